@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.20)
+project(linecost VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror)
+include_directories(src)
+
+# Every C file under the given folders.
+function(sources_in variable)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE patterns)
+  list(TRANSFORM patterns APPEND "/*.c")
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib libxxhash)
+find_library(IBERTY iberty REQUIRED)
+
+# The portable folders see plain C11: no feature macro opens the system's other names to them.
+sources_in(portable_sources src/base src/model src/chunk src/query src/view)
+add_library(portable STATIC ${portable_sources})
+target_link_libraries(portable PUBLIC m)
+
+sources_in(core_sources src/os src/wire src/unwind src/store src/format src/symbol src/record src/ui)
+add_library(core STATIC ${core_sources})
+target_compile_definitions(core PUBLIC _GNU_SOURCE LINECOST_VERSION="${PROJECT_VERSION}")
+target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} Threads::Threads)
+
+sources_in(cli_sources src/cli)
+add_executable(linecost ${cli_sources})
+target_link_libraries(linecost PRIVATE core)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,165 @@
+/* The profile: what every recorder and importer builds, and every query reads.
+
+   Its tables only grow, so an id never changes its meaning, and a writer can send just the rows that are new.
+   Functions, frames, stacks and contexts are interned: equal rows have equal ids. The profile owns all of its memory;
+   a pointer to a row holds until that table next grows, and a text until the profile is freed. */
+#ifndef LC_MODEL_PROFILE_H
+#define LC_MODEL_PROFILE_H
+
+#include "base/strings.h"
+#include "model/samples.h"
+
+/* The numbers of the enums in this file are stored in profiles. Add to them, and never renumber. */
+typedef enum {
+    LC_LANGUAGE_UNKNOWN,
+    LC_LANGUAGE_C,
+    LC_LANGUAGE_CPP,
+    LC_LANGUAGE_FORTRAN,
+    LC_LANGUAGE_RUST,
+    LC_LANGUAGE_JULIA,
+} lc_language;
+
+enum {
+    LC_FUNCTION_NO_SYMBOL = 1, /* named `binary+offset`, because nothing better is known */
+    LC_FUNCTION_TRUNCATED = 2, /* the stand-in root of a stack that did not reach its own */
+};
+
+typedef struct {
+    lc_string name;      /* bare, as its author wrote it: `step!`, `ns::Grid::step` */
+    lc_string signature; /* the rest: `(::Grid, ::Int64)`, `<double>(int) const` */
+    lc_string module;    /* a Julia module, or else the binary's file name */
+    lc_string binary;    /* the path of the file that held the code; none for JIT code */
+    lc_string file;      /* where it is defined */
+    uint32_t line;
+    uint32_t language; /* an lc_language */
+    uint32_t flags;
+} lc_function;
+
+enum {
+    LC_FRAME_INLINED = 1, /* the compiler put this call's code into the frame above */
+};
+
+/* A place in a function. Line 0 is unknown. */
+typedef struct {
+    lc_function_id function;
+    lc_string file;
+    uint32_t line;
+    uint32_t flags;
+} lc_frame;
+
+/* A node of the prefix tree of stacks: `frame`, called from the stack `parent`. A parent's id is always smaller than
+   its child's, so one pass upwards through the ids visits callers first, and no walk needs recursion. */
+typedef struct {
+    lc_stack_id parent;
+    lc_frame_id frame;
+} lc_stack;
+
+/* One program image: a process that calls exec is two rows with one pid. */
+typedef struct {
+    uint32_t pid;
+    int32_t rank; /* in an MPI or Slurm job, or else -1 */
+    lc_string name, command, host;
+} lc_process;
+
+typedef struct {
+    lc_process_id process;
+    uint32_t tid;
+    lc_string name;
+} lc_thread;
+
+/* Where a sample was taken, apart from its stack. */
+typedef struct {
+    lc_thread_id thread;
+    uint32_t task;
+    lc_string zone;
+    lc_string type; /* of an allocation */
+} lc_context;
+
+typedef struct {
+    lc_string name, unit;
+} lc_metric;
+
+/* A source file of the user's, as it was when the code ran. */
+typedef struct {
+    lc_string path;
+    uint32_t flags;
+    const char *text; /* terminated */
+    size_t length;
+} lc_source;
+
+enum {
+    LC_SOURCE_NEWER_THAN_CODE = 1, /* changed after the code was compiled, so its lines may have moved */
+};
+
+/* What was recorded, and how well. A figure that is not known is 0. */
+typedef struct {
+    lc_string command, directory, host;
+    lc_string engine;    /* "perf" or "timer" */
+    int64_t started_at;  /* ns since 1970 */
+    int64_t duration;    /* ns of wall time */
+    int64_t cpu_time;    /* ns by the kernel's count, to compare with what the samples cover */
+    uint32_t asked_rate; /* Hz */
+    uint64_t lost;       /* samples that were taken and could not be kept */
+    bool complete;       /* the recording ended cleanly, and all of it was read */
+} lc_info;
+
+typedef struct {
+    lc_strings strings;
+    LC_ARRAY(lc_function) functions;
+    LC_ARRAY(lc_frame) frames;
+    LC_ARRAY(lc_stack) stacks;
+    LC_ARRAY(lc_process) processes;
+    LC_ARRAY(lc_thread) threads;
+    LC_ARRAY(lc_context) contexts;
+    LC_ARRAY(lc_metric) metrics;       /* the first is the default */
+    LC_ARRAY(lc_source) sources;       /* from row 0 */
+    LC_ARRAY(lc_string) notes;         /* sentences for the user on what fell short, from row 0 */
+    LC_ARRAY(lc_string) library_roots; /* folders of installed code that only the recording machine could tell */
+    lc_samples samples;
+    lc_info info;
+
+    lc_index function_index, frame_index, stack_index, context_index;
+    lc_arena arena;
+} lc_profile;
+
+lc_profile *lc_profile_new(void);
+void lc_profile_free(lc_profile *profile);
+
+static inline const char *lc_profile_text(const lc_profile *profile, lc_string id) {
+    return lc_strings_get(&profile->strings, id).text;
+}
+
+static inline lc_string lc_profile_intern(lc_profile *profile, const char *text) {
+    return lc_intern(&profile->strings, text);
+}
+
+static inline const lc_function *lc_frame_function(const lc_profile *profile, lc_frame_id frame) {
+    return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+/* These four return the id of an equal row where there is one. A reader that knows its rows to be distinct may push
+   them onto the table instead, and spare the hashing: the index catches up when it is next needed. */
+lc_function_id lc_profile_add_function(lc_profile *profile, lc_function function);
+lc_frame_id lc_profile_add_frame(lc_profile *profile, lc_frame frame);
+lc_stack_id lc_profile_add_stack(lc_profile *profile, lc_stack_id parent, lc_frame_id frame);
+lc_context_id lc_profile_add_context(lc_profile *profile, lc_context context);
+
+lc_process_id lc_profile_add_process(lc_profile *profile, lc_process process);
+lc_thread_id lc_profile_add_thread(lc_profile *profile, lc_thread thread);
+
+/* The stack whose one frame stands for the callers that could not be found. */
+lc_stack_id lc_profile_truncated_root(lc_profile *profile);
+
+/* Finds the metric of that name, or adds it. False if the profile has LC_MAX_METRICS others. */
+bool lc_profile_add_metric(lc_profile *profile, const char *name, const char *unit, lc_metric_id *id);
+bool lc_profile_find_metric(const lc_profile *profile, const char *name, lc_metric_id *id);
+
+/* Copies the text. A later source with the same path replaces an earlier one. */
+void lc_profile_add_source(lc_profile *profile, lc_source source);
+const lc_source *lc_profile_find_source(const lc_profile *profile, lc_string path);
+
+/* Each of these two keeps one of equal texts. */
+void lc_profile_add_note(lc_profile *profile, const char *format, ...) LC_PRINTF(2, 3);
+void lc_profile_add_library_root(lc_profile *profile, const char *folder);
+
+#endif

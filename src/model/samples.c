@@ -1,0 +1,102 @@
+#include "model/samples.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+static void grow(lc_samples *samples) {
+    size_t capacity = samples->capacity = LC_MAX(samples->capacity + samples->capacity / 2, (size_t)256);
+    samples->times = lc_resize(samples->times, capacity, sizeof *samples->times);
+    samples->stacks = lc_resize(samples->stacks, capacity, sizeof *samples->stacks);
+    samples->contexts = lc_resize(samples->contexts, capacity, sizeof *samples->contexts);
+    samples->counts = lc_resize(samples->counts, capacity, sizeof *samples->counts);
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+        if (samples->weights[metric])
+            samples->weights[metric] = lc_resize(samples->weights[metric], capacity, sizeof(double));
+}
+
+static size_t add_row(lc_samples *samples, lc_sample sample) {
+    if (samples->count == samples->capacity) grow(samples);
+    size_t row = samples->count++;
+    samples->times[row] = sample.time;
+    samples->stacks[row] = sample.stack;
+    samples->contexts[row] = sample.context;
+    samples->counts[row] = sample.count;
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+        if (samples->weights[metric]) samples->weights[metric][row] = 0;
+    return row;
+}
+
+static uint64_t metrics_of_row(const lc_samples *samples, size_t row) {
+    uint64_t metrics = 0;
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+        if (samples->weights[metric] && samples->weights[metric][row] != 0) metrics |= (uint64_t)1 << metric;
+    return metrics;
+}
+
+static size_t add_to_totals(lc_samples *samples, lc_sample sample, uint64_t metrics) {
+    uint64_t hash = lc_hash_word(lc_pair(sample.context, sample.stack) ^ metrics << 48);
+    lc_index_search search = lc_index_start(hash);
+    for (uint32_t entry; (entry = lc_index_next(&samples->totals_index, &search));) {
+        size_t row = entry - 1;
+        if (samples->stacks[row] != sample.stack || samples->contexts[row] != sample.context ||
+            metrics_of_row(samples, row) != metrics || samples->counts[row] > UINT32_MAX - sample.count)
+            continue;
+        samples->counts[row] += sample.count;
+        return row;
+    }
+    size_t row = add_row(samples, sample);
+    lc_index_add(&samples->totals_index, hash, (uint32_t)row + 1);
+    return row;
+}
+
+void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weights, size_t weight_count) {
+    uint64_t metrics = 0;
+    for (size_t i = 0; i < weight_count; i++)
+        if (weights[i].value != 0) metrics |= (uint64_t)1 << weights[i].metric;
+    size_t row = samples->totals_only ? add_to_totals(samples, sample, metrics) : add_row(samples, sample);
+    for (size_t i = 0; i < weight_count; i++) {
+        lc_metric_id metric = weights[i].metric;
+        if (!samples->weights[metric]) {
+            samples->weights[metric] = lc_alloc(samples->capacity, sizeof(double));
+            samples->metric_limit = LC_MAX(samples->metric_limit, metric + 1);
+        }
+        samples->weights[metric][row] += weights[i].value;
+    }
+}
+
+lc_sample lc_samples_get(const lc_samples *samples, size_t row) {
+    return (lc_sample){samples->times[row], samples->stacks[row], samples->contexts[row], samples->counts[row]};
+}
+
+size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]) {
+    size_t count = 0;
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+        if (samples->weights[metric] && samples->weights[metric][row] != 0)
+            weights[count++] = (lc_weight){metric, samples->weights[metric][row]};
+    return count;
+}
+
+void lc_samples_add_all(lc_samples *samples, const lc_samples *more) {
+    for (size_t row = 0; row < more->count; row++) {
+        lc_weight weights[LC_MAX_METRICS];
+        lc_samples_add(samples, lc_samples_get(more, row), weights, lc_samples_weights(more, row, weights));
+    }
+}
+
+void lc_samples_clear(lc_samples *samples) {
+    samples->count = 0;
+    lc_index_free(&samples->totals_index);
+}
+
+void lc_samples_free(lc_samples *samples) {
+    free(samples->times);
+    free(samples->stacks);
+    free(samples->contexts);
+    free(samples->counts);
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++) free(samples->weights[metric]);
+    lc_index_free(&samples->totals_index);
+    *samples = (lc_samples){0};
+}

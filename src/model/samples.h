@@ -1,0 +1,57 @@
+/* Samples, stored as columns. */
+#ifndef LC_MODEL_SAMPLES_H
+#define LC_MODEL_SAMPLES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/index.h"
+
+/* Rows of a profile's tables. In each of them row 0 is blank and means "none"; stack 0 is the empty stack. */
+typedef uint32_t lc_function_id, lc_frame_id, lc_stack_id, lc_process_id, lc_thread_id, lc_context_id;
+/* Metrics count from 0. */
+typedef uint32_t lc_metric_id;
+
+enum { LC_MAX_METRICS = 64 };
+
+typedef struct {
+    lc_metric_id metric;
+    double value;
+} lc_weight;
+
+typedef struct {
+    int64_t time; /* ns since the recording began */
+    lc_stack_id stack;
+    lc_context_id context;
+    uint32_t count; /* how many observations the row stands for: 1, unless they were added up */
+} lc_sample;
+
+/* Row i is element i of every column. A metric that no row has weighed has a NULL column, and a row belongs to a
+   metric where its weight is not 0. A zeroed table is empty and keeps every sample.
+
+   With `totals_only` set while it is empty, the table grows with distinct stacks and not with time: samples of one
+   stack, context and set of metrics add up in one row, which keeps the first one's time. */
+typedef struct {
+    size_t count, capacity;
+    int64_t *times;
+    lc_stack_id *stacks;
+    lc_context_id *contexts;
+    uint32_t *counts;
+    double *weights[LC_MAX_METRICS];
+    uint32_t metric_limit; /* one more than the last metric that has a column */
+    bool totals_only;
+    lc_index totals_index;
+} lc_samples;
+
+/* A metric may appear once among the weights. */
+void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weights, size_t weight_count);
+lc_sample lc_samples_get(const lc_samples *samples, size_t row);
+/* Writes a row's weights that are not 0, and returns their number. */
+size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]);
+void lc_samples_add_all(lc_samples *samples, const lc_samples *more);
+/* Removes every row, and keeps the memory. */
+void lc_samples_clear(lc_samples *samples);
+void lc_samples_free(lc_samples *samples);
+
+#endif

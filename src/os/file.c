@@ -1,0 +1,49 @@
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 1 << 14 };
+
+static bool too_large(const char *name, size_t limit, lc_error *error) {
+    return lc_fail(error, "%s is larger than the limit of %zu bytes", name, limit);
+}
+
+bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc_error *error) {
+    size_t start = contents->count;
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        if ((size_t)status.st_size > limit) return too_large(name, limit, error);
+        LC_RESERVE(*contents, start + (size_t)status.st_size + READ_BYTES);
+    }
+    for (;;) {
+        LC_RESERVE(*contents, contents->count + READ_BYTES);
+        ssize_t got = read(fd, contents->items + contents->count, contents->capacity - contents->count);
+        if (got == 0) return true;
+        if (got < 0 && errno == EINTR) continue;
+        if (got < 0) return lc_fail(error, "cannot read %s: %s", name, strerror(errno));
+        contents->count += (size_t)got;
+        if (contents->count - start > limit) return too_large(name, limit, error);
+    }
+}
+
+bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return lc_fail(error, "cannot open %s: %s", path, strerror(errno));
+    bool whole = lc_read_all(fd, path, limit, contents, error);
+    close(fd);
+    return whole;
+}
+
+bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error) {
+    for (const char *at = bytes, *end = at + length; at < end;) {
+        ssize_t put = write(fd, at, (size_t)(end - at));
+        if (put < 0 && errno == EINTR) continue;
+        if (put < 0) return lc_fail(error, "cannot write %s: %s", name, strerror(errno));
+        at += put;
+    }
+    return true;
+}

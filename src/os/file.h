@@ -1,0 +1,14 @@
+/* Whole files, and writes that finish. */
+#ifndef LC_OS_FILE_H
+#define LC_OS_FILE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Adds all that is left to read to `contents`. Both fail once that would pass `limit` bytes. */
+bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc_error *error);
+bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error *error);
+
+bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* From an address to the frames that it stands for, inlined ones included.
+
+   A symbolizer serves one profile, to which it adds strings, functions, frames, notes and library roots, and one
+   thread. It owns its binaries, which last as long as it does. Nothing here fails: an address about which nothing
+   can be learned is `binary+0x1234`, and a note in the profile says why, once for each cause. */
+#ifndef LC_SYMBOL_SYMBOL_H
+#define LC_SYMBOL_SYMBOL_H
+
+#include "model/profile.h"
+
+typedef struct lc_symbolizer lc_symbolizer;
+typedef struct lc_binary lc_binary;
+
+lc_symbolizer *lc_symbolizer_new(lc_profile *profile);
+void lc_symbolizer_free(lc_symbolizer *symbolizer);
+
+typedef struct {
+    const char *path;
+    int fd; /* open on the file, and the symbolizer's to close; or -1 if it is gone */
+    /* As the running code has it, or empty. A file with another one has been replaced, and is not used. */
+    const uint8_t *build_id;
+    size_t build_id_length;
+} lc_binary_file;
+
+/* An executable or a shared library. The same file gives the same binary. Its debug information is read on first use.
+ */
+lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file);
+
+/* An ELF image from memory: a JIT object, or the vDSO. Takes over `bytes`, which come from malloc. `name` stands in for
+   a path, and is NULL for a JIT object. */
+lc_binary *lc_symbolizer_add_image(lc_symbolizer *symbolizer, const char *name, void *bytes, size_t length);
+
+/* Says that the processes to come run the Julia whose libjulia-internal is at this path, so that the names of files in
+   Base and the standard libraries can be completed. */
+void lc_symbolizer_use_julia(lc_symbolizer *symbolizer, const char *runtime_path);
+
+/* Outermost first. Empty for glue that no author wrote, such as Julia's calling wrappers. */
+typedef struct {
+    const lc_frame_id *frames; /* the symbolizer's, and never moved */
+    uint32_t count;
+} lc_location;
+
+/* `address` is as the binary counts: the running address less the load bias, which is 0 for a JIT object. For a caller
+   it lies within the call instruction. Each distinct address is resolved once. */
+lc_location lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
+
+/* For an address in no known binary. */
+lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address);
+
+/* When the binary's code was compiled, in ns since 1970, or 0 if that is not known. */
+int64_t lc_binary_modified_at(const lc_binary *binary);
+
+#endif

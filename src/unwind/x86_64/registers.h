@@ -1,0 +1,18 @@
+/* The registers of an x86-64 thread, as a stack walk needs them. Signal-safe. */
+#ifndef LC_UNWIND_X86_64_REGISTERS_H
+#define LC_UNWIND_X86_64_REGISTERS_H
+
+#include <stdint.h>
+
+/* DWARF's numbers. */
+enum { LC_RAX, LC_RDX, LC_RCX, LC_RBX, LC_RSI, LC_RDI, LC_RBP, LC_RSP, LC_R8, LC_R12 = 12, LC_RIP = 16, LC_REGISTERS };
+
+typedef struct {
+    uint64_t value[LC_REGISTERS];
+    uint32_t known; /* a bit for each register; rip and rsp always are */
+} lc_registers;
+
+/* From the third argument of a signal handler. */
+void lc_registers_from_signal(lc_registers *registers, const void *context);
+
+#endif
