@@ -21,6 +21,11 @@ typedef struct {
     const uint8_t *bytes;
 } lc_window;
 
+/* Where a function starts and where its entry in .eh_frame is, both as distances from one base. */
+typedef struct {
+    int32_t function, entry;
+} lc_unwind_row;
+
 /* The unwind tables of one piece of code. All addresses are the target's. */
 typedef struct {
     uint64_t start, end;   /* the code; everything between the two can be read */
@@ -28,6 +33,8 @@ typedef struct {
     uint64_t eh_frame;     /* searched from its start where there is no header; 0 if unknown */
     lc_window tables;      /* holds both; empty for code that has no tables, and is then taken to keep frame pointers */
     lc_window text;        /* holds the instructions from start to end, or is empty */
+    const lc_unwind_row *index; /* from lc_unwind_index, to spare large code the search from the start; or NULL */
+    uint32_t index_count;
 } lc_unwind_code;
 
 /* Rules by address, shared by any number of threads. Zeroed memory is an empty cache. */
