@@ -1,0 +1,45 @@
+/* A running Julia, read from another process: its JIT objects, and the modules and signatures that DWARF lacks.
+
+   The target is never stopped or written to. It may compile, collect garbage or die at any moment, which only makes a
+   question go unanswered. A reader serves one thread, and owns the texts that it returns until it is closed. */
+#ifndef LC_SYMBOL_JULIA_PROCESS_H
+#define LC_SYMBOL_JULIA_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct lc_julia_process lc_julia_process;
+
+/* Reads nothing until the first question, so Julia may still be starting. */
+lc_julia_process *lc_julia_process_open(pid_t pid);
+void lc_julia_process_close(lc_julia_process *julia);
+
+/* A sentence for the profile's notes on the detail that could not be had so far, or NULL. */
+const char *lc_julia_shortfall(const lc_julia_process *julia);
+
+typedef struct {
+    uint64_t start, end; /* of its code */
+    void *bytes;         /* plain ELF with its sections' addresses filled in; from malloc, and the caller's */
+    size_t length;
+} lc_julia_object;
+
+/* The JIT object that holds an address. Each call copies it anew, so the caller keeps the ranges that it has. A miss
+   costs one system call while Julia has compiled nothing more. */
+bool lc_julia_find_object(lc_julia_process *julia, uint64_t address, lc_julia_object *object);
+
+/* Each is NULL where it is not known. */
+typedef struct {
+    const char *module;    /* `Main.Solver` */
+    const char *signature; /* `(::Vector{Float64}, ::Int64)` */
+} lc_julia_identity;
+
+/* Of the compiled function that starts at a running address: in JIT code, the system image or a package image. */
+lc_julia_identity lc_julia_identify(lc_julia_process *julia, uint64_t entry);
+
+/* The type at an address as Julia prints it, without modules, and with `…` for what is too deep or too long. NULL if
+   no type is there. */
+const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type);
+
+#endif
