@@ -1,0 +1,26 @@
+/* The command line, parsed. Its texts point into argv. */
+#ifndef LC_CLI_ARGUMENTS_H
+#define LC_CLI_ARGUMENTS_H
+
+#include "query/query.h"
+
+typedef struct {
+    char **operands; /* what is left after the options; ends with NULL, as exec wants it */
+    int operand_count;
+    bool help;
+
+    const char *output; /* NULL unless it was given */
+    bool quiet;
+    uint32_t rate;      /* Hz */
+    const char *engine; /* "auto", "perf" or "timer" */
+
+    lc_query query;
+    bool limit_given;
+    bool json;
+    const char *source_file;
+    const char *format;
+
+    lc_arena arena; /* for texts that are not argv's */
+} lc_arguments;
+
+#endif

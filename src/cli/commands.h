@@ -1,0 +1,40 @@
+/* The one table of commands. Each command is a file of its own, and returns its exit status. */
+#ifndef LC_CLI_COMMANDS_H
+#define LC_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+enum { LC_EXIT_OK = 0, LC_EXIT_FAILURE = 1, LC_EXIT_USAGE = 2 };
+enum { LC_MAX_EXAMPLES = 4 };
+
+#define LC_DEFAULT_PROFILE "linecost.lcp"
+
+typedef enum {
+    LC_OPERANDS_NONE,
+    LC_OPERANDS_PROFILE, /* at most one */
+    LC_OPERANDS_COMMAND, /* at least one, and the first ends our options */
+} lc_operands;
+
+typedef struct {
+    const char *line, *meaning;
+} lc_example;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    lc_operands operands;
+    unsigned options; /* LC_OPTIONS_… */
+    int (*run)(const lc_arguments *arguments);
+    lc_example examples[LC_MAX_EXAMPLES];
+} lc_command;
+
+/* Ends with a row that has no name. */
+extern const lc_command lc_commands[];
+
+static inline bool lc_command_takes(const lc_command *command, const lc_option *option) {
+    return option->groups & (command->options | LC_OPTIONS_HELP);
+}
+
+int lc_command_run(const lc_arguments *arguments);
+int lc_command_doctor(const lc_arguments *arguments);
+
+#endif

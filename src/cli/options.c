@@ -1,0 +1,163 @@
+#include "cli/options.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "os/clock.h"
+
+enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_LIMIT = 1000000000, MAX_SECONDS = 1000000000 };
+
+#define SETTER(name)                                                                                                   \
+    static bool name(const lc_option *option __attribute__((unused)), const char *value __attribute__((unused)),       \
+                     lc_arguments *arguments, lc_error *error __attribute__((unused)))
+#define FIELD(name) offsetof(lc_arguments, name)
+
+char *lc_option_choices(const lc_option *option) {
+    lc_buffer list = {0};
+    for (size_t i = 0; option->choice(i); i++)
+        lc_buffer_format(&list, "%s%s", i == 0 ? "" : option->choice(i + 1) ? ", " : " or ", option->choice(i));
+    return lc_buffer_text(&list);
+}
+
+static bool choose(const lc_option *option, const char *value, size_t *index, lc_error *error) {
+    for (*index = 0; option->choice(*index); ++*index)
+        if (strcmp(option->choice(*index), value) == 0) return true;
+    char *choices = lc_option_choices(option);
+    lc_error_set(error, "--%s takes %s, not '%s'", option->name, choices, value);
+    free(choices);
+    return false;
+}
+
+static bool whole_number(const lc_option *option, const char *value, long least, long most, long *number,
+                         lc_error *error) {
+    char *end;
+    *number = strtol(value, &end, 10);
+    if (end != value && !*end && *number >= least && *number <= most) return true;
+    return lc_fail(error, "--%s takes a whole number from %ld to %ld, not '%s'", option->name, least, most, value);
+}
+
+SETTER(set_flag) {
+    *(bool *)((char *)arguments + option->target) = true;
+    return true;
+}
+
+SETTER(set_text) {
+    size_t index;
+    memcpy((char *)arguments + option->target, (const void *)&value, sizeof value);
+    return !option->choice || choose(option, value, &index, error);
+}
+
+SETTER(set_rate) {
+    long rate;
+    if (!whole_number(option, value, 1, MAX_RATE, &rate, error)) return false;
+    arguments->rate = (uint32_t)rate;
+    return true;
+}
+
+SETTER(set_limit) {
+    long limit;
+    if (!whole_number(option, value, 0, MAX_LIMIT, &limit, error)) return false;
+    arguments->query.limit = (size_t)limit;
+    arguments->limit_given = true;
+    return true;
+}
+
+SETTER(set_grouping) {
+    size_t index;
+    if (!choose(option, value, &index, error)) return false;
+    arguments->query.by = (lc_grouping)index;
+    return true;
+}
+
+SETTER(add_filter) {
+    LC_PUSH(arguments->query.filters, (lc_filter){(lc_filter_kind)option->target, value});
+    return true;
+}
+
+/* A path that exists here is meant from the working folder. Any other is matched as it stands. */
+SETTER(add_path) {
+    char *real = value[0] == '/' ? NULL : realpath(value, NULL);
+    if (real) value = lc_arena_text(&arguments->arena, real, strlen(real));
+    free(real);
+    return add_filter(option, value, arguments, error);
+}
+
+/* Reads seconds up to `stop`, and leaves `time` as it is where there are none. */
+static bool read_time(const char *text, char stop, int64_t *time) {
+    if (*text == stop) return true;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end != stop || !(seconds >= 0 && seconds <= MAX_SECONDS)) return false;
+    *time = llround(seconds * LC_SECOND);
+    return true;
+}
+
+SETTER(set_time) {
+    lc_query *query = &arguments->query;
+    const char *colon = strchr(value, ':');
+    query->by_time = true;
+    query->from = 0;
+    query->to = INT64_MAX;
+    if (colon && read_time(value, ':', &query->from) && read_time(colon + 1, '\0', &query->to) &&
+        query->from < query->to)
+        return true;
+    return lc_fail(error, "--time takes FROM:TO in seconds, with 0 <= FROM < TO, as in 1.5:4 or 2:, not '%s'", value);
+}
+
+static const char *engine_choice(size_t index) {
+    static const char *const engines[] = {"auto", "perf", "timer", NULL};
+    return engines[index];
+}
+
+static const char *grouping_choice(size_t index) {
+    return index < LC_GROUPING_COUNT ? lc_grouping_name((lc_grouping)index) : NULL;
+}
+
+const lc_option lc_options[] = {
+    {"output", 'o', LC_OPTIONS_RECORD, "FILE",
+     "Where to save the profile. The default is linecost.lcp, and the previous one is kept as linecost.lcp.old. "
+     "%p, %h and %r stand for the pid, the host and the rank.",
+     set_text, FIELD(output), NULL},
+    {"quiet", 'q', LC_OPTIONS_RECORD, NULL, "Print no report.", set_flag, FIELD(quiet), NULL},
+    {"rate", 0, LC_OPTIONS_RECORD, "HZ",
+     "Samples for each second of a thread's CPU time, from 1 to 20000. The default is 1000.", set_rate, 0, NULL},
+    {"engine", 0, LC_OPTIONS_RECORD, "NAME",
+     "What triggers a sample. The default, auto, takes perf events where they are allowed.", set_text, FIELD(engine),
+     engine_choice},
+
+    {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
+    {"file", 0, LC_OPTIONS_SOURCE, "PATH", "Show this file, whole. The end of its path is enough.", set_text,
+     FIELD(source_file), NULL},
+    {"to", 0, LC_OPTIONS_EXPORT, "FORMAT", "The format to write.", set_text, FIELD(format), NULL},
+    {"output", 'o', LC_OPTIONS_EXPORT, "FILE", "Write to this file, not to standard output.", set_text, FIELD(output),
+     NULL},
+
+    {"metric", 0, LC_OPTIONS_QUERY, "NAME", "What to measure. The default is the profile's first, usually cpu.",
+     set_text, FIELD(query.metric), NULL},
+    {"all", 0, LC_OPTIONS_QUERY, NULL, "Show all frames, not only mine.", set_flag, FIELD(query.all), NULL},
+    {"mine", 0, LC_OPTIONS_QUERY, "PATH", "Count the code in this folder, file or binary as mine.", add_path,
+     LC_FILTER_MINE, NULL},
+    {"library", 0, LC_OPTIONS_QUERY, "PATH", "Count the code in this folder, file or binary as a library.", add_path,
+     LC_FILTER_LIBRARY, NULL},
+    {"under", 0, LC_OPTIONS_QUERY, "PATTERN", "Keep the samples whose stack has a match.", add_filter, LC_FILTER_UNDER,
+     NULL},
+    {"not-under", 0, LC_OPTIONS_QUERY, "PATTERN", "Drop the samples whose stack has a match.", add_filter,
+     LC_FILTER_NOT_UNDER, NULL},
+    {"only", 0, LC_OPTIONS_QUERY, "PATTERN", "Show only the frames that match, mine or not.", add_filter,
+     LC_FILTER_ONLY, NULL},
+    {"hide", 0, LC_OPTIONS_QUERY, "PATTERN", "Hide the frames that match. Their cost goes to the caller.", add_filter,
+     LC_FILTER_HIDE, NULL},
+    {"thread", 0, LC_OPTIONS_QUERY, "NAME|ID", "Keep the samples of this thread.", add_filter, LC_FILTER_THREAD, NULL},
+    {"time", 0, LC_OPTIONS_QUERY, "FROM:TO", "Keep the samples between two times, in seconds. Either may be left out.",
+     set_time, 0, NULL},
+    {"limit", 0, LC_OPTIONS_ROWS, "N", "Rows to print. 0 is all, which is the default with --json.", set_limit, 0,
+     NULL},
+    {"json", 0, LC_OPTIONS_JSON, NULL, "Print JSON.", set_flag, FIELD(json), NULL},
+    {"help", 'h', LC_OPTIONS_HELP, NULL, "Show this help.", set_flag, FIELD(help), NULL},
+    {0},
+};
+
+lc_arguments lc_default_arguments(void) {
+    return (lc_arguments){.rate = DEFAULT_RATE, .engine = engine_choice(0)};
+}

@@ -1,0 +1,40 @@
+/* The one table of options. Parsing and help both derive from it. */
+#ifndef LC_CLI_OPTIONS_H
+#define LC_CLI_OPTIONS_H
+
+#include "base/error.h"
+#include "cli/arguments.h"
+
+/* A command takes the options of the groups that it names. */
+enum {
+    LC_OPTIONS_RECORD = 1 << 0,
+    LC_OPTIONS_TOP = 1 << 1,
+    LC_OPTIONS_SOURCE = 1 << 2,
+    LC_OPTIONS_EXPORT = 1 << 3,
+    LC_OPTIONS_QUERY = 1 << 4,
+    LC_OPTIONS_ROWS = 1 << 5,
+    LC_OPTIONS_JSON = 1 << 6,
+    LC_OPTIONS_HELP = 1 << 7,
+};
+
+typedef struct lc_option lc_option;
+struct lc_option {
+    const char *name;
+    char letter;       /* or 0 */
+    unsigned groups;   /* LC_OPTIONS_… */
+    const char *value; /* what help calls its value, or NULL if it takes none */
+    const char *help;
+    bool (*set)(const lc_option *option, const char *value, lc_arguments *arguments, lc_error *error);
+    size_t target;                       /* what `set` needs: the offset of a field, or a filter's kind */
+    const char *(*choice)(size_t index); /* the values allowed, then NULL; for options that have such a list */
+};
+
+/* Ends with a row that has no name. */
+extern const lc_option lc_options[];
+
+lc_arguments lc_default_arguments(void);
+
+/* The values that the option allows, as "a, b or c". The caller frees the text. */
+char *lc_option_choices(const lc_option *option);
+
+#endif

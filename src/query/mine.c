@@ -1,0 +1,129 @@
+#include "query/mine.h"
+
+#include <string.h>
+
+#include "query/path.h"
+
+/* Where packages are installed. /opt, /usr/src and /tmp are not here, because people work in them. */
+static const char *const library_places[] = {
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/lib",
+    "/usr/lib32",
+    "/usr/lib64",
+    "/usr/libexec",
+    "/usr/include",
+    "/usr/share",
+    "/usr/src/debug",
+    "/usr/src/rustc-*",
+    "/usr/local/bin",
+    "/usr/local/sbin",
+    "/usr/local/lib",
+    "/usr/local/lib64",
+    "/usr/local/libexec",
+    "/usr/local/include",
+    "/usr/local/share",
+    "/usr/local/cuda*",
+    "/usr/local/go",
+    "/opt/intel",
+    "/opt/nvidia",
+    "/opt/rocm*",
+    "/opt/cray",
+    "/opt/rh",
+    "/nix/store",
+    "/gnu/store",
+    "/snap",
+    ".linuxbrew",
+    /* A compiler's own headers, wherever it is installed */
+    "include/c++",
+    "lib/gcc",
+    "lib/clang",
+    /* Conda, and the machines that build its packages */
+    "/opt/conda",
+    "miniconda*/envs",
+    "anaconda*/envs",
+    "miniforge*/envs",
+    "mambaforge/envs",
+    "micromamba/envs",
+    ".conda/envs",
+    ".pixi/envs",
+    "conda-bld",
+    "feedstock_root/build_artifacts",
+    "/usr/local/src/conda",
+    /* Julia, and the machines that build it and its artifacts */
+    "share/julia",
+    "lib/julia",
+    ".julia/packages",
+    ".julia/artifacts",
+    ".julia/juliaup",
+    "/cache/build",
+    "/workspace/srcdir",
+    /* Rust */
+    "/rustc",
+    "/rust/deps",
+    ".cargo/registry",
+    "cargo/registry",
+    ".cargo/git",
+    "cargo/git/checkouts",
+    ".rustup",
+    "lib/rustlib",
+    /* Other package managers */
+    "node_modules",
+    "site-packages",
+    "dist-packages",
+    "opt/spack",
+    "spack-stage*",
+    "easybuild/software",
+    "easybuild/build",
+    "EasyBuild/software",
+    "/cvmfs",
+};
+
+/* What follows the folder `name`, at its first place from `path` on. */
+static const char *after_folder(const char *path, const char *name) {
+    const char *found = path ? strstr(path, name) : NULL;
+    return found ? found + strlen(name) : NULL;
+}
+
+/* A depot may have any name, so its parts are known by their shape: packages/Name/five-character slug/src, and
+   artifacts/40 hexadecimal digits. A slug is random, so one in lower case only is taken for an ordinary word. */
+static bool in_julia_depot(const char *path) {
+    static const char lower[] = "abcdefghijklmnopqrstuvwxyz";
+    static const char slug_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    for (const char *at = path; (at = after_folder(at, "/artifacts/"));)
+        if (strspn(at, "0123456789abcdef") == 40 && at[40] == '/') return true;
+    for (const char *at = path; (at = after_folder(at, "/packages/"));) {
+        const char *slug = after_folder(at, "/");
+        if (slug && strspn(slug, slug_letters) == 5 && strspn(slug, lower) < 5 &&
+            (lc_starts_with(slug + 5, "/src/") || lc_starts_with(slug + 5, "/ext/")) && lc_ends_with(path, ".jl"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_installed(const lc_profile *profile, const char *path) {
+    for (size_t i = 0; i < profile->library_roots.count; i++)
+        if (lc_path_within(path, lc_profile_text(profile, profile->library_roots.items[i]))) return true;
+    for (size_t i = 0; i < LC_COUNT_OF(library_places); i++)
+        if (lc_path_within(path, library_places[i])) return true;
+    return in_julia_depot(path);
+}
+
+bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id id) {
+    const lc_frame *frame = &profile->frames.items[id];
+    if (!frame->file || !frame->line) return false;
+    const char *file = lc_profile_text(profile, frame->file);
+    const char *binary = lc_profile_text(profile, lc_frame_function(profile, id)->binary);
+    if (is_installed(profile, file)) return false;
+    /* Julia names the files of Base from its own folder, and every other file from the root. */
+    bool is_julia = lc_ends_with(file, ".jl");
+    if (is_julia && file[0] != '/') return false;
+    /* A package image lies in the depot whoever wrote the package, so there the source alone decides. */
+    if (is_julia && lc_path_within(binary, "compiled/v*") && !lc_path_within(binary, "share/julia")) return true;
+    return !is_installed(profile, binary);
+}

@@ -1,0 +1,10 @@
+/* Which code is the user's own. The rules are in docs/reading.md. */
+#ifndef LC_QUERY_MINE_H
+#define LC_QUERY_MINE_H
+
+#include "model/profile.h"
+
+/* Whether the frame is mine when no option corrects it. It looks at two paths, and allocates nothing. */
+bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame);
+
+#endif

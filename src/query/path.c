@@ -1,0 +1,33 @@
+#include "query/path.h"
+
+#include <string.h>
+
+#include "base/strings.h"
+
+static bool starts_at(const char *path, const char *place) {
+    for (; *place; place++) {
+        if (*place == '*')
+            path += strcspn(path, "/");
+        else if (*place == '/' && !place[1])
+            break;
+        else if (*path++ != *place)
+            return false;
+    }
+    return !*path || *path == '/';
+}
+
+bool lc_path_within(const char *path, const char *place) {
+    if (!*path || !*place) return false;
+    if (starts_at(path, place)) return true;
+    if (*place == '/') return false;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (starts_at(slash + 1, place)) return true;
+    return false;
+}
+
+bool lc_path_ends_with(const char *path, const char *ending) {
+    if (lc_starts_with(ending, "./")) ending += 2;
+    if (!*ending || !lc_ends_with(path, ending)) return false;
+    size_t before = strlen(path) - strlen(ending);
+    return before == 0 || path[before - 1] == '/';
+}

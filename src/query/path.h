@@ -1,0 +1,14 @@
+/* Paths as text: they may come from another machine, so nothing here looks at a disk. */
+#ifndef LC_QUERY_PATH_H
+#define LC_QUERY_PATH_H
+
+#include <stdbool.h>
+
+/* Whether `path` is `place` or lies under it. A place that does not start with a slash may start at any folder of the
+   path. A `*` stands for the rest of one name. */
+bool lc_path_within(const char *path, const char *place);
+
+/* Whether the last names of `path` are those of `ending`. */
+bool lc_path_ends_with(const char *path, const char *ending);
+
+#endif

@@ -1,0 +1,18 @@
+#include "query/query.h"
+
+const char *lc_filter_name(lc_filter_kind kind) {
+    static const char *const names[] = {
+        [LC_FILTER_MINE] = "mine",           [LC_FILTER_LIBRARY] = "library", [LC_FILTER_UNDER] = "under",
+        [LC_FILTER_NOT_UNDER] = "not-under", [LC_FILTER_ONLY] = "only",       [LC_FILTER_HIDE] = "hide",
+        [LC_FILTER_THREAD] = "thread",
+    };
+    return names[kind];
+}
+
+const char *lc_grouping_name(lc_grouping by) {
+    static const char *const names[LC_GROUPING_COUNT] = {
+        [LC_BY_LINE] = "line",     [LC_BY_FUNCTION] = "function", [LC_BY_FILE] = "file", [LC_BY_MODULE] = "module",
+        [LC_BY_THREAD] = "thread", [LC_BY_PROCESS] = "process",   [LC_BY_TYPE] = "type", [LC_BY_ZONE] = "zone",
+    };
+    return names[by];
+}

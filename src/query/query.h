@@ -1,0 +1,52 @@
+/* A question about a profile: one record for the command line, the keys, the page's URL and the editor.
+   A zeroed query asks for the default metric, over all samples, in my frames. Its texts stay the caller's. */
+#ifndef LC_QUERY_QUERY_H
+#define LC_QUERY_QUERY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+typedef enum {
+    LC_FILTER_MINE,      /* a path; of those that cover a frame, the longest decides */
+    LC_FILTER_LIBRARY,   /* likewise */
+    LC_FILTER_UNDER,     /* a pattern; a sample must be under every one */
+    LC_FILTER_NOT_UNDER, /* a pattern */
+    LC_FILTER_ONLY,      /* a pattern; a frame must match one of them, and then need not be mine */
+    LC_FILTER_HIDE,      /* a pattern */
+    LC_FILTER_THREAD,    /* a name or an id; a sample must be on one of them */
+} lc_filter_kind;
+
+typedef struct {
+    lc_filter_kind kind;
+    const char *text;
+} lc_filter;
+
+typedef enum {
+    LC_BY_LINE,
+    LC_BY_FUNCTION,
+    LC_BY_FILE,
+    LC_BY_MODULE,
+    LC_BY_THREAD,
+    LC_BY_PROCESS,
+    LC_BY_TYPE,
+    LC_BY_ZONE,
+    LC_GROUPING_COUNT,
+} lc_grouping;
+
+typedef struct {
+    const char *metric;
+    bool all;
+    LC_ARRAY(lc_filter) filters; /* the query's owner frees the array */
+    bool by_time;
+    int64_t from, to; /* ns; `to` is the first time that is left out */
+    lc_grouping by;
+    size_t limit; /* rows; 0 is all */
+} lc_query;
+
+/* The option that sets a filter, without its dashes. */
+const char *lc_filter_name(lc_filter_kind kind);
+const char *lc_grouping_name(lc_grouping by);
+
+#endif
