@@ -17,6 +17,7 @@ typedef enum {
     LC_LANGUAGE_FORTRAN,
     LC_LANGUAGE_RUST,
     LC_LANGUAGE_JULIA,
+    LC_LAST_LANGUAGE = LC_LANGUAGE_JULIA,
 } lc_language;
 
 enum {
