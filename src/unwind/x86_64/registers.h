@@ -2,6 +2,7 @@
 #ifndef LC_UNWIND_X86_64_REGISTERS_H
 #define LC_UNWIND_X86_64_REGISTERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* DWARF's numbers. */
@@ -11,6 +12,10 @@ typedef struct {
     uint64_t value[LC_REGISTERS];
     uint32_t known; /* a bit for each register; rip and rsp always are */
 } lc_registers;
+
+static inline bool lc_register_is_known(const lc_registers *registers, uint64_t number) {
+    return number < LC_REGISTERS && registers->known >> number & 1;
+}
 
 /* From the third argument of a signal handler. */
 void lc_registers_from_signal(lc_registers *registers, const void *context);

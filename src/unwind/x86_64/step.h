@@ -1,0 +1,32 @@
+/* One step of a walk, from a frame to its caller. Signal-safe. */
+#ifndef LC_UNWIND_X86_64_STEP_H
+#define LC_UNWIND_X86_64_STEP_H
+
+#include "unwind/cache.h"
+
+typedef struct {
+    lc_unwind_target *target;
+    lc_cache_view cache;
+} lc_walk;
+
+typedef struct {
+    lc_registers registers;
+    lc_rule rule;
+    bool interrupted; /* rip is the next instruction to run, and no return address */
+} lc_walk_frame;
+
+static inline uint64_t lc_walk_address(const lc_walk_frame *frame) {
+    return frame->registers.value[LC_RIP] - !frame->interrupted;
+}
+
+/* From the cache, or else derived and cached. */
+lc_rule lc_walk_rule(const lc_walk *walk, uint64_t pc, bool interrupted);
+
+/* Finds the caller that `rule` gives, with its own rule. That is LC_RULE_NONE if the return address is not credible. */
+bool lc_step(const lc_walk *walk, const lc_walk_frame *frame, lc_rule rule, lc_walk_frame *caller);
+
+/* The fast path: steps for as long as the rules are cached and plain, and the stack is in the window. Writes the
+   address of each frame that it comes to, and gives their number. */
+uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t capacity);
+
+#endif
