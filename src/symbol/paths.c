@@ -1,0 +1,43 @@
+#include "symbol/paths.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/strings.h"
+
+void lc_fold_path(char *path) {
+    bool absolute = *path == '/';
+    char *start = path + absolute, *end = start;
+    size_t depth = 0; /* the parts that a `..` can take back */
+    for (const char *part = start; *part; part += strspn(part, "/")) {
+        size_t length = strcspn(part, "/");
+        bool is_up = length == 2 && !strncmp(part, "..", 2);
+        if (is_up && depth) {
+            depth--;
+            while (end > start && *--end != '/') continue;
+        } else if (is_up ? !absolute : length > 1 || (length && *part != '.')) {
+            depth += !is_up;
+            if (end > start) *end++ = '/';
+            memmove(end, part, length);
+            end += length;
+        }
+        part += length;
+    }
+    *end = '\0';
+}
+
+/* libdw has already joined the unit's folder to the files that lie directly in it. */
+static bool needs_folder(const char *folder, const char *file) {
+    return *file != '/' && folder && *folder && !(lc_starts_with(file, folder) && file[strlen(folder)] == '/');
+}
+
+const char *lc_source_path(lc_arena *arena, const char *folder, const char *file) {
+    char *path = needs_folder(folder, file) ? lc_arena_format(arena, "%s/%s", folder, file)
+                                            : lc_arena_text(arena, file, strlen(file));
+    char *real_path = *path == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
+    lc_fold_path(path);
+    /* A `..` after a symbolic link leads elsewhere than it seems to, as in clang's /bin/../lib/gcc/.../../include. */
+    if (real_path && access(path, F_OK)) path = lc_arena_text(arena, real_path, strlen(real_path));
+    free(real_path);
+    return path;
+}

@@ -1,0 +1,34 @@
+/* From an address to the function that holds it, the calls inlined there, and the line of each. */
+#ifndef LC_SYMBOL_SCOPES_H
+#define LC_SYMBOL_SCOPES_H
+
+#include "model/samples.h"
+#include "symbol/units.h"
+
+/* A function, or a call inlined into it. Scopes are stored parents first, so those inside one follow it up to `end`.
+   They belong to their lc_units. */
+typedef struct {
+    Dwarf_Die die;
+    uint32_t end;
+    uint32_t first_range, range_count;
+    lc_position call; /* with a NULL file until it is needed */
+
+    /* The caller's to keep here: the function that it made of this scope, and the file in which it was seen. */
+    lc_function_id function;
+    const char *function_file;
+} lc_scope;
+
+typedef struct {
+    lc_scope *scope; /* NULL for code that has a line and no function, such as assembly */
+    lc_position position;
+} lc_place;
+
+typedef struct {
+    LC_ARRAY(lc_place) list; /* outermost first */
+    uint64_t entry;          /* of the outermost function */
+} lc_places;
+
+/* Replaces the contents of `places`, with nothing if DWARF does not know the address. */
+void lc_find_places(lc_units *units, uint64_t address, lc_places *places);
+
+#endif
