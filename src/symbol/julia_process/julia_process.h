@@ -26,7 +26,7 @@ typedef struct {
 } lc_julia_object;
 
 /* The JIT object that holds an address. Each call copies it anew, so the caller keeps the ranges that it has. A miss
-   costs one system call while Julia has compiled nothing more. */
+   that is repeated costs one system call while Julia has compiled nothing more. */
 bool lc_julia_find_object(lc_julia_process *julia, uint64_t address, lc_julia_object *object);
 
 /* Each is NULL where it is not known. */
@@ -38,8 +38,17 @@ typedef struct {
 /* Of the compiled function that starts at a running address: in JIT code, the system image or a package image. */
 lc_julia_identity lc_julia_identify(lc_julia_process *julia, uint64_t entry);
 
-/* The type at an address as Julia prints it, without modules, and with `…` for what is too deep or too long. NULL if
-   no type is there. */
+/* A frame as DWARF has it. */
+typedef struct {
+    const char *name, *file;
+    uint32_t line;
+} lc_julia_place;
+
+/* The module of a method that was inlined into the function at `entry`, or NULL. */
+const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_julia_place place);
+
+/* The type at an address, or with a small tag, as Julia prints it, without modules, and with `…` for what is too deep
+   or too long. NULL if no type is there. */
 const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type);
 
 #endif

@@ -1,0 +1,115 @@
+#include "symbol/julia_process/julia_process.h"
+
+#include <errno.h>
+
+#include "symbol/julia_process/inlined.h"
+#include "symbol/julia_process/registry.h"
+#include "symbol/julia_process/show.h"
+
+typedef struct {
+    uint64_t code, method;
+    lc_julia_identity identity;
+} compiled;
+
+struct lc_julia_process {
+    lc_julia_state state;
+    bool unfamiliar;
+    lc_error shortfall;
+    lc_julia_heap heap;
+    lc_julia_registry registry;
+    lc_julia_methods methods;
+    lc_map function_rows; /* by entry, to one more than the index */
+    LC_ARRAY(compiled) functions;
+};
+
+lc_julia_process *lc_julia_process_open(pid_t pid) {
+    lc_julia_process *julia = lc_alloc(1, sizeof *julia);
+    julia->heap.pid = pid;
+    return julia;
+}
+
+void lc_julia_process_close(lc_julia_process *julia) {
+    if (!julia) return;
+    lc_julia_heap_free(&julia->heap);
+    lc_julia_registry_free(&julia->registry);
+    lc_julia_methods_free(&julia->methods);
+    lc_map_free(&julia->function_rows);
+    LC_ARRAY_FREE(julia->functions);
+    free(julia);
+}
+
+#define MAY_LACK "Some Julia frames may lack a name, a module or a signature, because "
+
+const char *lc_julia_shortfall(const lc_julia_process *julia) {
+    if (julia->heap.failure == ESRCH) return MAY_LACK "the process ended before they could be read.";
+    if (julia->heap.failure)
+        return MAY_LACK "the process's memory may not be read: see /proc/sys/kernel/yama/ptrace_scope.";
+    if (julia->state == LC_JULIA_UNREADABLE) return julia->shortfall.message;
+    return julia->unfamiliar || julia->registry.damaged ? MAY_LACK
+               "this version of Julia is not one that linecost knows."
+                                                        : NULL;
+}
+
+static bool is_familiar(const lc_julia_heap *heap) {
+    static const lc_julia_field needed[] = {
+        LC_JL_OBJECTS,         LC_JL_FUNCTIONS,       LC_JL_SECTION_OBJECT, LC_JL_SECTION_SIZE,  LC_JL_IMAGES,
+        LC_JL_IMAGE_INSTANCES, LC_JL_IMAGE_ENTRIES,   LC_JL_SYMBOL_TEXT,    LC_JL_MODULE_NAME,   LC_JL_TYPE_NAME,
+        LC_JL_TYPE_PARAMETERS, LC_JL_INSTANCE_METHOD, LC_JL_INSTANCE_TYPES, LC_JL_METHOD_MODULE,
+    };
+    for (size_t i = 0; i < LC_COUNT_OF(needed); i++)
+        if (!lc_julia_has(heap, needed[i])) return false;
+    return heap->layout.registry && heap->layout.small_types &&
+           (lc_julia_has(heap, LC_JL_DEBUGINFO_EDGES) || lc_julia_has(heap, LC_JL_TYPENAME_TABLE));
+}
+
+static bool begin_question(lc_julia_process *julia) {
+    if (julia->state == LC_JULIA_NOT_LOADED) {
+        lc_error cause;
+        julia->state = lc_julia_read_layout(julia->heap.pid, &julia->heap.layout, &cause);
+        julia->unfamiliar = julia->state == LC_JULIA_READ && !is_familiar(&julia->heap);
+        if (julia->state == LC_JULIA_UNREADABLE)
+            lc_error_set(&julia->shortfall, MAY_LACK "Julia's runtime could not be read: %s.", cause.message);
+    }
+    lc_julia_refresh(&julia->heap);
+    return julia->state == LC_JULIA_READ;
+}
+
+bool lc_julia_find_object(lc_julia_process *julia, uint64_t address, lc_julia_object *object) {
+    return begin_question(julia) && lc_julia_registry_object(&julia->registry, &julia->heap, address, object);
+}
+
+static compiled find_function(lc_julia_process *julia, uint64_t entry) {
+    lc_julia_heap *heap = &julia->heap;
+    uint32_t row = lc_map_get(&julia->function_rows, entry);
+    if (row) return julia->functions.items[row - 1];
+    uint64_t found = lc_julia_registry_function(&julia->registry, heap, entry);
+    if (!found) return (compiled){0};
+
+    uint64_t code = lc_julia_as(heap, found, LC_JL_CODE);
+    uint64_t instance = lc_julia_as(heap, code ? lc_julia_get(heap, code, LC_JL_CODE_INSTANCE) : found, LC_JL_INSTANCE);
+    /* Top-level code has a module in place of a method. */
+    uint64_t owner = lc_julia_get(heap, instance, LC_JL_INSTANCE_METHOD),
+             method = lc_julia_as(heap, owner, LC_JL_METHOD);
+    compiled function = {.code = code, .method = method};
+    function.identity.module =
+        lc_julia_show_module(heap, method ? lc_julia_get(heap, method, LC_JL_METHOD_MODULE) : owner);
+    function.identity.signature = lc_julia_show_signature(heap, instance);
+    LC_PUSH(julia->functions, function);
+    *lc_map_at(&julia->function_rows, entry) = (uint32_t)julia->functions.count;
+    return function;
+}
+
+lc_julia_identity lc_julia_identify(lc_julia_process *julia, uint64_t entry) {
+    return begin_question(julia) ? find_function(julia, entry).identity : (lc_julia_identity){0};
+}
+
+const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_julia_place place) {
+    if (!begin_question(julia)) return NULL;
+    compiled outer = find_function(julia, entry);
+    return lc_julia_show_module(&julia->heap,
+                                lc_julia_find_inlined(&julia->methods, &julia->heap, outer.code, outer.method, place));
+}
+
+const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type) {
+    return begin_question(julia) ? lc_julia_show_type(&julia->heap, lc_julia_type_of_tag(&julia->heap, type)) : NULL;
+}

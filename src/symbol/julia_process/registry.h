@@ -1,0 +1,25 @@
+/* Julia's debug registry: the JIT's objects, and what each compiled function was compiled from. */
+#ifndef LC_SYMBOL_JULIA_REGISTRY_H
+#define LC_SYMBOL_JULIA_REGISTRY_H
+
+#include "symbol/julia_process/heap.h"
+#include "symbol/julia_process/julia_process.h"
+
+/* What has been learned so far. A zeroed one is empty. */
+typedef struct {
+    uint64_t address;
+    bool damaged;  /* it listed an object that was not ELF */
+    lc_map misses; /* addresses in no object, while there are `objects` of them */
+    uint64_t objects;
+    lc_map images;  /* the load addresses of the images whose functions are in `entries` */
+    lc_map entries; /* to one more than an index of `instances` */
+    LC_ARRAY(uint64_t) instances;
+} lc_julia_registry;
+
+void lc_julia_registry_free(lc_julia_registry *registry);
+bool lc_julia_registry_object(lc_julia_registry *registry, lc_julia_heap *heap, uint64_t address,
+                              lc_julia_object *object);
+/* The function's CodeInstance, or before Julia 1.12 its MethodInstance, or 0. */
+uint64_t lc_julia_registry_function(lc_julia_registry *registry, lc_julia_heap *heap, uint64_t entry);
+
+#endif
