@@ -13,6 +13,17 @@ foreach(source ${unit_tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endforeach()
 
+# Every tests/FOLDER/NAME_test.py is a unittest program, named likewise.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+foreach(source ${python_tests})
+  string(REGEX REPLACE "\\.py$" "" name ${source})
+  string(REPLACE "/" "_" name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${source} -v)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT LINECOST_TEST_BUILD=${PROJECT_BINARY_DIR}
+    SKIP_REGULAR_EXPRESSION "Ran 0 tests.*OK \\(skipped")
+endforeach()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)

@@ -136,8 +136,10 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     assert_true(x.asked_rate == y.asked_rate && x.lost == y.lost && x.complete == y.complete);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `member` is a suffix, not an expression. */
 #define ASSERT_ALL_BELOW(table, member, limit)                                                                         \
     for (size_t i = 0; i < (table).count; i++) assert_true((table).items[i] member < (limit))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* All that a query takes for granted. */
 static inline void assert_valid_profile(const lc_profile *p) {

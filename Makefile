@@ -1,0 +1,33 @@
+# The front door to CMake. Each target first installs the Debian packages that it lacks (scripts/packages.txt).
+CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
+
+.PHONY: all with-tests test demo bench lint clean
+
+all:
+	@scripts/install-packages build
+	@test -f build/build.ninja || $(CONFIGURE) -DBUILD_TESTING=OFF
+	@cmake --build build
+
+with-tests:
+	@scripts/install-packages build test
+	@$(CONFIGURE) -DBUILD_TESTING=ON
+	@cmake --build build
+
+# make test ONLY=store runs the tests whose names match.
+test: with-tests
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" && export LINECOST_TEST_JULIAS && \
+	    ctest --test-dir build --output-on-failure --no-tests=error --parallel "$$(nproc)" -R '$(or $(ONLY),.)'
+
+demo: all
+	@scripts/demo
+
+# make bench ONLY='overhead latency' runs the benchmarks of those names.
+bench: with-tests
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" python3 -B bench/run.py $(ONLY)
+
+lint: with-tests
+	@scripts/install-packages lint
+	@scripts/lint
+
+clean:
+	rm -rf build
