@@ -1,5 +1,31 @@
 #include "symbol/resolver.h"
 
+#include <string.h>
+
+static lc_julia_identity identify(lc_resolver *resolver, lc_julia_function found) {
+    uint64_t entry = found.entry + resolver->load_bias;
+    if (!found.is_inlined) return lc_julia_identify(resolver->process, entry);
+    char *name = lc_format("%.*s", (int)strlen(found.name) - lc_ends_with(found.name, ";"), found.name);
+    lc_julia_place place = {name, found.file ? found.file : "", found.line};
+    lc_julia_identity identity = {.module = lc_julia_inlined_module(resolver->process, entry, place)};
+    free(name);
+    return identity;
+}
+
+/* The running Julia knows better than a path what module a method is in. A macro's code is no method: where its path
+   suggests no module, it has that of the method which it was expanded in. */
+static void ask_process(lc_resolver *resolver, lc_julia_function found, lc_function *function) {
+    lc_profile *profile = resolver->profile;
+    lc_julia_identity identity = identify(resolver, found);
+    if (identity.module)
+        function->module = lc_profile_intern(profile, identity.module);
+    else if (!function->module && resolver->frames.count)
+        function->module = lc_frame_function(profile, LC_LAST(resolver->frames))->module;
+    if (identity.signature) lc_buffer_add_text(&resolver->name.signature, identity.signature);
+    const char *shortfall = identity.module ? NULL : lc_julia_shortfall(resolver->process);
+    if (shortfall) lc_profile_add_note(profile, "%s", shortfall);
+}
+
 /* Inlined copies have no line of declaration, and are spread over images and JIT objects. So that all of them are one
    function, it has neither a line nor a binary, unless the binary is the only sign of whose code it is. */
 lc_function_id lc_add_julia_function(lc_resolver *resolver, lc_binary *binary, lc_julia_function found) {
@@ -7,5 +33,6 @@ lc_function_id lc_add_julia_function(lc_resolver *resolver, lc_binary *binary, l
     lc_function function = {.module = file.module, .file = file.path};
     if (!file.on_disk && !binary->is_jit) function.binary = lc_profile_intern(resolver->profile, binary->file.path);
     lc_name_from_julia(&resolver->name, found.name);
+    if (resolver->process) ask_process(resolver, found, &function);
     return lc_add_named_function(resolver, function);
 }

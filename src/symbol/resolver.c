@@ -111,7 +111,7 @@ static lc_function_id julia_function(lc_resolver *resolver, lc_binary *binary, c
     lc_julia_function found = {.name = dwarf_diename(die),
                                .linkage_name = lc_die_linkage_name(die),
                                .file = declared.file ? declared.file : place->position.file,
-                               .line = declared.line,
+                               .line = is_inlined ? place->position.line : declared.line,
                                .is_inlined = is_inlined,
                                .entry = resolver->places.entry};
     if (!found.name || (!is_inlined && found.linkage_name && lc_is_julia_glue(found.linkage_name))) return 0;

@@ -9,6 +9,8 @@
 /* Start with one that is zeroed but for `profile`. The rest is space to work in. */
 typedef struct {
     lc_profile *profile;
+    lc_julia_process *process; /* that runs the code being resolved, or NULL */
+    uint64_t load_bias;
     lc_name name;
     lc_places places;
     LC_ARRAY(lc_frame_id) frames; /* the last answer, outermost first */
@@ -25,7 +27,7 @@ typedef struct {
     const char *name;         /* as in DWARF: `step!`, `#solve#1`, or when inlined `step!;` */
     const char *linkage_name; /* `julia_step!_123`, or NULL */
     const char *file;         /* as in DWARF, or NULL */
-    uint32_t line;            /* of its declaration; 0 if it is inlined */
+    uint32_t line;            /* of its declaration, or if it is inlined of the code */
     bool is_inlined;
     uint64_t entry; /* of the function that holds the code, as the binary counts */
 } lc_julia_function;

@@ -153,9 +153,16 @@ static lc_location keep_frames(lc_symbolizer *symbolizer, const lc_frame_id *fra
 }
 
 lc_location lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
+    return lc_symbolize_in(symbolizer, binary, address, NULL, 0);
+}
+
+lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
+                            uint64_t load_bias) {
     uint32_t row = lc_map_get(&binary->locations, address);
     if (row) return symbolizer->locations.items[row];
     lc_resolver *resolver = &symbolizer->resolver;
+    resolver->process = julia;
+    resolver->load_bias = load_bias;
     if (!try_to_resolve(symbolizer, binary, address)) {
         lc_binary_abandon(binary, resolver->profile, binary->file.path);
         try_to_resolve(symbolizer, binary, address);

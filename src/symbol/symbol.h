@@ -7,6 +7,7 @@
 #define LC_SYMBOL_SYMBOL_H
 
 #include "model/profile.h"
+#include "symbol/julia_process/julia_process.h"
 
 typedef struct lc_symbolizer lc_symbolizer;
 typedef struct lc_binary lc_binary;
@@ -43,6 +44,11 @@ typedef struct {
 /* `address` is as the binary counts: the running address less the load bias, which is 0 for a JIT object. For a caller
    it lies within the call instruction. Each distinct address is resolved once. */
 lc_location lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
+
+/* The same for code that is loaded in a running Julia, which tells the modules and signatures of its methods.
+   `julia` stays the caller's, and may be NULL. */
+lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
+                            uint64_t load_bias);
 
 /* For an address in no known binary. */
 lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address);

@@ -102,6 +102,8 @@ static void add_value(lc_julia_methods *index, lc_julia_heap *heap, uint64_t val
 /* Every function's type is a constant of some module. Only bindings that were still open are read again. */
 static void find_tables(lc_julia_methods *index, lc_julia_heap *heap) {
     add_value(index, heap, lc_julia_word(heap, heap->layout.main_module));
+    add_value(index, heap, lc_julia_word(heap, heap->layout.base_module));
+    add_value(index, heap, lc_julia_word(heap, heap->layout.core_module));
     for (size_t i = 0; i < index->scopes.count && index->seen.count < MAX_STEPS; i++) {
         uint64_t scope = index->scopes.items[i], module = lc_julia_as(heap, scope, LC_JL_MODULE);
         lc_julia_list list = lc_julia_items(heap, module ? lc_julia_get(heap, module, LC_JL_MODULE_BINDINGS) : scope);

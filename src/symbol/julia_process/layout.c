@@ -65,19 +65,19 @@ static void read_unit(Dwarf_Die *unit, lc_julia_layout *layout) {
     }
 }
 
-/* Only the one unit is walked, out of tens of megabytes of DWARF. */
-static bool read_types(library from, const char *source, lc_julia_layout *layout) {
+/* Only the units of a few source files are walked, out of tens of megabytes of DWARF. */
+static bool read_types(library from, lc_julia_layout *layout) {
+    static const char *const sources[] = {"jltypes.c", "typemap.c", "module.c", "debuginfo.cpp"};
     Dwarf *dwarf = dwarf_begin_elf(from.elf, DWARF_C_READ, NULL);
-    Dwarf_CU *unit = NULL;
+    if (!dwarf) return false;
     Dwarf_Die die;
-    bool found = false;
-    while (dwarf && !found && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL)) {
+    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL);) {
         const char *name = dwarf_diename(&die);
-        found = name && !strcmp(lc_base_name(name), source);
+        for (size_t i = 0; name && i < LC_COUNT_OF(sources); i++)
+            if (!strcmp(lc_base_name(name), sources[i])) read_unit(&die, layout);
     }
-    if (found) read_unit(&die, layout);
     dwarf_end(dwarf);
-    return found;
+    return true;
 }
 
 static uint64_t find_variable(library in, const char *names) {
@@ -129,9 +129,10 @@ static bool read_libraries(const library *libraries, lc_julia_layout *layout, lc
     layout->registry = find_variable(libraries[CODEGEN], "_ZL13DebugRegistry");
     layout->small_types = find_variable(libraries[LOADER], "jl_small_typeof|small_typeof");
     layout->main_module = find_variable(libraries[LOADER], "jl_main_module");
+    layout->base_module = find_variable(libraries[LOADER], "jl_base_module");
+    layout->core_module = find_variable(libraries[LOADER], "jl_core_module");
     layout->world = find_variable(libraries[RUNTIME], "jl_world_counter");
-    return (read_types(libraries[RUNTIME], "jltypes.c", layout) &&
-            read_types(libraries[CODEGEN], "debuginfo.cpp", layout)) ||
+    return (read_types(libraries[RUNTIME], layout) && read_types(libraries[CODEGEN], layout)) ||
            lc_fail(error, "its libraries have been stripped of their debug information, which official builds keep");
 }
 

@@ -78,7 +78,7 @@ typedef enum { LC_JULIA_FIELDS(LC_JULIA_FIELD_NAME) LC_JL_FIELD_COUNT } lc_julia
 typedef struct {
     int32_t offsets[LC_JL_FIELD_COUNT]; /* negative for a field that this Julia does not have */
     /* The running addresses of variables, or 0. */
-    uint64_t registry, small_types, main_module, world;
+    uint64_t registry, small_types, world, main_module, base_module, core_module;
 } lc_julia_layout;
 
 typedef enum { LC_JULIA_NOT_LOADED, LC_JULIA_UNREADABLE, LC_JULIA_READ } lc_julia_state;
