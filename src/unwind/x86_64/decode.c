@@ -124,7 +124,7 @@ static unsigned immediate_size(char form, const fields *f) {
 }
 
 static lc_instruction does(lc_effect effect, uint8_t to, uint8_t from, int32_t number) {
-    return (lc_instruction){.effect = effect, .to = to, .from = from, .number = number};
+    return (lc_instruction){.effect = (uint8_t)effect, .to = to, .from = from, .number = number};
 }
 
 static lc_instruction only(lc_effect effect) {

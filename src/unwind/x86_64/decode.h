@@ -26,7 +26,7 @@ typedef enum {
 enum { LC_NO_REGISTER = LC_RIP };
 
 typedef struct {
-    lc_effect effect;
+    uint8_t effect; /* an lc_effect */
     uint8_t size;
     uint8_t to, from; /* DWARF's numbers, or LC_NO_REGISTER */
     int32_t number;
