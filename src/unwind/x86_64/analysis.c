@@ -142,6 +142,7 @@ static lc_rule rule_at_return(const trace *t, value at_call) {
     value top = t->now[LC_RSP];
     if (!is_address(top) || (top.base == LC_RSP && top.offset < 0)) return LC_RULE_NONE;
     if (top.base == at_call.base && top.offset <= at_call.offset) return LC_RULE_NONE;
+    if (t->now[LC_RBP].loaded && t->now[LC_RBP].base != top.base) return LC_RULE_NONE;
     int64_t cfa = (int64_t)top.offset + 8;
     lc_rule rule = lc_rule_make(LC_RULE_CODE, top.base, cfa);
     for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) {

@@ -22,10 +22,11 @@ LC_OWN_FRAME static uint64_t function_start(lc_unwind_target *target, uint64_t a
     return lc_fde_find(&code, address, &fde) ? fde.start : 0;
 }
 
-/* Whether `pc` follows a call, and if so to where: 0 if that cannot be told. */
-LC_OWN_FRAME static bool follows_call(lc_unwind_target *target, uint64_t pc, uint64_t *callee) {
+/* The function called just before `pc`, or 0 if that cannot be told. */
+LC_OWN_FRAME static uint64_t direct_callee(lc_unwind_target *target, uint64_t pc) {
     lc_unwind_code code = {0};
-    return target->find_code(target, pc - 1, &code) && lc_call_before(&code.text, pc, callee);
+    uint64_t callee;
+    return target->find_code(target, pc - 1, &code) && lc_call_before(&code.text, pc, &callee) ? callee : 0;
 }
 
 /* Looks up the stack for the return address of a direct call to the function at `start`, and gives the rule that
@@ -45,40 +46,46 @@ LC_OWN_FRAME static lc_rule scan_for_only_call(lc_unwind_target *target, const l
     return rule;
 }
 
-/* For a frame that hangs from a register whose value is not known. */
-static bool recover_without_base(const lc_walk *walk, const lc_walk_frame *frame, const lc_window *text, uint64_t start,
-                                 lc_walk_frame *caller) {
+/* A scan may find an address left by an earlier call. If the live call came through a pointer, the caller that the scan
+   suggests is not there, and the next return address up belongs to a call of something else. */
+LC_OWN_FRAME static bool was_called(lc_unwind_target *target, const lc_walk_frame *frame) {
+    unsigned base = lc_rule_base(frame->rule);
+    if (lc_rule_kind_of(frame->rule) != LC_RULE_TABLE || !lc_register_is_known(&frame->registers, base))
+        return frame->rule == LC_RULE_ROOT;
+    uint64_t pc;
+    lc_window text;
+    if (!lc_stack_read(target, frame->registers.value[base] + lc_rule_offset(frame->rule) - 8, &pc)) return false;
+    uint64_t callee = direct_callee(target, pc);
+    return callee && callee == function_start(target, lc_walk_address(frame), &text);
+}
+
+/* The ways to recover, from the surest. The last two are for a frame that hangs from a register that is not known. */
+typedef enum { BY_EPILOGUE, BY_FRAME_SIZE, BY_SCAN } method;
+
+LC_OWN_FRAME static lc_rule propose(lc_unwind_target *target, const lc_walk_frame *frame, method how) {
     const uint64_t *value = frame->registers.value;
-    if (leads_to_known_code(walk, frame, lc_rule_from_frame_size(text, start, value[LC_RIP]), caller)) return true;
-    if (lc_rule_kind_of(frame->rule) != LC_RULE_TABLE) return false;
-    lc_rule found = scan_for_only_call(walk->target, text, value[LC_RSP], start);
+    lc_window text = {0};
+    uint64_t start = function_start(target, lc_walk_address(frame), &text);
+    if (how == BY_EPILOGUE) return lc_rule_from_epilogue(&text, value[LC_RIP], frame->interrupted, LC_LOOK_FAR);
+    if (!start) return LC_RULE_NONE;
+    if (how == BY_FRAME_SIZE) return lc_rule_from_frame_size(&text, start, value[LC_RIP]);
+    if (lc_rule_kind_of(frame->rule) != LC_RULE_TABLE) return LC_RULE_NONE;
+    lc_rule rule = scan_for_only_call(target, &text, value[LC_RSP], start);
     /* With the CFA found, the table still says where the registers are. */
     for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) {
         int64_t slot = (int64_t)lc_rule_slot_of(frame->rule, i);
-        if (slot) found = lc_rule_saving(found, i, -8 - 8 * slot);
+        if (slot) rule = lc_rule_saving(rule, i, -8 - 8 * slot);
     }
-    if (!leads_to_known_code(walk, frame, found, caller)) return false;
-    /* The function is live and was called from somewhere. If that was through a pointer, what the scan found is stale,
-       and the frame that it suggests lies inside ours, with that call as its return address. */
-    uint64_t word;
-    uint64_t callee;
-    if (lc_rule_kind_of(caller->rule) != LC_RULE_TABLE ||
-        !lc_register_is_known(&caller->registers, lc_rule_base(caller->rule)))
-        return caller->rule == LC_RULE_ROOT;
-    uint64_t cfa = caller->registers.value[lc_rule_base(caller->rule)] + lc_rule_offset(caller->rule);
-    lc_window unused;
-    return lc_stack_read(walk->target, cfa - 8, &word) && follows_call(walk->target, word, &callee) && callee &&
-           callee == function_start(walk->target, lc_walk_address(caller), &unused);
+    return rule;
 }
 
-LC_OWN_FRAME static bool recover(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
-    lc_window text = {0};
-    uint64_t start = function_start(walk->target, lc_walk_address(frame), &text);
-    lc_rule rule = lc_rule_from_epilogue(&text, frame->registers.value[LC_RIP], frame->interrupted, LC_LOOK_FAR);
-    if (leads_to_known_code(walk, frame, rule, caller)) return true;
+static bool recover(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
     bool has_base =
         frame->rule != LC_RULE_COMPLEX && lc_register_is_known(&frame->registers, lc_rule_base(frame->rule));
-    return start && !has_base && recover_without_base(walk, frame, &text, start, caller);
+    for (method how = BY_EPILOGUE; how <= (has_base ? BY_EPILOGUE : BY_SCAN); how++)
+        if (leads_to_known_code(walk, frame, propose(walk->target, frame, how), caller))
+            return how != BY_SCAN || was_called(walk->target, caller);
+    return false;
 }
 
 /* With no instructions to read, only the stack can show that a function has not set its frame pointer yet, or has

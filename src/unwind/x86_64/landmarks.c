@@ -6,7 +6,7 @@
 #define IS_AT(text, address, literal) is_at(text, address, literal, sizeof(literal) - 1)
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 
-enum { LOADER_ENTRY_BYTES = 80, CONTEXT_START_BYTES = 26, LONGEST_CALL = 7 };
+enum { PROGRAM_ENTRY_BYTES = 43, LOADER_ENTRY_BYTES = 80, CONTEXT_START_BYTES = 26, LONGEST_CALL = 7 };
 
 static inline bool is_at(const lc_window *text, uint64_t address, const char *bytes, size_t size) {
     return lc_window_holds(text, address, size) && memcmp(lc_window_at(text, address), bytes, size) == 0;
@@ -40,8 +40,11 @@ bool lc_is_signal_return(const lc_window *text, uint64_t pc) {
     return IS_AT(text, pc, stub) || IS_AT(text, pc - 7, stub);
 }
 
-bool lc_is_in_loader_entry(const lc_window *text, uint64_t pc) {
-    /* mov %rsp, %rdi; call _dl_start; mov %rax, %r12 */
+bool lc_is_in_entry_point(const lc_window *text, uint64_t pc) {
+    /* A program: xor %ebp, %ebp; mov %rdx, %r9; pop %rsi; mov %rsp, %rdx */
+    for (unsigned back = 0; back < PROGRAM_ENTRY_BYTES; back++)
+        if (IS_AT(text, pc - back, "\x31\xed\x49\x89\xd1\x5e\x48\x89\xe2")) return true;
+    /* The loader: mov %rsp, %rdi; call _dl_start; mov %rax, %r12 */
     for (unsigned back = 0; back < LOADER_ENTRY_BYTES; back++)
         if (IS_AT(text, pc - back, "\x48\x89\xe7\xe8") && IS_AT(text, pc - back + 8, "\x49\x89\xc4")) return true;
     return false;

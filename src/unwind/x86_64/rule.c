@@ -33,11 +33,11 @@ static lc_rule from_blank_entry(const lc_unwind_code *code, uint64_t start, uint
     if (by_prologue == leaf && interrupted) return leaf;
     lc_rule by_epilogue = lc_rule_from_epilogue(&code->text, pc, interrupted, interrupted ? LC_LOOK_NEAR : LC_LOOK_FAR);
     if (by_epilogue) return by_epilogue;
-    return by_prologue && by_prologue != leaf ? by_prologue : lc_rule_frame_pointer(LC_RULE_FRAME_POINTER);
+    return by_prologue ? by_prologue : lc_rule_frame_pointer(LC_RULE_FRAME_POINTER);
 }
 
 static lc_rule without_table(const lc_unwind_code *code, uint64_t pc, bool interrupted) {
-    if (lc_is_in_loader_entry(&code->text, pc)) return LC_RULE_ROOT;
+    if (lc_is_in_entry_point(&code->text, pc)) return LC_RULE_ROOT;
     lc_rule rule = lc_rule_from_epilogue(&code->text, pc, interrupted, LC_LOOK_FAR);
     if (!rule && interrupted) rule = lc_rule_before_frame_pointer(&code->text, pc);
     return rule ? rule : lc_rule_frame_pointer(LC_RULE_FRAME_POINTER);
@@ -58,5 +58,10 @@ lc_rule lc_rule_derive(const lc_unwind_code *code, uint64_t pc, bool interrupted
     if (planted) return LC_RULE_NONE;
     if (blank)
         return has_text ? from_blank_entry(code, fde.start, pc, interrupted) : lc_rule_make(LC_RULE_CODE, LC_RSP, 8);
+    if (rule == LC_RULE_COMPLEX && interrupted) {
+        /* In a function that realigns its stack, GCC's table goes on finding rbp through rbp after it is popped. */
+        lc_rule by_epilogue = lc_rule_from_epilogue(&code->text, pc, true, LC_LOOK_NEAR);
+        if (by_epilogue) return by_epilogue;
+    }
     return rule ? rule : without_table(code, pc, interrupted);
 }

@@ -32,7 +32,8 @@ static void restore(lc_unwind_target *target, const lc_registers *from, lc_regis
     if (read || address >= from->value[LC_RSP] || number == LC_RIP) set_known(to, number, read);
 }
 
-static bool apply_compact(lc_unwind_target *target, const lc_registers *from, lc_rule rule, lc_registers *to) {
+LC_OWN_FRAME static bool apply_compact(lc_unwind_target *target, const lc_registers *from, lc_rule rule,
+                                       lc_registers *to) {
     if (!lc_register_is_known(from, lc_rule_base(rule))) return false;
     uint64_t cfa = from->value[lc_rule_base(rule)] + lc_rule_offset(rule);
     if (lc_rule_kind_of(rule) != LC_RULE_TABLE && (cfa % 8 || cfa <= from->value[LC_RSP])) return false;

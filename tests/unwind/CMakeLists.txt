@@ -1,0 +1,7 @@
+# The walks run on the tests' own stacks, so the functions there must keep their frames and their names.
+foreach(test unwind_walk_test unwind_tables_test unwind_damage_test)
+  target_sources(${test} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/self.c)
+  target_compile_options(${test} PRIVATE -O2 -fomit-frame-pointer -fno-optimize-sibling-calls)
+  target_link_options(${test} PRIVATE -Wl,-z,now)
+endforeach()
+target_sources(unwind_walk_test PRIVATE x86_64_frames.c)
