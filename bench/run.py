@@ -1,0 +1,56 @@
+"""Prints each figure beside its goal, and exits with 1 if one is missed. Run it on a quiet machine, by `make bench`."""
+import argparse
+import contextlib
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+
+import latency
+import overhead
+import roots
+import size
+from measure import Failed, Figure, NotMeasured
+
+# A benchmark starts in an empty folder of its own.
+BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
+    "overhead": overhead.against_an_empty_handler,
+    "roots": roots.whole_stacks,
+    "file-size": size.file_size,
+    "memory": size.recorder_memory,
+    "latency": latency.report_delay,
+}
+
+
+def show(verdict: str, name: str, text: str) -> None:
+    print(f"{verdict:7} {name:10} {text}", flush=True)
+
+
+def misses_of(name: str) -> int:
+    misses = 0
+    try:
+        with tempfile.TemporaryDirectory(prefix="linecost-bench-") as folder, contextlib.chdir(folder):
+            for figure in BENCHMARKS[name]():
+                if isinstance(figure, NotMeasured):
+                    show("skipped", name, f"{figure.what}: {figure.reason}")
+                    continue
+                show("ok" if figure.holds() else "MISSED", name, figure.describe())
+                misses += not figure.holds()
+    except Failed as failure:
+        show("FAILED", name, str(failure))
+        misses += 1
+    return misses
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; the default is all")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        parser.error(f"no benchmark is called {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
+    misses = sum(map(misses_of, names))
+    print(f"{misses} missed")
+    return 1 if misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
