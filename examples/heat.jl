@@ -20,4 +20,4 @@ function simulate(side::Int, steps::Int)::Vector{Float64}
     return medians
 end
 
-println("median temperature: ", round(last(simulate(300, 800)); digits=2))
+println("median temperature: ", round(last(simulate(300, 400)); digits=2))

@@ -15,7 +15,7 @@ LIBC = """alloca cpuid dirent dlfcn elf endian fcntl link malloc paths poll pthr
     threads ucontext unistd wordexp x86intrin""".split()
 LIBC_FOLDERS = ("sys/", "linux/", "asm/", "gnu/")
 # The agent links neither folder, so of these headers it can use only the macros and inline functions.
-AGENT_HEADERS = ["src/base/memory.h", "src/os/clock.h"]
+AGENT_HEADERS = ["src/base/hash.h", "src/base/memory.h", "src/os/clock.h"]
 
 
 def may_include_own(file: str, header: str) -> bool:
