@@ -152,12 +152,14 @@ static lc_rule rule_at_return(const trace *t, value at_call) {
     return rule;
 }
 
-/* Follows one path. A branch goes the other way each time that it is met, so that loops end. */
+/* Follows one path, which takes no branch back, and if `eager` every branch forward. Only a jump can then make it
+   loop. After one, a branch goes the other way each time that it is met. */
 static lc_rule trace_to_return(const lc_window *text, uint64_t address, bool interrupted, unsigned budget, bool eager) {
     trace t;
     begin(&t);
     value at_call = interrupted ? unknown : t.now[LC_RSP];
     uint64_t met = 0;
+    bool may_loop = false;
     lc_instruction in;
     for (lc_effect before = LC_NO_EFFECT; budget-- && lc_decode(text, address, &in); before = in.effect) {
         address += in.size;
@@ -171,10 +173,13 @@ static lc_rule trace_to_return(const lc_window *text, uint64_t address, bool int
         case LC_RETURNS: return rule_at_return(&t, at_call);
         case LC_TRAPS: return LC_RULE_NONE;
         case LC_BRANCHES:
-            met ^= bit;
-            if ((eager && in.number > 0) == ((met & bit) != 0)) address += (uint64_t)in.number;
+            if (may_loop) met ^= bit;
+            if ((eager && in.number > 0) == (!may_loop || met & bit)) address += (uint64_t)in.number;
             break;
-        case LC_JUMPS: address += (uint64_t)in.number; break;
+        case LC_JUMPS:
+            may_loop |= in.number < 0;
+            address += (uint64_t)in.number;
+            break;
         case LC_CALLS:
             if (!is_address(at_call) || t.now[LC_RSP].offset > at_call.offset) at_call = t.now[LC_RSP];
             follow(&t, &in);

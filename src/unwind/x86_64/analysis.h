@@ -6,7 +6,7 @@
 #include "unwind/x86_64/rule.h"
 
 /* How many instructions to follow: enough for a prologue or an epilogue, or for a way out of most functions. */
-enum { LC_LOOK_NEAR = 40, LC_LOOK_FAR = 600 };
+enum { LC_LOOK_NEAR = 40, LC_LOOK_FAR = 1500 };
 
 /* From what the function at `start` has done to the stack by `pc`. It is wrong within an epilogue. */
 lc_rule lc_rule_from_prologue(const lc_window *text, uint64_t start, uint64_t pc);
