@@ -1,5 +1,6 @@
 /* Each test runs against every Julia in LINECOST_TEST_JULIAS, which prints the expected values itself. */
 #include <fcntl.h>
+#include <ftw.h>
 #include <gelf.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 
 static struct {
     const char *program;
+    char *stripped_copy; /* the folder for one, or NULL to run the program itself */
     pid_t pid;
     FILE *input, *output;
     lc_julia_process *reader;
@@ -36,7 +38,11 @@ static int start_julia(void **state __attribute__((unused))) {
         dup2(output[1], STDOUT_FILENO);
         unsetenv("ENABLE_GDBLISTENER");
         const char *script = TESTS_FOLDER "/symbol/julia_process_target.jl";
-        execl(julia.program, julia.program, "--startup-file=no", "-O0", script, (char *)NULL);
+        if (julia.stripped_copy)
+            execl(julia.program, julia.program, "--startup-file=no", "--compile=min",
+                  TESTS_FOLDER "/symbol/julia_process_strip.jl", julia.stripped_copy, script, (char *)NULL);
+        else
+            execl(julia.program, julia.program, "--startup-file=no", "-O0", script, (char *)NULL);
         _exit(127);
     }
     close(input[0]);
@@ -45,7 +51,7 @@ static int start_julia(void **state __attribute__((unused))) {
     julia.output = fdopen(output[0], "r");
     julia.reader = lc_julia_process_open(julia.pid);
     /* A question that comes before Julia has loaded must not spoil the later ones. */
-    return lc_julia_identify(julia.reader, 1).module != NULL;
+    return !julia.stripped_copy && lc_julia_identify(julia.reader, 1).module != NULL;
 }
 
 static void kill_julia(void) {
@@ -59,6 +65,24 @@ static int stop_julia(void **state __attribute__((unused))) {
     kill_julia();
     lc_julia_process_close(julia.reader);
     return fclose(julia.input) | fclose(julia.output);
+}
+
+static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
+                        int kind __attribute__((unused)), struct FTW *walk __attribute__((unused))) {
+    return remove(path);
+}
+
+static int start_stripped_julia(void **state) {
+    julia.stripped_copy = mkdtemp(lc_format("/tmp/linecost-julia-XXXXXX"));
+    return julia.stripped_copy ? start_julia(state) : -1;
+}
+
+static int stop_stripped_julia(void **state) {
+    int failed = stop_julia(state);
+    failed |= nftw(julia.stripped_copy, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(julia.stripped_copy);
+    julia.stripped_copy = NULL;
+    return failed;
 }
 
 static void ask(const char *topic) {
@@ -75,6 +99,10 @@ static bool next_fact(fact *next) {
     return true;
 }
 
+static const char *or_unknown(const char *text) {
+    return text ? text : "(unknown)";
+}
+
 static void check_each(const char *topic, void (*check)(const fact *)) {
     fact facts[64];
     size_t count = 0;
@@ -82,11 +110,10 @@ static void check_each(const char *topic, void (*check)(const fact *)) {
     while (count < LC_COUNT_OF(facts) && next_fact(&facts[count])) count++;
     for (size_t i = 0; i < count; i++) check(&facts[i]);
     assert_in_range(count, 1, LC_COUNT_OF(facts) - 1);
-    assert_null(lc_julia_shortfall(julia.reader));
-}
-
-static const char *or_unknown(const char *text) {
-    return text ? text : "(unknown)";
+    if (julia.stripped_copy)
+        assert_non_null(strstr(or_unknown(lc_julia_shortfall(julia.reader)), "no debug information"));
+    else
+        assert_null(lc_julia_shortfall(julia.reader));
 }
 
 static bool has_function_at(lc_julia_object object, uint64_t entry) {
@@ -250,6 +277,11 @@ int main(void) {
         cmocka_unit_test(any_address_may_be_asked_about),
         cmocka_unit_test(a_julia_that_keeps_compiling_is_read_and_its_death_only_loses_detail),
     };
+    const struct CMUnitTest without_dwarf[] = {
+        cmocka_unit_test(the_object_that_holds_jit_code_is_found),
+        cmocka_unit_test(jit_functions_have_modules_and_signatures),
+        cmocka_unit_test(types_read_as_julia_prints_them),
+    };
     char *programs = getenv("LINECOST_TEST_JULIAS");
     if (!programs || !*programs) {
         puts("Skipped: LINECOST_TEST_JULIAS names no Julia.");
@@ -259,6 +291,7 @@ int main(void) {
     while ((julia.program = strsep(&programs, ":"))) {
         print_message("With %s\n", julia.program);
         failures += cmocka_run_group_tests(tests, start_julia, stop_julia);
+        failures += cmocka_run_group_tests(without_dwarf, start_stripped_julia, stop_stripped_julia);
     }
     return failures != 0;
 }

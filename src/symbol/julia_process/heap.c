@@ -88,9 +88,13 @@ lc_string lc_julia_symbol(lc_julia_heap *heap, uint64_t symbol) {
     return text;
 }
 
-const char *lc_julia_name(lc_julia_heap *heap, uint64_t object, lc_julia_field field) {
-    lc_string text = lc_julia_symbol(heap, lc_julia_get(heap, object, field));
+const char *lc_julia_symbol_text(lc_julia_heap *heap, uint64_t symbol) {
+    lc_string text = lc_julia_symbol(heap, symbol);
     return lc_strings_get(&heap->texts, text).text;
+}
+
+const char *lc_julia_name(lc_julia_heap *heap, uint64_t object, lc_julia_field field) {
+    return lc_julia_symbol_text(heap, lc_julia_get(heap, object, field));
 }
 
 uint64_t lc_julia_type_of_tag(lc_julia_heap *heap, uint64_t tag) {

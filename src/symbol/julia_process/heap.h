@@ -67,6 +67,7 @@ uint32_t lc_julia_get32(lc_julia_heap *heap, uint64_t object, lc_julia_field fie
 /* Terminated text. Equal texts have equal ids in `texts`. */
 lc_string lc_julia_text_at(lc_julia_heap *heap, uint64_t address);
 lc_string lc_julia_symbol(lc_julia_heap *heap, uint64_t symbol);
+const char *lc_julia_symbol_text(lc_julia_heap *heap, uint64_t symbol);
 /* The text of the symbol in a field. */
 const char *lc_julia_name(lc_julia_heap *heap, uint64_t object, lc_julia_field field);
 

@@ -11,6 +11,7 @@ void lc_julia_methods_free(lc_julia_methods *index) {
     lc_map_free(&index->first_method);
     lc_map_free(&index->first_table);
     lc_map_free(&index->seen);
+    lc_map_free(&index->walked);
 }
 
 static bool is_new(lc_map *seen, uint64_t object) {
@@ -100,22 +101,40 @@ static void add_value(lc_julia_methods *index, lc_julia_heap *heap, uint64_t val
 }
 
 /* Every function's type is a constant of some module. Only bindings that were still open are read again. */
-static void find_tables(lc_julia_methods *index, lc_julia_heap *heap) {
-    add_value(index, heap, lc_julia_word(heap, heap->layout.main_module));
-    add_value(index, heap, lc_julia_word(heap, heap->layout.base_module));
-    add_value(index, heap, lc_julia_word(heap, heap->layout.core_module));
-    for (size_t i = 0; i < index->scopes.count && index->seen.count < MAX_STEPS; i++) {
-        uint64_t scope = index->scopes.items[i], module = lc_julia_as(heap, scope, LC_JL_MODULE);
-        lc_julia_list list = lc_julia_items(heap, module ? lc_julia_get(heap, module, LC_JL_MODULE_BINDINGS) : scope);
-        for (uint64_t k = 0; k < list.count; k++) {
-            uint64_t item = lc_julia_item(heap, list, k);
-            if (!item || lc_map_get(&index->seen, item)) continue;
-            uint64_t value = module ? lc_julia_get(heap, item, LC_JL_BINDING_VALUE) : item;
-            uint64_t owner = module ? lc_julia_get(heap, item, LC_JL_BINDING_OWNER) : 0;
-            add_value(index, heap, value);
-            if (value || (owner && owner != item)) *lc_map_at(&index->seen, item) = 1;
-        }
+static void walk_scope(lc_julia_methods *index, lc_julia_heap *heap, uint64_t scope) {
+    if (!is_new(&index->walked, scope)) return;
+    uint64_t module = lc_julia_as(heap, scope, LC_JL_MODULE);
+    lc_julia_list list = lc_julia_items(heap, module ? lc_julia_get(heap, module, LC_JL_MODULE_BINDINGS) : scope);
+    for (uint64_t i = 0; i < list.count; i++) {
+        uint64_t item = lc_julia_item(heap, list, i);
+        if (!item || lc_map_get(&index->seen, item)) continue;
+        uint64_t value = module ? lc_julia_get(heap, item, LC_JL_BINDING_VALUE) : item;
+        uint64_t owner = module ? lc_julia_get(heap, item, LC_JL_BINDING_OWNER) : 0;
+        add_value(index, heap, value);
+        if (value || (owner && owner != item)) *lc_map_at(&index->seen, item) = 1;
     }
+}
+
+/* When Julia stores a method's optimised code, the modules that were inlined into it join the method's constants,
+   unless they are its own, Base or Core. */
+static lc_julia_list constants_of(lc_julia_heap *heap, uint64_t method) {
+    return lc_julia_items(heap, lc_julia_get(heap, method, LC_JL_METHOD_ROOTS));
+}
+
+static void walk_near_scopes(lc_julia_methods *index, lc_julia_heap *heap, uint64_t outer) {
+    if (outer && !is_new(&index->walked, outer)) return;
+    walk_scope(index, heap, lc_julia_get(heap, outer, LC_JL_METHOD_MODULE));
+    walk_scope(index, heap, lc_julia_word(heap, heap->layout.base_module));
+    walk_scope(index, heap, lc_julia_word(heap, heap->layout.core_module));
+    lc_julia_list constants = constants_of(heap, outer);
+    for (uint64_t i = 0; i < constants.count; i++)
+        walk_scope(index, heap, lc_julia_as(heap, lc_julia_item(heap, constants, i), LC_JL_MODULE));
+}
+
+static void walk_all_scopes(lc_julia_methods *index, lc_julia_heap *heap) {
+    walk_scope(index, heap, lc_julia_word(heap, heap->layout.main_module));
+    for (size_t i = 0; i < index->scopes.count && index->seen.count < MAX_STEPS; i++)
+        walk_scope(index, heap, index->scopes.items[i]);
 }
 
 static void read_tables_named(lc_julia_methods *index, lc_julia_heap *heap, lc_string name) {
@@ -135,14 +154,14 @@ static uint64_t shared_ending(const char *one, const char *other) {
     return parts + ((!i || one[i - 1] == '/') && (!k || other[k - 1] == '/'));
 }
 
-/* For a file that is included into several modules. The constants of a method name the other modules that were inlined
-   into it. */
-static uint64_t closeness(lc_julia_heap *heap, uint64_t outer, uint64_t module) {
-    lc_julia_list roots = lc_julia_items(heap, lc_julia_get(heap, outer, LC_JL_METHOD_ROOTS));
-    if (module == lc_julia_get(heap, outer, LC_JL_METHOD_MODULE)) return 1;
-    for (uint64_t i = 0; i < roots.count; i++)
-        if (lc_julia_item(heap, roots, i) == module) return 2;
-    return 0;
+/* For a file that is included into several modules, as much of Base is into Core.Compiler. */
+static int closeness(lc_julia_heap *heap, uint64_t outer, uint64_t module) {
+    if (module == lc_julia_get(heap, outer, LC_JL_METHOD_MODULE)) return 3;
+    lc_julia_list constants = constants_of(heap, outer);
+    for (uint64_t i = 0; i < constants.count; i++)
+        if (lc_julia_item(heap, constants, i) == module) return 2;
+    uint64_t base = lc_julia_word(heap, heap->layout.base_module);
+    return module == base || lc_julia_get(heap, module, LC_JL_MODULE_PARENT) == base;
 }
 
 /* The method of that name that starts last before the line. Code that was generated may lie in another file than its
@@ -163,8 +182,18 @@ static uint64_t choose_module(const lc_julia_methods *index, lc_julia_heap *heap
     return module;
 }
 
+static uint64_t search_tables(lc_julia_methods *index, lc_julia_heap *heap, uint64_t outer, lc_string name,
+                              lc_julia_place place) {
+    read_tables_named(index, heap, name);
+    uint64_t module = choose_module(index, heap, outer, name, place, false);
+    if (module) return module;
+    read_tables_named(index, heap, 0);
+    return choose_module(index, heap, outer, name, place, false);
+}
+
 uint64_t lc_julia_find_inlined(lc_julia_methods *index, lc_julia_heap *heap, uint64_t code, uint64_t method,
                                lc_julia_place place) {
+    if (!strcmp(place.name, "macro expansion")) return 0;
     lc_string name = lc_intern(&heap->texts, place.name);
     if (lc_julia_has(heap, LC_JL_CODE_DEBUGINFO)) {
         if (code != index->code) {
@@ -175,11 +204,11 @@ uint64_t lc_julia_find_inlined(lc_julia_methods *index, lc_julia_heap *heap, uin
         return choose_module(index, heap, method, name, place, true);
     }
     uint64_t world = lc_julia_word(heap, heap->layout.world);
-    if (world != index->world) find_tables(index, heap);
+    if (world != index->world) lc_map_clear(&index->walked);
     index->world = world;
-    read_tables_named(index, heap, name);
-    uint64_t module = choose_module(index, heap, method, name, place, false);
+    walk_near_scopes(index, heap, method);
+    uint64_t module = search_tables(index, heap, method, name, place);
     if (module) return module;
-    read_tables_named(index, heap, 0);
-    return choose_module(index, heap, method, name, place, false);
+    walk_all_scopes(index, heap);
+    return search_tables(index, heap, method, name, place);
 }

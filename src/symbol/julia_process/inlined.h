@@ -1,7 +1,7 @@
 /* Which method an inlined frame belongs to, given the name, file and line that DWARF has for it.
 
    From Julia 1.12 on, compiled code keeps a tree of the methods that were inlined into it. Earlier versions throw that
-   away, so there the method tables are found by a walk through all modules, and searched by name. */
+   away, so there the method tables are found by walking modules, and searched by name. */
 #ifndef LC_SYMBOL_JULIA_INLINED_H
 #define LC_SYMBOL_JULIA_INLINED_H
 
@@ -30,8 +30,9 @@ typedef struct {
     lc_map first_method, first_table; /* by name */
     lc_map seen;                      /* the objects that need no second look */
     lc_julia_objects scopes;          /* modules, and vectors of them */
-    uint64_t world;                   /* in which `scopes` were last walked */
-    uint64_t code;                    /* whose tree `methods` holds, from 1.12 on */
+    lc_map walked;                    /* the scopes, and the constants of methods, that have been walked in `world` */
+    uint64_t world;
+    uint64_t code; /* whose tree `methods` holds, from 1.12 on */
 } lc_julia_methods;
 
 void lc_julia_methods_free(lc_julia_methods *index);

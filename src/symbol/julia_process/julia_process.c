@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "symbol/julia_process/inlined.h"
+#include "symbol/julia_process/reflection.h"
 #include "symbol/julia_process/registry.h"
 #include "symbol/julia_process/show.h"
 
@@ -13,7 +14,7 @@ typedef struct {
 
 struct lc_julia_process {
     lc_julia_state state;
-    bool unfamiliar;
+    bool unfamiliar, reflected;
     lc_error shortfall;
     lc_julia_heap heap;
     lc_julia_registry registry;
@@ -45,6 +46,8 @@ const char *lc_julia_shortfall(const lc_julia_process *julia) {
     if (julia->heap.failure)
         return MAY_LACK "the process's memory may not be read: see /proc/sys/kernel/yama/ptrace_scope.";
     if (julia->state == LC_JULIA_UNREADABLE) return julia->shortfall.message;
+    if (julia->heap.layout.is_stripped)
+        return MAY_LACK "this Julia's libraries have no debug information. The builds from julialang.org keep it.";
     return julia->unfamiliar || julia->registry.damaged ? MAY_LACK
                "this version of Julia is not one that linecost knows."
                                                         : NULL;
@@ -71,6 +74,10 @@ static bool begin_question(lc_julia_process *julia) {
             lc_error_set(&julia->shortfall, MAY_LACK "Julia's runtime could not be read: %s.", cause.message);
     }
     lc_julia_refresh(&julia->heap);
+    if (julia->heap.layout.is_stripped && !julia->reflected) {
+        julia->reflected = lc_julia_reflect(&julia->heap);
+        return julia->reflected;
+    }
     return julia->state == LC_JULIA_READ;
 }
 

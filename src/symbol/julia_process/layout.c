@@ -19,8 +19,12 @@ typedef struct {
     uint64_t base;
 } library;
 
-/* Whether `name` is one of the spellings in the first step of `path`. */
-static bool is_first_step(const char *path, const char *name) {
+const char *lc_julia_member_name(lc_julia_field field) {
+    const char *dot = strrchr(field_paths[field], '.');
+    return dot ? dot + 1 : "";
+}
+
+bool lc_julia_is_spelled(const char *path, const char *name) {
     for (size_t length = strlen(name);; path++) {
         size_t spelling = strcspn(path, "|.");
         if (spelling == length && !memcmp(path, name, length)) return true;
@@ -32,7 +36,7 @@ static bool is_first_step(const char *path, const char *name) {
 static bool find_child(Dwarf_Die *type, const char *path, Dwarf_Die *child) {
     for (int end = dwarf_child(type, child); !end; end = dwarf_siblingof(child, child)) {
         const char *name = dwarf_tag(child) == DW_TAG_subprogram ? NULL : dwarf_diename(child);
-        if (name && is_first_step(path, name)) return true;
+        if (name && lc_julia_is_spelled(path, name)) return true;
     }
     return false;
 }
@@ -60,7 +64,7 @@ static void read_unit(Dwarf_Die *unit, lc_julia_layout *layout) {
         const char *name = tag == DW_TAG_typedef || tag == DW_TAG_class_type ? dwarf_diename(&die) : NULL;
         if (!name || (*name != 'j' && *name != 'J')) continue;
         for (size_t i = 0; i < LC_JL_FIELD_COUNT; i++)
-            if (layout->offsets[i] < 0 && is_first_step(field_paths[i], name))
+            if (layout->offsets[i] < 0 && lc_julia_is_spelled(field_paths[i], name))
                 layout->offsets[i] = follow_path(die, field_paths[i]);
     }
 }
@@ -83,13 +87,13 @@ static bool read_types(library from, lc_julia_layout *layout) {
 static uint64_t find_variable(library in, const char *names) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(in.elf, section));) {
         GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB) continue;
+        if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)) continue;
         Elf_Data *data = elf_getdata(section, NULL);
         GElf_Sym symbol;
         for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
             if (GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF) continue;
             const char *name = elf_strptr(in.elf, header.sh_link, symbol.st_name);
-            if (name && is_first_step(names, name)) return in.base + symbol.st_value;
+            if (name && lc_julia_is_spelled(names, name)) return in.base + symbol.st_value;
         }
     }
     return 0;
@@ -125,15 +129,20 @@ static bool open_library(pid_t pid, const lc_mapping *mapping, library *opened, 
 
 enum { LOADER, RUNTIME, CODEGEN, LIBRARY_COUNT };
 
-static bool read_libraries(const library *libraries, lc_julia_layout *layout, lc_error *error) {
+static void read_libraries(const library *libraries, lc_julia_layout *layout) {
     layout->registry = find_variable(libraries[CODEGEN], "_ZL13DebugRegistry");
     layout->small_types = find_variable(libraries[LOADER], "jl_small_typeof|small_typeof");
     layout->main_module = find_variable(libraries[LOADER], "jl_main_module");
     layout->base_module = find_variable(libraries[LOADER], "jl_base_module");
     layout->core_module = find_variable(libraries[LOADER], "jl_core_module");
     layout->world = find_variable(libraries[RUNTIME], "jl_world_counter");
-    return (read_types(libraries[RUNTIME], layout) && read_types(libraries[CODEGEN], layout)) ||
-           lc_fail(error, "its libraries have been stripped of their debug information, which official builds keep");
+    layout->is_stripped = !read_types(libraries[RUNTIME], layout) || !read_types(libraries[CODEGEN], layout);
+    for (size_t i = 0; layout->is_stripped && i < LC_JL_FIELD_COUNT; i++) {
+        /* The structure jl_method_t is described by jl_method_type. */
+        char *name = lc_format("%.*sype", (int)strcspn(field_paths[i], "."), field_paths[i]);
+        layout->describers[i] = find_variable(libraries[LOADER], name);
+        free(name);
+    }
 }
 
 lc_julia_state lc_julia_read_layout(pid_t pid, lc_julia_layout *layout, lc_error *error) {
@@ -143,7 +152,8 @@ lc_julia_state lc_julia_read_layout(pid_t pid, lc_julia_layout *layout, lc_error
     elf_version(EV_CURRENT);
     lc_maps maps = {0};
     library libraries[LIBRARY_COUNT] = {0};
-    lc_julia_state state = lc_maps_read(pid, &maps, error) ? LC_JULIA_READ : LC_JULIA_UNREADABLE;
+    bool is_alive = lc_maps_read(pid, &maps, error) && (maps.mappings.count || lc_fail(error, "the process had ended"));
+    lc_julia_state state = is_alive ? LC_JULIA_READ : LC_JULIA_UNREADABLE;
     for (size_t i = 0; i < LIBRARY_COUNT && state == LC_JULIA_READ; i++) {
         const lc_mapping *mapping = find_library(&maps, stems[i]);
         if (!mapping)
@@ -151,7 +161,7 @@ lc_julia_state lc_julia_read_layout(pid_t pid, lc_julia_layout *layout, lc_error
         else if (!open_library(pid, mapping, &libraries[i], error))
             state = LC_JULIA_UNREADABLE;
     }
-    if (state == LC_JULIA_READ && !read_libraries(libraries, layout, error)) state = LC_JULIA_UNREADABLE;
+    if (state == LC_JULIA_READ) read_libraries(libraries, layout);
     for (size_t i = 0; i < LIBRARY_COUNT; i++) elf_end(libraries[i].elf);
     lc_maps_free(&maps);
     return state;

@@ -79,11 +79,18 @@ typedef struct {
     int32_t offsets[LC_JL_FIELD_COUNT]; /* negative for a field that this Julia does not have */
     /* The running addresses of variables, or 0. */
     uint64_t registry, small_types, world, main_module, base_module, core_module;
+    bool is_stripped;
+    uint64_t describers[LC_JL_FIELD_COUNT]; /* if so, the variables that hold the DataType with each field */
 } lc_julia_layout;
 
 typedef enum { LC_JULIA_NOT_LOADED, LC_JULIA_UNREADABLE, LC_JULIA_READ } lc_julia_state;
 
 /* LC_JULIA_UNREADABLE comes with its cause. */
 lc_julia_state lc_julia_read_layout(pid_t pid, lc_julia_layout *layout, lc_error *error);
+
+/* The last step of a field's path. */
+const char *lc_julia_member_name(lc_julia_field field);
+/* Whether `name` is one of the spellings in the first step of `path`. */
+bool lc_julia_is_spelled(const char *path, const char *name);
 
 #endif

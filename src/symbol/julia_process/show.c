@@ -45,11 +45,6 @@ static bool is_unbounded_variable(lc_julia_heap *heap, uint64_t object) {
     return is_builtin(heap, lc_julia_get(heap, lc_julia_as(heap, object, LC_JL_VARIABLE), LC_JL_VARIABLE_UPPER), "Any");
 }
 
-static const char *symbol_text(lc_julia_heap *heap, uint64_t symbol) {
-    lc_string text = lc_julia_symbol(heap, symbol);
-    return lc_strings_get(&heap->texts, text).text;
-}
-
 /* Julia folds a long run of one type at the end. */
 static void show_tuple_type(printer *out, lc_julia_list types) {
     uint64_t last = lc_julia_item(out->heap, types, types.count - 1), run = 0;
@@ -79,7 +74,7 @@ static bool show_named_tuple_type(printer *out, lc_julia_list parameters) {
         return false;
     put(out, "@NamedTuple{");
     for (uint64_t i = 0; i < types.count && next_item(out, !i); i++) {
-        put(out, symbol_text(heap, lc_julia_item(heap, names, i)));
+        put(out, lc_julia_symbol_text(heap, lc_julia_item(heap, names, i)));
         if (is_builtin(heap, lc_julia_item(heap, types, i), "Any")) continue;
         put(out, "::");
         show(out, lc_julia_item(heap, types, i));
@@ -267,7 +262,7 @@ static void show(printer *out, uint64_t object) {
     case LC_JL_BOTTOM: put(out, "Union{}"); break;
     case LC_JL_VARIABLE: show_variable(out, object); break;
     case LC_JL_VARARG: show_vararg(out, object); break;
-    case LC_JL_SYMBOL: lc_buffer_format(&out->text, ":%s", symbol_text(out->heap, object)); break;
+    case LC_JL_SYMBOL: lc_buffer_format(&out->text, ":%s", lc_julia_symbol_text(out->heap, object)); break;
     case LC_JL_MODULE: show_module(out, object, 0); break;
     default: show_value(out, object);
     }
