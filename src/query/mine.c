@@ -5,84 +5,30 @@
 #include "query/path.h"
 
 /* Where packages are installed. /opt, /usr/src and /tmp are not here, because people work in them. */
+// clang-format off
 static const char *const library_places[] = {
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/usr/bin",
-    "/usr/sbin",
-    "/usr/lib",
-    "/usr/lib32",
-    "/usr/lib64",
-    "/usr/libexec",
-    "/usr/include",
-    "/usr/share",
-    "/usr/src/debug",
-    "/usr/src/rustc-*",
-    "/usr/local/bin",
-    "/usr/local/sbin",
-    "/usr/local/lib",
-    "/usr/local/lib64",
-    "/usr/local/libexec",
-    "/usr/local/include",
-    "/usr/local/share",
-    "/usr/local/cuda*",
-    "/usr/local/go",
-    "/opt/intel",
-    "/opt/nvidia",
-    "/opt/rocm*",
-    "/opt/cray",
-    "/opt/rh",
-    "/nix/store",
-    "/gnu/store",
-    "/snap",
-    ".linuxbrew",
-    /* A compiler's own headers, wherever it is installed */
-    "include/c++",
-    "lib/gcc",
-    "lib/clang",
+    /* The system */
+    "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib32", "/usr/lib64",
+    "/usr/libexec", "/usr/include", "/usr/share", "/usr/src/debug", "/usr/local/bin", "/usr/local/sbin",
+    "/usr/local/lib", "/usr/local/lib64", "/usr/local/libexec", "/usr/local/include", "/usr/local/share",
+    "/usr/local/cuda*", "/usr/local/go", "/opt/intel", "/opt/nvidia", "/opt/rocm*", "/opt/cray", "/opt/rh",
+    /* What a compiler puts into my own binary, wherever it is installed */
+    "include/c++", "lib/gcc", "lib/clang", "libgcc/config", "libstdc++-v3", "sysdeps/x86_64", "sysdeps/unix",
     /* Conda, and the machines that build its packages */
-    "/opt/conda",
-    "miniconda*/envs",
-    "anaconda*/envs",
-    "miniforge*/envs",
-    "mambaforge/envs",
-    "micromamba/envs",
-    ".conda/envs",
-    ".pixi/envs",
-    "conda-bld",
-    "feedstock_root/build_artifacts",
-    "/usr/local/src/conda",
+    "/opt/conda", "miniconda3", "anaconda3", "miniforge3", "mambaforge", "micromamba/envs", ".conda/envs",
+    ".pixi/envs", "conda-bld", "feedstock_root/build_artifacts", "/usr/local/src/conda",
     /* Julia, and the machines that build it and its artifacts */
-    "share/julia",
-    "lib/julia",
-    ".julia/packages",
-    ".julia/artifacts",
-    ".julia/juliaup",
-    "/cache/build",
-    "/workspace/srcdir",
+    "share/julia/base", "share/julia/stdlib", "share/julia/Compiler", "share/julia/compiled", "lib/julia",
+    ".julia/packages", ".julia/artifacts", ".julia/juliaup", "/cache/build/builder-*", "/cache/build/default-*",
+    "/cache/build/tester-*", "/workspace/srcdir",
     /* Rust */
-    "/rustc",
-    "/rust/deps",
-    ".cargo/registry",
-    "cargo/registry",
-    ".cargo/git",
-    "cargo/git/checkouts",
-    ".rustup",
-    "lib/rustlib",
+    "/rustc", "/rust/deps", "/usr/src/rustc-*", "library/core/src", "library/alloc/src", "library/std/src",
+    "lib/rustlib", ".rustup", ".cargo/registry", ".cargo/git", "cargo/registry", "cargo/git/checkouts",
     /* Other package managers */
-    "node_modules",
-    "site-packages",
-    "dist-packages",
-    "opt/spack",
-    "spack-stage*",
-    "easybuild/software",
-    "easybuild/build",
-    "EasyBuild/software",
-    "/cvmfs",
+    "node_modules", "site-packages", "dist-packages", "opt/spack", "spack-stage*", "easybuild/software",
+    "easybuild/build", "EasyBuild/software", "/cvmfs", "/nix/store", "/gnu/store", "/snap", ".linuxbrew",
 };
+// clang-format on
 
 /* What follows the folder `name`, at its first place from `path` on. */
 static const char *after_folder(const char *path, const char *name) {
@@ -106,7 +52,7 @@ static bool in_julia_depot(const char *path) {
     return false;
 }
 
-static bool is_installed(const lc_profile *profile, const char *path) {
+bool lc_path_is_installed(const lc_profile *profile, const char *path) {
     for (size_t i = 0; i < profile->library_roots.count; i++)
         if (lc_path_within(path, lc_profile_text(profile, profile->library_roots.items[i]))) return true;
     for (size_t i = 0; i < LC_COUNT_OF(library_places); i++)
@@ -114,16 +60,22 @@ static bool is_installed(const lc_profile *profile, const char *path) {
     return in_julia_depot(path);
 }
 
-bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id id) {
+bool lc_frame_has_source(const lc_profile *profile, lc_frame_id id) {
     const lc_frame *frame = &profile->frames.items[id];
-    if (!frame->file || !frame->line) return false;
-    const char *file = lc_profile_text(profile, frame->file);
-    const char *binary = lc_profile_text(profile, lc_frame_function(profile, id)->binary);
-    if (is_installed(profile, file)) return false;
-    /* Julia names the files of Base from its own folder, and every other file from the root. */
-    bool is_julia = lc_ends_with(file, ".jl");
-    if (is_julia && file[0] != '/') return false;
-    /* A package image lies in the depot whoever wrote the package, so there the source alone decides. */
-    if (is_julia && lc_path_within(binary, "compiled/v*") && !lc_path_within(binary, "share/julia")) return true;
-    return !is_installed(profile, binary);
+    /* Optimisers give line 0 to code that stands for several lines. It is still its function's. */
+    return frame->file && (frame->line || lc_frame_function(profile, id)->line);
+}
+
+bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
+    if (!lc_frame_has_source(profile, frame)) return false;
+    const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
+    const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
+    if (lc_path_is_installed(profile, file)) return false;
+    if (lc_ends_with(file, ".jl")) {
+        /* Julia names the files of Base from its own folder, and every other file from the root. */
+        if (file[0] != '/') return false;
+        /* A package image lies in the depot whoever wrote the package, so there the source alone decides. */
+        if (lc_path_within(binary, "compiled/v*")) return true;
+    }
+    return !lc_path_is_installed(profile, binary);
 }

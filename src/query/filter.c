@@ -1,0 +1,170 @@
+#include "query/filter.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "query/mine.h"
+#include "query/nearest.h"
+#include "query/path.h"
+#include "query/pattern.h"
+
+static lc_buffer no_match(const lc_filter *filter, const char *what) {
+    lc_buffer sentence = {0};
+    lc_buffer_format(&sentence, "--%s %s matches no %s.", lc_filter_name(filter->kind), filter->text, what);
+    return sentence;
+}
+
+static void warn(lc_selection *selection, lc_buffer sentence) {
+    LC_PUSH(selection->warnings, lc_buffer_text(&sentence));
+}
+
+static bool *match_frames(lc_selection *selection, const lc_filter *filter, lc_error *error) {
+    const lc_profile *profile = selection->profile;
+    bool *matches = lc_pattern_match(profile, filter->text, error);
+    if (!matches || memchr(matches, true, profile->frames.count)) return matches;
+    lc_buffer sentence = no_match(filter, "frame");
+    lc_pattern_suggest(profile, filter->text, &sentence);
+    warn(selection, sentence);
+    return matches;
+}
+
+static bool is_correction(const lc_filter *filter) {
+    return filter->kind == LC_FILTER_MINE || filter->kind == LC_FILTER_LIBRARY;
+}
+
+/* Sets `used` for each filter that covers the frame. A path that covers the source outranks one that covers only the
+   binary, which holds other people's inlined code too. */
+static bool is_mine(const lc_profile *profile, const lc_query *query, lc_frame_id frame, bool *used) {
+    const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
+    const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
+    bool mine = lc_frame_is_mine(profile, frame);
+    size_t best = 0;
+    for (size_t i = 0; i < query->filters.count; i++) {
+        const lc_filter *filter = &query->filters.items[i];
+        if (!is_correction(filter)) continue;
+        bool by_file = lc_path_within(file, filter->text);
+        if (!by_file && !lc_path_within(binary, filter->text)) continue;
+        used[i] = true;
+        size_t rank = strlen(filter->text) + (by_file ? SIZE_MAX / 2 : 0);
+        if (rank < best) continue;
+        best = rank;
+        mine = filter->kind == LC_FILTER_MINE && (by_file || !lc_path_is_installed(profile, file));
+    }
+    return mine;
+}
+
+static void mark_mine(lc_selection *selection, const lc_query *query) {
+    const lc_profile *profile = selection->profile;
+    bool *used = lc_alloc(query->filters.count, sizeof *used);
+    lc_map verdicts[2] = {{0}}; /* for frames without and with source; 1 is library and 2 is mine */
+    selection->nothing_mine = true;
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        uint64_t paths = lc_pair(profile->frames.items[id].file, lc_frame_function(profile, id)->binary);
+        uint32_t *verdict = lc_map_at(&verdicts[lc_frame_has_source(profile, id)], paths);
+        if (!*verdict) *verdict = 1 + is_mine(profile, query, id, used);
+        selection->marks[id].mine = *verdict == 2;
+        if (*verdict == 2) selection->nothing_mine = false;
+    }
+    for (size_t i = 0; i < query->filters.count; i++)
+        if (is_correction(&query->filters.items[i]) && !used[i])
+            warn(selection, no_match(&query->filters.items[i], "source file or binary"));
+    lc_map_free(&verdicts[0]);
+    lc_map_free(&verdicts[1]);
+    free(used);
+}
+
+static bool has_filter(const lc_query *query, lc_filter_kind kind) {
+    for (size_t i = 0; i < query->filters.count; i++)
+        if (query->filters.items[i].kind == kind) return true;
+    return false;
+}
+
+static bool give_role(lc_selection *selection, const lc_query *query, lc_filter_kind kind, lc_role role,
+                      lc_error *error) {
+    for (size_t i = 0; i < query->filters.count; i++) {
+        if (query->filters.items[i].kind != kind) continue;
+        bool *matches = match_frames(selection, &query->filters.items[i], error);
+        if (!matches) return false;
+        for (size_t id = 1; id < selection->profile->frames.count; id++)
+            if (matches[id]) selection->marks[id].role = (uint8_t)role;
+        free(matches);
+    }
+    return true;
+}
+
+bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *error) {
+    size_t count = selection->profile->frames.count;
+    selection->marks = lc_alloc(count, sizeof *selection->marks);
+    mark_mine(selection, query);
+    bool only = has_filter(query, LC_FILTER_ONLY);
+    selection->shows_libraries = only || query->all || selection->nothing_mine;
+    selection->only_mine = !selection->shows_libraries && !has_filter(query, LC_FILTER_HIDE);
+    for (size_t id = 0; id < count; id++) {
+        lc_frame_mark *mark = &selection->marks[id];
+        mark->role = only || !id                                ? LC_ROLE_HIDDEN
+                     : mark->mine || selection->shows_libraries ? LC_ROLE_SHOWN
+                                                                : LC_ROLE_CALLED;
+    }
+    return give_role(selection, query, LC_FILTER_ONLY, LC_ROLE_SHOWN, error) &&
+           give_role(selection, query, LC_FILTER_HIDE, LC_ROLE_HIDDEN, error);
+}
+
+static void drop_stacks(const lc_profile *profile, const bool *matches, bool wanted, uint32_t verdict,
+                        uint32_t *verdicts) {
+    bool *under = lc_alloc(profile->stacks.count, sizeof *under);
+    for (size_t id = 0; id < profile->stacks.count; id++) {
+        lc_stack stack = profile->stacks.items[id];
+        under[id] = under[stack.parent] | matches[stack.frame];
+        if (under[id] != wanted && !verdicts[id]) verdicts[id] = verdict;
+    }
+    free(under);
+}
+
+uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, lc_error *error) {
+    uint32_t *verdicts = lc_alloc(selection->profile->stacks.count, sizeof *verdicts);
+    for (uint32_t i = 0; i < query->filters.count; i++) {
+        const lc_filter *filter = &query->filters.items[i];
+        if (filter->kind != LC_FILTER_UNDER && filter->kind != LC_FILTER_NOT_UNDER) continue;
+        bool *matches = match_frames(selection, filter, error);
+        if (!matches) {
+            free(verdicts);
+            return NULL;
+        }
+        drop_stacks(selection->profile, matches, filter->kind == LC_FILTER_UNDER, i + 1, verdicts);
+        free(matches);
+    }
+    return verdicts;
+}
+
+static void match_threads(lc_selection *selection, const lc_filter *filter, bool *matches) {
+    const lc_profile *profile = selection->profile;
+    lc_nearest nearest = {.wanted = filter->text};
+    bool found = false;
+    for (size_t id = 1; id < profile->threads.count; id++) {
+        const char *name = lc_profile_text(profile, profile->threads.items[id].name);
+        char tid[16];
+        (void)snprintf(tid, sizeof tid, "%u", profile->threads.items[id].tid);
+        if (strcmp(name, filter->text) == 0 || strcmp(tid, filter->text) == 0) found = matches[id] = true;
+        if (!found) lc_nearest_offer(&nearest, name);
+    }
+    if (found) return;
+    lc_buffer sentence = no_match(filter, "thread");
+    lc_nearest_suggest(&nearest, &sentence);
+    if (!nearest.count) lc_buffer_add_text(&sentence, " `linecost top --by thread` lists them.");
+    warn(selection, sentence);
+}
+
+uint32_t *lc_filter_threads(lc_selection *selection, const lc_query *query) {
+    size_t count = selection->profile->threads.count;
+    bool *matches = lc_alloc(count, sizeof *matches);
+    uint32_t *verdicts = lc_alloc(count, sizeof *verdicts), verdict = 0;
+    for (uint32_t i = 0; i < query->filters.count; i++) {
+        if (query->filters.items[i].kind != LC_FILTER_THREAD) continue;
+        match_threads(selection, &query->filters.items[i], matches);
+        verdict = i + 1;
+    }
+    for (size_t id = 0; id < count; id++) verdicts[id] = matches[id] ? 0 : verdict;
+    free(matches);
+    return verdicts;
+}

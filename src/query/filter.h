@@ -1,0 +1,16 @@
+/* The steps of lc_select that turn filters into verdicts on frames, stacks and threads. Each adds a warning to the
+   selection for a filter that matches nothing. */
+#ifndef LC_QUERY_FILTER_H
+#define LC_QUERY_FILTER_H
+
+#include "query/selection.h"
+
+/* Fills in the marks, and the flags that describe them. */
+bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *error);
+
+/* For each stack or thread: 0 if it passes, or else one more than the index of the first filter that drops it.
+   The caller frees the array. */
+uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, lc_error *error);
+uint32_t *lc_filter_threads(lc_selection *selection, const lc_query *query);
+
+#endif

@@ -1,0 +1,154 @@
+#include "query/group.h"
+
+#include "base/map.h"
+
+/* Keeps keys of a second kind apart from those of the first. No string's id is this large. */
+#define OTHER_KIND (UINT64_C(1) << 63)
+
+uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by) {
+    const lc_frame *frame = &profile->frames.items[id];
+    const lc_function *function = lc_frame_function(profile, id);
+    if (by == LC_BY_MODULE) return function->module;
+    if (by == LC_BY_FILE) return frame->file ? frame->file : OTHER_KIND | function->module;
+    if (by == LC_BY_LINE && frame->file && frame->line) return lc_pair(frame->file, frame->line);
+    /* Overloads, template instances and inlined copies are one function. Namesakes in other files are not. */
+    lc_string home = function->file ? function->file : frame->file ? frame->file : function->module;
+    return OTHER_KIND | lc_pair(function->name, home);
+}
+
+/* 0 where the context has no such thing. */
+static uint64_t context_key(const lc_profile *profile, lc_context_id id, lc_grouping by) {
+    const lc_context *context = &profile->contexts.items[id];
+    if (by == LC_BY_THREAD) return context->thread;
+    if (by == LC_BY_PROCESS) return profile->threads.items[context->thread].process;
+    return by == LC_BY_TYPE ? context->type : context->zone;
+}
+
+static uint32_t group_with_key(lc_groups *groups, lc_map *keys, uint64_t key, lc_group blank) {
+    uint32_t *group = lc_map_at(keys, key);
+    if (*group) return *group;
+    LC_PUSH(*groups, blank);
+    return *group = (uint32_t)groups->count - 1;
+}
+
+static void group_contexts(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
+    lc_map keys = {0};
+    for (lc_context_id id = 0; id < selection->profile->contexts.count; id++) {
+        if (!selection->context_costs[id].samples) continue;
+        uint64_t key = context_key(selection->profile, id, by);
+        uint32_t group = key ? group_with_key(groups, &keys, key, (lc_group){.context = id}) : 0;
+        lc_cost_add(&groups->items[group].self, selection->context_costs[id]);
+        groups->items[group].total = groups->items[group].self.value;
+    }
+    lc_map_free(&keys);
+}
+
+/* Who pays for a node's samples: the innermost shown frame, and the library function that it called. */
+typedef struct {
+    lc_frame_id frame;
+    lc_string callee;
+} charge;
+
+typedef struct {
+    uint32_t group; /* 0 for a frame that is not shown */
+    double self;
+} frame_tally;
+
+typedef struct {
+    uint32_t group;
+    lc_string name;
+    double value;
+} callee_tally;
+
+typedef struct {
+    const lc_selection *selection;
+    lc_grouping by;
+    lc_groups *groups;
+    lc_map keys, callee_rows;
+    frame_tally *frames;
+    uint32_t *counted_until; /* by group: the end of the last subtree that its total took in */
+    LC_ARRAY(callee_tally) callees;
+} tally;
+
+static void count_total(tally *sums, uint32_t index) {
+    const lc_node *node = &sums->selection->nodes[index];
+    uint32_t *group = &sums->frames[node->frame].group;
+    if (!*group) {
+        uint64_t key = lc_frame_key(sums->selection->profile, node->frame, sums->by);
+        *group = group_with_key(sums->groups, &sums->keys, key, (lc_group){.frame = node->frame});
+    }
+    if (index < sums->counted_until[*group]) return;
+    sums->counted_until[*group] = node->end;
+    sums->groups->items[*group].total += node->total;
+}
+
+static void count_self(tally *sums, const lc_node *node, charge payer) {
+    frame_tally *frame = &sums->frames[payer.frame];
+    lc_group *group = &sums->groups->items[frame->group];
+    lc_cost_add(&group->self, node->self);
+    frame->self += node->self.value;
+    if (frame->self > sums->frames[group->frame].self) group->frame = payer.frame;
+
+    lc_string name = payer.frame ? payer.callee : lc_frame_function(sums->selection->profile, node->frame)->module;
+    if (!name) return;
+    uint32_t *row = lc_map_at(&sums->callee_rows, lc_pair(frame->group, name));
+    if (!*row) {
+        LC_PUSH(sums->callees, (callee_tally){frame->group, name, 0});
+        *row = (uint32_t)sums->callees.count;
+    }
+    sums->callees.items[*row - 1].value += node->self.value;
+}
+
+static void count_nodes(tally *sums) {
+    const lc_selection *selection = sums->selection;
+    charge *charges = lc_alloc(selection->node_count, sizeof *charges);
+    for (uint32_t index = 0; index < selection->node_count; index++) {
+        const lc_node *node = &selection->nodes[index];
+        lc_role role = selection->marks[node->frame].role;
+        charge payer = charges[node->parent];
+        if (role == LC_ROLE_SHOWN) {
+            payer = (charge){.frame = node->frame};
+            count_total(sums, index);
+        } else if (role == LC_ROLE_CALLED && !payer.callee) {
+            payer.callee = lc_frame_function(selection->profile, node->frame)->name;
+        }
+        charges[index] = payer;
+        if (node->self.samples) count_self(sums, node, payer);
+    }
+    free(charges);
+}
+
+static void group_frames(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
+    tally sums = {.selection = selection, .by = by, .groups = groups};
+    sums.frames = lc_alloc(selection->profile->frames.count, sizeof *sums.frames);
+    sums.counted_until = lc_alloc(selection->profile->frames.count, sizeof *sums.counted_until);
+    count_nodes(&sums);
+    groups->items[0].total = groups->items[0].self.value;
+    for (size_t i = 0; i < sums.callees.count; i++) {
+        const callee_tally *callee = &sums.callees.items[i];
+        lc_group *group = &groups->items[callee->group];
+        if (callee->value > group->self.value / 2) group->mostly_in = callee->name;
+    }
+    LC_ARRAY_FREE(sums.callees);
+    lc_map_free(&sums.keys);
+    lc_map_free(&sums.callee_rows);
+    free(sums.counted_until);
+    free(sums.frames);
+}
+
+static int costliest_first(const void *left, const void *right) {
+    const lc_group *a = left, *b = right;
+    if (a->self.value != b->self.value) return a->self.value < b->self.value ? 1 : -1;
+    if (a->total != b->total) return a->total < b->total ? 1 : -1;
+    uint64_t a_id = lc_pair(a->frame, a->context), b_id = lc_pair(b->frame, b->context);
+    return (a_id > b_id) - (a_id < b_id);
+}
+
+lc_groups lc_group_by(const lc_selection *selection, lc_grouping by) {
+    lc_groups groups = {0};
+    LC_EXTEND(groups, 1); /* the rest */
+    (lc_groups_frames(by) ? group_frames : group_contexts)(selection, by, &groups);
+    if (!groups.items[0].self.samples) groups.items[0] = groups.items[--groups.count];
+    qsort(groups.items, groups.count, sizeof *groups.items, costliest_first);
+    return groups;
+}

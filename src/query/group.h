@@ -1,0 +1,30 @@
+/* A selection's cost, split by line, function, thread or the like. */
+#ifndef LC_QUERY_GROUP_H
+#define LC_QUERY_GROUP_H
+
+#include "query/selection.h"
+
+/* A group is told by its `frame` or its `context`. One that has neither holds the rest: the samples with no frame
+   shown, or with no thread, type or zone. */
+typedef struct {
+    lc_frame_id frame;     /* of its frames, the one with the most cost of its own */
+    lc_context_id context; /* any of its contexts */
+    lc_cost self;
+    double total; /* once under recursion */
+    lc_string
+        mostly_in; /* the library function that it called, or for the rest the module, that has over half of self */
+} lc_group;
+
+/* Sorted by self, then by total. The caller frees the array. */
+typedef LC_ARRAY(lc_group) lc_groups;
+
+lc_groups lc_group_by(const lc_selection *selection, lc_grouping by);
+
+static inline bool lc_groups_frames(lc_grouping by) {
+    return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE;
+}
+
+/* Equal for the frames of one group. A frame with no line falls back on its function. */
+uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id frame, lc_grouping by);
+
+#endif

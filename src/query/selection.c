@@ -1,0 +1,123 @@
+#include "query/selection.h"
+
+#include "base/buffer.h"
+#include "query/filter.h"
+
+/* What the one pass over the samples works with. */
+typedef struct {
+    const double *weights; /* or NULL, if no sample has the metric */
+    uint32_t *stack_verdicts, *thread_verdicts;
+    bool any_weighed, any_in_time;
+    uint32_t last_verdict; /* the filter that dropped the samples that got furthest */
+} sieve;
+
+static bool choose_metric(lc_selection *selection, const char *name, const double **weights, lc_error *error) {
+    const lc_profile *profile = selection->profile;
+    lc_metric_id id = 0;
+    if (name && !lc_profile_find_metric(profile, name, &id)) {
+        lc_buffer names = {0};
+        for (size_t i = 0; i < profile->metrics.count; i++)
+            lc_buffer_format(&names, "%s%s", i ? ", " : "", lc_profile_text(profile, profile->metrics.items[i].name));
+        lc_error_set(error, "this profile has no metric '%s'; it has %s", name,
+                     names.count ? lc_buffer_text(&names) : "none");
+        LC_ARRAY_FREE(names);
+        return false;
+    }
+    /* A recording that was cut off at its very start names no metric. */
+    selection->metric = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].name) : "cpu";
+    selection->unit = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].unit) : "ns";
+    *weights = profile->samples.weights[id];
+    return true;
+}
+
+static void sum_samples(lc_selection *selection, const lc_query *query, sieve *pass, lc_cost *stack_costs) {
+    const lc_profile *profile = selection->profile;
+    const lc_samples *samples = &profile->samples;
+    for (size_t row = 0; pass->weights && row < samples->count; row++) {
+        if (pass->weights[row] == 0) continue;
+        pass->any_weighed = true;
+        if (query->by_time && (samples->times[row] < query->from || samples->times[row] >= query->to)) continue;
+        pass->any_in_time = true;
+        lc_stack_id stack = samples->stacks[row];
+        lc_context_id context = samples->contexts[row];
+        uint32_t by_stack = pass->stack_verdicts[stack];
+        uint32_t by_thread = pass->thread_verdicts[profile->contexts.items[context].thread];
+        if (by_stack || by_thread) {
+            uint32_t first = by_stack && by_thread ? LC_MIN(by_stack, by_thread) : by_stack | by_thread;
+            pass->last_verdict = LC_MAX(pass->last_verdict, first);
+            continue;
+        }
+        lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
+        lc_cost_add(&stack_costs[stack], cost);
+        lc_cost_add(&selection->context_costs[context], cost);
+        lc_cost_add(&selection->cost, cost);
+    }
+}
+
+static char *why_empty(const lc_selection *selection, const lc_query *query, const sieve *pass) {
+    if (!pass->any_weighed) return lc_format("This profile has no %s samples.", selection->metric);
+    if (!pass->any_in_time)
+        return lc_format("No sample is left after --time: the recording lasted %.3f s.",
+                         (double)selection->profile->info.duration / 1e9);
+    const lc_filter *filter = &query->filters.items[pass->last_verdict - 1];
+    return lc_format("No sample is left after --%s %s.", lc_filter_name(filter->kind), filter->text);
+}
+
+/* A subtree's size gives each child its place, so no walk is needed. */
+static void lay_out_nodes(lc_selection *selection, const lc_cost *stack_costs) {
+    const lc_stack *stacks = selection->profile->stacks.items;
+    size_t count = selection->profile->stacks.count;
+    /* `next` holds a stack's size until the stack is placed, and from then on the place of its next child. */
+    struct {
+        uint32_t node, next;
+    } *places = lc_alloc(count, sizeof *places);
+    for (size_t id = count - 1; id > 0; id--)
+        if (places[id].next || stack_costs[id].samples) places[stacks[id].parent].next += ++places[id].next;
+    selection->node_count = places[0].next + 1;
+    lc_node *nodes = selection->nodes = lc_alloc(selection->node_count, sizeof *nodes);
+    nodes[0] = (lc_node){.end = selection->node_count, .self = stack_costs[0], .total = stack_costs[0].value};
+    places[0].next = 1;
+    for (size_t id = 1; id < count; id++) {
+        if (!places[id].next) continue;
+        lc_stack_id parent = stacks[id].parent;
+        uint32_t node = places[parent].next, end = places[parent].next += places[id].next;
+        nodes[node] = (lc_node){stacks[id].frame, places[parent].node, end, stack_costs[id], stack_costs[id].value};
+        places[id].node = node;
+        places[id].next = node + 1;
+    }
+    for (uint32_t node = selection->node_count - 1; node > 0; node--)
+        nodes[nodes[node].parent].total += nodes[node].total;
+    free(places);
+}
+
+bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
+    *selection = (lc_selection){.profile = profile};
+    if (query->by_time && profile->samples.totals_only)
+        return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
+    sieve pass = {0};
+    if (choose_metric(selection, query->metric, &pass.weights, error) && lc_mark_frames(selection, query, error))
+        pass.stack_verdicts = lc_filter_stacks(selection, query, error);
+    if (!pass.stack_verdicts) {
+        lc_selection_free(selection);
+        return false;
+    }
+    pass.thread_verdicts = lc_filter_threads(selection, query);
+    selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
+    lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
+    sum_samples(selection, query, &pass, stack_costs);
+    free(pass.stack_verdicts);
+    free(pass.thread_verdicts);
+    lay_out_nodes(selection, stack_costs);
+    free(stack_costs);
+    if (!selection->cost.samples) LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
+    return true;
+}
+
+void lc_selection_free(lc_selection *selection) {
+    for (size_t i = 0; i < selection->warnings.count; i++) free(selection->warnings.items[i]);
+    LC_ARRAY_FREE(selection->warnings);
+    free(selection->nodes);
+    free(selection->context_costs);
+    free(selection->marks);
+    *selection = (lc_selection){0};
+}

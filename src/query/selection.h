@@ -1,0 +1,61 @@
+/* A query applied to a profile: the samples that pass, summed by stack, and the part that each frame plays.
+   Every view is a pass or two over a selection, and never looks at a sample.
+
+   A selection owns its memory. It borrows the profile, which must not change while the selection lives. */
+#ifndef LC_QUERY_SELECTION_H
+#define LC_QUERY_SELECTION_H
+
+#include "base/error.h"
+#include "model/profile.h"
+#include "query/query.h"
+
+typedef enum {
+    LC_ROLE_SHOWN,  /* gets rows of its own */
+    LC_ROLE_CALLED, /* library code: charged to the shown frame above it, and listed among what that calls */
+    LC_ROLE_HIDDEN, /* as if it were not on the stack */
+} lc_role;
+
+typedef struct {
+    uint8_t role; /* an lc_role */
+    bool mine;
+} lc_frame_mark;
+
+typedef struct {
+    double value;
+    uint64_t samples;
+} lc_cost;
+
+/* The stacks that lead to a sample, in preorder: node i's subtree is the nodes from i up to `end`, and node 0 is the
+   empty stack. So a pass upwards meets callers first, and "once under recursion" is one comparison with an `end`.
+   All samples of a node have one stack, so whatever derives from the stack, as a cause does, belongs to the node. */
+typedef struct {
+    lc_frame_id frame;
+    uint32_t parent, end;
+    lc_cost self; /* of the samples that end here */
+    double total;
+} lc_node;
+
+typedef struct {
+    const lc_profile *profile;
+    const char *metric, *unit;
+    lc_cost cost; /* of all samples that pass */
+    lc_node *nodes;
+    uint32_t node_count;
+    lc_cost *context_costs;    /* by context */
+    lc_frame_mark *marks;      /* by frame */
+    bool nothing_mine;         /* in the whole profile, whatever the filters */
+    bool only_mine;            /* the frames that are not shown are those that are not mine */
+    bool shows_libraries;      /* no frame is LC_ROLE_CALLED */
+    LC_ARRAY(char *) warnings; /* sentences on filters that matched nothing, or left nothing */
+} lc_selection;
+
+/* Fails on a bad pattern or a metric that the profile lacks. A query by time needs a profile that kept every sample. */
+bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error);
+void lc_selection_free(lc_selection *selection);
+
+static inline void lc_cost_add(lc_cost *sum, lc_cost more) {
+    sum->value += more.value;
+    sum->samples += more.samples;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* A selection as a tree of calls. My frames are told apart by line, and library frames by function.
+
+   Every sample lies at one branch, so children never add up to more than their parent. Library frames between two
+   shown frames are left out. A call that is already on its own path leads back to that branch, which folds recursion.
+ */
+#ifndef LC_QUERY_TREE_H
+#define LC_QUERY_TREE_H
+
+#include "query/selection.h"
+
+typedef enum {
+    LC_TREE_BY_LINE,  /* every shown frame is a root, above the library code that it called */
+    LC_TREE_TOP_DOWN, /* every shown frame lies under its caller */
+} lc_tree_shape;
+
+typedef struct {
+    lc_frame_id frame; /* 0 for the rest: the samples with no frame shown */
+    uint32_t parent;
+    uint32_t first_child, next_sibling; /* costliest first; 0 is none */
+    uint32_t recursion;                 /* the most times that one stack holds it */
+    double self;
+    lc_cost total;
+} lc_branch;
+
+/* Branch 0 is above the roots. A branch with no samples is nobody's child. The caller frees the array. */
+typedef LC_ARRAY(lc_branch) lc_tree;
+
+lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape);
+
+#endif

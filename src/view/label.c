@@ -1,0 +1,115 @@
+#include "view/label.h"
+
+#include <string.h>
+
+static const char *text_or_null(const lc_profile *profile, lc_string id) {
+    return id ? lc_profile_text(profile, id) : NULL;
+}
+
+/* The ending that has one more folder, or NULL after the whole path. */
+static const char *longer_ending(const char *path, const char *ending) {
+    if (ending == path) return NULL;
+    for (ending--; ending > path && ending[-1] != '/';) ending--;
+    return ending;
+}
+
+lc_labeller lc_labeller_for(const lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    lc_labeller labeller = {.selection = selection};
+    bool *counted = lc_alloc(lc_strings_count(&profile->strings), sizeof *counted);
+    for (size_t id = 1; id < profile->frames.count; id++) {
+        lc_string file = profile->frames.items[id].file;
+        if (selection->marks[id].role != LC_ROLE_SHOWN || counted[file]) continue;
+        counted[file] = true;
+        const char *path = lc_profile_text(profile, file);
+        for (const char *ending = lc_base_name(path); ending; ending = longer_ending(path, ending)) {
+            lc_string row = lc_intern(&labeller.endings, ending);
+            LC_EXTEND(labeller.ending_counts, (size_t)row + 1);
+            labeller.ending_counts.items[row]++;
+        }
+    }
+    free(counted);
+    return labeller;
+}
+
+void lc_labeller_free(lc_labeller *labeller) {
+    for (size_t i = 0; i < labeller->sources.count; i++) LC_ARRAY_FREE(labeller->sources.items[i]);
+    LC_ARRAY_FREE(labeller->sources);
+    LC_ARRAY_FREE(labeller->ending_counts);
+    lc_map_free(&labeller->source_rows);
+    lc_strings_free(&labeller->endings);
+    lc_arena_free(&labeller->arena);
+}
+
+/* As few folders as tell the file from the others that are shown. */
+static const char *short_path(const lc_labeller *labeller, const char *path) {
+    for (const char *ending = lc_base_name(path); ending; ending = longer_ending(path, ending)) {
+        lc_string row = lc_strings_find(&labeller->endings, ending, strlen(ending));
+        if (*ending && (!row || labeller->ending_counts.items[row] == 1)) return ending;
+    }
+    return path;
+}
+
+static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
+    uint32_t *row = lc_map_at(&labeller->source_rows, frame->file);
+    if (!*row) {
+        const lc_source *source = lc_profile_find_source(labeller->selection->profile, frame->file);
+        LC_PUSH(labeller->sources, source ? lc_split_lines(source->text, source->length) : (lc_lines){0});
+        *row = (uint32_t)labeller->sources.count;
+    }
+    const lc_lines *lines = &labeller->sources.items[*row - 1];
+    if (frame->line > lines->count) return NULL;
+    lc_text line = lines->items[frame->line - 1];
+    const char *text = lc_arena_text(&labeller->arena, line.text, line.length);
+    return text + strspn(text, " \t");
+}
+
+static lc_label label_rest(const lc_selection *selection) {
+    const char *name = selection->only_mine ? "(code that is not yours)" : "(no frame shown)";
+    return (lc_label){.name = name, .is_rest = true};
+}
+
+lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
+    if (!id) return label_rest(labeller->selection);
+    const lc_profile *profile = labeller->selection->profile;
+    const lc_frame *frame = &profile->frames.items[id];
+    const lc_function *function = lc_frame_function(profile, id);
+    lc_label label = {.module = text_or_null(profile, function->module), .mine = labeller->selection->marks[id].mine};
+    label.name = label.module ? label.module : "(no module)";
+    if (by == LC_BY_MODULE) return label;
+    label.file = text_or_null(profile, by == LC_BY_FUNCTION && function->file ? function->file : frame->file);
+    if (by == LC_BY_FILE) {
+        label.name = label.file ? short_path(labeller, label.file)
+                                : lc_arena_format(&labeller->arena, "(no file in %s)",
+                                                  label.module ? label.module : "any module");
+        return label;
+    }
+    label.function = text_or_null(profile, function->name);
+    label.signature = text_or_null(profile, function->signature);
+    label.name = label.function ? label.function : "(no name)";
+    if (by == LC_BY_FUNCTION) {
+        label.line = function->line;
+    } else if (frame->file && frame->line) {
+        label.line = frame->line;
+        label.name = lc_arena_format(&labeller->arena, "%s:%u", short_path(labeller, label.file), frame->line);
+        label.source = source_line(labeller, frame);
+    }
+    return label;
+}
+
+static const char *name_and_id(lc_labeller *labeller, lc_string name, uint32_t id) {
+    const char *text = lc_profile_text(labeller->selection->profile, name);
+    return id ? lc_arena_format(&labeller->arena, name ? "%s (%u)" : "%s%u", text, id) : text;
+}
+
+lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping by) {
+    if (!id)
+        return (lc_label){.name = lc_arena_format(&labeller->arena, "(no %s)", lc_grouping_name(by)), .is_rest = true};
+    const lc_profile *profile = labeller->selection->profile;
+    const lc_context *context = &profile->contexts.items[id];
+    const lc_thread *thread = &profile->threads.items[context->thread];
+    const lc_process *process = &profile->processes.items[thread->process];
+    if (by == LC_BY_THREAD) return (lc_label){.name = name_and_id(labeller, thread->name, thread->tid)};
+    if (by == LC_BY_PROCESS) return (lc_label){.name = name_and_id(labeller, process->name, process->pid)};
+    return (lc_label){.name = lc_profile_text(profile, by == LC_BY_TYPE ? context->type : context->zone)};
+}

@@ -1,0 +1,35 @@
+/* What rows are called. A labeller owns the texts that it makes; the others are the profile's. */
+#ifndef LC_VIEW_LABEL_H
+#define LC_VIEW_LABEL_H
+
+#include "base/map.h"
+#include "query/selection.h"
+#include "view/lines.h"
+
+/* A text that does not apply is NULL, and such a line is 0. */
+typedef struct {
+    const char *name;
+    const char *function, *signature, *file, *module;
+    uint32_t line;
+    const char *source; /* the stored line, without its indentation */
+    bool mine;
+    bool is_rest; /* it stands for the samples that have no row of their own */
+} lc_label;
+
+typedef struct {
+    const lc_selection *selection;
+    lc_strings endings;               /* of the paths of shown frames, from each slash on */
+    LC_ARRAY(uint32_t) ending_counts; /* how many paths have each */
+    lc_map source_rows;               /* from a path to one more than its row in `sources` */
+    LC_ARRAY(lc_lines) sources;
+    lc_arena arena;
+} lc_labeller;
+
+lc_labeller lc_labeller_for(const lc_selection *selection);
+void lc_labeller_free(lc_labeller *labeller);
+
+/* Frame 0 and context 0 stand for the rest. */
+lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id frame, lc_grouping by);
+lc_label lc_label_context(lc_labeller *labeller, lc_context_id context, lc_grouping by);
+
+#endif

@@ -1,0 +1,149 @@
+#include "view/listing.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "query/group.h"
+#include "query/path.h"
+#include "view/lines.h"
+
+enum { LINES_AROUND = 3 };
+
+static const struct {
+    const char *name, *warning;
+} origins[] = {
+    [LC_TEXT_STORED] = {"stored", NULL},
+    [LC_TEXT_CHANGED] = {"changed", "The file has changed since the recording. This is the text as it was then."},
+    [LC_TEXT_AFTER_CODE] = {"newer-than-code", "The file was edited after it was compiled, so costs may be beside the "
+                                               "wrong lines. Rebuild, and record again."},
+    [LC_TEXT_FROM_DISK] = {"disk",
+                           "The profile does not hold this file. This is the text on disk, which may have changed."},
+    [LC_TEXT_MISSING] = {"missing", "The text of this file is neither in the profile nor on disk."},
+};
+
+const char *lc_text_origin_name(lc_text_origin origin) {
+    return origins[origin].name;
+}
+
+const char *lc_text_origin_warning(lc_text_origin origin) {
+    return origins[origin].warning;
+}
+
+typedef struct {
+    uint32_t number;
+    bool chosen; /* within the limit */
+    double self, total;
+} sampled_line;
+
+typedef struct {
+    lc_string path;
+    bool chosen;
+    double self;
+    LC_ARRAY(sampled_line) lines;
+} sampled_file;
+
+typedef LC_ARRAY(sampled_file) sampled_files;
+
+static int by_number(const void *left, const void *right) {
+    const sampled_line *a = left, *b = right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static int costliest_first(const void *left, const void *right) {
+    const sampled_file *a = left, *b = right;
+    if (a->self != b->self) return a->self < b->self ? 1 : -1;
+    return (a->path > b->path) - (a->path < b->path);
+}
+
+static sampled_files gather(lc_listing_view *view, const char *wanted, size_t limit) {
+    const lc_profile *profile = view->selection->profile;
+    lc_groups groups = lc_group_by(view->selection, LC_BY_LINE);
+    sampled_files files = {0};
+    lc_map rows = {0};
+    size_t seen = 0;
+    for (size_t i = 0; i < groups.count; i++) {
+        const lc_group *group = &groups.items[i];
+        const lc_frame *frame = &profile->frames.items[group->frame];
+        if (!frame->file || !frame->line) continue;
+        if (wanted && !lc_path_ends_with(lc_profile_text(profile, frame->file), wanted)) continue;
+        uint32_t *row = lc_map_at(&rows, frame->file);
+        if (!*row) {
+            LC_PUSH(files, (sampled_file){.path = frame->file});
+            *row = (uint32_t)files.count;
+        }
+        sampled_file *file = &files.items[*row - 1];
+        bool chosen = wanted || !limit || seen++ < limit;
+        LC_PUSH(file->lines, (sampled_line){frame->line, chosen, group->self.value, group->total});
+        file->self += group->self.value;
+        file->chosen |= chosen;
+        view->left_out += !chosen;
+        view->costliest_line = LC_MAX(view->costliest_line, group->self.value);
+    }
+    lc_map_free(&rows);
+    LC_ARRAY_FREE(groups);
+    if (files.count) qsort(files.items, files.count, sizeof *files.items, costliest_first);
+    return files;
+}
+
+static lc_text_origin origin_of(const lc_source *stored, bool on_disk, const lc_buffer *disk) {
+    if (!stored) return on_disk ? LC_TEXT_FROM_DISK : LC_TEXT_MISSING;
+    if (stored->flags & LC_SOURCE_NEWER_THAN_CODE) return LC_TEXT_AFTER_CODE;
+    bool same = disk->count == stored->length && (!disk->count || memcmp(disk->items, stored->text, disk->count) == 0);
+    return on_disk && !same ? LC_TEXT_CHANGED : LC_TEXT_STORED;
+}
+
+static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_lines *text, bool whole) {
+    bool *shown = lc_alloc(text->count + 1, sizeof *shown);
+    for (size_t i = 0; i < file->lines.count; i++) {
+        uint64_t number = file->lines.items[i].number, first = number > LINES_AROUND ? number - LINES_AROUND : 1;
+        for (uint64_t near = first; near <= LC_MIN(number + LINES_AROUND, text->count); near++)
+            shown[near] |= file->lines.items[i].chosen;
+    }
+    lc_listing *listing = &LC_LAST(view->files);
+    const sampled_line *next = file->lines.items, *end = next + file->lines.count;
+    for (uint32_t number = 1; number <= text->count; number++) {
+        lc_listing_line line = {.number = number};
+        if (next < end && next->number == number) {
+            line = (lc_listing_line){number, NULL, true, next->self, next->total};
+            next++;
+        }
+        if (!whole && !shown[number]) continue;
+        line.text = lc_arena_text(&view->arena, text->items[number - 1].text, text->items[number - 1].length);
+        LC_PUSH(listing->lines, line);
+    }
+    for (; next < end; next++)
+        if (next->chosen) LC_PUSH(listing->lines, (lc_listing_line){next->number, NULL, true, next->self, next->total});
+    free(shown);
+}
+
+static void add_file(lc_listing_view *view, sampled_file *file, bool whole, lc_disk_reader *read) {
+    const char *path = lc_profile_text(view->selection->profile, file->path);
+    const lc_source *stored = lc_profile_find_source(view->selection->profile, file->path);
+    lc_buffer disk = {0};
+    bool on_disk = read(path, &disk);
+    if (!on_disk) disk.count = 0;
+    LC_PUSH(view->files, (lc_listing){.path = path, .origin = origin_of(stored, on_disk, &disk), .self = file->self});
+    lc_lines text =
+        stored ? lc_split_lines(stored->text, stored->length) : lc_split_lines(lc_buffer_text(&disk), disk.count);
+    qsort(file->lines.items, file->lines.count, sizeof *file->lines.items, by_number);
+    add_lines(view, file, &text, whole);
+    LC_ARRAY_FREE(text);
+    LC_ARRAY_FREE(disk);
+}
+
+lc_listing_view lc_view_listing(const lc_selection *selection, const char *file, size_t limit, lc_disk_reader *read) {
+    lc_listing_view view = {.selection = selection};
+    sampled_files files = gather(&view, file, limit);
+    for (size_t i = 0; i < files.count; i++) {
+        if (files.items[i].chosen) add_file(&view, &files.items[i], file != NULL, read);
+        LC_ARRAY_FREE(files.items[i].lines);
+    }
+    LC_ARRAY_FREE(files);
+    return view;
+}
+
+void lc_listing_view_free(lc_listing_view *view) {
+    for (size_t i = 0; i < view->files.count; i++) LC_ARRAY_FREE(view->files.items[i].lines);
+    LC_ARRAY_FREE(view->files);
+    lc_arena_free(&view->arena);
+}

@@ -1,0 +1,122 @@
+#include "view/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "query/quality.h"
+#include "view/units.h"
+
+enum { ENOUGH_SAMPLES = 100, HIGH_RATE = 10000 };
+/* The shares from which a shortfall is worth a sentence. */
+#define NOTABLE_LOSS 0.01
+#define NOTABLE_GAP 0.1
+/* Starting and ending a process takes some CPU time that no sampler sees. */
+#define NOTABLE_NANOSECONDS 50e6
+
+#define ADD_CAVEAT(summary, ...) LC_PUSH((summary)->caveats, lc_arena_format(&(summary)->arena, __VA_ARGS__))
+
+static const char *quantity_of(const char *unit) {
+    if (strcmp(unit, "bytes") == 0) return "size";
+    /* Only a time gives its zero a unit. */
+    return strcmp(lc_value_figure(0, unit).text, "0") == 0 ? "count" : "time";
+}
+
+static bool is_cpu_time(const lc_selection *selection) {
+    return strcmp(selection->metric, "cpu") == 0 && strcmp(selection->unit, "ns") == 0;
+}
+
+static const char *headline(lc_summary *summary, const lc_selection *selection) {
+    lc_figure cost = lc_value_figure(selection->cost.value, selection->unit);
+    if (strcmp(selection->unit, "samples") == 0) return lc_arena_format(&summary->arena, "%s samples", cost.text);
+    double duration = (double)selection->profile->info.duration;
+    return lc_arena_format(
+        &summary->arena, "%s of %s%s%s, %s sample%s", cost.text, is_cpu_time(selection) ? "CPU" : selection->metric,
+        duration > 0 ? " in " : "", duration > 0 ? lc_value_figure(duration, "ns").text : "",
+        lc_count_figure((double)selection->cost.samples).text, selection->cost.samples == 1 ? "" : "s");
+}
+
+static void check_evidence(lc_summary *summary, const lc_selection *selection) {
+    const lc_info *info = &selection->profile->info;
+    uint64_t samples = selection->cost.samples;
+    if (samples >= ENOUGH_SAMPLES || !is_cpu_time(selection)) return;
+    bool waited =
+        (double)info->duration > 10 * NOTABLE_NANOSECONDS && info->cpu_time && info->cpu_time < info->duration / 10;
+    const char *advice = waited                         ? "The program mostly waited, and waiting takes no CPU time."
+                         : info->asked_rate < HIGH_RATE ? "Give the program more work, or record with --rate 10000."
+                                                        : "Give the program more work.";
+    /* Two standard errors of a share of one half. */
+    if (samples)
+        ADD_CAVEAT(summary, "Too few samples to trust: a share may be off by %.0f points. %s",
+                   100 / sqrt((double)samples), advice);
+    else
+        ADD_CAVEAT(summary, "There are no samples to show. %s", advice);
+}
+
+static void check_recording(lc_summary *summary, const lc_profile *profile) {
+    lc_quality quality = lc_measure_quality(profile);
+    double samples = (double)quality.samples, lost = (double)profile->info.lost, cut = (double)quality.truncated;
+    double cpu_time = (double)profile->info.cpu_time;
+    if (lost > NOTABLE_LOSS * (samples + lost))
+        ADD_CAVEAT(summary, "%s of the samples (%s) were lost, so the shares may be skewed. Try a lower --rate.",
+                   lc_share_figure(lost, samples + lost).text, lc_count_figure(lost).text);
+    if (cut > NOTABLE_LOSS * samples && cut > 1)
+        ADD_CAVEAT(summary,
+                   "%s of the stacks did not reach their root, so their callers lack that cost. To see them: "
+                   "--all --under '[truncated]'",
+                   lc_share_figure(cut, samples).text);
+    if (quality.uncovered_cpu > NOTABLE_GAP * cpu_time && quality.uncovered_cpu > NOTABLE_NANOSECONDS)
+        ADD_CAVEAT(summary, "No sample covers %s (%s) of the %s of CPU time that the kernel counted.",
+                   lc_value_figure(quality.uncovered_cpu, "ns").text,
+                   lc_share_figure(quality.uncovered_cpu, cpu_time).text, lc_value_figure(cpu_time, "ns").text);
+}
+
+static void check_lines(lc_summary *summary, const lc_selection *selection) {
+    if (!selection->cost.samples) return;
+    lc_blind_spot spot = lc_find_blind_spot(selection);
+    const char *binary = lc_base_name(lc_profile_text(selection->profile, spot.binary));
+    bool notable = spot.binary && spot.cost > NOTABLE_GAP * selection->cost.value;
+    if (selection->nothing_mine)
+        ADD_CAVEAT(summary, "No line of yours was found, so all frames are shown.%s",
+                   notable && !spot.installed ? "" : " To count installed code as yours, use --mine PATH.");
+    if (!notable) return;
+    if (spot.installed)
+        ADD_CAVEAT(summary,
+                   "%s has no symbols. For names and lines, install its debug package (-dbgsym or -debuginfo).",
+                   binary);
+    else
+        ADD_CAVEAT(summary,
+                   "%s has code with no line information. Compile it with -g (Rust: debug = true), keep the "
+                   "optimisation, and do not strip it.",
+                   binary);
+}
+
+static void check_sources(lc_summary *summary, const lc_profile *profile) {
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->sources.count; i++)
+        if (profile->sources.items[i].flags & LC_SOURCE_NEWER_THAN_CODE && !count++)
+            first = lc_base_name(lc_profile_text(profile, profile->sources.items[i].path));
+    if (count)
+        ADD_CAVEAT(
+            summary,
+            "%s%s changed after being compiled, so costs may be beside the wrong text. Rebuild, and record again.",
+            first, count > 1 ? " and other files" : "");
+}
+
+lc_summary lc_summarise(const lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    lc_summary summary = {.quantity = quantity_of(selection->unit)};
+    summary.headline = headline(&summary, selection);
+    if (selection->cost.samples || !profile->samples.count) check_evidence(&summary, selection);
+    check_lines(&summary, selection);
+    check_sources(&summary, profile);
+    check_recording(&summary, profile);
+    for (size_t i = 0; i < profile->notes.count; i++)
+        LC_PUSH(summary.caveats, lc_profile_text(profile, profile->notes.items[i]));
+    return summary;
+}
+
+void lc_summary_free(lc_summary *summary) {
+    LC_ARRAY_FREE(summary->caveats);
+    lc_arena_free(&summary->arena);
+}

@@ -1,0 +1,54 @@
+#include "view/top.h"
+
+#include <math.h>
+
+#include "query/group.h"
+
+/* The report leaves out rows below this share, once it has a few. */
+#define SMALLEST_HIGHLIGHT 0.005
+enum { FEWEST_HIGHLIGHTS = 3 };
+
+static void add_row(lc_top_view *view, const lc_group *group) {
+    lc_top_row row = {.self = group->self, .total = group->total};
+    row.label = lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
+                                           : lc_label_context(&view->labeller, group->context, view->by);
+    if (group->mostly_in) row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
+    LC_PUSH(view->rows, row);
+}
+
+static void leave_out(lc_top_view *view, const lc_group *group) {
+    view->left_out += group->self.samples > 0;
+    view->left_out_cost += group->self.value;
+}
+
+lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit) {
+    lc_top_view view = {.selection = selection, .by = by, .labeller = lc_labeller_for(selection)};
+    lc_groups groups = lc_group_by(selection, by);
+    for (size_t i = 0; i < groups.count; i++) (!limit || i < limit ? add_row : leave_out)(&view, &groups.items[i]);
+    LC_ARRAY_FREE(groups);
+    return view;
+}
+
+lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
+    lc_grouping by = selection->nothing_mine ? LC_BY_FUNCTION : LC_BY_LINE;
+    lc_top_view view = {.selection = selection, .by = by, .labeller = lc_labeller_for(selection)};
+    lc_groups groups = lc_group_by(selection, by);
+    const lc_group *rest = NULL;
+    for (size_t i = 0; i < groups.count; i++) {
+        const lc_group *group = &groups.items[i];
+        bool matters = fabs(group->self.value) >= SMALLEST_HIGHLIGHT * fabs(selection->cost.value) ||
+                       (view.rows.count < FEWEST_HIGHLIGHTS && group->self.samples);
+        if (!group->frame)
+            rest = group;
+        else
+            (matters && view.rows.count < limit ? add_row : leave_out)(&view, group);
+    }
+    if (rest) add_row(&view, rest);
+    LC_ARRAY_FREE(groups);
+    return view;
+}
+
+void lc_top_view_free(lc_top_view *view) {
+    LC_ARRAY_FREE(view->rows);
+    lc_labeller_free(&view->labeller);
+}

@@ -1,0 +1,55 @@
+#include "view/units.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+LC_PRINTF(1, 2) static lc_figure figure(const char *format, ...) {
+    lc_figure result;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+lc_figure lc_count_figure(double count) {
+    if (!(fabs(count) < 1e18) || (fabs(count) < 100 && count != floor(count))) return figure("%.3g", count);
+    lc_figure digits = figure("%.0f", fabs(count)), result = {{0}};
+    size_t length = strlen(digits.text), at = 0;
+    if (count < 0) result.text[at++] = '-';
+    for (size_t i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0) result.text[at++] = ',';
+        result.text[at++] = digits.text[i];
+    }
+    return result;
+}
+
+/* Each unit is a thousand of the one before. */
+static lc_figure scaled(double value, const char *const *units, size_t count) {
+    size_t step = 0;
+    for (; step + 1 < count && fabs(value) >= 999.5; step++) value /= 1000;
+    if (fabs(value) >= 99.95) return figure("%s %s", lc_count_figure(round(value)).text, units[step]);
+    int decimals = step == 0 && value == floor(value) ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    return figure("%.*f %s", decimals, value, units[step]);
+}
+
+lc_figure lc_value_figure(double value, const char *unit) {
+    static const char *const times[] = {"ns", "us", "ms", "s"}, *const sizes[] = {"B", "kB", "MB", "GB", "TB"};
+    for (size_t i = 0; i < LC_COUNT_OF(times); i++)
+        if (strcmp(unit, times[i]) == 0)
+            return value == 0 ? figure("0 s") : scaled(value, times + i, LC_COUNT_OF(times) - i);
+    return strcmp(unit, "bytes") == 0 ? scaled(value, sizes, LC_COUNT_OF(sizes)) : lc_count_figure(value);
+}
+
+lc_figure lc_share_figure(double part, double whole) {
+    if (whole == 0) return figure("-");
+    double percent = 100 * part / whole;
+    if (percent == 0) return figure("0%%");
+    if (percent > 0 && percent < 0.05) return figure("<0.1%%");
+    if (percent >= 99.5 && percent < 100 - 1e-9) return figure(">99%%");
+    return figure("%.*f%%", fabs(percent) < 9.95 ? 1 : 0, percent);
+}

@@ -1,0 +1,16 @@
+/* Numbers as people read them. Each text is returned by value, and lasts to the end of the caller's expression. */
+#ifndef LC_VIEW_UNITS_H
+#define LC_VIEW_UNITS_H
+
+typedef struct {
+    char text[64];
+} lc_figure;
+
+/* `2,410` */
+lc_figure lc_count_figure(double count);
+/* Times and sizes to three digits, as in `1.38 s` and `610 ms`. Any other unit is a count, and is not named. */
+lc_figure lc_value_figure(double value, const char *unit);
+/* `57%` and `0.4%`. A part that is not nothing, or not everything, never reads as if it were. */
+lc_figure lc_share_figure(double part, double whole);
+
+#endif
