@@ -72,7 +72,8 @@ static bool parse_common(const lc_window *tables, uint64_t address, lc_fde *fde)
     if (version == 4) lc_cursor_skip(&entry, 2);
     fde->code_factor = (int32_t)lc_cursor_leb(&entry, false);
     fde->data_factor = (int32_t)lc_cursor_leb(&entry, true);
-    if (lc_cursor_leb(&entry, false) != LC_RIP) return false;
+    fde->return_column = lc_cursor_byte(&entry);
+    if (fde->return_column >= LC_REGISTERS) return false;
     uint8_t first = lc_cursor_byte(&letters);
     fde->augmented = first == 'z';
     if (first && !fde->augmented) return false;

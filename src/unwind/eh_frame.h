@@ -10,7 +10,7 @@ typedef struct {
     lc_cursor common_program, program;
     uint64_t common; /* the address of the CIE, so that a run of entries parses it once */
     int32_t code_factor, data_factor;
-    uint8_t encoding;
+    uint8_t encoding, return_column;
     bool augmented, signal_frame;
 } lc_fde;
 

@@ -116,6 +116,12 @@ TEST(a_thread_has_a_root) {
     assert_complete_through_call_site();
 }
 
+TEST(an_undefined_return_column_is_a_root) {
+    as_task_start(sample);
+    assert_true(result.complete);
+    assert_in_range(frames[result.count - 1] - (uintptr_t)as_task_start, 1, 16);
+}
+
 static ucontext_t home;
 
 FRAME void coroutine(void) {
@@ -358,7 +364,7 @@ static void sort_forever(void) {
     for (;;) qsort((int[]){5, 3, 8, 1, 9, 2}, 6, sizeof(int), compare_slowly);
 }
 
-static void sort_in_handler(int number UNUSED) {
+static void sort_in_handler(int number UNUSED, siginfo_t *info UNUSED, void *context UNUSED) {
     realigned(sort_forever);
 }
 
@@ -393,7 +399,7 @@ static bool agrees_with_libdw(Dwfl *session, pid_t child) {
 TEST(libdw_sees_the_same_stacks) {
     pid_t child = fork();
     if (!child) {
-        signal(SIGUSR2, sort_in_handler);
+        handle(SIGUSR2, sort_in_handler, 0);
         if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0) raise(SIGUSR2);
         _exit(1);
     }
@@ -446,6 +452,7 @@ int main(void) {
         cmocka_unit_test_setup(a_deep_stack_is_whole, reset),
         cmocka_unit_test_setup(a_stack_that_does_not_fit_is_not_complete, reset),
         cmocka_unit_test_setup(a_thread_has_a_root, reset),
+        cmocka_unit_test_setup(an_undefined_return_column_is_a_root, reset),
         cmocka_unit_test_setup(a_coroutine_ends_where_makecontext_began_it, reset),
         cmocka_unit_test_setup(a_null_return_address_ends_a_task, reset),
         cmocka_unit_test_setup(a_signal_frame_leads_to_a_lower_or_a_higher_stack, reset),

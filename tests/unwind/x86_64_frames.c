@@ -34,6 +34,9 @@ __asm__(".pushsection .text\n"
     "call *%rdi; mov 16(%rsp), %rsp\n.cfi_def_cfa rsp, 8\n"
     "ret\n.cfi_endproc\n"
 
+    FUNCTION(as_task_start) ".cfi_startproc\n.cfi_return_column rbp\n.cfi_undefined rbp\n"
+    FRAME_POINTER_BODY ".cfi_endproc\n"
+
     FUNCTION(start_with_null_return) "mov %rsi, %rsp; push $0; jmp *%rdi\n"
     FUNCTION(set_trap_flag) "pushf; orl $0x100, (%rsp); popf; ret\n"
     FUNCTION(clear_trap_flag) "pushf; andl $~0x100, (%rsp); popf; ret\n"

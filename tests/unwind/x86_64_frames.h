@@ -11,6 +11,8 @@ caller with_unrecorded_pushes;
 caller with_no_table, with_only_a_frame_pointer;
 /* Its CFA is read from the stack, by an expression. */
 caller with_saved_stack_pointer;
+/* Its table marks it as a root, by an undefined return column that is not rip, as where Julia starts a task. */
+caller as_task_start;
 /* The same bytes as with_only_a_frame_pointer, as data. */
 extern const unsigned char portable_code[], portable_code_end[];
 
