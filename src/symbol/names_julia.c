@@ -71,5 +71,5 @@ bool lc_julia_name_in_symbol(const char *symbol, lc_buffer *text) {
 
 bool lc_is_julia_glue(const char *symbol) {
     static const char *const prefixes[] = {"jfptr", "tojlinvoke", "jlplt_", "jlcapi_", "jsysw_", "j_", "j1_"};
-    return starts_with_any(symbol, prefixes, LC_COUNT_OF(prefixes));
+    return starts_with_any(symbol, prefixes, LC_COUNT_OF(prefixes)) || lc_ends_with(symbol, ".autoinit_trampoline");
 }

@@ -58,7 +58,9 @@ static lc_function_id function_of_symbol(lc_resolver *resolver, lc_binary *binar
         lc_julia_function found = {lc_buffer_text(&name), symbol.name, file, .entry = symbol.start};
         function = lc_add_julia_function(resolver, binary, found);
     } else {
-        lc_name_from_symbol(&resolver->name, symbol.name);
+        lc_unit *unit = resolver->places.unit;
+        if (!lc_name_from_symbol(&resolver->name, symbol.name) && unit)
+            resolver->name.language = lc_die_language(&unit->die);
         function = add_native_function(resolver, binary, (lc_position){0}, 0);
     }
     LC_ARRAY_FREE(name);
@@ -121,7 +123,8 @@ static lc_function_id julia_function(lc_resolver *resolver, lc_binary *binary, c
 static void add_frame(lc_resolver *resolver, lc_binary *binary, lc_function_id function, lc_position position) {
     if (!function) return;
     lc_profile *profile = resolver->profile;
-    lc_frame frame = {function, .line = position.line, .flags = resolver->frames.count ? LC_FRAME_INLINED : 0};
+    lc_frame frame = {function, .line = position.file ? position.line : 0,
+                      .flags = resolver->frames.count ? LC_FRAME_INLINED : 0};
     frame.file = profile->functions.items[function].language == LC_LANGUAGE_JULIA
                      ? lc_julia_find_file(binary->julia, profile, position.file).path
                      : lc_profile_intern(profile, position.file);

@@ -143,6 +143,7 @@ static lc_position nearest_position(const lookup *at, uint32_t scope, lc_positio
 void lc_find_places(lc_units *units, uint64_t address, lc_places *places) {
     places->list.count = 0;
     lookup at = {.units = units, .unit = lc_unit_at(units, address)};
+    places->unit = at.unit;
     if (!at.unit) return;
     find_row(&at, address);
     lc_routine *routine = lc_routine_at(units, at.unit, address);

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     LC_ARRAY(lc_place) list; /* outermost first */
+    lc_unit *unit;           /* or NULL */
     uint64_t entry;          /* of the outermost function */
 } lc_places;
 
