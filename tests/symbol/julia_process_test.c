@@ -295,13 +295,3 @@ int main(void) {
     }
     return failures != 0;
 }
-WORKSHOP_TEST(the_object_that_holds_jit_code_is_found), WORKSHOP_TEST(jit_functions_have_modules_and_signatures),
-    WORKSHOP_TEST(functions_in_images_have_modules_and_signatures),
-    WORKSHOP_TEST(inlined_methods_have_their_own_modules), WORKSHOP_TEST(modules_that_are_defined_later_are_found),
-    WORKSHOP_TEST(a_profiles_functions_get_modules_and_signatures), WORKSHOP_TEST(types_read_as_julia_prints_them),
-    WORKSHOP_TEST(huge_types_are_cut_short), WORKSHOP_TEST(any_address_may_be_asked_about),
-    WORKSHOP_TEST(a_julia_that_keeps_compiling_is_read_and_its_death_only_loses_detail),
-}
-;
-return cmocka_run_group_tests(tests, NULL, NULL);
-}
