@@ -38,6 +38,8 @@ sources_in(cli_sources src/cli)
 add_executable(linecost ${cli_sources})
 target_link_libraries(linecost PRIVATE core)
 
+add_subdirectory(agent)
+
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

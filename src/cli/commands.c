@@ -17,5 +17,12 @@ const lc_command lc_commands[] = {
      0,
      lc_command_doctor,
      {{"", "Check this machine."}}},
+    {"record-parent",
+     "[OPTIONS]",
+     "Record for an agent that a running process has loaded",
+     LC_OPERANDS_NONE,
+     LC_OPTIONS_RECORD,
+     lc_command_record_parent,
+     {{"-o session.lcp", "What the agent's linecost_start runs. It is of no use in a shell."}}},
     {0},
 };

@@ -1,0 +1,15 @@
+sources_in(agent_sources agent src/wire src/unwind)
+add_library(agent SHARED ${agent_sources})
+set_target_properties(agent PROPERTIES
+  OUTPUT_NAME linecost-agent
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  C_VISIBILITY_PRESET hidden)
+target_compile_definitions(agent PRIVATE _GNU_SOURCE)
+target_include_directories(agent PRIVATE ${PROJECT_SOURCE_DIR})
+# The handler may touch a thread's variables and call libc only if neither needs the loader: initial-exec, and `now`.
+# `initfirst` covers other libraries' constructors; `nodelete` keeps the handler and the hooks in place.
+# The agent runs inside programs that were built without a sanitizer, so it has none either.
+target_compile_options(agent PRIVATE -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-sanitize=all)
+target_link_options(agent PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs")
+target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(linecost agent)

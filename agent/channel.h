@@ -1,0 +1,34 @@
+/* The agent's end of the session: attaching to it, and sending records. Sending is signal-safe. */
+#ifndef LC_AGENT_CHANNEL_H
+#define LC_AGENT_CHANNEL_H
+
+#include "wire/records.h"
+#include "wire/session.h"
+
+/* Attaches to the session with this "SEGMENT:TOKEN". False if it is over, or is not this build's. */
+bool lc_channel_open(const char *name);
+/* No thread may be using the session any more. */
+void lc_channel_close(void);
+
+/* NULL when the channel is closed. It stays valid between lc_thread_enter and lc_thread_leave, and under the lock. */
+lc_session *lc_channel_session(void);
+/* LINECOST_SESSION=… for a child, or NULL when nothing is being recorded. Any thread may ask at any time. */
+const char *lc_channel_variable(void);
+
+/* Announces this process as a new image, whose threads and code have all yet to be announced. */
+void lc_channel_begin_image(const char *command);
+/* The current image's serial number, or 0 when the channel is closed. */
+uint32_t lc_channel_image(void);
+/* False in a child that was made without the fork handlers, as by vfork or clone. */
+bool lc_channel_is_own_process(void);
+
+/* A record of `size` bytes with its head filled in, or NULL if the ring is full. Pass it to lc_channel_send. */
+void *lc_channel_reserve(lc_wire_type type, size_t size, uint32_t tid);
+/* The same, but gives a living recorder a moment to make room. For records that samples depend on. */
+void *lc_channel_reserve_patiently(lc_wire_type type, size_t size, uint32_t tid);
+void lc_channel_send(void *record);
+
+/* Waits until the recorder has named and written all that was sent. False if it died, or took longer than the limit. */
+bool lc_channel_flush(int64_t nanoseconds);
+
+#endif

@@ -1,0 +1,131 @@
+#include "agent/late.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/channel.h"
+#include "agent/lifecycle.h"
+#include "agent/threads.h"
+#include "base/memory.h"
+#include "os/clock.h"
+
+enum { MOST_OPTIONS = 64, POLL_MS = 20, LONGEST_WAIT_S = 120 };
+
+static char message[1024];
+static pid_t recording_pid; /* the process that started the recording, if one did */
+
+static LC_PRINTF(1, 2) const char *fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return message;
+}
+
+static int spawn_writing_to(int fd, char *const *words, pid_t *pid) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, fd, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, fd, STDERR_FILENO);
+    int failure = posix_spawn(pid, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* The recorder answers with the session's variable, or with what went wrong. It then carries on in the background,
+   as nobody's child, so that the program's own `wait` never meets it. */
+static const char *start_recorder(const char *linecost, const char *const *options, char *answer, size_t size) {
+    const char *words[MOST_OPTIONS + 3] = {linecost, "record-parent"};
+    for (size_t i = 0; options && options[i]; i++) {
+        if (i == MOST_OPTIONS) return fail("more than %d options were given", MOST_OPTIONS);
+        words[2 + i] = options[i];
+    }
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return fail("cannot start the recorder: %s", strerror(errno));
+    pid_t pid;
+    int failure = spawn_writing_to(ends[1], (char *const *)words, &pid);
+    close(ends[1]);
+    size_t used = 0;
+    for (ssize_t got; !failure && used < size - 1 && (got = read(ends[0], answer + used, size - 1 - used)) != 0;) {
+        if (got < 0 && errno != EINTR) break;
+        if (got > 0) used += (size_t)got;
+    }
+    close(ends[0]);
+    if (failure) return fail("cannot run %s: %s", linecost, strerror(failure));
+    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR) continue;
+    while (used && answer[used - 1] == '\n') used--;
+    answer[used] = '\0';
+    return NULL;
+}
+
+static const char *start(const char *linecost, const char *const *options) {
+    if (lc_channel_image() && lc_session_is_recording(lc_channel_session()))
+        return fail(recording_pid == getpid() ? "a recording is already running: stop it first"
+                                              : "linecost is already recording this process from outside");
+    lc_threads_stop_all();
+    lc_channel_close();
+    char answer[sizeof message];
+    if (start_recorder(linecost, options, answer, sizeof answer)) return message;
+    static const char prefix[] = LC_SESSION_VARIABLE "=";
+    const char *variable = strstr(answer, prefix);
+    if (!variable) return fail("%s", answer[0] ? answer : "the recorder ended at once");
+    if (!lc_agent_join(variable + strlen(prefix), true))
+        return fail("cannot join the recorder: %s and its agent may be from different versions", linecost);
+    /* Where Yama allows a process's memory to be read by its ancestors only. */
+    prctl(PR_SET_PTRACER, lc_channel_session()->recorder_pid);
+    recording_pid = getpid();
+    return NULL;
+}
+
+static const char *outcome(const lc_session *session, bool finished) {
+    if (session->failure[0]) return fail("%.*s", (int)sizeof session->failure, session->failure);
+    return finished ? NULL : fail("the recorder has stopped; the file holds what it wrote until then");
+}
+
+static const char *flush(void) {
+    if (recording_pid != getpid()) return fail("no recording is running");
+    return outcome(lc_channel_session(), lc_channel_flush(LONGEST_WAIT_S * LC_SECOND));
+}
+
+static const char *stop(void) {
+    if (recording_pid != getpid()) return fail("no recording is running");
+    recording_pid = 0;
+    lc_threads_stop_all();
+    lc_session *session = lc_channel_session();
+    uint32_t recording = LC_SESSION_RECORDING;
+    atomic_compare_exchange_strong(&session->state, &recording, LC_SESSION_STOPPING);
+    lc_announce_change(&session->state);
+    for (int64_t deadline = lc_now() + LONGEST_WAIT_S * LC_SECOND;
+         session->state != LC_SESSION_ENDED && lc_session_recorder_lives(session) && lc_now() < deadline;)
+        lc_wait_for_change(&session->state, LC_SESSION_STOPPING, POLL_MS * LC_MILLISECOND);
+    const char *failure = outcome(session, session->state == LC_SESSION_ENDED);
+    lc_channel_close();
+    return failure;
+}
+
+static const char *unlocking(const char *failure) {
+    lc_agent_unlock();
+    return failure;
+}
+
+const char *linecost_start(const char *linecost, const char *const *options) {
+    lc_agent_lock();
+    return unlocking(start(linecost, options));
+}
+
+const char *linecost_flush(void) {
+    lc_agent_lock();
+    return unlocking(flush());
+}
+
+const char *linecost_stop(void) {
+    lc_agent_lock();
+    return unlocking(stop());
+}

@@ -1,0 +1,244 @@
+/* Executables and libraries, found through the loader's list for debuggers, which is read without its lock. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/channel.h"
+#include "agent/code.h"
+#include "agent/loaded_elf.h"
+#include "agent/probe.h"
+#include "base/hash.h"
+#include "base/memory.h"
+
+enum { MOST_SEGMENTS = 4096, LONGEST_LIST = 1 << 14 };
+enum { VACANT, CHANGING, LIVE };
+
+/* An executable segment. Only `state` and `announced_in` change while it is live. */
+typedef struct {
+    _Atomic uint32_t state;
+    _Atomic uint32_t announced_in; /* an image */
+    lc_unwind_code code;
+    lc_loaded_elf elf;
+    const struct link_map *map; /* NULL for the program and the vDSO, which stay */
+    uint64_t fingerprint, name_hash;
+} segment;
+
+static segment segments[MOST_SEGMENTS];
+static _Atomic uint32_t segment_limit;
+static lc_loaded_elf program, vdso;
+static _Atomic uint32_t threads_in_dlclose;
+static atomic_bool julia_seen;
+
+static int note_program(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    program = (lc_loaded_elf){object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum};
+    return 1;
+}
+
+void lc_libraries_begin_image(void) {
+    threads_in_dlclose = 0;
+    if (program.segments) return;
+    dl_iterate_phdr(note_program, NULL);
+    if (!lc_loaded_elf_at(getauxval(AT_SYSINFO_EHDR), &vdso)) vdso = (lc_loaded_elf){0};
+}
+
+bool lc_libraries_include_julia(void) {
+    return julia_seen;
+}
+
+/* Another thread may be freeing the list's nodes, so each is checked, and the walk is bounded. */
+typedef struct {
+    const struct link_map *map;
+    unsigned steps;
+} list_walk;
+
+static const struct link_map *next_library(list_walk *walk) {
+    const struct link_map *map = walk->steps ? walk->map->l_next : _r_debug.r_map;
+    if (++walk->steps > LONGEST_LIST || !lc_is_readable((uintptr_t)map, sizeof *map)) return NULL;
+    return walk->map = map;
+}
+
+/* Its length, or 0 if it cannot be read. */
+static size_t name_length(const struct link_map *map) {
+    const char *name = map->l_name;
+    for (size_t length = 0; length < PATH_MAX; length++) {
+        if ((!length || (uintptr_t)(name + length) % LC_PAGE == 0) && !lc_is_readable((uintptr_t)(name + length), 1))
+            return 0;
+        if (!name[length]) return length;
+    }
+    return 0;
+}
+
+static uint64_t hash_name(const struct link_map *map) {
+    return lc_hash_bytes(map->l_name, name_length(map));
+}
+
+static const char *path_of(const segment *found, char path[PATH_MAX]) {
+    if (found->elf.segments == vdso.segments) return "[vdso]";
+    /* With no interpreter's base, the loader itself was run, and was given the program's name. */
+    if (!found->map && getauxval(AT_BASE)) {
+        ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+        path[LC_MAX(length, 0)] = '\0';
+        if (length > 0) return path;
+    }
+    const char *name = found->map ? found->map->l_name : program_invocation_name;
+    size_t length = found->map ? name_length(found->map) : strlen(name);
+    long folder = length && name[0] != '/' ? syscall(SYS_getcwd, path, PATH_MAX) : 0;
+    if (folder < 0 || (size_t)folder + length >= PATH_MAX) return "";
+    if (folder) path[folder - 1] = '/';
+    memcpy(path + folder, name, length);
+    path[(size_t)folder + length] = '\0';
+    return path;
+}
+
+static bool announce(segment *found, lc_agent_thread *thread) {
+    if (found->announced_in == thread->image) return true;
+    lc_wire_code record = {.start = found->code.start, .end = found->code.end, .bias = found->elf.bias};
+    const Elf64_Ehdr *header = NULL;
+    if (found->elf.segments == vdso.segments) {
+        header = lc_pointer_to(vdso.bias);
+        record.kind = LC_CODE_MEMORY;
+        record.byte_count = header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize;
+        if (!lc_is_readable(vdso.bias, record.byte_count)) record.byte_count = 0;
+    }
+    record.build_id_length = lc_loaded_elf_build_id(&found->elf, record.build_id);
+    const char *path = path_of(found, thread->path);
+    if (strstr(path, "/libjulia-internal")) julia_seen = true;
+    if (!lc_code_announce(thread, &record, path, header)) return false;
+    found->announced_in = thread->image;
+    return true;
+}
+
+static void retire(segment *old) {
+    uint32_t live = LIVE;
+    if (atomic_compare_exchange_strong(&old->state, &live, CHANGING)) lc_rule_cache_forget(lc_code_rules());
+}
+
+static void hand_over(const segment *found, lc_unwind_code *code) {
+    *code = found->code;
+    /* The instructions are read for addresses that may only be left over on the stack, in a library that is going. */
+    if (found->map && threads_in_dlclose) code->text = (lc_window){0};
+}
+
+/* glibc unloads some libraries without calling dlclose. */
+static bool is_still_mapped(const segment *known) {
+    lc_loaded_elf now;
+    return !known->map ||
+           (lc_loaded_elf_at(known->elf.bias, &now) && lc_loaded_elf_fingerprint(&now) == known->fingerprint);
+}
+
+bool lc_libraries_find_known(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
+    for (segment *known = segments, *end = segments + segment_limit; known < end; known++) {
+        if (known->state != LIVE || address < known->code.start || address >= known->code.end) continue;
+        if (!is_still_mapped(known)) {
+            retire(known);
+            continue;
+        }
+        hand_over(known, code);
+        return announce(known, search->thread);
+    }
+    return false;
+}
+
+static segment *claim_segment(void) {
+    for (uint32_t i = 0; i < MOST_SEGMENTS; i++) {
+        uint32_t vacant = VACANT, limit = segment_limit;
+        if (segments[i].state != VACANT || !atomic_compare_exchange_strong(&segments[i].state, &vacant, CHANGING))
+            continue;
+        while (limit <= i && !atomic_compare_exchange_weak(&segment_limit, &limit, i + 1)) continue;
+        return &segments[i];
+    }
+    return NULL;
+}
+
+/* Two threads may add the same segment at once, which does no harm. */
+static bool add_segment(lc_agent_thread *thread, const lc_loaded_elf *elf, const struct link_map *map, uint64_t address,
+                        lc_unwind_code *code) {
+    segment *added = lc_loaded_elf_code(elf, address, code) ? claim_segment() : NULL;
+    if (!added) return false;
+    added->code = *code;
+    added->elf = *elf;
+    added->map = map;
+    added->fingerprint = lc_loaded_elf_fingerprint(elf);
+    added->name_hash = map ? hash_name(map) : 0;
+    added->announced_in = 0;
+    if (!code->eh_frame_hdr) lc_loaded_elf_index_tables(elf, path_of(added, thread->path), &added->code);
+    hand_over(added, code);
+    bool announced = announce(added, thread);
+    added->state = LIVE;
+    return announced;
+}
+
+bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
+    if (address >= search->gap_start && address < search->gap_end) return false;
+    if (add_segment(search->thread, &program, NULL, address, code)) return true;
+    if (add_segment(search->thread, &vdso, NULL, address, code)) return true;
+
+    const struct link_map *below = NULL;
+    uint64_t above = UINT64_MAX;
+    list_walk walk = {0};
+    for (const struct link_map *map; (map = next_library(&walk));) {
+        if (map->l_addr > address) above = LC_MIN(above, map->l_addr);
+        if (map->l_addr <= address && (!below || map->l_addr > below->l_addr)) below = map;
+    }
+    /* Code comes before its dynamic section. A library that the address lies beyond may be vanishing just now. */
+    bool beyond = !below || address > (uintptr_t)below->l_ld;
+    lc_loaded_elf elf;
+    if (below && !(beyond && threads_in_dlclose) && lc_loaded_elf_at(below->l_addr, &elf) &&
+        add_segment(search->thread, &elf, below, address, code))
+        return true;
+    if (below && beyond) {
+        search->gap_start = (uintptr_t)below->l_ld;
+        search->gap_end = above;
+    }
+    return false;
+}
+
+void lc_libraries_visit_if_changed(uint64_t *version, void (*visit)(const lc_dynamic *dynamic)) {
+    if (threads_in_dlclose || _r_debug.r_state != RT_CONSISTENT) return;
+    uint64_t now = 0;
+    list_walk walk = {0};
+    for (const struct link_map *map; (map = next_library(&walk));) now = lc_hash_word(now ^ (uintptr_t)map->l_ld);
+    if (now == *version) return;
+    *version = now;
+    walk = (list_walk){0};
+    for (const struct link_map *map; (map = next_library(&walk));) {
+        if (!lc_is_readable((uintptr_t)map->l_ld, sizeof *map->l_ld)) continue;
+        lc_dynamic dynamic = lc_dynamic_read(map->l_addr, map->l_ld);
+        if (lc_is_readable((uintptr_t)dynamic.gnu_hash, sizeof *dynamic.gnu_hash)) visit(&dynamic);
+    }
+}
+
+static bool is_listed(const segment *known) {
+    const struct link_map *map = _r_debug.r_map;
+    while (map && map != known->map) map = map->l_next;
+    return map && map->l_addr == known->elf.bias && hash_name(map) == known->name_hash;
+}
+
+/* Runs under the loader's lock, so the list holds still. */
+static int retire_unlisted(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)object, (void)size, (void)unused;
+    for (segment *known = segments, *end = segments + segment_limit; known < end; known++) {
+        if (known->state != LIVE || !known->map || is_listed(known)) continue;
+        retire(known);
+        lc_threads_wait_for_handlers();
+        lc_rule_cache_forget(lc_code_rules());
+        known->state = VACANT;
+    }
+    return 1;
+}
+
+static int hooked_dlclose(void *library) {
+    threads_in_dlclose++;
+    lc_threads_wait_for_handlers();
+    int result = dlclose(library), saved = errno;
+    dl_iterate_phdr(retire_unlisted, NULL);
+    if (threads_in_dlclose) threads_in_dlclose--;
+    errno = saved;
+    return result;
+}
+
+const lc_hook lc_library_hooks[] = {LC_HOOK(dlclose), {0}};

@@ -1,0 +1,101 @@
+#include "agent/lifecycle.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/channel.h"
+#include "agent/children.h"
+#include "agent/code.h"
+#include "agent/sampler.h"
+#include "os/clock.h"
+#include "wire/environment.h"
+
+enum { LONGEST_WAIT_AT_EXIT_S = 5 };
+
+static char command[1024];
+static bool samples_were_held;
+
+static void begin_image(void) {
+    lc_code_begin_image();
+    lc_channel_begin_image(command);
+}
+
+/* A signal that arrives during fork makes the kernel start the call over, and a large process takes longer to fork
+   than one period. */
+static void before_fork(void) {
+    bool held = lc_signals_hold(true);
+    lc_agent_lock();
+    samples_were_held = held;
+}
+
+static void after_fork(void) {
+    bool held = samples_were_held;
+    lc_agent_unlock();
+    lc_signals_hold(held);
+}
+
+static void after_fork_in_child(void) {
+    int saved = errno;
+    lc_threads_forget_all();
+    if (lc_channel_image() && lc_session_is_recording(lc_channel_session())) {
+        begin_image();
+        lc_threads_adopt_self();
+    } else {
+        lc_channel_close();
+    }
+    after_fork();
+    errno = saved;
+}
+
+static void install_once(void) {
+    static bool installed;
+    if (installed) return;
+    installed = true;
+    lc_children_prepare();
+    lc_signals_install(lc_take_sample);
+    lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_library_hooks, lc_child_hooks, NULL});
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+bool lc_agent_join(const char *session_name, bool other_threads) {
+    if (!lc_channel_open(session_name)) return false;
+    install_once();
+    lc_signals_reclaim();
+    begin_image();
+    if (other_threads)
+        lc_threads_adopt_all();
+    else
+        lc_threads_adopt_self();
+    return true;
+}
+
+static void remember_command(int count, char **words) {
+    size_t used = 0;
+    for (int i = 0; i < count && words[i] && used < sizeof command - 1; i++) {
+        if (i) command[used++] = ' ';
+        size_t length = strnlen(words[i], sizeof command - 1 - used);
+        memcpy(command + used, words[i], length);
+        used += length;
+    }
+}
+
+/* This runs before libc's own constructor, so `environ` is not set yet. It is when the agent is loaded late. */
+__attribute__((constructor)) static void on_load(int count, char **words, char **environment) {
+    int saved = errno;
+    remember_command(count, words);
+    const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
+    if (session_name) {
+        lc_agent_lock();
+        lc_agent_join(session_name, environ != NULL);
+        lc_agent_unlock();
+    }
+    errno = saved;
+}
+
+/* The recorder reads the modules and signatures of Julia's methods from this process's memory. */
+__attribute__((destructor)) static void on_unload(void) {
+    if (!lc_libraries_include_julia() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return;
+    if (lc_channel_image()) lc_channel_flush(LONGEST_WAIT_AT_EXIT_S * LC_SECOND);
+    lc_agent_unlock();
+}

@@ -1,0 +1,89 @@
+#include "agent/sampler.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "agent/channel.h"
+#include "agent/stack.h"
+#include "base/hash.h"
+#include "os/clock.h"
+
+enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
+
+/* Threads name themselves soon after they start, so the name is looked at less and less often. */
+static bool announce_thread(lc_agent_thread *thread) {
+    uint32_t count = thread->own.sample_count;
+    if (thread->own.serial && (count & (count - 1)) && count % SAMPLES_BETWEEN_NAME_CHECKS) return true;
+    char name[sizeof thread->own.name] = "";
+    prctl(PR_GET_NAME, name);
+    if (thread->own.serial && memcmp(name, thread->own.name, sizeof name) == 0) return true;
+    lc_wire_thread *record = lc_channel_reserve(LC_WIRE_THREAD, sizeof *record, thread->tid);
+    if (!record) return thread->own.serial;
+    if (!thread->own.serial) thread->own.serial = atomic_fetch_add(&lc_channel_session()->last_serial, 1) + 1;
+    record->thread = thread->own.serial;
+    record->tid = thread->tid;
+    memcpy(record->name, name, sizeof name);
+    memcpy(thread->own.name, name, sizeof name);
+    lc_channel_send(record);
+    return true;
+}
+
+static bool send_sample(lc_agent_thread *thread, void *context, int64_t time, int64_t weight) {
+    lc_registers registers;
+    lc_registers_from_signal(&registers, context);
+    const uint64_t *previous = thread->stacks[thread->own.previous];
+    uint64_t *frames = thread->stacks[!thread->own.previous];
+    lc_unwind_result walk = lc_stack_walk(thread, &registers, frames);
+
+    uint32_t added = walk.count, unmatched = thread->own.previous_count;
+    while (added && unmatched && frames[added - 1] == previous[unmatched - 1]) added--, unmatched--;
+
+    lc_wire_sample *record = lc_channel_reserve(LC_WIRE_SAMPLE, sizeof *record + added * sizeof *frames, thread->tid);
+    if (!record) return false;
+    if (!walk.complete) record->head.flags |= LC_SAMPLE_TRUNCATED;
+    record->time = time;
+    record->weight = weight;
+    record->thread = thread->own.serial;
+    record->kept = (uint16_t)(walk.count - added);
+    record->added = (uint16_t)added;
+    memcpy(record->frames, frames, added * sizeof *frames);
+    lc_channel_send(record);
+    thread->own.previous = !thread->own.previous;
+    thread->own.previous_count = walk.count;
+    return true;
+}
+
+/* The kernel gives each tick wholly to user or to system time. */
+static bool tick_was_in_kernel(lc_agent_thread *thread) {
+    int64_t both = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM));
+    int64_t system = both - lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), before = thread->own.system_time;
+    thread->own.system_time = system;
+    return system - before > thread->own.meter.tick / 2;
+}
+
+static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, void *context) {
+    lc_meter *meter = &thread->own.meter;
+    int64_t cpu_time = lc_clock_read(CLOCK_THREAD_CPUTIME_ID), start = lc_now();
+    int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, tick_was_in_kernel(thread), lc_hash_word(start))
+                                : lc_meter_on_perf(meter, cpu_time);
+    if (!weight) return;
+    if (!announce_thread(thread) || !send_sample(thread, context, start, weight)) atomic_fetch_add(&session->lost, 1);
+    /* The recorder gives the thread its perf event when it sees the first sample. */
+    if (!thread->own.sample_count++) lc_session_ring_doorbell(session);
+
+    int64_t cost = lc_now() - start;
+    /* The wall clock is cheaper to read, but a long time on it may only mean that the thread was preempted. */
+    if (cost > meter->period / 16) cost = lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
+    lc_meter_add_cost(meter, cost);
+}
+
+void lc_take_sample(void *timer_value, void *context) {
+    lc_agent_thread *thread = lc_thread_enter(timer_value);
+    if (!thread) return;
+    lc_session *session = lc_channel_session();
+    if (lc_session_is_recording(session))
+        sample(thread, session, timer_value != NULL, context);
+    else
+        lc_thread_stop_timer(thread);
+    lc_thread_leave(thread);
+}

@@ -1,0 +1,59 @@
+/* The threads of the process: each one's state and timer, from its start to its end. */
+#ifndef LC_AGENT_THREADS_H
+#define LC_AGENT_THREADS_H
+
+#include <limits.h>
+#include <stdatomic.h>
+
+#include "agent/hook.h"
+#include "agent/meter.h"
+#include "wire/records.h"
+
+/* These are never unmapped, only used again, so a signal that arrives late may still look at one. */
+typedef struct lc_agent_thread {
+    _Atomic uint32_t tid;     /* 0 while it is not sampled */
+    _Atomic uint32_t image;   /* the image in which it is sampled */
+    _Atomic uint32_t entries; /* odd while the thread is between lc_thread_enter and lc_thread_leave */
+    _Atomic int timer;        /* the kernel's id, or -1 */
+    struct lc_agent_thread *next, *next_free;
+    void *(*routine)(void *), *argument;
+
+    /* The rest is its own thread's. */
+    struct {
+        uint32_t serial; /* 0 until it is announced */
+        uint32_t sample_count;
+        char name[16];
+        lc_meter meter;
+        int64_t system_time;
+        uint64_t stack_start, stack_end;   /* the part of its own stack that is known to be readable */
+        uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
+    } own;
+    char path[PATH_MAX]; /* scratch that would not fit on a signal stack */
+    uint64_t stacks[2][LC_MAX_FRAMES];
+} lc_agent_thread;
+
+/* One lock guards the list of threads, and the opening and closing of the channel. No handler takes it. */
+void lc_agent_lock(void);
+bool lc_agent_try_lock(void);
+void lc_agent_unlock(void);
+
+/* These need the lock. */
+void lc_threads_adopt_all(void);
+void lc_threads_adopt_self(void);
+/* Afterwards no thread is using the session, and none will. */
+void lc_threads_stop_all(void);
+/* In a child of fork, which has neither the other threads nor any timer. */
+void lc_threads_forget_all(void);
+
+/* Returns once every thread that had entered has left. */
+void lc_threads_wait_for_handlers(void);
+
+/* The calling thread, which may use the session until it leaves; or NULL if it is not sampled. Signal-safe.
+   `timer_value` is from its timer's signal, or NULL. */
+lc_agent_thread *lc_thread_enter(void *timer_value);
+void lc_thread_leave(lc_agent_thread *thread);
+void lc_thread_stop_timer(lc_agent_thread *thread);
+
+extern const lc_hook lc_thread_hooks[];
+
+#endif

@@ -1,0 +1,13 @@
+/* What the commands that record have in common. */
+#ifndef LC_CLI_RECORDED_H
+#define LC_CLI_RECORDED_H
+
+#include "cli/arguments.h"
+#include "record/recording.h"
+
+lc_record_options lc_record_options_from(const lc_arguments *arguments);
+
+/* Prints the report of a recording that has ended; or with -q, only what went wrong. */
+void lc_report_recording(const lc_recording *recording, const lc_arguments *arguments);
+
+#endif

@@ -1,0 +1,112 @@
+#include "record/address_space.h"
+
+#include <string.h>
+
+/* The first range that ends above the address. */
+static size_t position_of(const lc_address_space *space, uint64_t address) {
+    size_t low = 0, high = space->ranges.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (space->ranges.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static lc_code_range *range_at(const lc_address_space *space, uint64_t address) {
+    size_t at = position_of(space, address);
+    return at < space->ranges.count && space->ranges.items[at].start <= address ? &space->ranges.items[at] : NULL;
+}
+
+static void replace(lc_address_space *space, lc_code_range range) {
+    size_t first = position_of(space, range.start), past = first;
+    while (past < space->ranges.count && space->ranges.items[past].start < range.end)
+        free(space->ranges.items[past++].bytes);
+    LC_RESERVE(space->ranges, space->ranges.count + 1);
+    lc_code_range *ranges = space->ranges.items;
+    memmove(ranges + first + 1, ranges + past, (space->ranges.count - past) * sizeof *ranges);
+    ranges[first] = range;
+    space->ranges.count += first + 1 - past;
+    space->version++;
+}
+
+static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, int fd) {
+    char *real = realpath(code->path, NULL);
+    const char *path = real ? real : code->path;
+    if (lc_starts_with(lc_base_name(path), "libjulia-internal")) {
+        lc_symbolizer_use_julia(space->namer->symbolizer, path);
+        if (space->pid && !space->julia) space->julia = lc_julia_process_open(space->pid);
+    }
+    lc_binary_file file = {path, fd, code->build_id, code->build_id_length};
+    lc_binary *binary = lc_symbolizer_add_file(space->namer->symbolizer, file);
+    free(real);
+    return binary;
+}
+
+void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd) {
+    lc_code_range range = {.start = code->start, .end = code->end, .bias = code->bias};
+    if (code->kind == LC_CODE_FILE) range.binary = add_file(space, code, fd);
+    if (code->kind == LC_CODE_MEMORY) {
+        range.is_vdso = code->path[0];
+        if (range.is_vdso) range.binary = space->namer->vdso;
+        if (!range.binary) range.bytes = lc_alloc(range.expected = code->byte_count, 1);
+    }
+    /* Two threads may announce one image at once, and their bytes are the same. */
+    const lc_code_range *known = range_at(space, code->start);
+    if (known && known->bytes && known->end == range.end && known->expected == range.expected)
+        free(range.bytes);
+    else
+        replace(space, range);
+}
+
+void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part) {
+    lc_code_range *range = range_at(space, part->start);
+    if (!range || !range->bytes || part->offset != range->received || part->length > range->expected - range->received)
+        return;
+    memcpy(range->bytes + range->received, part->bytes, part->length);
+    range->received += part->length;
+    if (range->received < range->expected) return;
+    lc_namer *namer = space->namer;
+    range->binary =
+        lc_symbolizer_add_image(namer->symbolizer, range->is_vdso ? "[vdso]" : NULL, range->bytes, range->expected);
+    if (range->is_vdso) namer->vdso = range->binary;
+    range->bytes = NULL;
+    space->version++;
+}
+
+/* Code that came without its bytes may be in Julia's own registry. */
+static const lc_code_range *find_named_range(lc_address_space *space, uint64_t address) {
+    const lc_code_range *range = range_at(space, address);
+    if (range && range->binary) return range;
+    lc_julia_object object;
+    if (!space->julia || !lc_julia_find_object(space->julia, address, &object)) return NULL;
+    lc_binary *binary = lc_symbolizer_add_image(space->namer->symbolizer, NULL, object.bytes, object.length);
+    replace(space, (lc_code_range){.start = object.start, .end = object.end, .binary = binary});
+    return range_at(space, address);
+}
+
+lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address) {
+    lc_namer *namer = space->namer;
+    const lc_code_range *range = find_named_range(space, address);
+    lc_location location =
+        range ? lc_symbolize_in(namer->symbolizer, range->binary, address - range->bias, space->julia, range->bias)
+              : lc_symbolize_unknown(namer->symbolizer, address);
+    if (range) {
+        int64_t built_at = lc_binary_modified_at(range->binary);
+        lc_keep_sources(&namer->sources, namer->profile, built_at ? built_at : space->started_at);
+    }
+    for (uint32_t i = 0; i < location.count; i++)
+        caller = lc_profile_add_stack(namer->profile, caller, location.frames[i]);
+    return caller;
+}
+
+void lc_address_space_free(lc_address_space *space) {
+    for (size_t i = 0; i < space->ranges.count; i++) free(space->ranges.items[i].bytes);
+    LC_ARRAY_FREE(space->ranges);
+    if (!space->julia) return;
+    const char *shortfall = lc_julia_shortfall(space->julia);
+    if (shortfall) lc_profile_add_note(space->namer->profile, "%s", shortfall);
+    lc_julia_process_close(space->julia);
+}

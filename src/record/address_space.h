@@ -1,0 +1,45 @@
+/* What lies at each address of one program image, as of the record that is being read. */
+#ifndef LC_RECORD_ADDRESS_SPACE_H
+#define LC_RECORD_ADDRESS_SPACE_H
+
+#include "record/sources.h"
+#include "symbol/julia_process/julia_process.h"
+#include "symbol/symbol.h"
+#include "wire/records.h"
+
+/* What all the address spaces of a recording share. */
+typedef struct {
+    lc_profile *profile;
+    lc_symbolizer *symbolizer;
+    lc_source_keeper sources;
+    lc_binary *vdso; /* the same in every process */
+} lc_namer;
+
+typedef struct {
+    uint64_t start, end, bias;
+    lc_binary *binary; /* NULL until all of an image's bytes have come */
+    uint8_t *bytes;
+    size_t received, expected;
+    bool is_vdso;
+} lc_code_range;
+
+/* Zeroed, apart from the first three fields, to start with. */
+typedef struct {
+    lc_namer *namer;
+    pid_t pid;                      /* 0 if the process cannot be looked at from here */
+    int64_t started_at;             /* ns since 1970 */
+    uint32_t version;               /* changes whenever an address may have come to mean something else */
+    LC_ARRAY(lc_code_range) ranges; /* in order, and apart */
+    lc_julia_process *julia;
+} lc_address_space;
+
+/* Takes over `fd`. */
+void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd);
+void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
+
+/* The stack made of `caller` and the frames at an address. */
+lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address);
+
+void lc_address_space_free(lc_address_space *space);
+
+#endif

@@ -1,0 +1,79 @@
+#include "record/agent_path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/strings.h"
+
+#define AGENT "liblinecost-agent.so"
+
+/* LD_PRELOAD has no way to quote a space or a colon. The link outlives us, because the program's children may. */
+static char *link_from_plain_path(const char *agent, lc_error *error) {
+    char *folder = lc_format("/tmp/linecost-%u", geteuid());
+    char *link = lc_format("%s/%016" PRIx64 "-" AGENT, folder, lc_hash_bytes(agent, strlen(agent)));
+    struct stat status;
+    mkdir(folder, 0700);
+    bool ours = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+                !(status.st_mode & (S_IWGRP | S_IWOTH));
+    bool linked = ours && (symlink(agent, link) == 0 || errno == EEXIST);
+    if (!linked)
+        lc_error_set(error, "%s has a space or a colon in its path, and cannot be linked from %s; move linecost", agent,
+                     folder);
+    free(folder);
+    if (linked) return link;
+    free(link);
+    return NULL;
+}
+
+char *lc_find_agent(lc_error *error) {
+    static const char *const places[] = {AGENT, "../lib/linecost/" AGENT};
+    char *self = realpath("/proc/self/exe", NULL), *agent = NULL;
+    for (size_t i = 0; self && !agent && i < LC_COUNT_OF(places); i++) {
+        char *path = lc_format("%.*s%s", (int)(lc_base_name(self) - self), self, places[i]);
+        agent = realpath(path, NULL);
+        free(path);
+    }
+    if (!agent)
+        lc_error_set(error, "cannot find " AGENT " beside %s or in ../lib/linecost; build or install linecost again",
+                     self ? self : "/proc/self/exe");
+    free(self);
+    if (!agent || !strpbrk(agent, " :")) return agent;
+    char *link = link_from_plain_path(agent, error);
+    free(agent);
+    return link;
+}
+
+static const char *why_not_into_elf(Elf *elf) {
+    size_t count;
+    if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &count) != 0) return NULL;
+    if (gelf_getclass(elf) != ELFCLASS64) return "is a 32-bit program";
+    GElf_Phdr segment;
+    for (size_t i = 0; i < count; i++)
+        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP) return NULL;
+    return "is statically linked";
+}
+
+const char *lc_why_agent_cannot_enter(const char *executable) {
+    struct stat status;
+    if (stat(executable, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
+    if ((status.st_mode & S_ISUID) && status.st_uid != getuid()) return "is setuid";
+    if ((status.st_mode & S_ISGID) && status.st_gid != getgid()) return "is setgid";
+    if (getuid() != 0 && getxattr(executable, "security.capability", NULL, 0) > 0) return "has file capabilities";
+    /* The loader has no interpreter of its own, and does preload. */
+    int fd = lc_starts_with(lc_base_name(executable), "ld-") ? -1 : open(executable, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return NULL;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    const char *reason = why_not_into_elf(elf);
+    elf_end(elf);
+    close(fd);
+    return reason;
+}

@@ -1,0 +1,14 @@
+/* Where the agent is, and whether it can get into a program. */
+#ifndef LC_RECORD_AGENT_PATH_H
+#define LC_RECORD_AGENT_PATH_H
+
+#include "base/error.h"
+
+/* A path that LD_PRELOAD can hold, which the caller frees. The agent lies beside this executable in the build tree,
+   and in ../lib/linecost once installed. */
+char *lc_find_agent(lc_error *error);
+
+/* Why the loader would not preload anything into this executable, as in "is statically linked"; or NULL. */
+const char *lc_why_agent_cannot_enter(const char *executable);
+
+#endif

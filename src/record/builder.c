@@ -1,0 +1,181 @@
+#include "record/builder.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "record/address_space.h"
+
+enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
+
+typedef struct {
+    uint64_t address;
+    lc_stack_id stack; /* from the root down to here */
+} level;
+
+typedef struct {
+    uint32_t serial;
+    lc_thread_id id;
+    lc_context_id context;
+    int64_t unweighed; /* ns left over from rounding */
+    /* Its last stack, outermost first, and what that was worked out under. */
+    LC_ARRAY(level) levels;
+    uint32_t space_version;
+    bool truncated;
+} thread;
+
+typedef struct {
+    uint32_t serial, rounds_ended;
+    lc_process_id id;
+    lc_address_space space;
+    LC_ARRAY(thread) threads;
+    lc_map thread_by_serial; /* an index, plus one */
+} image;
+
+struct lc_builder {
+    lc_namer namer;
+    lc_samples *samples;
+    int64_t origin;
+    lc_metric_id cpu;
+    uint64_t lost;
+    LC_ARRAY(image) images;
+    lc_map image_by_serial; /* an index, plus one */
+};
+
+lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t origin) {
+    lc_builder *builder = lc_alloc(1, sizeof *builder);
+    builder->namer = (lc_namer){.profile = profile, .symbolizer = lc_symbolizer_new(profile)};
+    builder->samples = samples;
+    builder->origin = origin;
+    lc_profile_add_metric(profile, "cpu", "ns", &builder->cpu);
+    return builder;
+}
+
+static void remove_image(lc_builder *builder, size_t index) {
+    image *removed = &builder->images.items[index];
+    for (size_t i = 0; i < removed->threads.count; i++) LC_ARRAY_FREE(removed->threads.items[i].levels);
+    LC_ARRAY_FREE(removed->threads);
+    lc_map_free(&removed->thread_by_serial);
+    lc_address_space_free(&removed->space);
+    *lc_map_at(&builder->image_by_serial, LC_LAST(builder->images).serial) = (uint32_t)index + 1;
+    lc_map_remove(&builder->image_by_serial, removed->serial);
+    *removed = builder->images.items[--builder->images.count];
+}
+
+void lc_builder_free(lc_builder *builder) {
+    while (builder->images.count) remove_image(builder, builder->images.count - 1);
+    LC_ARRAY_FREE(builder->images);
+    lc_map_free(&builder->image_by_serial);
+    lc_source_keeper_free(&builder->namer.sources);
+    lc_symbolizer_free(builder->namer.symbolizer);
+    free(builder);
+}
+
+void lc_builder_forget_ended(lc_builder *builder) {
+    for (size_t i = builder->images.count; i-- > 0;) {
+        image *each = &builder->images.items[i];
+        if (!each->rounds_ended && !(each->space.pid && kill(each->space.pid, 0) != 0 && errno == ESRCH)) continue;
+        if (each->rounds_ended++ == ROUNDS_BEFORE_FORGETTING) remove_image(builder, i);
+    }
+}
+
+uint64_t lc_builder_lost(const lc_builder *builder) {
+    return builder->lost;
+}
+
+static lc_string intern_name(lc_profile *profile, const char name[16]) {
+    return lc_intern_bytes(&profile->strings, name, strnlen(name, 16));
+}
+
+static void add_image(lc_builder *builder, const lc_wire_image *record) {
+    lc_profile *profile = builder->namer.profile;
+    lc_process process = {.pid = record->pid, .rank = -1, .name = intern_name(profile, record->name)};
+    process.command = lc_profile_intern(profile, record->command);
+    process.host = profile->info.host;
+    image added = {.serial = record->head.image, .id = lc_profile_add_process(profile, process)};
+    added.space = (lc_address_space){.namer = &builder->namer, .started_at = record->started_at};
+    if (!(record->head.flags & LC_WIRE_FOREIGN_IDS)) added.space.pid = (pid_t)record->pid;
+    LC_PUSH(builder->images, added);
+    *lc_map_at(&builder->image_by_serial, added.serial) = (uint32_t)builder->images.count;
+}
+
+static thread *find_thread(const image *in, uint32_t serial) {
+    uint32_t entry = lc_map_get(&in->thread_by_serial, serial);
+    return entry ? &in->threads.items[entry - 1] : NULL;
+}
+
+static void add_thread(lc_profile *profile, image *in, const lc_wire_thread *record) {
+    lc_string name = intern_name(profile, record->name);
+    const thread *known = find_thread(in, record->thread);
+    if (known) {
+        profile->threads.items[known->id].name = name;
+        return;
+    }
+    thread added = {.serial = record->thread,
+                    .id = lc_profile_add_thread(profile, (lc_thread){in->id, record->tid, name})};
+    added.context = lc_profile_add_context(profile, (lc_context){.thread = added.id});
+    LC_PUSH(in->threads, added);
+    *lc_map_at(&in->thread_by_serial, added.serial) = (uint32_t)in->threads.count;
+}
+
+static void remove_thread(image *in, uint32_t serial) {
+    thread *removed = find_thread(in, serial);
+    if (!removed) return;
+    LC_ARRAY_FREE(removed->levels);
+    *lc_map_at(&in->thread_by_serial, LC_LAST(in->threads).serial) = (uint32_t)(removed - in->threads.items) + 1;
+    lc_map_remove(&in->thread_by_serial, serial);
+    *removed = in->threads.items[--in->threads.count];
+}
+
+/* Only the frames that differ from the thread's last stack cost anything. */
+static lc_stack_id follow_stack(lc_profile *profile, image *in, thread *of, const lc_wire_sample *sample) {
+    bool truncated = sample->head.flags & LC_SAMPLE_TRUNCATED;
+    size_t still_right = of->truncated == truncated && of->space_version == in->space.version ? sample->kept : 0;
+    of->truncated = truncated;
+    of->space_version = in->space.version;
+    of->levels.count = sample->kept;
+    for (size_t i = sample->added; i-- > 0;) LC_PUSH(of->levels, (level){.address = sample->frames[i]});
+
+    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : 0;
+    if (still_right) stack = of->levels.items[still_right - 1].stack;
+    for (size_t i = still_right; i < of->levels.count; i++)
+        stack = of->levels.items[i].stack = lc_address_space_push(&in->space, stack, of->levels.items[i].address);
+    return stack;
+}
+
+/* Whole microseconds take fewer bytes in the file. */
+static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *record) {
+    thread *of = in ? find_thread(in, record->thread) : NULL;
+    if (!of || record->kept > of->levels.count) {
+        builder->lost++;
+        return;
+    }
+    int64_t weight = LC_MAX((of->unweighed + record->weight) / MICROSECOND, 1) * MICROSECOND;
+    of->unweighed += record->weight - weight;
+    lc_sample sample = {.time = LC_MAX(record->time - builder->origin, 0) / MICROSECOND * MICROSECOND,
+                        .stack = follow_stack(builder->namer.profile, in, of, record),
+                        .context = of->context,
+                        .count = 1};
+    lc_samples_add(builder->samples, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
+}
+
+void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
+    uint32_t entry = lc_map_get(&builder->image_by_serial, record->image);
+    image *in = entry ? &builder->images.items[entry - 1] : NULL;
+    const void *body = record;
+    if (record->type == LC_WIRE_SAMPLE) {
+        add_sample(builder, in, body);
+    } else if (!in) {
+        if (record->type == LC_WIRE_IMAGE) add_image(builder, body);
+        if (fd >= 0) close(fd);
+    } else {
+        switch (record->type) {
+        case LC_WIRE_THREAD: add_thread(builder->namer.profile, in, body); break;
+        case LC_WIRE_THREAD_END: remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
+        case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
+        case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
+        default: break;
+        }
+    }
+}

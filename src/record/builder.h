@@ -1,0 +1,25 @@
+/* Turns agents' records into a profile's processes, threads, stacks and samples. It serves one thread.
+   Its memory grows with the processes and threads that are alive, and not with time. */
+#ifndef LC_RECORD_BUILDER_H
+#define LC_RECORD_BUILDER_H
+
+#include "model/profile.h"
+#include "wire/records.h"
+
+typedef struct lc_builder lc_builder;
+
+/* Samples go to `samples`, with times counted from `origin` on CLOCK_MONOTONIC. Both outlive the builder. */
+lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t origin);
+void lc_builder_free(lc_builder *builder);
+
+/* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
+void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);
+
+/* Frees what it kept for processes that were found to have ended on the two calls before. Call it about once a second.
+ */
+void lc_builder_forget_ended(lc_builder *builder);
+
+/* The samples that were dropped because their process or thread had never been announced. */
+uint64_t lc_builder_lost(const lc_builder *builder);
+
+#endif

@@ -1,0 +1,89 @@
+#include "record/launch.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+static const int passed_on[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+
+static _Noreturn void become(const lc_child *child, int gate, char *const *command, char *const *environment,
+                             const struct sigaction *child_action) {
+    char leave;
+    if (read(gate, &leave, 1) != 1) _exit(1);
+    sigaction(SIGCHLD, child_action, NULL);
+    sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+    execvpe(command[0], command, environment);
+    int cause = errno;
+    send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
+    _exit(1);
+}
+
+bool lc_child_prepare(lc_child *child, char *const *command, char *const *environment, lc_error *error) {
+    sigemptyset(&child->awaited);
+    sigaddset(&child->awaited, SIGCHLD);
+    for (size_t i = 0; i < LC_COUNT_OF(passed_on); i++) sigaddset(&child->awaited, passed_on[i]);
+    sigprocmask(SIG_BLOCK, &child->awaited, &child->original_mask);
+    /* Were it ignored, the kernel would discard the child's status. */
+    struct sigaction child_action;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child_action);
+    child->witness = lc_witness_start();
+
+    int ends[2] = {-1, -1};
+    child->pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    int cause = errno;
+    close(ends[child->pid != 0]);
+    if (child->pid == 0) become(child, ends[1], command, environment, &child_action);
+    child->gate = ends[0];
+    if (child->pid > 0) return true;
+    lc_child_abandon(child);
+    return lc_fail(error, "cannot start %s: %s", command[0], strerror(cause));
+}
+
+void lc_child_abandon(lc_child *child) {
+    close(child->gate);
+    if (child->pid > 0) waitpid(child->pid, NULL, 0);
+    lc_witness_stop(&child->witness);
+}
+
+int lc_child_start(lc_child *child) {
+    int cause = 0;
+    send(child->gate, "", 1, MSG_NOSIGNAL);
+    if (read(child->gate, &cause, sizeof cause) == sizeof cause)
+        lc_child_abandon(child);
+    else
+        close(child->gate);
+    return cause;
+}
+
+static void pass_on(const lc_child *child, const siginfo_t *signal) {
+    bool to_whole_job = lc_witness_saw(&child->witness, signal->si_signo);
+    /* A program that signals its parent does not mean itself. One that has left our group misses what the group gets.
+     */
+    if (signal->si_code == SI_USER && signal->si_pid == child->pid) return;
+    if (!to_whole_job || getpgid(child->pid) != getpgrp()) kill(child->pid, signal->si_signo);
+}
+
+static int64_t nanoseconds(struct timeval time) {
+    return time.tv_sec * LC_SECOND + time.tv_usec * 1000;
+}
+
+lc_ending lc_child_wait(lc_child *child) {
+    int status = 0;
+    struct rusage usage = {0};
+    for (pid_t changed; (changed = wait4(child->pid, &status, WNOHANG | WUNTRACED, &usage)) >= 0;) {
+        if (changed && !WIFSTOPPED(status)) break;
+        /* A program that suspends itself expects the shell to take over, and the shell watches us. */
+        if (changed && WSTOPSIG(status) != SIGSTOP) (void)raise(WSTOPSIG(status));
+        siginfo_t signal;
+        if (!changed && sigwaitinfo(&child->awaited, &signal) > 0 && signal.si_signo != SIGCHLD)
+            pass_on(child, &signal);
+    }
+    lc_witness_stop(&child->witness);
+    return (lc_ending){WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                       nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime)};
+}

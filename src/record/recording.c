@@ -1,0 +1,178 @@
+#include "record/recording.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/process.h"
+#include "record/builder.h"
+#include "record/drain.h"
+#include "record/perf_events.h"
+#include "store/store.h"
+
+#define SAVING_INTERVAL (800 * LC_MILLISECOND)
+
+struct lc_recording_work {
+    const char *output_pattern;
+    bool use_perf;
+    int64_t origin, saved_at;
+    lc_samples unsaved;
+    lc_builder *builder;
+    lc_store_writer *writer; /* NULL once writing has failed */
+    lc_drain *drain;
+    pthread_t thread;
+    bool has_thread;
+};
+
+static bool choose_engine(const char *engine, bool *use_perf, lc_error *error) {
+    *use_perf = strcmp(engine, "timer") != 0 && lc_perf_is_allowed(error);
+    return *use_perf || strcmp(engine, "perf") != 0 || lc_fail(error, "%s; use --engine timer", error->message);
+}
+
+static void describe_setting(lc_profile *profile, uint32_t rate, bool use_perf) {
+    char host[HOST_NAME_MAX + 1] = "", folder[PATH_MAX];
+    gethostname(host, sizeof host - 1);
+    profile->info.host = lc_profile_intern(profile, host);
+    profile->info.directory = lc_profile_intern(profile, getcwd(folder, sizeof folder));
+    profile->info.engine = lc_profile_intern(profile, use_perf ? "perf" : "timer");
+    profile->info.asked_rate = rate;
+    profile->info.started_at = lc_clock_read(CLOCK_REALTIME);
+}
+
+bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error) {
+    *recording = (lc_recording){.output.fd = -1};
+    bool use_perf;
+    if (!choose_engine(options->engine, &use_perf, error) ||
+        !lc_segment_create(&recording->segment, LC_SECOND / options->rate, error))
+        return false;
+    recording->profile = lc_profile_new();
+    recording->profile->samples.totals_only = true;
+    describe_setting(recording->profile, options->rate, use_perf);
+    struct lc_recording_work *work = recording->work = lc_alloc(1, sizeof *work);
+    work->output_pattern = options->output;
+    work->use_perf = use_perf;
+    work->origin = work->saved_at = lc_now();
+    work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
+    return true;
+}
+
+bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error) {
+    return lc_output_open(&recording->output, recording->work->output_pattern, pid, error);
+}
+
+static void give_up_saving(lc_recording *recording, const lc_error *error) {
+    lc_session *session = recording->segment.session;
+    (void)snprintf(session->failure, sizeof session->failure, "%.*s", (int)sizeof session->failure - 1, error->message);
+    lc_profile_add_note(recording->profile,
+                        "The profile is not saved whole: %s. What was written before that still opens.",
+                        error->message);
+    lc_store_writer_free(recording->work->writer);
+    recording->work->writer = NULL;
+}
+
+static void save(lc_recording *recording) {
+    struct lc_recording_work *work = recording->work;
+    lc_profile *profile = recording->profile;
+    work->saved_at = lc_now();
+    if (!profile->info.complete) {
+        profile->info.duration = work->saved_at - work->origin;
+        profile->info.lost = recording->segment.session->lost + lc_builder_lost(work->builder);
+    }
+    lc_error error;
+    if (work->writer && !lc_store_append(work->writer, profile, &work->unsaved, &error))
+        give_up_saving(recording, &error);
+    lc_samples_add_all(&profile->samples, &work->unsaved);
+    lc_samples_clear(&work->unsaved);
+}
+
+static void save_if_due(lc_recording *recording) {
+    if (lc_now() - recording->work->saved_at >= SAVING_INTERVAL) save(recording);
+}
+
+static void build_from(lc_recording *recording, const lc_buffer *records) {
+    for (size_t at = 0; at < records->count;) {
+        const lc_drained *drained = (const lc_drained *)(records->items + at);
+        lc_builder_add(recording->work->builder, (const lc_wire_head *)(drained + 1), drained->fd);
+        at += sizeof *drained + drained->size;
+        save_if_due(recording);
+    }
+}
+
+static void *build(void *argument) {
+    lc_recording *recording = argument;
+    lc_session *session = recording->segment.session;
+    lc_batch batch = {0};
+    for (int64_t tidied_at = lc_now(); !batch.last;) {
+        lc_drain_take(recording->work->drain, &batch);
+        build_from(recording, &batch.records);
+        if (batch.damaged)
+            lc_profile_add_note(recording->profile, "The program wrote over linecost's shared memory, so later samples "
+                                                    "are lost. It may have a memory error.");
+        if (batch.flush_asked != atomic_load(&session->flush_done)) {
+            save(recording);
+            atomic_store(&session->flush_done, batch.flush_asked);
+            lc_announce_change(&session->flush_done);
+        }
+        save_if_due(recording);
+        if (lc_now() - tidied_at < LC_SECOND) continue;
+        lc_builder_forget_ended(recording->work->builder);
+        tidied_at = lc_now();
+    }
+    LC_ARRAY_FREE(batch.records);
+    return NULL;
+}
+
+void lc_recording_begin(lc_recording *recording) {
+    struct lc_recording_work *work = recording->work;
+    /* A full disk or a closed pipe is then an error to report. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
+    lc_raise_descriptor_limit();
+    lc_error error;
+    if (!lc_output_publish(&recording->output, &error)) lc_profile_add_note(recording->profile, "%s", error.message);
+    work->writer = lc_store_writer_new(recording->output.fd, recording->output.path, &error);
+    if (!work->writer) give_up_saving(recording, &error);
+    save(recording);
+    work->drain = lc_drain_start(recording->segment.session, work->use_perf);
+    work->has_thread = work->drain && pthread_create(&work->thread, NULL, build, recording) == 0;
+    if (!work->has_thread)
+        lc_profile_add_note(recording->profile,
+                            "The recorder could not start its threads; `ulimit -u` may be too low.");
+}
+
+void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
+    struct lc_recording_work *work = recording->work;
+    lc_info *info = &recording->profile->info;
+    int64_t duration = lc_now() - work->origin;
+    atomic_store(&recording->segment.session->state, LC_SESSION_STOPPING);
+    if (work->drain) {
+        lc_drain_stop(work->drain);
+        if (work->has_thread)
+            pthread_join(work->thread, NULL);
+        else
+            build(recording);
+        lc_drain_free(work->drain);
+    }
+    info->lost = recording->segment.session->lost + lc_builder_lost(work->builder);
+    lc_builder_free(work->builder);
+    work->builder = NULL;
+    info->duration = duration;
+    info->cpu_time = cpu_time;
+    info->complete = true;
+    save(recording);
+    recording->saved = work->writer != NULL;
+}
+
+void lc_recording_free(lc_recording *recording) {
+    struct lc_recording_work *work = recording->work;
+    if (work->builder) lc_builder_free(work->builder);
+    lc_store_writer_free(work->writer);
+    lc_samples_free(&work->unsaved);
+    free(work);
+    lc_output_close(&recording->output);
+    lc_segment_close(&recording->segment);
+    lc_profile_free(recording->profile);
+}

@@ -1,0 +1,39 @@
+/* One recording: its shared memory, its file, and the threads that carry records from the one to the other.
+   Create it, let the program start, begin it, and end it when the program is done, all on one thread. */
+#ifndef LC_RECORD_RECORDING_H
+#define LC_RECORD_RECORDING_H
+
+#include "model/profile.h"
+#include "record/output.h"
+#include "record/segment.h"
+
+typedef struct {
+    const char *output; /* a pattern, as lc_output_open takes it */
+    uint32_t rate;      /* Hz */
+    const char *engine; /* "auto", "perf" or "timer" */
+} lc_record_options;
+
+typedef struct {
+    /* Between `begin` and `end` it belongs to the recording's own thread. Its samples are totals only. */
+    lc_profile *profile;
+    lc_segment segment;
+    lc_output output;
+    bool saved; /* after `end`: the file holds all of the profile */
+
+    struct lc_recording_work *work;
+} lc_recording;
+
+/* After a failure there is nothing to free. */
+bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error);
+/* `pid` is the program's, for the name of the file. */
+bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error);
+
+/* From here on nothing fails: what goes wrong becomes a note in the profile. It starts threads, which inherit the
+   caller's signal mask. */
+void lc_recording_begin(lc_recording *recording);
+/* `cpu_time` is the program's by the kernel's count, in ns, or 0 if that is not known. */
+void lc_recording_end(lc_recording *recording, int64_t cpu_time);
+
+void lc_recording_free(lc_recording *recording);
+
+#endif

@@ -1,0 +1,62 @@
+#include "record/segment.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "os/clock.h"
+
+enum { SMALLEST_RING = 512 << 10, LARGEST_RING = 64 << 20, BYTES_FOR_A_SAMPLE = 256, RINGS_FILLED_IN_A_SECOND = 2 };
+
+/* The ring counts towards the program's resident size, so it grows only with the samples that can arrive. */
+static size_t ring_bytes(int64_t period) {
+    cpu_set_t allowed;
+    long processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+    size_t wanted = (size_t)(processors * (LC_SECOND / period) * BYTES_FOR_A_SAMPLE / RINGS_FILLED_IN_A_SECOND);
+    size_t bytes = SMALLEST_RING;
+    while (bytes < wanted && bytes < LARGEST_RING) bytes *= 2;
+    return bytes;
+}
+
+static void hold_life(lc_session *session) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&session->recorder_life, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    pthread_mutex_lock(&session->recorder_life);
+}
+
+bool lc_segment_create(lc_segment *segment, int64_t period, lc_error *error) {
+    size_t bytes = ring_bytes(period);
+    int id = shmget(IPC_PRIVATE, sizeof(lc_session) + bytes, IPC_CREAT | 0600);
+    lc_session *session = id < 0 ? NULL : shmat(id, NULL, 0);
+    int cause = errno;
+    /* Linux lets agents attach to a removed segment, and frees it after the last of us, however we end. */
+    if (id >= 0) shmctl(id, IPC_RMID, NULL);
+    if (!session || (intptr_t)session == -1)
+        return lc_fail(error, "cannot create shared memory: %s; `ipcs -l` shows its limits", strerror(cause));
+    session->token = lc_hash_word((uint64_t)lc_clock_read(CLOCK_REALTIME));
+    session->layout = LC_SESSION_LAYOUT;
+    session->recorder_pid = (uint32_t)getpid();
+    session->pid_namespace = lc_pid_namespace();
+    session->period = period;
+    hold_life(session);
+    lc_ring_init(&session->ring, bytes);
+    segment->session = session;
+    (void)snprintf(segment->variable, sizeof segment->variable, LC_SESSION_VARIABLE "=%d:%" PRIu64, id, session->token);
+    return true;
+}
+
+void lc_segment_close(lc_segment *segment) {
+    atomic_store(&segment->session->state, LC_SESSION_ENDED);
+    lc_announce_change(&segment->session->state);
+    pthread_mutex_unlock(&segment->session->recorder_life);
+    shmdt(segment->session);
+}

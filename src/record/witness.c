@@ -1,0 +1,47 @@
+#include "record/witness.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+static _Noreturn void answer_questions(int socket) {
+    /* So that `pkill linecost` signals the recorder alone. */
+    prctl(PR_SET_NAME, "signal-witness");
+    memset(program_invocation_name, ' ', strlen(program_invocation_name));
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) close(fd);
+    for (unsigned char signal; read(socket, &signal, 1) == 1;) {
+        sigset_t asked;
+        sigemptyset(&asked);
+        sigaddset(&asked, signal);
+        bool saw = sigtimedwait(&asked, NULL, &(struct timespec){0, 20 * LC_MILLISECOND}) == signal;
+        send(socket, &saw, 1, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+lc_witness lc_witness_start(void) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return (lc_witness){-1, -1};
+    pid_t pid = fork();
+    close(ends[pid != 0]);
+    if (pid == 0) answer_questions(ends[1]);
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 1}, sizeof(struct timeval));
+    return (lc_witness){pid, ends[0]};
+}
+
+bool lc_witness_saw(const lc_witness *witness, int signal) {
+    unsigned char question = (unsigned char)signal, answer = 0;
+    return send(witness->socket, &question, 1, MSG_NOSIGNAL) == 1 && read(witness->socket, &answer, 1) == 1 && answer;
+}
+
+void lc_witness_stop(lc_witness *witness) {
+    if (witness->socket >= 0) close(witness->socket);
+    if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0) waitpid(witness->pid, NULL, 0);
+    *witness = (lc_witness){-1, -1};
+}

@@ -1,0 +1,92 @@
+/* What an agent tells its recorder. The two always come from one build, so these layouts may change freely.
+
+   Records are read in the order in which they were reserved. An agent therefore announces an image, a thread or a
+   piece of code before the first sample that needs it, and the recorder never has to look ahead. */
+#ifndef LC_WIRE_RECORDS_H
+#define LC_WIRE_RECORDS_H
+
+#include <stdint.h>
+
+/* The signal that asks a thread for a sample. glibc keeps it for itself, as SIGSETXID, and lets no program block it,
+   wait for it or handle it. So the program's handlers and masks stay its own, and every thread can be sampled. */
+enum { LC_SAMPLE_SIGNAL = 33 };
+
+enum { LC_MAX_FRAMES = 32000, LC_MAX_BUILD_ID = 32, LC_LARGEST_IMAGE = 256 << 20 };
+
+typedef enum {
+    LC_WIRE_IMAGE = 1,
+    LC_WIRE_THREAD,
+    LC_WIRE_THREAD_END,
+    LC_WIRE_CODE,
+    LC_WIRE_CODE_BYTES,
+    LC_WIRE_SAMPLE,
+} lc_wire_type;
+
+enum {
+    LC_WIRE_FOREIGN_IDS = 1, /* from another pid namespace, so its pids and tids name other processes here */
+    LC_SAMPLE_TRUNCATED = 2,
+};
+
+/* An image is one process running one program: fork and exec each start another. Images and threads are known by
+   serial numbers that are unique in a session, because the kernel uses its ids again. */
+typedef struct {
+    uint16_t type;
+    uint16_t flags;
+    uint32_t image;
+} lc_wire_head;
+
+typedef struct {
+    lc_wire_head head;
+    uint32_t pid;
+    int64_t started_at; /* ns since 1970 */
+    char name[16];
+    char command[]; /* terminated */
+} lc_wire_image;
+
+/* Sent again when the thread changes its name. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t thread, tid;
+    char name[16];
+} lc_wire_thread;
+
+typedef struct {
+    lc_wire_head head;
+    uint32_t thread;
+} lc_wire_thread_end;
+
+typedef enum {
+    LC_CODE_FILE,   /* an executable or a library */
+    LC_CODE_MEMORY, /* an ELF image whose bytes follow, in LC_WIRE_CODE_BYTES records: the vDSO, or a JIT object */
+    LC_CODE_JIT,    /* generated code, which only its runtime can name */
+} lc_code_kind;
+
+/* Replaces whatever code was at these addresses before. */
+typedef struct {
+    lc_wire_head head;
+    uint64_t start, end, bias;
+    uint64_t byte_count; /* of an image in memory */
+    uint32_t kind, pid;
+    uint32_t build_id_length;
+    uint8_t build_id[LC_MAX_BUILD_ID];
+    char path[]; /* terminated */
+} lc_wire_code;
+
+typedef struct {
+    lc_wire_head head;
+    uint64_t start; /* of the code */
+    uint64_t offset, length;
+    uint8_t bytes[];
+} lc_wire_code_bytes;
+
+/* The stack is the `kept` outermost frames of the thread's previous one, and then `added` more. */
+typedef struct {
+    lc_wire_head head;
+    int64_t time;   /* CLOCK_MONOTONIC */
+    int64_t weight; /* ns of CPU time */
+    uint32_t thread;
+    uint16_t kept, added;
+    uint64_t frames[]; /* innermost first */
+} lc_wire_sample;
+
+#endif

@@ -1,0 +1,52 @@
+/* The shared memory of one recording: its settings, its state, and the ring. Everything here is signal-safe.
+
+   It is a System V segment, private to its user. Unlike a file it costs the program no descriptor, no limit on file
+   sizes applies to it, and the kernel frees it when its last process has gone. */
+#ifndef LC_WIRE_SESSION_H
+#define LC_WIRE_SESSION_H
+
+#include <pthread.h>
+
+#include "wire/ring.h"
+
+/* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
+#define LC_SESSION_VARIABLE "LINECOST_SESSION"
+
+enum { LC_SESSION_LAYOUT = 1 };
+
+typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
+
+typedef struct {
+    uint64_t token;
+    uint32_t layout;
+    uint32_t recorder_pid;
+    uint64_t pid_namespace; /* the recorder's */
+    int64_t period;         /* ns of CPU time between samples */
+
+    /* A robust mutex that the recorder holds throughout, so the kernel marks it if the recorder dies. */
+    pthread_mutex_t recorder_life;
+    _Atomic uint32_t state;
+    _Atomic uint32_t doorbell; /* changes when an agent wants the ring read now */
+    _Atomic uint32_t last_serial;
+    _Atomic uint64_t lost;
+
+    /* An agent takes the next number, and the recorder echoes it once all that came before is named and written. */
+    _Atomic uint32_t flush_asked, flush_done;
+    char failure[512]; /* why the file could not be written, or empty; set before `flush_done` and `state` */
+
+    lc_ring ring;
+} lc_session;
+
+bool lc_session_recorder_lives(const lc_session *session);
+/* Whether records are still wanted. */
+bool lc_session_is_recording(const lc_session *session);
+void lc_session_ring_doorbell(lc_session *session);
+
+/* Sleeps while the word holds `value`, for `nanoseconds` at most. It may return early. */
+void lc_wait_for_change(_Atomic uint32_t *word, uint32_t value, int64_t nanoseconds);
+void lc_announce_change(_Atomic uint32_t *word);
+
+/* The calling process's, or 0 where /proc cannot tell. */
+uint64_t lc_pid_namespace(void);
+
+#endif
