@@ -107,6 +107,7 @@ const TYPES = Any[
     Particle, Int, String, Vector{Float64}, Matrix{Particle}, Array{UInt8,3}, BitVector, Vector{ComplexF64}, Tuple{},
     Tuple{Int,String}, NTuple{4,Int}, Tuple{String,Int,Int,Int,Int}, Tuple{Vararg{Int}}, Union{Int,Nothing,String},
     Union{}, Dict{Symbol,Vector{Any}}, Solver.Grid{Float32,-3}, Val{:a}, Val{true}, Val{(1, :b)}, Val{(1,)}, Val{0x07},
+    Val{:+}, MIME"text/plain", IOContext{IOBuffer},
     Val{nothing}, Val{sin}, Val{Particle()}, typeof(sin), typeof(x -> x), @NamedTuple{a::Int, b}, Vector, Dict,
     Array{Int}, Vector{<:Real}, Dict{K,Int} where {K}, Type{Int}, typeof(view([1], 1:1)),
     (isdefined(Core, :Memory) ? (Memory{Int}, MemoryRef{Any}) : ())...,

@@ -84,7 +84,7 @@ static bool show_named_tuple_type(printer *out, lc_julia_list parameters) {
 }
 
 static bool prints_as(const printer *out, uint64_t object, const char *text) {
-    printer trial = {.heap = out->heap, .depth = MAX_DEPTH - 1};
+    printer trial = {.heap = out->heap, .depth = LC_MAX(out->depth, MAX_DEPTH - 2 * LEVEL)};
     show(&trial, object);
     bool same = !strcmp(lc_buffer_text(&trial.text), text);
     LC_ARRAY_FREE(trial.text);
@@ -109,6 +109,8 @@ static const char *find_alias(const printer *out, const char *name, lc_julia_lis
         {"Complex", 0, "Float64", "ComplexF64", {0, 0}},
         {"Complex", 0, "Float32", "ComplexF32", {0, 0}},
         {"Complex", 0, "Float16", "ComplexF16", {0, 0}},
+        {"GenericIOBuffer", 0, "Vector{UInt8}", "IOBuffer", {0, 0}},
+        {"GenericIOBuffer", 0, "Memory{UInt8}", "IOBuffer", {0, 0}},
         {"GenericMemory", 0, ":not_atomic", "Memory", {1, 1}},
         {"GenericMemoryRef", 0, ":not_atomic", "MemoryRef", {1, 1}},
     };
@@ -236,6 +238,14 @@ static void show_value(printer *out, uint64_t value) {
     }
 }
 
+/* A name or an operator goes after a colon. A mixture needs quotes. */
+static void show_symbol(printer *out, const char *text) {
+    static const char operators[] = "+-*/\\^%&|<>=~.:";
+    bool is_name = *text && !strpbrk(text, operators) && !strpbrk(text, " #@,;()[]{}\"'");
+    bool is_operator = *text && !text[strspn(text, operators)];
+    lc_buffer_format(&out->text, is_name || is_operator ? ":%s" : "Symbol(\"%s\")", text);
+}
+
 static void show_module(printer *out, uint64_t module, int depth) {
     uint64_t parent = lc_julia_get(out->heap, module, LC_JL_MODULE_PARENT);
     const char *name = lc_julia_name(out->heap, module, LC_JL_MODULE_NAME);
@@ -262,7 +272,7 @@ static void show(printer *out, uint64_t object) {
     case LC_JL_BOTTOM: put(out, "Union{}"); break;
     case LC_JL_VARIABLE: show_variable(out, object); break;
     case LC_JL_VARARG: show_vararg(out, object); break;
-    case LC_JL_SYMBOL: lc_buffer_format(&out->text, ":%s", lc_julia_symbol_text(out->heap, object)); break;
+    case LC_JL_SYMBOL: show_symbol(out, lc_julia_symbol_text(out->heap, object)); break;
     case LC_JL_MODULE: show_module(out, object, 0); break;
     default: show_value(out, object);
     }
