@@ -85,7 +85,8 @@ Dwarf_Die lc_die_author(lc_units *units, Dwarf_Die die) {
 /* What an unnamed scope is called, in the demangler's words. */
 static const char *stand_in_name(Dwarf_Die *scope, const char *member) {
     if (dwarf_tag(scope) == DW_TAG_namespace) return "(anonymous namespace)";
-    return lc_starts_with(member, "operator()") ? "{lambda}" : "{unnamed type}";
+    bool is_lambda = lc_starts_with(member, "operator()") || strstr(member, "<lambda") || !strcmp(member, "_FUN");
+    return is_lambda ? "{lambda}" : "{unnamed type}";
 }
 
 static void add_qualified_name(lc_buffer *text, lc_units *units, Dwarf_Die die, lc_language language) {

@@ -24,6 +24,7 @@ static const char *operator_end(const char *part) {
 
 static const char *identifier_end(const char *part) {
     if (is_operator(part)) return operator_end(part);
+    if (lc_starts_with(part, "~<lambda")) return lc_skip_brackets(part + 1);
     if (*part && strchr("({<", *part)) return lc_skip_brackets(part);
     const char *at = part;
     while (*at && !strchr("<([", *at) && !lc_starts_with(at, "::")) at++;

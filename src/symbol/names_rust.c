@@ -32,6 +32,16 @@ static span read_impl(span impl, span *trait) {
     return (span){inside.start, split};
 }
 
+/* Built-in types go by the names that Rust's manual gives them, so that what they hold stays out of the name. */
+static span plain_type(span type) {
+    static const char *const built_in[][2] = {{"*", "pointer"}, {"[", "slice"}, {"(", "tuple"}};
+    while (type.start < type.end && *type.start == '&')
+        type.start += lc_starts_with(type.start, "&mut ") ? strlen("&mut ") : 1;
+    for (size_t i = 0; i < LC_COUNT_OF(built_in); i++)
+        if (lc_starts_with(type.start, built_in[i][0])) return (span){built_in[i][1], strchr(built_in[i][1], 0)};
+    return type;
+}
+
 static void add_plain_part(lc_name *name, span part) {
     if (lc_starts_with(part.start, "{{closure}}") || lc_starts_with(part.start, "{closure")) {
         lc_name_add_part(name, "closure", strlen("closure"));
@@ -51,7 +61,7 @@ static void add_path(lc_name *name, span path, span *trait, unsigned depth) { /*
             /* The type says more than the module in which the impl stands. */
             name->name.count = 0;
             span inner_trait;
-            add_path(name, read_impl(part, trait), &inner_trait, depth + 1);
+            add_path(name, plain_type(read_impl(part, trait)), &inner_trait, depth + 1);
         } else {
             add_plain_part(name, part);
         }
