@@ -22,8 +22,6 @@ static void ask_process(lc_resolver *resolver, lc_julia_function found, lc_funct
     else if (!function->module && resolver->frames.count)
         function->module = lc_frame_function(profile, LC_LAST(resolver->frames))->module;
     if (identity.signature) lc_buffer_add_text(&resolver->name.signature, identity.signature);
-    const char *shortfall = identity.module ? NULL : lc_julia_shortfall(resolver->process);
-    if (shortfall) lc_profile_add_note(profile, "%s", shortfall);
 }
 
 /* Inlined copies have no line of declaration, and are spread over images and JIT objects. So that all of them are one

@@ -81,6 +81,7 @@ end
 
 function inlined_facts()
     grid = Solver.Grid{Int,2}(1)
+    inlined_fact(abspath, "a", isabspath, (String,))
     inlined_fact(via_left, 1, Left.shared, (Int,))
     inlined_fact(via_right, 1, Right.shared, (Int,))
     inlined_fact(via_solver, 1, Solver.advance, (Int,))

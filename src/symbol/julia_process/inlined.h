@@ -37,7 +37,7 @@ typedef struct {
 
 void lc_julia_methods_free(lc_julia_methods *index);
 
-/* The module, or 0. `code` is as the registry has it for the function that holds the frame, and `method` is its own. */
+/* The module, or 0. `code` and `method` are the CodeInstance and the Method of the function that holds the frame. */
 uint64_t lc_julia_find_inlined(lc_julia_methods *index, lc_julia_heap *heap, uint64_t code, uint64_t method,
                                lc_julia_place place);
 

@@ -85,6 +85,15 @@ bool lc_julia_find_object(lc_julia_process *julia, uint64_t address, lc_julia_ob
     return begin_question(julia) && lc_julia_registry_object(&julia->registry, &julia->heap, address, object);
 }
 
+/* A method instance has code for each range of worlds in which it was compiled. */
+static uint64_t code_at(lc_julia_heap *heap, uint64_t instance, uint64_t entry) {
+    enum { MAX_CODES = 4096 };
+    uint64_t code = lc_julia_get(heap, instance, LC_JL_INSTANCE_CODE);
+    for (int i = 0; code && i < MAX_CODES; i++, code = lc_julia_get(heap, code, LC_JL_CODE_NEXT))
+        if (lc_julia_get(heap, code, LC_JL_CODE_ENTRY) == entry) return code;
+    return 0;
+}
+
 static compiled find_function(lc_julia_process *julia, uint64_t entry) {
     lc_julia_heap *heap = &julia->heap;
     uint32_t row = lc_map_get(&julia->function_rows, entry);
@@ -97,7 +106,7 @@ static compiled find_function(lc_julia_process *julia, uint64_t entry) {
     /* Top-level code has a module in place of a method. */
     uint64_t owner = lc_julia_get(heap, instance, LC_JL_INSTANCE_METHOD),
              method = lc_julia_as(heap, owner, LC_JL_METHOD);
-    compiled function = {.code = code, .method = method};
+    compiled function = {.code = code ? code : code_at(heap, instance, entry), .method = method};
     function.identity.module =
         lc_julia_show_module(heap, method ? lc_julia_get(heap, method, LC_JL_METHOD_MODULE) : owner);
     function.identity.signature = lc_julia_show_signature(heap, instance);

@@ -51,10 +51,13 @@
     X(VARARG_COUNT, "jl_vararg_t.N")                                                                                   \
     X(CODE_INSTANCE, "jl_code_instance_t.def")                                                                         \
     X(CODE_DEBUGINFO, "jl_code_instance_t.debuginfo")                                                                  \
+    X(CODE_ENTRY, "jl_code_instance_t.specptr")                                                                        \
+    X(CODE_NEXT, "jl_code_instance_t.next")                                                                            \
     X(DEBUGINFO_OWNER, "jl_debuginfo_t.def")                                                                           \
     X(DEBUGINFO_EDGES, "jl_debuginfo_t.edges")                                                                         \
     X(INSTANCE_METHOD, "jl_method_instance_t.def")                                                                     \
     X(INSTANCE_TYPES, "jl_method_instance_t.specTypes")                                                                \
+    X(INSTANCE_CODE, "jl_method_instance_t.cache")                                                                     \
     X(METHOD_NAME, "jl_method_t.name")                                                                                 \
     X(METHOD_MODULE, "jl_method_t.module")                                                                             \
     X(METHOD_FILE, "jl_method_t.file")                                                                                 \

@@ -19,7 +19,7 @@ typedef struct {
 void lc_julia_registry_free(lc_julia_registry *registry);
 bool lc_julia_registry_object(lc_julia_registry *registry, lc_julia_heap *heap, uint64_t address,
                               lc_julia_object *object);
-/* The function's CodeInstance, or before Julia 1.12 its MethodInstance, or 0. */
+/* The function's CodeInstance or MethodInstance, as the version and the kind of code have it, or 0. */
 uint64_t lc_julia_registry_function(lc_julia_registry *registry, lc_julia_heap *heap, uint64_t entry);
 
 #endif
