@@ -7,10 +7,10 @@
 #include "base/memory.h"
 
 /* Where the main thread's stack began. */
-extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): glibc's name */
+extern void *__libc_stack_end;
 
 /* A frame larger than this starts a new window. Thread-local variables lie between a thread's root and its top. */
-enum { LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC_PAGE };
+enum { RED_ZONE = 256, LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC_PAGE };
 
 typedef struct {
     lc_unwind_target target;
@@ -59,6 +59,9 @@ static void learn_own_stack(lc_agent_thread *thread, lc_window window) {
 lc_unwind_result lc_stack_walk(lc_agent_thread *thread, const lc_registers *registers, uint64_t *frames) {
     walk state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
                   .search.thread = thread};
+    /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
+    uint64_t top = registers->value[LC_RSP];
+    if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
     lc_unwind_result result = lc_unwind(&state.target, registers, frames, LC_MAX_FRAMES);
     if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
     return result;

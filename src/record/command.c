@@ -1,0 +1,52 @@
+#include "record/command.h"
+
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "os/process.h"
+#include "record/agent_path.h"
+#include "record/launch.h"
+#include "wire/environment.h"
+
+static void note_command(lc_profile *profile, char *const *command) {
+    lc_buffer line = {0};
+    for (char *const *word = command; *word; word++) lc_buffer_format(&line, "%s%s", word == command ? "" : " ", *word);
+    profile->info.command = lc_profile_intern(profile, lc_buffer_text(&line));
+    LC_ARRAY_FREE(line);
+
+    char *executable = lc_find_executable(command[0]);
+    const char *reason = executable ? lc_why_agent_cannot_enter(executable) : NULL;
+    if (reason) lc_profile_add_note(profile, "%s %s, so it ran without being sampled.", command[0], reason);
+    free(executable);
+}
+
+static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char *const *command, lc_error *error) {
+    char *agent = lc_find_agent(error);
+    if (!agent) return false;
+    /* A linecost that runs under another has a session of its own. */
+    unsetenv(LC_SESSION_VARIABLE);
+    lc_injection injection = {agent, segment->variable};
+    char **room = lc_alloc(lc_injection_room(injection, environ), sizeof *room);
+    bool prepared = lc_child_prepare(child, command, lc_inject(injection, environ, room), error);
+    free(room);
+    free(agent);
+    return prepared;
+}
+
+bool lc_record_command(lc_recording *recording, char *const *command, lc_command_outcome *outcome, lc_error *error) {
+    lc_child child;
+    if (!prepare_with_agent(&child, &recording->segment, command, error)) return false;
+    if (!lc_recording_open_output(recording, child.pid, error)) {
+        lc_child_abandon(&child);
+        return false;
+    }
+    note_command(recording->profile, command);
+    *outcome = (lc_command_outcome){.exec_error = lc_child_start(&child)};
+    if (outcome->exec_error) return true;
+
+    lc_recording_begin(recording);
+    lc_ending ending = lc_child_wait(&child);
+    lc_recording_end(recording, ending.cpu_time);
+    outcome->status = ending.status;
+    return true;
+}
