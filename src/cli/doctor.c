@@ -31,7 +31,8 @@ static diagnosis try_recording(void) {
     diagnosis result = {.health = BROKEN};
     char *command[] = {"/bin/sh", "-c", "i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done", NULL};
     lc_recording recording;
-    if (!lc_recording_create(&recording, &(lc_record_options){"/dev/null", 1000, "auto"}, &result.finding)) return result;
+    if (!lc_recording_create(&recording, &(lc_record_options){"/dev/null", 1000, "auto"}, &result.finding))
+        return result;
     lc_command_outcome outcome;
     if (lc_record_command(&recording, command, &outcome, &result.finding)) {
         uint64_t samples = count_samples(recording.profile);
@@ -67,7 +68,8 @@ static diagnosis try_julia(void) {
         if (fgets(version, sizeof version, answer)) version[strcspn(version, "\n")] = '\0';
         pclose(answer);
         lc_error_set(&result.finding, "%s (%s)", version, path);
-        if (lc_starts_with(version, first_major) && strtol(version + strlen(first_major), NULL, 10) >= OLDEST_JULIA_MINOR)
+        if (lc_starts_with(version, first_major) &&
+            strtol(version + strlen(first_major), NULL, 10) >= OLDEST_JULIA_MINOR)
             result = (diagnosis){WORKS, result.finding, NULL};
     }
     free(path);

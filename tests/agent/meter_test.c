@@ -7,7 +7,7 @@ enum { STEP = 10000, MS = 1000000, TICK = 4 * MS };
 
 typedef struct {
     int64_t period, life, cost;
-    int64_t perf_from;              /* or 0 for none */
+    int64_t perf_from;            /* or 0 for none */
     int64_t user_run, kernel_run; /* the thread takes turns, each up to twice this long */
 } scenario;
 
@@ -70,7 +70,8 @@ TEST(time_in_the_kernel_stays_there_with_perf) {
 }
 
 TEST(the_rate_is_the_one_asked_for) {
-    assert_float_equal(simulate((scenario){.period = MS / 10, .life = 1000 * MS, .perf_from = MS}, 1).samples, 10000, 100);
+    assert_float_equal(simulate((scenario){.period = MS / 10, .life = 1000 * MS, .perf_from = MS}, 1).samples, 10000,
+                       100);
     assert_float_equal(simulate((scenario){.period = 20 * MS, .life = 2000 * MS}, 1).samples, 100, 2);
 }
 

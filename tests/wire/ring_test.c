@@ -89,7 +89,8 @@ TEST(a_writer_killed_at_any_moment_leaves_the_ring_usable) {
         }
         kill(writer, SIGKILL);
         waitpid(writer, NULL, 0);
-        for (lc_ring_state found; (found = lc_ring_peek(ring, &record)) != LC_RING_EMPTY; lc_ring_release(ring, &record))
+        for (lc_ring_state found; (found = lc_ring_peek(ring, &record)) != LC_RING_EMPTY;
+             lc_ring_release(ring, &record))
             assert_int_not_equal(found, LC_RING_DAMAGED);
         assert_true(put(ring, 2, 42, 3));
         assert_int_equal(lc_ring_peek(ring, &record), LC_RING_READY);
