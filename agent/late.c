@@ -71,7 +71,7 @@ static const char *start(const char *linecost, const char *const *options) {
                                               : "linecost is already recording this process from outside");
     lc_threads_stop_all();
     lc_channel_close();
-    char answer[sizeof message];
+    char answer[sizeof message] = "";
     if (start_recorder(linecost, options, answer, sizeof answer)) return message;
     static const char prefix[] = LC_SESSION_VARIABLE "=";
     const char *variable = strstr(answer, prefix);

@@ -8,12 +8,10 @@
 #include "base/hash.h"
 #include "os/clock.h"
 
-enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
+enum { SAMPLES_BETWEEN_NAME_CHECKS = 8 };
 
-/* Threads name themselves soon after they start, so the name is looked at less and less often. */
 static bool announce_thread(lc_agent_thread *thread) {
-    uint32_t count = thread->own.sample_count;
-    if (thread->own.serial && (count & (count - 1)) && count % SAMPLES_BETWEEN_NAME_CHECKS) return true;
+    if (thread->own.serial && thread->own.sample_count % SAMPLES_BETWEEN_NAME_CHECKS) return true;
     char name[sizeof thread->own.name] = "";
     prctl(PR_GET_NAME, name);
     if (thread->own.serial && memcmp(name, thread->own.name, sizeof name) == 0) return true;
