@@ -18,7 +18,7 @@
 
 /* Makes room for `wanted` items in all. */
 #define LC_RESERVE(array, wanted)                                                                                      \
-    ((wanted) > (array).capacity                                                                                       \
+    (!(array).items || (wanted) > (array).capacity                                                                     \
          ? (void)((array).items = lc_array_grow((array).items, &(array).capacity, (wanted), LC_ITEM_SIZE(array)))      \
          : (void)0)
 
