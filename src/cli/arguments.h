@@ -2,6 +2,7 @@
 #ifndef LC_CLI_ARGUMENTS_H
 #define LC_CLI_ARGUMENTS_H
 
+#include "format/format.h"
 #include "query/query.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
     bool limit_given;
     bool json;
     const char *source_file;
-    const char *format;
+    bool top_down;
+    const lc_file_format *format;
 
     lc_arena arena; /* for texts that are not argv's */
 } lc_arguments;

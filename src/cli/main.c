@@ -47,6 +47,8 @@ static int run_command(const lc_command *command, int argc, char **argv) {
 int main(int argc, char **argv) {
     /* Only the character set is the user's: numbers keep their point, for JSON and for scripts. */
     (void)setlocale(LC_CTYPE, "");
+    /* Text is drawn a character at a time, and each line should still be one write. */
+    (void)setvbuf(stderr, NULL, _IOLBF, 0);
     if (argc < 2) {
         lc_print_overview(stderr);
         return LC_EXIT_USAGE;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "ui/text/terminal.h"
 
 void lc_say(const char *format, ...) {
     char text[4096];
@@ -11,7 +12,8 @@ void lc_say(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    (void)fprintf(stderr, "linecost: %s\n", text);
+    lc_terminal terminal = lc_terminal_for(stderr);
+    lc_put_line(&terminal, LC_PLAIN, "linecost: %s", text);
 }
 
 int lc_say_failure(const lc_error *error) {

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "os/clock.h"
+#include "query/pattern.h"
 
 enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_LIMIT = 1000000000, MAX_SECONDS = 1000000000 };
 
@@ -70,17 +71,37 @@ SETTER(set_grouping) {
     return true;
 }
 
+SETTER(set_format) {
+    size_t index;
+    if (!choose(option, value, &index, error)) return false;
+    arguments->format = lc_writable_format(index);
+    return true;
+}
+
 SETTER(add_filter) {
     LC_PUSH(arguments->query.filters, (lc_filter){(lc_filter_kind)option->target, value});
     return true;
 }
 
+SETTER(add_pattern) {
+    return lc_pattern_check(value, error) && add_filter(option, value, arguments, error);
+}
+
 /* A path that exists here is meant from the working folder. Any other is matched as it stands. */
-SETTER(add_path) {
-    char *real = value[0] == '/' ? NULL : realpath(value, NULL);
-    if (real) value = lc_arena_text(&arguments->arena, real, strlen(real));
+static const char *resolve(const char *path, lc_arguments *arguments) {
+    char *real = path[0] == '/' ? NULL : realpath(path, NULL);
+    if (real) path = lc_arena_text(&arguments->arena, real, strlen(real));
     free(real);
-    return add_filter(option, value, arguments, error);
+    return path;
+}
+
+SETTER(add_path) {
+    return add_filter(option, resolve(value, arguments), arguments, error);
+}
+
+SETTER(set_source_file) {
+    arguments->source_file = strstr(value, "../") ? resolve(value, arguments) : value;
+    return true;
 }
 
 /* Reads seconds up to `stop`, and leaves `time` as it is where there are none. */
@@ -110,6 +131,10 @@ static const char *engine_choice(size_t index) {
     return engines[index];
 }
 
+static const char *format_choice(size_t index) {
+    return lc_writable_format(index) ? lc_writable_format(index)->name : NULL;
+}
+
 static const char *grouping_choice(size_t index) {
     return index < LC_GROUPING_COUNT ? lc_grouping_name((lc_grouping)index) : NULL;
 }
@@ -127,9 +152,11 @@ const lc_option lc_options[] = {
      engine_choice},
 
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
-    {"file", 0, LC_OPTIONS_SOURCE, "PATH", "Show this file, whole. The end of its path is enough.", set_text,
-     FIELD(source_file), NULL},
-    {"to", 0, LC_OPTIONS_EXPORT, "FORMAT", "The format to write.", set_text, FIELD(format), NULL},
+    {"top-down", 0, LC_OPTIONS_TREE, NULL, "Put each of my lines under the line that called it.", set_flag,
+     FIELD(top_down), NULL},
+    {"file", 0, LC_OPTIONS_SOURCE, "PATH", "Show this file, whole. The end of its path is enough.", set_source_file, 0,
+     NULL},
+    {"to", 0, LC_OPTIONS_EXPORT, "FORMAT", "The format to write.", set_format, 0, format_choice},
     {"output", 'o', LC_OPTIONS_EXPORT, "FILE", "Write to this file, not to standard output.", set_text, FIELD(output),
      NULL},
 
@@ -140,13 +167,13 @@ const lc_option lc_options[] = {
      LC_FILTER_MINE, NULL},
     {"library", 0, LC_OPTIONS_QUERY, "PATH", "Count the code in this folder, file or binary as a library.", add_path,
      LC_FILTER_LIBRARY, NULL},
-    {"under", 0, LC_OPTIONS_QUERY, "PATTERN", "Keep the samples whose stack has a match.", add_filter, LC_FILTER_UNDER,
+    {"under", 0, LC_OPTIONS_QUERY, "PATTERN", "Keep the samples whose stack has a match.", add_pattern, LC_FILTER_UNDER,
      NULL},
-    {"not-under", 0, LC_OPTIONS_QUERY, "PATTERN", "Drop the samples whose stack has a match.", add_filter,
+    {"not-under", 0, LC_OPTIONS_QUERY, "PATTERN", "Drop the samples whose stack has a match.", add_pattern,
      LC_FILTER_NOT_UNDER, NULL},
-    {"only", 0, LC_OPTIONS_QUERY, "PATTERN", "Show only the frames that match, mine or not.", add_filter,
+    {"only", 0, LC_OPTIONS_QUERY, "PATTERN", "Show only the frames that match, mine or not.", add_pattern,
      LC_FILTER_ONLY, NULL},
-    {"hide", 0, LC_OPTIONS_QUERY, "PATTERN", "Hide the frames that match. Their cost goes to the caller.", add_filter,
+    {"hide", 0, LC_OPTIONS_QUERY, "PATTERN", "Hide the frames that match. Their cost goes to the caller.", add_pattern,
      LC_FILTER_HIDE, NULL},
     {"thread", 0, LC_OPTIONS_QUERY, "NAME|ID", "Keep the samples of this thread.", add_filter, LC_FILTER_THREAD, NULL},
     {"time", 0, LC_OPTIONS_QUERY, "FROM:TO", "Keep the samples between two times, in seconds. Either may be left out.",

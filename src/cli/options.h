@@ -14,7 +14,8 @@ enum {
     LC_OPTIONS_QUERY = 1 << 4,
     LC_OPTIONS_ROWS = 1 << 5,
     LC_OPTIONS_JSON = 1 << 6,
-    LC_OPTIONS_HELP = 1 << 7,
+    LC_OPTIONS_TREE = 1 << 7,
+    LC_OPTIONS_HELP = 1 << 8,
 };
 
 typedef struct lc_option lc_option;

@@ -1,0 +1,56 @@
+#include "cli/reading.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "format/format.h"
+
+static lc_profile *load(const lc_arguments *arguments, lc_error *error) {
+    const char *path = arguments->operand_count ? arguments->operands[0] : LC_DEFAULT_PROFILE;
+    if (arguments->operand_count || access(path, F_OK) == 0)
+        return lc_load_profile(path, !arguments->query.by_time, error);
+    lc_error_set(error, "there is no %s here. Name a profile, or record one with: linecost run COMMAND", path);
+    return NULL;
+}
+
+int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
+    lc_error error;
+    lc_reading reading = {.arguments = arguments, .terminal = lc_terminal_for(stdout)};
+    lc_profile *profile = load(arguments, &error);
+    bool fine = profile && lc_select(profile, &arguments->query, &reading.selection, &error);
+    if (fine) {
+        for (size_t i = 0; i < reading.selection.warnings.count; i++) lc_say("%s", reading.selection.warnings.items[i]);
+        reading.summary = lc_summarise(&reading.selection);
+        fine = show(&reading, &error);
+        lc_summary_free(&reading.summary);
+        lc_selection_free(&reading.selection);
+    }
+    lc_profile_free(profile);
+    if (fine && (fflush(stdout) != 0 || ferror(stdout)))
+        fine = lc_fail(&error, "cannot write to standard output: %s", strerror(errno));
+    return fine ? LC_EXIT_OK : lc_say_failure(&error);
+}
+
+size_t lc_reading_limit(const lc_reading *reading, size_t usual) {
+    const lc_arguments *arguments = reading->arguments;
+    return arguments->limit_given || arguments->json ? arguments->query.limit : usual;
+}
+
+bool lc_reading_start_text(lc_reading *reading) {
+    if (!reading->selection.cost.samples) return false;
+    lc_draw_headline(&reading->terminal, &reading->summary);
+    return true;
+}
+
+void lc_reading_finish(lc_reading *reading) {
+    const lc_profile *profile = reading->selection.profile;
+    if (reading->arguments->json || reading->arguments->format) {
+        for (size_t i = 0; i < profile->notes.count; i++)
+            lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
+        return;
+    }
+    if (reading->summary.caveats.count && reading->selection.cost.samples) lc_end_line(&reading->terminal);
+    lc_draw_caveats(&reading->terminal, &reading->summary);
+}

@@ -1,0 +1,26 @@
+/* What the commands that read a profile have in common. */
+#ifndef LC_CLI_READING_H
+#define LC_CLI_READING_H
+
+#include "cli/commands.h"
+#include "ui/text/draw.h"
+
+typedef struct {
+    const lc_arguments *arguments;
+    lc_selection selection;
+    lc_summary summary;
+    lc_terminal terminal; /* standard output */
+} lc_reading;
+
+/* Loads the profile, applies the query, says its warnings, and calls `show`. Returns the exit status. */
+int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error));
+
+/* --limit, or else all rows for JSON and `usual` for people. */
+size_t lc_reading_limit(const lc_reading *reading, size_t usual);
+
+/* Goes before a view in text. False if there is nothing to draw. */
+bool lc_reading_start_text(lc_reading *reading);
+/* Goes after a view or an export: the caveats for people, or the notes on standard error for programs. */
+void lc_reading_finish(lc_reading *reading);
+
+#endif

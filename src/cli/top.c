@@ -1,0 +1,20 @@
+#include "cli/reading.h"
+#include "ui/text/json.h"
+
+enum { USUAL_ROWS = 20 };
+
+static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
+    lc_top_view view =
+        lc_view_top(&reading->selection, reading->arguments->query.by, lc_reading_limit(reading, USUAL_ROWS));
+    if (reading->arguments->json)
+        lc_json_top(stdout, &view);
+    else if (lc_reading_start_text(reading))
+        lc_draw_top(&reading->terminal, &view, &reading->summary);
+    lc_top_view_free(&view);
+    lc_reading_finish(reading);
+    return true;
+}
+
+int lc_command_top(const lc_arguments *arguments) {
+    return lc_read_and_show(arguments, show);
+}

@@ -1,0 +1,19 @@
+/* A file that is replaced whole or not at all. */
+#ifndef LC_OS_OUTPUT_H
+#define LC_OS_OUTPUT_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef struct {
+    FILE *stream;
+    const char *name;    /* the caller's */
+    char *draft, *final; /* NULL for a device or a pipe, which is written in place */
+} lc_output;
+
+bool lc_output_open(lc_output *output, const char *path, lc_error *error);
+/* Puts the file in its place if every write succeeded, and otherwise leaves the old one. Frees the output. */
+bool lc_output_close(lc_output *output, lc_error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Views as text. Nothing here keeps a pointer. */
+#ifndef LC_UI_TEXT_DRAW_H
+#define LC_UI_TEXT_DRAW_H
+
+#include "query/quality.h"
+#include "ui/text/terminal.h"
+#include "view/listing.h"
+#include "view/outline.h"
+#include "view/summary.h"
+#include "view/top.h"
+
+void lc_draw_headline(lc_terminal *terminal, const lc_summary *summary);
+void lc_draw_caveats(lc_terminal *terminal, const lc_summary *summary);
+
+void lc_draw_top(lc_terminal *terminal, const lc_top_view *view, const lc_summary *summary);
+void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const lc_summary *summary);
+void lc_draw_listing(lc_terminal *terminal, const lc_listing_view *view, const lc_summary *summary);
+void lc_draw_info(lc_terminal *terminal, const lc_profile *profile, const lc_quality *quality);
+
+/* The whole report that follows a recording, from lc_view_highlights. */
+void lc_draw_report(lc_terminal *terminal, const lc_top_view *view, const lc_summary *summary);
+
+#endif

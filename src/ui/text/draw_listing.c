@@ -1,0 +1,57 @@
+#include "ui/text/draw.h"
+#include "ui/text/table.h"
+#include "view/units.h"
+
+enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6 };
+
+/* Source is never cut, so it may be wider than the terminal. */
+static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line,
+                      int number_width) {
+    const lc_selection *selection = view->selection;
+    bool has_own = line->self != 0, calls_mine = line->sampled && line->total != line->self;
+    lc_figure value = lc_value_figure(line->self, selection->unit);
+    lc_figure share = lc_share_figure(line->self, selection->cost.value);
+    lc_figure total = lc_share_figure(line->total, selection->cost.value);
+    lc_put_fitted(terminal, LC_DIM, calls_mine ? total.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 1);
+    lc_put_fitted(terminal, LC_PLAIN, has_own ? value.text : "",
+                  LC_MAX(VALUE_WIDTH, lc_text_width(terminal, value.text)), LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_BOLD, has_own ? share.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 1);
+    lc_put_bar(terminal, line->self / view->costliest_line, lc_bar_width(terminal));
+    char number[16];
+    (void)snprintf(number, sizeof number, "%u", line->number);
+    lc_put_fitted(terminal, line->sampled ? LC_PLACE : LC_DIM, number, number_width + 1, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 2);
+    if (line->text) lc_put(terminal, has_own ? LC_BOLD : LC_PLAIN, line->text);
+    lc_end_line(terminal);
+}
+
+static void draw_file(lc_terminal *terminal, const lc_listing_view *view, const lc_listing *file,
+                      const char *quantity) {
+    lc_put(terminal, LC_PLACE, file->path);
+    lc_put_line(terminal, LC_DIM, "  %s, %s", lc_value_figure(file->self, view->selection->unit).text,
+                lc_share_figure(file->self, view->selection->cost.value).text);
+    const char *warning = lc_text_origin_warning(file->origin);
+    if (warning) lc_put_wrapped(terminal, LC_WARNING, warning, 0);
+    lc_put_line(terminal, LC_DIM, "%*s %*s%*s", SHARE_WIDTH, "total", VALUE_WIDTH, quantity, SHARE_WIDTH, "share");
+    int number_width = snprintf(NULL, 0, "%u", LC_LAST(file->lines).number);
+    for (size_t i = 0; i < file->lines.count; i++) {
+        const lc_listing_line *line = &file->lines.items[i];
+        if (i && line->text && line->number != line[-1].number + 1) {
+            lc_put_spaces(terminal, 2 * SHARE_WIDTH + VALUE_WIDTH + 2 + lc_bar_width(terminal) + number_width);
+            lc_put_line(terminal, LC_DIM, "%s", terminal->unicode ? "⋮" : ":");
+        }
+        draw_line(terminal, view, line, number_width);
+    }
+}
+
+void lc_draw_listing(lc_terminal *terminal, const lc_listing_view *view, const lc_summary *summary) {
+    for (size_t i = 0; i < view->files.count; i++) {
+        if (i) lc_end_line(terminal);
+        draw_file(terminal, view, &view->files.items[i], summary->quantity);
+    }
+    if (!view->left_out) return;
+    lc_end_line(terminal);
+    lc_put_line(terminal, LC_DIM, "Cheaper lines are left out. --file NAME shows a whole file.");
+}

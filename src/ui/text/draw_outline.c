@@ -1,0 +1,90 @@
+#include "base/buffer.h"
+#include "ui/text/draw.h"
+#include "ui/text/table.h"
+#include "view/units.h"
+
+enum { INDENT = 2 };
+
+typedef struct {
+    lc_terminal *terminal;
+    const lc_outline_view *view;
+    LC_ARRAY(bool) continues; /* by depth: a later row has the same parent */
+    double costliest;
+    int value_width;
+} outline_page;
+
+/* Deep rows stop moving right, and give their depth instead. */
+static void write_guides(const outline_page *page, const lc_outline_row *row, lc_buffer *guides) {
+    bool unicode = page->terminal->unicode;
+    uint32_t deepest = (uint32_t)page->terminal->width / (4 * INDENT);
+    for (uint32_t depth = 1; depth < LC_MIN(row->depth, deepest); depth++)
+        lc_buffer_add_text(guides, !page->continues.items[depth] ? "  " : unicode ? "│ " : "| ");
+    if (row->depth > deepest)
+        lc_buffer_format(guides, "[%u] ", row->depth);
+    else if (row->depth)
+        lc_buffer_add_text(guides, row->is_last ? (unicode ? "└ " : "` ") : (unicode ? "├ " : "+ "));
+}
+
+static void write_name(const outline_page *page, const lc_outline_row *row, lc_buffer *name) {
+    const char *arrow = page->terminal->unicode ? "→" : ">";
+    lc_buffer_add_text(name, row->label.name);
+    if (row->chain_length > 1) lc_buffer_format(name, " %s (%u more)", arrow, row->chain_length - 1);
+    if (row->chain_length) lc_buffer_format(name, " %s %s", arrow, row->chain_end);
+    if (row->recursion > 1) lc_buffer_format(name, " (%s deep)", lc_count_figure(row->recursion).text);
+}
+
+/* Returns the room that is left. */
+static int put_within(lc_terminal *terminal, lc_style style, const char *text, int room) {
+    int width = LC_MIN(lc_text_width(terminal, text), room);
+    if (room >= 4) lc_put_fitted(terminal, style, text, width, LC_KEEP_START);
+    return room - width;
+}
+
+static void draw_row(outline_page *page, const lc_outline_row *row) {
+    lc_terminal *terminal = page->terminal;
+    const lc_selection *selection = page->view->selection;
+    int bar = lc_bar_width(terminal), room = terminal->width - page->value_width - 7 - 1 - bar - 2;
+    lc_put_fitted(terminal, LC_PLAIN, lc_value_figure(row->total, selection->unit).text, page->value_width,
+                  LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, row->label.mine ? LC_BOLD : LC_PLAIN,
+                  lc_share_figure(row->total, selection->cost.value).text, 7, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 1);
+    lc_put_bar(terminal, row->total / page->costliest, bar);
+    lc_put_spaces(terminal, 2);
+
+    LC_EXTEND(page->continues, (size_t)row->depth + 1);
+    page->continues.items[row->depth] = !row->is_last;
+    lc_buffer guides = {0}, name = {0};
+    write_guides(page, row, &guides);
+    write_name(page, row, &name);
+    room = put_within(terminal, LC_DIM, lc_buffer_text(&guides), room);
+    room = put_within(terminal,
+                      row->label.is_rest ? LC_DIM
+                      : row->label.mine  ? LC_PLACE
+                                         : LC_PLAIN,
+                      lc_buffer_text(&name), room);
+    LC_ARRAY_FREE(guides);
+    LC_ARRAY_FREE(name);
+
+    const char *detail = row->label.source ? row->label.source
+                         : row->label.mine ? row->label.function
+                                           : row->label.module;
+    lc_put_spaces(terminal, 2);
+    if (detail) put_within(terminal, row->label.source ? LC_PLAIN : LC_DIM, detail, room - 2);
+    lc_end_line(terminal);
+}
+
+void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const lc_summary *summary) {
+    outline_page page = {.terminal = terminal, .view = view, .value_width = 8};
+    for (size_t i = 0; i < view->rows.count; i++) {
+        lc_figure value = lc_value_figure(view->rows.items[i].total, view->selection->unit);
+        page.value_width = LC_MAX(page.value_width, 1 + lc_text_width(terminal, value.text));
+        page.costliest = LC_MAX(page.costliest, view->rows.items[i].total);
+    }
+    lc_put_line(terminal, LC_DIM, "%*s%7s", page.value_width, summary->quantity, "share");
+    for (size_t i = 0; i < view->rows.count; i++) draw_row(&page, &view->rows.items[i]);
+    LC_ARRAY_FREE(page.continues);
+    if (!view->pruned) return;
+    lc_end_line(terminal);
+    lc_put_line(terminal, LC_DIM, "Smaller calls are left out. --limit 0 shows them all.");
+}

@@ -1,0 +1,215 @@
+#include "ui/text/json.h"
+
+#include <math.h>
+#include <string.h>
+#include <yajl/yajl_gen.h>
+
+#include "view/utf8.h"
+
+static void write_bytes(void *stream, const char *bytes, size_t length) {
+    (void)fwrite(bytes, 1, length, stream);
+}
+
+static yajl_gen start_document(FILE *stream) {
+    yajl_gen json = yajl_gen_alloc(NULL);
+    yajl_gen_config(json, yajl_gen_print_callback, write_bytes, stream);
+    yajl_gen_map_open(json);
+    return json;
+}
+
+static void end_document(yajl_gen json, FILE *stream) {
+    yajl_gen_map_close(json);
+    yajl_gen_free(json);
+    (void)fputc('\n', stream);
+}
+
+/* yajl escapes the control characters of ASCII, and would pass on the others, and bytes that are not UTF-8. */
+static void put_text(yajl_gen json, const char *text) {
+    lc_buffer valid = {0};
+    while (*text) {
+        const char *start = text;
+        uint32_t code = lc_utf8_next(&text);
+        if (code == LC_BAD_CHARACTER || (code >= 0x7f && lc_is_control(code)))
+            lc_buffer_add_text(&valid, "\xef\xbf\xbd");
+        else
+            lc_buffer_add(&valid, start, (size_t)(text - start));
+    }
+    yajl_gen_string(json, (const unsigned char *)lc_buffer_text(&valid), valid.count);
+    LC_ARRAY_FREE(valid);
+}
+
+static yajl_gen key(yajl_gen json, const char *name) {
+    yajl_gen_string(json, (const unsigned char *)name, strlen(name));
+    return json;
+}
+
+static void text_field(yajl_gen json, const char *name, const char *text) {
+    key(json, name);
+    if (text)
+        put_text(json, text);
+    else
+        yajl_gen_null(json);
+}
+
+static void string_field(yajl_gen json, const char *name, const lc_profile *profile, lc_string id) {
+    text_field(json, name, id ? lc_profile_text(profile, id) : NULL);
+}
+
+static void number_field(yajl_gen json, const char *name, double number) {
+    key(json, name);
+    if (!isfinite(number))
+        yajl_gen_null(json);
+    else if (number == floor(number) && fabs(number) < 9e18)
+        yajl_gen_integer(json, (long long)number);
+    else
+        yajl_gen_double(json, number);
+}
+
+/* For figures whose 0 means "not known". */
+static void known_field(yajl_gen json, const char *name, double number) {
+    number_field(json, name, number == 0 ? NAN : number);
+}
+
+static yajl_gen start_view(FILE *stream, const lc_selection *selection, const char *list) {
+    yajl_gen json = start_document(stream);
+    text_field(json, "metric", selection->metric);
+    text_field(json, "unit", selection->unit);
+    number_field(json, "total", selection->cost.value);
+    number_field(json, "samples", (double)selection->cost.samples);
+    yajl_gen_array_open(key(json, list));
+    return json;
+}
+
+static void end_view(yajl_gen json, FILE *stream) {
+    yajl_gen_array_close(json);
+    end_document(json, stream);
+}
+
+static void start_row(yajl_gen json, const lc_label *label, double self, double total) {
+    yajl_gen_map_open(json);
+    text_field(json, "name", label->name);
+    text_field(json, "function", label->function);
+    text_field(json, "signature", label->signature);
+    text_field(json, "file", label->file);
+    known_field(json, "line", label->line);
+    text_field(json, "module", label->module);
+    number_field(json, "self", self);
+    number_field(json, "total", total);
+}
+
+void lc_json_top(FILE *stream, const lc_top_view *view) {
+    yajl_gen json = start_view(stream, view->selection, "rows");
+    for (size_t i = 0; i < view->rows.count; i++) {
+        const lc_top_row *row = &view->rows.items[i];
+        start_row(json, &row->label, row->self.value, row->total);
+        number_field(json, "samples", (double)row->self.samples);
+        text_field(json, "mostly_in", row->mostly_in);
+        yajl_gen_map_open(key(json, "causes"));
+        yajl_gen_map_close(json);
+        yajl_gen_map_close(json);
+    }
+    end_view(json, stream);
+}
+
+void lc_json_outline(FILE *stream, const lc_outline_view *view) {
+    yajl_gen json = start_view(stream, view->selection, "rows");
+    for (size_t i = 0; i < view->rows.count; i++) {
+        const lc_outline_row *row = &view->rows.items[i];
+        start_row(json, &row->label, row->self, row->total);
+        number_field(json, "depth", row->depth);
+        known_field(json, "recursion", row->recursion);
+        number_field(json, "chain_length", row->chain_length);
+        text_field(json, "chain_end", row->chain_end);
+        yajl_gen_map_close(json);
+    }
+    end_view(json, stream);
+}
+
+static void put_listing(yajl_gen json, const lc_listing *file) {
+    yajl_gen_map_open(json);
+    text_field(json, "file", file->path);
+    text_field(json, "origin", lc_text_origin_name(file->origin));
+    number_field(json, "self", file->self);
+    yajl_gen_array_open(key(json, "lines"));
+    for (size_t i = 0; i < file->lines.count; i++) {
+        const lc_listing_line *line = &file->lines.items[i];
+        yajl_gen_map_open(json);
+        number_field(json, "line", line->number);
+        text_field(json, "text", line->text);
+        number_field(json, "self", line->self);
+        number_field(json, "total", line->total);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+    yajl_gen_map_close(json);
+}
+
+void lc_json_listing(FILE *stream, const lc_listing_view *view) {
+    yajl_gen json = start_view(stream, view->selection, "files");
+    for (size_t i = 0; i < view->files.count; i++) put_listing(json, &view->files.items[i]);
+    end_view(json, stream);
+}
+
+static void put_metrics(yajl_gen json, const lc_profile *profile, const lc_quality *quality) {
+    yajl_gen_array_open(key(json, "metrics"));
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        yajl_gen_map_open(json);
+        string_field(json, "name", profile, profile->metrics.items[i].name);
+        string_field(json, "unit", profile, profile->metrics.items[i].unit);
+        number_field(json, "total", quality->metric_totals[i]);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+static void put_processes(yajl_gen json, const lc_profile *profile) {
+    yajl_gen_array_open(key(json, "processes"));
+    for (size_t id = 1; id < profile->processes.count; id++) {
+        const lc_process *process = &profile->processes.items[id];
+        yajl_gen_map_open(json);
+        known_field(json, "pid", process->pid);
+        string_field(json, "name", profile, process->name);
+        string_field(json, "command", profile, process->command);
+        string_field(json, "host", profile, process->host);
+        number_field(json, "rank", process->rank < 0 ? NAN : (double)process->rank);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+static void put_threads(yajl_gen json, const lc_profile *profile) {
+    yajl_gen_array_open(key(json, "threads"));
+    for (size_t id = 1; id < profile->threads.count; id++) {
+        const lc_thread *thread = &profile->threads.items[id];
+        yajl_gen_map_open(json);
+        known_field(json, "tid", thread->tid);
+        known_field(json, "pid", profile->processes.items[thread->process].pid);
+        string_field(json, "name", profile, thread->name);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality) {
+    const lc_info *info = &profile->info;
+    yajl_gen json = start_document(stream);
+    string_field(json, "command", profile, info->command);
+    string_field(json, "directory", profile, info->directory);
+    string_field(json, "host", profile, info->host);
+    string_field(json, "engine", profile, info->engine);
+    yajl_gen_bool(key(json, "complete"), info->complete);
+    number_field(json, "samples", (double)quality->samples);
+    number_field(json, "lost", (double)info->lost);
+    number_field(json, "truncated", (double)quality->truncated);
+    known_field(json, "rate_hz", quality->rate);
+    known_field(json, "asked_rate_hz", info->asked_rate);
+    known_field(json, "duration_ns", (double)info->duration);
+    known_field(json, "cpu_time_ns", (double)info->cpu_time);
+    number_field(json, "uncovered_cpu_ns", info->cpu_time ? quality->uncovered_cpu : NAN);
+    put_metrics(json, profile, quality);
+    put_processes(json, profile);
+    put_threads(json, profile);
+    yajl_gen_array_open(key(json, "notes"));
+    for (size_t i = 0; i < profile->notes.count; i++) put_text(json, lc_profile_text(profile, profile->notes.items[i]));
+    end_view(json, stream);
+}

@@ -1,0 +1,17 @@
+/* Views as JSON, one document on one line. It is valid UTF-8 whatever the names hold. See docs/reading.md. */
+#ifndef LC_UI_TEXT_JSON_H
+#define LC_UI_TEXT_JSON_H
+
+#include <stdio.h>
+
+#include "query/quality.h"
+#include "view/listing.h"
+#include "view/outline.h"
+#include "view/top.h"
+
+void lc_json_top(FILE *stream, const lc_top_view *view);
+void lc_json_outline(FILE *stream, const lc_outline_view *view);
+void lc_json_listing(FILE *stream, const lc_listing_view *view);
+void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality);
+
+#endif

@@ -1,0 +1,35 @@
+/* Columns that share a terminal's width. A table copies its texts, and lc_table_print frees it. */
+#ifndef LC_UI_TEXT_TABLE_H
+#define LC_UI_TEXT_TABLE_H
+
+#include "base/array.h"
+#include "ui/text/terminal.h"
+
+typedef struct {
+    const char *heading;
+    lc_fit fit;
+    int weight; /* its claim on the room when there is too little; 0 is never cut */
+    bool is_bar;
+} lc_column;
+
+typedef struct {
+    const char *text;
+    lc_style style;
+    double fraction; /* of a bar */
+    bool spills;     /* takes the next cell's room too */
+} lc_cell;
+
+typedef struct {
+    LC_ARRAY(lc_column) columns;
+    LC_ARRAY(lc_cell) cells; /* row after row */
+    lc_arena arena;
+} lc_table;
+
+/* NULL is an empty cell. A column with only empty cells is not drawn. */
+void lc_table_add(lc_table *table, lc_style style, const char *text);
+void lc_table_add_bar(lc_table *table, double fraction);
+void lc_table_print(lc_terminal *terminal, lc_table *table);
+
+int lc_bar_width(const lc_terminal *terminal);
+
+#endif
