@@ -43,7 +43,7 @@ static void describe_setting(lc_profile *profile, uint32_t rate, bool use_perf) 
 }
 
 bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error) {
-    *recording = (lc_recording){.output.fd = -1};
+    *recording = (lc_recording){0};
     bool use_perf;
     if (!choose_engine(options->engine, &use_perf, error) ||
         !lc_segment_create(&recording->segment, LC_SECOND / options->rate, error))
@@ -60,7 +60,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
 }
 
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error) {
-    return lc_output_open(&recording->output, recording->work->output_pattern, pid, error);
+    return lc_destination_open(&recording->output, recording->work->output_pattern, pid, error);
 }
 
 static void give_up_saving(lc_recording *recording, const lc_error *error) {
@@ -132,8 +132,9 @@ void lc_recording_begin(lc_recording *recording) {
     (void)signal(SIGPIPE, SIG_IGN);
     lc_raise_descriptor_limit();
     lc_error error;
-    if (!lc_output_publish(&recording->output, &error)) lc_profile_add_note(recording->profile, "%s", error.message);
-    work->writer = lc_store_writer_new(recording->output.fd, recording->output.path, &error);
+    if (!lc_destination_publish(&recording->output, &error))
+        lc_profile_add_note(recording->profile, "%s", error.message);
+    work->writer = lc_store_writer_new(fileno(recording->output.file.stream), recording->output.path, &error);
     if (!work->writer) give_up_saving(recording, &error);
     save(recording);
     work->drain = lc_drain_start(recording->segment.session, work->use_perf);
@@ -172,7 +173,7 @@ void lc_recording_free(lc_recording *recording) {
     lc_store_writer_free(work->writer);
     lc_samples_free(&work->unsaved);
     free(work);
-    lc_output_close(&recording->output);
+    lc_destination_close(&recording->output);
     lc_segment_close(&recording->segment);
     lc_profile_free(recording->profile);
 }

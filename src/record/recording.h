@@ -4,11 +4,11 @@
 #define LC_RECORD_RECORDING_H
 
 #include "model/profile.h"
-#include "record/output.h"
+#include "record/destination.h"
 #include "record/segment.h"
 
 typedef struct {
-    const char *output; /* a pattern, as lc_output_open takes it */
+    const char *output; /* a pattern, as lc_destination_open takes it */
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
 } lc_record_options;
@@ -17,7 +17,7 @@ typedef struct {
     /* Between `begin` and `end` it belongs to the recording's own thread. Its samples are totals only. */
     lc_profile *profile;
     lc_segment segment;
-    lc_output output;
+    lc_destination output;
     bool saved; /* after `end`: the file holds all of the profile */
 
     struct lc_recording_work *work;
