@@ -30,7 +30,8 @@ static void write_name(const outline_page *page, const lc_outline_row *row, lc_b
     lc_buffer_add_text(name, row->label.name);
     if (row->chain_length > 1) lc_buffer_format(name, " %s (%u more)", arrow, row->chain_length - 1);
     if (row->chain_length) lc_buffer_format(name, " %s %s", arrow, row->chain_end);
-    if (row->recursion > 1) lc_buffer_format(name, " (%s deep)", lc_count_figure(row->recursion).text);
+    /* Twice is usually one overload calling another. */
+    if (row->recursion > 2) lc_buffer_format(name, " (%s deep)", lc_count_figure(row->recursion).text);
 }
 
 /* Returns the room that is left. */
