@@ -1,21 +1,25 @@
 #include "agent/hook.h"
 
+#include <errno.h>
 #include <link.h>
 #include <sys/mman.h>
 
 #include "agent/dynamic.h"
 #include "agent/probe.h"
+#include "agent/x86_64/detour.h"
+#include "base/memory.h"
 
-enum { MOST_HOOKS = 64 };
+enum { MOST_HOOKS = 128 };
 
-typedef struct {
-    size_t count;
-    struct {
-        const char *name;
-        uint64_t original, replacement;
-    } items[MOST_HOOKS];
-    uint64_t lowest, highest; /* of the originals */
-} redirections;
+/* The loader's lock guards these. */
+static struct {
+    const lc_hook *hook;
+    uint64_t definition; /* the address that it has, or had before it was hooked */
+    bool found, fresh;   /* in the search under way: some object defines it; that was not hooked before */
+} hooks[MOST_HOOKS];
+static size_t hook_count;
+static uint64_t lowest_fresh, highest_fresh;
+static unsigned long long objects_loaded;
 
 static const Elf64_Phdr *segment_around(const struct dl_phdr_info *object, uint64_t address) {
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
@@ -49,53 +53,106 @@ static void overwrite(const struct dl_phdr_info *object, uint64_t *word, uint64_
     if (guarded) mprotect(page, LC_PAGE, protection);
 }
 
-static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)size;
-    redirections *all = data;
+static void patch_entry(const struct dl_phdr_info *object, const lc_hook *hook, uint64_t entry) {
+    uint64_t first_word;
+    lc_any_function *rest = lc_detour_prepare(entry, (uintptr_t)hook->replacement, &first_word);
+    if (!rest) return;
+    hook->original->function = rest;
+    overwrite(object, lc_pointer_to(entry), first_word);
+}
+
+static void patch_symbols(const struct dl_phdr_info *object, const lc_dynamic *dynamic, const lc_hook *hook,
+                          uint64_t definition) {
+    lowest_fresh = LC_MIN(lowest_fresh, definition);
+    highest_fresh = LC_MAX(highest_fresh, definition);
+    /* An older version with other behaviour has another address, and keeps it. */
+    for (Elf64_Sym *symbol = NULL; (symbol = lc_dynamic_next_definition(dynamic, hook->name, symbol));)
+        if (dynamic->bias + symbol->st_value == definition)
+            overwrite(object, &symbol->st_value, (uintptr_t)hook->replacement - dynamic->bias);
+}
+
+static bool is_in_place(const lc_hook *hook, uint64_t definition, uint64_t known) {
+    if (hook->at_entry) return definition == known && lc_detour_is_at(definition);
+    return definition == (hook->replacement ? (uintptr_t)hook->replacement : known);
+}
+
+/* Only the first object that defines a name is hooked. */
+static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
     lc_dynamic dynamic;
     if (!read_other_object(object, &dynamic)) return 0;
-    for (size_t i = 0; i < all->count; i++) {
-        if (all->items[i].original) continue;
-        uint64_t original = all->items[i].original = lc_dynamic_address_of(&dynamic, all->items[i].name);
-        if (!original) continue;
-        if (original < all->lowest) all->lowest = original;
-        if (original > all->highest) all->highest = original;
-        /* An older version with other behaviour has another address, and keeps it. */
-        for (Elf64_Sym *symbol = NULL; (symbol = lc_dynamic_next_definition(&dynamic, all->items[i].name, symbol));)
-            if (dynamic.bias + symbol->st_value == original)
-                overwrite(object, &symbol->st_value, all->items[i].replacement - dynamic.bias);
+    for (size_t i = 0; i < hook_count; i++) {
+        const lc_hook *hook = hooks[i].hook;
+        uint64_t definition = hooks[i].found ? 0 : lc_dynamic_address_of(&dynamic, hook->name);
+        if (!definition) continue;
+        hooks[i].found = true;
+        if (is_in_place(hook, definition, hooks[i].definition)) continue;
+        hooks[i].fresh = true;
+        hooks[i].definition = definition;
+        if (hook->original) hook->original->variable = lc_pointer_to(definition);
+        if (hook->at_entry)
+            patch_entry(object, hook, definition);
+        else if (hook->replacement)
+            patch_symbols(object, &dynamic, hook, definition);
     }
     return 0;
 }
 
-static void redirect_bound(const struct dl_phdr_info *object, lc_relocations relocations, const redirections *all) {
+static void redirect_bound(const struct dl_phdr_info *object, lc_relocations relocations) {
     for (size_t r = 0; r < relocations.count; r++) {
         uint64_t address = object->dlpi_addr + relocations.items[r].r_offset;
         if (!ELF64_R_SYM(relocations.items[r].r_info) || address % sizeof(uint64_t)) continue;
         uint64_t *slot = lc_pointer_to(address), target = *slot;
-        if (target < all->lowest || target > all->highest) continue;
-        for (size_t i = 0; i < all->count; i++)
-            if (target == all->items[i].original) overwrite(object, slot, all->items[i].replacement);
+        if (target < lowest_fresh || target > highest_fresh) continue;
+        for (size_t i = 0; i < hook_count; i++) {
+            const lc_hook *hook = hooks[i].hook;
+            if (target != hooks[i].definition || !hooks[i].fresh || !hook->replacement || hook->at_entry) continue;
+            overwrite(object, slot, (uintptr_t)hook->replacement);
+            break;
+        }
     }
 }
 
-static int redirect_references(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)size;
+static int redirect_references(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
     lc_dynamic dynamic;
     if (!read_other_object(object, &dynamic)) return 0;
-    redirect_bound(object, dynamic.calls, data);
-    redirect_bound(object, dynamic.data, data);
+    redirect_bound(object, dynamic.calls);
+    redirect_bound(object, dynamic.data);
     return 0;
 }
 
+static void add_hook(const lc_hook *hook) {
+    for (size_t i = 0; i < hook_count; i++)
+        if (hooks[i].hook == hook) return;
+    if (hook_count < MOST_HOOKS) hooks[hook_count++].hook = hook;
+}
+
+/* A callback, only so that it runs under the loader's lock. */
+static int refresh(struct dl_phdr_info *first, size_t size, void *new_lists) {
+    (void)size;
+    for (const lc_hook *const *list = new_lists; list && *list; list++)
+        for (const lc_hook *hook = *list; hook->name; hook++) add_hook(hook);
+    if (!new_lists && first->dlpi_adds == objects_loaded) return 1;
+    objects_loaded = first->dlpi_adds;
+    lowest_fresh = UINT64_MAX;
+    highest_fresh = 0;
+    for (size_t i = 0; i < hook_count; i++) hooks[i].found = hooks[i].fresh = false;
+    dl_iterate_phdr(redirect_definitions, NULL);
+    if (highest_fresh) dl_iterate_phdr(redirect_references, NULL);
+    for (size_t i = 0; i < hook_count; i++)
+        if (hooks[i].fresh && hooks[i].hook->on_found) hooks[i].hook->on_found();
+    return 1;
+}
+
 void lc_hooks_install(const lc_hook *const *lists) {
-    redirections all = {.lowest = UINT64_MAX};
-    for (; *lists; lists++) {
-        for (const lc_hook *hook = *lists; hook->name && all.count < MOST_HOOKS; hook++) {
-            all.items[all.count].name = hook->name;
-            all.items[all.count++].replacement = (uintptr_t)hook->replacement;
-        }
-    }
-    dl_iterate_phdr(redirect_definitions, &all);
-    dl_iterate_phdr(redirect_references, &all);
+    dl_iterate_phdr(refresh, (void *)lists);
+}
+
+/* The start-up code of every library calls this, if anyone defines it, to start gprof. It is our news of a dlopen. */
+__attribute__((visibility("default"))) void __gmon_start__(void);
+void __gmon_start__(void) {
+    int saved = errno;
+    if (hook_count) dl_iterate_phdr(refresh, NULL);
+    errno = saved;
 }

@@ -5,24 +5,37 @@
    with RTLD_DEEPBIND. It also rewrites the references that are bound already. So hooks work alike whether the agent is
    preloaded or loaded late, and dlopen, whose search path depends on its caller, needs none.
 
-   The agent's own references are left alone: a replacement calls the function by its name to reach the original. */
+   The agent's own references are left alone: a replacement for a function of libc calls it by its name to reach the
+   original. Other libraries are hooked as they are loaded, before their constructors run. */
 #ifndef LC_AGENT_HOOK_H
 #define LC_AGENT_HOOK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef void lc_any_function(void);
 
+/* NULL until a library that defines the symbol is loaded. */
+typedef union {
+    lc_any_function *function;
+    void *variable;
+} lc_original;
+
 typedef struct {
     const char *name;
-    lc_any_function *replacement;
+    lc_any_function *replacement; /* NULL only looks the symbol up */
+    lc_original *original;        /* or NULL. It is set before the replacement can be called. */
+    /* For a function whose address is built into compiled code, as Julia's are: patches its first instructions. */
+    bool at_entry;
+    void (*on_found)(void); /* or NULL. Runs after the hooks that were found together have been installed. */
 } lc_hook;
 
 /* Hooks `function` with `hooked_function`. */
 #define LC_HOOK(function)                                                                                              \
-    { #function, (lc_any_function *)hooked_##function }
+    { .name = #function, .replacement = (lc_any_function *)hooked_##function }
 
-/* Each list ends with a NULL name, and the list of lists with NULL. Hooks stay for the life of the process. */
+/* Each list ends with a NULL name, and the list of lists with NULL. A list must last, and its hooks stay for the life
+   of the process. A later call adds more, and skips the lists that it knows. */
 void lc_hooks_install(const lc_hook *const *lists);
 
 #endif

@@ -1,5 +1,6 @@
 #include "agent/late.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -116,6 +117,9 @@ static const char *unlocking(const char *failure) {
 }
 
 const char *linecost_start(const char *linecost, const char *const *options) {
+    /* Libraries that are loaded from now on must find the agent's __gmon_start__. */
+    Dl_info self;
+    if (dladdr(message, &self)) dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
     lc_agent_lock();
     return unlocking(start(linecost, options));
 }

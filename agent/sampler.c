@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "agent/channel.h"
+#include "agent/origins.h"
 #include "agent/stack.h"
 #include "base/hash.h"
 #include "os/clock.h"
@@ -26,29 +27,31 @@ static bool announce_thread(lc_agent_thread *thread) {
     return true;
 }
 
-static bool send_sample(lc_agent_thread *thread, void *context, int64_t time, int64_t weight) {
-    lc_registers registers;
-    lc_registers_from_signal(&registers, context);
-    const uint64_t *previous = thread->stacks[thread->own.previous];
-    uint64_t *frames = thread->stacks[!thread->own.previous];
-    lc_unwind_result walk = lc_stack_walk(thread, &registers, frames);
-
+static bool send_stack(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
+    lc_walk walk = lc_stack_walk(thread, context);
+    const uint64_t *frames = walk.frames, *previous = thread->stacks[thread->own.previous];
     uint32_t added = walk.count, unmatched = thread->own.previous_count;
     while (added && unmatched && frames[added - 1] == previous[unmatched - 1]) added--, unmatched--;
 
     lc_wire_sample *record = lc_channel_reserve(LC_WIRE_SAMPLE, sizeof *record + added * sizeof *frames, thread->tid);
     if (!record) return false;
-    if (!walk.complete) record->head.flags |= LC_SAMPLE_TRUNCATED;
+    record->head.flags |= flags | (walk.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = time;
     record->weight = weight;
     record->thread = thread->own.serial;
     record->kept = (uint16_t)(walk.count - added);
     record->added = (uint16_t)added;
+    lc_origins_of(thread, record->origins);
     memcpy(record->frames, frames, added * sizeof *frames);
     lc_channel_send(record);
     thread->own.previous = !thread->own.previous;
     thread->own.previous_count = walk.count;
     return true;
+}
+
+void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
+    if (!announce_thread(thread) || !send_stack(thread, context, time, weight, flags))
+        atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
 /* The kernel gives each tick wholly to user or to system time. */
@@ -65,7 +68,7 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, tick_was_in_kernel(thread), lc_hash_word(start))
                                 : lc_meter_on_perf(meter, cpu_time);
     if (!weight) return;
-    if (!announce_thread(thread) || !send_sample(thread, context, start, weight)) atomic_fetch_add(&session->lost, 1);
+    lc_send_sample(thread, context, start, weight, 0);
     /* The recorder gives the thread its perf event when it sees the first sample. */
     if (!thread->own.sample_count++) lc_session_ring_doorbell(session);
 

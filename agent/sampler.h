@@ -3,7 +3,11 @@
 #define LC_AGENT_SAMPLER_H
 
 #include "agent/signals.h"
+#include "agent/threads.h"
 
 lc_sample_handler lc_take_sample;
+
+/* Sends a sample of a thread that has entered, or counts it as lost. A hook passes NULL as the context. */
+void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags);
 
 #endif

@@ -4,10 +4,13 @@
 
 #include "agent/code.h"
 #include "agent/probe.h"
+#include "agent/x86_64/caller.h"
 #include "base/memory.h"
 
 /* Where the main thread's stack began. */
 extern void *__libc_stack_end;
+/* The agent's own code, as the linker marks it. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[] __attribute__((visibility("hidden")));
 
 /* A frame larger than this starts a new window. Thread-local variables lie between a thread's root and its top. */
 enum { RED_ZONE = 256, LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC_PAGE };
@@ -15,12 +18,12 @@ enum { RED_ZONE = 256, LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC
 typedef struct {
     lc_unwind_target target;
     lc_code_search search;
-} walk;
+} walker;
 
 /* A coroutine's stack may be freed at any time, so its pages are checked on every walk. A thread's own stack lasts as
    long as the thread: any run of readable pages that ends in it is remembered, and is never checked again. */
 static bool reach(lc_unwind_target *target, uint64_t address) {
-    lc_agent_thread *thread = ((walk *)target)->search.thread;
+    lc_agent_thread *thread = ((walker *)target)->search.thread;
     uint64_t start = target->stack.start, end = target->stack.end, needed = address + sizeof(uint64_t);
     if (needed < address) return false;
     bool continues = address >= start && needed - end <= LARGEST_STEP;
@@ -40,7 +43,7 @@ static bool reach(lc_unwind_target *target, uint64_t address) {
 }
 
 static bool find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code *code) {
-    return lc_code_find(&((walk *)target)->search, address, code);
+    return lc_code_find(&((walker *)target)->search, address, code);
 }
 
 /* Takes the window that held a root for the thread's own stack if it runs up to the top of that: the main thread's
@@ -56,13 +59,28 @@ static void learn_own_stack(lc_agent_thread *thread, lc_window window) {
     }
 }
 
-lc_unwind_result lc_stack_walk(lc_agent_thread *thread, const lc_registers *registers, uint64_t *frames) {
-    walk state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
-                  .search.thread = thread};
+/* The time in a hook belongs to the program's call. */
+static uint32_t drop_own_frames(uint64_t *frames, uint32_t count) {
+    uint64_t start = (uintptr_t)__ehdr_start, size = (uintptr_t)__etext - start;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (frames[i] - start >= size) frames[kept++] = frames[i];
+    return kept;
+}
+
+lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
+    lc_registers registers;
+    if (context)
+        lc_registers_from_signal(&registers, context);
+    else
+        lc_registers_of_caller(&registers);
+    uint64_t *frames = thread->stacks[!thread->own.previous];
+    walker state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
+                    .search.thread = thread};
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
-    uint64_t top = registers->value[LC_RSP];
+    uint64_t top = registers.value[LC_RSP];
     if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
-    lc_unwind_result result = lc_unwind(&state.target, registers, frames, LC_MAX_FRAMES);
+    lc_unwind_result result = lc_unwind(&state.target, &registers, frames, LC_MAX_FRAMES);
     if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
-    return result;
+    return (lc_walk){frames, drop_own_frames(frames, result.count), result.complete};
 }

@@ -5,7 +5,13 @@
 #include "agent/threads.h"
 #include "unwind/unwind.h"
 
-/* `frames` has room for LC_MAX_FRAMES. */
-lc_unwind_result lc_stack_walk(lc_agent_thread *thread, const lc_registers *registers, uint64_t *frames);
+typedef struct {
+    const uint64_t *frames; /* innermost first, without the agent's own; valid until the thread leaves */
+    uint32_t count;
+    bool complete;
+} lc_walk;
+
+/* From a signal's context; or with NULL, from the caller. */
+lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context);
 
 #endif

@@ -17,11 +17,14 @@ typedef struct lc_agent_thread {
     _Atomic int timer;        /* the kernel's id, or -1 */
     struct lc_agent_thread *next, *next_free;
     void *(*routine)(void *), *argument;
+    const struct lc_agent_thread *creator; /* or NULL */
+    _Atomic uint16_t region;               /* the origin of the last OpenMP region that it opened */
 
     /* The rest is its own thread's. */
     struct {
         uint32_t serial; /* 0 until it is announced */
         uint32_t sample_count;
+        uint32_t refused_entries, refusals; /* how often a signal has found `entries` at one odd value */
         char name[16];
         lc_meter meter;
         int64_t system_time;
@@ -49,7 +52,8 @@ void lc_threads_forget_all(void);
 void lc_threads_wait_for_handlers(void);
 
 /* The calling thread, which may use the session until it leaves; or NULL if it is not sampled. Signal-safe.
-   `timer_value` is from its timer's signal, or NULL. */
+   `timer_value` is from its timer's signal, or NULL. It is NULL too for a signal that interrupts a hook that has
+   entered. */
 lc_agent_thread *lc_thread_enter(void *timer_value);
 void lc_thread_leave(lc_agent_thread *thread);
 void lc_thread_stop_timer(lc_agent_thread *thread);

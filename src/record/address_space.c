@@ -87,7 +87,7 @@ static const lc_code_range *find_named_range(lc_address_space *space, uint64_t a
     return range_at(space, address);
 }
 
-lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address) {
+lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     lc_namer *namer = space->namer;
     const lc_code_range *range = find_named_range(space, address);
     lc_location location =
@@ -97,8 +97,13 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
         int64_t built_at = lc_binary_modified_at(range->binary);
         lc_keep_sources(&namer->sources, namer->profile, built_at ? built_at : space->started_at);
     }
+    return location;
+}
+
+lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address) {
+    lc_location location = lc_address_space_locate(space, address);
     for (uint32_t i = 0; i < location.count; i++)
-        caller = lc_profile_add_stack(namer->profile, caller, location.frames[i]);
+        caller = lc_profile_add_stack(space->namer->profile, caller, location.frames[i]);
     return caller;
 }
 

@@ -37,6 +37,7 @@ typedef struct {
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd);
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
 
+lc_location lc_address_space_locate(lc_address_space *space, uint64_t address);
 /* The stack made of `caller` and the frames at an address. */
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "record/address_space.h"
+#include "record/pools.h"
 
 enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
 
@@ -22,13 +23,15 @@ typedef struct {
     /* Its last stack, outermost first, and what that was worked out under. */
     LC_ARRAY(level) levels;
     uint32_t space_version;
-    bool truncated;
+    lc_stack_id base;
+    lc_origin_kind pool;
 } thread;
 
 typedef struct {
     uint32_t serial, rounds_ended;
     lc_process_id id;
     lc_address_space space;
+    LC_ARRAY(lc_stack_id) origins;
     LC_ARRAY(thread) threads;
     lc_map thread_by_serial; /* an index, plus one */
 } image;
@@ -56,6 +59,7 @@ static void remove_image(lc_builder *builder, size_t index) {
     image *removed = &builder->images.items[index];
     for (size_t i = 0; i < removed->threads.count; i++) LC_ARRAY_FREE(removed->threads.items[i].levels);
     LC_ARRAY_FREE(removed->threads);
+    LC_ARRAY_FREE(removed->origins);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
     *lc_map_at(&builder->image_by_serial, LC_LAST(builder->images).serial) = (uint32_t)index + 1;
@@ -128,16 +132,35 @@ static void remove_thread(image *in, uint32_t serial) {
     *removed = in->threads.items[--in->threads.count];
 }
 
+static lc_stack_id origin_stack(const image *in, uint16_t origin) {
+    return origin < in->origins.count ? in->origins.items[origin] : 0;
+}
+
+static void add_origin(image *in, const lc_wire_origin *record) {
+    lc_stack_id stack = origin_stack(in, record->parent);
+    for (size_t i = record->count; i-- > 0;) stack = lc_address_space_push(&in->space, stack, record->frames[i]);
+    LC_EXTEND(in->origins, (size_t)record->origin + 1);
+    in->origins.items[record->origin] = stack;
+}
+
+static lc_origin_kind pool_of(const lc_profile *profile, image *in, const thread *of) {
+    lc_origin_kind pool = LC_ORIGIN_TASK;
+    for (size_t i = 0; i < LC_MIN(of->levels.count, (size_t)LC_POOL_ROOT_FRAMES) && pool == LC_ORIGIN_TASK; i++)
+        pool = lc_pool_run_by(profile, lc_address_space_locate(&in->space, of->levels.items[i].address));
+    return pool;
+}
+
 /* Only the frames that differ from the thread's last stack cost anything. */
 static lc_stack_id follow_stack(lc_profile *profile, image *in, thread *of, const lc_wire_sample *sample) {
-    bool truncated = sample->head.flags & LC_SAMPLE_TRUNCATED;
-    size_t still_right = of->truncated == truncated && of->space_version == in->space.version ? sample->kept : 0;
-    of->truncated = truncated;
-    of->space_version = in->space.version;
     of->levels.count = sample->kept;
     for (size_t i = sample->added; i-- > 0;) LC_PUSH(of->levels, (level){.address = sample->frames[i]});
+    if (sample->kept < LC_POOL_ROOT_FRAMES) of->pool = pool_of(profile, in, of);
 
-    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : 0;
+    lc_stack_id stack = sample->head.flags & LC_STACK_TRUNCATED ? lc_profile_truncated_root(profile)
+                                                                : origin_stack(in, sample->origins[of->pool]);
+    size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
+    of->base = stack;
+    of->space_version = in->space.version;
     if (still_right) stack = of->levels.items[still_right - 1].stack;
     for (size_t i = still_right; i < of->levels.count; i++)
         stack = of->levels.items[i].stack = lc_address_space_push(&in->space, stack, of->levels.items[i].address);
@@ -173,6 +196,7 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
         switch (record->type) {
         case LC_WIRE_THREAD: add_thread(builder->namer.profile, in, body); break;
         case LC_WIRE_THREAD_END: remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
+        case LC_WIRE_ORIGIN: add_origin(in, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
         default: break;

@@ -19,12 +19,13 @@ typedef enum {
     LC_WIRE_THREAD_END,
     LC_WIRE_CODE,
     LC_WIRE_CODE_BYTES,
+    LC_WIRE_ORIGIN,
     LC_WIRE_SAMPLE,
 } lc_wire_type;
 
 enum {
     LC_WIRE_FOREIGN_IDS = 1, /* from another pid namespace, so its pids and tids name other processes here */
-    LC_SAMPLE_TRUNCATED = 2,
+    LC_STACK_TRUNCATED = 2,
 };
 
 /* An image is one process running one program: fork and exec each start another. Images and threads are known by
@@ -79,6 +80,18 @@ typedef struct {
     uint8_t bytes[];
 } lc_wire_code_bytes;
 
+/* A place that handed work to others. Their stacks continue into it. */
+typedef struct {
+    lc_wire_head head;
+    uint16_t origin, parent; /* numbered within the image; 0 is none */
+    uint32_t count;
+    uint64_t frames[]; /* innermost first */
+} lc_wire_origin;
+
+/* The agent does not know which pool a thread works in. It sends the origin that each kind would have, and the
+   recorder chooses by the names at the root of the stack. */
+typedef enum { LC_ORIGIN_TASK, LC_ORIGIN_OPENMP, LC_ORIGIN_BLAS, LC_ORIGIN_GC, LC_ORIGIN_KINDS } lc_origin_kind;
+
 /* The stack is the `kept` outermost frames of the thread's previous one, and then `added` more. */
 typedef struct {
     lc_wire_head head;
@@ -86,6 +99,7 @@ typedef struct {
     int64_t weight; /* ns of CPU time */
     uint32_t thread;
     uint16_t kept, added;
+    uint16_t origins[LC_ORIGIN_KINDS];
     uint64_t frames[]; /* innermost first */
 } lc_wire_sample;
 

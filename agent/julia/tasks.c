@@ -1,0 +1,57 @@
+#include "agent/julia/tasks.h"
+
+#include "agent/origins.h"
+
+/* Tasks are larger than this, so those within 64 MB of each other have slots of their own. */
+enum { SMALLEST_TASK = 128, TASK_SLOTS = 1 << 19, ADDRESS_BITS = 48 };
+
+/* A task's pgcstack, with its origin in the top bits. A new task at the same address replaces it. */
+static _Atomic uint64_t tasks[TASK_SLOTS];
+
+static lc_original tls_offset, new_task, current_task, set_gc_callback;
+
+uint64_t lc_julia_pgcstack(void) {
+    /* It is 0 before Julia has started, and -1 where Julia is embedded and its variable cannot be read directly. */
+    int64_t offset = tls_offset.variable ? *(const int64_t *)tls_offset.variable : 0;
+    return offset && offset != -1 ? *(const uint64_t *)((const char *)__builtin_thread_pointer() + offset) : 0;
+}
+
+static _Atomic uint64_t *slot_of(uint64_t pgcstack) {
+    return &tasks[pgcstack / SMALLEST_TASK % TASK_SLOTS];
+}
+
+uint16_t lc_julia_task_origin(void) {
+    uint64_t pgcstack = lc_julia_pgcstack(), entry = pgcstack ? *slot_of(pgcstack) : 0;
+    return entry % (UINT64_C(1) << ADDRESS_BITS) == pgcstack ? (uint16_t)(entry >> ADDRESS_BITS) : 0;
+}
+
+static void *hooked_new_task(void *function, void *completion, size_t stack_size) {
+    void *task = ((void *(*)(void *, void *, size_t))new_task.function)(function, completion, stack_size);
+    uint64_t own = lc_julia_pgcstack();
+    if (!own || !current_task.function) return task;
+    /* It lies at the same place in every task. */
+    uint64_t pgcstack = (uintptr_t)task + (own - (uintptr_t)((void *(*)(void))current_task.function)());
+    atomic_store_explicit(slot_of(pgcstack), (uint64_t)lc_origin_here() << ADDRESS_BITS | pgcstack,
+                          memory_order_relaxed);
+    return task;
+}
+
+static void before_collection(int full) {
+    (void)full;
+    lc_origin_of_pool_is_here(LC_ORIGIN_GC, 0);
+}
+
+static void watch_collections(void) {
+    ((void (*)(void (*)(int), int))set_gc_callback.function)(before_collection, 1);
+}
+
+const lc_hook lc_julia_task_hooks[] = {
+    {.name = "jl_tls_offset", .original = &tls_offset},
+    {.name = "ijl_get_current_task", .original = &current_task},
+    {.name = "ijl_gc_set_cb_pre_gc", .original = &set_gc_callback, .on_found = watch_collections},
+    {.name = "ijl_new_task",
+     .replacement = (lc_any_function *)hooked_new_task,
+     .original = &new_task,
+     .at_entry = true},
+    {0},
+};

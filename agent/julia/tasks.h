@@ -1,0 +1,18 @@
+/* Julia's tasks and collections: which task is running, and which places spawn tasks and set off the collector. */
+#ifndef LC_AGENT_JULIA_TASKS_H
+#define LC_AGENT_JULIA_TASKS_H
+
+#include <stdint.h>
+
+#include "agent/hook.h"
+
+/* These two are signal-safe, and give 0 on a thread that is not Julia's. */
+
+/* The running task's `pgcstack`: the address, within the task, of the head of its list of GC frames. */
+uint64_t lc_julia_pgcstack(void);
+/* The origin of the running task. */
+uint16_t lc_julia_task_origin(void);
+
+extern const lc_hook lc_julia_task_hooks[];
+
+#endif

@@ -1,0 +1,99 @@
+#include "agent/origins.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "agent/channel.h"
+#include "agent/code.h"
+#include "agent/julia/tasks.h"
+#include "agent/stack.h"
+#include "base/hash.h"
+
+enum { SLOTS = 1 << 16, MOST_PROBES = 32, LONGEST_CHAIN = 32 };
+
+/* An origin's number is its slot. It is told by hashes alone: of its own frames, and of those with its parent. */
+static struct {
+    _Atomic uint64_t key;
+    uint64_t place;
+    uint16_t parent;
+    _Atomic uint32_t announced_in; /* an image */
+} origins[SLOTS];
+
+static _Atomic uint16_t latest[LC_ORIGIN_KINDS];
+
+static uint16_t find_or_add(uint64_t place, uint16_t parent) {
+    /* A task that spawns its like, as in divide and conquer, adds nothing to the chain. */
+    unsigned length = 0;
+    for (uint16_t above = parent; above; above = origins[above].parent) {
+        if (origins[above].place == place) return above;
+        if (++length == LONGEST_CHAIN) return parent;
+    }
+    uint64_t key = lc_hash_word(place + parent) | 1;
+    for (unsigned probe = 0; probe < MOST_PROBES; probe++) {
+        uint16_t slot = (uint16_t)((key >> 1) + probe);
+        uint64_t found = origins[slot].key;
+        if (!slot) continue;
+        if (!found && atomic_compare_exchange_strong(&origins[slot].key, &found, key)) {
+            origins[slot].place = place;
+            origins[slot].parent = parent;
+            return slot;
+        }
+        if (found == key) return slot;
+    }
+    return parent;
+}
+
+static void announce(const lc_agent_thread *thread, uint16_t origin, uint64_t callee, lc_walk walk) {
+    uint32_t count = walk.count + (callee != 0);
+    lc_wire_origin *record =
+        lc_channel_reserve(LC_WIRE_ORIGIN, sizeof *record + count * sizeof *record->frames, thread->tid);
+    if (!record) return;
+    record->origin = origin;
+    record->parent = origins[origin].parent;
+    record->count = count;
+    if (callee) record->frames[0] = callee;
+    memcpy(record->frames + count - walk.count, walk.frames, walk.count * sizeof *walk.frames);
+    lc_channel_send(record);
+    origins[origin].announced_in = thread->image;
+}
+
+static uint16_t origin_in(lc_agent_thread *thread, uint64_t callee) {
+    if (!lc_session_is_recording(lc_channel_session())) return 0;
+    int saved = errno;
+    lc_walk walk = lc_stack_walk(thread, NULL);
+    uint64_t place = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) ^ callee;
+    uint16_t origin = walk.complete ? find_or_add(place, lc_julia_task_origin()) : 0;
+    if (origin && origins[origin].announced_in != thread->image && origins[origin].place == place) {
+        /* No walk may have run through the callee yet, and finding its code announces it. */
+        if (callee) lc_code_find(&(lc_code_search){.thread = thread}, callee, &(lc_unwind_code){0});
+        announce(thread, origin, callee, walk);
+    }
+    errno = saved;
+    return origin;
+}
+
+uint16_t lc_origin_here(void) {
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return 0;
+    uint16_t origin = origin_in(thread, 0);
+    lc_thread_leave(thread);
+    return origin;
+}
+
+void lc_origin_of_pool_is_here(lc_origin_kind pool, uint64_t callee) {
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return;
+    uint16_t origin = origin_in(thread, callee);
+    /* Every worker reads these, so they are written only when they change. */
+    if (latest[pool] != origin) latest[pool] = origin;
+    if (pool == LC_ORIGIN_OPENMP && thread->region != origin) thread->region = origin;
+    lc_thread_leave(thread);
+}
+
+void lc_origins_of(const lc_agent_thread *thread, uint16_t by_kind[LC_ORIGIN_KINDS]) {
+    for (int kind = 0; kind < LC_ORIGIN_KINDS; kind++) by_kind[kind] = latest[kind];
+    by_kind[LC_ORIGIN_TASK] = lc_julia_task_origin();
+    /* Each thread that opens OpenMP regions creates a team of its own. */
+    uint16_t region = thread->creator ? thread->creator->region : 0;
+    if (region) by_kind[LC_ORIGIN_OPENMP] = region;
+}
