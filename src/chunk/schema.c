@@ -86,6 +86,13 @@ static const lc_field info_fields[] = {
     FIELD(lc_info, complete, LC_FIELD_BOOL),
 };
 
+static const lc_field finding_fields[] = {
+    STRING(lc_finding, file),
+    FIELD(lc_finding, line, LC_FIELD_U32),
+    STRING(lc_finding, kind),
+    STRING(lc_finding, message),
+};
+
 /* A text that is already there would take no new id, and every later id would be off by one. */
 static bool add_string(lc_profile *profile, const void *row) {
     const lc_text *text = row;
@@ -116,12 +123,13 @@ const lc_table lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_LIBRARY_ROOTS] = {TABLE(library_roots, lc_string, string_list_fields)},
     [LC_TABLE_SAMPLES] = {TABLE(samples, lc_sample, sample_fields)},
     [LC_TABLE_INFO] = {TABLE(info, lc_info, info_fields), .max_rows = 1, .revisable = true},
+    [LC_TABLE_FINDINGS] = {TABLE(findings, lc_finding, finding_fields)},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
     LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
     LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,  LC_TABLE_METRICS, LC_TABLE_SOURCES, LC_TABLE_NOTES,
-    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_SAMPLES,   LC_TABLE_INFO,
+    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,  LC_TABLE_SAMPLES, LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {

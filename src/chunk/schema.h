@@ -22,6 +22,7 @@ typedef enum {
     LC_TABLE_LIBRARY_ROOTS,
     LC_TABLE_SAMPLES,
     LC_TABLE_INFO,
+    LC_TABLE_FINDINGS,
     LC_TABLE_COUNT,
 } lc_table_id;
 

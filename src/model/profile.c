@@ -30,11 +30,13 @@ void lc_profile_free(lc_profile *profile) {
     LC_ARRAY_FREE(profile->sources);
     LC_ARRAY_FREE(profile->notes);
     LC_ARRAY_FREE(profile->library_roots);
+    LC_ARRAY_FREE(profile->findings);
     lc_samples_free(&profile->samples);
     lc_index_free(&profile->function_index);
     lc_index_free(&profile->frame_index);
     lc_index_free(&profile->stack_index);
     lc_index_free(&profile->context_index);
+    lc_index_free(&profile->finding_index);
     lc_arena_free(&profile->arena);
     free(profile);
 }
@@ -145,4 +147,13 @@ void lc_profile_add_note(lc_profile *profile, const char *format, ...) {
 void lc_profile_add_library_root(lc_profile *profile, const char *folder) {
     lc_string root = lc_profile_intern(profile, folder);
     if (!holds(profile->library_roots.items, profile->library_roots.count, root)) LC_PUSH(profile->library_roots, root);
+}
+
+void lc_profile_add_finding(lc_profile *profile, lc_finding finding) {
+    /* An index has no id for row 0, which is a real row here. */
+    if (profile->findings.count) {
+        if (memcmp(profile->findings.items, &finding, sizeof finding) == 0) return;
+        if (FIND_OR_INDEX(profile->finding_index, profile->findings, finding) < profile->findings.count) return;
+    }
+    LC_PUSH(profile->findings, finding);
 }

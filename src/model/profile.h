@@ -92,6 +92,14 @@ enum {
     LC_SOURCE_NEWER_THAN_CODE = 1, /* changed after the code was compiled, so its lines may have moved */
 };
 
+/* What a compiler or an analyser says of a line of source. */
+typedef struct {
+    lc_string file; /* spelled as the frames of that line spell it */
+    uint32_t line;
+    lc_string kind;    /* a short label: "boxed", "untyped-global", "unstable" */
+    lc_string message; /* one line of plain text */
+} lc_finding;
+
 /* What was recorded, and how well. A figure that is not known is 0. */
 typedef struct {
     lc_string command, directory, host;
@@ -116,10 +124,11 @@ typedef struct {
     LC_ARRAY(lc_source) sources;       /* from row 0 */
     LC_ARRAY(lc_string) notes;         /* sentences for the user on what fell short, from row 0 */
     LC_ARRAY(lc_string) library_roots; /* folders of installed code that only the recording machine could tell */
+    LC_ARRAY(lc_finding) findings;     /* from row 0 */
     lc_samples samples;
     lc_info info;
 
-    lc_index function_index, frame_index, stack_index, context_index;
+    lc_index function_index, frame_index, stack_index, context_index, finding_index;
     lc_arena arena;
 } lc_profile;
 
@@ -159,8 +168,9 @@ bool lc_profile_find_metric(const lc_profile *profile, const char *name, lc_metr
 void lc_profile_add_source(lc_profile *profile, lc_source source);
 const lc_source *lc_profile_find_source(const lc_profile *profile, lc_string path);
 
-/* Each of these two keeps one of equal texts. */
+/* Each of these three keeps one of equal texts. */
 void lc_profile_add_note(lc_profile *profile, const char *format, ...) LC_PRINTF(2, 3);
 void lc_profile_add_library_root(lc_profile *profile, const char *folder);
+void lc_profile_add_finding(lc_profile *profile, lc_finding finding);
 
 #endif

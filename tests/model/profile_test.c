@@ -85,6 +85,14 @@ TEST(a_total_whose_count_would_overflow_starts_a_new_row) {
     lc_samples_free(&totals);
 }
 
+TEST(a_finding_is_kept_once) {
+    lc_profile *profile = lc_profile_new();
+    for (uint32_t i = 0; i < 9; i++) lc_profile_add_finding(profile, (lc_finding){.line = i % 3});
+    assert_int_equal(profile->findings.count, 3);
+    for (uint32_t i = 0; i < 3; i++) assert_int_equal(profile->findings.items[i].line, i);
+    lc_profile_free(profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_rows_share_an_id),
@@ -94,6 +102,7 @@ int main(void) {
         cmocka_unit_test(a_metric_that_comes_late_weighs_nothing_in_other_rows),
         cmocka_unit_test(totals_add_up_by_stack_context_and_metric),
         cmocka_unit_test(a_total_whose_count_would_overflow_starts_a_new_row),
+        cmocka_unit_test(a_finding_is_kept_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,6 +60,8 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
     assert_true(lc_profile_add_metric(profile, text, "ns", &metric));
     lc_profile_add_note(profile, "note %s", text);
     lc_profile_add_library_root(profile, text);
+    lc_string kind_of_finding = random_string(seed, profile);
+    lc_profile_add_finding(profile, (lc_finding){LC_LAST(profile->notes), metric + 7, kind_of_finding, 1});
     lc_profile_add_source(profile, (lc_source){random_string(seed, profile), metric & 1, text, metric % 3});
 
     lc_samples_clear(batch);
@@ -122,6 +124,7 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     ASSERT_SAME_ROWS(a->metrics, b->metrics);
     ASSERT_SAME_ROWS(a->notes, b->notes);
     ASSERT_SAME_ROWS(a->library_roots, b->library_roots);
+    ASSERT_SAME_ROWS(a->findings, b->findings);
     assert_int_equal(a->sources.count, b->sources.count);
     for (size_t i = 0; i < a->sources.count; i++) {
         lc_source x = a->sources.items[i], y = b->sources.items[i];
@@ -165,6 +168,9 @@ static inline void assert_valid_profile(const lc_profile *p) {
     ASSERT_ALL_BELOW(p->metrics, .name, strings);
     ASSERT_ALL_BELOW(p->metrics, .unit, strings);
     ASSERT_ALL_BELOW(p->sources, .path, strings);
+    ASSERT_ALL_BELOW(p->findings, .file, strings);
+    ASSERT_ALL_BELOW(p->findings, .kind, strings);
+    ASSERT_ALL_BELOW(p->findings, .message, strings);
     ASSERT_ALL_BELOW(p->notes, , strings);
     ASSERT_ALL_BELOW(p->library_roots, , strings);
     assert_true(p->info.command < strings && p->info.directory < strings);
