@@ -65,10 +65,11 @@ static bool tick_was_in_kernel(lc_agent_thread *thread) {
 static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, void *context) {
     lc_meter *meter = &thread->own.meter;
     int64_t cpu_time = lc_clock_read(CLOCK_THREAD_CPUTIME_ID), start = lc_now();
-    int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, tick_was_in_kernel(thread), lc_hash_word(start))
+    bool in_kernel = from_timer && tick_was_in_kernel(thread);
+    int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, in_kernel, lc_hash_word(start))
                                 : lc_meter_on_perf(meter, cpu_time);
     if (!weight) return;
-    lc_send_sample(thread, context, start, weight, 0);
+    lc_send_sample(thread, context, start, weight, in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
     /* The recorder gives the thread its perf event when it sees the first sample. */
     if (!thread->own.sample_count++) lc_session_ring_doorbell(session);
 

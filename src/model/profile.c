@@ -92,10 +92,17 @@ lc_thread_id lc_profile_add_thread(lc_profile *profile, lc_thread thread) {
     return (lc_thread_id)profile->threads.count - 1;
 }
 
+static lc_frame_id add_stand_in(lc_profile *profile, const char *name, uint32_t flags) {
+    lc_function function = {.name = lc_profile_intern(profile, name), .flags = flags};
+    return lc_profile_add_frame(profile, (lc_frame){.function = lc_profile_add_function(profile, function)});
+}
+
 lc_stack_id lc_profile_truncated_root(lc_profile *profile) {
-    lc_function function = {.name = lc_profile_intern(profile, "[truncated]"), .flags = LC_FUNCTION_TRUNCATED};
-    lc_frame frame = {.function = lc_profile_add_function(profile, function)};
-    return lc_profile_add_stack(profile, 0, lc_profile_add_frame(profile, frame));
+    return lc_profile_add_stack(profile, 0, add_stand_in(profile, "[truncated]", LC_FUNCTION_TRUNCATED));
+}
+
+lc_frame_id lc_profile_kernel_frame(lc_profile *profile) {
+    return add_stand_in(profile, "[kernel]", LC_FUNCTION_KERNEL);
 }
 
 bool lc_profile_find_metric(const lc_profile *profile, const char *name, lc_metric_id *id) {

@@ -23,6 +23,7 @@ typedef enum {
 enum {
     LC_FUNCTION_NO_SYMBOL = 1, /* named `binary+offset`, because nothing better is known */
     LC_FUNCTION_TRUNCATED = 2, /* the stand-in root of a stack that did not reach its own */
+    LC_FUNCTION_KERNEL = 4,    /* the stand-in leaf of a sample that was taken in the kernel */
 };
 
 typedef struct {
@@ -37,7 +38,8 @@ typedef struct {
 } lc_function;
 
 enum {
-    LC_FRAME_INLINED = 1, /* the compiler put this call's code into the frame above */
+    LC_FRAME_INLINED = 1,   /* the compiler put this call's code into the frame above */
+    LC_FRAME_CONTINUES = 2, /* the root of a task or a thread; the frames above it are those that gave it its work */
 };
 
 /* A place in a function. Line 0 is unknown. */
@@ -159,6 +161,8 @@ lc_thread_id lc_profile_add_thread(lc_profile *profile, lc_thread thread);
 
 /* The stack whose one frame stands for the callers that could not be found. */
 lc_stack_id lc_profile_truncated_root(lc_profile *profile);
+/* The frame that stands for the kernel. */
+lc_frame_id lc_profile_kernel_frame(lc_profile *profile);
 
 /* Finds the metric of that name, or adds it. False if the profile has LC_MAX_METRICS others. */
 bool lc_profile_add_metric(lc_profile *profile, const char *name, const char *unit, lc_metric_id *id);

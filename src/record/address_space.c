@@ -100,10 +100,20 @@ lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     return location;
 }
 
-lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address) {
+static lc_frame_id as_continuation(lc_profile *profile, lc_frame_id id) {
+    lc_frame frame = profile->frames.items[id];
+    frame.flags |= LC_FRAME_CONTINUES;
+    return lc_profile_add_frame(profile, frame);
+}
+
+lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
+    lc_profile *profile = space->namer->profile;
     lc_location location = lc_address_space_locate(space, address);
-    for (uint32_t i = 0; i < location.count; i++)
-        caller = lc_profile_add_stack(space->namer->profile, caller, location.frames[i]);
+    for (uint32_t i = 0; i < location.count; i++) {
+        lc_frame_id frame = location.frames[i];
+        caller =
+            lc_profile_add_stack(profile, caller, is_root && caller && !i ? as_continuation(profile, frame) : frame);
+    }
     return caller;
 }
 

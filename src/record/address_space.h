@@ -38,8 +38,9 @@ void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address);
-/* The stack made of `caller` and the frames at an address. */
-lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address);
+/* The stack made of `caller` and the frames at an address. With `is_root`, they begin a task or a thread that
+   `caller` gave its work to. */
+lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root);
 
 void lc_address_space_free(lc_address_space *space);
 

@@ -138,7 +138,8 @@ static lc_stack_id origin_stack(const image *in, uint16_t origin) {
 
 static void add_origin(image *in, const lc_wire_origin *record) {
     lc_stack_id stack = origin_stack(in, record->parent);
-    for (size_t i = record->count; i-- > 0;) stack = lc_address_space_push(&in->space, stack, record->frames[i]);
+    for (size_t i = record->count; i-- > 0;)
+        stack = lc_address_space_push(&in->space, stack, record->frames[i], i + 1 == record->count);
     LC_EXTEND(in->origins, (size_t)record->origin + 1);
     in->origins.items[record->origin] = stack;
 }
@@ -156,15 +157,17 @@ static lc_stack_id follow_stack(lc_profile *profile, image *in, thread *of, cons
     for (size_t i = sample->added; i-- > 0;) LC_PUSH(of->levels, (level){.address = sample->frames[i]});
     if (sample->kept < LC_POOL_ROOT_FRAMES) of->pool = pool_of(profile, in, of);
 
-    lc_stack_id stack = sample->head.flags & LC_STACK_TRUNCATED ? lc_profile_truncated_root(profile)
-                                                                : origin_stack(in, sample->origins[of->pool]);
+    bool truncated = sample->head.flags & LC_STACK_TRUNCATED;
+    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : origin_stack(in, sample->origins[of->pool]);
     size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
     of->base = stack;
     of->space_version = in->space.version;
     if (still_right) stack = of->levels.items[still_right - 1].stack;
     for (size_t i = still_right; i < of->levels.count; i++)
-        stack = of->levels.items[i].stack = lc_address_space_push(&in->space, stack, of->levels.items[i].address);
-    return stack;
+        stack = of->levels.items[i].stack =
+            lc_address_space_push(&in->space, stack, of->levels.items[i].address, !i && !truncated);
+    if (!(sample->head.flags & LC_SAMPLE_IN_KERNEL)) return stack;
+    return lc_profile_add_stack(profile, stack, lc_profile_kernel_frame(profile));
 }
 
 /* Whole microseconds take fewer bytes in the file. */

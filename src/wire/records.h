@@ -26,6 +26,7 @@ typedef enum {
 enum {
     LC_WIRE_FOREIGN_IDS = 1, /* from another pid namespace, so its pids and tids name other processes here */
     LC_STACK_TRUNCATED = 2,
+    LC_SAMPLE_IN_KERNEL = 4,
 };
 
 /* An image is one process running one program: fork and exec each start another. Images and threads are known by

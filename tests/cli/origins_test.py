@@ -1,0 +1,74 @@
+"""The stacks of tasks and of pool threads continue into the place that gave them their work."""
+import collections
+import os
+import unittest
+from unittest import mock
+
+from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, with_each_julia
+
+
+class Origins(Case):
+    def under(self, leaf, callers):
+        """The samples with `leaf` on their stack, by which of the callers is there too."""
+        found = collections.Counter()
+        for stack, samples in self.stacks():
+            if any(leaf in frame for frame in stack):
+                found[next((name for name in callers if name in stack), "neither")] += samples
+        return found
+
+    def assert_regions(self, program, prefix=""):
+        with mock.patch.dict(os.environ, OMP_WAIT_POLICY="passive"):
+            self.record("-q", program)
+        truth = {prefix + "large": 75, prefix + "small": 25, "neither": 0}
+        self.assert_shares(self.under("work", truth), truth)
+
+    def test_an_openmp_worker_continues_into_its_region_in_c(self):
+        self.assert_regions(PROGRAMS / "regions")
+        line = line_of("regions.c", "omp parallel num_threads")
+        self.assertGreater(self.ask("top", "--under", f"file:regions.c:{line}")["total"], self.ask("top")["total"] / 2)
+
+    def test_an_openmp_worker_continues_into_its_region_in_fortran(self):
+        self.call("gfortran", "-O1", "-fno-inline", "-g", "-fopenmp", SOURCES / "regions.f90", "-o", "regions")
+        self.assert_regions("./regions", "phases::")
+
+    def assert_spawners(self):
+        truth = {"assemble": 75, "outer": 25, "neither": 0}
+        self.assert_shares(self.under("chunk", truth), truth)
+
+    @with_each_julia
+    def test_a_task_continues_into_its_spawner_and_recursion_does_not_multiply_stacks(self, julia):
+        self.record("-q", julia, "-t2", "-L", SOURCES / "spawners.jl", "-e", "rounds(30); halve(12)")
+        self.assert_spawners()
+        self.assertLessEqual(max(stack.count("halve") for stack, _ in self.stacks()), 5)
+
+    @with_each_julia
+    def test_a_late_agent_sees_spawns_by_code_that_was_compiled_before_it(self, julia):
+        agent = BUILD / "liblinecost-agent.so"
+        self.call(julia, "-t2", "-L", SOURCES / "spawners.jl", "-e", f"""
+            rounds(1)
+            ccall((:linecost_start, "{agent}"), Cstring, (Cstring, Ptr{{Cvoid}}), "{LINECOST}", C_NULL)
+            rounds(30)
+            ccall((:linecost_stop, "{agent}"), Cstring, ())""")
+        self.assert_spawners()
+
+    @with_each_julia
+    def test_blas_and_gc_threads_are_charged_to_the_line_that_set_them_off(self, julia):
+        (self.folder / "pools.jl").write_text("""using LinearAlgebra
+            BLAS.set_num_threads(2)
+            @noinline multiply(a) = for _ in 1:12; a * a; end
+            @noinline collect_all() = for _ in 1:4; GC.gc(); end
+            const KEPT = [Ref{Any}(Ref(i)) for i in 1:1_000_000]
+            collect_all()
+            multiply(rand(900, 900))""")
+        self.record("-q", julia, "--gcthreads=2", "pools.jl")
+        in_blas = collections.Counter()
+        for stack, samples in self.stacks():
+            if "blas_thread_server" in stack and any("dgemm" in frame for frame in stack):
+                in_blas["multiply" in stack] += samples
+        self.assert_shares(in_blas, {True: 100, False: 0}, 1)
+        self.assertGreater(self.under("gc_mark_threadfun", ["collect_all"])["collect_all"] +
+                           self.under("parallel_gc_threadfun", ["collect_all"])["collect_all"], 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
