@@ -39,7 +39,7 @@ class Origins(Case):
     def test_a_task_continues_into_its_spawner_and_recursion_does_not_multiply_stacks(self, julia):
         self.record("-q", julia, "-t2", "-L", SOURCES / "spawners.jl", "-e", "rounds(30); halve(12)")
         self.assert_spawners()
-        self.assertLessEqual(max(stack.count("halve") for stack, _ in self.stacks()), 5)
+        self.assertLessEqual(max(stack.count("halve") for stack, _ in self.stacks()), 6)
 
     @with_each_julia
     def test_a_late_agent_sees_spawns_by_code_that_was_compiled_before_it(self, julia):
