@@ -43,30 +43,31 @@ static uint16_t find_or_add(uint64_t place, uint16_t parent) {
     return parent;
 }
 
-static void announce(const lc_agent_thread *thread, uint16_t origin, uint64_t callee, lc_walk walk) {
-    uint32_t count = walk.count + (callee != 0);
+static void announce(const lc_agent_thread *thread, uint16_t origin, lc_handover call, lc_walk walk) {
+    uint32_t count = walk.count + (call.callee != 0);
     lc_wire_origin *record =
         lc_channel_reserve(LC_WIRE_ORIGIN, sizeof *record + count * sizeof *record->frames, thread->tid);
     if (!record) return;
     record->origin = origin;
     record->parent = origins[origin].parent;
     record->count = count;
-    if (callee) record->frames[0] = callee;
+    record->region = call.region;
+    if (call.callee) record->frames[0] = call.callee;
     memcpy(record->frames + count - walk.count, walk.frames, walk.count * sizeof *walk.frames);
     lc_channel_send(record);
     origins[origin].announced_in = thread->image;
 }
 
-static uint16_t origin_in(lc_agent_thread *thread, uint64_t callee) {
+static uint16_t origin_in(lc_agent_thread *thread, lc_handover call) {
     if (!lc_session_is_recording(lc_channel_session())) return 0;
     int saved = errno;
     lc_walk walk = lc_stack_walk(thread, NULL);
-    uint64_t place = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) ^ callee;
+    uint64_t place = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) ^ call.callee;
     uint16_t origin = walk.complete ? find_or_add(place, lc_julia_task_origin()) : 0;
     if (origin && origins[origin].announced_in != thread->image && origins[origin].place == place) {
         /* No walk may have run through the callee yet, and finding its code announces it. */
-        if (callee) lc_code_find(&(lc_code_search){.thread = thread}, callee, &(lc_unwind_code){0});
-        announce(thread, origin, callee, walk);
+        if (call.callee) lc_code_find(&(lc_code_search){.thread = thread}, call.callee, &(lc_unwind_code){0});
+        announce(thread, origin, call, walk);
     }
     errno = saved;
     return origin;
@@ -75,15 +76,15 @@ static uint16_t origin_in(lc_agent_thread *thread, uint64_t callee) {
 uint16_t lc_origin_here(void) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return 0;
-    uint16_t origin = origin_in(thread, 0);
+    uint16_t origin = origin_in(thread, (lc_handover){0});
     lc_thread_leave(thread);
     return origin;
 }
 
-void lc_origin_of_pool_is_here(lc_origin_kind pool, uint64_t callee) {
+void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
-    uint16_t origin = origin_in(thread, callee);
+    uint16_t origin = origin_in(thread, call);
     /* Every worker reads these, so they are written only when they change. */
     if (latest[pool] != origin) latest[pool] = origin;
     if (pool == LC_ORIGIN_OPENMP && thread->region != origin) thread->region = origin;

@@ -8,9 +8,13 @@
 /* The origin that the calling hook's stack makes, or 0 if nothing is being recorded. Keeps errno. */
 uint16_t lc_origin_here(void);
 
-/* Makes the calling hook's stack the origin of what a pool does next. `callee`, unless it is 0, is its innermost frame.
- */
-void lc_origin_of_pool_is_here(lc_origin_kind pool, uint64_t callee);
+/* The call that a hook stands in front of. */
+typedef struct {
+    uint64_t callee, region; /* each may be 0; `region` is as in lc_wire_origin */
+} lc_handover;
+
+/* Makes the calling hook's stack, and that call, the origin of what a pool does next. */
+void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call);
 
 /* For a sample of this thread. */
 void lc_origins_of(const lc_agent_thread *thread, uint16_t by_kind[LC_ORIGIN_KINDS]);

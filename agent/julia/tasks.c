@@ -38,7 +38,7 @@ static void *hooked_new_task(void *function, void *completion, size_t stack_size
 
 static void before_collection(int full) {
     (void)full;
-    lc_origin_of_pool_is_here(LC_ORIGIN_GC, 0);
+    lc_origin_of_pool_is_here(LC_ORIGIN_GC, (lc_handover){0});
 }
 
 static void watch_collections(void) {

@@ -24,6 +24,7 @@ static void replace(lc_address_space *space, lc_code_range range) {
     size_t first = position_of(space, range.start), past = first;
     while (past < space->ranges.count && space->ranges.items[past].start < range.end)
         free(space->ranges.items[past++].bytes);
+    if (past > first) lc_map_clear(&space->region_frames);
     LC_RESERVE(space->ranges, space->ranges.count + 1);
     lc_code_range *ranges = space->ranges.items;
     memmove(ranges + first + 1, ranges + past, (space->ranges.count - past) * sizeof *ranges);
@@ -100,6 +101,17 @@ lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     return location;
 }
 
+void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region) {
+    lc_profile *profile = space->namer->profile;
+    lc_location caller = lc_address_space_locate(space, call), start = lc_address_space_locate(space, region);
+    if (!caller.count || !start.count) return;
+    lc_frame frame = profile->frames.items[caller.frames[caller.count - 1]],
+             first = profile->frames.items[start.frames[0]];
+    if (frame.file != first.file || !first.line) return;
+    frame.line = first.line;
+    *lc_map_at(&space->region_frames, call) = lc_profile_add_frame(profile, frame);
+}
+
 static lc_frame_id as_continuation(lc_profile *profile, lc_frame_id id) {
     lc_frame frame = profile->frames.items[id];
     frame.flags |= LC_FRAME_CONTINUES;
@@ -109,8 +121,9 @@ static lc_frame_id as_continuation(lc_profile *profile, lc_frame_id id) {
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
     lc_profile *profile = space->namer->profile;
     lc_location location = lc_address_space_locate(space, address);
+    lc_frame_id opener = lc_map_get(&space->region_frames, address);
     for (uint32_t i = 0; i < location.count; i++) {
-        lc_frame_id frame = location.frames[i];
+        lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
         caller =
             lc_profile_add_stack(profile, caller, is_root && caller && !i ? as_continuation(profile, frame) : frame);
     }
@@ -120,6 +133,7 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
 void lc_address_space_free(lc_address_space *space) {
     for (size_t i = 0; i < space->ranges.count; i++) free(space->ranges.items[i].bytes);
     LC_ARRAY_FREE(space->ranges);
+    lc_map_free(&space->region_frames);
     if (!space->julia) return;
     const char *shortfall = lc_julia_shortfall(space->julia);
     if (shortfall) lc_profile_add_note(space->namer->profile, "%s", shortfall);

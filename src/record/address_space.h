@@ -30,12 +30,17 @@ typedef struct {
     int64_t started_at;             /* ns since 1970 */
     uint32_t version;               /* changes whenever an address may have come to mean something else */
     LC_ARRAY(lc_code_range) ranges; /* in order, and apart */
+    lc_map region_frames;           /* from a call that opens an OpenMP region to its innermost frame */
     lc_julia_process *julia;
 } lc_address_space;
 
 /* Takes over `fd`. */
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd);
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
+
+/* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the
+   region starts on the right one, which the call gets from now on. */
+void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region);
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address);
 /* The stack made of `caller` and the frames at an address. With `is_root`, they begin a task or a thread that

@@ -137,6 +137,7 @@ static lc_stack_id origin_stack(const image *in, uint16_t origin) {
 }
 
 static void add_origin(image *in, const lc_wire_origin *record) {
+    if (record->region && record->count > 1) lc_address_space_add_region(&in->space, record->frames[1], record->region);
     lc_stack_id stack = origin_stack(in, record->parent);
     for (size_t i = record->count; i-- > 0;)
         stack = lc_address_space_push(&in->space, stack, record->frames[i], i + 1 == record->count);

@@ -86,6 +86,7 @@ typedef struct {
     lc_wire_head head;
     uint16_t origin, parent; /* numbered within the image; 0 is none */
     uint32_t count;
+    uint64_t region;   /* the function that gcc made of an OpenMP region, which frame 1 passed to frame 0; or 0 */
     uint64_t frames[]; /* innermost first */
 } lc_wire_origin;
 
