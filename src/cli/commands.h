@@ -35,6 +35,7 @@ static inline bool lc_command_takes(const lc_command *command, const lc_option *
 }
 
 int lc_command_run(const lc_arguments *arguments);
+int lc_command_report(const lc_arguments *arguments);
 int lc_command_top(const lc_arguments *arguments);
 int lc_command_tree(const lc_arguments *arguments);
 int lc_command_source(const lc_arguments *arguments);

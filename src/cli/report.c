@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/reading.h"
 #include "ui/text/draw.h"
 
 enum { MOST_ROWS = 12 };
@@ -56,4 +57,13 @@ void lc_print_report(const lc_profile *profile, const char *saved_to) {
     lc_terminal terminal = lc_terminal_for(stderr);
     draw(&terminal, &selection, saved_to);
     lc_selection_free(&selection);
+}
+
+static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
+    draw(&reading->terminal, &reading->selection, NULL);
+    return true;
+}
+
+int lc_command_report(const lc_arguments *arguments) {
+    return lc_read_and_show(arguments, show);
 }

@@ -24,8 +24,8 @@ static const char *const library_places[] = {
     /* Rust */
     "/rustc", "/rust/deps", "/usr/src/rustc-*", "library/core/src", "library/alloc/src", "library/std/src",
     "lib/rustlib", ".rustup", ".cargo/registry", ".cargo/git", "cargo/registry", "cargo/git/checkouts",
-    /* Our agent, which has source when it runs from a build tree */
-    "liblinecost-agent.so",
+    /* Our agent and our Julia package, when they run from a build tree */
+    "liblinecost-agent.so", "LineCost/src",
     /* Other package managers */
     "node_modules", "site-packages", "dist-packages", "opt/spack", "spack-stage*", "easybuild/software",
     "easybuild/build", "EasyBuild/software", "/cvmfs", "/nix/store", "/gnu/store", "/snap", ".linuxbrew",

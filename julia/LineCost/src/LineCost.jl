@@ -1,0 +1,25 @@
+"""
+Which of my lines is slow, and why? Start with [`@profview`](@ref).
+
+The package is a thin layer: linecost's agent samples this process, and the `linecost` executable does the rest.
+"""
+module LineCost
+
+export @profview, @linecost
+
+"A recording or a question failed. The message names the cause."
+struct LineCostError <: Exception
+    message::String
+end
+
+Base.showerror(io::IO, error::LineCostError) = print(io, "LineCost: ", error.message)
+
+include("executable.jl")
+include("agent.jl")
+include("json.jl")
+include("options.jl")
+include("recording.jl")
+include("reading.jl")
+include("macros.jl")
+
+end

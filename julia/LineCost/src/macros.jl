@@ -1,0 +1,44 @@
+# The expansions hold no line of this file, so that all of their cost is the caller's.
+
+function option_pair(option::Any)::Expr
+    Meta.isexpr(option, :(=), 2) && option.args[1] isa Symbol ||
+        throw(ArgumentError("options follow the expression, as in `@profview work() rate=5000`; `$option` is not one"))
+    return Expr(:call, Pair{Symbol,Any}, QuoteNode(option.args[1]), esc(option.args[2]))
+end
+
+"Unlike `try`, a bare `:tryfinally` opens no scope, so assignments in the expression stay visible, as with `@time`."
+function recorded(expression::Any, @nospecialize(options::Tuple))::Expr
+    given = Expr(:ref, Pair{Symbol,Any})
+    for option in options
+        push!(given.args, option_pair(option))
+    end
+    body = Expr(:block, :(begin_recording(recording)), esc(expression))
+    return Expr(:block, :(local recording = Recording($given)), Expr(:tryfinally, body, :(finish(recording))))
+end
+
+"""
+    @profview expression [rate=1000] [wall=false] [lint=false] [output="name.lcp"] [view=:text]
+
+Records the expression, shows which of your lines it spent its time in, and returns its value. If it throws, or is
+interrupted, the profile is still saved and shown.
+
+- `rate`: samples for each second of a thread's CPU time.
+- `wall`: also record where threads and tasks wait.
+- `lint`: afterwards, ask inference what in the hot methods has no concrete type.
+- `output`: where to save the profile. The default is a new file in a temporary folder.
+- `view`: `:text` or `:none`.
+
+See also `LineCost.source`, `LineCost.tree`, `LineCost.rows` and `LineCost.start`.
+"""
+macro profview(expression, options...)
+    recorded(expression, options)
+end
+
+"""
+    @linecost expression [options...]
+
+[`@profview`](@ref), under a name that no other package exports.
+"""
+macro linecost(expression, options...)
+    recorded(expression, options)
+end

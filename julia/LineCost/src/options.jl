@@ -1,0 +1,66 @@
+# The keywords of a recording, and of a question about a profile.
+
+const Keywords = Vector{Pair{Symbol,Any}}
+
+"One concrete type, whatever was passed, so that nothing is compiled anew for each combination of keywords."
+keywords(@nospecialize(given::NamedTuple))::Keywords =
+    Pair{Symbol,Any}[Pair{Symbol,Any}(fieldname(typeof(given), i), getfield(given, i)) for i in 1:nfields(given)]
+
+const VIEWS = (:text, :none)
+
+Base.@kwdef mutable struct Options
+    "What is passed on to the recorder, which judges the values."
+    flags::Vector{String} = String[]
+    output::Union{String,Nothing} = nothing
+    view::Symbol = :text
+    lint::Bool = false
+end
+
+function expect(name::Symbol, @nospecialize(value), type::Type, what::String)::Any
+    value isa type || throw(ArgumentError("$name= takes $what, not $(repr(value))"))
+    return value
+end
+
+function checked_view(@nospecialize(view))::Symbol
+    view isa Symbol && view in VIEWS && return view
+    throw(ArgumentError("view= takes $(join(repr.(VIEWS), ", ", " or ")), not $(repr(view))"))
+end
+
+function Options(given::Keywords)::Options
+    options = Options()
+    for (name, value) in given
+        if name === :rate
+            push!(options.flags, "--rate=$(Int(expect(name, value, Integer, "a whole number of Hz"))::Int)")
+        elseif name === :wall
+            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--wall")
+        elseif name === :lint
+            options.lint = expect(name, value, Bool, "true or false")::Bool
+            options.lint && throw(ArgumentError("this version of LineCost has no lint"))
+        elseif name === :output
+            options.output = abspath(expanduser(String(expect(name, value, AbstractString, "a path"))::String))
+        elseif name === :view
+            options.view = checked_view(value)
+        else
+            throw(ArgumentError("there is no option $name=. The options are rate=, wall=, lint=, output= and view="))
+        end
+    end
+    return options
+end
+
+"`not_under=\"f\"` is `--not-under=f`. A vector repeats its option, and linecost judges the names and the values."
+function query_flags(query::Keywords)::Vector{String}
+    flags = String[]
+    for (name, value) in query
+        add_flag!(flags, "--" * replace(String(name), '_' => '-'), value)
+    end
+    return flags
+end
+
+add_flag!(flags::Vector{String}, flag::String, on::Bool) = on && push!(flags, flag)
+add_flag!(flags::Vector{String}, flag::String, value::Union{AbstractString,Symbol,Real}) = push!(flags, "$flag=$value")
+add_flag!(flags::Vector{String}, flag::String, pattern::Regex) = push!(flags, "$flag=/$(pattern.pattern)/")
+add_flag!(flags::Vector{String}, flag::String, named::Function) = push!(flags, "$flag=$(nameof(named))")
+add_flag!(flags::Vector{String}, flag::String, named::Module) = push!(flags, "$flag=module:$(nameof(named))")
+add_flag!(flags::Vector{String}, flag::String, span::Tuple{Real,Real}) = push!(flags, "$flag=$(span[1]):$(span[2])")
+add_flag!(flags::Vector{String}, flag::String, values::Vector) = foreach(value -> add_flag!(flags, flag, value), values)
+add_flag!(::Vector{String}, flag::String, value::Any) = throw(ArgumentError("$(flag[3:end])= cannot be $(repr(value))"))

@@ -1,0 +1,75 @@
+# Showing a profile, and giving it to Julia code.
+
+reader_words(command::String, path::AbstractString, query::Keywords)::Vector{String} =
+    String[command; query_flags(query); "--"; path]
+
+print_reader(command::String, path::AbstractString, query::Keywords)::Nothing =
+    run_linecost(reader_words(command, path, query), stdout)
+
+"The answer of one of linecost's commands, with `--json`."
+function ask(command::String, path::AbstractString, query::Keywords)::JsonObject
+    answer = IOBuffer()
+    run_linecost(reader_words(command, path, Pair{Symbol,Any}[query; :json => true]), answer)
+    return read_json(seekstart(answer))
+end
+
+function show_profile(path::String, view::Symbol, query::Keywords)::Nothing
+    view === :none && return
+    print_reader("report", path, query)
+    print(stdout, "Saved to $path. Next: LineCost.source(), LineCost.tree()\n")
+end
+
+"""
+    LineCost.view([path]; view=:text, query...)
+
+Shows the report of a profile: by default the last one, or the recording that is running. For `query`, see
+[`rows`](@ref).
+"""
+view(path::AbstractString=latest(); view::Symbol=:text, query...)::Nothing =
+    show_profile(String(path), checked_view(view), keywords(values(query)))
+
+"    LineCost.top([path]; by=:line, query...)\n\nPrints the costliest lines, functions, modules or processes."
+top(path::AbstractString=latest(); query...)::Nothing = print_reader("top", path, keywords(values(query)))
+
+"    LineCost.tree([path]; query...)\n\nPrints your lines, costliest first, and what each calls."
+tree(path::AbstractString=latest(); query...)::Nothing = print_reader("tree", path, keywords(values(query)))
+
+"    LineCost.source([path]; file, query...)\n\nPrints your source, with a bar beside each line."
+source(path::AbstractString=latest(); query...)::Nothing = print_reader("source", path, keywords(values(query)))
+
+const MaybeText = Union{String,Nothing}
+
+"One row of [`rows`](@ref). `func` and `mod` are so named because `function` and `module` are keywords."
+const Row = @NamedTuple begin
+    name::String
+    func::MaybeText
+    signature::MaybeText
+    file::MaybeText
+    line::Union{Int,Nothing}
+    mod::MaybeText
+    self::Float64
+    total::Float64
+    samples::Int
+    causes::Dict{Symbol,Float64}
+end
+
+function row_from(json::JsonObject)::Row
+    line = json["line"]
+    causes = Dict{Symbol,Float64}(Symbol(cause) => cost for (cause, cost) in json["causes"]::JsonObject)
+    return Row((json["name"], json["function"], json["signature"], json["file"], line === nothing ? line : Int(line),
+                json["module"], json["self"], json["total"], Int(json["samples"]), causes))
+end
+
+"""
+    LineCost.rows([path]; by=:line, query...) -> Vector{<:NamedTuple}
+
+The rows of `linecost top`, costliest first, with the fields `name`, `func`, `signature`, `file`, `line`, `mod`, `self`,
+`total`, `samples` and `causes`. Times are in nanoseconds, and a field that does not apply is `nothing`.
+
+Each option of `linecost top` is a keyword: `by=:function`, `all=true`, `metric=:wall`, `time=(1, 2.5)`, `limit=5`,
+`under=solve`, `not_under=r"^print"`, `hide=["file:io.jl", Base]`.
+"""
+rows(path::AbstractString=latest(); query...)::Vector{Row} = rows_of(String(path), keywords(values(query)))
+
+rows_of(path::String, query::Keywords)::Vector{Row} =
+    Row[row_from(json) for json in ask("top", path, query)["rows"]::Vector{Any}]

@@ -1,0 +1,105 @@
+# Starting and stopping. A process has one recording at a time.
+
+mutable struct Recording
+    const options::Options
+    path::String
+end
+
+Recording(given::Keywords) = Recording(Options(given), "")
+
+Base.@kwdef mutable struct Session
+    const lock::ReentrantLock = ReentrantLock()
+    running::Union{Recording,Nothing} = nothing
+    "The path of the last profile."
+    latest::String = ""
+    "Where profiles go that were given no name, and how many have."
+    folder::String = ""
+    unnamed::Int = 0
+end
+
+const SESSION = Session()
+
+"It outlives the process, so that a script's profile can still be opened."
+function unnamed_path()::String
+    isdir(SESSION.folder) || (SESSION.folder = mktempdir(; prefix="linecost-", cleanup=false))
+    return joinpath(SESSION.folder, "$(SESSION.unnamed += 1).lcp")
+end
+
+function destination(options::Options)::String
+    output = options.output
+    return output === nothing ? unnamed_path() : output
+end
+
+output_flag(path::String)::String = "--output=" * replace(path, "%" => "%%")
+
+"Ctrl-C waits, so that the agent and `SESSION` never disagree."
+exclusively(action::Function) = disable_sigint(() -> @lock SESSION.lock action())
+
+@noinline function begin_recording(recording::Recording)::Nothing
+    exclusively() do
+        SESSION.running === nothing ||
+            throw(LineCostError("a recording is already running, and they do not nest. LineCost.stop() ends it"))
+        recording.path = destination(recording.options)
+        agent_start([recording.options.flags; output_flag(recording.path)])
+        SESSION.running = recording
+    end
+    return nothing
+end
+
+"False if this recording is not the one that is running."
+function end_recording(recording::Recording)::Bool
+    exclusively() do
+        SESSION.running === recording || return false
+        SESSION.running = nothing
+        SESSION.latest = recording.path
+        agent_stop()
+        return true
+    end
+end
+
+"What follows the measured time."
+function present(recording::Recording)::Nothing
+    show_profile(recording.path, recording.options.view, Keywords())
+end
+
+@noinline function finish(recording::Recording)::Nothing
+    end_recording(recording) && present(recording)
+    return nothing
+end
+
+"""
+    LineCost.start(; rate=1000, wall=false, lint=false, output, view=:text)
+
+Records every thread of this process, and the processes that it starts, until [`stop`](@ref).
+The options are those of [`@profview`](@ref).
+"""
+start(; options...)::Nothing = begin_recording(Recording(keywords(values(options))))
+
+"""
+    LineCost.stop() -> path
+
+Ends the recording, and shows it as its `view=` asked.
+"""
+function stop()::String
+    recording = SESSION.running
+    recording === nothing && throw(LineCostError("no recording is running. LineCost.start() starts one"))
+    finish(recording)
+    return recording.path
+end
+
+"""
+    LineCost.latest() -> path
+
+The last profile. In the middle of a recording it is that one, with all that has been sampled so far.
+"""
+function latest()::String
+    exclusively() do
+        recording = SESSION.running
+        if recording !== nothing
+            agent_flush()
+            return recording.path
+        end
+        isempty(SESSION.latest) && throw(LineCostError("nothing has been recorded yet. Try: @profview work()"))
+        return SESSION.latest
+    end
+end
