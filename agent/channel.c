@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
@@ -63,6 +64,7 @@ void lc_channel_begin_image(const char *command) {
     if (!record) return;
     record->pid = (uint32_t)image_pid;
     record->started_at = lc_clock_read(CLOCK_REALTIME);
+    record->mark = getauxval(AT_RANDOM);
     prctl(PR_GET_NAME, record->name);
     memcpy(record->command, command, length);
     lc_channel_send(record);

@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,6 +39,21 @@ bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error 
     bool whole = lc_read_all(fd, path, limit, contents, error);
     close(fd);
     return whole;
+}
+
+ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) {
+    char path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, path_format);
+    (void)vsnprintf(path, sizeof path, path_format, arguments);
+    va_end(arguments);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+    int cause = errno;
+    if (fd >= 0) close(fd);
+    text[LC_MAX(length, 0)] = '\0';
+    errno = cause;
+    return length;
 }
 
 bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error) {

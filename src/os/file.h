@@ -2,12 +2,17 @@
 #ifndef LC_OS_FILE_H
 #define LC_OS_FILE_H
 
+#include <sys/types.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
 
 /* Adds all that is left to read to `contents`. Both fail once that would pass `limit` bytes. */
 bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc_error *error);
 bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error *error);
+
+/* For the short files of /proc: what one read gives, terminated. Returns its length, or -1 with the cause in errno. */
+ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) LC_PRINTF(3, 4);
 
 bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error);
 

@@ -10,6 +10,8 @@
 
 enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
 
+typedef enum { FROM_AGENT, FROM_OUTSIDE, SOURCES } source;
+
 typedef struct {
     uint64_t address;
     lc_stack_id stack; /* from the root down to here */
@@ -28,7 +30,10 @@ typedef struct {
 } thread;
 
 typedef struct {
-    uint32_t serial, rounds_ended;
+    /* An agent and a feed may both describe one image, each with a serial of its own. They share all that is here. */
+    uint32_t serials[SOURCES], rounds_ended;
+    uint64_t mark;
+    lc_map unpaired_threads; /* by source and tid: the id, plus one, of a thread that the other has not announced */
     lc_process_id id;
     lc_address_space space;
     LC_ARRAY(lc_stack_id) origins;
@@ -42,6 +47,7 @@ struct lc_builder {
     int64_t origin;
     lc_metric_id cpu;
     uint64_t lost;
+    bool any_from_outside;
     LC_ARRAY(image) images;
     lc_map image_by_serial; /* an index, plus one */
 };
@@ -62,8 +68,12 @@ static void remove_image(lc_builder *builder, size_t index) {
     LC_ARRAY_FREE(removed->origins);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
-    *lc_map_at(&builder->image_by_serial, LC_LAST(builder->images).serial) = (uint32_t)index + 1;
-    lc_map_remove(&builder->image_by_serial, removed->serial);
+    lc_map_free(&removed->unpaired_threads);
+    for (source from = 0; from < SOURCES; from++) {
+        *lc_map_at(&builder->image_by_serial, LC_LAST(builder->images).serials[from]) = (uint32_t)index + 1;
+        lc_map_remove(&builder->image_by_serial, removed->serials[from]);
+    }
+    lc_map_remove(&builder->image_by_serial, 0);
     *removed = builder->images.items[--builder->images.count];
 }
 
@@ -92,21 +102,52 @@ static lc_string intern_name(lc_profile *profile, const char name[16]) {
     return lc_intern_bytes(&profile->strings, name, strnlen(name, 16));
 }
 
+static source source_of(const lc_wire_head *record) {
+    return record->flags & LC_WIRE_FROM_OUTSIDE ? FROM_OUTSIDE : FROM_AGENT;
+}
+
+static bool pair_image(lc_builder *builder, const lc_wire_image *record) {
+    source from = source_of(&record->head);
+    for (size_t i = builder->images.count; builder->any_from_outside && i-- > 0;) {
+        image *each = &builder->images.items[i];
+        if (each->space.pid != (pid_t)record->pid || each->mark != record->mark || each->serials[from]) continue;
+        each->serials[from] = record->head.image;
+        *lc_map_at(&builder->image_by_serial, record->head.image) = (uint32_t)i + 1;
+        return true;
+    }
+    return false;
+}
+
 static void add_image(lc_builder *builder, const lc_wire_image *record) {
+    builder->any_from_outside |= source_of(&record->head) == FROM_OUTSIDE;
+    if (pair_image(builder, record)) return;
     lc_profile *profile = builder->namer.profile;
     lc_process process = {.pid = record->pid, .rank = -1, .name = intern_name(profile, record->name)};
     process.command = lc_profile_intern(profile, record->command);
     process.host = profile->info.host;
-    image added = {.serial = record->head.image, .id = lc_profile_add_process(profile, process)};
+    image added = {.mark = record->mark, .id = lc_profile_add_process(profile, process)};
+    added.serials[source_of(&record->head)] = record->head.image;
     added.space = (lc_address_space){.namer = &builder->namer, .started_at = record->started_at};
     if (!(record->head.flags & LC_WIRE_FOREIGN_IDS)) added.space.pid = (pid_t)record->pid;
     LC_PUSH(builder->images, added);
-    *lc_map_at(&builder->image_by_serial, added.serial) = (uint32_t)builder->images.count;
+    *lc_map_at(&builder->image_by_serial, record->head.image) = (uint32_t)builder->images.count;
 }
 
 static thread *find_thread(const image *in, uint32_t serial) {
     uint32_t entry = lc_map_get(&in->thread_by_serial, serial);
     return entry ? &in->threads.items[entry - 1] : NULL;
+}
+
+static lc_thread_id row_of_thread(lc_profile *profile, image *in, const lc_wire_thread *record, lc_string name) {
+    source from = source_of(&record->head);
+    uint32_t paired = lc_map_remove(&in->unpaired_threads, lc_pair(!from, record->tid));
+    if (paired) {
+        if (name) profile->threads.items[paired - 1].name = name;
+        return paired - 1;
+    }
+    lc_thread_id id = lc_profile_add_thread(profile, (lc_thread){in->id, record->tid, name});
+    *lc_map_at(&in->unpaired_threads, lc_pair(from, record->tid)) = id + 1;
+    return id;
 }
 
 static void add_thread(lc_profile *profile, image *in, const lc_wire_thread *record) {
@@ -116,8 +157,7 @@ static void add_thread(lc_profile *profile, image *in, const lc_wire_thread *rec
         profile->threads.items[known->id].name = name;
         return;
     }
-    thread added = {.serial = record->thread,
-                    .id = lc_profile_add_thread(profile, (lc_thread){in->id, record->tid, name})};
+    thread added = {.serial = record->thread, .id = row_of_thread(profile, in, record, name)};
     added.context = lc_profile_add_context(profile, (lc_context){.thread = added.id});
     LC_PUSH(in->threads, added);
     *lc_map_at(&in->thread_by_serial, added.serial) = (uint32_t)in->threads.count;

@@ -86,7 +86,7 @@ static void tell_perf(lc_perf_events *perf, const void *record) {
     const lc_wire_head *head = record;
     const lc_wire_thread *thread = record;
     const lc_wire_sample *sample = record;
-    if (head->flags & LC_WIRE_FOREIGN_IDS) return;
+    if (head->flags & (LC_WIRE_FOREIGN_IDS | LC_WIRE_FROM_OUTSIDE)) return;
     if (head->type == LC_WIRE_THREAD) lc_perf_events_add_thread(perf, thread->thread, thread->tid);
     if (head->type == LC_WIRE_THREAD_END)
         lc_perf_events_remove_thread(perf, ((const lc_wire_thread_end *)record)->thread);

@@ -27,6 +27,7 @@ enum {
     LC_WIRE_FOREIGN_IDS = 1, /* from another pid namespace, so its pids and tids name other processes here */
     LC_STACK_TRUNCATED = 2,
     LC_SAMPLE_IN_KERNEL = 4,
+    LC_WIRE_FROM_OUTSIDE = 8, /* from the recorder's own watch on a process, which may have no agent */
 };
 
 /* An image is one process running one program: fork and exec each start another. Images and threads are known by
@@ -41,6 +42,7 @@ typedef struct {
     lc_wire_head head;
     uint32_t pid;
     int64_t started_at; /* ns since 1970 */
+    uint64_t mark;      /* its AT_RANDOM address, which tells one exec from the next */
     char name[16];
     char command[]; /* terminated */
 } lc_wire_image;
