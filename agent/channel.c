@@ -55,8 +55,16 @@ const char *lc_channel_variable(void) {
     return image ? variable : NULL;
 }
 
+/* Code remembers the image that it was announced in, and each session counts from one, so no number may come twice. */
+static uint32_t new_image_number(void) {
+    static uint32_t latest;
+    uint32_t number = 0;
+    while (number <= latest) number = atomic_fetch_add(&session->last_serial, 1) + 1;
+    return latest = number;
+}
+
 void lc_channel_begin_image(const char *command) {
-    image = atomic_fetch_add(&session->last_serial, 1) + 1;
+    image = new_image_number();
     image_pid = getpid();
     head_flags = session->pid_namespace && lc_pid_namespace() == session->pid_namespace ? 0 : LC_WIRE_FOREIGN_IDS;
     size_t length = strlen(command) + 1;
