@@ -16,7 +16,7 @@
 enum { LONGEST_WAIT_AT_EXIT_S = 5 };
 
 static char command[1024];
-static bool samples_were_held;
+static _Thread_local bool samples_were_held;
 
 static void begin_image(void) {
     lc_code_begin_image();
@@ -24,17 +24,13 @@ static void begin_image(void) {
 }
 
 /* A signal that arrives during fork makes the kernel start the call over, and a large process takes longer to fork
-   than one period. */
+   than one period. The lock is not held across the call, because other libraries' handlers start and join threads. */
 static void before_fork(void) {
-    bool held = lc_signals_hold(true);
-    lc_agent_lock();
-    samples_were_held = held;
+    samples_were_held = lc_signals_hold(true);
 }
 
 static void after_fork(void) {
-    bool held = samples_were_held;
-    lc_agent_unlock();
-    lc_signals_hold(held);
+    lc_signals_hold(samples_were_held);
 }
 
 static void after_fork_in_child(void) {

@@ -45,7 +45,8 @@ void lc_threads_adopt_all(void);
 void lc_threads_adopt_self(void);
 /* Afterwards no thread is using the session, and none will. */
 void lc_threads_stop_all(void);
-/* In a child of fork, which has neither the other threads nor any timer. */
+
+/* In a child of fork, which has neither the other threads nor any timer. It frees the lock, whoever held it. */
 void lc_threads_forget_all(void);
 
 /* Returns once every thread that had entered has left. */

@@ -45,6 +45,10 @@ class Late(Case):
         self.assert_sampled("later", 0.05)
         self.assert_stacks_are_whole()
 
+    def test_fork_handlers_that_came_before_the_agent_may_start_and_join_threads(self):
+        self.call(*self.wrapper, PROGRAMS / "late_fork", AGENT, LINECOST)
+        self.assert_sampled("in_child")
+
     def test_a_flush_saves_all_so_far_and_the_recording_goes_on(self):
         self.python("""
 assert start() is None
