@@ -23,7 +23,8 @@ static char *link_from_plain_path(const char *agent, lc_error *error) {
     mkdir(folder, 0700);
     bool ours = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
                 !(status.st_mode & (S_IWGRP | S_IWOTH));
-    bool linked = ours && (symlink(agent, link) == 0 || errno == EEXIST);
+    /* A child that has changed its user follows the link too, and its loader complains if it cannot. */
+    bool linked = ours && chmod(folder, 0711) == 0 && (symlink(agent, link) == 0 || errno == EEXIST);
     if (!linked)
         lc_error_set(error, "%s has a space or a colon in its path, and cannot be linked from %s; move linecost", agent,
                      folder);

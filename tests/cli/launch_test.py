@@ -4,7 +4,7 @@ import shutil
 import signal
 import unittest
 
-from harness import PATIENCE, PROGRAMS, Case
+from harness import BUILD, LINECOST, PATIENCE, PROGRAMS, Case
 
 
 class Launch(Case):
@@ -79,6 +79,17 @@ class Launch(Case):
         done = self.record(program, "false", status=1)
         self.assertEqual(done.stdout, "secure 1\n")
         self.assertIn("setuid", done.stderr)
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can become another user")
+    def test_a_path_with_a_space_serves_a_child_that_changes_its_user(self) -> None:
+        home = self.folder / "my tools"
+        home.mkdir()
+        for path in (self.folder, home, shutil.copy(BUILD / "liblinecost-agent.so", home)):
+            os.chmod(path, 0o755)
+        linecost = shutil.copy(LINECOST, home)
+        done = self.call(linecost, "run", "-q", "setpriv", "--reuid", 65534, "cat", "/proc/self/maps")
+        self.assertIn(str(home), done.stdout)
+        self.assertNotIn("LD_PRELOAD", done.stderr)
 
 
 if __name__ == "__main__":
