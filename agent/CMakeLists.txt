@@ -11,5 +11,7 @@ target_include_directories(agent PRIVATE ${PROJECT_SOURCE_DIR})
 # The agent runs inside programs that were built without a sanitizer, so it has none either.
 target_compile_options(agent PRIVATE -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-sanitize=all)
 target_link_options(agent PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs")
+# Without a PLT, a hook's call of its original may reach the stub of a program that is not PIE, and so the hook again.
+target_compile_options(agent PRIVATE -fplt)
 target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(linecost agent)

@@ -57,6 +57,10 @@ class Harmless(Case):
         self.record(PROGRAMS / "masked")
         self.assert_shares(self.costs(), {"masks_itself": 50, "born_masked": 50}, 15)
 
+    def test_a_program_at_a_fixed_address_calls_a_hooked_function_by_pointer(self) -> None:
+        self.record(PROGRAMS / "fixed_address")
+        self.assert_sampled("after_the_call")
+
     def test_a_library_that_the_user_preloads_stays_loaded(self) -> None:
         self.wrapper = (*self.wrapper, "env", f"LD_PRELOAD={PROGRAMS / 'plugin_a.so'}")
         self.assertIn("plugin_a.so", self.record("cat", "/proc/self/maps").stdout)

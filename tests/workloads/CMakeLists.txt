@@ -31,6 +31,8 @@ endforeach()
 
 add_program(static_launcher launcher.c)
 target_link_options(workload_static_launcher PRIVATE -static)
+target_compile_options(workload_fixed_address PRIVATE -fno-pie)
+target_link_options(workload_fixed_address PRIVATE -no-pie)
 
 add_plugin(floor floor.c)
 add_plugin(plugin_a plugin.c)
