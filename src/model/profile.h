@@ -24,6 +24,7 @@ enum {
     LC_FUNCTION_NO_SYMBOL = 1, /* named `binary+offset`, because nothing better is known */
     LC_FUNCTION_TRUNCATED = 2, /* the stand-in root of a stack that did not reach its own */
     LC_FUNCTION_KERNEL = 4,    /* the stand-in leaf of a sample that was taken in the kernel */
+    LC_FUNCTION_COMPILED = 8,  /* a stand-in under the compiler, for the method that it was compiling */
 };
 
 typedef struct {

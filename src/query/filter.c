@@ -8,6 +8,7 @@
 #include "query/nearest.h"
 #include "query/path.h"
 #include "query/pattern.h"
+#include "query/runtimes/runtime.h"
 
 static lc_buffer no_match(const lc_filter *filter, const char *what) {
     lc_buffer sentence = {0};
@@ -57,33 +58,53 @@ static bool is_mine(const lc_profile *profile, const lc_query *query, lc_frame_i
 static void mark_mine(lc_selection *selection, const lc_query *query) {
     const lc_profile *profile = selection->profile;
     bool *used = lc_alloc(query->filters.count, sizeof *used);
-    lc_map verdicts[2] = {{0}}; /* for frames without and with source; 1 is library and 2 is mine */
+    enum { LIBRARY = 1, HOST, MINE };
+    lc_map verdicts[4] = {{0}}; /* by what decides besides the two paths */
     selection->nothing_mine = true;
     for (lc_frame_id id = 1; id < profile->frames.count; id++) {
-        uint64_t paths = lc_pair(profile->frames.items[id].file, lc_frame_function(profile, id)->binary);
-        uint32_t *verdict = lc_map_at(&verdicts[lc_frame_has_source(profile, id)], paths);
-        if (!*verdict) *verdict = 1 + is_mine(profile, query, id, used);
-        selection->marks[id].mine = *verdict == 2;
-        if (*verdict == 2) selection->nothing_mine = false;
+        const lc_function *function = lc_frame_function(profile, id);
+        if (function->flags & (LC_FUNCTION_KERNEL | LC_FUNCTION_COMPILED)) continue;
+        bool host_module = lc_is_julia_host_module(lc_profile_text(profile, function->module));
+        uint32_t *verdict = lc_map_at(&verdicts[2 * host_module + lc_frame_has_source(profile, id)],
+                                      lc_pair(profile->frames.items[id].file, function->binary));
+        if (!*verdict)
+            *verdict = is_mine(profile, query, id, used) ? MINE : lc_frame_is_host(profile, id) ? HOST : LIBRARY;
+        selection->marks[id].mine = *verdict == MINE;
+        selection->marks[id].host = *verdict == HOST;
+        if (*verdict == MINE) selection->nothing_mine = false;
     }
     for (size_t i = 0; i < query->filters.count; i++)
         if (is_correction(&query->filters.items[i]) && !used[i])
             warn(selection, no_match(&query->filters.items[i], "source file or binary"));
-    lc_map_free(&verdicts[0]);
-    lc_map_free(&verdicts[1]);
+    for (size_t i = 0; i < LC_COUNT_OF(verdicts); i++) lc_map_free(&verdicts[i]);
     free(used);
 }
 
-static bool has_filter(const lc_query *query, lc_filter_kind kind) {
+/* A cause belongs to a sample and not to a frame, so every filter that names one chooses samples. */
+static lc_cause cause_of(const lc_filter *filter) {
+    return is_correction(filter) || filter->kind == LC_FILTER_THREAD ? LC_CAUSE_NONE : lc_pattern_cause(filter->text);
+}
+
+static bool keeps_matches(const lc_filter *filter) {
+    return filter->kind == LC_FILTER_UNDER || filter->kind == LC_FILTER_ONLY;
+}
+
+bool lc_asks_for_cause(const lc_query *query, lc_cause cause) {
     for (size_t i = 0; i < query->filters.count; i++)
-        if (query->filters.items[i].kind == kind) return true;
+        if (keeps_matches(&query->filters.items[i]) && cause_of(&query->filters.items[i]) == cause) return true;
+    return false;
+}
+
+static bool filters_frames(const lc_query *query, lc_filter_kind kind) {
+    for (size_t i = 0; i < query->filters.count; i++)
+        if (query->filters.items[i].kind == kind && !cause_of(&query->filters.items[i])) return true;
     return false;
 }
 
 static bool give_role(lc_selection *selection, const lc_query *query, lc_filter_kind kind, lc_role role,
                       lc_error *error) {
     for (size_t i = 0; i < query->filters.count; i++) {
-        if (query->filters.items[i].kind != kind) continue;
+        if (query->filters.items[i].kind != kind || cause_of(&query->filters.items[i])) continue;
         bool *matches = match_frames(selection, &query->filters.items[i], error);
         if (!matches) return false;
         for (size_t id = 1; id < selection->profile->frames.count; id++)
@@ -97,12 +118,13 @@ bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *er
     size_t count = selection->profile->frames.count;
     selection->marks = lc_alloc(count, sizeof *selection->marks);
     mark_mine(selection, query);
-    bool only = has_filter(query, LC_FILTER_ONLY);
+    bool only = filters_frames(query, LC_FILTER_ONLY);
     selection->shows_libraries = only || query->all || selection->nothing_mine;
-    selection->only_mine = !selection->shows_libraries && !has_filter(query, LC_FILTER_HIDE);
+    selection->only_mine = !selection->shows_libraries && !filters_frames(query, LC_FILTER_HIDE);
     for (size_t id = 0; id < count; id++) {
         lc_frame_mark *mark = &selection->marks[id];
-        mark->role = only || !id                                ? LC_ROLE_HIDDEN
+        bool is_mark = lc_frame_function(selection->profile, (lc_frame_id)id)->flags & LC_FUNCTION_KERNEL;
+        mark->role = only || !id || is_mark || mark->host       ? LC_ROLE_HIDDEN
                      : mark->mine || selection->shows_libraries ? LC_ROLE_SHOWN
                                                                 : LC_ROLE_CALLED;
     }
@@ -121,10 +143,26 @@ static void drop_stacks(const lc_profile *profile, const bool *matches, bool wan
     free(under);
 }
 
-uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, lc_error *error) {
+static void drop_causes(const lc_profile *profile, const lc_query *query, uint32_t index, const lc_reason *reasons,
+                        uint32_t *verdicts) {
+    const lc_filter *filter = &query->filters.items[index];
+    bool named[LC_CAUSE_COUNT] = {false}, wanted = keeps_matches(filter);
+    named[cause_of(filter)] = true;
+    for (size_t i = 0; filter->kind == LC_FILTER_ONLY && i < query->filters.count; i++)
+        if (query->filters.items[i].kind == LC_FILTER_ONLY) named[cause_of(&query->filters.items[i])] = true;
+    named[LC_CAUSE_NONE] = false;
+    for (size_t id = 0; id < profile->stacks.count; id++)
+        if (named[reasons[id].cause] != wanted && !verdicts[id]) verdicts[id] = index + 1;
+}
+
+uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, const lc_reason *reasons, lc_error *error) {
     uint32_t *verdicts = lc_alloc(selection->profile->stacks.count, sizeof *verdicts);
     for (uint32_t i = 0; i < query->filters.count; i++) {
         const lc_filter *filter = &query->filters.items[i];
+        if (cause_of(filter)) {
+            drop_causes(selection->profile, query, i, reasons, verdicts);
+            continue;
+        }
         if (filter->kind != LC_FILTER_UNDER && filter->kind != LC_FILTER_NOT_UNDER) continue;
         bool *matches = match_frames(selection, filter, error);
         if (!matches) {

@@ -10,6 +10,7 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
     const lc_function *function = lc_frame_function(profile, id);
     if (by == LC_BY_MODULE) return function->module;
     if (by == LC_BY_FILE) return frame->file ? frame->file : OTHER_KIND | function->module;
+    if (function->flags & LC_FUNCTION_COMPILED) return lc_pair(UINT32_MAX, frame->function);
     if (by == LC_BY_LINE && frame->file && frame->line) return lc_pair(frame->file, frame->line);
     /* Overloads, template instances and inlined copies are one function. Namesakes in other files are not. */
     lc_string home = function->file ? function->file : frame->file ? frame->file : function->module;
@@ -38,6 +39,7 @@ static void group_contexts(const lc_selection *selection, lc_grouping by, lc_gro
         uint64_t key = context_key(selection->profile, id, by);
         uint32_t group = key ? group_with_key(groups, &keys, key, (lc_group){.context = id}) : 0;
         lc_cost_add(&groups->items[group].self, selection->context_costs[id]);
+        lc_causes_add(&groups->items[group].causes, &selection->context_causes[id]);
         groups->items[group].total = groups->items[group].self.value;
     }
     lc_map_free(&keys);
@@ -47,6 +49,7 @@ static void group_contexts(const lc_selection *selection, lc_grouping by, lc_gro
 typedef struct {
     lc_frame_id frame;
     lc_string callee;
+    lc_string module; /* of the innermost frame that is not hidden */
 } charge;
 
 typedef struct {
@@ -86,10 +89,11 @@ static void count_self(tally *sums, const lc_node *node, charge payer) {
     frame_tally *frame = &sums->frames[payer.frame];
     lc_group *group = &sums->groups->items[frame->group];
     lc_cost_add(&group->self, node->self);
+    group->causes.of[node->cause] += node->self.value;
     frame->self += node->self.value;
     if (frame->self > sums->frames[group->frame].self) group->frame = payer.frame;
 
-    lc_string name = payer.frame ? payer.callee : lc_frame_function(sums->selection->profile, node->frame)->module;
+    lc_string name = payer.frame ? payer.callee : sums->by == LC_BY_COMPILED ? 0 : payer.module;
     if (!name) return;
     uint32_t *row = lc_map_at(&sums->callee_rows, lc_pair(frame->group, name));
     if (!*row) {
@@ -99,19 +103,29 @@ static void count_self(tally *sums, const lc_node *node, charge payer) {
     sums->callees.items[*row - 1].value += node->self.value;
 }
 
+/* What a line called is the method that Julia found, or had to compile, and not the way there. */
+static bool is_go_between(const lc_node *node, const lc_function *function) {
+    return node->cause == LC_CAUSE_DISPATCH ||
+           (node->cause == LC_CAUSE_COMPILE && !(function->flags & LC_FUNCTION_COMPILED));
+}
+
 static void count_nodes(tally *sums) {
     const lc_selection *selection = sums->selection;
     charge *charges = lc_alloc(selection->node_count, sizeof *charges);
     for (uint32_t index = 0; index < selection->node_count; index++) {
         const lc_node *node = &selection->nodes[index];
+        const lc_function *function = lc_frame_function(selection->profile, node->frame);
+        bool compiled = function->flags & LC_FUNCTION_COMPILED;
         lc_role role = selection->marks[node->frame].role;
+        if (sums->by == LC_BY_COMPILED) role = compiled ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
         charge payer = charges[node->parent];
         if (role == LC_ROLE_SHOWN) {
             payer = (charge){.frame = node->frame};
             count_total(sums, index);
-        } else if (role == LC_ROLE_CALLED && !payer.callee) {
-            payer.callee = lc_frame_function(selection->profile, node->frame)->name;
+        } else if (role == LC_ROLE_CALLED && !payer.callee && !is_go_between(node, function)) {
+            payer.callee = function->name;
         }
+        if (!(function->flags & LC_FUNCTION_KERNEL)) payer.module = function->module;
         charges[index] = payer;
         if (node->self.samples) count_self(sums, node, payer);
     }

@@ -10,7 +10,8 @@ typedef struct {
     lc_frame_id frame;     /* of its frames, the one with the most cost of its own */
     lc_context_id context; /* any of its contexts */
     lc_cost self;
-    double total; /* once under recursion */
+    lc_causes causes; /* of self */
+    double total;     /* once under recursion */
     lc_string
         mostly_in; /* the library function that it called, or for the rest the module, that has over half of self */
 } lc_group;
@@ -21,7 +22,7 @@ typedef LC_ARRAY(lc_group) lc_groups;
 lc_groups lc_group_by(const lc_selection *selection, lc_grouping by);
 
 static inline bool lc_groups_frames(lc_grouping by) {
-    return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE;
+    return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE || by == LC_BY_COMPILED;
 }
 
 /* Equal for the frames of one group. A frame with no line falls back on its function. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "query/path.h"
+#include "query/runtimes/runtime.h"
 
 /* Where packages are installed. /opt, /usr/src and /tmp are not here, because people work in them. */
 // clang-format off
@@ -24,8 +25,6 @@ static const char *const library_places[] = {
     /* Rust */
     "/rustc", "/rust/deps", "/usr/src/rustc-*", "library/core/src", "library/alloc/src", "library/std/src",
     "lib/rustlib", ".rustup", ".cargo/registry", ".cargo/git", "cargo/registry", "cargo/git/checkouts",
-    /* Our agent and our Julia package, when they run from a build tree */
-    "liblinecost-agent.so", "LineCost/src",
     /* Other package managers */
     "node_modules", "site-packages", "dist-packages", "opt/spack", "spack-stage*", "easybuild/software",
     "easybuild/build", "EasyBuild/software", "/cvmfs", "/nix/store", "/gnu/store", "/snap", ".linuxbrew",
@@ -68,8 +67,15 @@ bool lc_frame_has_source(const lc_profile *profile, lc_frame_id id) {
     return frame->file && (frame->line || lc_frame_function(profile, id)->line);
 }
 
+bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame) {
+    const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
+    const char *module = lc_profile_text(profile, lc_frame_function(profile, frame)->module);
+    return lc_ends_with(file, ".jl") && (lc_is_julia_host_module(module) || lc_is_julia_host_file(file));
+}
+
 bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
-    if (!lc_frame_has_source(profile, frame)) return false;
+    if (!lc_frame_has_source(profile, frame) || lc_frame_is_host(profile, frame)) return false;
+    if (lc_frame_function(profile, frame)->flags & LC_FUNCTION_COMPILED) return false;
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
     const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
     if (lc_path_is_installed(profile, file)) return false;

@@ -7,10 +7,13 @@
 /* Whether the frame is mine when no option corrects it. It looks at two paths, and allocates nothing. */
 bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame);
 
+/* Whether the frame is Julia code of a REPL, an editor or LineCost, wherever that lies. */
+bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame);
+
 /* Whether a binary or a source file lies where packages are installed. */
 bool lc_path_is_installed(const lc_profile *profile, const char *path);
 
-/* Frames that have source, and the same file and binary, are all mine or all not. */
+/* Whether it names a file, and a line of its own or of its function. */
 bool lc_frame_has_source(const lc_profile *profile, lc_frame_id frame);
 
 #endif

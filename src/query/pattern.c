@@ -36,7 +36,24 @@ static bool compile(pattern *parsed, const char *text, lc_error *error) {
     return lc_fail(error, "%s is not a regular expression: %s", text, reason);
 }
 
+lc_cause lc_pattern_cause(const char *text) {
+    const char *name = after_prefix(text, "cause:");
+    for (int cause = LC_CAUSE_NONE + 1; name && cause < LC_CAUSE_COUNT; cause++)
+        if (strcmp(name, lc_words_for((lc_cause)cause)->name) == 0) return (lc_cause)cause;
+    return LC_CAUSE_NONE;
+}
+
+static bool refuse_cause(const char *text, lc_error *error) {
+    if (lc_pattern_cause(text)) return lc_fail(error, "%s chooses samples, and a function is needed here", text);
+    lc_error_set(error, "%s names no cause; the causes are", text);
+    for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
+        lc_error_set(error, "%s%s %s", error->message, cause == LC_CAUSE_NONE + 1 ? "" : ",",
+                     lc_words_for((lc_cause)cause)->name);
+    return false;
+}
+
 static bool parse(const char *text, pattern *parsed, lc_error *error) {
+    if (after_prefix(text, "cause:")) return refuse_cause(text, error);
     size_t length = strlen(text);
     const char *file = after_prefix(text, "file:"), *module = after_prefix(text, "module:");
     /* Julia has functions named / and //. */
@@ -97,6 +114,7 @@ static void match_by_file(const lc_profile *profile, const pattern *parsed, bool
 
 bool lc_pattern_check(const char *text, lc_error *error) {
     pattern parsed;
+    if (lc_pattern_cause(text)) return true;
     if (!parse(text, &parsed, error)) return false;
     pattern_free(&parsed);
     return true;

@@ -6,6 +6,8 @@
 /* What the one pass over the samples works with. */
 typedef struct {
     const double *weights; /* or NULL, if no sample has the metric */
+    lc_reason *reasons;
+    bool keeps_idle;
     uint32_t *stack_verdicts, *thread_verdicts;
     bool any_weighed, any_in_time;
     uint32_t last_verdict; /* the filter that dropped the samples that got furthest */
@@ -47,10 +49,17 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
             pass->last_verdict = LC_MAX(pass->last_verdict, first);
             continue;
         }
+        lc_reason reason = pass->reasons[stack];
+        if (reason.idle && !pass->keeps_idle) {
+            selection->idle += pass->weights[row];
+            continue;
+        }
         lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
         lc_cost_add(&stack_costs[stack], cost);
         lc_cost_add(&selection->context_costs[context], cost);
         lc_cost_add(&selection->cost, cost);
+        selection->context_causes[context].of[reason.cause] += cost.value;
+        selection->causes.of[reason.cause] += cost.value;
     }
 }
 
@@ -59,12 +68,13 @@ static char *why_empty(const lc_selection *selection, const lc_query *query, con
     if (!pass->any_in_time)
         return lc_format("No sample is left after --time: the recording lasted %.3f s.",
                          (double)selection->profile->info.duration / 1e9);
+    if (selection->idle != 0) return lc_format("Only idle threads are left. --all shows them.");
     const lc_filter *filter = &query->filters.items[pass->last_verdict - 1];
     return lc_format("No sample is left after --%s %s.", lc_filter_name(filter->kind), filter->text);
 }
 
 /* A subtree's size gives each child its place, so no walk is needed. */
-static void lay_out_nodes(lc_selection *selection, const lc_cost *stack_costs) {
+static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, const lc_cost *stack_costs) {
     const lc_stack *stacks = selection->profile->stacks.items;
     size_t count = selection->profile->stacks.count;
     /* `next` holds a stack's size until the stack is placed, and from then on the place of its next child. */
@@ -72,16 +82,18 @@ static void lay_out_nodes(lc_selection *selection, const lc_cost *stack_costs) {
         uint32_t node, next;
     } *places = lc_alloc(count, sizeof *places);
     for (size_t id = count - 1; id > 0; id--)
-        if (places[id].next || stack_costs[id].samples) places[stacks[id].parent].next += ++places[id].next;
+        if (places[id].next || stack_costs[id].samples)
+            places[reasons[id].root ? 0 : stacks[id].parent].next += ++places[id].next;
     selection->node_count = places[0].next + 1;
     lc_node *nodes = selection->nodes = lc_alloc(selection->node_count, sizeof *nodes);
     nodes[0] = (lc_node){.end = selection->node_count, .self = stack_costs[0], .total = stack_costs[0].value};
     places[0].next = 1;
     for (size_t id = 1; id < count; id++) {
         if (!places[id].next) continue;
-        lc_stack_id parent = stacks[id].parent;
+        lc_stack_id parent = reasons[id].root ? 0 : stacks[id].parent;
         uint32_t node = places[parent].next, end = places[parent].next += places[id].next;
-        nodes[node] = (lc_node){stacks[id].frame, places[parent].node, end, stack_costs[id], stack_costs[id].value};
+        nodes[node] = (lc_node){stacks[id].frame,  places[parent].node, end,
+                                reasons[id].cause, stack_costs[id],     stack_costs[id].value};
         places[id].node = node;
         places[id].next = node + 1;
     }
@@ -95,19 +107,25 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     if (query->by_time && profile->samples.totals_only)
         return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
     sieve pass = {0};
-    if (choose_metric(selection, query->metric, &pass.weights, error) && lc_mark_frames(selection, query, error))
-        pass.stack_verdicts = lc_filter_stacks(selection, query, error);
+    if (choose_metric(selection, query->metric, &pass.weights, error) && lc_mark_frames(selection, query, error)) {
+        pass.reasons = lc_find_reasons(selection);
+        pass.stack_verdicts = lc_filter_stacks(selection, query, pass.reasons, error);
+    }
     if (!pass.stack_verdicts) {
+        free(pass.reasons);
         lc_selection_free(selection);
         return false;
     }
     pass.thread_verdicts = lc_filter_threads(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
+    selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
+    pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
     sum_samples(selection, query, &pass, stack_costs);
     free(pass.stack_verdicts);
     free(pass.thread_verdicts);
-    lay_out_nodes(selection, stack_costs);
+    lay_out_nodes(selection, pass.reasons, stack_costs);
+    free(pass.reasons);
     free(stack_costs);
     if (!selection->cost.samples) LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
     return true;
@@ -118,6 +136,7 @@ void lc_selection_free(lc_selection *selection) {
     LC_ARRAY_FREE(selection->warnings);
     free(selection->nodes);
     free(selection->context_costs);
+    free(selection->context_causes);
     free(selection->marks);
     *selection = (lc_selection){0};
 }

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "model/profile.h"
+#include "query/cause.h"
 #include "query/query.h"
 
 typedef enum {
@@ -18,6 +19,7 @@ typedef enum {
 typedef struct {
     uint8_t role; /* an lc_role */
     bool mine;
+    bool host; /* of a REPL, an editor or LineCost */
 } lc_frame_mark;
 
 typedef struct {
@@ -27,11 +29,13 @@ typedef struct {
 
 /* The stacks that lead to a sample, in preorder: node i's subtree is the nodes from i up to `end`, and node 0 is the
    empty stack. So a pass upwards meets callers first, and "once under recursion" is one comparison with an `end`.
-   All samples of a node have one stack, so whatever derives from the stack, as a cause does, belongs to the node. */
+   All samples of a node have one stack, so whatever derives from the stack, as a cause does, belongs to the node.
+   A stack may have lost its outer frames, those of a REPL, so siblings can have the same frame. */
 typedef struct {
     lc_frame_id frame;
     uint32_t parent, end;
-    lc_cost self; /* of the samples that end here */
+    lc_cause cause; /* of the samples that end here */
+    lc_cost self;   /* of the samples that end here */
     double total;
 } lc_node;
 
@@ -39,9 +43,12 @@ typedef struct {
     const lc_profile *profile;
     const char *metric, *unit;
     lc_cost cost; /* of all samples that pass */
+    lc_causes causes;
+    double idle; /* the cost of Julia's idle threads, where it was left out */
     lc_node *nodes;
     uint32_t node_count;
     lc_cost *context_costs;    /* by context */
+    lc_causes *context_causes; /* likewise */
     lc_frame_mark *marks;      /* by frame */
     bool nothing_mine;         /* in the whole profile, whatever the filters */
     bool only_mine;            /* the frames that are not shown are those that are not mine */

@@ -77,6 +77,7 @@ static void place_nodes(builder *build, lc_tree_shape shape) {
         places[index] = here;
         build->tree.items[here.branch].self += node->self.value;
         lc_cost_add(&build->tree.items[here.branch].total, node->self);
+        build->tree.items[here.branch].causes.of[node->cause] += node->self.value;
     }
     free(places);
 }
@@ -98,6 +99,7 @@ static void sum_and_link(lc_tree *tree) {
     size_t count = 0;
     for (uint32_t id = (uint32_t)tree->count - 1; id > TOP; id--) {
         lc_cost_add(&branches[branches[id].parent].total, branches[id].total);
+        lc_causes_add(&branches[branches[id].parent].causes, &branches[id].causes);
         if (branches[id].total.samples) order[count++] = (ranked){branches[id].total.value, id};
     }
     qsort(order, count, sizeof *order, cheapest_first);

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t recursion;                 /* the most times that one stack holds it */
     double self;
     lc_cost total;
+    lc_causes causes; /* of total */
 } lc_branch;
 
 /* Branch 0 is above the roots. A branch with no samples is nobody's child. The caller frees the array. */

@@ -33,6 +33,7 @@ typedef struct {
     uint32_t number;
     bool chosen; /* within the limit */
     double self, total;
+    lc_causes causes;
 } sampled_line;
 
 typedef struct {
@@ -73,7 +74,7 @@ static sampled_files gather(lc_listing_view *view, const char *wanted, size_t li
         }
         sampled_file *file = &files.items[*row - 1];
         bool chosen = wanted || !limit || seen++ < limit;
-        LC_PUSH(file->lines, (sampled_line){frame->line, chosen, group->self.value, group->total});
+        LC_PUSH(file->lines, (sampled_line){frame->line, chosen, group->self.value, group->total, group->causes});
         file->self += group->self.value;
         file->chosen |= chosen;
         view->left_out += !chosen;
@@ -104,7 +105,7 @@ static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_
     for (uint32_t number = 1; number <= text->count; number++) {
         lc_listing_line line = {.number = number};
         if (next < end && next->number == number) {
-            line = (lc_listing_line){number, NULL, true, next->self, next->total};
+            line = (lc_listing_line){number, NULL, true, next->self, next->total, next->causes};
             next++;
         }
         if (!whole && !shown[number]) continue;
@@ -112,7 +113,8 @@ static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_
         LC_PUSH(listing->lines, line);
     }
     for (; next < end; next++)
-        if (next->chosen) LC_PUSH(listing->lines, (lc_listing_line){next->number, NULL, true, next->self, next->total});
+        if (next->chosen)
+            LC_PUSH(listing->lines, (lc_listing_line){next->number, NULL, true, next->self, next->total, next->causes});
     free(shown);
 }
 

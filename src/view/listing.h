@@ -18,6 +18,7 @@ typedef struct {
     const char *text; /* or NULL, where the file is missing or ends before it */
     bool sampled;
     double self, total;
+    lc_causes causes; /* of self */
 } lc_listing_line;
 
 typedef struct {

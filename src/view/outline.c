@@ -66,7 +66,7 @@ static void push_children(pruner *prune, const sketch *parent, sketches *waiting
          child = prune->branches[child].next_sibling) {
         if (earns_row(prune, child, parent))
             LC_PUSH(*waiting, sketch_row(prune, child, parent));
-        else
+        else if (!parent->first || prune->branches[parent->first].frame)
             prune->pruned = true;
     }
     if (waiting->count > start) LC_LAST(*waiting).is_last = true;
@@ -123,6 +123,7 @@ lc_outline_view lc_view_outline(const lc_selection *selection, lc_tree_shape sha
                               .recursion = from->recursion,
                               .chain_length = from->chain_length,
                               .self = from->self,
+                              .causes = tree.items[from->first].causes,
                               .total = tree.items[from->first].total.value};
         row.label = label_branch(&view, &prune, from->first);
         if (from->chain_length) row.chain_end = label_branch(&view, &prune, from->last).name;

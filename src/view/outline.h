@@ -13,6 +13,7 @@ typedef struct {
     uint32_t chain_length; /* how many more library functions, each the only callee of the last, the row stands for */
     const char *chain_end; /* the last of them, whose callees are the row's children */
     double self, total;
+    lc_causes causes; /* of total */
 } lc_outline_row;
 
 typedef struct {

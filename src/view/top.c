@@ -9,7 +9,7 @@
 enum { FEWEST_HIGHLIGHTS = 3 };
 
 static void add_row(lc_top_view *view, const lc_group *group) {
-    lc_top_row row = {.self = group->self, .total = group->total};
+    lc_top_row row = {.self = group->self, .causes = group->causes, .total = group->total};
     row.label = lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
                                            : lc_label_context(&view->labeller, group->context, view->by);
     if (group->mostly_in) row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);

@@ -7,6 +7,7 @@
 typedef struct {
     lc_label label;
     lc_cost self;
+    lc_causes causes; /* of self */
     double total;
     const char *mostly_in; /* or NULL */
 } lc_top_row;

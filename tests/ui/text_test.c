@@ -86,8 +86,7 @@ TEST(the_tree_folds_library_chains) {
            "  400 ms    40% █████▍      ├ memcpy  libc.so.6\n"
            "  200 ms    20% ██▋         └ strcmp  libc.so.6\n"
            "  300 ms    30% ████      solve.c:3  sum += 重み * cell; /* ?[2J */\n"
-           "  100 ms    10% █▍        (code that is not yours)\n"
-           "\nSmaller calls are left out. --limit 0 shows them all.\n");
+           "  100 ms    10% █▍        (code that is not yours)\n");
 }
 
 TEST(the_tree_folds_recursion) {

@@ -70,12 +70,21 @@ static void known_field(yajl_gen json, const char *name, double number) {
     number_field(json, name, number == 0 ? NAN : number);
 }
 
+static void put_causes(yajl_gen json, const lc_causes *causes) {
+    yajl_gen_map_open(key(json, "causes"));
+    for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
+        if (causes->of[cause] != 0) number_field(json, lc_words_for((lc_cause)cause)->name, causes->of[cause]);
+    yajl_gen_map_close(json);
+}
+
 static yajl_gen start_view(FILE *stream, const lc_selection *selection, const char *list) {
     yajl_gen json = start_document(stream);
     text_field(json, "metric", selection->metric);
     text_field(json, "unit", selection->unit);
     number_field(json, "total", selection->cost.value);
     number_field(json, "samples", (double)selection->cost.samples);
+    put_causes(json, &selection->causes);
+    number_field(json, "idle", selection->idle);
     yajl_gen_array_open(key(json, list));
     return json;
 }
@@ -104,8 +113,7 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
         start_row(json, &row->label, row->self.value, row->total);
         number_field(json, "samples", (double)row->self.samples);
         text_field(json, "mostly_in", row->mostly_in);
-        yajl_gen_map_open(key(json, "causes"));
-        yajl_gen_map_close(json);
+        put_causes(json, &row->causes);
         yajl_gen_map_close(json);
     }
     end_view(json, stream);
@@ -120,6 +128,7 @@ void lc_json_outline(FILE *stream, const lc_outline_view *view) {
         known_field(json, "recursion", row->recursion);
         number_field(json, "chain_length", row->chain_length);
         text_field(json, "chain_end", row->chain_end);
+        put_causes(json, &row->causes);
         yajl_gen_map_close(json);
     }
     end_view(json, stream);
@@ -138,6 +147,7 @@ static void put_listing(yajl_gen json, const lc_listing *file) {
         text_field(json, "text", line->text);
         number_field(json, "self", line->self);
         number_field(json, "total", line->total);
+        put_causes(json, &line->causes);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);

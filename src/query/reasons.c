@@ -1,0 +1,89 @@
+#include "query/reasons.h"
+
+#include <string.h>
+
+#include "query/signs.h"
+
+static const lc_sign own_work = {LC_CAUSE_NONE, LC_REACH_NONE, .idle = false};
+static const lc_sign kernel = {LC_CAUSE_SYSTEM, LC_REACH_SELF, .idle = false};
+static const lc_sign native_call = {LC_CAUSE_NATIVE, LC_REACH_RUNTIME, .idle = false};
+static const lc_sign compilation = {LC_CAUSE_COMPILE, LC_REACH_COMPILER, .idle = false};
+
+typedef struct {
+    const lc_function_traits *caller, *callee;
+    uint32_t flags; /* of the callee's function */
+    bool mine, starts_thread;
+} call;
+
+/* A frame that is no sign of anything carries on what its caller was doing, or ends it. NULL carries on. */
+static const lc_sign *unmarked(lc_reason above, call step) {
+    lc_code_kind kind = step.callee->kind;
+    if (above.reach >= LC_REACH_CALLEES) return NULL;
+    if (kind == LC_CODE_JULIA) return &own_work;
+    if (above.cause == LC_CAUSE_NATIVE) return NULL;
+    if (above.reach == LC_REACH_RUNTIME && (kind == LC_CODE_JULIA_RUNTIME || kind == LC_CODE_LIBC)) return NULL;
+    bool leaves_julia = step.caller->kind == LC_CODE_JULIA && (kind == LC_CODE_NATIVE || kind == LC_CODE_LIBC);
+    return leaves_julia ? &native_call : &own_work;
+}
+
+static const lc_sign *deciding_sign(lc_reason above, call step) {
+    if (step.flags & LC_FUNCTION_COMPILED) return &compilation;
+    if (step.flags & LC_FUNCTION_KERNEL)
+        return above.reach >= LC_REACH_CALLEES || above.cause == LC_CAUSE_SPIN ? NULL : &kernel;
+    /* My own `read` or `free` is not libc's. */
+    if (step.mine) return above.reach > LC_REACH_CALLEES && !above.idle ? NULL : &own_work;
+    const lc_sign *sign = step.callee->sign;
+    if (!sign && step.callee->serves_pool && step.starts_thread) sign = &lc_pool_server_sign;
+    if (!sign) return unmarked(above, step);
+    return above.reach < LC_REACH_CALLEES || sign->reach > above.reach ? sign : NULL;
+}
+
+static void take_sign(lc_reason *reason, const lc_sign *sign) {
+    reason->cause = (uint8_t)sign->cause;
+    reason->reach = (uint8_t)sign->reach;
+    reason->idle = sign->idle;
+}
+
+/* A scheduler idles on the stack of whichever task ran last, which did not ask for that. The task's wait is its own,
+   though, and keeps the cause that it had. */
+static void follow_sign(lc_reason *reason, const lc_sign *sign, bool counts_waits) {
+    if (!sign->idle) {
+        take_sign(reason, sign);
+    } else if (!counts_waits) {
+        reason->root = true;
+        take_sign(reason, sign);
+    } else if (reason->reach < LC_REACH_CALLEES) {
+        reason->cause = LC_CAUSE_LOCK;
+        reason->reach = LC_REACH_CALLEES;
+    }
+}
+
+static void leave_host(lc_reason *reason, lc_frame_mark caller, lc_frame_mark callee) {
+    reason->root = reason->hosted && (callee.mine || caller.host);
+    reason->mine |= callee.mine;
+    reason->hosted = !reason->mine && (reason->hosted || callee.host);
+}
+
+lc_reason *lc_find_reasons(const lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    bool counts_waits = strcmp(selection->metric, "wall") == 0;
+    lc_reason *reasons = lc_alloc(profile->stacks.count, sizeof *reasons);
+    lc_sign_finder finder;
+    lc_sign_finder_init(&finder, profile);
+    for (size_t id = 1; id < profile->stacks.count; id++) {
+        lc_stack stack = profile->stacks.items[id];
+        lc_frame_id caller = profile->stacks.items[stack.parent].frame;
+        bool continues = profile->frames.items[stack.frame].flags & LC_FRAME_CONTINUES;
+        lc_reason reason = reasons[stack.parent];
+        if (continues) take_sign(&reason, &own_work);
+        leave_host(&reason, selection->marks[caller], selection->marks[stack.frame]);
+        call step = {lc_traits_of(&finder, continues ? 0 : caller), lc_traits_of(&finder, stack.frame),
+                     lc_frame_function(profile, stack.frame)->flags, selection->marks[stack.frame].mine, continues};
+        step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
+        const lc_sign *sign = deciding_sign(reason, step);
+        if (sign) follow_sign(&reason, sign, counts_waits);
+        reasons[id] = reason;
+    }
+    lc_sign_finder_free(&finder);
+    return reasons;
+}

@@ -1,0 +1,19 @@
+/* What each stack of a profile means: its cause, and where it starts for a reader. One pass finds both. */
+#ifndef LC_QUERY_REASONS_H
+#define LC_QUERY_REASONS_H
+
+#include "query/selection.h"
+
+typedef struct {
+    uint8_t cause;   /* an lc_cause */
+    uint8_t reach;   /* an lc_reach */
+    bool idle : 1;   /* a thread that has no work */
+    bool root : 1;   /* its callers are no part of the answer */
+    bool mine : 1;   /* it holds a frame of mine */
+    bool hosted : 1; /* it holds a frame of a REPL or an editor, and none of mine */
+} lc_reason;
+
+/* By stack, for a selection that has its marks. The caller frees the array. */
+lc_reason *lc_find_reasons(const lc_selection *selection);
+
+#endif

@@ -1,0 +1,66 @@
+/* Julia 1.10 and later. The runtime exports its functions as ijl_*, and keeps jl_* for those inside it. */
+#include <string.h>
+
+#include "query/path.h"
+#include "query/runtimes/runtime.h"
+
+const lc_sign lc_julia_signs[] = {
+    /* Inference and parsing are Julia code, and macros and generated functions may be the user's. */
+    {LC_CAUSE_COMPILE, LC_REACH_COMPILER,
+     .functions = "jl_compile_method_internal jl_type_infer ijl_type_infer jl_generate_fptr* jl_compile_codeinst* "
+                  "jl_emit_code* jl_create_native* ijl_compile_hint ijl_compile_method_instance ijl_expand* ijl_lower "
+                  "ijl_fl_lower ijl_macroexpand* jl_expand_macros fl_apply fl_applyn apply_cl jl_parse ijl_parse* "
+                  "typeinf_ext_toplevel typeinf_ext_toplevel@typeinfer.jl core_parser_hook@hooks.jl"},
+    {LC_CAUSE_SPIN, LC_REACH_SCHEDULER, .functions = "ijl_task_get_next jl_task_get_next", .idle = true},
+    {LC_CAUSE_SPIN, LC_REACH_CALLEES, .idle = true,
+     .functions = "jl_parallel_gc_threadfun jl_concurrent_gc_threadfun jl_gc_mark_threadfun jl_gc_sweep_threadfun"},
+    {LC_CAUSE_GC, LC_REACH_COLLECTOR,
+     .functions = "ijl_gc_collect jl_gc_collect _jl_gc_collect gc_mark_* gc_sweep_* gc_free_pages "
+                  "jl_safepoint_wait_gc jl_safepoint_start_gc jl_set_gc_and_wait run_finalizers"},
+    {LC_CAUSE_ALLOC, LC_REACH_CALLEES,
+     .functions = "ijl_gc_*alloc* jl_gc_*alloc* ijl_gc_counted_* ijl_box_* jl_box_* ijl_alloc_* jl_alloc_* "
+                  "_new_array_ _new_genericmemory_ ijl_new_array ijl_new_bits ijl_new_struct* array_resize_buffer"},
+    /* Naming the frames of a backtrace runs LLVM, and is no compilation. */
+    {LC_CAUSE_EXCEPTION, LC_REACH_CALLEES,
+     .functions = "ijl_throw ijl_rethrow* ijl_sig_throw throw_internal record_backtrace ijl_error* ijl_type_error* "
+                  "ijl_bounds_error* ijl_undefined_var_error jl_method_error* ijl_enter_handler ijl_eh_restore_state* "
+                  "ijl_restore_excstack ijl_lookup_code_address ijl_backtrace_from_here"},
+    {LC_CAUSE_COMPILE, LC_REACH_CALLEES, .binaries = "libLLVM*jl* libjulia-codegen*"},
+    /* lock(f, l) is not here, because it runs f. */
+    {LC_CAUSE_LOCK, LC_REACH_CALLEES,
+     .functions = "slowlock@lock.jl trylock@lock.jl _trylock@lock.jl unlock@lock.jl _unlock@lock.jl acquire@lock.jl "
+                  "wait@lock.jl lock@locks-mt.jl trylock@locks-mt.jl unlock@locks-mt.jl _wait@task.jl "
+                  "_wait_multiple@task.jl sync_end@task.jl take!@channels.jl put!@channels.jl fetch@channels.jl "
+                  "_jl_mutex_wait _jl_mutex_lock _jl_mutex_unlock"},
+    {LC_CAUSE_SYSTEM, LC_REACH_CALLEES,
+     .functions = "sleep@asyncevent.jl _trywait@asyncevent.jl wait_readnb@stream.jl uv_write@stream.jl "
+                  "wait@process.jl accept@Sockets.jl wait_connected@Sockets.jl"},
+    /* These are what a dynamic call found, when that is not compiled Julia code. */
+    {LC_CAUSE_NONE, LC_REACH_RUNTIME,
+     .functions = "jl_fptr_interpret_call jl_interpret_toplevel_thunk *jl_toplevel_eval* eval_body start_task"},
+    /* The builtins here are called only where the compiler did not know a type. */
+    {LC_CAUSE_DISPATCH, LC_REACH_RUNTIME,
+     .functions = "ijl_apply_generic jl_apply_generic jl_lookup_generic_ ijl_invoke _jl_invoke sig_match_* "
+                  "jl_typemap_* jl_f__apply_iterate jl_f__call_latest jl_f_invokelatest jl_f_getfield jl_f_setfield "
+                  "ijl_get_nth_field_checked jl_f_apply_type jl_f__compute_sparams jl_f_isa"},
+    {LC_CAUSE_NONE, LC_REACH_SELF, .functions = "jfptr_* jlplt_* jlcapi_* tojlinvoke*"},
+    {0},
+};
+
+bool lc_is_julia_host_module(const char *module) {
+    static const char *const hosts[] = {"REPL", "VSCodeServer", "IJulia", "Pluto", "PlutoRunner", "Revise", "LineCost"};
+    if (lc_starts_with(module, "Main.")) module += strlen("Main.");
+    size_t length = strcspn(module, ".");
+    for (size_t i = 0; i < LC_COUNT_OF(hosts); i++)
+        if (strncmp(module, hosts[i], length) == 0 && !hosts[i][length]) return true;
+    return false;
+}
+
+/* What a macro expands to has the module of its user, and the file of its author. */
+bool lc_is_julia_host_file(const char *path) {
+    static const char *const places[] = {"stdlib/v*/REPL", "VSCodeServer/src", "PlutoRunner/src", "packages/IJulia",
+                                         "packages/Pluto", "packages/Revise",  "LineCost/src",    "packages/LineCost"};
+    for (size_t i = 0; i < LC_COUNT_OF(places); i++)
+        if (lc_path_within(path, places[i])) return true;
+    return false;
+}

@@ -1,0 +1,38 @@
+/* What is known of each language's runtime: which of its functions are a sign of which cause. */
+#ifndef LC_QUERY_RUNTIMES_RUNTIME_H
+#define LC_QUERY_RUNTIMES_RUNTIME_H
+
+#include "model/profile.h"
+#include "query/cause.h"
+
+/* How far below its frame a sign holds. From LC_REACH_CALLEES on, only a sign of a longer reach replaces it. */
+typedef enum {
+    LC_REACH_NONE,
+    LC_REACH_SELF,      /* in the frame alone, since it also calls the program's code */
+    LC_REACH_RUNTIME,   /* until code that is not the runtime's */
+    LC_REACH_CALLEES,   /* until a frame of mine */
+    LC_REACH_COLLECTOR, /* to the leaf, like those that follow */
+    LC_REACH_SCHEDULER,
+    LC_REACH_COMPILER,
+} lc_reach;
+
+/* A list of words has single spaces between them, and in a word `*` stands for any text and `?` for a space. A table
+   ends with a blank row, and its first match decides. */
+typedef struct {
+    lc_cause cause;
+    lc_reach reach;
+    const char *functions; /* `name@file` is a Julia function in a file of that name; others are native */
+    const char *binaries;  /* for functions that no row names */
+    bool idle;             /* the thread has no work, so the cost is nobody's */
+} lc_sign;
+
+extern const lc_sign lc_julia_signs[], lc_native_signs[], lc_parallel_signs[];
+
+/* A library's thread that has no name for its main function, and waits there for work. */
+extern const lc_sign lc_pool_server_sign;
+
+/* Whether a frame belongs to what runs the user's Julia code: the REPL, an editor, a notebook or LineCost. */
+bool lc_is_julia_host_module(const char *module);
+bool lc_is_julia_host_file(const char *path);
+
+#endif
