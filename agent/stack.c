@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include "agent/code.h"
+#include "agent/julia/frames.h"
+#include "agent/julia/tasks.h"
 #include "agent/probe.h"
 #include "agent/x86_64/caller.h"
 #include "base/memory.h"
@@ -59,12 +61,15 @@ static void learn_own_stack(lc_agent_thread *thread, lc_window window) {
     }
 }
 
+bool lc_is_agent_code(uint64_t address) {
+    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+}
+
 /* The time in a hook belongs to the program's call. */
 static uint32_t drop_own_frames(uint64_t *frames, uint32_t count) {
-    uint64_t start = (uintptr_t)__ehdr_start, size = (uintptr_t)__etext - start;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (frames[i] - start >= size) frames[kept++] = frames[i];
+        if (!lc_is_agent_code(frames[i])) frames[kept++] = frames[i];
     return kept;
 }
 
@@ -77,10 +82,12 @@ lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
     uint64_t *frames = thread->stacks[!thread->own.previous];
     walker state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
                     .search.thread = thread};
+    if (lc_julia_pgcstack()) state.target.stack_pointers = thread->stack_pointers;
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
     uint64_t top = registers.value[LC_RSP];
     if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
     lc_unwind_result result = lc_unwind(&state.target, &registers, frames, LC_MAX_FRAMES);
     if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
+    if (state.target.stack_pointers) lc_julia_mark_frames(thread, &state.target, frames, result.count);
     return (lc_walk){frames, drop_own_frames(frames, result.count), result.complete};
 }

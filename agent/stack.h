@@ -14,4 +14,6 @@ typedef struct {
 /* From a signal's context; or with NULL, from the caller. */
 lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context);
 
+bool lc_is_agent_code(uint64_t address);
+
 #endif

@@ -9,6 +9,11 @@
 #include "agent/meter.h"
 #include "wire/records.h"
 
+/* Where an interpreted frame was found to be, on one of its thread's walks. */
+typedef struct {
+    uint64_t key, place, walk;
+} lc_interpreted_memo;
+
 /* These are never unmapped, only used again, so a signal that arrives late may still look at one. */
 typedef struct lc_agent_thread {
     _Atomic uint32_t tid;     /* 0 while it is not sampled */
@@ -30,9 +35,12 @@ typedef struct lc_agent_thread {
         int64_t system_time;
         uint64_t stack_start, stack_end;   /* the part of its own stack that is known to be readable */
         uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
+        uint64_t julia_walks;
+        lc_interpreted_memo interpreted[64];
     } own;
     char path[PATH_MAX]; /* scratch that would not fit on a signal stack */
     uint64_t stacks[2][LC_MAX_FRAMES];
+    uint64_t stack_pointers[LC_MAX_FRAMES];
 } lc_agent_thread;
 
 /* One lock guards the list of threads, and the opening and closing of the channel. No handler takes it. */

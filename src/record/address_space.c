@@ -77,6 +77,11 @@ void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_byte
     space->version++;
 }
 
+void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place) {
+    lc_julia_places_add(&space->places, space->namer->symbolizer, space->julia, place);
+    lc_keep_sources(&space->namer->sources, space->namer->profile, space->started_at);
+}
+
 /* Code that came without its bytes may be in Julia's own registry. */
 static const lc_code_range *find_named_range(lc_address_space *space, uint64_t address) {
     const lc_code_range *range = range_at(space, address);
@@ -89,6 +94,7 @@ static const lc_code_range *find_named_range(lc_address_space *space, uint64_t a
 }
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
+    if (address & LC_JULIA_PLACE_BIT) return lc_julia_places_find(&space->places, address);
     lc_namer *namer = space->namer;
     const lc_code_range *range = find_named_range(space, address);
     lc_location location =
@@ -124,8 +130,8 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
     lc_frame_id opener = lc_map_get(&space->region_frames, address);
     for (uint32_t i = 0; i < location.count; i++) {
         lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
-        caller =
-            lc_profile_add_stack(profile, caller, is_root && caller && !i ? as_continuation(profile, frame) : frame);
+        if (is_root && caller && !i) frame = as_continuation(profile, frame);
+        caller = lc_julia_places_push(&space->places, profile, caller, frame);
     }
     return caller;
 }
@@ -133,6 +139,7 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
 void lc_address_space_free(lc_address_space *space) {
     for (size_t i = 0; i < space->ranges.count; i++) free(space->ranges.items[i].bytes);
     LC_ARRAY_FREE(space->ranges);
+    lc_julia_places_free(&space->places);
     lc_map_free(&space->region_frames);
     if (!space->julia) return;
     const char *shortfall = lc_julia_shortfall(space->julia);

@@ -2,6 +2,7 @@
 #ifndef LC_RECORD_ADDRESS_SPACE_H
 #define LC_RECORD_ADDRESS_SPACE_H
 
+#include "record/julia_places.h"
 #include "record/sources.h"
 #include "symbol/julia_process/julia_process.h"
 #include "symbol/symbol.h"
@@ -32,11 +33,13 @@ typedef struct {
     LC_ARRAY(lc_code_range) ranges; /* in order, and apart */
     lc_map region_frames;           /* from a call that opens an OpenMP region to its innermost frame */
     lc_julia_process *julia;
+    lc_julia_places places;
 } lc_address_space;
 
 /* Takes over `fd`. */
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd);
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
+void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place);
 
 /* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the
    region starts on the right one, which the call gets from now on. */

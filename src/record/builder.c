@@ -241,6 +241,7 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
         case LC_WIRE_THREAD: add_thread(builder->namer.profile, in, body); break;
         case LC_WIRE_THREAD_END: remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
         case LC_WIRE_ORIGIN: add_origin(in, body); break;
+        case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
         default: break;

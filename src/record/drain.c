@@ -10,6 +10,7 @@
 #include "os/maps.h"
 #include "os/process.h"
 #include "record/perf_events.h"
+#include "wire/julia_place.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
 #define SHORT_PAUSE (2 * LC_MILLISECOND)
@@ -46,6 +47,7 @@ static bool is_well_formed(const void *record, size_t size) {
     const lc_wire_sample *sample = record;
     switch (((const lc_wire_head *)record)->type) {
     case LC_WIRE_IMAGE: return ends_in_text(record, size, offsetof(lc_wire_image, command));
+    case LC_WIRE_JULIA_PLACE: return ends_in_text(record, size, offsetof(lc_wire_julia_place, file));
     case LC_WIRE_THREAD: return size >= sizeof(lc_wire_thread);
     case LC_WIRE_THREAD_END: return size >= sizeof(lc_wire_thread_end);
     case LC_WIRE_CODE:

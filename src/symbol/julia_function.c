@@ -14,9 +14,8 @@ static lc_julia_identity identify(lc_resolver *resolver, lc_julia_function found
 
 /* The running Julia knows better than a path what module a method is in. A macro's code is no method: where its path
    suggests no module, it has that of the method which it was expanded in. */
-static void ask_process(lc_resolver *resolver, lc_julia_function found, lc_function *function) {
+static void apply_identity(lc_resolver *resolver, lc_julia_identity identity, lc_function *function) {
     lc_profile *profile = resolver->profile;
-    lc_julia_identity identity = identify(resolver, found);
     if (identity.module)
         function->module = lc_profile_intern(profile, identity.module);
     else if (!function->module && resolver->frames.count)
@@ -31,6 +30,29 @@ lc_function_id lc_add_julia_function(lc_resolver *resolver, lc_binary *binary, l
     lc_function function = {.module = file.module, .file = file.path};
     if (!file.on_disk && !binary->is_jit) function.binary = lc_profile_intern(resolver->profile, binary->file.path);
     lc_name_from_julia(&resolver->name, found.name);
-    if (resolver->process) ask_process(resolver, found, &function);
+    if (resolver->process) apply_identity(resolver, identify(resolver, found), &function);
     return lc_add_named_function(resolver, function);
+}
+
+static lc_julia_identity identify_place(lc_resolver *resolver, const lc_wire_julia_place *place) {
+    if (place->kind == LC_PLACE_MACRO) return (lc_julia_identity){.name = "macro expansion"};
+    lc_julia_identity identity = {0};
+    if (resolver->process) identity = lc_julia_identify_object(resolver->process, place->owner);
+    if (place->kind == LC_PLACE_TOP_LEVEL || (identity.module && !identity.name)) identity.name = LC_JULIA_TOP_LEVEL;
+    if (place->kind == LC_PLACE_METHOD && !identity.name) identity.name = "[interpreted]";
+    return identity;
+}
+
+void lc_add_julia_place(lc_resolver *resolver, lc_julia *julia, const lc_wire_julia_place *place) {
+    lc_profile *profile = resolver->profile;
+    lc_julia_identity identity = identify_place(resolver, place);
+    if (!identity.name) return;
+    lc_julia_file file = lc_julia_find_file(julia, profile, place->file);
+    lc_function function = {.module = file.module, .file = file.path};
+    if (place->kind == LC_PLACE_COMPILED) function.flags = LC_FUNCTION_COMPILED;
+    lc_name_from_julia(&resolver->name, identity.name);
+    apply_identity(resolver, identity, &function);
+    lc_frame frame = {lc_add_named_function(resolver, function), file.path, file.path ? place->line : 0,
+                      resolver->frames.count ? LC_FRAME_INLINED : 0};
+    LC_PUSH(resolver->frames, lc_profile_add_frame(profile, frame));
 }

@@ -173,6 +173,16 @@ lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64
     return location;
 }
 
+lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia,
+                                     const lc_wire_julia_place *place, lc_location outer) {
+    lc_resolver *resolver = &symbolizer->resolver;
+    resolver->process = julia;
+    resolver->frames.count = 0;
+    for (uint32_t i = 0; i < outer.count; i++) LC_PUSH(resolver->frames, outer.frames[i]);
+    lc_add_julia_place(resolver, symbolizer->julia ? symbolizer->julia : &symbolizer->unknown_julia, place);
+    return keep_frames(symbolizer, resolver->frames.items, resolver->frames.count);
+}
+
 /* All such addresses share one row, since a bare address means nothing after its process has ended. */
 lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address) {
     (void)address;

@@ -8,6 +8,9 @@
 
 #include "model/profile.h"
 #include "symbol/julia_process/julia_process.h"
+#include "wire/julia_place.h"
+
+#define LC_JULIA_TOP_LEVEL "top-level scope"
 
 typedef struct lc_symbolizer lc_symbolizer;
 typedef struct lc_binary lc_binary;
@@ -49,6 +52,10 @@ lc_location lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t 
    `julia` stays the caller's, and may be NULL. */
 lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
                             uint64_t load_bias);
+
+/* For a Julia frame that has no machine code. It follows the frames of `outer`. `julia` may be NULL. */
+lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia,
+                                     const lc_wire_julia_place *place, lc_location outer);
 
 /* For an address in no known binary. */
 lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address);

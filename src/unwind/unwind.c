@@ -27,8 +27,9 @@ lc_unwind_result lc_unwind(lc_unwind_target *target, const lc_registers *registe
 
     uint32_t count = 0;
     for (unsigned switches = 0; count < capacity && switches <= MAX_STACK_SWITCHES;) {
+        if (target->stack_pointers) target->stack_pointers[count] = frame->registers.value[LC_RSP];
         frames[count++] = address_to_report(frame);
-        count += lc_step_while_cached(&walk, frame, frames + count, capacity - count);
+        count = lc_step_while_cached(&walk, frame, frames, count, capacity);
         lc_caller_search search = lc_find_caller(&walk, frame, caller);
         if (search != LC_CALLER_FOUND) return (lc_unwind_result){count, search == LC_CALLER_NONE};
         switches += caller->registers.value[LC_RSP] <= frame->registers.value[LC_RSP];

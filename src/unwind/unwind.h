@@ -61,6 +61,8 @@ struct lc_unwind_target {
     /* Finds the code around an address, or returns false. It is called for every address in a walk's result that has
        no cached rule. An address for which it fails is never cached, so its code may appear later. */
     bool (*find_code)(lc_unwind_target *target, uint64_t address, lc_unwind_code *code);
+    /* NULL, or room for the stack pointer of each frame of the result. */
+    uint64_t *stack_pointers;
 };
 
 typedef struct {

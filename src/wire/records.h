@@ -21,6 +21,7 @@ typedef enum {
     LC_WIRE_CODE_BYTES,
     LC_WIRE_ORIGIN,
     LC_WIRE_SAMPLE,
+    LC_WIRE_JULIA_PLACE, /* wire/julia_place.h */
 } lc_wire_type;
 
 enum {

@@ -94,6 +94,20 @@ static uint64_t code_at(lc_julia_heap *heap, uint64_t instance, uint64_t entry) 
     return 0;
 }
 
+static uint64_t method_of(lc_julia_heap *heap, uint64_t instance) {
+    return lc_julia_as(heap, lc_julia_get(heap, instance, LC_JL_INSTANCE_METHOD), LC_JL_METHOD);
+}
+
+static lc_julia_identity identify_instance(lc_julia_heap *heap, uint64_t instance) {
+    uint64_t method = method_of(heap, instance);
+    /* Top-level code has a module in place of a method. */
+    if (!method)
+        return (lc_julia_identity){.module =
+                                       lc_julia_show_module(heap, lc_julia_get(heap, instance, LC_JL_INSTANCE_METHOD))};
+    return (lc_julia_identity){lc_julia_show_module(heap, lc_julia_get(heap, method, LC_JL_METHOD_MODULE)),
+                               lc_julia_show_signature(heap, instance), lc_julia_name(heap, method, LC_JL_METHOD_NAME)};
+}
+
 static compiled find_function(lc_julia_process *julia, uint64_t entry) {
     lc_julia_heap *heap = &julia->heap;
     uint32_t row = lc_map_get(&julia->function_rows, entry);
@@ -103,13 +117,8 @@ static compiled find_function(lc_julia_process *julia, uint64_t entry) {
 
     uint64_t code = lc_julia_as(heap, found, LC_JL_CODE);
     uint64_t instance = lc_julia_as(heap, code ? lc_julia_get(heap, code, LC_JL_CODE_INSTANCE) : found, LC_JL_INSTANCE);
-    /* Top-level code has a module in place of a method. */
-    uint64_t owner = lc_julia_get(heap, instance, LC_JL_INSTANCE_METHOD),
-             method = lc_julia_as(heap, owner, LC_JL_METHOD);
-    compiled function = {.code = code ? code : code_at(heap, instance, entry), .method = method};
-    function.identity.module =
-        lc_julia_show_module(heap, method ? lc_julia_get(heap, method, LC_JL_METHOD_MODULE) : owner);
-    function.identity.signature = lc_julia_show_signature(heap, instance);
+    compiled function = {code ? code : code_at(heap, instance, entry), method_of(heap, instance),
+                         identify_instance(heap, instance)};
     LC_PUSH(julia->functions, function);
     *lc_map_at(&julia->function_rows, entry) = (uint32_t)julia->functions.count;
     return function;
@@ -117,6 +126,12 @@ static compiled find_function(lc_julia_process *julia, uint64_t entry) {
 
 lc_julia_identity lc_julia_identify(lc_julia_process *julia, uint64_t entry) {
     return begin_question(julia) ? find_function(julia, entry).identity : (lc_julia_identity){0};
+}
+
+lc_julia_identity lc_julia_identify_object(lc_julia_process *julia, uint64_t object) {
+    if (!begin_question(julia)) return (lc_julia_identity){0};
+    if (lc_julia_as(&julia->heap, object, LC_JL_INSTANCE)) return identify_instance(&julia->heap, object);
+    return (lc_julia_identity){.module = lc_julia_show_module(&julia->heap, object)};
 }
 
 const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_julia_place place) {

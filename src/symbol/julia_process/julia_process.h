@@ -33,10 +33,13 @@ bool lc_julia_find_object(lc_julia_process *julia, uint64_t address, lc_julia_ob
 typedef struct {
     const char *module;    /* `Main.Solver` */
     const char *signature; /* `(::Vector{Float64}, ::Int64)` */
+    const char *name;      /* as lowering made it: `#solve#1`. Top-level code has none. */
 } lc_julia_identity;
 
 /* Of the compiled function that starts at a running address: in JIT code, the system image or a package image. */
 lc_julia_identity lc_julia_identify(lc_julia_process *julia, uint64_t entry);
+/* Of a method instance or a module. */
+lc_julia_identity lc_julia_identify_object(lc_julia_process *julia, uint64_t object);
 
 /* A frame as DWARF has it. */
 typedef struct {

@@ -125,19 +125,21 @@ static inline bool is_plain(lc_rule rule) {
            (lc_rule_base(rule) == LC_RSP || lc_rule_base(rule) == LC_RBP);
 }
 
-uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t capacity) {
+uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first,
+                              uint32_t capacity) {
     enum { REACH = 8 * (LC_RULE_MAX_SLOT + 1) };
     const lc_cache_view cache = walk->cache;
     const lc_window stack = walk->target->stack;
     lc_rule rule = frame->rule;
-    if (!is_plain(rule) || !lc_register_is_known(&frame->registers, LC_RBP)) return 0;
+    if (!is_plain(rule) || !lc_register_is_known(&frame->registers, LC_RBP)) return first;
+    uint64_t *stack_pointers = walk->target->stack_pointers;
     uint64_t *value = frame->registers.value;
     uint64_t sp = value[LC_RSP];
     uint64_t pc = value[LC_RIP];
     uint64_t saved[LC_PRESERVED_COUNT];
     for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) saved[i] = value[lc_preserved_register(i)];
 
-    uint32_t count = 0;
+    uint32_t count = first;
     while (count < capacity) {
         uint64_t cfa = (lc_rule_base(rule) == LC_RSP ? sp : saved[0]) + lc_rule_offset(rule);
         if (cfa <= sp || cfa < REACH || cfa - REACH < stack.start || cfa > stack.end) break;
@@ -155,9 +157,10 @@ uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_
         sp = cfa;
         pc = next_pc;
         rule = next;
+        if (stack_pointers) stack_pointers[count] = sp;
         frames[count++] = pc - 1;
     }
-    if (!count) return 0;
+    if (count == first) return first;
     for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) value[lc_preserved_register(i)] = saved[i];
     value[LC_RSP] = sp;
     value[LC_RIP] = pc;

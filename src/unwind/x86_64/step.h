@@ -26,7 +26,8 @@ lc_rule lc_walk_rule(const lc_walk *walk, uint64_t pc, bool interrupted);
 bool lc_step(const lc_walk *walk, const lc_walk_frame *frame, lc_rule rule, lc_walk_frame *caller);
 
 /* The fast path: steps for as long as the rules are cached and plain, and the stack is in the window. Writes the
-   address of each frame that it comes to, and gives their number. */
-uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t capacity);
+   address of each frame that it comes to, from index `first` on, and gives the index after the last. */
+uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first,
+                              uint32_t capacity);
 
 #endif

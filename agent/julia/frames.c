@@ -1,0 +1,163 @@
+#include "agent/julia/frames.h"
+
+#include "agent/julia/interpreter.h"
+#include "agent/julia/tasks.h"
+#include "agent/probe.h"
+#include "agent/stack.h"
+
+/* jl_gcframe_t. The low bits of `roots` say what kind it is. */
+typedef struct gc_frame {
+    uint64_t roots;
+    const struct gc_frame *previous;
+} gc_frame;
+
+enum { KIND_BITS = 3, INTERPRETER_KIND = 2, MOST_GC_FRAMES_IN_A_CALL = 16 };
+
+typedef struct {
+    uint64_t file;
+    uint32_t line;
+} position;
+
+/* What a hook is doing, as a GC frame with no roots. Julia keeps one chain of these for each task, and cuts it back
+   when an exception is thrown, so a mark is always in the right stack and is never left behind. */
+typedef struct {
+    gc_frame link;
+    const void *signature;
+    lc_place place;
+    bool is_eval;
+    position before; /* Julia's current statement when the call began */
+} mark;
+
+static lc_original current_file, current_line, eval, lower, compile, infer;
+
+static position current_statement(void) {
+    if (!current_file.variable || !current_line.variable) return (position){0};
+    return (position){*(const uint64_t *)current_file.variable, *(const uint32_t *)current_line.variable};
+}
+
+/* Versions of Julia differ in how many arguments these functions take. All are passed in registers. */
+#define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f
+#define ARGUMENTS a, b, c, d, e, f
+
+static void *call_marked(PARAMETERS, const lc_original *original, const lc_place *place) {
+    void *(*function)(PARAMETERS) = (void *(*)(PARAMETERS))original->function;
+    const gc_frame **head = lc_pointer_to(lc_julia_pgcstack());
+    if (!head) return function(ARGUMENTS);
+    mark own = {{0, *head}, lc_julia_frame_hooks, *place, original == &eval, current_statement()};
+    atomic_signal_fence(memory_order_release);
+    *head = &own.link;
+    void *result = function(ARGUMENTS);
+    *head = own.link.previous;
+    return result;
+}
+
+/* (module, expression) */
+static void *hooked_eval(PARAMETERS) {
+    lc_place place = {.owner = (uintptr_t)a, .kind = LC_PLACE_TOP_LEVEL};
+    if (lc_julia_is_known()) lc_read_first_position(b, &place);
+    return call_marked(ARGUMENTS, &eval, &place);
+}
+
+/* (expression, module, file, line) */
+static void *hooked_lower(PARAMETERS) {
+    lc_place place = {
+        .owner = (uintptr_t)b, .file = (uintptr_t)c, .kind = LC_PLACE_TOP_LEVEL, .line = (uint32_t)(uintptr_t)d};
+    return call_marked(ARGUMENTS, &lower, &place);
+}
+
+/* A method instance begins with its method and its signature. */
+static lc_place compilation_of(const uint64_t *instance) {
+    return (lc_place){.owner = (uintptr_t)instance, .identity = instance[0] ^ instance[1], .kind = LC_PLACE_COMPILED};
+}
+
+static void *hooked_compile(PARAMETERS) {
+    lc_place place = compilation_of(a);
+    return call_marked(ARGUMENTS, &compile, &place);
+}
+
+static void *hooked_infer(PARAMETERS) {
+    lc_place place = compilation_of(a);
+    return call_marked(ARGUMENTS, &infer, &place);
+}
+
+#define AT_ENTRY(symbol, what)                                                                                         \
+    { .name = (symbol), .replacement = (lc_any_function *)hooked_##what, .original = &(what), .at_entry = true }
+
+const lc_hook lc_julia_frame_hooks[] = {
+    {.name = "jl_filename", .original = &current_file},
+    {.name = "jl_lineno", .original = &current_line},
+    AT_ENTRY("ijl_toplevel_eval_in", eval),
+    AT_ENTRY("ijl_expand_with_loc_warn", lower),
+    AT_ENTRY("jl_compile_method_internal", compile),
+    AT_ENTRY("jl_type_infer", infer),
+    {0},
+};
+
+/* One pass outwards through a stack and its chain of GC frames together. */
+typedef struct {
+    lc_agent_thread *thread;
+    lc_unwind_target *target;
+    uint64_t *frames;
+    uint32_t count, at;
+    position statement; /* Julia's current one, as the next eval outwards last left it */
+} pass;
+
+static bool can_read(const pass *in, uint64_t address, size_t size) {
+    lc_unwind_target *target = in->target;
+    if (address >= target->stack.start && address < target->stack.end && size <= target->stack.end - address)
+        return true;
+    return target->reach(target, address) && target->reach(target, address + size - sizeof address);
+}
+
+/* Moves on to the call whose part of the stack holds an address. */
+static bool find_call(pass *in, uint64_t address) {
+    const uint64_t *starts = in->target->stack_pointers;
+    while (in->at + 1 < in->count && !(starts[in->at] <= address && address < starts[in->at + 1])) in->at++;
+    return in->at + 1 < in->count;
+}
+
+/* All tasks share Julia's record of the current statement, so it counts only while it is in this eval's own file. */
+static lc_place place_of_eval(pass *in, const mark *found) {
+    lc_place place = found->place;
+    if (!lc_julia_is_known() || (place.file && place.file == in->statement.file)) {
+        place.file = in->statement.file;
+        place.line = in->statement.line;
+    }
+    in->statement = found->before;
+    return place;
+}
+
+static void show_mark(pass *in, const mark *found) {
+    if (found->signature != lc_julia_frame_hooks || !find_call(in, (uintptr_t)found)) return;
+    uint64_t *frame = &in->frames[in->at];
+    if (!in->at || !lc_is_agent_code(*frame)) return;
+    lc_place place = found->is_eval ? place_of_eval(in, found) : found->place;
+    bool is_compilation = place.kind == LC_PLACE_COMPILED;
+    uint64_t address = is_compilation || place.file ? lc_place_address(in->thread, &place) : 0;
+    if (!address) return;
+    /* The method that is being compiled goes under the compiler's entry. */
+    frame[0] = is_compilation ? frame[-1] : address;
+    if (is_compilation) frame[-1] = address;
+}
+
+static void show_interpreted(pass *in, uint64_t link) {
+    if (!lc_julia_is_known() || !can_read(in, link - LC_INTERPRETER_STATE_BYTES, LC_INTERPRETER_STATE_BYTES)) return;
+    /* The word before the link is set once the state is complete. */
+    if (!((const uint64_t *)lc_pointer_to(link))[-1] || !find_call(in, link)) return;
+    uint64_t address = lc_interpreted_place(in->thread, link);
+    if (address) in->frames[in->at] = address;
+}
+
+void lc_julia_mark_frames(lc_agent_thread *thread, lc_unwind_target *target, uint64_t *frames, uint32_t count) {
+    pass in = {thread, target, frames, count, .statement = current_statement()};
+    thread->own.julia_walks++;
+    const gc_frame *link = *(const gc_frame *const *)lc_pointer_to(lc_julia_pgcstack());
+    for (uint32_t left = count * MOST_GC_FRAMES_IN_A_CALL; link && left; left--, link = link->previous) {
+        uint64_t address = (uintptr_t)link;
+        if (address % sizeof address || !can_read(&in, address, sizeof *link)) return;
+        if ((link->roots & KIND_BITS) == INTERPRETER_KIND)
+            show_interpreted(&in, address);
+        else if (!link->roots && can_read(&in, address, sizeof(mark)))
+            show_mark(&in, (const mark *)link);
+    }
+}

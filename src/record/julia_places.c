@@ -1,0 +1,90 @@
+#include "record/julia_places.h"
+
+#include <string.h>
+
+#include "query/mine.h"
+
+lc_location lc_julia_places_find(const lc_julia_places *places, uint64_t address) {
+    uint32_t row = lc_map_get(&places->rows, address);
+    return row ? places->locations.items[row - 1] : (lc_location){0};
+}
+
+void lc_julia_places_add(lc_julia_places *places, lc_symbolizer *symbolizer, lc_julia_process *julia,
+                         const lc_wire_julia_place *record) {
+    if (lc_map_get(&places->rows, record->address)) return;
+    lc_location outer = lc_julia_places_find(places, record->outer);
+    LC_PUSH(places->locations, lc_symbolize_julia_place(symbolizer, julia, record, outer));
+    *lc_map_at(&places->rows, record->address) = (uint32_t)places->locations.count;
+}
+
+void lc_julia_places_free(lc_julia_places *places) {
+    lc_map_free(&places->rows);
+    lc_map_free(&places->is_mine);
+    LC_ARRAY_FREE(places->locations);
+}
+
+static bool is_top_level(const lc_profile *profile, lc_frame_id frame) {
+    const lc_function *function = lc_frame_function(profile, frame);
+    return !function->flags && !strcmp(lc_profile_text(profile, function->name), LC_JULIA_TOP_LEVEL);
+}
+
+static bool is_mine(lc_julia_places *places, const lc_profile *profile, lc_frame_id frame) {
+    uint32_t *answer = lc_map_at(&places->is_mine, frame);
+    if (!*answer) *answer = 1 + lc_frame_is_mine(profile, frame);
+    return *answer == 2;
+}
+
+/* Julia gives the file `none` to the program after -e, and also to code that was built while a program ran. The cost
+   of such code belongs to the user's line that ran it. */
+static bool has_false_position(lc_julia_places *places, const lc_profile *profile, lc_stack_id caller, lc_frame_id id) {
+    lc_string file = profile->frames.items[id].file;
+    if (strcmp(lc_profile_text(profile, file), "none") != 0) return false;
+    bool is_statement = is_top_level(profile, id), is_under_mine = false;
+    for (; caller; caller = profile->stacks.items[caller].parent) {
+        lc_frame_id above = profile->stacks.items[caller].frame;
+        if (profile->frames.items[above].file == file && !is_statement) return false;
+        is_under_mine = is_under_mine || (lc_frame_function(profile, above)->language == LC_LANGUAGE_JULIA &&
+                                          is_mine(places, profile, above));
+    }
+    return is_under_mine;
+}
+
+static lc_frame_id without_position(lc_profile *profile, lc_frame_id id) {
+    lc_function function = *lc_frame_function(profile, id);
+    function.file = 0;
+    lc_frame frame = {lc_profile_add_function(profile, function), .flags = profile->frames.items[id].flags};
+    return lc_profile_add_frame(profile, frame);
+}
+
+/* Within the same task, or 0. */
+static lc_stack_id nearest_julia_caller(const lc_profile *profile, lc_stack_id stack) {
+    for (; stack; stack = profile->stacks.items[stack].parent) {
+        lc_frame_id frame = profile->stacks.items[stack].frame;
+        if (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) return 0;
+        if (lc_frame_function(profile, frame)->language == LC_LANGUAGE_JULIA) break;
+    }
+    return stack;
+}
+
+/* An eval knows its statement, and the code that it runs knows the line better. The runtime between them is left out.
+   A macro may move a statement to the macro's own file, and then both frames stay. */
+static lc_stack_id caller_of_statement(const lc_profile *profile, lc_stack_id caller, lc_frame_id frame) {
+    lc_stack_id nearest = nearest_julia_caller(profile, caller);
+    lc_stack above = profile->stacks.items[nearest];
+    bool is_same = nearest && is_top_level(profile, above.frame) &&
+                   profile->frames.items[above.frame].file == profile->frames.items[frame].file;
+    return is_same ? above.parent : caller;
+}
+
+lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id frame) {
+    const lc_function *function = lc_frame_function(profile, frame);
+    if (function->flags & LC_FUNCTION_COMPILED) {
+        /* The compiler's entry calls inference for the same method, and both are hooked. */
+        lc_stack_id nearest = nearest_julia_caller(profile, caller);
+        if (nearest && profile->stacks.items[nearest].frame == frame) return caller;
+    } else if (function->language == LC_LANGUAGE_JULIA) {
+        if (is_top_level(profile, frame)) caller = caller_of_statement(profile, caller, frame);
+        if (has_false_position(places, profile, caller, frame)) frame = without_position(profile, frame);
+    }
+    return lc_profile_add_stack(profile, caller, frame);
+}
