@@ -14,6 +14,7 @@
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
 #define SHORT_PAUSE (2 * LC_MILLISECOND)
+#define LONGEST_SLEEP (10 * LC_SECOND)
 #define LONGEST_WRITE (20 * LC_MILLISECOND)
 
 /* Past this the ring is left to fill, and agents count what they lose. */
@@ -110,17 +111,20 @@ static void copy_record(lc_drain *drain, const lc_ring_record *record) {
     if (drain->perf) tell_perf(drain->perf, drained + 1);
 }
 
-/* A writer never sleeps over a record. If its id names nothing, or a sleeper, it was killed there. */
+/* A writer sleeps over a record only if a handler of the program's does, as a collector's may. An id that stays asleep
+   for long has come to name another thread. */
 static bool writer_is_gone(lc_drain *drain, uint32_t writer) {
     uint64_t tail = atomic_load(&drain->session->ring.tail);
     if (!drain->stuck_since || drain->stuck_tail != tail) {
         drain->stuck_tail = tail;
         drain->stuck_since = lc_now();
     }
-    if (lc_now() - drain->stuck_since < LONGEST_WRITE) return false;
+    int64_t stuck_for = lc_now() - drain->stuck_since;
+    if (stuck_for < LONGEST_WRITE) return false;
     char state = lc_thread_state((pid_t)writer);
     lc_ring_record again;
-    return (!state || strchr("SZX", state)) && lc_ring_peek(&drain->session->ring, &again) == LC_RING_UNFINISHED;
+    return (!state || strchr("ZX", state) || (state == 'S' && stuck_for > LONGEST_SLEEP)) &&
+           lc_ring_peek(&drain->session->ring, &again) == LC_RING_UNFINISHED;
 }
 
 static lc_ring_state read_ring(lc_drain *drain) {
