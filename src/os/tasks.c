@@ -1,0 +1,71 @@
+#include "os/tasks.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/file.h"
+
+enum { LARGEST_LIST = 1 << 24, LARGEST_STATUS = 16 << 10 };
+
+void lc_list_threads(pid_t pid, lc_ids *ids) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/task", pid);
+    ids->count = 0;
+    DIR *folder = opendir(path);
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.') LC_PUSH(*ids, (pid_t)strtol(entry->d_name, NULL, 10));
+    closedir(folder);
+}
+
+void lc_list_children(pid_t pid, lc_ids *ids) {
+    lc_list_threads(pid, ids);
+    lc_buffer text = {0};
+    for (size_t i = 0; i < ids->count; i++) {
+        char path[64];
+        lc_error error;
+        (void)snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, ids->items[i]);
+        lc_read_file(path, LARGEST_LIST, &text, &error);
+    }
+    ids->count = 0;
+    char *at = lc_buffer_text(&text);
+    for (long child; (child = strtol(at, &at, 10)) > 0;) LC_PUSH(*ids, (pid_t)child);
+    LC_ARRAY_FREE(text);
+}
+
+size_t lc_read_task_file(pid_t pid, pid_t tid, const char *name, char *text, size_t size) {
+    char path[96];
+    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = fd < 0 ? 0 : read(fd, text, size - 1);
+    if (fd >= 0) close(fd);
+    size_t length = count > 0 ? (size_t)count : 0;
+    text[length] = '\0';
+    return length;
+}
+
+bool lc_read_schedule(pid_t pid, pid_t tid, lc_schedule *schedule) {
+    char text[96], *at = text;
+    if (!lc_read_task_file(pid, tid, "schedstat", text, sizeof text)) return false;
+    schedule->cpu_time = strtoll(at, &at, 10);
+    schedule->turns = strtoull(strrchr(at, ' ') ? strrchr(at, ' ') : at, NULL, 10);
+    return true;
+}
+
+static const char *value_of(const char *text, const char *label) {
+    const char *at = strstr(text, label);
+    return at ? at + strlen(label) : "";
+}
+
+bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status) {
+    char text[LARGEST_STATUS];
+    if (!lc_read_task_file(pid, tid, "status", text, sizeof text)) return false;
+    *status = (lc_task_status){.state = *value_of(text, "\nState:\t"),
+                               .process = (pid_t)strtol(value_of(text, "\nTgid:"), NULL, 10),
+                               .tracer = (pid_t)strtol(value_of(text, "\nTracerPid:"), NULL, 10),
+                               .sleeps = strtoull(value_of(text, "\nvoluntary_ctxt_switches:"), NULL, 10)};
+    return true;
+}

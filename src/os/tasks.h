@@ -1,0 +1,35 @@
+/* The threads and children of another process, and what the scheduler says of each thread. */
+#ifndef LC_OS_TASKS_H
+#define LC_OS_TASKS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/array.h"
+
+typedef LC_ARRAY(pid_t) lc_ids;
+
+/* Both replace what `ids` held. It is empty if the process is gone. */
+void lc_list_threads(pid_t pid, lc_ids *ids);
+void lc_list_children(pid_t pid, lc_ids *ids);
+
+/* The start of /proc/PID/task/TID/NAME, terminated. Returns its length, which is 0 if it cannot be read. */
+size_t lc_read_task_file(pid_t pid, pid_t tid, const char *name, char *text, size_t size);
+
+typedef struct {
+    int64_t cpu_time; /* ns; up to a tick behind while the thread is on a processor */
+    uint64_t turns;   /* how often it has been given a processor */
+} lc_schedule;
+
+bool lc_read_schedule(pid_t pid, pid_t tid, lc_schedule *schedule);
+
+typedef struct {
+    char state; /* R also while it waits for a processor */
+    pid_t process, tracer;
+    uint64_t sleeps; /* how often it has given up its processor */
+} lc_task_status;
+
+bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status);
+
+#endif
