@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "agent/channel.h"
+#include "agent/julia/lint.h"
 #include "agent/lifecycle.h"
 #include "agent/threads.h"
 #include "base/memory.h"
@@ -130,6 +131,7 @@ const char *linecost_flush(void) {
 }
 
 const char *linecost_stop(void) {
+    if (recording_pid == getpid()) lc_julia_lint();
     lc_agent_lock();
     return unlocking(stop());
 }

@@ -12,6 +12,7 @@ typedef struct {
 
     const char *output; /* NULL unless it was given */
     bool quiet;
+    bool infer;
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
 

@@ -31,7 +31,8 @@ static diagnosis try_recording(void) {
     diagnosis result = {.health = BROKEN};
     char *command[] = {"/bin/sh", "-c", "i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done", NULL};
     lc_recording recording;
-    if (!lc_recording_create(&recording, &(lc_record_options){"/dev/null", 1000, "auto"}, &result.finding))
+    if (!lc_recording_create(&recording, &(lc_record_options){.output = "/dev/null", .rate = 1000, .engine = "auto"},
+                             &result.finding))
         return result;
     lc_command_outcome outcome;
     if (lc_record_command(&recording, command, &outcome, &result.finding)) {

@@ -150,6 +150,9 @@ const lc_option lc_options[] = {
     {"engine", 0, LC_OPTIONS_RECORD, "NAME",
      "What triggers a sample. The default, auto, takes perf events where they are allowed.", set_text, FIELD(engine),
      engine_choice},
+    {"infer", 0, LC_OPTIONS_RECORD, NULL,
+     "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
+     FIELD(infer), NULL},
 
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
     {"top-down", 0, LC_OPTIONS_TREE, NULL, "Put each of my lines under the line that called it.", set_flag,

@@ -34,18 +34,23 @@ static char *link_from_plain_path(const char *agent, lc_error *error) {
     return NULL;
 }
 
-char *lc_find_agent(lc_error *error) {
-    static const char *const places[] = {AGENT, "../lib/linecost/" AGENT};
-    char *self = realpath("/proc/self/exe", NULL), *agent = NULL;
-    for (size_t i = 0; self && !agent && i < LC_COUNT_OF(places); i++) {
+char *lc_find_own_file(const char *in_build, const char *installed, lc_error *error) {
+    const char *const places[] = {in_build, installed};
+    char *self = realpath("/proc/self/exe", NULL), *found = NULL;
+    for (size_t i = 0; self && !found && i < LC_COUNT_OF(places); i++) {
         char *path = lc_format("%.*s%s", (int)(lc_base_name(self) - self), self, places[i]);
-        agent = realpath(path, NULL);
+        found = realpath(path, NULL);
         free(path);
     }
-    if (!agent)
-        lc_error_set(error, "cannot find " AGENT " beside %s or in ../lib/linecost; build or install linecost again",
+    if (!found)
+        lc_error_set(error, "cannot find %s or %s beside %s; build or install linecost again", in_build, installed,
                      self ? self : "/proc/self/exe");
     free(self);
+    return found;
+}
+
+char *lc_find_agent(lc_error *error) {
+    char *agent = lc_find_own_file(AGENT, "../lib/linecost/" AGENT, error);
     if (!agent || !strpbrk(agent, " :")) return agent;
     char *link = link_from_plain_path(agent, error);
     free(agent);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "record/address_space.h"
+#include "record/lint.h"
 #include "record/pools.h"
 
 enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
@@ -35,6 +36,7 @@ typedef struct {
     uint64_t mark;
     lc_map unpaired_threads; /* by source and tid: the id, plus one, of a thread that the other has not announced */
     lc_process_id id;
+    bool measured; /* later samples are the lint's */
     lc_address_space space;
     LC_ARRAY(lc_stack_id) origins;
     LC_ARRAY(thread) threads;
@@ -232,7 +234,7 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
     image *in = entry ? &builder->images.items[entry - 1] : NULL;
     const void *body = record;
     if (record->type == LC_WIRE_SAMPLE) {
-        add_sample(builder, in, body);
+        if (!in || !in->measured) add_sample(builder, in, body);
     } else if (!in) {
         if (record->type == LC_WIRE_IMAGE) add_image(builder, body);
         if (fd >= 0) close(fd);
@@ -244,6 +246,8 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
+        case LC_WIRE_MEASURED: in->measured = true; break;
+        case LC_WIRE_FINDING: lc_lint_store(builder->namer.profile, body); break;
         default: break;
         }
     }

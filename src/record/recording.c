@@ -10,6 +10,7 @@
 #include "os/process.h"
 #include "record/builder.h"
 #include "record/drain.h"
+#include "record/lint.h"
 #include "record/perf_events.h"
 #include "store/store.h"
 
@@ -48,6 +49,10 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (!choose_engine(options->engine, &use_perf, error) ||
         !lc_segment_create(&recording->segment, LC_SECOND / options->rate, error))
         return false;
+    if (options->infer && !lc_lint_request(recording->segment.session, error)) {
+        lc_segment_close(&recording->segment);
+        return false;
+    }
     recording->profile = lc_profile_new();
     recording->profile->samples.totals_only = true;
     describe_setting(recording->profile, options->rate, use_perf);
@@ -113,6 +118,7 @@ static void *build(void *argument) {
                                                     "are lost. It may have a memory error.");
         if (batch.flush_asked != atomic_load(&session->flush_done)) {
             save(recording);
+            lc_lint_answer(session, recording->profile);
             atomic_store(&session->flush_done, batch.flush_asked);
             lc_announce_change(&session->flush_done);
         }
@@ -162,6 +168,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     work->builder = NULL;
     info->duration = duration;
     info->cpu_time = cpu_time;
+    lc_lint_conclude(recording->segment.session, recording->profile);
     info->complete = true;
     save(recording);
     recording->saved = work->writer != NULL;

@@ -11,6 +11,7 @@ typedef struct {
     const char *output; /* a pattern, as lc_destination_open takes it */
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
+    bool infer;
 } lc_record_options;
 
 typedef struct {

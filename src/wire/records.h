@@ -22,6 +22,8 @@ typedef enum {
     LC_WIRE_ORIGIN,
     LC_WIRE_SAMPLE,
     LC_WIRE_JULIA_PLACE, /* wire/julia_place.h */
+    LC_WIRE_MEASURED,    /* a head alone: what the image does from now on is not the program's work */
+    LC_WIRE_FINDING,
 } lc_wire_type;
 
 enum {
@@ -107,5 +109,12 @@ typedef struct {
     uint16_t origins[LC_ORIGIN_KINDS];
     uint64_t frames[]; /* innermost first */
 } lc_wire_sample;
+
+/* With no file, the message is a note. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t line;
+    char kind[32], message[512], file[4096];
+} lc_wire_finding;
 
 #endif

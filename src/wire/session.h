@@ -12,7 +12,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 1 };
+enum { LC_SESSION_LAYOUT = 2, LC_HOT_LINES_BYTES = 1 << 17 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -33,6 +33,14 @@ typedef struct {
     /* An agent takes the next number, and the recorder echoes it once all that came before is named and written. */
     _Atomic uint32_t flush_asked, flush_done;
     char failure[512]; /* why the file could not be written, or empty; set before `flush_done` and `state` */
+
+    struct {
+        char script[4096];        /* the path of lint.jl, or empty if no lint is wanted */
+        _Atomic bool asked;       /* once an agent has set it, each flush brings `hot_lines` up to date */
+        _Atomic uint32_t version; /* odd while they are being written */
+        char hot_lines[LC_HOT_LINES_BYTES];
+        _Atomic int64_t duration, cpu_time; /* ns that the last lint took, and that all of them used */
+    } lint;
 
     lc_ring ring;
 } lc_session;

@@ -13,7 +13,6 @@ Base.@kwdef mutable struct Options
     flags::Vector{String} = String[]
     output::Union{String,Nothing} = nothing
     view::Symbol = :text
-    lint::Bool = false
 end
 
 function expect(name::Symbol, @nospecialize(value), type::Type, what::String)::Any
@@ -34,8 +33,7 @@ function Options(given::Keywords)::Options
         elseif name === :wall
             expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--wall")
         elseif name === :lint
-            options.lint = expect(name, value, Bool, "true or false")::Bool
-            options.lint && throw(ArgumentError("this version of LineCost has no lint"))
+            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--infer")
         elseif name === :output
             options.output = abspath(expanduser(String(expect(name, value, AbstractString, "a path"))::String))
         elseif name === :view
