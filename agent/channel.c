@@ -16,6 +16,7 @@ enum { PATIENCE_MS = 50, FLUSH_POLL_MS = 20, WAKE_AT_PERCENT = 25 };
 static lc_session *_Atomic session;
 static _Atomic uint32_t image;
 static pid_t image_pid;
+static int64_t started_at;
 static uint16_t head_flags;
 static char variable[64];
 /* Where the reader stood when it last kept us waiting in vain, plus one. We do not wait for it twice. */
@@ -71,11 +72,15 @@ void lc_channel_begin_image(const char *command) {
     lc_wire_image *record = lc_channel_reserve_patiently(LC_WIRE_IMAGE, sizeof *record + length, syscall(SYS_gettid));
     if (!record) return;
     record->pid = (uint32_t)image_pid;
-    record->started_at = lc_clock_read(CLOCK_REALTIME);
+    record->started_at = started_at ? started_at : lc_clock_read(CLOCK_REALTIME);
     record->mark = getauxval(AT_RANDOM);
     prctl(PR_GET_NAME, record->name);
     memcpy(record->command, command, length);
     lc_channel_send(record);
+}
+
+void lc_channel_set_start_time(int64_t time) {
+    started_at = time;
 }
 
 uint32_t lc_channel_image(void) {

@@ -17,6 +17,8 @@ const char *lc_channel_variable(void);
 
 /* Announces this process as a new image, whose threads and code have all yet to be announced. */
 void lc_channel_begin_image(const char *command);
+/* For a program that began before the agent came: when, in ns since 1970. */
+void lc_channel_set_start_time(int64_t time);
 /* The current image's serial number, or 0 when the channel is closed. */
 uint32_t lc_channel_image(void);
 /* False in a child that was made without the fork handlers, as by vfork or clone. */

@@ -6,8 +6,10 @@
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +20,9 @@
 #include "base/memory.h"
 #include "os/clock.h"
 
-enum { MOST_OPTIONS = 64, POLL_MS = 20, LONGEST_WAIT_S = 120 };
+enum { MOST_OPTIONS = 64, POLL_MS = 20, LONGEST_WAIT_S = 120, START_TIME_FIELD = 22 };
+
+static const char prefix[] = LC_SESSION_VARIABLE "=";
 
 static char message[1024];
 static pid_t recording_pid; /* the process that started the recording, if one did */
@@ -67,22 +71,68 @@ static const char *start_recorder(const char *linecost, const char *const *optio
     return NULL;
 }
 
-static const char *start(const char *linecost, const char *const *options) {
-    if (lc_channel_image() && lc_session_is_recording(lc_channel_session()))
+/* In ns since 1970, rounded up to the kernel's unit, or 0. Code may have been compiled at any time since then. */
+static int64_t process_start_time(void) {
+    char text[1024] = "";
+    int fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return 0;
+    /* The second field is the name, in brackets, which may hold anything. */
+    const char *field = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(fd);
+    for (int i = 2; field && i < START_TIME_FIELD; i++) field = strchr(field + 1, ' ');
+    if (!field) return 0;
+    int64_t since_boot = (strtoll(field, NULL, 10) + 1) * (LC_SECOND / sysconf(_SC_CLK_TCK));
+    return lc_clock_read(CLOCK_REALTIME) - lc_clock_read(CLOCK_BOOTTIME) + since_boot;
+}
+
+static bool is_recorded(void) {
+    return lc_channel_image() && lc_session_is_recording(lc_channel_session());
+}
+
+static const char *leave_ended_session(void) {
+    if (is_recorded())
         return fail(recording_pid == getpid() ? "a recording is already running: stop it first"
                                               : "linecost is already recording this process from outside");
     lc_threads_stop_all();
     lc_channel_close();
-    char answer[sizeof message] = "";
-    if (start_recorder(linecost, options, answer, sizeof answer)) return message;
-    static const char prefix[] = LC_SESSION_VARIABLE "=";
-    const char *variable = strstr(answer, prefix);
-    if (!variable) return fail("%s", answer[0] ? answer : "the recorder ended at once");
-    if (!lc_agent_join(variable + strlen(prefix), true))
-        return fail("cannot join the recorder: %s and its agent may be from different versions", linecost);
+    return NULL;
+}
+
+static bool join(const char *session) {
+    lc_channel_set_start_time(process_start_time());
+    if (!lc_agent_join(session, true)) return false;
     /* Where Yama allows a process's memory to be read by its ancestors only. */
     prctl(PR_SET_PTRACER, lc_channel_session()->recorder_pid);
+    return true;
+}
+
+static const char *start(const char *linecost, const char *const *options) {
+    char answer[sizeof message] = "";
+    if (leave_ended_session() || start_recorder(linecost, options, answer, sizeof answer)) return message;
+    const char *variable = strstr(answer, prefix);
+    if (!variable) return fail("%s", answer[0] ? answer : "the recorder ended at once");
+    if (!join(variable + strlen(prefix)))
+        return fail("cannot join the recorder: %s and its agent may be from different versions", linecost);
     recording_pid = getpid();
+    return NULL;
+}
+
+static const char *join_another(const char *session) {
+    if (leave_ended_session()) return message;
+    return join(session) ? NULL : fail("that recording is over, or belongs to another user or machine");
+}
+
+static const char *add_source(const char *name, const char *text, size_t length, bool uncertain) {
+    if (!is_recorded()) return fail("no recording is running");
+    size_t name_size = strlen(name) + 1, size = sizeof(lc_wire_source) + length + name_size;
+    if (length > LC_RING_LARGEST_RECORD || size > LC_RING_LARGEST_RECORD)
+        return fail("%s is longer than %d bytes", name, LC_RING_LARGEST_RECORD);
+    lc_wire_source *record = lc_channel_reserve_patiently(LC_WIRE_SOURCE, size, (uint32_t)syscall(SYS_gettid));
+    if (!record) return fail("the recorder cannot keep up");
+    record->length = (uint32_t)length;
+    record->uncertain = uncertain;
+    memcpy(mempcpy(record->bytes, text, length), name, name_size);
+    lc_channel_send(record);
     return NULL;
 }
 
@@ -112,15 +162,19 @@ static const char *stop(void) {
     return failure;
 }
 
-static const char *unlocking(const char *failure) {
+static const char *unlocking(const char *answer) {
     lc_agent_unlock();
-    return failure;
+    return answer;
+}
+
+/* Libraries that are loaded from now on must find the agent's __gmon_start__. */
+static void become_global(void) {
+    Dl_info self;
+    if (dladdr(message, &self)) dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 const char *linecost_start(const char *linecost, const char *const *options) {
-    /* Libraries that are loaded from now on must find the agent's __gmon_start__. */
-    Dl_info self;
-    if (dladdr(message, &self)) dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+    become_global();
     lc_agent_lock();
     return unlocking(start(linecost, options));
 }
@@ -134,4 +188,20 @@ const char *linecost_stop(void) {
     if (recording_pid == getpid()) lc_julia_lint();
     lc_agent_lock();
     return unlocking(stop());
+}
+
+const char *linecost_session(void) {
+    lc_agent_lock();
+    return unlocking(is_recorded() ? lc_channel_variable() + strlen(prefix) : NULL);
+}
+
+const char *linecost_join(const char *session) {
+    become_global();
+    lc_agent_lock();
+    return unlocking(join_another(session));
+}
+
+const char *linecost_add_source(const char *name, const char *text, size_t length, bool uncertain) {
+    lc_agent_lock();
+    return unlocking(add_source(name, text, length, uncertain));
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "os/clock.h"
+
 /* The first range that ends above the address. */
 static size_t position_of(const lc_address_space *space, uint64_t address) {
     size_t low = 0, high = space->ranges.count;
@@ -102,7 +104,8 @@ lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
               : lc_symbolize_unknown(namer->symbolizer, address);
     if (range) {
         int64_t built_at = lc_binary_modified_at(range->binary);
-        lc_keep_sources(&namer->sources, namer->profile, built_at ? built_at : space->started_at);
+        /* A second's grace, since an installer or a copy may write a source and its binary in either order. */
+        lc_keep_sources(&namer->sources, namer->profile, built_at ? built_at + LC_SECOND : space->started_at);
     }
     return location;
 }

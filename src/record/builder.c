@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "record/address_space.h"
+#include "record/julia_roles.h"
 #include "record/lint.h"
 #include "record/pools.h"
 
@@ -127,6 +128,7 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
     lc_process process = {.pid = record->pid, .rank = -1, .name = intern_name(profile, record->name)};
     process.command = lc_profile_intern(profile, record->command);
     process.host = profile->info.host;
+    process.name = lc_julia_role(profile, process);
     image added = {.mark = record->mark, .id = lc_profile_add_process(profile, process)};
     added.serials[source_of(&record->head)] = record->head.image;
     added.space = (lc_address_space){.namer = &builder->namer, .started_at = record->started_at};
@@ -245,6 +247,7 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
         case LC_WIRE_ORIGIN: add_origin(in, body); break;
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
+        case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
         case LC_WIRE_MEASURED: in->measured = true; break;
         case LC_WIRE_FINDING: lc_lint_store(builder->namer.profile, body); break;

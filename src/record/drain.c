@@ -44,6 +44,7 @@ static bool is_well_formed(const void *record, size_t size) {
     if (size < sizeof(lc_wire_head)) return false;
     const lc_wire_code *code = record;
     const lc_wire_code_bytes *part = record;
+    const lc_wire_source *source = record;
     const lc_wire_origin *origin = record;
     const lc_wire_sample *sample = record;
     switch (((const lc_wire_head *)record)->type) {
@@ -55,6 +56,7 @@ static bool is_well_formed(const void *record, size_t size) {
         return ends_in_text(record, size, offsetof(lc_wire_code, path)) && code->start < code->end &&
                code->build_id_length <= LC_MAX_BUILD_ID && code->byte_count <= LC_LARGEST_IMAGE;
     case LC_WIRE_CODE_BYTES: return size >= sizeof *part && part->length <= size - sizeof *part;
+    case LC_WIRE_SOURCE: return size >= sizeof *source && ends_in_text(record, size, sizeof *source + source->length);
     case LC_WIRE_ORIGIN: return size >= sizeof *origin && origin->count * sizeof(uint64_t) <= size - sizeof *origin;
     case LC_WIRE_SAMPLE: return size >= sizeof *sample && sample->added * sizeof(uint64_t) <= size - sizeof *sample;
     case LC_WIRE_MEASURED: return true;

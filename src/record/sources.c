@@ -1,5 +1,6 @@
 #include "record/sources.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "os/clock.h"
@@ -15,8 +16,7 @@ static void keep_file(lc_profile *profile, lc_string path, int64_t compiled_at) 
     lc_buffer text = {0};
     lc_error error;
     if (lc_read_file(name, LARGEST_SOURCE, &text, &error)) {
-        /* A second's grace, since an installer or a copy may write the two files in either order. */
-        bool newer = compiled_at && lc_nanoseconds(status.st_mtim) > compiled_at + LC_SECOND;
+        bool newer = compiled_at && lc_nanoseconds(status.st_mtim) > compiled_at;
         lc_profile_add_source(profile,
                               (lc_source){path, newer ? LC_SOURCE_NEWER_THAN_CODE : 0, text.items, text.count});
     } else {
@@ -31,10 +31,37 @@ void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, int64_t comp
         lc_string file = profile->frames.items[frame].file;
         if (!file || lc_map_get(&keeper->files_seen, file) || !lc_frame_is_mine(profile, frame)) continue;
         *lc_map_at(&keeper->files_seen, file) = 1;
-        keep_file(profile, file, compiled_at);
+        uint32_t offer = lc_map_get(&keeper->offer_by_path, file);
+        if (offer)
+            lc_profile_add_source(profile, keeper->offers.items[offer - 1]);
+        else
+            keep_file(profile, file, compiled_at);
     }
 }
 
+static bool is_stored(const lc_profile *profile, lc_source source) {
+    const lc_source *stored = lc_profile_find_source(profile, source.path);
+    return stored && stored->flags == source.flags && stored->length == source.length &&
+           memcmp(stored->text, source.text, source.length) == 0;
+}
+
+void lc_offer_source(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_source *record) {
+    lc_string path = lc_profile_intern(profile, record->bytes + record->length);
+    char *text = memcpy(lc_alloc((size_t)record->length + 1, 1), record->bytes, record->length);
+    lc_source source = {path, record->uncertain ? LC_SOURCE_NEWER_THAN_CODE : 0, text, record->length};
+    uint32_t *offer = lc_map_at(&keeper->offer_by_path, path);
+    if (!*offer) {
+        LC_PUSH(keeper->offers, (lc_source){0});
+        *offer = (uint32_t)keeper->offers.count;
+    }
+    free((void *)keeper->offers.items[*offer - 1].text);
+    keeper->offers.items[*offer - 1] = source;
+    if (lc_map_get(&keeper->files_seen, path) && !is_stored(profile, source)) lc_profile_add_source(profile, source);
+}
+
 void lc_source_keeper_free(lc_source_keeper *keeper) {
+    for (size_t i = 0; i < keeper->offers.count; i++) free((void *)keeper->offers.items[i].text);
+    LC_ARRAY_FREE(keeper->offers);
+    lc_map_free(&keeper->offer_by_path);
     lc_map_free(&keeper->files_seen);
 }

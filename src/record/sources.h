@@ -4,15 +4,20 @@
 
 #include "base/map.h"
 #include "model/profile.h"
+#include "wire/records.h"
 
 /* Zeroed to start with. */
 typedef struct {
     size_t frames_seen;
     lc_map files_seen;
+    LC_ARRAY(lc_source) offers; /* whose texts the keeper owns */
+    lc_map offer_by_path;       /* an index, plus one */
 } lc_source_keeper;
 
 /* Looks at the frames that are new since the last call, whose code was compiled at that time, in ns since 1970. */
 void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, int64_t compiled_at);
+/* The program's own text takes the place of the file. It too is stored only if a frame names it, now or later. */
+void lc_offer_source(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_source *record);
 void lc_source_keeper_free(lc_source_keeper *keeper);
 
 #endif

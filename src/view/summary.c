@@ -93,14 +93,16 @@ static void check_lines(lc_summary *summary, const lc_selection *selection) {
 static void check_sources(lc_summary *summary, const lc_profile *profile) {
     const char *first = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < profile->sources.count; i++)
-        if (profile->sources.items[i].flags & LC_SOURCE_NEWER_THAN_CODE && !count++)
-            first = lc_base_name(lc_profile_text(profile, profile->sources.items[i].path));
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const lc_source *source = &profile->sources.items[i];
+        if (!(source->flags & LC_SOURCE_NEWER_THAN_CODE) || lc_profile_find_source(profile, source->path) != source)
+            continue;
+        if (!count++) first = lc_base_name(lc_profile_text(profile, source->path));
+    }
     if (count)
         ADD_CAVEAT(
-            summary,
-            "%s%s changed after being compiled, so costs may be beside the wrong text. Rebuild, and record again.",
-            first, count > 1 ? " and other files" : "");
+            summary, "%s%s changed after being compiled, so costs may be beside the wrong text. %s, and record again.",
+            first, count > 1 ? " and other files" : "", lc_ends_with(first, ".jl") ? "Include it anew" : "Rebuild");
 }
 
 lc_summary lc_summarise(const lc_selection *selection) {

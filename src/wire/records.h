@@ -19,6 +19,7 @@ typedef enum {
     LC_WIRE_THREAD_END,
     LC_WIRE_CODE,
     LC_WIRE_CODE_BYTES,
+    LC_WIRE_SOURCE,
     LC_WIRE_ORIGIN,
     LC_WIRE_SAMPLE,
     LC_WIRE_JULIA_PLACE, /* wire/julia_place.h */
@@ -85,6 +86,14 @@ typedef struct {
     uint64_t offset, length;
     uint8_t bytes[];
 } lc_wire_code_bytes;
+
+/* The text that the program compiled under a name, which need not be a file's. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t length;    /* of the text */
+    uint32_t uncertain; /* some of the sampled code may come from another version */
+    char bytes[];       /* the text, and then the name, terminated */
+} lc_wire_source;
 
 /* A place that handed work to others. Their stacks continue into it. */
 typedef struct {
