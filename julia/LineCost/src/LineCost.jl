@@ -14,12 +14,19 @@ end
 
 Base.showerror(io::IO, error::LineCostError) = print(io, "LineCost: ", error.message)
 
+say(message::String)::Nothing = print(stderr, "LineCost: $message\n")
+
 include("executable.jl")
 include("agent.jl")
 include("json.jl")
 include("options.jl")
 include("recording.jl")
+include("sources.jl")
+include("workers.jl")
 include("reading.jl")
 include("macros.jl")
+include("precompile.jl")
+include("loading.jl")
+include("warm_up.jl")
 
 end

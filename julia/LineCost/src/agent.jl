@@ -2,16 +2,12 @@
 
 using Base.Libc: Libdl
 
-const AGENT = Ref{Ptr{Cvoid}}(C_NULL)
+global_symbol(name::Symbol)::Ptr{Cvoid} = ccall(:dlsym, Ptr{Cvoid}, (Ptr{Cvoid}, Cstring), C_NULL, name)
 
 "An agent that is in the process already is the one to use: two would both take the sampling signal."
 function agent_function(name::Symbol)::Ptr{Cvoid}
-    if AGENT[] == C_NULL
-        present = ccall(:dlsym, Ptr{Cvoid}, (Ptr{Cvoid}, Cstring), C_NULL, name)
-        present == C_NULL || return present
-        AGENT[] = Libdl.dlopen(agent_path(), Libdl.RTLD_NOW)
-    end
-    return Libdl.dlsym(AGENT[], name)
+    present = global_symbol(name)
+    return present == C_NULL ? Libdl.dlsym(Libdl.dlopen(agent_path()), name) : present
 end
 
 check(failure::Cstring)::Nothing = failure == C_NULL ? nothing : throw(LineCostError(message_in(unsafe_string(failure))))
@@ -25,3 +21,17 @@ end
 
 agent_flush()::Nothing = check(ccall(agent_function(:linecost_flush), Cstring, ()))
 agent_stop()::Nothing = check(ccall(agent_function(:linecost_stop), Cstring, ()))
+
+"The name of the recording that this process is in. It loads no agent."
+function agent_session()::Union{String,Nothing}
+    ask_agent = global_symbol(:linecost_session)
+    session = ask_agent == C_NULL ? Cstring(C_NULL) : ccall(ask_agent, Cstring, ())
+    return session == C_NULL ? nothing : unsafe_string(session)
+end
+
+"A text that is refused is only missing from the profile, which its readers say."
+function agent_add_source(name::String, text::String, uncertain::Bool)::Nothing
+    ccall(agent_function(:linecost_add_source), Cstring, (Cstring, Ptr{UInt8}, Csize_t, Bool),
+          name, text, sizeof(text), uncertain)
+    return nothing
+end

@@ -33,14 +33,25 @@ end
 "linecost's message, without its name."
 message_in(said::String)::String = replace(strip(said), r"^linecost: "m => "", r" \(see linecost .* --help\)" => "")
 
-"Runs linecost with its output going to `output`. Its warnings are passed on, and its failure is thrown."
-function run_linecost(words::Vector{String}, @nospecialize(output::IO))::Nothing
+"Returns its output, unless that goes straight to ours. Its warnings are passed on, and its failure is thrown."
+function run_command(command::Cmd, capture::Bool)::String
+    output, errors = Pipe(), Pipe()
     # A session that names nothing keeps a recording in progress from following this child.
-    command = addenv(Cmd([executable(); words]), "LINECOST_SESSION" => "none")
-    said = IOBuffer()
-    flush(output)
-    process = run(ignorestatus(command), devnull, output, said)
-    text = String(take!(said))
-    success(process) || throw(LineCostError(isempty(text) ? "linecost $(words[1]) was killed" : message_in(text)))
-    print(stderr, text)
+    command = addenv(command, "LINECOST_SESSION" => "none")
+    process = run(command, devnull, capture ? output : RawFD(1), errors; wait=false)
+    answer = capture ? read_to_end(output) : ""
+    said = message_in(read_to_end(errors))
+    success(process) || throw(LineCostError(isempty(said) ? "$(command.exec[1]) was killed" : said))
+    isempty(said) || say(said)
+    return answer
+end
+
+read_to_end(pipe::Pipe)::String = (close(pipe.in); read(pipe.out, String))
+
+linecost_command(words::Vector{String})::Cmd = Cmd(pushfirst!(words, executable()))
+
+"Given the descriptor, linecost can see a terminal's width and colours. A notebook's `stdout` has none."
+function print_output(command::Cmd)::Nothing
+    flush(stdout)
+    print(stdout, run_command(command, !(stdout isa Union{Base.TTY,Base.PipeEndpoint,IOStream})))
 end

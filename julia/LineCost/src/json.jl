@@ -10,8 +10,8 @@ function read_json(io::IOBuffer)::Any
     next == '[' && return read_json_items!(list -> push!(list, read_json(io)), Any[], io, ']')
     next == '{' && return read_json_items!(object -> read_json_field!(object, io), JsonObject(), io, '}')
     start = position(io)
-    skipchars(!in(",]}\n"), io)
-    word = String(io.data[start+1:position(io)])
+    length = position(skipchars(!in(",]}\n"), io)) - start
+    word = String(read(seek(io, start), length))
     return word == "null" ? nothing : word in ("true", "false") ? word == "true" : parse(Float64, word)
 end
 

@@ -12,7 +12,7 @@ function recorded(expression::Any, @nospecialize(options::Tuple))::Expr
     for option in options
         push!(given.args, option_pair(option))
     end
-    body = Expr(:block, :(begin_recording(recording)), esc(expression))
+    body = Expr(:block, :(begin_unless_recorded(recording)), esc(expression))
     return Expr(:block, :(local recording = Recording($given)), Expr(:tryfinally, body, :(finish(recording))))
 end
 

@@ -1,16 +1,15 @@
 # Showing a profile, and giving it to Julia code.
 
 reader_words(command::String, path::AbstractString, query::Keywords)::Vector{String} =
-    String[command; query_flags(query); "--"; path]
+    push!(pushfirst!(query_flags(query), command), "--", path)
 
 print_reader(command::String, path::AbstractString, query::Keywords)::Nothing =
-    run_linecost(reader_words(command, path, query), stdout)
+    print_output(linecost_command(reader_words(command, path, query)))
 
 "The answer of one of linecost's commands, with `--json`."
 function ask(command::String, path::AbstractString, query::Keywords)::JsonObject
-    answer = IOBuffer()
-    run_linecost(reader_words(command, path, Pair{Symbol,Any}[query; :json => true]), answer)
-    return read_json(seekstart(answer))
+    words = reader_words(command, path, push!(copy(query), :json => true))
+    return read_json(IOBuffer(run_command(linecost_command(words), true)))
 end
 
 function show_profile(path::String, view::Symbol, query::Keywords)::Nothing
@@ -37,21 +36,8 @@ tree(path::AbstractString=latest(); query...)::Nothing = print_reader("tree", pa
 "    LineCost.source([path]; file, query...)\n\nPrints your source, with a bar beside each line."
 source(path::AbstractString=latest(); query...)::Nothing = print_reader("source", path, keywords(values(query)))
 
-const MaybeText = Union{String,Nothing}
-
 "One row of [`rows`](@ref). `func` and `mod` are so named because `function` and `module` are keywords."
-const Row = @NamedTuple begin
-    name::String
-    func::MaybeText
-    signature::MaybeText
-    file::MaybeText
-    line::Union{Int,Nothing}
-    mod::MaybeText
-    self::Float64
-    total::Float64
-    samples::Int
-    causes::Dict{Symbol,Float64}
-end
+const Row = NamedTuple{(:name, :func, :signature, :file, :line, :mod, :self, :total, :samples, :causes)}
 
 function row_from(json::JsonObject)::Row
     line = json["line"]

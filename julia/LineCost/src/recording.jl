@@ -2,10 +2,12 @@
 
 mutable struct Recording
     const options::Options
+    "How its report is to be filtered."
+    const query::Keywords
     path::String
 end
 
-Recording(given::Keywords) = Recording(Options(given), "")
+Recording(given::Keywords) = Recording(Options(given), Keywords(), "")
 
 Base.@kwdef mutable struct Session
     const lock::ReentrantLock = ReentrantLock()
@@ -35,16 +37,29 @@ output_flag(path::String)::String = "--output=" * replace(path, "%" => "%%")
 "Ctrl-C waits, so that the agent and `SESSION` never disagree."
 exclusively(action::Function) = disable_sigint(() -> @lock SESSION.lock action())
 
+const RECORDED_FROM_OUTSIDE =
+    "linecost is recording this process from outside, so that profile covers this code, and no other is made"
+
+is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session() !== nothing
+
 @noinline function begin_recording(recording::Recording)::Nothing
     exclusively() do
         SESSION.running === nothing ||
             throw(LineCostError("a recording is already running, and they do not nest. LineCost.stop() ends it"))
+        is_recorded_from_outside() && throw(LineCostError(RECORDED_FROM_OUTSIDE))
+        workers = workers_here()
+        forget_replacements()
         recording.path = destination(recording.options)
-        agent_start([recording.options.flags; output_flag(recording.path)])
+        agent_start(push!(copy(recording.options.flags), output_flag(recording.path)))
         SESSION.running = recording
+        follow_workers(workers)
     end
     return nothing
 end
+
+"A script that has a `@profview` in it can still be run under `linecost run`."
+@noinline begin_unless_recorded(recording::Recording)::Nothing =
+    is_recorded_from_outside() ? say(RECORDED_FROM_OUTSIDE) : begin_recording(recording)
 
 "False if this recording is not the one that is running."
 function end_recording(recording::Recording)::Bool
@@ -52,14 +67,18 @@ function end_recording(recording::Recording)::Bool
         SESSION.running === recording || return false
         SESSION.running = nothing
         SESSION.latest = recording.path
-        agent_stop()
+        try
+            offer_sources()
+        finally
+            agent_stop()
+        end
         return true
     end
 end
 
 "What follows the measured time."
 function present(recording::Recording)::Nothing
-    show_profile(recording.path, recording.options.view, Keywords())
+    show_profile(recording.path, recording.options.view, recording.query)
 end
 
 @noinline function finish(recording::Recording)::Nothing
@@ -96,6 +115,7 @@ function latest()::String
     exclusively() do
         recording = SESSION.running
         if recording !== nothing
+            offer_sources()
             agent_flush()
             return recording.path
         end

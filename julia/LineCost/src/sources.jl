@@ -1,0 +1,97 @@
+# The text that code was compiled from, where the recorder cannot read it from a file: what was typed, and what a
+# file held when it was included. The profile stores only the texts that its samples run through.
+
+struct Snapshot
+    text::String
+    "It replaced another text in the course of the current recording, so both may have been sampled."
+    replaced::Bool
+end
+
+const SNAPSHOTS = Dict{String,Snapshot}()
+"With its name, a text must fit in one of the agent's records. A longer file is judged by its time alone."
+const LONGEST_TEXT = 250_000
+
+function current_text(path::String)::Union{String,Nothing}
+    try
+        return isfile(path) && filesize(path) <= LONGEST_TEXT ? read(path, String) : nothing
+    catch failure
+        failure isa Union{Base.IOError,SystemError} || rethrow()
+        return nothing
+    end
+end
+
+is_installed(path::String)::Bool =
+    startswith(path, Sys.STDLIB::String) || any(depot -> startswith(path, joinpath(depot, "packages", "")), DEPOT_PATH)
+
+function take_snapshot(path::String)::Nothing
+    text = current_text(path)
+    @lock SESSION.lock begin
+        old = pop!(SNAPSHOTS, path, nothing)
+        replaced = old !== nothing && SESSION.running !== nothing && (old.replaced || old.text != text)
+        text === nothing || (SNAPSHOTS[path] = Snapshot(text, replaced))
+    end
+    return nothing
+end
+
+on_include(::Module, path::String)::Nothing = is_installed(path) ? nothing : take_snapshot(path)
+
+"A package under development is loaded from its cache, with no `include`, but only if that matches its files."
+function on_package(package::Base.PkgId)::Nothing
+    origin = get(Base.pkgorigins, package, nothing)
+    entry = origin === nothing ? nothing : origin.path
+    (entry === nothing || is_installed(entry) || basename(dirname(entry)) != "src") && return
+    snapshot_folder(dirname(entry))
+end
+
+function snapshot_folder(folder::String)::Nothing
+    Sys.isexecutable(folder) || return
+    for path in readdir(folder; join=true)
+        endswith(path, ".jl") ? take_snapshot(path) : isdir(path) && !islink(path) && snapshot_folder(path)
+    end
+end
+
+forget_replacements()::Nothing = (map!(snapshot -> Snapshot(snapshot.text, false), values(SNAPSHOTS)); nothing)
+
+function loaded(name::String)::Union{Module,Nothing}
+    for package in Base.loaded_modules_array()
+        String(nameof(package)) == name && return package
+    end
+    return nothing
+end
+
+"Revise compiles anew the methods that an edit changed, and not those that it moved: then neither text is right."
+function offer_snapshots()::Nothing
+    revising = loaded("Revise") !== nothing
+    for (path, snapshot) in SNAPSHOTS
+        text = revising ? something(current_text(path), snapshot.text) : snapshot.text
+        agent_add_source(path, text, snapshot.replaced || text != snapshot.text)
+    end
+end
+
+"The REPL calls an input `REPL[n]` by its place in the history, counted from the start of this session."
+function offer_repl_inputs()::Nothing
+    provider = Base.active_repl
+    hasproperty(provider, :interface) && isdefined(provider, :interface) || return
+    provider = provider.interface.modes[1].hist
+    history, first = provider.history, provider.start_idx::Int
+    for index in first+1:length(history)::Int
+        entry = history[index]
+        agent_add_source("REPL[$(index - first)]", entry isa String ? entry : entry.content::String, false)
+    end
+end
+
+"The code of every `-e` and `-E` is called `none`, so it can be told only where there is one."
+function offer_command_line()::Nothing
+    commands = Base.JLOptions().commands
+    commands == C_NULL && return
+    code = String[text for (option, text) in Base.unsafe_load_commands(commands) if option in ('e', 'E')]
+    length(code) == 1 && agent_add_source("none", code[1], false)
+    return nothing
+end
+
+function offer_sources()::Nothing
+    offer_snapshots()
+    offer_command_line()
+    isdefined(Base, :active_repl) && offer_repl_inputs()
+    return nothing
+end

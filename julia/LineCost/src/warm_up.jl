@@ -1,0 +1,39 @@
+# Run while the package is precompiled, so that a session neither waits for our code to compile nor samples that.
+# It needs no linecost, which may be installed later.
+
+function warm_up()::Nothing
+    given = keywords((rate=1, wall=true, lint=false, output="a.lcp", view=:none))
+    output_flag(destination(Recording(given).options))
+    reader_words("top", "a.lcp", keywords((by=:line, all=true, limit=1, under="f")))
+    macroexpand(LineCost, :(@profview f() rate=1))
+    macroexpand(LineCost, :(@linecost f()))
+    row = """{"name":"\\u0001","function":"f","signature":"()","file":"a.jl","line":1,"module":"A","self":1,"total":1,
+              "samples":1,"causes":{"gc":1},"list":[null,true]}"""
+    row_from(read_json(IOBuffer(row)))
+    run_command(`true`, true)
+    run_command(`true`, false)
+    return nothing
+end
+
+if ccall(:jl_generating_output, Cint, ()) != 0
+    warm_up()
+    for action in (__init__, on_exit, start, stop, latest, view, top, tree, source, rows)
+        Base.precompile(action, ())
+    end
+    for action in (begin_recording, begin_unless_recorded, finish, present)
+        Base.precompile(action, (Recording,))
+    end
+    for type in (Int, Bool, String, Symbol)
+        Base.precompile(Pair{Symbol,Any}, (Symbol, type))
+    end
+    for count in 1:5
+        Base.precompile(getindex, (Type{Pair{Symbol,Any}}, fill(Pair{Symbol,Any}, count)...))
+    end
+    for stream in (Base.TTY, Base.PipeEndpoint, IOStream)
+        Base.precompile(print, (stream, String))
+        Base.precompile(flush, (stream,))
+    end
+    Base.precompile(Recording, (Keywords,))
+    Base.precompile(on_include, (Module, String))
+    Base.precompile(on_package, (Base.PkgId,))
+end
