@@ -34,6 +34,10 @@ typedef struct {
 #define LC_HOOK(function)                                                                                              \
     { .name = #function, .replacement = (lc_any_function *)hooked_##function }
 
+/* The same with a comma after it, for a hook that calls the function through `original_function`. */
+#define LC_HOOK_ROW(function)                                                                                          \
+    {.name = #function, .replacement = (lc_any_function *)hooked_##function, .original = &original_##function},
+
 /* Each list ends with a NULL name, and the list of lists with NULL. A list must last, and its hooks stay for the life
    of the process. A later call adds more, and skips the lists that it knows. */
 void lc_hooks_install(const lc_hook *const *lists);

@@ -13,6 +13,7 @@
 #include "agent/julia/tasks.h"
 #include "agent/pools.h"
 #include "agent/sampler.h"
+#include "agent/signal_stack.h"
 #include "os/clock.h"
 #include "wire/environment.h"
 
@@ -55,8 +56,8 @@ static void install_once(void) {
     installed = true;
     lc_children_prepare();
     lc_signals_install(lc_take_sample);
-    lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_library_hooks, lc_child_hooks,
-                                         lc_pool_hooks, lc_julia_task_hooks, lc_julia_interpreter_hooks,
+    lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_library_hooks,
+                                         lc_child_hooks, lc_pool_hooks, lc_julia_task_hooks, lc_julia_interpreter_hooks,
                                          lc_julia_frame_hooks, lc_julia_lint_hooks, NULL});
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }

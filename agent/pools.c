@@ -40,9 +40,7 @@ REGION_OPENERS(DEFINE_REGION_HOOK)
 LC_DEFINE_HOOK_BEFORE(__kmpc_fork_call, before_fork_call)
 LC_DEFINE_HOOK_BEFORE(exec_blas_async, before_blas)
 
-#define ROW(function) {.name = #function, .replacement = hooked_##function, .original = &original_##function},
-
 const lc_hook lc_pool_hooks[] = {
     {.name = "omp_get_level", .original = &nesting_level},
-    REGION_OPENERS(ROW) ROW(__kmpc_fork_call) ROW(exec_blas_async){0},
+    REGION_OPENERS(LC_HOOK_ROW) LC_HOOK_ROW(__kmpc_fork_call) LC_HOOK_ROW(exec_blas_async){0},
 };

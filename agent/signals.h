@@ -1,10 +1,13 @@
-/* The sampling signal: sharing it with glibc, and keeping it off stacks that are too small for it. */
+/* The sampling signal, and sharing it with glibc. */
 #ifndef LC_AGENT_SIGNALS_H
 #define LC_AGENT_SIGNALS_H
 
 #include <stdbool.h>
 
 #include "agent/hook.h"
+#include "wire/records.h"
+
+#define LC_SAMPLE_BIT (UINT64_C(1) << (LC_SAMPLE_SIGNAL - 1))
 
 /* `timer_value` is what the thread's timer was created with, and NULL for a signal from a perf event. */
 typedef void lc_sample_handler(void *timer_value, void *context);
@@ -15,6 +18,11 @@ void lc_signals_reclaim(void);
 
 /* Holds the calling thread's samples back, or lets them through. Returns whether they were held back before. */
 bool lc_signals_hold(bool held);
+/* Lets them through, without those that are waiting, which the stack may have no room for. */
+void lc_signals_discard_and_release(void);
+
+/* From now on samples land on the stack that is in use. */
+void lc_signals_avoid_alternate_stacks(void);
 
 extern const lc_hook lc_signal_hooks[];
 

@@ -35,6 +35,12 @@ class Harmless(Case):
     def test_a_sample_may_land_in_a_handler_on_a_small_alternate_stack(self) -> None:
         self.survive("small_altstack")
 
+    def test_a_tiny_coroutine_a_jump_out_of_a_handler_and_glibcs_own_thread_are_all_sampled(self) -> None:
+        for mode in ("coroutine", "jump", "aio"):
+            with self.subTest(mode):
+                self.record("-q", PROGRAMS / "tight_spots", mode)
+                self.assert_sampled("spin")
+
     def test_a_smashed_stack_is_counted_as_truncated(self) -> None:
         self.survive("bad_stack")
         self.assert_sampled("smashed")
