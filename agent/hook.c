@@ -41,16 +41,36 @@ static bool read_other_object(const struct dl_phdr_info *object, lc_dynamic *dyn
     return false;
 }
 
-static void overwrite(const struct dl_phdr_info *object, uint64_t *word, uint64_t value) {
-    uint64_t address = (uintptr_t)word;
+/* Read-only memory that is writable for now. Every process start pays for these calls, so the changes share them. */
+static struct {
+    uint64_t start, size;
+    int protection;
+} unguarded;
+
+static void guard_again(void) {
+    if (unguarded.size) mprotect(lc_pointer_to(unguarded.start), unguarded.size, unguarded.protection);
+    unguarded.size = 0;
+}
+
+static bool make_writable(const struct dl_phdr_info *object, uint64_t address) {
+    if (address - unguarded.start < unguarded.size) return true;
+    guard_again();
     const Elf64_Phdr *segment = segment_around(object, address);
-    if (!segment) return;
-    void *page = lc_pointer_to(lc_page_of(address));
+    if (!segment || lc_is_writable(address)) return segment;
+    /* Of a writable segment, the loader has protected only a part. */
+    bool whole = !(segment->p_flags & PF_W);
+    uint64_t first = object->dlpi_addr + segment->p_vaddr, start = lc_page_of(whole ? first : address);
+    uint64_t size = whole ? first + segment->p_memsz - start : LC_PAGE;
     int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    bool guarded = !lc_is_writable(address);
-    if (guarded && mprotect(page, LC_PAGE, protection | PROT_WRITE) != 0) return;
-    __atomic_store_n(word, value, __ATOMIC_RELEASE);
-    if (guarded) mprotect(page, LC_PAGE, protection);
+    if (mprotect(lc_pointer_to(start), size, protection | PROT_WRITE) != 0) return false;
+    unguarded.start = start;
+    unguarded.size = size;
+    unguarded.protection = protection;
+    return true;
+}
+
+static void overwrite(const struct dl_phdr_info *object, uint64_t *word, uint64_t value) {
+    if (make_writable(object, (uintptr_t)word)) __atomic_store_n(word, value, __ATOMIC_RELEASE);
 }
 
 static void patch_entry(const struct dl_phdr_info *object, const lc_hook *hook, uint64_t entry) {
@@ -140,6 +160,7 @@ static int refresh(struct dl_phdr_info *first, size_t size, void *new_lists) {
     for (size_t i = 0; i < hook_count; i++) hooks[i].found = hooks[i].fresh = false;
     dl_iterate_phdr(redirect_definitions, NULL);
     if (highest_fresh) dl_iterate_phdr(redirect_references, NULL);
+    guard_again();
     for (size_t i = 0; i < hook_count; i++)
         if (hooks[i].fresh && hooks[i].hook->on_found) hooks[i].hook->on_found();
     return 1;
