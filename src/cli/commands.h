@@ -13,6 +13,7 @@ typedef enum {
     LC_OPERANDS_NONE,
     LC_OPERANDS_PROFILE, /* at most one */
     LC_OPERANDS_COMMAND, /* at least one, and the first ends our options */
+    LC_OPERANDS_PID,     /* exactly one */
 } lc_operands;
 
 typedef struct {
@@ -36,6 +37,7 @@ static inline bool lc_command_takes(const lc_command *command, const lc_option *
 
 int lc_command_run(const lc_arguments *arguments);
 int lc_command_report(const lc_arguments *arguments);
+int lc_command_attach(const lc_arguments *arguments);
 int lc_command_top(const lc_arguments *arguments);
 int lc_command_tree(const lc_arguments *arguments);
 int lc_command_source(const lc_arguments *arguments);

@@ -126,6 +126,11 @@ SETTER(set_time) {
     return lc_fail(error, "--time takes FROM:TO in seconds, with 0 <= FROM < TO, as in 1.5:4 or 2:, not '%s'", value);
 }
 
+SETTER(set_duration) {
+    if (read_time(value, '\0', &arguments->duration) && arguments->duration > 0) return true;
+    return lc_fail(error, "--seconds takes a number above 0, as in 10 or 0.5, not '%s'", value);
+}
+
 static const char *engine_choice(size_t index) {
     static const char *const engines[] = {"auto", "perf", "timer", NULL};
     return engines[index];
@@ -140,6 +145,7 @@ static const char *grouping_choice(size_t index) {
 }
 
 const lc_option lc_options[] = {
+    {"seconds", 0, LC_OPTIONS_ATTACH, "N", "End the recording after this long.", set_duration, 0, NULL},
     {"output", 'o', LC_OPTIONS_RECORD, "FILE",
      "Where to save the profile. The default is linecost.lcp, and the previous one is kept as linecost.lcp.old. "
      "%p, %h and %r stand for the pid, the host and the rank.",

@@ -16,6 +16,7 @@ enum {
     LC_OPTIONS_JSON = 1 << 6,
     LC_OPTIONS_TREE = 1 << 7,
     LC_OPTIONS_HELP = 1 << 8,
+    LC_OPTIONS_ATTACH = 1 << 9,
 };
 
 typedef struct lc_option lc_option;

@@ -65,6 +65,8 @@ static bool take_option(const lc_command *command, int code, char **argv, lc_arg
 static bool check_operands(const lc_command *command, const lc_arguments *arguments, lc_error *error) {
     if (command->operands == LC_OPERANDS_COMMAND)
         return arguments->operand_count > 0 || lc_fail(error, "%s needs a command to profile", command->name);
+    if (command->operands == LC_OPERANDS_PID)
+        return arguments->operand_count == 1 || lc_fail(error, "%s needs one pid", command->name);
     int most = command->operands == LC_OPERANDS_PROFILE ? 1 : 0;
     if (arguments->operand_count <= most) return true;
     return lc_fail(error, "%s takes %s, so '%s' is one too many", command->name, most ? "one file" : "no operand",

@@ -1,10 +1,8 @@
 #include "os/tasks.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "os/file.h"
 
@@ -37,14 +35,8 @@ void lc_list_children(pid_t pid, lc_ids *ids) {
 }
 
 size_t lc_read_task_file(pid_t pid, pid_t tid, const char *name, char *text, size_t size) {
-    char path[96];
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t count = fd < 0 ? 0 : read(fd, text, size - 1);
-    if (fd >= 0) close(fd);
-    size_t length = count > 0 ? (size_t)count : 0;
-    text[length] = '\0';
-    return length;
+    ssize_t length = lc_read_start(text, size, "/proc/%d/task/%d/%s", pid, tid, name);
+    return length > 0 ? (size_t)length : 0;
 }
 
 bool lc_read_schedule(pid_t pid, pid_t tid, lc_schedule *schedule) {

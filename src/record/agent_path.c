@@ -57,29 +57,40 @@ char *lc_find_agent(lc_error *error) {
     return link;
 }
 
-static const char *why_not_into_elf(Elf *elf) {
+typedef enum { OTHER_FILE, STATIC_PROGRAM, PROGRAM_OF_32_BITS } program_kind;
+
+static program_kind kind_of_elf(Elf *elf) {
     size_t count;
-    if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &count) != 0) return NULL;
-    if (gelf_getclass(elf) != ELFCLASS64) return "is a 32-bit program";
+    if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &count) != 0) return OTHER_FILE;
+    if (gelf_getclass(elf) != ELFCLASS64) return PROGRAM_OF_32_BITS;
     GElf_Phdr segment;
     for (size_t i = 0; i < count; i++)
-        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP) return NULL;
-    return "is statically linked";
+        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP) return OTHER_FILE;
+    return STATIC_PROGRAM;
 }
 
-const char *lc_why_agent_cannot_enter(const char *executable) {
+static program_kind kind_of(const char *executable) {
+    /* The loader has no interpreter of its own, and does preload. */
+    if (lc_starts_with(lc_base_name(executable), "ld-")) return OTHER_FILE;
+    int fd = open(executable, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) return OTHER_FILE;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    program_kind kind = kind_of_elf(elf);
+    elf_end(elf);
+    close(fd);
+    return kind;
+}
+
+bool lc_is_statically_linked(const char *executable) {
+    return kind_of(executable) == STATIC_PROGRAM;
+}
+
+const char *lc_why_not_sampled(const char *executable) {
     struct stat status;
     if (stat(executable, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
     if ((status.st_mode & S_ISUID) && status.st_uid != getuid()) return "is setuid";
     if ((status.st_mode & S_ISGID) && status.st_gid != getgid()) return "is setgid";
     if (getuid() != 0 && getxattr(executable, "security.capability", NULL, 0) > 0) return "has file capabilities";
-    /* The loader has no interpreter of its own, and does preload. */
-    int fd = lc_starts_with(lc_base_name(executable), "ld-") ? -1 : open(executable, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return NULL;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    const char *reason = why_not_into_elf(elf);
-    elf_end(elf);
-    close(fd);
-    return reason;
+    return kind_of(executable) == PROGRAM_OF_32_BITS ? "is a 32-bit program" : NULL;
 }

@@ -11,7 +11,9 @@ char *lc_find_own_file(const char *in_build, const char *installed, lc_error *er
    and in ../lib/linecost once installed. */
 char *lc_find_agent(lc_error *error);
 
-/* Why the loader would not preload anything into this executable, as in "is statically linked"; or NULL. */
-const char *lc_why_agent_cannot_enter(const char *executable);
+/* No loader preloads the agent into such a program, so it is sampled from outside. */
+bool lc_is_statically_linked(const char *executable);
+/* Why this executable can be sampled neither way, as in "is setuid"; or NULL. */
+const char *lc_why_not_sampled(const char *executable);
 
 #endif

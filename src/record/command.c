@@ -6,18 +6,22 @@
 #include "os/process.h"
 #include "record/agent_path.h"
 #include "record/launch.h"
+#include "record/outside/observer.h"
 #include "wire/environment.h"
 
-static void note_command(lc_profile *profile, char *const *command) {
+/* Returns whether it is to be sampled from outside. */
+static bool note_command(lc_profile *profile, char *const *command) {
     lc_buffer line = {0};
     for (char *const *word = command; *word; word++) lc_buffer_format(&line, "%s%s", word == command ? "" : " ", *word);
     profile->info.command = lc_profile_intern(profile, lc_buffer_text(&line));
     LC_ARRAY_FREE(line);
 
     char *executable = lc_find_executable(command[0]);
-    const char *reason = executable ? lc_why_agent_cannot_enter(executable) : NULL;
+    const char *reason = executable ? lc_why_not_sampled(executable) : NULL;
     if (reason) lc_profile_add_note(profile, "%s %s, so it ran without being sampled.", command[0], reason);
+    bool is_static = executable && !reason && lc_is_statically_linked(executable);
     free(executable);
+    return is_static;
 }
 
 static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char *const *command, lc_error *error) {
@@ -40,12 +44,18 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
         lc_child_abandon(&child);
         return false;
     }
-    note_command(recording->profile, command);
+    bool is_static = note_command(recording->profile, command);
+    lc_observer *observer = lc_observer_of_command(recording, child.pid, is_static);
     *outcome = (lc_command_outcome){.exec_error = lc_child_start(&child)};
-    if (outcome->exec_error) return true;
+    if (outcome->exec_error) {
+        lc_observer_end(observer);
+        return true;
+    }
 
+    lc_observer_start(observer);
     lc_recording_begin(recording);
     lc_ending ending = lc_child_wait(&child);
+    lc_observer_end(observer);
     lc_recording_end(recording, ending.cpu_time);
     outcome->status = ending.status;
     return true;

@@ -72,17 +72,27 @@ static int64_t nanoseconds(struct timeval time) {
     return time.tv_sec * LC_SECOND + time.tv_usec * 1000;
 }
 
+/* It only peeks at the child's stops, since some are for the thread that samples it with ptrace. */
+static void wait_until_ended(const lc_child *child) {
+    for (siginfo_t signal = {.si_signo = SIGCHLD};;) {
+        siginfo_t change = {0};
+        if (waitid(P_PID, (id_t)child->pid, &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0) return;
+        if (change.si_pid && change.si_code != CLD_STOPPED && change.si_code != CLD_TRAPPED) return;
+        /* A program that suspends itself expects the shell to take over, and the shell watches us. */
+        if (signal.si_signo == SIGCHLD && change.si_code == CLD_STOPPED && change.si_status != SIGSTOP)
+            kill(getpid(), change.si_status);
+        if (sigwaitinfo(&child->awaited, &signal) < 0)
+            signal.si_signo = 0;
+        else if (signal.si_signo != SIGCHLD)
+            pass_on(child, &signal);
+    }
+}
+
 lc_ending lc_child_wait(lc_child *child) {
     int status = 0;
     struct rusage usage = {0};
-    for (pid_t changed; (changed = wait4(child->pid, &status, WNOHANG | WUNTRACED, &usage)) >= 0;) {
-        if (changed && !WIFSTOPPED(status)) break;
-        /* A program that suspends itself expects the shell to take over, and the shell watches us. */
-        if (changed && WSTOPSIG(status) != SIGSTOP) (void)raise(WSTOPSIG(status));
-        siginfo_t signal;
-        if (!changed && sigwaitinfo(&child->awaited, &signal) > 0 && signal.si_signo != SIGCHLD)
-            pass_on(child, &signal);
-    }
+    wait_until_ended(child);
+    wait4(child->pid, &status, 0, &usage);
     lc_witness_stop(&child->witness);
     return (lc_ending){WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
                        nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime)};

@@ -18,7 +18,7 @@
 
 struct lc_recording_work {
     const char *output_pattern;
-    bool use_perf;
+    LC_ARRAY(char *) notes;
     int64_t origin, saved_at;
     lc_samples unsaved;
     lc_builder *builder;
@@ -58,7 +58,8 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     describe_setting(recording->profile, options->rate, use_perf);
     struct lc_recording_work *work = recording->work = lc_alloc(1, sizeof *work);
     work->output_pattern = options->output;
-    work->use_perf = use_perf;
+    recording->use_perf = use_perf;
+    recording->perf_is_required = strcmp(options->engine, "perf") == 0;
     work->origin = work->saved_at = lc_now();
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
     return true;
@@ -143,11 +144,15 @@ void lc_recording_begin(lc_recording *recording) {
     work->writer = lc_store_writer_new(fileno(recording->output.file.stream), recording->output.path, &error);
     if (!work->writer) give_up_saving(recording, &error);
     save(recording);
-    work->drain = lc_drain_start(recording->segment.session, work->use_perf);
+    work->drain = lc_drain_start(recording->segment.session, recording->use_perf);
     work->has_thread = work->drain && pthread_create(&work->thread, NULL, build, recording) == 0;
     if (!work->has_thread)
         lc_profile_add_note(recording->profile,
                             "The recorder could not start its threads; `ulimit -u` may be too low.");
+}
+
+void lc_recording_add_note(lc_recording *recording, char *text) {
+    LC_PUSH(recording->work->notes, text);
 }
 
 void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
@@ -166,6 +171,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     info->lost = recording->segment.session->lost + lc_builder_lost(work->builder);
     lc_builder_free(work->builder);
     work->builder = NULL;
+    for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
     info->duration = duration;
     info->cpu_time = cpu_time;
     lc_lint_conclude(recording->segment.session, recording->profile);
@@ -179,6 +185,8 @@ void lc_recording_free(lc_recording *recording) {
     if (work->builder) lc_builder_free(work->builder);
     lc_store_writer_free(work->writer);
     lc_samples_free(&work->unsaved);
+    for (size_t i = 0; i < work->notes.count; i++) free(work->notes.items[i]);
+    LC_ARRAY_FREE(work->notes);
     free(work);
     lc_destination_close(&recording->output);
     lc_segment_close(&recording->segment);

@@ -19,6 +19,7 @@ typedef struct {
     lc_profile *profile;
     lc_segment segment;
     lc_destination output;
+    bool use_perf, perf_is_required;
     bool saved; /* after `end`: the file holds all of the profile */
 
     struct lc_recording_work *work;
@@ -32,6 +33,8 @@ bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *erro
 /* From here on nothing fails: what goes wrong becomes a note in the profile. It starts threads, which inherit the
    caller's signal mask. */
 void lc_recording_begin(lc_recording *recording);
+/* Takes over the text, which joins the profile's notes at the end. */
+void lc_recording_add_note(lc_recording *recording, char *text);
 /* `cpu_time` is the program's by the kernel's count, in ns, or 0 if that is not known. */
 void lc_recording_end(lc_recording *recording, int64_t cpu_time);
 

@@ -63,12 +63,6 @@ class Launch(Case):
         running.send("\n")
         running.expect("done")
 
-    def test_a_static_program_runs_with_a_message_and_its_child_is_followed(self) -> None:
-        done = self.record(shutil.copy(PROGRAMS / "static_launcher", self.folder / "launcher"), PROGRAMS / "steady")
-        self.assertEqual(done.stdout, "secure 0\nready\ndone\n")
-        self.assertIn("static", done.stderr)
-        self.assert_sampled("working")
-
     @unittest.skipUnless(os.geteuid() == 0, "only root can give a file to another user")
     def test_a_setuid_program_runs_with_a_message(self) -> None:
         program = shutil.copy(PROGRAMS / "launcher", self.folder)

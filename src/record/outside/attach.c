@@ -1,0 +1,67 @@
+#include "record/outside/attach.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/process.h"
+#include "os/tasks.h"
+#include "record/outside/observer.h"
+
+#define LOOK_AT_PROCESS_EVERY (50 * LC_MILLISECOND)
+
+static bool check_pid(pid_t pid, lc_error *error) {
+    lc_task_status status;
+    if (!lc_read_task_status(pid, pid, &status) || pid == getpid())
+        return lc_fail(error, "there is no process %d; `pgrep -a NAME` lists the pids of a program", pid);
+    if (status.process != pid)
+        return lc_fail(error, "%d is a thread of process %d; attach to that, and choose with --thread afterwards", pid,
+                       status.process);
+    return lc_process_lives(pid) || lc_fail(error, "process %d has ended; use `linecost run` to start it again", pid);
+}
+
+static void note_command(lc_profile *profile, pid_t pid) {
+    char line[4096];
+    size_t length = lc_read_task_file(pid, pid, "cmdline", line, sizeof line);
+    for (size_t i = 0; i + 1 < length; i++)
+        if (!line[i]) line[i] = ' ';
+    profile->info.command = lc_profile_intern(profile, line);
+}
+
+static void wait_for_end(pid_t pid, int64_t duration, const sigset_t *endings) {
+    int64_t end = duration ? lc_now() + duration : INT64_MAX;
+    for (int64_t left; (left = end - lc_now()) > 0 && lc_process_lives(pid);)
+        if (sigtimedwait(endings, NULL, &(struct timespec){0, LC_MIN(left, LOOK_AT_PROCESS_EVERY)}) > 0) return;
+}
+
+/* One that we were started to ignore, as by nohup, stays ignored. */
+static sigset_t ending_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t endings;
+    sigemptyset(&endings);
+    for (size_t i = 0; i < LC_COUNT_OF(numbers); i++) {
+        struct sigaction action;
+        sigaction(numbers[i], NULL, &action);
+        if (numbers[i] != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&endings, numbers[i]);
+    }
+    return endings;
+}
+
+bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, void (*on_start)(pid_t pid),
+                       lc_error *error) {
+    if (!check_pid(pid, error)) return false;
+    sigset_t endings = ending_signals();
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    lc_raise_descriptor_limit();
+    if (!lc_recording_open_output(recording, pid, error)) return false;
+    lc_observer *observer = lc_observer_attach(recording, pid, error);
+    if (!observer) return false;
+    note_command(recording->profile, pid);
+
+    lc_observer_start(observer);
+    lc_recording_begin(recording);
+    if (on_start) on_start(pid);
+    wait_for_end(pid, duration, &endings);
+    lc_recording_end(recording, lc_observer_end(observer));
+    return true;
+}

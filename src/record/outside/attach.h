@@ -1,0 +1,13 @@
+/* Recording a process that is already running. */
+#ifndef LC_RECORD_OUTSIDE_ATTACH_H
+#define LC_RECORD_OUTSIDE_ATTACH_H
+
+#include "record/recording.h"
+
+/* Takes a recording that has just been created. It fails only before anything is recorded.
+   `duration` is in ns, or 0 for no limit. The end of the process, SIGINT, SIGTERM and SIGHUP also end the recording.
+   Call it on the main thread, before any other exists. `on_start` is called once sampling is under way. */
+bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, void (*on_start)(pid_t pid),
+                       lc_error *error);
+
+#endif

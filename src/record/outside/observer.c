@@ -1,0 +1,190 @@
+#include "record/outside/observer.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "os/clock.h"
+#include "record/outside/sampler.h"
+
+#define LONGEST_CENSUS_PAUSE (50 * LC_MILLISECOND)
+
+enum { PAUSE_PER_CENSUS_COST = 100, NOTABLE_PERCENT = 10 };
+
+struct lc_observer {
+    lc_recording *recording;
+    lc_subjects subjects;
+    lc_sampler *sampler; /* NULL until there is something to sample */
+    bool use_perf, perf_is_required;
+    int64_t census_pause, next_census_at;
+    lc_sampling_flaws flaws;
+    lc_error refusal; /* the first, or empty */
+    sigset_t starter_mask;
+    pthread_t thread;
+    bool has_thread;
+    _Atomic uint32_t stopping;
+};
+
+static void finish_sampler(lc_observer *observer) {
+    if (!observer->sampler) return;
+    observer->sampler->settle(observer->sampler);
+    observer->flaws = observer->sampler->finish(observer->sampler);
+    observer->sampler = NULL;
+}
+
+static bool make_sampler(lc_observer *observer, lc_error *error) {
+    if (!observer->sampler && observer->use_perf) observer->sampler = lc_perf_sampler_new(&observer->subjects, error);
+    if (observer->sampler || observer->perf_is_required) return observer->sampler != NULL;
+    observer->use_perf = false;
+    observer->sampler = lc_ptrace_sampler_new(&observer->subjects);
+    return true;
+}
+
+static bool watch(lc_observer *observer, lc_subject *subject, lc_error *error) {
+    bool watched = make_sampler(observer, error) && observer->sampler->watch(observer->sampler, subject, error);
+    subject->watched = true;
+    return watched;
+}
+
+/* It is frequent at first, so that little of a short program is missed. */
+static void take_census(lc_observer *observer) {
+    int64_t used_before = lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    lc_subjects_take_census(&observer->subjects);
+    int64_t cost = lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - used_before;
+    for (size_t i = 0; i < observer->subjects.all.count; i++) {
+        lc_subject *each = observer->subjects.all.items[i];
+        lc_error error;
+        if (each->wanted && !each->watched && !watch(observer, each, &error) && !observer->refusal.message[0])
+            observer->refusal = error;
+    }
+    observer->census_pause *= 2;
+    if (observer->census_pause > LONGEST_CENSUS_PAUSE)
+        observer->census_pause = LC_MAX(LONGEST_CENSUS_PAUSE, PAUSE_PER_CENSUS_COST * cost);
+    observer->next_census_at = lc_now() + observer->census_pause;
+}
+
+static sigset_t only_suspending(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTSTP);
+    return signals;
+}
+
+static void suspend_if_asked(lc_observer *observer) {
+    sigset_t signals;
+    if (sigpending(&signals) != 0 || !sigismember(&signals, SIGTSTP)) return;
+    if (observer->sampler) observer->sampler->settle(observer->sampler);
+    if (sigismember(&observer->starter_mask, SIGTSTP)) return;
+    signals = only_suspending();
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+static bool has_work(const lc_observer *observer) {
+    for (size_t i = 0; observer->sampler && i < observer->subjects.all.count; i++)
+        if (observer->subjects.all.items[i]->wanted) return true;
+    return false;
+}
+
+static void *observe(void *argument) {
+    lc_observer *observer = argument;
+    while (!observer->stopping) {
+        if (lc_now() >= observer->next_census_at) take_census(observer);
+        if (has_work(observer)) {
+            observer->sampler->work(observer->sampler);
+        } else {
+            if (observer->sampler) observer->sampler->settle(observer->sampler);
+            lc_wait_for_change(&observer->stopping, 0, LC_MAX(observer->next_census_at - lc_now(), 1));
+        }
+        suspend_if_asked(observer);
+    }
+    finish_sampler(observer);
+    lc_subjects_take_census(&observer->subjects);
+    return NULL;
+}
+
+static lc_observer *new_observer(lc_recording *recording, pid_t root, bool only_static) {
+    lc_observer *observer = lc_alloc(1, sizeof *observer);
+    observer->recording = recording;
+    observer->subjects = (lc_subjects){.session = recording->segment.session, .root = root, .only_static = only_static};
+    observer->use_perf = recording->use_perf;
+    observer->perf_is_required = recording->perf_is_required;
+    observer->census_pause = LONGEST_CENSUS_PAUSE;
+    return observer;
+}
+
+static void name_engine(const lc_observer *observer) {
+    lc_profile *profile = observer->recording->profile;
+    profile->info.engine = lc_profile_intern(profile, observer->use_perf ? "perf" : "ptrace");
+}
+
+lc_observer *lc_observer_attach(lc_recording *recording, pid_t pid, lc_error *error) {
+    lc_observer *observer = new_observer(recording, pid, false);
+    lc_subject *root = lc_subjects_get(&observer->subjects, pid);
+    root->walker = lc_walker_open(recording->segment.session, pid, error);
+    bool watched = root->walker && watch(observer, root, error);
+    if (!watched && root->walker && observer->use_perf && !observer->perf_is_required) {
+        finish_sampler(observer);
+        observer->use_perf = false;
+        watched = watch(observer, root, error);
+    }
+    if (!watched) {
+        lc_observer_end(observer);
+        return NULL;
+    }
+    name_engine(observer);
+    return observer;
+}
+
+lc_observer *lc_observer_of_command(lc_recording *recording, pid_t child, bool child_is_static) {
+    lc_observer *observer = new_observer(recording, child, true);
+    observer->census_pause = child_is_static ? LC_MILLISECOND / 4 : 10 * LC_MILLISECOND;
+    if (!child_is_static) {
+        observer->next_census_at = lc_now() + observer->census_pause;
+        return observer;
+    }
+    /* The first perf event on an idle machine takes up to 60 ms, which must not be the program's first 60. */
+    lc_error error;
+    make_sampler(observer, &error);
+    name_engine(observer);
+    return observer;
+}
+
+void lc_observer_start(lc_observer *observer) {
+    sigset_t suspending = only_suspending();
+    pthread_sigmask(SIG_BLOCK, observer->sampler ? &suspending : NULL, &observer->starter_mask);
+    observer->has_thread = pthread_create(&observer->thread, NULL, observe, observer) == 0;
+    if (!observer->has_thread) lc_error_set(&observer->refusal, "no thread can be started; `ulimit -u` may be too low");
+}
+
+static void leave_notes(const lc_observer *observer) {
+    const lc_sampling_flaws *flaws = &observer->flaws;
+    if (observer->refusal.message[0])
+        lc_recording_add_note(observer->recording,
+                              lc_format("A process could not be sampled from outside: %s.", observer->refusal.message));
+    if (flaws->misplaced > LONGEST_CENSUS_PAUSE && 100 * flaws->misplaced > NOTABLE_PERCENT * flaws->weight)
+        lc_recording_add_note(
+            observer->recording,
+            lc_format("%d%% of the time was in the kernel, where kernel.perf_event_paranoid allows no "
+                      "samples, and is charged to what ran next. `--engine timer` places it exactly.",
+                      (int)(100 * flaws->misplaced / flaws->weight)));
+    if (flaws->short_writes)
+        lc_recording_add_note(observer->recording,
+                              lc_format("Stopping a thread for a sample may have made %llu of its writes return early, "
+                                        "with part of their bytes. The perf engine stops no thread.",
+                                        (unsigned long long)flaws->short_writes));
+}
+
+int64_t lc_observer_end(lc_observer *observer) {
+    observer->stopping = true;
+    lc_announce_change(&observer->stopping);
+    if (observer->has_thread) {
+        pthread_join(observer->thread, NULL);
+        pthread_sigmask(SIG_SETMASK, &observer->starter_mask, NULL);
+    }
+    finish_sampler(observer);
+    leave_notes(observer);
+    int64_t cpu_time = lc_subjects_cpu_time(&observer->subjects);
+    lc_subjects_free(&observer->subjects);
+    free(observer);
+    return cpu_time;
+}

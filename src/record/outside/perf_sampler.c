@@ -1,0 +1,244 @@
+/* The kernel copies each sample's registers and the top of its stack into a ring, and no thread is ever stopped. */
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/tasks.h"
+#include "record/outside/perf_rings.h"
+#include "record/outside/sampler.h"
+#include "record/outside/stopwatch.h"
+#include "record/outside/x86_64/stopped.h"
+
+enum {
+    LARGEST_COPY = 63 << 10, /* a record's size has 16 bits */
+    FEWEST_COPIES_IN_A_RING = 16,
+    FAULTS_IN_A_MILLISECOND = 256,
+    PAUSE_IN_MILLISECONDS = 5, /* a process that ends before its first records are read cannot be named */
+    MOST_LISTINGS = 4,
+};
+
+typedef struct {
+    struct perf_event_header header;
+    lc_perf_stamp stamp;
+    uint64_t fault_address; /* 0 at the end of a period */
+    uint64_t abi;           /* the rest follows only if this is not 0 */
+    uint64_t registers[LC_REGISTERS];
+    uint64_t room;
+    uint8_t stack[]; /* `room` bytes, and then how many of them were filled */
+} sample_record;
+
+typedef struct {
+    struct perf_event_header header;
+    uint32_t pid, parent_pid, tid, parent_tid;
+} task_record;
+
+typedef struct {
+    struct perf_event_header header;
+    uint64_t id, count;
+} lost_record;
+
+typedef struct {
+    pid_t tid;
+    lc_stopwatch watch;
+} thread;
+
+typedef struct {
+    lc_sampler interface;
+    lc_subjects *subjects;
+    lc_perf_rings *rings;
+    lc_descriptors events;
+    int64_t period, swept_at;
+    bool user_only;
+    lc_sampling_flaws flaws;
+    LC_ARRAY(thread) threads;
+    lc_map thread_by_tid; /* an index, plus one */
+    lc_map remapped;      /* the pids that have mapped code since their last sample */
+} perf_sampler;
+
+static lc_stopwatch *stopwatch_of(perf_sampler *sampler, uint32_t tid) {
+    uint32_t *entry = lc_map_at(&sampler->thread_by_tid, tid);
+    if (!*entry) {
+        LC_PUSH(sampler->threads, (thread){.tid = (pid_t)tid});
+        *entry = (uint32_t)sampler->threads.count;
+    }
+    return &sampler->threads.items[*entry - 1].watch;
+}
+
+static void on_thread_end(perf_sampler *sampler, const task_record *record) {
+    const lc_subject *subject = lc_subjects_find(sampler->subjects, (pid_t)record->pid);
+    if (subject && subject->walker) lc_feed_end_thread(lc_walker_feed(subject->walker), (pid_t)record->tid);
+    if (record->pid == record->tid) lc_map_remove(&sampler->remapped, record->pid);
+    uint32_t entry = lc_map_remove(&sampler->thread_by_tid, record->tid);
+    if (!entry) return;
+    thread moved = sampler->threads.items[entry - 1] = sampler->threads.items[--sampler->threads.count];
+    if (entry <= sampler->threads.count) *lc_map_at(&sampler->thread_by_tid, (uint64_t)moved.tid) = entry;
+}
+
+static void on_thread_birth(perf_sampler *sampler, const task_record *record) {
+    *stopwatch_of(sampler, record->tid) = (lc_stopwatch){.newborn = true};
+    if (record->pid == record->parent_pid) return;
+    /* A child inherits the events. But those of a static program end at exec, which the child may have called. */
+    lc_subject *child = lc_subjects_get(sampler->subjects, (pid_t)record->pid);
+    const lc_subject *parent = lc_subjects_find(sampler->subjects, (pid_t)record->parent_pid);
+    if (!sampler->subjects->only_static || (parent && parent->image == child->image)) child->watched = true;
+}
+
+static int64_t weigh(perf_sampler *sampler, const sample_record *record) {
+    lc_stopwatch *watch = stopwatch_of(sampler, record->stamp.tid);
+    bool is_fault = record->fault_address != 0;
+    int64_t weight =
+        (is_fault ? lc_stopwatch_on_fault : lc_stopwatch_on_period)(watch, record->stamp.time, sampler->period);
+    sampler->flaws.weight += weight;
+    if (sampler->user_only && !is_fault && weight > sampler->period * 7 / 4)
+        sampler->flaws.misplaced += weight - sampler->period;
+    return weight;
+}
+
+static void on_sample(perf_sampler *sampler, const sample_record *record) {
+    if (record->abi != PERF_SAMPLE_REGS_ABI_64 || !record->room) return;
+    int64_t weight = weigh(sampler, record);
+    lc_subject *subject = lc_subjects_get(sampler->subjects, (pid_t)record->stamp.pid);
+    lc_walker *walker = weight && subject->wanted ? lc_subject_walker(sampler->subjects, subject) : NULL;
+    if (!walker) return;
+    if (lc_map_remove(&sampler->remapped, record->stamp.pid)) lc_walker_read_mappings(walker);
+    lc_registers registers = lc_registers_from_perf(record->registers);
+    uint64_t filled;
+    memcpy(&filled, record->stack + record->room, sizeof filled);
+    lc_window copy = {registers.value[LC_RSP], registers.value[LC_RSP] + filled, record->stack};
+    bool in_kernel =
+        (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL || record->fault_address != 0;
+    lc_feed_sample(lc_walker_feed(walker), &(lc_outside_sample){.tid = (pid_t)record->stamp.tid,
+                                                                .time = record->stamp.time,
+                                                                .weight = weight,
+                                                                .flags = in_kernel ? LC_SAMPLE_IN_KERNEL : 0,
+                                                                .stack = lc_walker_walk(walker, &registers, &copy)});
+}
+
+/* A thread may have left its processor unseen, and must not be charged for its sleep. */
+static void on_loss(perf_sampler *sampler, const lost_record *record) {
+    atomic_fetch_add(&sampler->subjects->session->lost, record->count);
+    for (size_t i = 0; i < sampler->threads.count; i++) sampler->threads.items[i].watch.running_since = 0;
+}
+
+static void on_switch(perf_sampler *sampler, const struct perf_event_header *record, lc_perf_stamp stamp) {
+    if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
+        lc_stopwatch_start(stopwatch_of(sampler, stamp.tid), stamp.time);
+    else
+        lc_stopwatch_stop(stopwatch_of(sampler, stamp.tid), stamp.time);
+}
+
+static void read_rings(perf_sampler *sampler) {
+    int64_t now = lc_now();
+    lc_perf_stamp stamp;
+    for (const struct perf_event_header *record; (record = lc_perf_rings_next(sampler->rings, now, &stamp));) {
+        const void *body = record;
+        switch (record->type) {
+        case PERF_RECORD_SAMPLE: on_sample(sampler, body); break;
+        case PERF_RECORD_SWITCH: on_switch(sampler, record, stamp); break;
+        case PERF_RECORD_FORK: on_thread_birth(sampler, body); break;
+        case PERF_RECORD_EXIT: on_thread_end(sampler, body); break;
+        case PERF_RECORD_LOST: on_loss(sampler, body); break;
+        case PERF_RECORD_MMAP: *lc_map_at(&sampler->remapped, stamp.pid) = 1; break;
+        default: break;
+        }
+    }
+}
+
+static bool add_events(perf_sampler *sampler, pid_t tid) {
+    size_t copy = LC_MIN(lc_perf_rings_bytes(sampler->rings) / FEWEST_COPIES_IN_A_RING, (size_t)LARGEST_COPY);
+    struct perf_event_attr faults = {
+        .config = PERF_COUNT_SW_PAGE_FAULTS,
+        .sample_period = (uint64_t)LC_MAX(FAULTS_IN_A_MILLISECOND * sampler->period / LC_MILLISECOND, 1),
+        .sample_type =
+            PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .sample_regs_user = LC_PERF_REGISTER_MASK,
+        .sample_stack_user = (uint32_t)copy,
+        .sample_id_all = 1,
+        .inherit = 1,
+        .exclude_kernel = sampler->user_only,
+        .remove_on_exec = sampler->subjects->only_static};
+    struct perf_event_attr clock = faults;
+    clock.config = PERF_COUNT_SW_TASK_CLOCK;
+    clock.sample_period = (uint64_t)sampler->period;
+    clock.task = clock.mmap = clock.context_switch = 1;
+    return lc_perf_rings_add_event(sampler->rings, clock, tid, &sampler->events) &&
+           (!sampler->user_only || lc_perf_rings_add_event(sampler->rings, faults, tid, &sampler->events));
+}
+
+static bool watch_thread(perf_sampler *sampler, pid_t tid, lc_error *error) {
+    stopwatch_of(sampler, (uint32_t)tid);
+    bool added = add_events(sampler, tid);
+    if (!added && errno == EACCES && !sampler->user_only && !sampler->events.count) {
+        sampler->user_only = true;
+        added = add_events(sampler, tid);
+    }
+    if (added || errno == ESRCH) return true;
+    return lc_fail(error, "cannot open perf events on thread %d: %s%s", tid, strerror(errno),
+                   errno == EMFILE ? "; each thread needs some for each processor, and `ulimit -Hn` limits them" : "");
+}
+
+/* A thread that starts meanwhile inherits events only if its creator has them already, and then a record says so. */
+static bool watch(lc_sampler *interface, lc_subject *subject, lc_error *error) {
+    perf_sampler *sampler = (perf_sampler *)interface;
+    lc_ids tids = {0};
+    bool fine = true, found = true;
+    for (int listing = 0; fine && found && listing < MOST_LISTINGS; listing++) {
+        lc_list_threads(subject->pid, &tids);
+        read_rings(sampler);
+        if (subject->watched) break;
+        found = false;
+        for (size_t i = 0; fine && i < tids.count; i++) {
+            if (listing && lc_map_get(&sampler->thread_by_tid, (uint64_t)tids.items[i])) continue;
+            fine = watch_thread(sampler, tids.items[i], error);
+            found = true;
+        }
+    }
+    LC_ARRAY_FREE(tids);
+    return fine;
+}
+
+/* An event hangs up once its thread and all that inherited it have ended. */
+static void close_ended_events(perf_sampler *sampler) {
+    for (size_t i = sampler->events.count; i-- > 0;) {
+        struct pollfd event = {.fd = sampler->events.items[i]};
+        if (poll(&event, 1, 0) != 1) continue;
+        close(event.fd);
+        sampler->events.items[i] = sampler->events.items[--sampler->events.count];
+    }
+}
+
+static void work(lc_sampler *interface) {
+    perf_sampler *sampler = (perf_sampler *)interface;
+    lc_perf_rings_wait(sampler->rings, PAUSE_IN_MILLISECONDS);
+    read_rings(sampler);
+    if (lc_now() - sampler->swept_at < LC_SECOND) return;
+    sampler->swept_at = lc_now();
+    close_ended_events(sampler);
+}
+
+static void settle(lc_sampler *interface) {
+    read_rings((perf_sampler *)interface);
+}
+
+static lc_sampling_flaws finish(lc_sampler *interface) {
+    perf_sampler *sampler = (perf_sampler *)interface;
+    for (size_t i = 0; i < sampler->events.count; i++) close(sampler->events.items[i]);
+    lc_perf_rings_close(sampler->rings);
+    lc_sampling_flaws flaws = sampler->flaws;
+    LC_ARRAY_FREE(sampler->events);
+    LC_ARRAY_FREE(sampler->threads);
+    lc_map_free(&sampler->thread_by_tid);
+    lc_map_free(&sampler->remapped);
+    free(sampler);
+    return flaws;
+}
+
+lc_sampler *lc_perf_sampler_new(lc_subjects *subjects, lc_error *error) {
+    lc_perf_rings *rings = lc_perf_rings_open(error);
+    if (!rings) return NULL;
+    perf_sampler *sampler = lc_alloc(1, sizeof *sampler);
+    *sampler = (perf_sampler){{watch, work, settle, finish}, subjects, rings, .period = subjects->session->period};
+    return &sampler->interface;
+}

@@ -1,0 +1,224 @@
+/* Once a period, each thread that is running is stopped, walked and let go. A sample weighs the CPU time that its
+   thread has used since the last, so the totals are right however irregular the rounds. */
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "base/hash.h"
+#include "os/clock.h"
+#include "os/tasks.h"
+#include "record/outside/sampler.h"
+#include "record/outside/tracer.h"
+
+#define IDLE_AFTER (25 * LC_MILLISECOND) /* more than two of the longest ticks */
+#define LONGEST_WORK (10 * LC_MILLISECOND)
+#define LONGEST_SETTLING LC_SECOND
+
+enum { SPACING_PER_COST = 8, COST_SMOOTHING = 8, ROUNDS_BETWEEN_LOOKS_AT_IDLE = 8 };
+
+typedef struct {
+    pid_t pid, tid;
+    uint64_t listed_in; /* a round */
+    bool newborn;       /* it began while we watched, and has had no sample */
+    bool chosen, has_slept;
+    lc_schedule seen;
+    uint64_t turns_at_stop, sleeps;
+    int64_t accounted; /* the CPU time up to which samples have paid */
+    int64_t active_at, due_at;
+    int64_t interrupted_at; /* or 0 */
+    int64_t cost;           /* of a stop, smoothed */
+} thread;
+
+typedef struct {
+    lc_sampler interface;
+    lc_subjects *subjects;
+    lc_tracer tracer;
+    uint64_t round;
+    int64_t period, round_at, next_round_at;
+    int64_t interval; /* between rounds, smoothed */
+    lc_sampling_flaws flaws;
+    lc_ids listing;
+    LC_ARRAY(thread) threads;
+    lc_map thread_by_tid; /* an index, plus one */
+} ptrace_sampler;
+
+static thread *find_thread(const ptrace_sampler *sampler, pid_t tid) {
+    uint32_t entry = lc_map_get(&sampler->thread_by_tid, (uint64_t)tid);
+    return entry ? &sampler->threads.items[entry - 1] : NULL;
+}
+
+static void list_threads(ptrace_sampler *sampler, pid_t pid, bool are_newborn) {
+    lc_list_threads(pid, &sampler->listing);
+    for (size_t i = 0; i < sampler->listing.count; i++) {
+        thread added = {.pid = pid, .tid = sampler->listing.items[i], .newborn = are_newborn, .active_at = lc_now()};
+        if (!find_thread(sampler, added.tid)) {
+            if (!are_newborn && lc_read_schedule(pid, added.tid, &added.seen)) added.accounted = added.seen.cpu_time;
+            LC_PUSH(sampler->threads, added);
+            *lc_map_at(&sampler->thread_by_tid, (uint64_t)added.tid) = (uint32_t)sampler->threads.count;
+        }
+        find_thread(sampler, added.tid)->listed_in = sampler->round;
+    }
+}
+
+static void forget_unlisted(ptrace_sampler *sampler) {
+    for (size_t i = sampler->threads.count; i-- > 0;) {
+        thread *each = &sampler->threads.items[i];
+        if (each->listed_in == sampler->round) continue;
+        const lc_subject *subject = lc_subjects_find(sampler->subjects, each->pid);
+        if (subject && subject->walker) lc_feed_end_thread(lc_walker_feed(subject->walker), each->tid);
+        *lc_map_at(&sampler->thread_by_tid, (uint64_t)LC_LAST(sampler->threads).tid) = (uint32_t)i + 1;
+        lc_map_remove(&sampler->thread_by_tid, (uint64_t)each->tid);
+        *each = sampler->threads.items[--sampler->threads.count];
+    }
+}
+
+/* A thread shorter than a round meets one with a chance in proportion to its length, and then stands for the like
+   threads that met none. */
+static int64_t pay(ptrace_sampler *sampler, thread *of) {
+    int64_t weight = of->seen.cpu_time - of->accounted;
+    if (of->newborn) weight = LC_MAX(weight, sampler->interval);
+    of->newborn = false;
+    of->accounted = of->seen.cpu_time;
+    return weight;
+}
+
+static bool is_short_write(const lc_stopped_thread *stopped) {
+    return (stopped->call == SYS_write || stopped->call == SYS_sendto) && stopped->result > 0 &&
+           (uint64_t)stopped->result < stopped->third_argument;
+}
+
+static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
+    int64_t noticed_at = lc_now();
+    thread *of = find_thread(sampler, stop->tid);
+    lc_subject *subject = of ? lc_subjects_find(sampler->subjects, of->pid) : NULL;
+    uint64_t turns_before = of ? of->seen.turns : 0;
+    if (!subject || !of->interrupted_at || !lc_read_schedule(of->pid, of->tid, &of->seen)) {
+        lc_tracer_release(stop);
+        if (of) of->interrupted_at = 0;
+        return;
+    }
+    /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
+    bool was_running = of->seen.turns == turns_before, in_call = stop->thread.call >= 0;
+    bool counts = stop->has_registers && subject->walker && !(in_call && of->has_slept && !was_running);
+    lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
+    if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
+    lc_tracer_release(stop);
+
+    int64_t cost = LC_MIN(lc_now() - (was_running ? of->interrupted_at : noticed_at), 2 * of->cost + sampler->period);
+    of->cost += (cost - of->cost) / COST_SMOOTHING;
+    of->due_at = of->interrupted_at + SPACING_PER_COST * of->cost;
+    of->interrupted_at = 0;
+    of->turns_at_stop = of->seen.turns;
+    of->sleeps++;
+    sampler->flaws.short_writes += is_short_write(&stop->thread);
+    if (counts && (sample.weight = pay(sampler, of)) > 0) lc_feed_sample(lc_walker_feed(subject->walker), &sample);
+}
+
+static void collect_stops(ptrace_sampler *sampler) {
+    for (lc_stop stop; lc_tracer_next_stop(&sampler->tracer, false, &stop);) sample_and_release(sampler, &stop);
+}
+
+static void await_stops(ptrace_sampler *sampler, int64_t until) {
+    lc_stop stop;
+    while (sampler->tracer.may_hold && lc_now() < until)
+        if (lc_tracer_next_stop(&sampler->tracer, true, &stop)) sample_and_release(sampler, &stop);
+}
+
+static bool has_run_lately(const ptrace_sampler *sampler, thread *each) {
+    bool idle = sampler->round_at - each->active_at > IDLE_AFTER;
+    if (each->interrupted_at || sampler->round_at < each->due_at ||
+        (idle && (sampler->round + (uint64_t)each->tid) % ROUNDS_BETWEEN_LOOKS_AT_IDLE))
+        return false;
+    lc_schedule now;
+    if (!lc_read_schedule(each->pid, each->tid, &now)) return false;
+    if (now.cpu_time != each->seen.cpu_time || now.turns != each->seen.turns) each->active_at = sampler->round_at;
+    /* A thread that calls exec takes over the id of the process's first. */
+    if (now.cpu_time < each->accounted) each->accounted = now.cpu_time;
+    each->seen = now;
+    return sampler->round_at - each->active_at <= IDLE_AFTER && now.turns != each->turns_at_stop;
+}
+
+static void interrupt_if_running(ptrace_sampler *sampler, thread *each) {
+    lc_subject *subject = lc_subjects_find(sampler->subjects, each->pid);
+    lc_task_status status;
+    if (!subject || !lc_subject_walker(sampler->subjects, subject) ||
+        !lc_read_task_status(each->pid, each->tid, &status))
+        return;
+    each->has_slept = status.sleeps != each->sleeps;
+    each->sleeps = status.sleeps;
+    if (status.state == 'R' && !status.tracer && lc_tracer_interrupt(&sampler->tracer, each->tid))
+        each->interrupted_at = lc_now();
+}
+
+static void do_round(ptrace_sampler *sampler) {
+    for (size_t i = 0; i < sampler->subjects->all.count; i++) {
+        lc_subject *subject = sampler->subjects->all.items[i];
+        if (subject->watched && sampler->subjects->only_static) lc_subject_notice_exec(sampler->subjects, subject);
+        if (subject->watched) list_threads(sampler, subject->pid, true);
+        collect_stops(sampler);
+    }
+    forget_unlisted(sampler);
+    for (size_t i = 0; i < sampler->threads.count; i++) {
+        if (has_run_lately(sampler, &sampler->threads.items[i]))
+            interrupt_if_running(sampler, &sampler->threads.items[i]);
+        collect_stops(sampler);
+    }
+}
+
+/* Rounds are unevenly spaced, so that they keep step with no loop of the program's, and take half of our time at most.
+ */
+static void start_round(ptrace_sampler *sampler, int64_t now) {
+    if (!sampler->round) prctl(PR_SET_TIMERSLACK, 1L);
+    int64_t since_last = LC_MIN(now - sampler->round_at, 2 * sampler->interval);
+    sampler->interval += (since_last - sampler->interval) / COST_SMOOTHING;
+    sampler->round++;
+    sampler->round_at = now;
+    int64_t pause = sampler->period * 3 / 4 + (int64_t)(lc_hash_word(sampler->round) % (uint64_t)(sampler->period / 2));
+    int64_t used_before = lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    lc_tracer_set_alarm(&sampler->tracer, LC_MIN(pause, LONGEST_WORK));
+    do_round(sampler);
+    sampler->next_round_at = LC_MAX(LC_MAX(sampler->next_round_at, now - pause / 2) + pause,
+                                    now + 2 * (lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - used_before));
+}
+
+static void work(lc_sampler *interface) {
+    ptrace_sampler *sampler = (ptrace_sampler *)interface;
+    int64_t now = lc_now();
+    if (now >= sampler->next_round_at) start_round(sampler, now);
+    int64_t until = LC_MIN(sampler->next_round_at, now + LONGEST_WORK);
+    await_stops(sampler, until);
+    if (sampler->tracer.may_hold) return;
+    lc_tracer_set_alarm(&sampler->tracer, 0);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){until / LC_SECOND, until % LC_SECOND}, NULL);
+}
+
+static bool watch(lc_sampler *interface, lc_subject *subject, lc_error *error) {
+    ptrace_sampler *sampler = (ptrace_sampler *)interface;
+    /* We may hold a thread that has just called exec. */
+    if (!find_thread(sampler, subject->pid) && !lc_can_trace(subject->pid, error)) return false;
+    list_threads(sampler, subject->pid, false);
+    return true;
+}
+
+static void settle(lc_sampler *interface) {
+    await_stops((ptrace_sampler *)interface, lc_now() + LONGEST_SETTLING);
+}
+
+static lc_sampling_flaws finish(lc_sampler *interface) {
+    ptrace_sampler *sampler = (ptrace_sampler *)interface;
+    lc_sampling_flaws flaws = sampler->flaws;
+    lc_tracer_free(&sampler->tracer);
+    LC_ARRAY_FREE(sampler->listing);
+    LC_ARRAY_FREE(sampler->threads);
+    lc_map_free(&sampler->thread_by_tid);
+    free(sampler);
+    return flaws;
+}
+
+lc_sampler *lc_ptrace_sampler_new(lc_subjects *subjects) {
+    ptrace_sampler *sampler = lc_alloc(1, sizeof *sampler);
+    sampler->interface = (lc_sampler){watch, work, settle, finish};
+    sampler->subjects = subjects;
+    sampler->period = sampler->interval = subjects->session->period;
+    sampler->tracer.own_child = subjects->only_static ? subjects->root : 0;
+    return &sampler->interface;
+}

@@ -1,0 +1,47 @@
+/* The processes that are sampled from outside: one process and its descendants, or the static programs among them.
+   The table owns its subjects and their walkers, and serves one thread. */
+#ifndef LC_RECORD_OUTSIDE_SUBJECTS_H
+#define LC_RECORD_OUTSIDE_SUBJECTS_H
+
+#include "base/array.h"
+#include "base/map.h"
+#include "record/outside/walker.h"
+
+typedef struct {
+    pid_t pid;
+    uint64_t image;    /* changes at exec */
+    bool wanted;       /* no agent samples this image */
+    bool watched;      /* the sampler has taken it on */
+    bool unreadable;   /* its walker could not be opened */
+    bool was_there;    /* at the first census, so its earlier CPU time is not ours */
+    lc_walker *walker; /* NULL until it is needed */
+    int64_t first_cpu_time, last_cpu_time;
+} lc_subject;
+
+/* Zeroed, apart from the first three fields, to start with. */
+typedef struct {
+    lc_session *session;
+    pid_t root;
+    bool only_static;
+    bool has_census;
+    int64_t cpu_time_of_ended;
+    LC_ARRAY(lc_subject *) all;
+    lc_map by_pid; /* an index, plus one */
+} lc_subjects;
+
+/* Finds new descendants, notices exec, and forgets processes that have ended. */
+void lc_subjects_take_census(lc_subjects *subjects);
+/* Adds it if it is new. A subject lasts until a census finds that it has ended. */
+lc_subject *lc_subjects_get(lc_subjects *subjects, pid_t pid);
+/* NULL if it is not known. */
+lc_subject *lc_subjects_find(const lc_subjects *subjects, pid_t pid);
+/* Brings `wanted` up to date, and returns it. */
+bool lc_subject_notice_exec(const lc_subjects *subjects, lc_subject *subject);
+/* NULL if the process has ended, or may not be read. */
+lc_walker *lc_subject_walker(const lc_subjects *subjects, lc_subject *subject);
+
+/* What they have all used between the first census and the last, in ns. */
+int64_t lc_subjects_cpu_time(const lc_subjects *subjects);
+void lc_subjects_free(lc_subjects *subjects);
+
+#endif

@@ -1,0 +1,47 @@
+/* Stops threads of other processes for a moment each, with ptrace. All calls come from one thread, which has no
+   children of its own.
+
+   A thread is traced only from lc_tracer_interrupt to lc_tracer_release. For the rest of the time the kernel treats its
+   signals, stops, clones and execs as anyone's. If we die in between, the kernel lets it go, with any signal that it
+   was about to take. */
+#ifndef LC_RECORD_OUTSIDE_TRACER_H
+#define LC_RECORD_OUTSIDE_TRACER_H
+
+#include <setjmp.h>
+#include <signal.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "record/outside/x86_64/stopped.h"
+
+/* Zeroed to start with, and never moved. */
+typedef struct {
+    pid_t own_child; /* whose end is for another thread to collect; or 0 */
+    bool has_alarm, alarm_is_set;
+    bool may_hold; /* false only if no thread is traced */
+    timer_t alarm;
+    sigjmp_buf out_of_seize;
+    volatile sig_atomic_t seizing;
+} lc_tracer;
+
+typedef struct {
+    pid_t tid;
+    int signal; /* that it was about to take, or 0 */
+    bool has_registers;
+    lc_stopped_thread thread;
+} lc_stop;
+
+/* Says why the process cannot be traced, given that its memory can be read. Any thread may call it. */
+bool lc_can_trace(pid_t pid, lc_error *error);
+
+/* Makes the calls below return by that time from now, and as often thereafter; or with 0, no longer. */
+void lc_tracer_set_alarm(lc_tracer *tracer, int64_t nanoseconds);
+/* Asks a running thread to stop. */
+bool lc_tracer_interrupt(lc_tracer *tracer, pid_t tid);
+/* A thread that has stopped, which must be released before the next call. A call of its that the stop broke off will
+   start again. */
+bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop);
+void lc_tracer_release(const lc_stop *stop);
+void lc_tracer_free(lc_tracer *tracer);
+
+#endif
