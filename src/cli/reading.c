@@ -51,6 +51,10 @@ void lc_reading_finish(lc_reading *reading) {
             lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
         return;
     }
-    if (reading->summary.caveats.count && reading->selection.cost.samples) lc_end_line(&reading->terminal);
+    lc_advice advice = lc_advise(&reading->selection);
+    if ((advice.tips.count || reading->summary.caveats.count) && reading->selection.cost.samples)
+        lc_end_line(&reading->terminal);
+    lc_draw_advice(&reading->terminal, &advice);
+    lc_advice_free(&advice);
     lc_draw_caveats(&reading->terminal, &reading->summary);
 }

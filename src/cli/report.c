@@ -7,8 +7,6 @@
 #include "cli/reading.h"
 #include "ui/text/draw.h"
 
-enum { MOST_ROWS = 12 };
-
 /* The path as a shell would need it typed. The caller frees the text. */
 static char *shell_word(const char *path) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%=";
@@ -38,13 +36,11 @@ static void draw_next_step(lc_terminal *terminal, const lc_selection *selection,
     free(word);
 }
 
-static void draw(lc_terminal *terminal, const lc_selection *selection, const char *saved_to) {
-    lc_summary summary = lc_summarise(selection);
-    lc_top_view view = lc_view_highlights(selection, MOST_ROWS);
-    lc_draw_report(terminal, &view, &summary);
+static void draw(lc_terminal *terminal, const lc_selection *selection, const lc_query *query, const char *saved_to) {
+    lc_report report = lc_view_report(selection, query);
+    lc_draw_report(terminal, &report);
     if (saved_to) draw_next_step(terminal, selection, saved_to);
-    lc_top_view_free(&view);
-    lc_summary_free(&summary);
+    lc_report_free(&report);
 }
 
 void lc_print_report(const lc_profile *profile, const char *saved_to) {
@@ -55,12 +51,12 @@ void lc_print_report(const lc_profile *profile, const char *saved_to) {
         return;
     }
     lc_terminal terminal = lc_terminal_for(stderr);
-    draw(&terminal, &selection, saved_to);
+    draw(&terminal, &selection, &(lc_query){0}, saved_to);
     lc_selection_free(&selection);
 }
 
 static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
-    draw(&reading->terminal, &reading->selection, NULL);
+    draw(&reading->terminal, &reading->selection, &reading->arguments->query, NULL);
     return true;
 }
 

@@ -3,30 +3,41 @@
 const lc_cause_words *lc_words_for(lc_cause cause) {
     static const lc_cause_words words[LC_CAUSE_COUNT] = {
         [LC_CAUSE_DISPATCH] = {"dispatch", "Dynamic dispatch",
-                               "Give fields, containers and globals concrete types, or move the loop into a function "
-                               "that takes the values as arguments."},
-        [LC_CAUSE_ALLOC] = {"alloc", "Allocation", "Allocate once, outside the loop, and reuse the memory."},
-        [LC_CAUSE_GC] = {"gc", "Garbage collection",
-                         "Make less garbage: reuse arrays, update them in place, and take views in place of slices."},
+                               .advice = "Give fields, containers and globals concrete types."},
+        [LC_CAUSE_ALLOC] = {"alloc", "Allocation", .advice = "Allocate once, outside the loop, and reuse the memory."},
+        [LC_CAUSE_GC] =
+            {"gc", "Garbage collection",
+             .advice = "Make less garbage: reuse arrays, update them in place, and take views in place of slices."},
         [LC_CAUSE_COMPILE] = {"compile", "Compilation",
-                              "It is paid once for each method and process; --hide cause:compile leaves it out."},
+                              .advice =
+                                  "It is paid once for each method and process; --hide cause:compile leaves it out."},
         [LC_CAUSE_LOCK] = {"lock", "Synchronisation",
-                           "Share less between threads, hold locks for less time, and spread the work evenly."},
+                           .advice =
+                               "Share less between threads, hold locks for less time, and spread the work evenly."},
         [LC_CAUSE_SPIN] = {"spin", "Busy waiting",
-                           "Give each thread or rank an equal and larger piece of work, or use fewer of them."},
-        [LC_CAUSE_SYSTEM] = {"system", "Kernel work",
-                             "Read and write in larger pieces, and reuse memory, since each fresh page is a fault."},
+                           .advice =
+                               "Give each thread or rank an equal and larger piece of work, or use fewer of them."},
+        [LC_CAUSE_SYSTEM] = {"system", "Time in the kernel",
+                             .advice =
+                                 "Read and write in larger pieces, and reuse memory, since each fresh page is a fault.",
+                             .advice_on_waits = "Sleep less, and overlap input and output with other work."},
         [LC_CAUSE_EXCEPTION] = {"exception", "Exception handling",
-                                "Return a value for outcomes that are common, and throw only for rare ones."},
+                                .advice = "Return a value for outcomes that are common, and throw only for rare ones."},
         [LC_CAUSE_NATIVE] = {"native", "Native library code",
-                             "Tuning the Julia around it will not help: call it less often, or on less data."},
+                             .advice =
+                                 "Tuning the Julia around it will not help: call it less often, or on less data."},
     };
     return &words[cause];
 }
 
+double lc_causes_sum(const lc_causes *causes) {
+    double sum = 0;
+    for (int cause = 0; cause < LC_CAUSE_COUNT; cause++) sum += causes->of[cause];
+    return sum;
+}
+
 int lc_rank_causes(const lc_causes *causes, double share, lc_cause ranked[LC_CAUSE_COUNT]) {
-    double whole = 0;
-    for (int cause = 0; cause < LC_CAUSE_COUNT; cause++) whole += causes->of[cause];
+    double whole = lc_causes_sum(causes);
     int count = 0;
     for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++) {
         if (causes->of[cause] <= 0 || causes->of[cause] < share * whole) continue;

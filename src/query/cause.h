@@ -17,9 +17,10 @@ typedef enum {
 } lc_cause;
 
 typedef struct {
-    const char *name;   /* in patterns, JSON and narrow columns */
-    const char *label;  /* starts a sentence */
-    const char *advice; /* one sentence */
+    const char *name;            /* in patterns, JSON and narrow columns */
+    const char *label;           /* starts a sentence */
+    const char *advice;          /* one sentence */
+    const char *advice_on_waits; /* where it differs for wall time, or NULL */
 } lc_cause_words;
 
 /* Those of LC_CAUSE_NONE are NULL. */
@@ -33,6 +34,8 @@ typedef struct {
 static inline void lc_causes_add(lc_causes *sum, const lc_causes *more) {
     for (int cause = 0; cause < LC_CAUSE_COUNT; cause++) sum->of[cause] += more->of[cause];
 }
+
+double lc_causes_sum(const lc_causes *causes);
 
 /* Writes the causes that have at least `share` of the whole, the largest first, and returns their number. */
 int lc_rank_causes(const lc_causes *causes, double share, lc_cause ranked[LC_CAUSE_COUNT]);

@@ -104,9 +104,11 @@ static void count_self(tally *sums, const lc_node *node, charge payer) {
 }
 
 /* What a line called is the method that Julia found, or had to compile, and not the way there. */
-static bool is_go_between(const lc_node *node, const lc_function *function) {
-    return node->cause == LC_CAUSE_DISPATCH ||
-           (node->cause == LC_CAUSE_COMPILE && !(function->flags & LC_FUNCTION_COMPILED));
+static lc_string callee_at(const lc_node *nodes, uint32_t index, const lc_function *function, lc_string so_far) {
+    lc_cause cause = nodes[index].cause;
+    if (cause != LC_CAUSE_COMPILE) return so_far || cause == LC_CAUSE_DISPATCH ? so_far : function->name;
+    if (so_far && nodes[nodes[index].parent].cause == LC_CAUSE_COMPILE) return so_far;
+    return function->flags & LC_FUNCTION_COMPILED ? function->name : 0;
 }
 
 static void count_nodes(tally *sums) {
@@ -122,8 +124,8 @@ static void count_nodes(tally *sums) {
         if (role == LC_ROLE_SHOWN) {
             payer = (charge){.frame = node->frame};
             count_total(sums, index);
-        } else if (role == LC_ROLE_CALLED && !payer.callee && !is_go_between(node, function)) {
-            payer.callee = function->name;
+        } else if (role == LC_ROLE_CALLED) {
+            payer.callee = callee_at(selection->nodes, index, function, payer.callee);
         }
         if (!(function->flags & LC_FUNCTION_KERNEL)) payer.module = function->module;
         charges[index] = payer;

@@ -39,6 +39,7 @@ typedef enum {
 typedef struct {
     const char *metric;
     bool all;
+    bool waits_only;             /* leaves out the samples that took CPU time */
     LC_ARRAY(lc_filter) filters; /* the query's owner frees the array */
     bool by_time;
     int64_t from, to; /* ns; `to` is the first time that is left out */

@@ -1,7 +1,5 @@
 #include "query/reasons.h"
 
-#include <string.h>
-
 #include "query/signs.h"
 
 static const lc_sign own_work = {LC_CAUSE_NONE, LC_REACH_NONE, .idle = false};
@@ -66,7 +64,6 @@ static void leave_host(lc_reason *reason, lc_frame_mark caller, lc_frame_mark ca
 
 lc_reason *lc_find_reasons(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
-    bool counts_waits = strcmp(selection->metric, "wall") == 0;
     lc_reason *reasons = lc_alloc(profile->stacks.count, sizeof *reasons);
     lc_sign_finder finder;
     lc_sign_finder_init(&finder, profile);
@@ -81,7 +78,7 @@ lc_reason *lc_find_reasons(const lc_selection *selection) {
                      lc_frame_function(profile, stack.frame)->flags, selection->marks[stack.frame].mine, continues};
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
         const lc_sign *sign = deciding_sign(reason, step);
-        if (sign) follow_sign(&reason, sign, counts_waits);
+        if (sign) follow_sign(&reason, sign, selection->counts_waits);
         reasons[id] = reason;
     }
     lc_sign_finder_free(&finder);

@@ -1,5 +1,7 @@
 #include "query/selection.h"
 
+#include <string.h>
+
 #include "base/buffer.h"
 #include "query/filter.h"
 
@@ -28,6 +30,7 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     /* A recording that was cut off at its very start names no metric. */
     selection->metric = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].name) : "cpu";
     selection->unit = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].unit) : "ns";
+    selection->counts_waits = strcmp(selection->metric, "wall") == 0;
     *weights = profile->samples.weights[id];
     return true;
 }
@@ -35,8 +38,11 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
 static void sum_samples(lc_selection *selection, const lc_query *query, sieve *pass, lc_cost *stack_costs) {
     const lc_profile *profile = selection->profile;
     const lc_samples *samples = &profile->samples;
+    lc_metric_id cpu;
+    const double *running =
+        query->waits_only && lc_profile_find_metric(profile, "cpu", &cpu) ? samples->weights[cpu] : NULL;
     for (size_t row = 0; pass->weights && row < samples->count; row++) {
-        if (pass->weights[row] == 0) continue;
+        if (pass->weights[row] == 0 || (running && running[row] != 0)) continue;
         pass->any_weighed = true;
         if (query->by_time && (samples->times[row] < query->from || samples->times[row] >= query->to)) continue;
         pass->any_in_time = true;

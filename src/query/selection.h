@@ -50,6 +50,7 @@ typedef struct {
     lc_cost *context_costs;    /* by context */
     lc_causes *context_causes; /* likewise */
     lc_frame_mark *marks;      /* by frame */
+    bool counts_waits;         /* the metric is wall time */
     bool nothing_mine;         /* in the whole profile, whatever the filters */
     bool only_mine;            /* the frames that are not shown are those that are not mine */
     bool shows_libraries;      /* no frame is LC_ROLE_CALLED */

@@ -15,7 +15,7 @@ static const char *longer_ending(const char *path, const char *ending) {
 
 lc_labeller lc_labeller_for(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
-    lc_labeller labeller = {.selection = selection};
+    lc_labeller labeller = {.selection = selection, .findings = lc_sort_findings(profile)};
     bool *counted = lc_alloc(lc_strings_count(&profile->strings), sizeof *counted);
     for (size_t id = 1; id < profile->frames.count; id++) {
         lc_string file = profile->frames.items[id].file;
@@ -36,6 +36,7 @@ void lc_labeller_free(lc_labeller *labeller) {
     for (size_t i = 0; i < labeller->sources.count; i++) LC_ARRAY_FREE(labeller->sources.items[i]);
     LC_ARRAY_FREE(labeller->sources);
     LC_ARRAY_FREE(labeller->ending_counts);
+    LC_ARRAY_FREE(labeller->findings);
     lc_map_free(&labeller->source_rows);
     lc_strings_free(&labeller->endings);
     lc_arena_free(&labeller->arena);
@@ -64,13 +65,15 @@ static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
     return text + strspn(text, " \t");
 }
 
-static lc_label label_rest(const lc_selection *selection) {
-    const char *name = selection->only_mine ? "(code that is not yours)" : "(no frame shown)";
+static lc_label label_rest(const lc_selection *selection, lc_grouping by) {
+    const char *name = by == LC_BY_COMPILED   ? "(no method known)"
+                       : selection->only_mine ? "(code that is not yours)"
+                                              : "(no frame shown)";
     return (lc_label){.name = name, .is_rest = true};
 }
 
 lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
-    if (!id) return label_rest(labeller->selection);
+    if (!id) return label_rest(labeller->selection, by);
     const lc_profile *profile = labeller->selection->profile;
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);
@@ -87,12 +90,18 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
     label.function = text_or_null(profile, function->name);
     label.signature = text_or_null(profile, function->signature);
     label.name = label.function ? label.function : "(no name)";
-    if (by == LC_BY_FUNCTION) {
+    if (function->flags & LC_FUNCTION_COMPILED) {
+        label.name = by == LC_BY_COMPILED
+                         ? lc_arena_format(&labeller->arena, "%s%s", label.name, label.signature ? label.signature : "")
+                         : lc_arena_format(&labeller->arena, "compiling %s", label.name);
+        label.line = function->line;
+    } else if (by == LC_BY_FUNCTION) {
         label.line = function->line;
     } else if (frame->file && frame->line) {
         label.line = frame->line;
         label.name = lc_arena_format(&labeller->arena, "%s:%u", short_path(labeller, label.file), frame->line);
         label.source = source_line(labeller, frame);
+        label.findings = lc_findings_at(&labeller->findings, frame->file, frame->line);
     }
     return label;
 }

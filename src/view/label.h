@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "query/selection.h"
+#include "view/findings.h"
 #include "view/lines.h"
 
 /* A text that does not apply is NULL, and such a line is 0. */
@@ -12,6 +13,7 @@ typedef struct {
     const char *function, *signature, *file, *module;
     uint32_t line;
     const char *source; /* the stored line, without its indentation */
+    lc_line_findings findings;
     bool mine;
     bool is_rest; /* it stands for the samples that have no row of their own */
 } lc_label;
@@ -22,6 +24,7 @@ typedef struct {
     LC_ARRAY(uint32_t) ending_counts; /* how many paths have each */
     lc_map source_rows;               /* from a path to one more than its row in `sources` */
     LC_ARRAY(lc_lines) sources;
+    lc_finding_table findings;
     lc_arena arena;
 } lc_labeller;
 

@@ -93,6 +93,11 @@ static lc_text_origin origin_of(const lc_source *stored, bool on_disk, const lc_
     return on_disk && !same ? LC_TEXT_CHANGED : LC_TEXT_STORED;
 }
 
+static lc_listing_line listed(const sampled_line *line) {
+    return (lc_listing_line){
+        .number = line->number, .sampled = true, .self = line->self, .total = line->total, .causes = line->causes};
+}
+
 static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_lines *text, bool whole) {
     bool *shown = lc_alloc(text->count + 1, sizeof *shown);
     for (size_t i = 0; i < file->lines.count; i++) {
@@ -105,16 +110,15 @@ static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_
     for (uint32_t number = 1; number <= text->count; number++) {
         lc_listing_line line = {.number = number};
         if (next < end && next->number == number) {
-            line = (lc_listing_line){number, NULL, true, next->self, next->total, next->causes};
-            next++;
+            line = listed(next++);
         }
-        if (!whole && !shown[number]) continue;
+        line.findings = lc_findings_at(&view->findings, file->path, number);
+        if (!whole && !shown[number] && !line.findings.count) continue;
         line.text = lc_arena_text(&view->arena, text->items[number - 1].text, text->items[number - 1].length);
         LC_PUSH(listing->lines, line);
     }
     for (; next < end; next++)
-        if (next->chosen)
-            LC_PUSH(listing->lines, (lc_listing_line){next->number, NULL, true, next->self, next->total, next->causes});
+        if (next->chosen) LC_PUSH(listing->lines, listed(next));
     free(shown);
 }
 
@@ -134,7 +138,7 @@ static void add_file(lc_listing_view *view, sampled_file *file, bool whole, lc_d
 }
 
 lc_listing_view lc_view_listing(const lc_selection *selection, const char *file, size_t limit, lc_disk_reader *read) {
-    lc_listing_view view = {.selection = selection};
+    lc_listing_view view = {.selection = selection, .findings = lc_sort_findings(selection->profile)};
     sampled_files files = gather(&view, file, limit);
     for (size_t i = 0; i < files.count; i++) {
         if (files.items[i].chosen) add_file(&view, &files.items[i], file != NULL, read);
@@ -147,5 +151,6 @@ lc_listing_view lc_view_listing(const lc_selection *selection, const char *file,
 void lc_listing_view_free(lc_listing_view *view) {
     for (size_t i = 0; i < view->files.count; i++) LC_ARRAY_FREE(view->files.items[i].lines);
     LC_ARRAY_FREE(view->files);
+    LC_ARRAY_FREE(view->findings);
     lc_arena_free(&view->arena);
 }

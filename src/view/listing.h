@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "query/selection.h"
+#include "view/findings.h"
 
 typedef enum {
     LC_TEXT_STORED,     /* and the disk has the same, or nothing */
@@ -19,6 +20,7 @@ typedef struct {
     bool sampled;
     double self, total;
     lc_causes causes; /* of self */
+    lc_line_findings findings;
 } lc_listing_line;
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     LC_ARRAY(lc_listing) files; /* costliest first */
     double costliest_line;
     size_t left_out; /* lines past the limit */
+    lc_finding_table findings;
     lc_arena arena;
 } lc_listing_view;
 
@@ -40,7 +43,7 @@ typedef struct {
 typedef bool lc_disk_reader(const char *path, lc_buffer *contents);
 
 /* With a `file`, the files whose paths end so, whole. Without, the `limit` costliest lines (0 is all) and those
-   around them. */
+   around them, and the lines of their files that have findings. */
 lc_listing_view lc_view_listing(const lc_selection *selection, const char *file, size_t limit, lc_disk_reader *read);
 void lc_listing_view_free(lc_listing_view *view);
 

@@ -17,17 +17,25 @@ enum { ENOUGH_SAMPLES = 100, HIGH_RATE = 10000 };
 
 static const char *quantity_of(const char *unit) {
     if (strcmp(unit, "bytes") == 0) return "size";
-    /* Only a time gives its zero a unit. */
-    return strcmp(lc_value_figure(0, unit).text, "0") == 0 ? "count" : "time";
+    return lc_is_time_unit(unit) ? "time" : "count";
 }
 
 static bool is_cpu_time(const lc_selection *selection) {
     return strcmp(selection->metric, "cpu") == 0 && strcmp(selection->unit, "ns") == 0;
 }
 
+/* A wait is one sample however long it lasts, so their number would say nothing. */
+static const char *wall_headline(lc_summary *summary, const lc_selection *selection) {
+    double duration = (double)selection->profile->info.duration;
+    return lc_arena_format(&summary->arena, "%s running or waiting, over all threads and tasks%s%s",
+                           lc_value_figure(selection->cost.value, selection->unit).text, duration > 0 ? ", in " : "",
+                           duration > 0 ? lc_value_figure(duration, "ns").text : "");
+}
+
 static const char *headline(lc_summary *summary, const lc_selection *selection) {
     lc_figure cost = lc_value_figure(selection->cost.value, selection->unit);
     if (strcmp(selection->unit, "samples") == 0) return lc_arena_format(&summary->arena, "%s samples", cost.text);
+    if (selection->counts_waits) return wall_headline(summary, selection);
     double duration = (double)selection->profile->info.duration;
     return lc_arena_format(
         &summary->arena, "%s of %s%s%s, %s sample%s", cost.text, is_cpu_time(selection) ? "CPU" : selection->metric,
@@ -41,7 +49,11 @@ static void check_evidence(lc_summary *summary, const lc_selection *selection) {
     if (samples >= ENOUGH_SAMPLES || !is_cpu_time(selection)) return;
     bool waited =
         (double)info->duration > 10 * NOTABLE_NANOSECONDS && info->cpu_time && info->cpu_time < info->duration / 10;
-    const char *advice = waited                         ? "The program mostly waited, and waiting takes no CPU time."
+    lc_metric_id wall;
+    bool has_waits = lc_profile_find_metric(selection->profile, "wall", &wall);
+    const char *advice = waited && has_waits ? "The program mostly waited; --metric wall shows where."
+                         : waited
+                             ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
                          : info->asked_rate < HIGH_RATE ? "Give the program more work, or record with --rate 10000."
                                                         : "Give the program more work.";
     /* Two standard errors of a share of one half. */
@@ -90,6 +102,12 @@ static void check_lines(lc_summary *summary, const lc_selection *selection) {
                    binary);
 }
 
+static void check_idling(lc_summary *summary, const lc_selection *selection) {
+    if (selection->idle > NOTABLE_LOSS * selection->cost.value)
+        ADD_CAVEAT(summary, "Julia's threads also spun for %s with no task to run. That is left out; --all shows it.",
+                   lc_value_figure(selection->idle, selection->unit).text);
+}
+
 static void check_sources(lc_summary *summary, const lc_profile *profile) {
     const char *first = NULL;
     size_t count = 0;
@@ -111,6 +129,7 @@ lc_summary lc_summarise(const lc_selection *selection) {
     summary.headline = headline(&summary, selection);
     if (selection->cost.samples || !profile->samples.count) check_evidence(&summary, selection);
     check_lines(&summary, selection);
+    check_idling(&summary, selection);
     check_sources(&summary, profile);
     check_recording(&summary, profile);
     for (size_t i = 0; i < profile->notes.count; i++)

@@ -12,7 +12,8 @@ static void add_row(lc_top_view *view, const lc_group *group) {
     lc_top_row row = {.self = group->self, .causes = group->causes, .total = group->total};
     row.label = lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
                                            : lc_label_context(&view->labeller, group->context, view->by);
-    if (group->mostly_in) row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
+    if (group->mostly_in && (group->frame || !view->of_compilation))
+        row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
     LC_PUSH(view->rows, row);
 }
 
@@ -21,17 +22,23 @@ static void leave_out(lc_top_view *view, const lc_group *group) {
     view->left_out_cost += group->self.value;
 }
 
+static lc_top_view empty_view(const lc_selection *selection, lc_grouping by) {
+    return (lc_top_view){.selection = selection,
+                         .by = by,
+                         .of_compilation = selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value,
+                         .labeller = lc_labeller_for(selection)};
+}
+
 lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit) {
-    lc_top_view view = {.selection = selection, .by = by, .labeller = lc_labeller_for(selection)};
+    lc_top_view view = empty_view(selection, by);
     lc_groups groups = lc_group_by(selection, by);
     for (size_t i = 0; i < groups.count; i++) (!limit || i < limit ? add_row : leave_out)(&view, &groups.items[i]);
     LC_ARRAY_FREE(groups);
     return view;
 }
 
-lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
-    lc_grouping by = selection->nothing_mine ? LC_BY_FUNCTION : LC_BY_LINE;
-    lc_top_view view = {.selection = selection, .by = by, .labeller = lc_labeller_for(selection)};
+static lc_top_view highlights(const lc_selection *selection, lc_grouping by, size_t limit) {
+    lc_top_view view = empty_view(selection, by);
     lc_groups groups = lc_group_by(selection, by);
     const lc_group *rest = NULL;
     for (size_t i = 0; i < groups.count; i++) {
@@ -46,6 +53,14 @@ lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
     if (rest) add_row(&view, rest);
     LC_ARRAY_FREE(groups);
     return view;
+}
+
+lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
+    return highlights(selection, selection->nothing_mine ? LC_BY_FUNCTION : LC_BY_LINE, limit);
+}
+
+lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {
+    return highlights(selection, LC_BY_COMPILED, limit);
 }
 
 void lc_top_view_free(lc_top_view *view) {

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const lc_selection *selection;
     lc_grouping by;
+    bool of_compilation; /* so `mostly_in` is what was compiled */
     LC_ARRAY(lc_top_row) rows;
     size_t left_out; /* rows past the limit that have a cost of their own */
     double left_out_cost;
@@ -27,6 +28,8 @@ lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t li
 /* For the report: my lines, or all functions where nothing is mine, down to where they stop mattering. The rest comes
    last, because nobody can act on it. */
 lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit);
+/* Likewise, the methods that were compiled. */
+lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit);
 
 void lc_top_view_free(lc_top_view *view);
 

@@ -37,8 +37,15 @@ static lc_figure scaled(double value, const char *const *units, size_t count) {
     return figure("%.*f %s", decimals, value, units[step]);
 }
 
+static const char *const times[] = {"ns", "us", "ms", "s"}, *const sizes[] = {"B", "kB", "MB", "GB", "TB"};
+
+bool lc_is_time_unit(const char *unit) {
+    for (size_t i = 0; i < LC_COUNT_OF(times); i++)
+        if (strcmp(unit, times[i]) == 0) return true;
+    return false;
+}
+
 lc_figure lc_value_figure(double value, const char *unit) {
-    static const char *const times[] = {"ns", "us", "ms", "s"}, *const sizes[] = {"B", "kB", "MB", "GB", "TB"};
     for (size_t i = 0; i < LC_COUNT_OF(times); i++)
         if (strcmp(unit, times[i]) == 0)
             return value == 0 ? figure("0 s") : scaled(value, times + i, LC_COUNT_OF(times) - i);

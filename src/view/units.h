@@ -2,6 +2,8 @@
 #ifndef LC_VIEW_UNITS_H
 #define LC_VIEW_UNITS_H
 
+#include <stdbool.h>
+
 typedef struct {
     char text[64];
 } lc_figure;
@@ -12,5 +14,7 @@ lc_figure lc_count_figure(double count);
 lc_figure lc_value_figure(double value, const char *unit);
 /* `57%` and `0.4%`. A part that is not nothing, or not everything, never reads as if it were. */
 lc_figure lc_share_figure(double part, double whole);
+
+bool lc_is_time_unit(const char *unit);
 
 #endif

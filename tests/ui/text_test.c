@@ -23,12 +23,14 @@ static char *draw(lc_profile *profile, screen which) {
     lc_top_view top = lc_view_highlights(&selection, 12);
     lc_outline_view outline = lc_view_outline(&selection, which == TREE ? LC_TREE_BY_LINE : LC_TREE_TOP_DOWN, 40);
     lc_listing_view listing = lc_view_listing(&selection, NULL, 0, edited_file);
-    if (which == REPORT || which == ASCII_REPORT) lc_draw_report(&terminal, &top, &summary);
+    lc_report report = lc_view_report(&selection, &(lc_query){0});
+    if (which == REPORT || which == ASCII_REPORT) lc_draw_report(&terminal, &report);
     if (which == TREE || which == TOP_DOWN) lc_draw_outline(&terminal, &outline, &summary);
     if (which == SOURCE) lc_draw_listing(&terminal, &listing, &summary);
     if (which == JSON) lc_json_top(terminal.stream, &top);
     if (which == FOLDED) lc_write_folded(terminal.stream, &selection);
     assert_int_equal(fclose(terminal.stream), 0);
+    lc_report_free(&report);
     lc_listing_view_free(&listing);
     lc_outline_view_free(&outline);
     lc_top_view_free(&top);
@@ -47,10 +49,10 @@ static void expect(lc_profile *profile, screen which, const char *expected) {
 TEST(the_report_lines_up_and_disarms_control_characters) {
     expect(sketch_solver(), REPORT,
            "\n1.00 s of CPU in 1.25 s, 1,000 samples (time spent, not calls)\n\n"
-           "   time  share           line       source                          mostly in\n"
-           " 600 ms    60% ████████  solve.c:2  sort(cells);                    qsort\n"
-           " 300 ms    30% ████      solve.c:3  sum += 重み * cell; /* ?[2J */\n"
-           " 100 ms    10% █▍        (code that is not yours)                   libc.so.6\n\n");
+           "   time  share       line       source                          why\n"
+           " 600 ms    60% ████  solve.c:2  sort(cells);                    in qsort\n"
+           " 300 ms    30% ██    solve.c:3  sum += 重み * cell; /* ?[2J */\n"
+           " 100 ms    10% ▋     (code that is not yours)                   in libc.so.6\n\n");
 }
 
 TEST(a_thin_report_says_what_fell_short) {
@@ -62,9 +64,9 @@ TEST(a_thin_report_says_what_fell_short) {
     lc_profile_add_note(profile, "The disk was full.");
     expect(profile, ASCII_REPORT,
            "\n25.0 ms of CPU, 25 samples (time spent, not calls)\n\n"
-           "    time  share           function  where\n"
-           " 20.0 ms    80% ########  memcpy    libc.so.6\n"
-           " 5.00 ms    20% ##        ?         libc.so.6\n\n"
+           "    time  share       function  where\n"
+           " 20.0 ms    80% ####  memcpy    libc.so.6\n"
+           " 5.00 ms    20% #     ?         libc.so.6\n\n"
            "Note: Too few samples to trust: a share may be off by 20 points. Give the\n"
            "      program more work, or record with --rate 10000.\n"
            "Note: No line of yours was found, so all frames are shown. To count installed\n"
@@ -81,12 +83,12 @@ TEST(a_thin_report_says_what_fell_short) {
 TEST(the_tree_folds_library_chains) {
     expect(sketch_solver(), TREE,
            "    time  share\n"
-           "  600 ms    60% ████████  solve.c:2  sort(cells);\n"
-           "  600 ms    60% ████████  └ qsort → msort  libc.so.6\n"
-           "  400 ms    40% █████▍      ├ memcpy  libc.so.6\n"
-           "  200 ms    20% ██▋         └ strcmp  libc.so.6\n"
-           "  300 ms    30% ████      solve.c:3  sum += 重み * cell; /* ?[2J */\n"
-           "  100 ms    10% █▍        (code that is not yours)\n");
+           "  600 ms    60% ████  solve.c:2  sort(cells);\n"
+           "  600 ms    60% ████  └ qsort → msort  libc.so.6\n"
+           "  400 ms    40% ██▋     ├ memcpy  libc.so.6\n"
+           "  200 ms    20% █▍      └ strcmp  libc.so.6\n"
+           "  300 ms    30% ██    solve.c:3  sum += 重み * cell; /* ?[2J */\n"
+           "  100 ms    10% ▋     (code that is not yours)\n");
 }
 
 TEST(the_tree_folds_recursion) {
@@ -96,9 +98,9 @@ TEST(the_tree_folds_recursion) {
     sketch_sample(profile, (lc_sample){.stack = sketch_stack(profile, stack, "descend@/a.c:2"), .count = 500});
     expect(profile, TOP_DOWN,
            "    time  share\n"
-           "  500 ms   100% ████████  a.c:9  main\n"
-           "  500 ms   100% ████████  └ a.c:4 (30,000 deep)  descend\n"
-           "  500 ms   100% ████████    └ a.c:2  descend\n");
+           "  500 ms   100% ████  a.c:9  main\n"
+           "  500 ms   100% ████  └ a.c:4 (30,000 deep)  descend\n"
+           "  500 ms   100% ████    └ a.c:2  descend\n");
 }
 
 TEST(source_is_the_stored_text_and_says_that_the_file_changed) {
@@ -106,13 +108,13 @@ TEST(source_is_the_stored_text_and_says_that_the_file_changed) {
            "/home/me/solve.c  900 ms, 90%\n"
            "The file has changed since the recording. This is the text as it was then.\n"
            " total     time share\n"
-           "                               1  void step(void) {\n"
-           "         600 ms   60% ████████ 2      sort(cells);\n"
-           "         300 ms   30% ████     3      sum += 重み * cell; /* ?[2J */\n"
-           "                               4  }\n"
-           "                               5  int main(void) {\n"
-           "   90%                         6      step();\n"
-           "                               7  }\n");
+           "                           1  void step(void) {\n"
+           "         600 ms   60% ████ 2      sort(cells);\n"
+           "         300 ms   30% ██   3      sum += 重み * cell; /* ?[2J */\n"
+           "                           4  }\n"
+           "                           5  int main(void) {\n"
+           "   90%                     6      step();\n"
+           "                           7  }\n");
 }
 
 TEST(json_is_valid_whatever_the_name) {

@@ -6,10 +6,10 @@
 #include "ui/text/terminal.h"
 #include "view/listing.h"
 #include "view/outline.h"
-#include "view/summary.h"
-#include "view/top.h"
+#include "view/report.h"
 
 void lc_draw_headline(lc_terminal *terminal, const lc_summary *summary);
+void lc_draw_advice(lc_terminal *terminal, const lc_advice *advice);
 void lc_draw_caveats(lc_terminal *terminal, const lc_summary *summary);
 
 void lc_draw_top(lc_terminal *terminal, const lc_top_view *view, const lc_summary *summary);
@@ -17,7 +17,6 @@ void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const l
 void lc_draw_listing(lc_terminal *terminal, const lc_listing_view *view, const lc_summary *summary);
 void lc_draw_info(lc_terminal *terminal, const lc_profile *profile, const lc_quality *quality);
 
-/* The whole report that follows a recording, from lc_view_highlights. */
-void lc_draw_report(lc_terminal *terminal, const lc_top_view *view, const lc_summary *summary);
+void lc_draw_report(lc_terminal *terminal, const lc_report *report);
 
 #endif

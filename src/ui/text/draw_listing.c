@@ -4,6 +4,25 @@
 
 enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6 };
 
+static int gutter_width(const lc_terminal *terminal, int number_width) {
+    return 2 * SHARE_WIDTH + VALUE_WIDTH + 2 + lc_bar_width(terminal) + number_width;
+}
+
+/* The cause follows the text where there is room, and otherwise lies under it, as findings do. */
+static void draw_remarks(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line, int indent) {
+    lc_figure why = lc_why_figure(view->selection, &line->causes, false);
+    int room = terminal->width - indent - (line->text ? lc_text_width(terminal, line->text) : 0);
+    if (*why.text) {
+        bool fits = 2 + lc_text_width(terminal, why.text) <= room;
+        if (!fits) lc_end_line(terminal);
+        lc_put_spaces(terminal, fits ? 2 : indent);
+        if (!fits) lc_put(terminal, LC_CAUSE, terminal->unicode ? "↳ " : "^ ");
+        lc_put(terminal, LC_CAUSE, why.text);
+    }
+    lc_end_line(terminal);
+    for (size_t i = 0; i < line->findings.count; i++) lc_put_remark(terminal, line->findings.items[i].message, indent);
+}
+
 /* Source is never cut, so it may be wider than the terminal. */
 static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line,
                       int number_width) {
@@ -24,7 +43,7 @@ static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const 
     lc_put_fitted(terminal, line->sampled ? LC_PLACE : LC_DIM, number, number_width + 1, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 2);
     if (line->text) lc_put(terminal, has_own ? LC_BOLD : LC_PLAIN, line->text);
-    lc_end_line(terminal);
+    draw_remarks(terminal, view, line, gutter_width(terminal, number_width) + 3);
 }
 
 static void draw_file(lc_terminal *terminal, const lc_listing_view *view, const lc_listing *file,
@@ -39,7 +58,7 @@ static void draw_file(lc_terminal *terminal, const lc_listing_view *view, const 
     for (size_t i = 0; i < file->lines.count; i++) {
         const lc_listing_line *line = &file->lines.items[i];
         if (i && line->text && line->number != line[-1].number + 1) {
-            lc_put_spaces(terminal, 2 * SHARE_WIDTH + VALUE_WIDTH + 2 + lc_bar_width(terminal) + number_width);
+            lc_put_spaces(terminal, gutter_width(terminal, number_width));
             lc_put_line(terminal, LC_DIM, "%s", terminal->unicode ? "⋮" : ":");
         }
         draw_line(terminal, view, line, number_width);

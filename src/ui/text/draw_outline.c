@@ -3,7 +3,7 @@
 #include "ui/text/table.h"
 #include "view/units.h"
 
-enum { INDENT = 2 };
+enum { INDENT = 2, LEAST_ROOM = 4 };
 
 typedef struct {
     lc_terminal *terminal;
@@ -37,7 +37,7 @@ static void write_name(const outline_page *page, const lc_outline_row *row, lc_b
 /* Returns the room that is left. */
 static int put_within(lc_terminal *terminal, lc_style style, const char *text, int room) {
     int width = LC_MIN(lc_text_width(terminal, text), room);
-    if (room >= 4) lc_put_fitted(terminal, style, text, width, LC_KEEP_START);
+    if (room >= LEAST_ROOM) lc_put_fitted(terminal, style, text, width, LC_KEEP_START);
     return room - width;
 }
 
@@ -70,8 +70,18 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
     const char *detail = row->label.source ? row->label.source
                          : row->label.mine ? row->label.function
                                            : row->label.module;
+    /* Library rows would only repeat their line's cause. */
+    lc_figure why = {{0}};
+    if (row->label.mine || !row->depth) why = lc_why_figure(selection, &row->causes, lc_is_narrow(terminal));
+    int why_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
+    if (why_width > room) why_width = 0;
+    room -= why_width;
+    if (detail && room >= 2 + LEAST_ROOM) {
+        lc_put_spaces(terminal, 2);
+        put_within(terminal, row->label.source ? LC_PLAIN : LC_DIM, detail, room - 2);
+    }
     lc_put_spaces(terminal, 2);
-    if (detail) put_within(terminal, row->label.source ? LC_PLAIN : LC_DIM, detail, room - 2);
+    if (why_width) lc_put(terminal, row->label.is_rest ? LC_DIM : LC_CAUSE, why.text);
     lc_end_line(terminal);
 }
 

@@ -77,6 +77,17 @@ static void put_causes(yajl_gen json, const lc_causes *causes) {
     yajl_gen_map_close(json);
 }
 
+static void put_findings(yajl_gen json, lc_line_findings findings) {
+    yajl_gen_array_open(key(json, "findings"));
+    for (size_t i = 0; i < findings.count; i++) {
+        yajl_gen_map_open(json);
+        text_field(json, "kind", findings.items[i].kind);
+        text_field(json, "message", findings.items[i].message);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 static yajl_gen start_view(FILE *stream, const lc_selection *selection, const char *list) {
     yajl_gen json = start_document(stream);
     text_field(json, "metric", selection->metric);
@@ -104,6 +115,7 @@ static void start_row(yajl_gen json, const lc_label *label, double self, double 
     text_field(json, "module", label->module);
     number_field(json, "self", self);
     number_field(json, "total", total);
+    put_findings(json, label->findings);
 }
 
 void lc_json_top(FILE *stream, const lc_top_view *view) {
@@ -148,6 +160,7 @@ static void put_listing(yajl_gen json, const lc_listing *file) {
         number_field(json, "self", line->self);
         number_field(json, "total", line->total);
         put_causes(json, &line->causes);
+        put_findings(json, line->findings);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);

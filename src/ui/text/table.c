@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { GAP = 2, NARROWEST = 6, WIDEST = 1000 };
+enum { GAP = 2, NARROWEST = 6, NARROWEST_BAR = 4, WIDEST = 1000 };
 
 void lc_table_add(lc_table *table, lc_style style, const char *text) {
     LC_PUSH(table->cells,
@@ -13,8 +13,17 @@ void lc_table_add_bar(lc_table *table, double fraction) {
     LC_PUSH(table->cells, (lc_cell){.text = "", .fraction = fraction});
 }
 
+void lc_table_add_remark(lc_table *table, const char *text) {
+    LC_PUSH(table->remarks, (lc_remark){table->cells.count / table->columns.count - 1,
+                                        lc_arena_text(&table->arena, text, strlen(text))});
+}
+
+bool lc_is_narrow(const lc_terminal *terminal) {
+    return terminal->width < 110;
+}
+
 int lc_bar_width(const lc_terminal *terminal) {
-    return terminal->width < 70 ? 4 : terminal->width < 100 ? 8 : terminal->width < 140 ? 12 : 20;
+    return terminal->width < 90 ? NARROWEST_BAR : terminal->width < 120 ? 8 : terminal->width < 160 ? 12 : 20;
 }
 
 /* A bar stays close to the share before it. */
@@ -42,23 +51,40 @@ static void measure(const lc_terminal *terminal, const lc_table *table, int *wid
     }
 }
 
-/* Takes one column at a time from whichever has most for its weight. */
+/* The caller frees the array. */
+static int *least_widths(const lc_terminal *terminal, const lc_table *table) {
+    int *least = lc_alloc(table->columns.count, sizeof *least);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const lc_cell *cell = &table->cells.items[i];
+        int *own = &least[i % table->columns.count];
+        /* Half of a very narrow terminal is too much for one column. */
+        int width = cell->whole ? LC_MIN(lc_text_width(terminal, cell->text), terminal->width / 3) : NARROWEST;
+        *own = LC_MAX(*own, width);
+    }
+    return least;
+}
+
+/* Bars give way to text. After that, takes one column at a time from whichever has most for its weight. */
 static void squeeze(const lc_terminal *terminal, const lc_table *table, int *widths) {
     const lc_column *columns = table->columns.items;
     size_t count = table->columns.count;
     int excess = -terminal->width;
     for (size_t column = 0; column < count; column++)
         if (widths[column]) excess += gap_before(table, column) + widths[column];
+    for (size_t column = 0; column < count; column++)
+        for (; columns[column].is_bar && excess > 0 && widths[column] > NARROWEST_BAR; excess--) widths[column]--;
+    int *least = least_widths(terminal, table);
     for (; excess > 0; excess--) {
         size_t widest = count;
         for (size_t column = 0; column < count; column++) {
-            if (!columns[column].weight || widths[column] <= NARROWEST) continue;
+            if (!columns[column].weight || widths[column] <= least[column]) continue;
             if (widest == count || widths[column] * columns[widest].weight > widths[widest] * columns[column].weight)
                 widest = column;
         }
-        if (widest == count) return;
+        if (widest == count) break;
         widths[widest]--;
     }
+    free(least);
 }
 
 static void print_row(lc_terminal *terminal, const lc_table *table, const int *widths, const lc_cell *cells) {
@@ -77,6 +103,13 @@ static void print_row(lc_terminal *terminal, const lc_table *table, const int *w
     lc_end_line(terminal);
 }
 
+static void print_remark(lc_terminal *terminal, const lc_table *table, const int *widths, const char *text) {
+    int indent = GAP;
+    for (size_t column = 0; column < table->remark_column; column++)
+        if (widths[column]) indent += gap_before(table, column) + widths[column];
+    lc_put_remark(terminal, text, indent);
+}
+
 void lc_table_print(lc_terminal *terminal, lc_table *table) {
     size_t count = table->columns.count;
     int *widths = lc_alloc(count, sizeof *widths);
@@ -86,8 +119,12 @@ void lc_table_print(lc_terminal *terminal, lc_table *table) {
     measure(terminal, table, widths);
     squeeze(terminal, table, widths);
     if (table->cells.count) print_row(terminal, table, widths, headings);
-    for (size_t first = 0; first < table->cells.count; first += count)
-        print_row(terminal, table, widths, &table->cells.items[first]);
+    for (size_t row = 0, remark = 0; row * count < table->cells.count; row++) {
+        print_row(terminal, table, widths, &table->cells.items[row * count]);
+        for (; remark < table->remarks.count && table->remarks.items[remark].row == row; remark++)
+            print_remark(terminal, table, widths, table->remarks.items[remark].text);
+    }
+    LC_ARRAY_FREE(table->remarks);
     free(headings);
     free(widths);
     LC_ARRAY_FREE(table->columns);

@@ -16,20 +16,33 @@ typedef struct {
     const char *text;
     lc_style style;
     double fraction; /* of a bar */
+    bool whole;      /* its column is cut no narrower than it */
     bool spills;     /* takes the next cell's room too */
 } lc_cell;
 
 typedef struct {
+    size_t row;
+    const char *text;
+} lc_remark;
+
+typedef struct {
     LC_ARRAY(lc_column) columns;
     LC_ARRAY(lc_cell) cells; /* row after row */
+    LC_ARRAY(lc_remark) remarks;
+    size_t remark_column; /* where remarks start */
     lc_arena arena;
 } lc_table;
 
 /* NULL is an empty cell. A column with only empty cells is not drawn. */
 void lc_table_add(lc_table *table, lc_style style, const char *text);
 void lc_table_add_bar(lc_table *table, double fraction);
+/* Goes under the last whole row. */
+void lc_table_add_remark(lc_table *table, const char *text);
 void lc_table_print(lc_terminal *terminal, lc_table *table);
 
 int lc_bar_width(const lc_terminal *terminal);
+
+/* Whether the terminal has room for only the brief form of a cause. */
+bool lc_is_narrow(const lc_terminal *terminal);
 
 #endif

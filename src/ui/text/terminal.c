@@ -59,8 +59,8 @@ int lc_text_width(const lc_terminal *terminal, const char *text) {
 
 /* The eight basic colours follow the user's theme, so they suit light backgrounds too. */
 static void put_between(lc_terminal *terminal, lc_style style, const char *text, const char *end) {
-    static const char *const codes[] = {[LC_BOLD] = "1",  [LC_DIM] = "2",    [LC_HOT] = "31",    [LC_WARM] = "33",
-                                        [LC_COOL] = "32", [LC_PLACE] = "36", [LC_WARNING] = "33"};
+    static const char *const codes[] = {[LC_BOLD] = "1",  [LC_DIM] = "2",    [LC_HOT] = "31",     [LC_WARM] = "33",
+                                        [LC_COOL] = "32", [LC_PLACE] = "36", [LC_WARNING] = "33", [LC_CAUSE] = "35"};
     if (text == end) return;
     (void)fprintf(terminal->stream, "%*s", terminal->owed_spaces, "");
     terminal->owed_spaces = 0;
@@ -140,6 +140,12 @@ void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int
         text = end;
     }
     lc_end_line(terminal);
+}
+
+void lc_put_remark(lc_terminal *terminal, const char *text, int indent) {
+    lc_put_spaces(terminal, indent);
+    lc_put(terminal, LC_WARNING, terminal->unicode ? "↳ " : "^ ");
+    lc_put_wrapped(terminal, LC_PLAIN, text, indent + 2);
 }
 
 void lc_put_bar(lc_terminal *terminal, double fraction, int width) {

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-typedef enum { LC_PLAIN, LC_BOLD, LC_DIM, LC_HOT, LC_WARM, LC_COOL, LC_PLACE, LC_WARNING } lc_style;
+typedef enum { LC_PLAIN, LC_BOLD, LC_DIM, LC_HOT, LC_WARM, LC_COOL, LC_PLACE, LC_WARNING, LC_CAUSE } lc_style;
 
 typedef struct {
     FILE *stream;
@@ -33,6 +33,9 @@ void lc_put_fitted(lc_terminal *terminal, lc_style style, const char *text, int 
 
 /* Breaks at spaces, and ends the line. The cursor is at column `indent`, where later lines start too. */
 void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int indent);
+
+/* A line that says something of the line above it. */
+void lc_put_remark(lc_terminal *terminal, const char *text, int indent);
 
 /* Takes `width` columns, and fills `fraction` of them. */
 void lc_put_bar(lc_terminal *terminal, double fraction, int width);

@@ -1,0 +1,26 @@
+/* The report that follows a recording: a few tables, each of one kind of cost. It borrows the selection. */
+#ifndef LC_VIEW_REPORT_H
+#define LC_VIEW_REPORT_H
+
+#include "view/summary.h"
+#include "view/top.h"
+#include "view/why.h"
+
+typedef struct {
+    const char *title;      /* `Running: 1.20 s`, or NULL where the part is all that the headline counts */
+    lc_selection *narrowed; /* the part's own selection, or NULL */
+    lc_top_view rows;
+} lc_report_part;
+
+typedef struct {
+    lc_summary summary;
+    LC_ARRAY(lc_report_part) parts; /* the first is the answer, and the others are what would have drowned it */
+    lc_advice advice;               /* on the first part */
+    lc_arena arena;
+} lc_report;
+
+/* The selection must be that of the query. */
+lc_report lc_view_report(const lc_selection *selection, const lc_query *query);
+void lc_report_free(lc_report *report);
+
+#endif

@@ -1,0 +1,23 @@
+/* Causes in words. Advice owns its texts. */
+#ifndef LC_VIEW_WHY_H
+#define LC_VIEW_WHY_H
+
+#include "query/selection.h"
+#include "view/units.h"
+
+/* Causes explain time. Of bytes, they would only say that each was allocated. */
+bool lc_causes_apply(const lc_selection *selection);
+
+/* `gc 65%, alloc 25%`, or when brief `gc+alloc 90%`. Empty where no cause is worth naming. */
+lc_figure lc_why_figure(const lc_selection *selection, const lc_causes *causes, bool brief);
+
+/* For each cause that dominates: how much, where, and what to do. */
+typedef struct {
+    LC_ARRAY(const char *) tips;
+    lc_arena arena;
+} lc_advice;
+
+lc_advice lc_advise(const lc_selection *selection);
+void lc_advice_free(lc_advice *advice);
+
+#endif
