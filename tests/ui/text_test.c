@@ -80,6 +80,33 @@ TEST(a_thin_report_says_what_fell_short) {
            "Note: The disk was full.\n");
 }
 
+TEST(the_report_sets_compiling_and_waiting_apart_and_shows_findings) {
+    lc_profile *profile = lc_profile_new();
+    sketch(profile, "f@/a.jl:1;ijl_apply_generic", 400);
+    sketch(profile, "f@/a.jl:2;jl_type_infer", 600);
+    lc_weight wait = {.value = MILLISECONDS(2000)};
+    assert_true(lc_profile_add_metric(profile, "wall", "ns", &wait.metric));
+    lc_stack_id asleep = sketch_stack(profile, 0, "f@/a.jl:3;sleep@asyncevent.jl:9;ijl_task_get_next;epoll_wait");
+    lc_samples_add(&profile->samples, (lc_sample){.stack = asleep, .count = 1}, &wait, 1);
+    lc_profile_add_finding(profile,
+                           (lc_finding){lc_profile_intern(profile, "/a.jl"), 1, lc_profile_intern(profile, "boxed"),
+                                        lc_profile_intern(profile, "x is boxed")});
+    expect(profile, REPORT,
+           "\n1.00 s of CPU, 1,000 samples (time spent, not calls)\n\n"
+           "Running: 400 ms\n"
+           "   time  share       line    source  why\n"
+           " 400 ms   100% ████  a.jl:1  in f    dispatch 100%\n"
+           "                     ↳ x is boxed\n\n"
+           "Why:  Dynamic dispatch takes 100%, all at a.jl:1. Give fields, containers and\n"
+           "      globals concrete types.\n\n"
+           "Compiling: 600 ms\n"
+           "   time  share       line    source\n"
+           " 600 ms   100% ████  a.jl:2  in f\n\n"
+           "Waiting, over all threads and tasks: 2.00 s\n"
+           "   time  share       line    source  why\n"
+           " 2.00 s   100% ████  a.jl:3  in f    system 100%\n\n");
+}
+
 TEST(the_tree_folds_library_chains) {
     expect(sketch_solver(), TREE,
            "    time  share\n"
@@ -145,6 +172,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_report_lines_up_and_disarms_control_characters),
         cmocka_unit_test(a_thin_report_says_what_fell_short),
+        cmocka_unit_test(the_report_sets_compiling_and_waiting_apart_and_shows_findings),
         cmocka_unit_test(the_tree_folds_library_chains),
         cmocka_unit_test(the_tree_folds_recursion),
         cmocka_unit_test(source_is_the_stored_text_and_says_that_the_file_changed),
