@@ -11,6 +11,7 @@
 #include "agent/julia/interpreter.h"
 #include "agent/julia/lint.h"
 #include "agent/julia/tasks.h"
+#include "agent/julia/waits.h"
 #include "agent/pools.h"
 #include "agent/sampler.h"
 #include "agent/signal_stack.h"
@@ -65,6 +66,7 @@ static void install_once(void) {
 bool lc_agent_join(const char *session_name, bool other_threads) {
     if (!lc_channel_open(session_name)) return false;
     install_once();
+    if (lc_channel_session()->wall_since) lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, NULL});
     lc_signals_reclaim();
     begin_image();
     if (other_threads)

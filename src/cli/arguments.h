@@ -13,6 +13,7 @@ typedef struct {
     const char *output; /* NULL unless it was given */
     bool quiet;
     bool infer;
+    bool wall;
     int64_t duration;   /* ns, or 0 for no limit */
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */

@@ -156,6 +156,8 @@ const lc_option lc_options[] = {
     {"engine", 0, LC_OPTIONS_RECORD, "NAME",
      "What triggers a sample. The default, auto, takes perf events where they are allowed.", set_text, FIELD(engine),
      engine_choice},
+    {"wall", 0, LC_OPTIONS_RECORD, NULL, "Also record where threads and tasks wait, as the metric wall.", set_flag,
+     FIELD(wall), NULL},
     {"infer", 0, LC_OPTIONS_RECORD, NULL,
      "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
      FIELD(infer), NULL},

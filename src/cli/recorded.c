@@ -10,6 +10,7 @@ lc_record_options lc_record_options_from(const lc_arguments *arguments) {
     return (lc_record_options){.output = arguments->output ? arguments->output : LC_DEFAULT_PROFILE,
                                .rate = arguments->rate,
                                .infer = arguments->infer,
+                               .wall = arguments->wall,
                                .engine = arguments->engine};
 }
 

@@ -39,11 +39,18 @@ size_t lc_read_task_file(pid_t pid, pid_t tid, const char *name, char *text, siz
     return length > 0 ? (size_t)length : 0;
 }
 
+lc_schedule lc_parse_schedule(const char *text) {
+    char *at;
+    lc_schedule schedule = {.cpu_time = strtoll(text, &at, 10)};
+    schedule.queued = strtoll(at, &at, 10);
+    schedule.turns = strtoull(at, &at, 10);
+    return schedule;
+}
+
 bool lc_read_schedule(pid_t pid, pid_t tid, lc_schedule *schedule) {
-    char text[96], *at = text;
+    char text[80];
     if (!lc_read_task_file(pid, tid, "schedstat", text, sizeof text)) return false;
-    schedule->cpu_time = strtoll(at, &at, 10);
-    schedule->turns = strtoull(strrchr(at, ' ') ? strrchr(at, ' ') : at, NULL, 10);
+    *schedule = lc_parse_schedule(text);
     return true;
 }
 

@@ -19,9 +19,12 @@ size_t lc_read_task_file(pid_t pid, pid_t tid, const char *name, char *text, siz
 
 typedef struct {
     int64_t cpu_time; /* ns; up to a tick behind while the thread is on a processor */
+    int64_t queued;   /* ns spent ready to run; it grows only when the thread gets a processor */
     uint64_t turns;   /* how often it has been given a processor */
 } lc_schedule;
 
+/* From the text of its `schedstat` file. */
+lc_schedule lc_parse_schedule(const char *text);
 bool lc_read_schedule(pid_t pid, pid_t tid, lc_schedule *schedule);
 
 typedef struct {

@@ -6,13 +6,15 @@
 #include <unistd.h>
 
 #include "record/address_space.h"
+#include "record/idle.h"
 #include "record/julia_roles.h"
 #include "record/lint.h"
 #include "record/pools.h"
 
 enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
 
-typedef enum { FROM_AGENT, FROM_OUTSIDE, SOURCES } source;
+/* Two feeds may describe a process: one for its CPU time, and one for its waits. */
+typedef enum { FROM_AGENT, FROM_OUTSIDE, FROM_SECOND_FEED, SOURCES } source;
 
 typedef struct {
     uint64_t address;
@@ -32,10 +34,10 @@ typedef struct {
 } thread;
 
 typedef struct {
-    /* An agent and a feed may both describe one image, each with a serial of its own. They share all that is here. */
+    /* Each source that describes the image has a serial of its own. They share all that is here. */
     uint32_t serials[SOURCES], rounds_ended;
     uint64_t mark;
-    lc_map unpaired_threads; /* by source and tid: the id, plus one, of a thread that the other has not announced */
+    lc_map rows, announcers; /* by tid: its latest row in the profile, and the serial of the source that added that */
     lc_process_id id;
     bool measured; /* later samples are the lint's */
     lc_address_space space;
@@ -51,6 +53,9 @@ struct lc_builder {
     lc_metric_id cpu;
     uint64_t lost;
     bool any_from_outside;
+    lc_metric_id wall; /* 0 if it is not counted */
+    lc_idle_traits idle;
+    LC_ARRAY(int64_t) delays; /* by thread row: ns spent ready to run, which go to its next CPU sample */
     LC_ARRAY(image) images;
     lc_map image_by_serial; /* an index, plus one */
 };
@@ -64,6 +69,10 @@ lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t ori
     return builder;
 }
 
+void lc_builder_count_wall(lc_builder *builder) {
+    lc_profile_add_metric(builder->namer.profile, "wall", "ns", &builder->wall);
+}
+
 static void remove_image(lc_builder *builder, size_t index) {
     image *removed = &builder->images.items[index];
     for (size_t i = 0; i < removed->threads.count; i++) LC_ARRAY_FREE(removed->threads.items[i].levels);
@@ -71,7 +80,8 @@ static void remove_image(lc_builder *builder, size_t index) {
     LC_ARRAY_FREE(removed->origins);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
-    lc_map_free(&removed->unpaired_threads);
+    lc_map_free(&removed->rows);
+    lc_map_free(&removed->announcers);
     for (source from = 0; from < SOURCES; from++) {
         *lc_map_at(&builder->image_by_serial, LC_LAST(builder->images).serials[from]) = (uint32_t)index + 1;
         lc_map_remove(&builder->image_by_serial, removed->serials[from]);
@@ -83,6 +93,8 @@ static void remove_image(lc_builder *builder, size_t index) {
 void lc_builder_free(lc_builder *builder) {
     while (builder->images.count) remove_image(builder, builder->images.count - 1);
     LC_ARRAY_FREE(builder->images);
+    LC_ARRAY_FREE(builder->idle);
+    LC_ARRAY_FREE(builder->delays);
     lc_map_free(&builder->image_by_serial);
     lc_source_keeper_free(&builder->namer.sources);
     lc_symbolizer_free(builder->namer.symbolizer);
@@ -110,9 +122,10 @@ static source source_of(const lc_wire_head *record) {
 }
 
 static bool pair_image(lc_builder *builder, const lc_wire_image *record) {
-    source from = source_of(&record->head);
     for (size_t i = builder->images.count; builder->any_from_outside && i-- > 0;) {
         image *each = &builder->images.items[i];
+        source from = source_of(&record->head);
+        if (from == FROM_OUTSIDE && each->serials[from]) from = FROM_SECOND_FEED;
         if (each->space.pid != (pid_t)record->pid || each->mark != record->mark || each->serials[from]) continue;
         each->serials[from] = record->head.image;
         *lc_map_at(&builder->image_by_serial, record->head.image) = (uint32_t)i + 1;
@@ -142,16 +155,15 @@ static thread *find_thread(const image *in, uint32_t serial) {
     return entry ? &in->threads.items[entry - 1] : NULL;
 }
 
+/* A source that announces a tid twice has seen the kernel use it again. */
 static lc_thread_id row_of_thread(lc_profile *profile, image *in, const lc_wire_thread *record, lc_string name) {
-    source from = source_of(&record->head);
-    uint32_t paired = lc_map_remove(&in->unpaired_threads, lc_pair(!from, record->tid));
-    if (paired) {
-        if (name) profile->threads.items[paired - 1].name = name;
-        return paired - 1;
+    uint32_t *row = lc_map_at(&in->rows, record->tid), *announcer = lc_map_at(&in->announcers, record->tid);
+    if (!*row || *announcer == record->head.image) {
+        *row = lc_profile_add_thread(profile, (lc_thread){in->id, record->tid, name});
+        *announcer = record->head.image;
     }
-    lc_thread_id id = lc_profile_add_thread(profile, (lc_thread){in->id, record->tid, name});
-    *lc_map_at(&in->unpaired_threads, lc_pair(from, record->tid)) = id + 1;
-    return id;
+    if (name) profile->threads.items[*row].name = name;
+    return *row;
 }
 
 static void add_thread(lc_profile *profile, image *in, const lc_wire_thread *record) {
@@ -215,6 +227,24 @@ static lc_stack_id follow_stack(lc_profile *profile, image *in, thread *of, cons
     return lc_profile_add_stack(profile, stack, lc_profile_kernel_frame(profile));
 }
 
+static void add_with_wall(lc_builder *builder, const image *in, lc_thread_id row, lc_sample sample, uint16_t flags,
+                          int64_t weight) {
+    LC_EXTEND(builder->delays, (size_t)row + 1);
+    int64_t *delay = &builder->delays.items[row];
+    if (flags & LC_SAMPLE_DELAY) {
+        *delay += weight;
+        return;
+    }
+    bool waits = flags & LC_SAMPLE_WAIT;
+    bool idle = lc_is_idle(&builder->idle, builder->namer.profile, sample.stack, flags, in->serials[FROM_AGENT]);
+    lc_weight weights[2];
+    size_t count = 0;
+    if (!waits) weights[count++] = (lc_weight){builder->cpu, (double)weight};
+    if (!idle) weights[count++] = (lc_weight){builder->wall, (double)(waits ? weight : weight + *delay)};
+    if (!waits) *delay = 0;
+    if (count) lc_samples_add(builder->samples, sample, weights, count);
+}
+
 /* Whole microseconds take fewer bytes in the file. */
 static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *record) {
     thread *of = in ? find_thread(in, record->thread) : NULL;
@@ -228,7 +258,10 @@ static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *rec
                         .stack = follow_stack(builder->namer.profile, in, of, record),
                         .context = of->context,
                         .count = 1};
-    lc_samples_add(builder->samples, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
+    if (builder->wall)
+        add_with_wall(builder, in, of->id, sample, record->head.flags, weight);
+    else
+        lc_samples_add(builder->samples, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
 }
 
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {

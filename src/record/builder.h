@@ -11,6 +11,8 @@ typedef struct lc_builder lc_builder;
 /* Samples go to `samples`, with times counted from `origin` on CLOCK_MONOTONIC. Both outlive the builder. */
 lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t origin);
 void lc_builder_free(lc_builder *builder);
+/* Adds the metric `wall`. Call it before the first record. */
+void lc_builder_count_wall(lc_builder *builder);
 
 /* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);

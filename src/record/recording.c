@@ -11,6 +11,7 @@
 #include "record/builder.h"
 #include "record/drain.h"
 #include "record/lint.h"
+#include "record/outside/waits.h"
 #include "record/perf_events.h"
 #include "store/store.h"
 
@@ -24,6 +25,8 @@ struct lc_recording_work {
     lc_builder *builder;
     lc_store_writer *writer; /* NULL once writing has failed */
     lc_drain *drain;
+    pid_t pid;
+    lc_waits *waits; /* or NULL */
     pthread_t thread;
     bool has_thread;
 };
@@ -62,10 +65,15 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     recording->perf_is_required = strcmp(options->engine, "perf") == 0;
     work->origin = work->saved_at = lc_now();
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
+    if (options->wall) {
+        lc_builder_count_wall(work->builder);
+        recording->segment.session->wall_since = work->origin;
+    }
     return true;
 }
 
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error) {
+    recording->work->pid = pid;
     return lc_destination_open(&recording->output, recording->work->output_pattern, pid, error);
 }
 
@@ -138,6 +146,7 @@ void lc_recording_begin(lc_recording *recording) {
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
     lc_raise_descriptor_limit();
+    if (recording->segment.session->wall_since) work->waits = lc_waits_start(&recording->segment, work->pid);
     lc_error error;
     if (!lc_destination_publish(&recording->output, &error))
         lc_profile_add_note(recording->profile, "%s", error.message);
@@ -159,6 +168,8 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     struct lc_recording_work *work = recording->work;
     lc_info *info = &recording->profile->info;
     int64_t duration = lc_now() - work->origin;
+    char *shortfall = work->waits ? lc_waits_end(work->waits) : NULL;
+    if (shortfall) lc_recording_add_note(recording, shortfall);
     atomic_store(&recording->segment.session->state, LC_SESSION_STOPPING);
     if (work->drain) {
         lc_drain_stop(work->drain);

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
     bool infer;
+    bool wall;
 } lc_record_options;
 
 typedef struct {

@@ -31,7 +31,10 @@ enum {
     LC_WIRE_FOREIGN_IDS = 1, /* from another pid namespace, so its pids and tids name other processes here */
     LC_STACK_TRUNCATED = 2,
     LC_SAMPLE_IN_KERNEL = 4,
-    LC_WIRE_FROM_OUTSIDE = 8, /* from the recorder's own watch on a process, which may have no agent */
+    LC_WIRE_FROM_OUTSIDE = 8,    /* from the recorder's own watch on a process, which may have no agent */
+    LC_SAMPLE_WAIT = 16,         /* the weight is time spent blocked or suspended */
+    LC_SAMPLE_FOR_CHILDREN = 32, /* the wait is for processes that are recorded too */
+    LC_SAMPLE_DELAY = 64,        /* the weight is time spent ready to run, and there is no stack */
 };
 
 /* An image is one process running one program: fork and exec each start another. Images and threads are known by

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t recorder_pid;
     uint64_t pid_namespace; /* the recorder's */
     int64_t period;         /* ns of CPU time between samples */
+    int64_t wall_since;     /* CLOCK_MONOTONIC, or 0 if waits are not wanted */
 
     /* A robust mutex that the recorder holds throughout, so the kernel marks it if the recorder dies. */
     pthread_mutex_t recorder_life;

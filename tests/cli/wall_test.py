@@ -1,0 +1,54 @@
+"""--wall: time spent waiting goes to the line that waited, and the program does not notice."""
+import collections
+import unittest
+
+from harness import LINECOST, PROGRAMS, SOURCES, Case, Running, WithoutPerf, Word, line_of, with_each_julia
+
+
+class Wall(Case):
+    def seconds(self, *options: Word) -> collections.Counter[str]:
+        rows = self.ask("top", "--metric", "wall", "--by", "function", *options)["rows"]
+        return collections.Counter({row["name"]: row["total"] / 1e9 for row in rows})
+
+    def test_long_and_short_waits_get_their_shares(self) -> None:
+        self.record("-q", "--wall", PROGRAMS / "waits")
+        found = self.seconds()
+        self.assert_shares(found, {"sleeping": 60, "napping": 30, "computing": 10})
+        lifetime = self.ask("info")["duration_ns"] / 1e9
+        self.assertAlmostEqual(found["main"], lifetime, delta=0.15 * lifetime)
+        self.assertAlmostEqual(found["forgotten"], lifetime, delta=0.15 * lifetime)
+        self.assertLess(self.costs()["sleeping"], 0.05e9, "cpu is still the first metric")
+
+    def test_a_shell_that_waits_for_its_child_is_left_out(self) -> None:
+        self.record("-q", "--wall", "sh", "-c", "sleep 1; true")
+        self.assertAlmostEqual(self.ask("top", "--metric", "wall")["total"] / 1e9, 1, delta=0.35)
+
+    def test_no_call_is_interrupted(self) -> None:
+        self.record("-q", "--wall", PROGRAMS / "sleeper")
+
+    def test_attach_sees_a_blocked_process(self) -> None:
+        running = Running(["sleep", 60], self.folder, on_terminal=False)
+        self.addCleanup(running.close)
+        self.call(*self.wrapper, LINECOST, "attach", running.process.pid, "--wall", "--seconds", 1, "-q")
+        self.assertAlmostEqual(self.ask("top", "--metric", "wall")["total"] / 1e9, 1, delta=0.35)
+
+    @with_each_julia
+    def test_a_task_waits_on_its_own_line(self, julia: str) -> None:
+        self.record("-q", "--wall", julia, "--startup-file=no", "-t", 3, SOURCES / "waits.jl")
+        top = self.ask("top", "--metric", "wall")
+        found = collections.Counter[int]()
+        for row in top["rows"]:
+            if (row.get("file") or "").endswith("waits.jl"):
+                found[row["line"]] += row["self"] / 1e9
+        for text, seconds in {"in a task": 0.8, "fetching": 0.8, "in C": 0.4, "at top level": 0.5}.items():
+            waited = found[line_of("waits.jl", text)]
+            self.assertTrue(0.8 * seconds < waited < seconds + 0.7, f"{text}: {found}")
+        self.assertLess(top["total"], self.ask("info")["duration_ns"] + 2e9, "idle threads are counted")
+
+
+class WallWithoutPerf(WithoutPerf, Wall):
+    pass
+
+
+if __name__ == "__main__":
+    unittest.main()
