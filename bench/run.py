@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 import latency
 import overhead
+import package
 import roots
 import size
 from measure import Failed, Figure, NotMeasured
@@ -18,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "file-size": size.file_size,
     "memory": size.recorder_memory,
     "latency": latency.report_delay,
+    "package": package.julia_package,
 }
 
 
