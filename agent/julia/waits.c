@@ -17,6 +17,7 @@ static lc_original switch_task, next_task;
 
 /* Gives 0, or the length divided by the chance of giving it: on average, the length. */
 static int64_t weigh(int64_t length, int64_t period, int64_t now) {
+    if (length <= 0) return 0;
     int64_t weight = LC_MAX(length, period), price = PERIODS_A_SAMPLE * period;
     _Atomic int64_t *until = &in_debt_until[__builtin_clzll((uint64_t)(weight / period))];
     int64_t debt = LC_MAX(atomic_load_explicit(until, memory_order_relaxed) - now, 0);

@@ -37,6 +37,7 @@ struct lc_walker {
 
     LC_ARRAY(lc_mapped_code) code; /* lowest address first */
     int64_t mappings_read_at, mappings_cost;
+    uint64_t agent_start, agent_size; /* of its code, once a stack has run through it */
     lc_rule_cache rules;
     size_t stack_read_size; /* 0 in a walk over a copy */
 
@@ -64,6 +65,7 @@ static void forget_code(lc_walker *walker) {
     LC_ARRAY_FREE(walker->code);
     lc_rule_cache_forget(&walker->rules);
     walker->mappings_read_at = 0;
+    walker->agent_size = 0;
 }
 
 bool lc_walker_follow_exec(lc_walker *walker) {
@@ -158,6 +160,10 @@ static bool find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code
     if (!mapped->loaded) {
         lc_mapped_code_load(mapped, walker->pid, walker->feed);
         if (!mapped->elf) announce_runtimes(walker);
+        if (lc_starts_with(lc_base_name(mapped->mapping.path), "liblinecost-agent")) {
+            walker->agent_start = mapped->mapping.start;
+            walker->agent_size = mapped->mapping.end - mapped->mapping.start;
+        }
     }
     *code = mapped->elf ? mapped->code : generated_code(walker, &mapped->mapping, address);
     return address >= code->start && address < code->end;
@@ -179,6 +185,14 @@ static bool reach(lc_unwind_target *target, uint64_t address) {
     return true;
 }
 
+/* As in the agent's own samples, the time in a hook belongs to the program's call. */
+static uint32_t drop_agent_frames(lc_walker *walker, uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (walker->frames[i] - walker->agent_start >= walker->agent_size) walker->frames[kept++] = walker->frames[i];
+    return kept;
+}
+
 lc_outside_stack lc_walker_walk(lc_walker *walker, const lc_registers *registers, const lc_window *copy) {
     lc_walker_follow_exec(walker);
     if (lc_now() - walker->mappings_read_at > LC_MAX(MAPPINGS_INTERVAL, USUAL_COST_RATIO * walker->mappings_cost))
@@ -186,7 +200,7 @@ lc_outside_stack lc_walker_walk(lc_walker *walker, const lc_registers *registers
     walker->target.stack = copy ? *copy : (lc_window){0};
     walker->stack_read_size = copy ? 0 : FIRST_STACK_READ;
     lc_unwind_result result = lc_unwind(&walker->target, registers, walker->frames, LC_MAX_FRAMES);
-    return (lc_outside_stack){walker->frames, result.count, result.complete};
+    return (lc_outside_stack){walker->frames, drop_agent_frames(walker, result.count), result.complete};
 }
 
 lc_walker *lc_walker_open(lc_session *session, pid_t pid, lc_error *error) {
