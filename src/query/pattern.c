@@ -43,17 +43,22 @@ lc_cause lc_pattern_cause(const char *text) {
     return LC_CAUSE_NONE;
 }
 
-static bool refuse_cause(const char *text, lc_error *error) {
-    if (lc_pattern_cause(text)) return lc_fail(error, "%s chooses samples, and a function is needed here", text);
+static void refuse_cause(const char *text, lc_error *error) {
+    if (lc_pattern_cause(text)) {
+        lc_error_set(error, "%s chooses samples, and a function is needed here", text);
+        return;
+    }
     lc_error_set(error, "%s names no cause; the causes are", text);
     for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
         lc_error_set(error, "%s%s %s", error->message, cause == LC_CAUSE_NONE + 1 ? "" : ",",
                      lc_words_for((lc_cause)cause)->name);
-    return false;
 }
 
 static bool parse(const char *text, pattern *parsed, lc_error *error) {
-    if (after_prefix(text, "cause:")) return refuse_cause(text, error);
+    if (after_prefix(text, "cause:")) {
+        refuse_cause(text, error);
+        return false;
+    }
     size_t length = strlen(text);
     const char *file = after_prefix(text, "file:"), *module = after_prefix(text, "module:");
     /* Julia has functions named / and //. */

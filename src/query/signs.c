@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const lc_sign *const runtimes[] = {lc_julia_signs, lc_parallel_signs, lc_native_signs};
+static const lc_sign *const runtimes[] = {lc_julia_signs, lc_parallel_signs, lc_native_signs, NULL};
 
 static const char *next_word(const char *word) {
     const char *space = strchr(word, ' ');
@@ -45,7 +45,7 @@ void lc_sign_finder_init(lc_sign_finder *finder, const lc_profile *profile) {
     finder->functions = lc_alloc(profile->functions.count, sizeof *finder->functions);
     finder->modules = lc_alloc(lc_strings_count(&profile->strings), sizeof *finder->modules);
     size_t rank = 0;
-    for (size_t i = 0; i < LC_COUNT_OF(runtimes); i++)
+    for (size_t i = 0; runtimes[i]; i++)
         for (const lc_sign *sign = runtimes[i]; sign->reach; sign++, rank++)
             for (const char *word = sign->functions; word; word = next_word(word))
                 LC_PUSH(finder->words[(unsigned char)*word], (lc_sign_word){word, sign, rank});
@@ -67,7 +67,7 @@ static lc_function_traits traits_of_binary(lc_sign_finder *finder, lc_string mod
                    : any_matches("libjulia*", name)                        ? LC_CODE_JULIA_RUNTIME
                    : any_matches("libc.so* libc-* libpthread* ld-*", name) ? LC_CODE_LIBC
                                                                            : LC_CODE_NATIVE;
-    for (size_t i = 0; i < LC_COUNT_OF(runtimes); i++)
+    for (size_t i = 0; runtimes[i]; i++)
         for (const lc_sign *sign = runtimes[i]; sign->reach && !traits->sign; sign++)
             if (any_matches(sign->binaries, name)) traits->sign = sign;
     return *traits;

@@ -37,6 +37,6 @@ void lc_sign_finder_init(lc_sign_finder *finder, const lc_profile *profile);
 void lc_sign_finder_free(lc_sign_finder *finder);
 
 /* The file that counts is that of the first frame asked about, where the function has none. */
-const lc_function_traits *lc_traits_of(lc_sign_finder *finder, lc_frame_id frame);
+const lc_function_traits *lc_traits_of(lc_sign_finder *finder, lc_frame_id id);
 
 #endif

@@ -32,7 +32,7 @@ lc_labeller lc_labeller_for(const lc_selection *selection);
 void lc_labeller_free(lc_labeller *labeller);
 
 /* Frame 0 and context 0 stand for the rest. */
-lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id frame, lc_grouping by);
-lc_label lc_label_context(lc_labeller *labeller, lc_context_id context, lc_grouping by);
+lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by);
+lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping by);
 
 #endif

@@ -68,7 +68,7 @@ static sampled_files gather(lc_listing_view *view, const char *wanted, size_t li
         if (!frame->file || !frame->line) continue;
         if (wanted && !lc_path_ends_with(lc_profile_text(profile, frame->file), wanted)) continue;
         uint32_t *row = lc_map_at(&rows, frame->file);
-        if (!*row) {
+        if (!*row || !files.count) {
             LC_PUSH(files, (sampled_file){.path = frame->file});
             *row = (uint32_t)files.count;
         }

@@ -1,7 +1,5 @@
 #include "view/report.h"
 
-#include <string.h>
-
 enum { MOST_ROWS = 12, MOST_SIDE_ROWS = 5 };
 /* From this share, compilation would decide the order of the lines. */
 #define DOMINANT_COMPILATION 0.2
@@ -22,7 +20,8 @@ static lc_selection *select_part(const lc_profile *profile, const lc_query *quer
 
 static lc_selection *select_by_compilation(const lc_profile *profile, lc_query query, lc_filter_kind kind) {
     lc_query narrower = query;
-    memset(&narrower.filters, 0, sizeof narrower.filters);
+    narrower.filters.items = NULL;
+    narrower.filters.count = narrower.filters.capacity = 0;
     for (size_t i = 0; i < query.filters.count; i++) LC_PUSH(narrower.filters, query.filters.items[i]);
     LC_PUSH(narrower.filters, (lc_filter){kind, "cause:compile"});
     lc_selection *part = select_part(profile, &narrower);

@@ -33,6 +33,7 @@ static int gap_before(const lc_table *table, size_t column) {
 
 static void measure(const lc_terminal *terminal, const lc_table *table, int *widths) {
     size_t count = table->columns.count;
+    if (!count) return;
     for (size_t i = 0; i < table->cells.count; i++) {
         const lc_cell *cell = &table->cells.items[i];
         int width = cell->spills ? 1 : lc_text_width(terminal, cell->text);
@@ -54,7 +55,7 @@ static void measure(const lc_terminal *terminal, const lc_table *table, int *wid
 /* The caller frees the array. */
 static int *least_widths(const lc_terminal *terminal, const lc_table *table) {
     int *least = lc_alloc(table->columns.count, sizeof *least);
-    for (size_t i = 0; i < table->cells.count; i++) {
+    for (size_t i = 0; table->columns.count && i < table->cells.count; i++) {
         const lc_cell *cell = &table->cells.items[i];
         int *own = &least[i % table->columns.count];
         /* Half of a very narrow terminal is too much for one column. */
