@@ -25,6 +25,8 @@ static const char *const library_places[] = {
     /* Rust */
     "/rustc", "/rust/deps", "/usr/src/rustc-*", "library/core/src", "library/alloc/src", "library/std/src",
     "lib/rustlib", ".rustup", ".cargo/registry", ".cargo/git", "cargo/registry", "cargo/git/checkouts",
+    /* Our agent, which has source in a build tree, and whose waits are sampled from outside */
+    "liblinecost-agent.so",
     /* Other package managers */
     "node_modules", "site-packages", "dist-packages", "opt/spack", "spack-stage*", "easybuild/software",
     "easybuild/build", "EasyBuild/software", "/cvmfs", "/nix/store", "/gnu/store", "/snap", ".linuxbrew",

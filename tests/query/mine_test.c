@@ -21,6 +21,7 @@ static const struct {
     {"/d/artifacts/0123456789abcdef0123456789abcdef01234567/lib/libz.so", "/build/z.c", false},
     {"", "/data/julia/share/julia/base/int.jl", false},
     {"", "REPL[3]", true},
+    {"/home/me/linecost/build/liblinecost-agent.so", "/home/me/linecost/agent/libraries.c", false},
     {"", "/home/me/packages/Solver/src/Solver.jl", true},
     {"", "/home/me/packages/Solver/tools/src/plot.jl", true},
     {"/home/me/artifacts/app", "/home/me/a.c", true},
