@@ -30,9 +30,11 @@ static bool is_ours(pid_t pid, const char *file) {
 }
 
 static const char *refusing_setting(pid_t pid) {
-    if (geteuid() != 0 && !is_ours(pid, "")) return "it belongs to another user";
+    if (geteuid() != 0 && !is_ours(pid, ""))
+        return "it belongs to another user; run linecost as that user, or with sudo";
     if (geteuid() != 0 && !is_ours(pid, "auxv"))
-        return "it is not dumpable, since it is set-user-ID or has called prctl(PR_SET_DUMPABLE, 0)";
+        return "it is not dumpable, since it is set-user-ID or has called prctl(PR_SET_DUMPABLE, 0); "
+               "run linecost with sudo";
     char scope[8];
     lc_read_start(scope, sizeof scope, "/proc/sys/kernel/yama/ptrace_scope");
     switch (scope[0]) {

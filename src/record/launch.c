@@ -72,15 +72,34 @@ static int64_t nanoseconds(struct timeval time) {
     return time.tv_sec * LC_SECOND + time.tv_usec * 1000;
 }
 
-/* It only peeks at the child's stops, since some are for the thread that samples it with ptrace. */
+/* It only peeks, since some stops are for the thread that samples the child with ptrace. */
+static bool peek_at(const lc_child *child, siginfo_t *change) {
+    *change = (siginfo_t){0};
+    return waitid(P_PID, (id_t)child->pid, change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* The whole job may be stopped and continued at any point in here. So the signal is made pending before the child is
+   looked at again: from then on, SIGCONT discards it. */
+static void stop_with(const lc_child *child, int signal) {
+    sigset_t only, before;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    pthread_sigmask(SIG_BLOCK, &only, &before);
+    (void)raise(signal);
+    siginfo_t change;
+    if (!peek_at(child, &change) || change.si_code != CLD_STOPPED) sigtimedwait(&only, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static void wait_until_ended(const lc_child *child) {
     for (siginfo_t signal = {.si_signo = SIGCHLD};;) {
-        siginfo_t change = {0};
-        if (waitid(P_PID, (id_t)child->pid, &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0) return;
+        siginfo_t change;
+        if (!peek_at(child, &change)) return;
         if (change.si_pid && change.si_code != CLD_STOPPED && change.si_code != CLD_TRAPPED) return;
         /* A program that suspends itself expects the shell to take over, and the shell watches us. */
         if (signal.si_signo == SIGCHLD && change.si_code == CLD_STOPPED && change.si_status != SIGSTOP)
-            kill(getpid(), change.si_status);
+            stop_with(child, change.si_status);
         if (sigwaitinfo(&child->awaited, &signal) < 0)
             signal.si_signo = 0;
         else if (signal.si_signo != SIGCHLD)

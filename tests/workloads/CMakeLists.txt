@@ -29,8 +29,16 @@ foreach(source ${programs})
   add_program(${name} ${source})
 endforeach()
 
-add_program(static_launcher launcher.c)
-target_link_options(workload_static_launcher PRIVATE -static)
+foreach(name launcher split steady count_signal fork_tree sleeper threads)
+  add_program(static_${name} ${name}.c)
+  target_link_options(workload_static_${name} PRIVATE -static)
+endforeach()
+add_program(static_pie_split split.c)
+target_compile_options(workload_static_pie_split PRIVATE -fPIE)
+target_link_options(workload_static_pie_split PRIVATE -static-pie)
+target_compile_options(workload_no_libc PRIVATE -fno-omit-frame-pointer -fno-asynchronous-unwind-tables
+                       -fno-stack-protector)
+target_link_options(workload_no_libc PRIVATE -static -nostdlib)
 target_compile_options(workload_fixed_address PRIVATE -fno-pie)
 target_link_options(workload_fixed_address PRIVATE -no-pie)
 
