@@ -1,5 +1,6 @@
 #include "agent/channel.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 enum { PATIENCE_MS = 50, FLUSH_POLL_MS = 20, WAKE_AT_PERCENT = 25 };
 
 static lc_session *_Atomic session;
-static _Atomic uint32_t image;
+static _Atomic uint32_t image, pins;
 static pid_t image_pid;
 static int64_t started_at;
 static uint16_t head_flags;
@@ -44,8 +45,21 @@ bool lc_channel_open(const char *name) {
 
 void lc_channel_close(void) {
     image = 0;
+    for (int64_t deadline = lc_now() + LC_SECOND; pins && lc_channel_is_own_process() && lc_now() < deadline;)
+        sched_yield();
     lc_session *attached = atomic_exchange(&session, NULL);
     if (attached) shmdt(attached);
+}
+
+bool lc_channel_pin(void) {
+    pins++;
+    if (image) return true;
+    pins--;
+    return false;
+}
+
+void lc_channel_unpin(void) {
+    pins--;
 }
 
 lc_session *lc_channel_session(void) {
@@ -108,6 +122,13 @@ void *lc_channel_reserve_patiently(lc_wire_type type, size_t size, uint32_t tid)
         }
         lc_session_ring_doorbell(session);
         lc_wait_for_change(&session->state, LC_SESSION_RECORDING, LC_MILLISECOND);
+    }
+}
+
+void lc_channel_wait_for_room(void) {
+    while (lc_ring_percent_full(&session->ring) >= 50 && lc_session_is_recording(session)) {
+        lc_session_ring_doorbell(session);
+        lc_wait_for_change(&session->state, LC_SESSION_RECORDING, LC_MILLISECOND / 2);
     }
 }
 

@@ -15,6 +15,10 @@ lc_session *lc_channel_session(void);
 /* LINECOST_SESSION=… for a child, or NULL when nothing is being recorded. Any thread may ask at any time. */
 const char *lc_channel_variable(void);
 
+/* Keeps the session for a thread that cannot enter. False if the channel is closed; otherwise unpin it soon. */
+bool lc_channel_pin(void);
+void lc_channel_unpin(void);
+
 /* Announces this process as a new image, whose threads and code have all yet to be announced. */
 void lc_channel_begin_image(const char *command);
 /* For a program that began before the agent came: when, in ns since 1970. */
@@ -28,6 +32,8 @@ bool lc_channel_is_own_process(void);
 void *lc_channel_reserve(lc_wire_type type, size_t size, uint32_t tid);
 /* The same, but gives a living recorder a moment to make room. For records that samples depend on. */
 void *lc_channel_reserve_patiently(lc_wire_type type, size_t size, uint32_t tid);
+/* Waits until half of the ring is free, for as long as the recorder lives. The other half is for those who cannot. */
+void lc_channel_wait_for_room(void);
 void lc_channel_send(void *record);
 
 /* Waits until the recorder has named and written all that was sent. False if it died, or took longer than the limit. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "agent/channel.h"
+#include "agent/heap/events.h"
 #include "wire/environment.h"
 
 /* A larger environment is passed on as it is, rather than risk a thread's stack. */
@@ -42,16 +43,19 @@ static char *const *inject(char *const *environment, char **room) {
 
 static int hooked_execve(const char *path, char *const arguments[], char *const environment[]) {
     FOLLOW(environment);
+    lc_heap_settle(false);
     return execve(path, arguments, environment);
 }
 
 static int hooked_execvpe(const char *file, char *const arguments[], char *const environment[]) {
     FOLLOW(environment);
+    lc_heap_settle(false);
     return execvpe(file, arguments, environment);
 }
 
 static int hooked_fexecve(int fd, char *const arguments[], char *const environment[]) {
     FOLLOW(environment);
+    lc_heap_settle(false);
     return fexecve(fd, arguments, environment);
 }
 

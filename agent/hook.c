@@ -9,7 +9,7 @@
 #include "agent/x86_64/detour.h"
 #include "base/memory.h"
 
-enum { MOST_HOOKS = 128 };
+enum { MOST_HOOKS = 256 };
 
 /* The loader's lock guards these. */
 static struct {
@@ -28,6 +28,20 @@ static const Elf64_Phdr *segment_around(const struct dl_phdr_info *object, uint6
             return segment;
     }
     return NULL;
+}
+
+static int widen_to_segment(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size;
+    lc_extent *extent = data;
+    const Elf64_Phdr *segment = segment_around(object, extent->start);
+    if (segment) *extent = (lc_extent){object->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+    return segment != NULL;
+}
+
+lc_extent lc_extent_around(const void *address) {
+    lc_extent extent = {(uintptr_t)address, 0};
+    dl_iterate_phdr(widen_to_segment, &extent);
+    return extent;
 }
 
 /* False for the agent itself, and for an object with no dynamic section. */
@@ -106,6 +120,7 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
         uint64_t definition = hooks[i].found ? 0 : lc_dynamic_address_of(&dynamic, hook->name);
         if (!definition) continue;
         hooks[i].found = true;
+        if (hook->beside && !lc_dynamic_address_of(&dynamic, hook->beside)) continue;
         if (is_in_place(hook, definition, hooks[i].definition)) continue;
         hooks[i].fresh = true;
         hooks[i].definition = definition;

@@ -12,6 +12,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef void lc_any_function(void);
 
@@ -27,6 +28,7 @@ typedef struct {
     lc_original *original;        /* or NULL. It is set before the replacement can be called. */
     /* For a function whose address is built into compiled code, as Julia's are: patches its first instructions. */
     bool at_entry;
+    const char *beside;     /* or NULL. The hook applies only if the same object defines this too. */
     void (*on_found)(void); /* or NULL. Runs after the hooks that were found together have been installed. */
 } lc_hook;
 
@@ -37,6 +39,18 @@ typedef struct {
 /* The same with a comma after it, for a hook that calls the function through `original_function`. */
 #define LC_HOOK_ROW(function)                                                                                          \
     {.name = #function, .replacement = (lc_any_function *)hooked_##function, .original = &original_##function},
+
+/* The addresses that a loaded object's segment takes up. */
+typedef struct {
+    uintptr_t start, size;
+} lc_extent;
+
+/* Empty if no object holds the address. */
+lc_extent lc_extent_around(const void *address);
+
+static inline bool lc_extent_holds(lc_extent extent, const void *address) {
+    return (uintptr_t)address - extent.start < extent.size;
+}
 
 /* Each list ends with a NULL name, and the list of lists with NULL. A list must last, and its hooks stay for the life
    of the process. A later call adds more, and skips the lists that it knows. */

@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 #include "agent/channel.h"
+#include "agent/heap/events.h"
+#include "agent/heap/native.h"
 #include "agent/julia/lint.h"
 #include "agent/lifecycle.h"
 #include "agent/threads.h"
@@ -93,6 +95,7 @@ static const char *leave_ended_session(void) {
     if (is_recorded())
         return fail(recording_pid == getpid() ? "a recording is already running: stop it first"
                                               : "linecost is already recording this process from outside");
+    lc_heap_end();
     lc_threads_stop_all();
     lc_channel_close();
     return NULL;
@@ -143,12 +146,14 @@ static const char *outcome(const lc_session *session, bool finished) {
 
 static const char *flush(void) {
     if (recording_pid != getpid()) return fail("no recording is running");
+    lc_heap_settle(false);
     return outcome(lc_channel_session(), lc_channel_flush(LONGEST_WAIT_S * LC_SECOND));
 }
 
 static const char *stop(void) {
     if (recording_pid != getpid()) return fail("no recording is running");
     recording_pid = 0;
+    lc_heap_end();
     lc_threads_stop_all();
     lc_session *session = lc_channel_session();
     uint32_t recording = LC_SESSION_RECORDING;

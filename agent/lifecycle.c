@@ -7,6 +7,8 @@
 #include "agent/channel.h"
 #include "agent/children.h"
 #include "agent/code.h"
+#include "agent/heap/events.h"
+#include "agent/heap/native.h"
 #include "agent/julia/frames.h"
 #include "agent/julia/interpreter.h"
 #include "agent/julia/lint.h"
@@ -41,6 +43,7 @@ static void after_fork(void) {
 static void after_fork_in_child(void) {
     int saved = errno;
     lc_threads_forget_all();
+    lc_heap_forget(true);
     if (lc_channel_image() && lc_session_is_recording(lc_channel_session())) {
         begin_image();
         lc_threads_adopt_self();
@@ -73,6 +76,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
         lc_threads_adopt_all();
     else
         lc_threads_adopt_self();
+    lc_heap_begin(&lc_channel_session()->allocations);
     return true;
 }
 
@@ -101,6 +105,7 @@ __attribute__((constructor)) static void on_load(int count, char **words, char *
 
 /* The recorder reads the modules and signatures of Julia's methods from this process's memory. */
 __attribute__((destructor)) static void on_unload(void) {
+    lc_heap_settle(true);
     if (!lc_libraries_include_julia() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return;
     if (lc_channel_image()) lc_channel_flush(LONGEST_WAIT_AT_EXIT_S * LC_SECOND);
     lc_agent_unlock();

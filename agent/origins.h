@@ -16,6 +16,11 @@ typedef struct {
 /* Makes the calling hook's stack, and that call, the origin of what a pool does next. */
 void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call);
 
+/* The OpenMP region that the thread works for, if it is a worker. */
+static inline uint16_t lc_team_origin(const lc_agent_thread *thread) {
+    return thread->creator ? atomic_load_explicit(&thread->creator->region, memory_order_relaxed) : 0;
+}
+
 /* For a sample of this thread. */
 void lc_origins_of(const lc_agent_thread *thread, uint16_t by_kind[LC_ORIGIN_KINDS]);
 

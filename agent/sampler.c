@@ -5,9 +5,9 @@
 
 #include "agent/channel.h"
 #include "agent/origins.h"
-#include "agent/stack.h"
 #include "base/hash.h"
 #include "os/clock.h"
+#include "wire/heap.h"
 
 enum { SAMPLES_BETWEEN_NAME_CHECKS = 8 };
 
@@ -27,8 +27,7 @@ static bool announce_thread(lc_agent_thread *thread) {
     return true;
 }
 
-static bool send_stack(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
-    lc_walk walk = lc_stack_walk(thread, context);
+static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int64_t weight, uint16_t flags) {
     const uint64_t *frames = walk.frames, *previous = thread->stacks[thread->own.previous];
     uint32_t added = walk.count, unmatched = thread->own.previous_count;
     while (added && unmatched && frames[added - 1] == previous[unmatched - 1]) added--, unmatched--;
@@ -50,7 +49,12 @@ static bool send_stack(lc_agent_thread *thread, const void *context, int64_t tim
 }
 
 void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
-    if (!announce_thread(thread) || !send_stack(thread, context, time, weight, flags))
+    if (!announce_thread(thread) || !send_stack(thread, lc_stack_walk(thread, context), time, weight, flags))
+        atomic_fetch_add(&lc_channel_session()->lost, 1);
+}
+
+void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site) {
+    if ((!thread->own.serial && !announce_thread(thread)) || !send_stack(thread, walk, 0, site, LC_SAMPLE_NAMES_SITE))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 

@@ -3,11 +3,13 @@
 #define LC_AGENT_SAMPLER_H
 
 #include "agent/signals.h"
-#include "agent/threads.h"
+#include "agent/stack.h"
 
 lc_sample_handler lc_take_sample;
 
 /* Sends a sample of a thread that has entered, or counts it as lost. A hook passes NULL as the context. */
 void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags);
+/* Gives the recorder the stack of an allocation site. */
+void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site);
 
 #endif

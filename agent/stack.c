@@ -66,10 +66,13 @@ bool lc_is_agent_code(uint64_t address) {
 }
 
 /* The time in a hook belongs to the program's call. */
-static uint32_t drop_own_frames(uint64_t *frames, uint32_t count) {
+static uint32_t drop_own_frames(uint64_t *frames, uint64_t *stack_pointers, uint32_t count) {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (!lc_is_agent_code(frames[i])) frames[kept++] = frames[i];
+    for (uint32_t i = 0; i < count; i++) {
+        if (lc_is_agent_code(frames[i])) continue;
+        if (stack_pointers) stack_pointers[kept] = stack_pointers[i];
+        frames[kept++] = frames[i];
+    }
     return kept;
 }
 
@@ -82,12 +85,13 @@ lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
     uint64_t *frames = thread->stacks[!thread->own.previous];
     walker state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
                     .search.thread = thread};
-    if (lc_julia_pgcstack()) state.target.stack_pointers = thread->stack_pointers;
+    bool is_julia = lc_julia_pgcstack();
+    if (is_julia || !context) state.target.stack_pointers = thread->stack_pointers;
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
     uint64_t top = registers.value[LC_RSP];
     if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
     lc_unwind_result result = lc_unwind(&state.target, &registers, frames, LC_MAX_FRAMES);
     if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
-    if (state.target.stack_pointers) lc_julia_mark_frames(thread, &state.target, frames, result.count);
-    return (lc_walk){frames, drop_own_frames(frames, result.count), result.complete};
+    if (is_julia) lc_julia_mark_frames(thread, &state.target, frames, result.count);
+    return (lc_walk){frames, drop_own_frames(frames, state.target.stack_pointers, result.count), result.complete};
 }

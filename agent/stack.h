@@ -11,7 +11,7 @@ typedef struct {
     bool complete;
 } lc_walk;
 
-/* From a signal's context; or with NULL, from the caller. */
+/* From a signal's context; or with NULL, from the caller, and the thread's `stack_pointers` then go with the frames. */
 lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context);
 
 bool lc_is_agent_code(uint64_t address);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 
+#include "agent/heap/memo.h"
 #include "agent/hook.h"
 #include "agent/meter.h"
 #include "wire/records.h"
@@ -38,6 +39,7 @@ typedef struct lc_agent_thread {
         uint64_t julia_walks;
         lc_interpreted_memo interpreted[64];
     } own;
+    lc_stack_memo memo;
     char path[PATH_MAX]; /* scratch that would not fit on a signal stack */
     uint64_t stacks[2][LC_MAX_FRAMES];
     uint64_t stack_pointers[LC_MAX_FRAMES];
@@ -65,6 +67,9 @@ void lc_threads_wait_for_handlers(void);
    entered. */
 lc_agent_thread *lc_thread_enter(void *timer_value);
 void lc_thread_leave(lc_agent_thread *thread);
+/* The calling thread if it is being sampled, for a look that needs no session; or NULL. */
+const lc_agent_thread *lc_thread_self(void);
+uint32_t lc_own_tid(void);
 void lc_thread_stop_timer(lc_agent_thread *thread);
 
 extern const lc_hook lc_thread_hooks[];

@@ -54,7 +54,8 @@ static const lc_field context_fields[] = {
     STRING(lc_context, type),
 };
 
-static const lc_field metric_fields[] = {STRING(lc_metric, name), STRING(lc_metric, unit)};
+static const lc_field metric_fields[] = {STRING(lc_metric, name), STRING(lc_metric, unit),
+                                         FIELD(lc_metric, flags, LC_FIELD_U32)};
 
 static const lc_field source_fields[] = {
     STRING(lc_source, path),

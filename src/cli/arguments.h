@@ -4,6 +4,7 @@
 
 #include "format/format.h"
 #include "query/query.h"
+#include "wire/session.h"
 
 typedef struct {
     char **operands; /* what is left after the options; ends with NULL, as exec wants it */
@@ -15,6 +16,7 @@ typedef struct {
     bool infer;
     bool wall;
     int64_t duration;   /* ns, or 0 for no limit */
+    lc_allocation_settings allocations;
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
 

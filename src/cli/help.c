@@ -38,7 +38,8 @@ void lc_print_overview(FILE *stream) {
 
 static void put_option(lc_terminal *terminal, const lc_option *option) {
     char letter[] = {'-', option->letter, ',', ' ', '\0'};
-    char *name = lc_format("%s--%s %s", option->letter ? letter : "", option->name, option->value ? option->value : "");
+    char *name = lc_format("%s--%s%s%s", option->letter ? letter : "", option->name,
+                           lc_option_needs_value(option) ? " " : "", option->value ? option->value : "");
     char *choices = option->choice ? lc_option_choices(option) : NULL;
     char *text =
         choices ? lc_format("%s %s is %s.", option->help, option->value, choices) : lc_format("%s", option->help);

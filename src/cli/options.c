@@ -7,7 +7,13 @@
 #include "os/clock.h"
 #include "query/pattern.h"
 
-enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_LIMIT = 1000000000, MAX_SECONDS = 1000000000 };
+enum {
+    DEFAULT_RATE = 1000,
+    MAX_RATE = 20000,
+    MAX_INTERVAL = 1 << 30,
+    MAX_LIMIT = 1000000000,
+    MAX_SECONDS = 1000000000
+};
 
 #define SETTER(name)                                                                                                   \
     static bool name(const lc_option *option __attribute__((unused)), const char *value __attribute__((unused)),       \
@@ -54,6 +60,22 @@ SETTER(set_rate) {
     if (!whole_number(option, value, 1, MAX_RATE, &rate, error)) return false;
     arguments->rate = (uint32_t)rate;
     return true;
+}
+
+SETTER(set_allocs) {
+    long interval = value ? 1 : 0;
+    if (value && strcmp(value, "all") != 0 && !whole_number(option, value, 1, MAX_INTERVAL, &interval, error))
+        return lc_fail(error, "--allocs takes all, or a number of bytes from 1 to %d, not '%s'", MAX_INTERVAL, value);
+    arguments->allocations = (lc_allocation_settings){.wanted = true, .interval = (uint64_t)interval};
+    return true;
+}
+
+SETTER(set_allocs_rate) {
+    char *end;
+    double rate = strtod(value, &end);
+    arguments->allocations = (lc_allocation_settings){.wanted = true, .interval = 1, .by_count = true, .rate = rate};
+    return (!*end && rate >= 0 && rate <= 1) ||
+           lc_fail(error, "--allocs-rate takes a number from 0 to 1, not '%s'", value);
 }
 
 SETTER(set_limit) {
@@ -158,6 +180,12 @@ const lc_option lc_options[] = {
      engine_choice},
     {"wall", 0, LC_OPTIONS_RECORD, NULL, "Also record where threads and tasks wait, as the metric wall.", set_flag,
      FIELD(wall), NULL},
+    {"allocs", 0, LC_OPTIONS_RECORD, "[=BYTES|all]",
+     "Also record allocations: on average one sample every BYTES, or every one. The default suits short and long runs.",
+     set_allocs, 0, NULL},
+    {"allocs-rate", 0, LC_OPTIONS_RECORD, "CHANCE",
+     "Also record allocations, each with this chance from 0 to 1 whatever its size, as Julia's sample_rate does.",
+     set_allocs_rate, 0, NULL},
     {"infer", 0, LC_OPTIONS_RECORD, NULL,
      "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
      FIELD(infer), NULL},

@@ -24,7 +24,7 @@ struct lc_option {
     const char *name;
     char letter;       /* or 0 */
     unsigned groups;   /* LC_OPTIONS_… */
-    const char *value; /* what help calls its value, or NULL if it takes none */
+    const char *value; /* what help calls its value, or NULL if it takes none; `[=…]` if it may be left out */
     const char *help;
     bool (*set)(const lc_option *option, const char *value, lc_arguments *arguments, lc_error *error);
     size_t target;                       /* what `set` needs: the offset of a field, or a filter's kind */
@@ -33,6 +33,10 @@ struct lc_option {
 
 /* Ends with a row that has no name. */
 extern const lc_option lc_options[];
+
+static inline bool lc_option_needs_value(const lc_option *option) {
+    return option->value && option->value[0] != '[';
+}
 
 lc_arguments lc_default_arguments(void);
 

@@ -21,7 +21,9 @@ static getopt_tables tables_for(const lc_command *command) {
     lc_buffer_add_text(&tables.letters, command->operands == LC_OPERANDS_COMMAND ? "+:" : ":");
     for (const lc_option *option = lc_options; option->name; option++) {
         if (!lc_command_takes(command, option)) continue;
-        int has_value = option->value ? required_argument : no_argument;
+        int has_value = lc_option_needs_value(option) ? required_argument
+                        : option->value               ? optional_argument
+                                                      : no_argument;
         LC_PUSH(tables.names, (struct option){option->name, has_value, NULL, code_of(option)});
         if (option->letter) lc_buffer_format(&tables.letters, "%c%s", option->letter, option->value ? ":" : "");
     }
@@ -56,7 +58,7 @@ static bool take_option(const lc_command *command, int code, char **argv, lc_arg
     const lc_option *option = option_with_code(command, refused ? optopt : code);
     if (!option && optopt) return lc_fail(error, "%s has no option -%c", command->name, optopt);
     if (!option) return unknown_option(command, argv[optind - 1], error);
-    if (option->value && (refused || !*optarg))
+    if (lc_option_needs_value(option) && (refused || !*optarg))
         return lc_fail(error, "--%s needs a value: %s", option->name, option->value);
     if (refused) return lc_fail(error, "--%s takes no value", option->name);
     return option->set(option, optarg, arguments, error);

@@ -81,7 +81,12 @@ typedef struct {
 
 typedef struct {
     lc_string name, unit;
+    uint32_t flags;
 } lc_metric;
+
+enum {
+    LC_METRIC_ESTIMATED = 1, /* a count or a size that was scaled up from a sample of the events */
+};
 
 /* A source file of the user's, as it was when the code ran. */
 typedef struct {

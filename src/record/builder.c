@@ -41,6 +41,7 @@ typedef struct {
     lc_process_id id;
     bool measured; /* later samples are the lint's */
     lc_address_space space;
+    lc_heap heap;
     LC_ARRAY(lc_stack_id) origins;
     LC_ARRAY(thread) threads;
     lc_map thread_by_serial; /* an index, plus one */
@@ -52,6 +53,7 @@ struct lc_builder {
     int64_t origin;
     lc_metric_id cpu;
     uint64_t lost;
+    lc_heap_books *heap_books; /* or NULL */
     bool any_from_outside;
     lc_metric_id wall; /* 0 if it is not counted */
     lc_idle_traits idle;
@@ -73,11 +75,16 @@ void lc_builder_count_wall(lc_builder *builder) {
     lc_profile_add_metric(builder->namer.profile, "wall", "ns", &builder->wall);
 }
 
+void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books) {
+    builder->heap_books = books;
+}
+
 static void remove_image(lc_builder *builder, size_t index) {
     image *removed = &builder->images.items[index];
     for (size_t i = 0; i < removed->threads.count; i++) LC_ARRAY_FREE(removed->threads.items[i].levels);
     LC_ARRAY_FREE(removed->threads);
     LC_ARRAY_FREE(removed->origins);
+    LC_ARRAY_FREE(removed->heap.sites);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
     lc_map_free(&removed->rows);
@@ -246,15 +253,23 @@ static void add_with_wall(lc_builder *builder, const image *in, lc_thread_id row
 }
 
 /* Whole microseconds take fewer bytes in the file. */
+static int64_t time_in_profile(const lc_builder *builder, int64_t time) {
+    return LC_MAX(time - builder->origin, 0) / MICROSECOND * MICROSECOND;
+}
+
 static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *record) {
     thread *of = in ? find_thread(in, record->thread) : NULL;
     if (!of || record->kept > of->levels.count) {
         builder->lost++;
         return;
     }
+    if (record->head.flags & LC_SAMPLE_NAMES_SITE) {
+        lc_heap_name_site(&in->heap, record->weight, follow_stack(builder->namer.profile, in, of, record), of->context);
+        return;
+    }
     int64_t weight = LC_MAX((of->unweighed + record->weight) / MICROSECOND, 1) * MICROSECOND;
     of->unweighed += record->weight - weight;
-    lc_sample sample = {.time = LC_MAX(record->time - builder->origin, 0) / MICROSECOND * MICROSECOND,
+    lc_sample sample = {.time = time_in_profile(builder, record->time),
                         .stack = follow_stack(builder->namer.profile, in, of, record),
                         .context = of->context,
                         .count = 1};
@@ -262,6 +277,11 @@ static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *rec
         add_with_wall(builder, in, of->id, sample, record->head.flags, weight);
     else
         lc_samples_add(builder->samples, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
+}
+
+static void add_heap_news(lc_builder *builder, image *in, const lc_wire_heap *record) {
+    if (builder->heap_books && !in->measured)
+        lc_heap_add(&in->heap, builder->heap_books, record, time_in_profile(builder, record->time), in->space.julia);
 }
 
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
@@ -279,6 +299,7 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
         case LC_WIRE_THREAD_END: remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
         case LC_WIRE_ORIGIN: add_origin(in, body); break;
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
+        case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;

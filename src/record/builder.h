@@ -4,7 +4,7 @@
 #define LC_RECORD_BUILDER_H
 
 #include "model/profile.h"
-#include "wire/records.h"
+#include "record/heap.h"
 
 typedef struct lc_builder lc_builder;
 
@@ -13,6 +13,9 @@ lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t ori
 void lc_builder_free(lc_builder *builder);
 /* Adds the metric `wall`. Call it before the first record. */
 void lc_builder_count_wall(lc_builder *builder);
+
+/* Allocations are ignored until this is called. The books outlive the builder. */
+void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books);
 
 /* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);

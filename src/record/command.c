@@ -56,6 +56,7 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
     lc_recording_begin(recording);
     lc_ending ending = lc_child_wait(&child);
     lc_observer_end(observer);
+    recording->peak_resident = ending.peak_resident;
     lc_recording_end(recording, ending.cpu_time);
     outcome->status = ending.status;
     return true;

@@ -10,6 +10,7 @@
 #include "os/maps.h"
 #include "os/process.h"
 #include "record/perf_events.h"
+#include "wire/heap.h"
 #include "wire/julia_place.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
@@ -45,6 +46,7 @@ static bool is_well_formed(const void *record, size_t size) {
     const lc_wire_code *code = record;
     const lc_wire_code_bytes *part = record;
     const lc_wire_source *source = record;
+    const lc_wire_heap *heap = record;
     const lc_wire_origin *origin = record;
     const lc_wire_sample *sample = record;
     switch (((const lc_wire_head *)record)->type) {
@@ -58,6 +60,7 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_CODE_BYTES: return size >= sizeof *part && part->length <= size - sizeof *part;
     case LC_WIRE_SOURCE: return size >= sizeof *source && ends_in_text(record, size, sizeof *source + source->length);
     case LC_WIRE_ORIGIN: return size >= sizeof *origin && origin->count * sizeof(uint64_t) <= size - sizeof *origin;
+    case LC_WIRE_HEAP: return size >= sizeof *heap && heap->count * sizeof *heap->changes <= size - sizeof *heap;
     case LC_WIRE_SAMPLE: return size >= sizeof *sample && sample->added * sizeof(uint64_t) <= size - sizeof *sample;
     case LC_WIRE_MEASURED: return true;
     case LC_WIRE_FINDING: return size >= sizeof(lc_wire_finding);
@@ -97,7 +100,8 @@ static void tell_perf(lc_perf_events *perf, const void *record) {
     if (head->type == LC_WIRE_THREAD) lc_perf_events_add_thread(perf, thread->thread, thread->tid);
     if (head->type == LC_WIRE_THREAD_END)
         lc_perf_events_remove_thread(perf, ((const lc_wire_thread_end *)record)->thread);
-    if (head->type == LC_WIRE_SAMPLE) lc_perf_events_on_sample(perf, sample->thread, sample->time);
+    if (head->type == LC_WIRE_SAMPLE && !(head->flags & LC_SAMPLE_NAMES_SITE))
+        lc_perf_events_on_sample(perf, sample->thread, sample->time);
 }
 
 static void copy_record(lc_drain *drain, const lc_ring_record *record) {

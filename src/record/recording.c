@@ -23,7 +23,8 @@ struct lc_recording_work {
     int64_t origin, saved_at;
     lc_samples unsaved;
     lc_builder *builder;
-    lc_store_writer *writer; /* NULL once writing has failed */
+    lc_heap_books heap_books; /* zeroed unless allocations are recorded */
+    lc_store_writer *writer;  /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
     lc_waits *waits; /* or NULL */
@@ -68,6 +69,13 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (options->wall) {
         lc_builder_count_wall(work->builder);
         recording->segment.session->wall_since = work->origin;
+}
+
+    recording->segment.session->allocations = options->allocations;
+    if (options->allocations.wanted) {
+        work->heap_books =
+            lc_heap_books_open(recording->profile, &work->unsaved, !lc_allocations_are_exact(&options->allocations));
+        lc_builder_count_allocations(work->builder, &work->heap_books);
     }
     return true;
 }
@@ -183,6 +191,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     lc_builder_free(work->builder);
     work->builder = NULL;
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
+    lc_heap_books_close(&work->heap_books, recording->peak_resident);
     info->duration = duration;
     info->cpu_time = cpu_time;
     lc_lint_conclude(recording->segment.session, recording->profile);

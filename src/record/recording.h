@@ -13,6 +13,7 @@ typedef struct {
     const char *engine; /* "auto", "perf" or "timer" */
     bool infer;
     bool wall;
+    lc_allocation_settings allocations;
 } lc_record_options;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     lc_segment segment;
     lc_destination output;
     bool use_perf, perf_is_required;
-    bool saved; /* after `end`: the file holds all of the profile */
+    int64_t peak_resident; /* bytes, of the largest process; the caller sets it before `end`, if it knows */
+    bool saved;            /* after `end`: the file holds all of the profile */
 
     struct lc_recording_work *work;
 } lc_recording;

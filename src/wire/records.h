@@ -25,6 +25,7 @@ typedef enum {
     LC_WIRE_JULIA_PLACE, /* wire/julia_place.h */
     LC_WIRE_MEASURED,    /* a head alone: what the image does from now on is not the program's work */
     LC_WIRE_FINDING,
+    LC_WIRE_HEAP, /* wire/heap.h */
 } lc_wire_type;
 
 enum {

@@ -17,12 +17,24 @@ enum { LC_SESSION_LAYOUT = 2, LC_HOT_LINES_BYTES = 1 << 17 };
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
 typedef struct {
+    bool wanted;
+    uint64_t interval; /* mean bytes between samples; 1 records every allocation, and 0 leaves it to the agent */
+    bool by_count;     /* instead, every allocation has the chance `rate` */
+    double rate;
+} lc_allocation_settings;
+
+static inline bool lc_allocations_are_exact(const lc_allocation_settings *settings) {
+    return settings->by_count ? settings->rate == 1 : settings->interval == 1;
+}
+
+typedef struct {
     uint64_t token;
     uint32_t layout;
     uint32_t recorder_pid;
     uint64_t pid_namespace; /* the recorder's */
     int64_t period;         /* ns of CPU time between samples */
     int64_t wall_since;     /* CLOCK_MONOTONIC, or 0 if waits are not wanted */
+    lc_allocation_settings allocations;
 
     /* A robust mutex that the recorder holds throughout, so the kernel marks it if the recorder dies. */
     pthread_mutex_t recorder_life;

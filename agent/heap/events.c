@@ -1,0 +1,247 @@
+#include "agent/heap/events.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/channel.h"
+#include "agent/code.h"
+#include "agent/heap/budget.h"
+#include "agent/heap/ledger.h"
+#include "agent/julia/tasks.h"
+#include "agent/origins.h"
+#include "agent/sampler.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "os/clock.h"
+
+#define SHORTEST_SLICE (8 * LC_MILLISECOND)
+#define LONGEST_WAIT_FOR_LOCK (5 * LC_SECOND)
+#define LONGEST_SLICE (500 * LC_MILLISECOND)
+
+enum {
+    SLICES_IN_TIME_SO_FAR = 100,
+    EVENTS_BETWEEN_CLOCKS = 64,
+    NOTABLE_BYTES = 1 << 16,
+    PEAK_RESOLUTION = 50,
+    ROWS_IN_A_RECORD = 1024,
+    LONGEST_SPIN = 1000,
+};
+
+_Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS];
+
+/* Held for a few nanoseconds at a time, so a mutex would cost more than the work. */
+static atomic_bool locked;
+static _Thread_local bool is_inside;
+
+/* Under the lock. */
+static lc_ledger ledger;
+static struct {
+    int64_t first_at, last_at; /* when news was sent */
+    int64_t peak;
+    uint32_t events_until_clock;
+    bool after_every_event;
+} sent;
+
+static void count_as_lost(void) {
+    if (!lc_channel_pin()) return;
+    atomic_fetch_add(&lc_channel_session()->lost, 1);
+    lc_channel_unpin();
+}
+
+static inline bool try_lock(void) {
+    return !atomic_load_explicit(&locked, memory_order_relaxed) &&
+           !atomic_exchange_explicit(&locked, true, memory_order_acquire);
+}
+
+static inline void give_lock(void) {
+    atomic_store_explicit(&locked, false, memory_order_release);
+}
+
+/* A handler of the program's may have jumped out of a hook that held the lock. We then give up, and the program goes
+ * on. */
+static __attribute__((noinline)) bool wait_for_lock(void) {
+    for (int64_t start = lc_now(), waited = 0; waited < LONGEST_WAIT_FOR_LOCK; waited = lc_now() - start) {
+        if (try_lock()) return true;
+        if (waited < LONGEST_SPIN) continue;
+        int saved = errno;
+        syscall(SYS_nanosleep, &(struct timespec){0, LONGEST_SPIN}, NULL);
+        errno = saved;
+    }
+    lc_budget_end();
+    count_as_lost();
+    return false;
+}
+
+static inline bool take_lock(void) {
+    return try_lock() || wait_for_lock();
+}
+
+static inline bool come_in(void) {
+    if (!lc_budget.recording) return false;
+    if (!is_inside) return is_inside = true;
+    count_as_lost();
+    return false;
+}
+
+/* What the ring has no room for stays in the ledger until next time. */
+static __attribute__((noinline)) void send_news(bool is_last) {
+    int saved = errno;
+    sent.last_at = lc_now();
+    if (!sent.first_at) sent.first_at = sent.last_at;
+    sent.peak = ledger.peak;
+    if (!lc_channel_pin()) return;
+    if (!lc_session_is_recording(lc_channel_session())) lc_budget_end();
+    for (uint32_t count; (count = LC_MIN(lc_ledger_news(&ledger), (uint32_t)ROWS_IN_A_RECORD));) {
+        if (is_last && lc_budget.is_exact) lc_channel_wait_for_room();
+        lc_wire_heap *record =
+            lc_channel_reserve(LC_WIRE_HEAP, sizeof *record + count * sizeof *record->changes, lc_own_tid());
+        if (!record) break;
+        record->time = sent.last_at;
+        record->is_partial = ledger.lacks_memory;
+        record->count = lc_ledger_take_news(&ledger, record->changes, count);
+        lc_channel_send(record);
+    }
+    lc_channel_unpin();
+    errno = saved;
+}
+
+/* News goes out in slices of time, which lengthen as the run does. It also goes out at every notable peak, so that the
+   heap over time shows it however brief it is, and so that a process that is killed for its size has told why. */
+static __attribute__((noinline)) void send_news_if_due(void) {
+    sent.events_until_clock = sent.after_every_event || !lc_budget.is_exact ? 1 : EVENTS_BETWEEN_CLOCKS;
+    int64_t now = lc_now(), slice = LC_MIN((now - sent.first_at) / SLICES_IN_TIME_SO_FAR, LONGEST_SLICE);
+    if (sent.after_every_event || now - sent.last_at >= LC_MAX(slice, SHORTEST_SLICE) ||
+        ledger.peak - sent.peak > NOTABLE_BYTES + sent.peak / PEAK_RESOLUTION)
+        send_news(sent.after_every_event);
+}
+
+static inline void unlock_after(uint64_t bytes) {
+    if (sent.events_until_clock-- <= 1 || bytes >= NOTABLE_BYTES) send_news_if_due();
+    give_lock();
+}
+
+/* A mark that has reached its largest value stays there. */
+static inline void change_mark(uint64_t address, int by) {
+    _Atomic uint8_t *mark = lc_mark_of(address);
+    uint8_t count = atomic_load_explicit(mark, memory_order_relaxed);
+    if (count != UINT8_MAX) atomic_store_explicit(mark, (uint8_t)(count + by), memory_order_relaxed);
+}
+
+static inline void start_block(lc_entry block) {
+    if (lc_ledger_start_block(&ledger, block)) change_mark(block.key, 1);
+}
+
+/* All that a site depends on, but for the stack. */
+static inline uint64_t setting_of(const lc_agent_thread *thread, uint64_t type) {
+    return (type << 16 ^ lc_team_origin(thread)) * 0xbf58476d1ce4e5b9U +
+           ((uint64_t)thread->image << 32 | thread->tid) * 0x94d049bb133111ebU + lc_code_rules()->epoch;
+}
+
+/* A thread that is not sampled has its allocations under the empty stack. */
+static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key memo_key) {
+    int saved = errno;
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    lc_walk walk = thread ? lc_stack_walk(thread, NULL) : (lc_walk){0};
+    uint64_t hash = type;
+    if (thread) hash = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) + setting_of(thread, type);
+    if (thread) hash = lc_hash_word(hash) + lc_julia_task_origin();
+    uint32_t site = 0;
+    bool is_new = false;
+    if (take_lock()) {
+        site = lc_ledger_site(&ledger, lc_hash_word(hash), type, &is_new);
+        give_lock();
+    }
+    if (thread && site && memo_key.base && walk.complete)
+        lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count, site);
+    if (thread && site && is_new) {
+        if (lc_budget.is_exact) lc_channel_wait_for_room();
+        lc_send_site(thread, walk, site);
+    }
+    if (thread) lc_thread_leave(thread);
+    errno = saved;
+    return site;
+}
+
+void lc_note_allocation(const lc_allocation *allocation) {
+    if (!come_in()) return;
+    /* The memo pays where every allocation is wanted. Julia's interpreter changes lines under the same returns. */
+    const lc_agent_thread *thread = lc_budget.is_exact && !lc_julia_pgcstack() ? lc_thread_self() : NULL;
+    lc_memo_key key = {0};
+    if (thread)
+        key = (lc_memo_key){__builtin_frame_address(0),
+                            setting_of(thread, allocation->type) ^ (uintptr_t)allocation->caller};
+    uint32_t site = thread ? lc_memo_find(&thread->memo, key) : 0;
+    if (!site) site = find_site(allocation->type, key);
+
+    if (site && take_lock()) {
+        double count = allocation->chance == 1 ? 1 : 1 / allocation->chance;
+        uint64_t address = (uintptr_t)allocation->address;
+        uint64_t bytes =
+            allocation->chance == 1 ? allocation->size : (uint64_t)((double)allocation->size * count + 0.5);
+        /* The ledger may have been emptied meanwhile. */
+        if (site <= ledger.sites.count) {
+            lc_ledger_count(&ledger, site, bytes, count);
+            if (allocation->is_mapping)
+                lc_ledger_map(&ledger, site, address, bytes);
+            else if (address)
+                start_block((lc_entry){address, site, LC_MIN(bytes, LC_MOST_BYTES)});
+        }
+        unlock_after(bytes);
+    }
+    is_inside = false;
+}
+
+/* Locks the ledger, unless this interrupts the same thread's use of it. */
+static inline bool open_ledger(void) {
+    return come_in() && (is_inside = take_lock());
+}
+
+static inline void close_ledger(uint64_t bytes) {
+    unlock_after(bytes);
+    is_inside = false;
+}
+
+lc_entry lc_note_free(const void *address) {
+    if (!address || !open_ledger()) return (lc_entry){0};
+    lc_entry block = lc_ledger_end_block(&ledger, (uintptr_t)address);
+    if (block.key) change_mark(block.key, -1);
+    close_ledger(block.bytes);
+    return block;
+}
+
+bool lc_note_unmapping(const void *start, size_t size) {
+    if (!open_ledger()) return false;
+    bool known = lc_ledger_unmap(&ledger, (uintptr_t)start, size);
+    close_ledger(known ? size : 0);
+    return known;
+}
+
+void lc_note_still_live(lc_entry block) {
+    if (!open_ledger()) return;
+    if (block.site <= ledger.sites.count) start_block(block);
+    close_ledger(block.bytes);
+}
+
+void lc_heap_settle(bool from_now_on) {
+    if (!lc_channel_is_own_process() || !open_ledger()) return;
+    sent.after_every_event |= from_now_on;
+    sent.events_until_clock = 0;
+    send_news(true);
+    close_ledger(0);
+}
+
+void lc_heap_forget(bool after_fork) {
+    if (after_fork) {
+        give_lock();
+        is_inside = false;
+    }
+    if (!ledger.sites.count || !take_lock()) return;
+    if (!after_fork) lc_ledger_free(&ledger);
+    ledger = (lc_ledger){0};
+    memset(&sent, 0, sizeof sent);
+    for (size_t i = 0; i < LC_COUNT_OF(lc_block_marks); i++)
+        if (atomic_load_explicit(&lc_block_marks[i], memory_order_relaxed)) lc_block_marks[i] = 0;
+    give_lock();
+}

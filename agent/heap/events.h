@@ -1,0 +1,46 @@
+/* Entering allocations and frees in the ledger, and sending its news to the recorder. These keep errno. One that
+   interrupts another on its thread, from a handler of the program's, is counted as lost. */
+#ifndef LC_AGENT_HEAP_EVENTS_H
+#define LC_AGENT_HEAP_EVENTS_H
+
+#include <stdatomic.h>
+
+#include "agent/heap/table.h"
+
+typedef struct {
+    const void *address; /* NULL for an object whose end is never seen */
+    size_t size;
+    uint64_t type;      /* the address of a Julia type, or 0 */
+    double chance;      /* that it was sampled */
+    const void *caller; /* tells stacks apart early; it may be NULL */
+    bool is_mapping;
+} lc_allocation;
+
+/* With the calling hook's stack. */
+void lc_note_allocation(const lc_allocation *allocation);
+
+/* Call these before the memory is given back, so that they come before the next allocation there.
+   The first returns the block, whose key is 0 if it was not in the ledger; the second whether any of it was. */
+lc_entry lc_note_free(const void *address);
+bool lc_note_unmapping(const void *start, size_t size);
+/* For a block that realloc could not resize after all. */
+void lc_note_still_live(lc_entry block);
+
+/* How many blocks in the ledger have each hash, so that `free` can tell in one look that a block is not there. */
+enum { LC_MARK_BITS = 16 };
+extern _Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS] __attribute__((visibility("hidden")));
+
+static inline _Atomic uint8_t *lc_mark_of(uintptr_t address) {
+    return &lc_block_marks[address * 0x9e3779b97f4a7c15U >> (64 - LC_MARK_BITS)];
+}
+
+static inline bool lc_may_be_in_ledger(const void *address) {
+    return __builtin_expect(atomic_load_explicit(lc_mark_of((uintptr_t)address), memory_order_relaxed), 0);
+}
+
+/* Sends all news now. With `from_now_on`, also after every later event, as the process is about to end. */
+void lc_heap_settle(bool from_now_on);
+/* Empties the ledger. A child of fork has not inherited its memory, and may have inherited its lock. */
+void lc_heap_forget(bool after_fork);
+
+#endif

@@ -1,0 +1,169 @@
+#include "agent/heap/ledger.h"
+
+#include <string.h>
+
+#include "agent/probe.h"
+#include "base/memory.h"
+
+typedef struct {
+    lc_wire_heap_change news;
+    int64_t live;
+    /* What was live at the peak of that number. If a later peak has come since `live` changed, it is `live`. */
+    uint64_t peak_number;
+    int64_t at_peak, told_at_peak;
+    bool is_changed, is_off_peak;
+} site;
+
+typedef struct {
+    uint64_t start, end;
+    uint32_t site;
+} mapping;
+
+void lc_ledger_free(lc_ledger *ledger) {
+    lc_pages *all[] = {&ledger->sites.pages,    &ledger->mappings.pages,     &ledger->changed.pages,
+                       &ledger->off_peak.pages, &ledger->site_by_hash.pages, &ledger->blocks.pages};
+    for (size_t i = 0; i < LC_COUNT_OF(all); i++) lc_pages_free(all[i]);
+    *ledger = (lc_ledger){0};
+}
+
+static bool make_room(lc_ledger *ledger, lc_list *list, size_t count, size_t size) {
+    bool has_room = lc_pages_reserve(&list->pages, count * size);
+    ledger->lacks_memory |= !has_room;
+    return has_room;
+}
+
+static site *site_at(const lc_ledger *ledger, uint32_t number) {
+    return (site *)ledger->sites.pages.start + number - 1;
+}
+
+static uint32_t *numbers_in(const lc_list *list) {
+    return list->pages.start;
+}
+
+uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new) {
+    lc_entry *entry = lc_table_at(&ledger->site_by_hash, hash | 1);
+    *is_new = entry && !entry->site;
+    if (entry && entry->site) return entry->site;
+    uint32_t number = ledger->sites.count + 1;
+    /* The lists have room for every site, so that adding to them cannot fail. */
+    if (!entry || number > LC_MOST_SITES || !make_room(ledger, &ledger->sites, number, sizeof(site)) ||
+        !make_room(ledger, &ledger->changed, number, sizeof number) ||
+        !make_room(ledger, &ledger->off_peak, number, sizeof number)) {
+        ledger->lacks_memory = true;
+        return 0;
+    }
+    site_at(ledger, number)->news = (lc_wire_heap_change){.site = number, .type = type};
+    return entry->site = ledger->sites.count = number;
+}
+
+static inline lc_wire_heap_change *news_of(lc_ledger *ledger, uint32_t number) {
+    site *of = site_at(ledger, number);
+    if (!of->is_changed) numbers_in(&ledger->changed)[ledger->changed.count++] = number;
+    of->is_changed = true;
+    return &of->news;
+}
+
+void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double count) {
+    lc_wire_heap_change *news = news_of(ledger, number);
+    news->observations++;
+    news->bytes += bytes;
+    news->count += count;
+}
+
+static inline void change_live(lc_ledger *ledger, uint32_t number, int64_t bytes) {
+    news_of(ledger, number)->live += bytes;
+    site *of = site_at(ledger, number);
+    if (!of->is_off_peak) numbers_in(&ledger->off_peak)[ledger->off_peak.count++] = number;
+    of->is_off_peak = true;
+    if (of->peak_number != ledger->peak_number) of->at_peak = of->live;
+    of->peak_number = ledger->peak_number;
+    of->live += bytes;
+    ledger->live += bytes;
+    if (ledger->live <= ledger->peak) return;
+    ledger->peak = ledger->live;
+    ledger->peak_number++;
+}
+
+bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
+    lc_entry *entry = lc_table_at(&ledger->blocks, block.key);
+    ledger->lacks_memory |= !entry;
+    if (!entry) return false;
+    lc_entry before = *entry;
+    if (before.site) change_live(ledger, before.site, -(int64_t)before.bytes);
+    *entry = block;
+    change_live(ledger, block.site, (int64_t)block.bytes);
+    return !before.site;
+}
+
+lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
+    lc_entry block = lc_table_take(&ledger->blocks, address);
+    if (block.key) change_live(ledger, block.site, -(int64_t)block.bytes);
+    return block;
+}
+
+static void insert_mapping(lc_ledger *ledger, size_t at, mapping inserted) {
+    if (!make_room(ledger, &ledger->mappings, ledger->mappings.count + 1, sizeof inserted)) return;
+    mapping *all = ledger->mappings.pages.start;
+    memmove(all + at + 1, all + at, (ledger->mappings.count++ - at) * sizeof *all);
+    all[at] = inserted;
+}
+
+/* The mappings are in order, and apart. Returns where one of these pages belongs. */
+static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size) {
+    uint64_t end = lc_page_of(start + size + LC_PAGE - 1);
+    const mapping *all = ledger->mappings.pages.start;
+    size_t at = 0;
+    for (size_t step = ledger->mappings.count; step; step /= 2)
+        while (at + step <= ledger->mappings.count && all[at + step - 1].end <= start) at += step;
+    while (start < end && at < ledger->mappings.count) {
+        mapping *cut = (mapping *)ledger->mappings.pages.start + at, old = *cut;
+        if (old.start >= end) break;
+        change_live(ledger, old.site, -(int64_t)(LC_MIN(old.end, end) - LC_MAX(old.start, start)));
+        memmove(cut, cut + 1, (--ledger->mappings.count - at) * sizeof *cut);
+        if (old.start < start) insert_mapping(ledger, at++, (mapping){old.start, start, old.site});
+        if (old.end > end) insert_mapping(ledger, at, (mapping){end, old.end, old.site});
+    }
+    return at;
+}
+
+void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size) {
+    insert_mapping(ledger, cut_mappings(ledger, start, size), (mapping){start, start + size, number});
+    change_live(ledger, number, (int64_t)size);
+}
+
+bool lc_ledger_unmap(lc_ledger *ledger, uint64_t start, uint64_t size) {
+    int64_t before = ledger->live;
+    cut_mappings(ledger, start, size);
+    return ledger->live < before;
+}
+
+/* Only the sites that have changed since an earlier peak can have another part in this one. */
+static void work_out_peak(lc_ledger *ledger) {
+    ledger->settled_peak_number = ledger->peak_number;
+    uint32_t *numbers = numbers_in(&ledger->off_peak), kept = 0;
+    for (uint32_t i = 0; i < ledger->off_peak.count; i++) {
+        site *each = site_at(ledger, numbers[i]);
+        int64_t at_peak = each->peak_number == ledger->peak_number ? each->at_peak : each->live;
+        if (at_peak != each->told_at_peak) news_of(ledger, numbers[i])->at_peak += at_peak - each->told_at_peak;
+        each->told_at_peak = at_peak;
+        each->is_off_peak = each->live != at_peak;
+        if (each->is_off_peak) numbers[kept++] = numbers[i];
+    }
+    ledger->off_peak.count = kept;
+}
+
+uint32_t lc_ledger_news(lc_ledger *ledger) {
+    if (ledger->settled_peak_number != ledger->peak_number) work_out_peak(ledger);
+    return ledger->changed.count;
+}
+
+uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room) {
+    uint32_t count = 0;
+    while (count < room && ledger->changed.count) {
+        site *each = site_at(ledger, numbers_in(&ledger->changed)[--ledger->changed.count]);
+        rows[count++] = each->news;
+        each->news = (lc_wire_heap_change){.site = each->news.site, .type = each->news.type};
+        each->is_changed = false;
+    }
+    return count;
+}

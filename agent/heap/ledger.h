@@ -1,0 +1,48 @@
+/* The process's allocations, added up by site: a stack on one thread, and a type. It holds the live blocks, so its
+   memory grows with them and with the sites. Pure bookkeeping: its owner does the locking and the sending.
+
+   It is kept here and not in the recorder because a record for every call would cost several times the call itself. */
+#ifndef LC_AGENT_HEAP_LEDGER_H
+#define LC_AGENT_HEAP_LEDGER_H
+
+#include "agent/heap/table.h"
+#include "wire/heap.h"
+
+typedef struct {
+    lc_pages pages;
+    uint32_t count;
+} lc_list;
+
+/* Zeroed while it is empty. Sites count from 1. */
+typedef struct {
+    lc_list sites, mappings;
+    lc_list changed, off_peak; /* sites with news; and those whose part of the peak may yet change */
+    lc_table site_by_hash, blocks;
+    int64_t live, peak;
+    uint64_t peak_number, settled_peak_number;
+    bool lacks_memory; /* so something was left out */
+} lc_ledger;
+
+void lc_ledger_free(lc_ledger *ledger);
+
+/* The site with this hash, which `is_new` if it had to be added; or 0. */
+uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new);
+
+/* Counts an allocation that stands for `count` of them, and `bytes` in all. */
+void lc_ledger_count(lc_ledger *ledger, uint32_t site, uint64_t bytes, double count);
+
+/* Returns whether the address was not live before. If it was, that block was freed in some way that has no hook. */
+bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
+/* The key is 0 if no such block was live. */
+lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
+
+void lc_ledger_map(lc_ledger *ledger, uint32_t site, uint64_t start, uint64_t size);
+/* Takes whole pages out of the mappings that they overlap. Returns whether there were any. */
+bool lc_ledger_unmap(lc_ledger *ledger, uint64_t start, uint64_t size);
+
+/* At most how many changes are waiting. */
+uint32_t lc_ledger_news(lc_ledger *ledger);
+/* Hands over some of what has changed since it was last asked, and returns the number of rows. */
+uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room);
+
+#endif

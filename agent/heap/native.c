@@ -1,0 +1,43 @@
+#include "agent/heap/native.h"
+
+#include <unistd.h>
+
+#include "agent/heap/budget.h"
+#include "agent/heap/events.h"
+
+static lc_original collector;
+static lc_extent collector_code;
+
+static void note_collector(void) {
+    collector_code = lc_extent_around(collector.variable);
+}
+
+static void hooked__exit(int status) {
+    lc_heap_settle(false);
+    _exit(status);
+}
+
+#define hooked__Exit hooked__exit
+
+static const lc_hook other_hooks[] = {
+    LC_HOOK(_exit),
+    LC_HOOK(_Exit),
+    {.name = "ijl_gc_collect", .original = &collector, .on_found = note_collector},
+    {0},
+};
+
+bool lc_is_collector_code(const void *address) {
+    return lc_extent_holds(collector_code, address);
+}
+
+void lc_heap_end(void) {
+    lc_heap_settle(false);
+    lc_budget_end();
+    lc_heap_forget(false);
+}
+
+void lc_heap_begin(const lc_allocation_settings *settings) {
+    lc_budget_begin(settings);
+    if (!settings->wanted) return;
+    lc_hooks_install((const lc_hook *[]){other_hooks, lc_malloc_hooks, lc_mapping_hooks, NULL});
+}

@@ -1,0 +1,14 @@
+#include "agent/heap/table.h"
+
+enum { FIRST_CAPACITY = 1024 };
+
+bool lc_table_grow(lc_table *table) {
+    lc_table grown = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY};
+    if (!lc_pages_reserve(&grown.pages, grown.capacity * sizeof(lc_entry))) return false;
+    const lc_entry *old = table->pages.start;
+    for (size_t i = 0; i < table->capacity; i++)
+        if (old[i].key) ((lc_entry *)grown.pages.start)[lc_table_place(&grown, old[i].key)] = old[i];
+    lc_pages_free(&table->pages);
+    *table = grown;
+    return true;
+}

@@ -1,0 +1,61 @@
+/* A hash table from keys other than 0 to a site and a size. A zeroed table is empty. Its owner does the locking. */
+#ifndef LC_AGENT_HEAP_TABLE_H
+#define LC_AGENT_HEAP_TABLE_H
+
+#include <stdint.h>
+
+#include "agent/heap/pages.h"
+
+typedef struct {
+    uint64_t key;
+    uint64_t site : 24, bytes : 40;
+} lc_entry;
+
+#define LC_MOST_SITES ((UINT32_C(1) << 24) - 1)
+#define LC_MOST_BYTES ((UINT64_C(1) << 40) - 1)
+
+typedef struct {
+    lc_pages pages;
+    size_t count, capacity;
+} lc_table;
+
+bool lc_table_grow(lc_table *table);
+
+static inline size_t lc_table_home(const lc_table *table, uint64_t key) {
+    return key * 0x9e3779b97f4a7c15U >> __builtin_clzll(table->capacity - 1);
+}
+
+static inline size_t lc_table_place(const lc_table *table, uint64_t key) {
+    const lc_entry *entries = table->pages.start;
+    size_t at = lc_table_home(table, key);
+    while (entries[at].key && entries[at].key != key) at = (at + 1) & (table->capacity - 1);
+    return at;
+}
+
+/* The key's entry, added with zeros if it is new; or NULL if there is no memory. It holds until the table changes. */
+static inline lc_entry *lc_table_at(lc_table *table, uint64_t key) {
+    if (3 * table->count >= 2 * table->capacity && !lc_table_grow(table)) return NULL;
+    lc_entry *entry = (lc_entry *)table->pages.start + lc_table_place(table, key);
+    table->count += !entry->key;
+    entry->key = key;
+    return entry;
+}
+
+/* Removes the key's entry and returns it. Its key is 0 if there was none. */
+static inline lc_entry lc_table_take(lc_table *table, uint64_t key) {
+    if (!table->count) return (lc_entry){0};
+    lc_entry *entries = table->pages.start;
+    size_t mask = table->capacity - 1, hole = lc_table_place(table, key);
+    lc_entry taken = entries[hole];
+    if (!taken.key) return taken;
+    table->count--;
+    /* Closes the gap, so that a search for a later entry still reaches it. */
+    for (size_t next = hole; entries[next = (next + 1) & mask].key;) {
+        size_t displacement = (next - lc_table_home(table, entries[next].key)) & mask;
+        if (displacement >= ((next - hole) & mask)) entries[hole] = entries[next], hole = next;
+    }
+    entries[hole] = (lc_entry){0};
+    return taken;
+}
+
+#endif

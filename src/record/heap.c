@@ -1,0 +1,63 @@
+#include "record/heap.h"
+
+#include <math.h>
+
+#include "view/units.h"
+
+/* What code, stacks and our own ring may take. */
+enum { USUAL_RESIDENT = 96 << 20, MOST_SITES = 1 << 24 };
+
+lc_heap_books lc_heap_books_open(lc_profile *profile, lc_samples *samples, bool estimated) {
+    lc_heap_books books = {.profile = profile, .samples = samples};
+    lc_profile_add_metric(profile, "alloc-bytes", "bytes", &books.bytes);
+    lc_profile_add_metric(profile, "alloc-count", "count", &books.count);
+    lc_profile_add_metric(profile, "leaked-bytes", "bytes", &books.leaked);
+    lc_profile_add_metric(profile, "peak-bytes", "bytes", &books.peak);
+    for (lc_metric_id metric = books.bytes; estimated && metric <= books.peak; metric++)
+        profile->metrics.items[metric].flags |= LC_METRIC_ESTIMATED;
+    return books;
+}
+
+void lc_heap_books_close(const lc_heap_books *books, int64_t peak_resident) {
+    if (!books->profile || books->has_collected_objects || peak_resident < 2 * books->largest_peak + USUAL_RESIDENT)
+        return;
+    lc_profile_add_note(
+        books->profile,
+        "Most memory was not seen: the resident size reached %s, and the allocations here explain %s. The "
+        "rest is static data, mapped files, or from an allocator that is linked into the program.",
+        lc_value_figure((double)peak_resident, "bytes").text,
+        lc_value_figure((double)books->largest_peak, "bytes").text);
+}
+
+static lc_heap_site *site_at(lc_heap *heap, uint64_t number) {
+    size_t index = number < MOST_SITES ? number : 0;
+    LC_EXTEND(heap->sites, index + 1);
+    return &heap->sites.items[index];
+}
+
+void lc_heap_name_site(lc_heap *heap, int64_t site, lc_stack_id stack, lc_context_id context) {
+    *site_at(heap, (uint64_t)site) = (lc_heap_site){stack, context, false};
+}
+
+static void give_type(lc_heap_books *books, lc_heap_site *site, uint64_t type, lc_julia_process *julia) {
+    lc_context context = books->profile->contexts.items[site->context];
+    context.type = lc_profile_intern(books->profile, julia ? lc_julia_type_name(julia, type) : NULL);
+    site->context = lc_profile_add_context(books->profile, context);
+    site->has_type = books->has_collected_objects = true;
+}
+
+void lc_heap_add(lc_heap *heap, lc_heap_books *books, const lc_wire_heap *news, int64_t time, lc_julia_process *julia) {
+    if (news->is_partial) lc_profile_add_note(books->profile, "Some allocations are left out, for lack of memory.");
+    for (const lc_wire_heap_change *change = news->changes; change < news->changes + news->count; change++) {
+        lc_heap_site *site = site_at(heap, change->site);
+        if (change->type && !site->has_type) give_type(books, site, change->type, julia);
+        lc_sample row = {time, site->stack, site->context, change->observations};
+        lc_weight allocated[] = {{books->bytes, (double)change->bytes}, {books->count, change->count}};
+        if (change->observations && isfinite(change->count)) lc_samples_add(books->samples, row, allocated, 2);
+        row.count = 0;
+        if (change->live) lc_samples_add(books->samples, row, &(lc_weight){books->leaked, (double)change->live}, 1);
+        if (change->at_peak) lc_samples_add(books->samples, row, &(lc_weight){books->peak, (double)change->at_peak}, 1);
+        heap->peak += change->at_peak;
+    }
+    books->largest_peak = LC_MAX(books->largest_peak, heap->peak);
+}
