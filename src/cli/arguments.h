@@ -15,7 +15,7 @@ typedef struct {
     bool quiet;
     bool infer;
     bool wall;
-    int64_t duration;   /* ns, or 0 for no limit */
+    int64_t duration; /* ns, or 0 for no limit */
     lc_allocation_settings allocations;
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */

@@ -69,7 +69,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (options->wall) {
         lc_builder_count_wall(work->builder);
         recording->segment.session->wall_since = work->origin;
-}
+    }
 
     recording->segment.session->allocations = options->allocations;
     if (options->allocations.wanted) {

@@ -1,0 +1,115 @@
+/* The arithmetic of sampling against libm, and the ledger against plain arrays. */
+#include "support/unit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "agent/heap/chance.h"
+#include "agent/heap/ledger.h"
+#include "agent/heap/memo.h"
+
+enum { INTERVAL = 65536, PAGE = 4096, SITES = 7, BLOCKS = 3000, PAGES = 64 };
+
+TEST(chances_and_gaps_agree_with_libm) {
+    uint64_t seed = 1;
+    for (int i = 0; i < 10000; i++) {
+        uint64_t size = 1 + (random_word(&seed) >> (40 + random_below(&seed, 24))),
+                 random = random_word(&seed) >> i % 60;
+        assert_float_equal(lc_chance_of_sampling(size, INTERVAL) / -expm1(-(double)size / INTERVAL), 1, 1e-6);
+        assert_true(fabs((double)lc_next_gap(random, INTERVAL) + log((double)(random | 1) * 0x1p-64) * INTERVAL) < 1.1);
+    }
+}
+
+TEST(estimates_are_unbiased_for_sizes_that_take_turns) {
+    static const uint64_t sizes[] = {24, 4000, INTERVAL, 5 * INTERVAL};
+    static const int repeats[] = {2000, 20, 1, 1};
+    uint64_t seed = 2;
+    double counts[4] = {0};
+    int64_t left = lc_next_gap(random_word(&seed), INTERVAL);
+    for (int round = 0; round < 20000; round++)
+        for (int kind = 0; kind < 4; kind++)
+            for (int i = 0; i < repeats[kind]; i++) {
+                if ((left -= (int64_t)sizes[kind]) > 0) continue;
+                counts[kind] += 1 / lc_chance_of_sampling(sizes[kind], INTERVAL);
+                left = lc_next_gap(random_word(&seed), INTERVAL);
+            }
+    for (int kind = 0; kind < 4; kind++) assert_float_equal(counts[kind] / 20000 / repeats[kind], 1, 0.03);
+}
+
+typedef struct {
+    lc_entry blocks[BLOCKS];
+    uint32_t pages[PAGES]; /* the site of each */
+    int64_t live[SITES + 1], at_peak[SITES + 1], peak;
+} truth;
+
+static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freeing_percent) {
+    uint32_t site = 1 + random_below(seed, SITES), at = random_below(seed, BLOCKS);
+    bool frees = random_below(seed, 100) < freeing_percent;
+    if (random_below(seed, 10)) {
+        lc_entry *block = &plain->blocks[at];
+        plain->live[block->site] -= block->bytes;
+        if (frees) assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
+        *block = frees ? (lc_entry){0} : (lc_entry){16 + 16 * at, site, random_below(seed, 5000)};
+        if (!frees) lc_ledger_start_block(ledger, *block);
+        plain->live[block->site] += block->bytes;
+    } else {
+        uint32_t first = at % PAGES, count = 1 + random_below(seed, PAGES - first);
+        for (uint32_t page = first; page < first + count; page++) {
+            plain->live[plain->pages[page]] -= PAGE;
+            plain->live[plain->pages[page] = frees ? 0 : site] += PAGE;
+        }
+        if (frees)
+            lc_ledger_unmap(ledger, first * PAGE, count * PAGE - 1);
+        else
+            lc_ledger_map(ledger, site, first * PAGE, count * PAGE);
+    }
+    int64_t total = 0;
+    for (int each = 1; each <= SITES; each++) total += plain->live[each];
+    if (total > plain->peak) memcpy(plain->at_peak, plain->live, sizeof plain->live), plain->peak = total;
+}
+
+TEST(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak) {
+    for (uint64_t seed = 1, round = 0; round < 20; round++) {
+        lc_ledger ledger = {0};
+        static truth plain;
+        plain = (truth){0};
+        int64_t live[SITES + 1] = {0}, at_peak[SITES + 1] = {0};
+        bool is_new;
+        for (uint32_t site = 1; site <= SITES; site++)
+            assert_int_equal(lc_ledger_site(&ledger, 2 * site, 0, &is_new), site);
+        for (int slice = 0; slice < 100; slice++) {
+            unsigned freeing_percent = random_below(&seed, 100);
+            for (uint32_t left = random_below(&seed, 400); left; left--) act(&ledger, &plain, &seed, freeing_percent);
+            for (lc_wire_heap_change row; lc_ledger_news(&ledger) && lc_ledger_take_news(&ledger, &row, 1);)
+                live[row.site] += row.live, at_peak[row.site] += row.at_peak;
+            assert_memory_equal(live + 1, plain.live + 1, SITES * sizeof *live);
+            assert_memory_equal(at_peak + 1, plain.at_peak + 1, SITES * sizeof *live);
+        }
+        lc_ledger_free(&ledger);
+    }
+}
+
+TEST(a_stack_is_known_again_only_while_every_return_address_is_in_place) {
+    static lc_stack_memo memo;
+    uint64_t stack[] = {0, 0x1001, 7, 7, 0x2001, 0x3001}, frames[] = {0x1000, 0x2000, 0x3000};
+    uint64_t stack_pointers[] = {(uintptr_t)&stack[2], (uintptr_t)&stack[5], (uintptr_t)&stack[6]};
+    lc_memo_key key = {stack, 42};
+    lc_memo_keep(&memo, key, frames, stack_pointers, 3, 9);
+    stack[2]++;
+    assert_int_equal(lc_memo_find(&memo, key), 9);
+    assert_int_equal(lc_memo_find(&memo, (lc_memo_key){stack, 43}), 0);
+    stack[5]++;
+    assert_int_equal(lc_memo_find(&memo, key), 0);
+    lc_memo_keep(&memo, key, frames, stack_pointers, 3, 10);
+    assert_int_equal(lc_memo_find(&memo, key), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(chances_and_gaps_agree_with_libm),
+        cmocka_unit_test(estimates_are_unbiased_for_sizes_that_take_turns),
+        cmocka_unit_test(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak),
+        cmocka_unit_test(a_stack_is_known_again_only_while_every_return_address_is_in_place),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
