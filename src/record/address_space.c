@@ -134,7 +134,8 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
     for (uint32_t i = 0; i < location.count; i++) {
         lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
         if (is_root && caller && !i) frame = as_continuation(profile, frame);
-        caller = lc_julia_places_push(&space->places, profile, caller, frame);
+        caller = lc_julia_places_push(&space->places, profile, caller, frame,
+                                      i + 1 < location.count ? location.frames[i + 1] : 0);
     }
     return caller;
 }

@@ -4,6 +4,8 @@
 
 #include "query/mine.h"
 
+enum { NO = 1, YES };
+
 lc_location lc_julia_places_find(const lc_julia_places *places, uint64_t address) {
     uint32_t row = lc_map_get(&places->rows, address);
     return row ? places->locations.items[row - 1] : (lc_location){0};
@@ -20,18 +22,19 @@ void lc_julia_places_add(lc_julia_places *places, lc_symbolizer *symbolizer, lc_
 void lc_julia_places_free(lc_julia_places *places) {
     lc_map_free(&places->rows);
     lc_map_free(&places->is_mine);
+    lc_map_free(&places->may_call_macro);
     LC_ARRAY_FREE(places->locations);
 }
 
-static bool is_top_level(const lc_profile *profile, lc_frame_id frame) {
+static bool is_named(const lc_profile *profile, lc_frame_id frame, const char *name) {
     const lc_function *function = lc_frame_function(profile, frame);
-    return !function->flags && !strcmp(lc_profile_text(profile, function->name), LC_JULIA_TOP_LEVEL);
+    return !function->flags && !strcmp(lc_profile_text(profile, function->name), name);
 }
 
 static bool is_mine(lc_julia_places *places, const lc_profile *profile, lc_frame_id frame) {
     uint32_t *answer = lc_map_at(&places->is_mine, frame);
-    if (!*answer) *answer = 1 + lc_frame_is_mine(profile, frame);
-    return *answer == 2;
+    if (!*answer) *answer = lc_frame_is_mine(profile, frame) ? YES : NO;
+    return *answer == YES;
 }
 
 /* Julia gives the file `none` to the program after -e, and also to code that was built while a program ran. The cost
@@ -39,7 +42,7 @@ static bool is_mine(lc_julia_places *places, const lc_profile *profile, lc_frame
 static bool has_false_position(lc_julia_places *places, const lc_profile *profile, lc_stack_id caller, lc_frame_id id) {
     lc_string file = profile->frames.items[id].file;
     if (strcmp(lc_profile_text(profile, file), "none") != 0) return false;
-    bool is_statement = is_top_level(profile, id), is_under_mine = false;
+    bool is_statement = is_named(profile, id, LC_JULIA_TOP_LEVEL), is_under_mine = false;
     for (; caller; caller = profile->stacks.items[caller].parent) {
         lc_frame_id above = profile->stacks.items[caller].frame;
         if (profile->frames.items[above].file == file && !is_statement) return false;
@@ -66,24 +69,54 @@ static lc_stack_id nearest_julia_caller(const lc_profile *profile, lc_stack_id s
     return stack;
 }
 
-/* An eval knows its statement, and the code that it runs knows the line better. The runtime between them is left out.
-   A macro may move a statement to the macro's own file, and then both frames stay. */
-static lc_stack_id caller_of_statement(const lc_profile *profile, lc_stack_id caller, lc_frame_id frame) {
-    lc_stack_id nearest = nearest_julia_caller(profile, caller);
-    lc_stack above = profile->stacks.items[nearest];
-    bool is_same = nearest && is_top_level(profile, above.frame) &&
-                   profile->frames.items[above.frame].file == profile->frames.items[frame].file;
-    return is_same ? above.parent : caller;
+/* True where the source is not at hand. */
+static bool may_call_macro(lc_julia_places *places, const lc_profile *profile, lc_frame_id id) {
+    uint32_t *answer = lc_map_at(&places->may_call_macro, id);
+    if (*answer) return *answer == YES;
+    lc_frame frame = profile->frames.items[id];
+    const lc_source *source = lc_profile_find_source(profile, frame.file);
+    const char *line = source ? source->text : "@";
+    for (uint32_t number = 1; source && *line && number < frame.line; number++) {
+        line += strcspn(line, "\n");
+        line += *line != '\0';
+    }
+    *answer = line[strcspn(line, "@\n")] == '@' ? YES : NO;
+    return *answer == YES;
 }
 
-lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id frame) {
+/* An eval knows its statement, and the code that it runs mostly knows the line better: the two make one frame, without
+   the runtime between them. Where a macro has moved the code to another file, both stay, and this gives 0. */
+static lc_stack_id push_statement(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id id,
+                                  lc_frame_id next) {
+    lc_stack_id nearest = nearest_julia_caller(profile, caller);
+    lc_stack above = profile->stacks.items[nearest];
+    lc_frame statement = profile->frames.items[above.frame], frame = profile->frames.items[id];
+    if (!nearest || !is_named(profile, above.frame, LC_JULIA_TOP_LEVEL) || statement.file != frame.file) return 0;
+    if (!lc_frame_function(profile, id)->module) frame.function = statement.function;
+    /* Julia may join the line of a macro's own file to the name of this one. */
+    if (!frame.line || (next && is_named(profile, next, LC_JULIA_MACRO) && !may_call_macro(places, profile, id)))
+        frame.line = statement.line;
+    if (frame.line >= statement.line)
+        return lc_profile_add_stack(profile, above.parent, lc_profile_add_frame(profile, frame));
+    /* A line before the statement is in the body of a macro from the same file. */
+    lc_function macro = profile->functions.items[frame.function];
+    macro.name = lc_profile_intern(profile, LC_JULIA_MACRO);
+    frame.function = lc_profile_add_function(profile, macro);
+    frame.flags |= LC_FRAME_INLINED;
+    return lc_profile_add_stack(profile, nearest, lc_profile_add_frame(profile, frame));
+}
+
+lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id frame,
+                                 lc_frame_id next) {
     const lc_function *function = lc_frame_function(profile, frame);
     if (function->flags & LC_FUNCTION_COMPILED) {
         /* The compiler's entry calls inference for the same method, and both are hooked. */
         lc_stack_id nearest = nearest_julia_caller(profile, caller);
         if (nearest && profile->stacks.items[nearest].frame == frame) return caller;
     } else if (function->language == LC_LANGUAGE_JULIA) {
-        if (is_top_level(profile, frame)) caller = caller_of_statement(profile, caller, frame);
+        bool is_statement = is_named(profile, frame, LC_JULIA_TOP_LEVEL);
+        lc_stack_id merged = is_statement ? push_statement(places, profile, caller, frame, next) : 0;
+        if (merged) return merged;
         if (has_false_position(places, profile, caller, frame)) frame = without_position(profile, frame);
     }
     return lc_profile_add_stack(profile, caller, frame);

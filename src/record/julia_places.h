@@ -10,7 +10,7 @@
 typedef struct {
     lc_map rows; /* by address, to one more than the index */
     LC_ARRAY(lc_location) locations;
-    lc_map is_mine; /* by frame: 1 for no, 2 for yes */
+    lc_map is_mine, may_call_macro; /* answers by frame */
 } lc_julia_places;
 
 /* `julia` may be NULL. */
@@ -20,7 +20,9 @@ void lc_julia_places_add(lc_julia_places *places, lc_symbolizer *symbolizer, lc_
 lc_location lc_julia_places_find(const lc_julia_places *places, uint64_t address);
 void lc_julia_places_free(lc_julia_places *places);
 
-/* The stack of any frame under `caller`. A statement or a compilation that several frames tell of appears once. */
-lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id frame);
+/* The stack of any frame under `caller`. A statement or a compilation that several frames tell of appears once.
+   `next` is the frame that is inlined into this one, or 0. */
+lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id frame,
+                                 lc_frame_id next);
 
 #endif

@@ -7,6 +7,8 @@
 #include "symbol/julia_process/registry.h"
 #include "symbol/julia_process/show.h"
 
+enum { RECENT_STATEMENTS = 16 };
+
 typedef struct {
     uint64_t code, method;
     lc_julia_identity identity;
@@ -21,6 +23,8 @@ struct lc_julia_process {
     lc_julia_methods methods;
     lc_map function_rows; /* by entry, to one more than the index */
     LC_ARRAY(compiled) functions;
+    uint64_t statements[RECENT_STATEMENTS]; /* the instances of top-level code that were last asked about */
+    size_t statement_count;
 };
 
 lc_julia_process *lc_julia_process_open(pid_t pid) {
@@ -108,11 +112,20 @@ static lc_julia_identity identify_instance(lc_julia_heap *heap, uint64_t instanc
                                lc_julia_show_signature(heap, instance), lc_julia_name(heap, method, LC_JL_METHOD_NAME)};
 }
 
+/* The registry leaves top-level code out. It takes long enough to compile that a sample has usually told of it. */
+static uint64_t find_statement(lc_julia_process *julia, uint64_t entry) {
+    for (size_t i = 0; i < RECENT_STATEMENTS; i++)
+        if (code_at(&julia->heap, lc_julia_as(&julia->heap, julia->statements[i], LC_JL_INSTANCE), entry))
+            return julia->statements[i];
+    return 0;
+}
+
 static compiled find_function(lc_julia_process *julia, uint64_t entry) {
     lc_julia_heap *heap = &julia->heap;
     uint32_t row = lc_map_get(&julia->function_rows, entry);
     if (row) return julia->functions.items[row - 1];
     uint64_t found = lc_julia_registry_function(&julia->registry, heap, entry);
+    if (!found) found = find_statement(julia, entry);
     if (!found) return (compiled){0};
 
     uint64_t code = lc_julia_as(heap, found, LC_JL_CODE);
@@ -130,8 +143,11 @@ lc_julia_identity lc_julia_identify(lc_julia_process *julia, uint64_t entry) {
 
 lc_julia_identity lc_julia_identify_object(lc_julia_process *julia, uint64_t object) {
     if (!begin_question(julia)) return (lc_julia_identity){0};
-    if (lc_julia_as(&julia->heap, object, LC_JL_INSTANCE)) return identify_instance(&julia->heap, object);
-    return (lc_julia_identity){.module = lc_julia_show_module(&julia->heap, object)};
+    lc_julia_heap *heap = &julia->heap;
+    if (!lc_julia_as(heap, object, LC_JL_INSTANCE))
+        return (lc_julia_identity){.module = lc_julia_show_module(heap, object)};
+    if (!method_of(heap, object)) julia->statements[julia->statement_count++ % RECENT_STATEMENTS] = object;
+    return identify_instance(heap, object);
 }
 
 const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_julia_place place) {

@@ -65,21 +65,22 @@ static void show_tuple_type(printer *out, lc_julia_list types) {
     put(out, "}");
 }
 
-static bool show_named_tuple_type(printer *out, lc_julia_list parameters) {
+/* Prints nothing unless the names and types are known. */
+static bool show_named_fields(printer *out, lc_julia_list parameters, const char *before, const char *after) {
     lc_julia_heap *heap = out->heap;
     uint64_t tuple = lc_julia_item(heap, parameters, 1);
     lc_julia_list types = lc_julia_parameters(heap, tuple), names = {lc_julia_item(heap, parameters, 0), types.count};
     if (!is_builtin(heap, tuple, "Tuple") || !is_builtin(heap, lc_julia_type_of(heap, names.items), "Tuple") ||
         lc_julia_parameters(heap, lc_julia_type_of(heap, names.items)).count != types.count)
         return false;
-    put(out, "@NamedTuple{");
+    put(out, before);
     for (uint64_t i = 0; i < types.count && next_item(out, !i); i++) {
         put(out, lc_julia_symbol_text(heap, lc_julia_item(heap, names, i)));
         if (is_builtin(heap, lc_julia_item(heap, types, i), "Any")) continue;
         put(out, "::");
         show(out, lc_julia_item(heap, types, i));
     }
-    put(out, "}");
+    put(out, after);
     return true;
 }
 
@@ -133,7 +134,7 @@ static void show_datatype(printer *out, uint64_t type) {
         show_tuple_type(out, parameters);
         return;
     }
-    if (!strcmp(builtin, "NamedTuple") && show_named_tuple_type(out, parameters)) return;
+    if (!strcmp(builtin, "NamedTuple") && show_named_fields(out, parameters, "@NamedTuple{", "}")) return;
     const char *name = find_alias(out, builtin, &parameters);
     if (!name) name = lc_julia_name(heap, lc_julia_get(heap, type, LC_JL_TYPE_NAME), LC_JL_TYPENAME_NAME);
     /* The type of function `f` is named `#f`, and that of a closure `#f#1` or `#1#2`. */
@@ -316,6 +317,10 @@ static void show_keywords(printer *out, uint64_t method, lc_julia_list types, ui
     }
 }
 
+static void show_passed_keywords(printer *out, uint64_t type) {
+    if (!show_named_fields(out, lc_julia_parameters(out->heap, type), "; ", "")) put(out, "; …");
+}
+
 const char *lc_julia_show_signature(lc_julia_heap *heap, uint64_t method_instance) {
     uint64_t method = lc_julia_as(heap, lc_julia_get(heap, method_instance, LC_JL_INSTANCE_METHOD), LC_JL_METHOD);
     uint64_t tuple = lc_julia_unwrap(heap, lc_julia_get(heap, method_instance, LC_JL_INSTANCE_TYPES));
@@ -326,8 +331,12 @@ const char *lc_julia_show_signature(lc_julia_heap *heap, uint64_t method_instanc
     if ((uint64_t)keywords + 2 > types.count) keywords = 0;
     printer out = {.heap = heap};
     put(&out, "(");
-    if (show_items(&out, types, keywords ? keywords + 2 : 1, "::") && keywords)
+    /* A call with keywords passes them first, as a named tuple, and then the function. */
+    if (is_builtin(heap, lc_julia_item(heap, types, 0), "#kwcall") && types.count > 2) {
+        if (show_items(&out, types, 3, "::")) show_passed_keywords(&out, lc_julia_item(heap, types, 1));
+    } else if (show_items(&out, types, keywords ? keywords + 2 : 1, "::") && keywords) {
         show_keywords(&out, method, types, keywords);
+    }
     put(&out, ")");
     return finish(&out);
 }
