@@ -92,18 +92,18 @@ class JuliaFrames(Case):
 
     @with_each_julia
     def test_tasks_that_evaluate_at_once_keep_their_own_lines(self, julia):
-        for name, blank_lines in (("one", 1), ("other", 5)):
+        for name, blank_lines in (("left_task", 1), ("right_task", 5)):
             (self.folder / f"{name}.jl").write_text("\n" * blank_lines + f"{name}()\n")
         (self.folder / "both.jl").write_text(f"""{SPIN}
-            @noinline one() = sum(_ -> (yield(); spin(1)), 1:10)
-            @noinline other() = sum(_ -> (yield(); spin(1)), 1:10)
-            @sync for name in ("one", "other")
+            @noinline left_task() = sum(_ -> (yield(); spin(1)), 1:10)
+            @noinline right_task() = sum(_ -> (yield(); spin(1)), 1:10)
+            @sync for name in ("left_task", "right_task")
                 Threads.@spawn include(joinpath(@__DIR__, name * ".jl"))
             end""")
         self.record("-q", julia, "--startup-file=no", "-t2", "both.jl")
-        for name, line in (("one", 2), ("other", 6)):
+        for name, line in (("left_task", 2), ("right_task", 6)):
             under = self.lines("--under", name, "--under", "spin")
-            self.assertEqual([each for each in under if each[0] in ("one.jl", "other.jl")], [(f"{name}.jl", line)])
+            self.assertEqual([each for each in under if each[0] in ("left_task.jl", "right_task.jl")], [(f"{name}.jl", line)])
 
     @with_each_julia
     def test_each_way_to_write_a_function_reads_well(self, julia):
