@@ -95,13 +95,35 @@ static const lc_code_range *find_named_range(lc_address_space *space, uint64_t a
     return range_at(space, address);
 }
 
+bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample) {
+    if (!space->pid || space->julia) return true;
+    if (space->generated) space->version += lc_generated_advance(space->generated, sample->time);
+    for (size_t i = 0; i < sample->added; i++) {
+        if (find_named_range(space, sample->frames[i])) continue;
+        if (!space->generated) {
+            space->generated = lc_generated_open(space->namer->profile, space->pid, space->started_at);
+            space->version += lc_generated_advance(space->generated, sample->time);
+        }
+        if (lc_generated_may_come(space->generated, sample->frames[i])) return false;
+    }
+    return true;
+}
+
+static lc_location locate_generated(lc_address_space *space, uint64_t address) {
+    lc_namer *namer = space->namer;
+    lc_location location = space->generated ? lc_generated_locate(space->generated, address) : (lc_location){0};
+    if (!location.count) return lc_symbolize_unknown(namer->symbolizer, address);
+    lc_keep_sources(&namer->sources, namer->profile, space->started_at);
+    return location;
+}
+
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     if (address & LC_JULIA_PLACE_BIT) return lc_julia_places_find(&space->places, address);
     lc_namer *namer = space->namer;
     const lc_code_range *range = find_named_range(space, address);
     lc_location location =
         range ? lc_symbolize_in(namer->symbolizer, range->binary, address - range->bias, space->julia, range->bias)
-              : lc_symbolize_unknown(namer->symbolizer, address);
+              : locate_generated(space, address);
     if (range) {
         int64_t built_at = lc_binary_modified_at(range->binary);
         /* A second's grace, since an installer or a copy may write a source and its binary in either order. */
@@ -145,6 +167,7 @@ void lc_address_space_free(lc_address_space *space) {
     LC_ARRAY_FREE(space->ranges);
     lc_julia_places_free(&space->places);
     lc_map_free(&space->region_frames);
+    if (space->generated) lc_generated_close(space->generated);
     if (!space->julia) return;
     const char *shortfall = lc_julia_shortfall(space->julia);
     if (shortfall) lc_profile_add_note(space->namer->profile, "%s", shortfall);

@@ -4,6 +4,7 @@
 
 #include "record/julia_places.h"
 #include "record/sources.h"
+#include "symbol/generated/generated.h"
 #include "symbol/julia_process/julia_process.h"
 #include "symbol/symbol.h"
 #include "wire/records.h"
@@ -34,6 +35,7 @@ typedef struct {
     lc_map region_frames;           /* from a call that opens an OpenMP region to its innermost frame */
     lc_julia_process *julia;
     lc_julia_places places;
+    lc_generated *generated; /* NULL until a stack runs through code that nothing else names */
 } lc_address_space;
 
 /* Takes over `fd`. */
@@ -44,6 +46,9 @@ void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_pla
 /* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the
    region starts on the right one, which the call gets from now on. */
 void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region);
+
+/* Brings a JIT's names up to the sample's time. False if it would be better to wait for more of them. */
+bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample);
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address);
 /* The stack made of `caller` and the frames at an address. With `is_root`, they begin a task or a thread that

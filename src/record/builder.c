@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "record/address_space.h"
+#include "record/backlog.h"
 #include "record/idle.h"
 #include "record/julia_roles.h"
 #include "record/lint.h"
@@ -42,6 +43,7 @@ typedef struct {
     bool measured; /* later samples are the lint's */
     lc_address_space space;
     lc_heap heap;
+    lc_backlog backlog;
     LC_ARRAY(lc_stack_id) origins;
     LC_ARRAY(thread) threads;
     lc_map thread_by_serial; /* an index, plus one */
@@ -79,8 +81,16 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books) {
     builder->heap_books = books;
 }
 
+static void apply(lc_builder *builder, image *in, const lc_wire_head *record, int fd);
+
+static void work_off_backlog(lc_builder *builder, image *in, bool all) {
+    for (const lc_wire_head *record; (record = lc_backlog_take(&in->backlog, &in->space, all));)
+        apply(builder, in, record, -1);
+}
+
 static void remove_image(lc_builder *builder, size_t index) {
     image *removed = &builder->images.items[index];
+    work_off_backlog(builder, removed, true);
     for (size_t i = 0; i < removed->threads.count; i++) LC_ARRAY_FREE(removed->threads.items[i].levels);
     LC_ARRAY_FREE(removed->threads);
     LC_ARRAY_FREE(removed->origins);
@@ -111,6 +121,7 @@ void lc_builder_free(lc_builder *builder) {
 void lc_builder_forget_ended(lc_builder *builder) {
     for (size_t i = builder->images.count; i-- > 0;) {
         image *each = &builder->images.items[i];
+        work_off_backlog(builder, each, false);
         if (!each->rounds_ended && !(each->space.pid && kill(each->space.pid, 0) != 0 && errno == ESRCH)) continue;
         if (each->rounds_ended++ == ROUNDS_BEFORE_FORGETTING) remove_image(builder, i);
     }
@@ -284,9 +295,7 @@ static void add_heap_news(lc_builder *builder, image *in, const lc_wire_heap *re
         lc_heap_add(&in->heap, builder->heap_books, record, time_in_profile(builder, record->time), in->space.julia);
 }
 
-void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
-    uint32_t entry = lc_map_get(&builder->image_by_serial, record->image);
-    image *in = entry ? &builder->images.items[entry - 1] : NULL;
+static void apply(lc_builder *builder, image *in, const lc_wire_head *record, int fd) {
     const void *body = record;
     if (record->type == LC_WIRE_SAMPLE) {
         if (!in || !in->measured) add_sample(builder, in, body);
@@ -308,4 +317,10 @@ void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
         default: break;
         }
     }
+}
+
+void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
+    uint32_t entry = lc_map_get(&builder->image_by_serial, record->image);
+    image *in = entry ? &builder->images.items[entry - 1] : NULL;
+    if (!in || !lc_backlog_holds(&in->backlog, &in->space, record)) apply(builder, in, record, fd);
 }

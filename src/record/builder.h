@@ -20,8 +20,8 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books);
 /* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);
 
-/* Frees what it kept for processes that were found to have ended on the two calls before. Call it about once a second.
- */
+/* Frees what it kept for processes that were found to have ended on the two calls before. Also builds the samples
+   that have been waiting for a JIT's names, if they can be. Call it about once a second. */
 void lc_builder_forget_ended(lc_builder *builder);
 
 /* The samples that were dropped because their process or thread had never been announced. */

@@ -1,0 +1,26 @@
+/* Names for the code that a JIT has generated in one process, from its perf map and its jitdump. Both files are
+   followed as they grow. Times are in ns on CLOCK_MONOTONIC. Nothing here fails. */
+#ifndef LC_SYMBOL_GENERATED_GENERATED_H
+#define LC_SYMBOL_GENERATED_GENERATED_H
+
+#include <sys/types.h>
+
+#include "symbol/symbol.h"
+
+typedef struct lc_generated lc_generated;
+
+/* `seen_at` is when the process was known to be running, in ns since 1970. The profile must outlive the result. */
+lc_generated *lc_generated_open(lc_profile *profile, pid_t pid, int64_t seen_at);
+/* Leaves a hint in the profile if generated code went without names. */
+void lc_generated_close(lc_generated *generated);
+
+/* Has the next call of lc_generated_advance look at the files, however lately it did. */
+void lc_generated_refresh(lc_generated *generated);
+/* Brings the names up to a sample's time. True if an address may have come to mean something else. */
+bool lc_generated_advance(lc_generated *generated, int64_t time);
+/* Whether the address, which ran at the time of the last advance, may yet get a name or a better one. */
+bool lc_generated_may_come(const lc_generated *generated, uint64_t address);
+/* Empty if it has no name. The frame holds until the next call. */
+lc_location lc_generated_locate(lc_generated *generated, uint64_t address);
+
+#endif

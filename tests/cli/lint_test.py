@@ -1,0 +1,51 @@
+"""--infer and lint=true, on a program whose comments say what must be found."""
+import re
+import unittest
+
+from harness import ROOT, SOURCES, LINECOST, Case, with_each_julia
+
+WORKLOAD = SOURCES / "unstable.jl"
+TRUTH = sorted((number, *match.groups()) for number, line in enumerate(WORKLOAD.read_text().splitlines(), 1)
+               if (match := re.search(r"# finds (\S+) (\S+)$", line)))
+
+
+class Lint(Case):
+    def findings(self) -> list[tuple[int, str, str]]:
+        """The line, the kind and the name of each finding in the workload."""
+        [file] = self.ask("source", "--file", WORKLOAD.name)["files"]
+        return sorted((line["line"], finding["kind"], finding["message"].split("`")[1])
+                      for line in file["lines"] for finding in line["findings"])
+
+    @with_each_julia
+    def test_each_cause_is_found_once_and_the_lint_is_not_sampled(self, julia: str) -> None:
+        self.record("--infer", julia, "--startup-file=no", WORKLOAD)
+        self.assertEqual(self.findings(), TRUTH)
+        self.assertFalse({"lint.jl", "methods.jl", "rules.jl"} & {name.split("/")[-1] for name in self.costs("file", "--all")})
+
+    @with_each_julia
+    def test_a_stable_program_has_no_findings(self, julia: str) -> None:
+        said = self.record("-q", "--infer", julia, "--startup-file=no", WORKLOAD, "stable").stderr
+        self.assertEqual((self.findings(), said), ([], ""))
+
+    @with_each_julia
+    def test_a_wrapped_program_keeps_its_output_and_status(self, julia: str) -> None:
+        for ending, status in ("exit(7)", 7), ("error()", 1):
+            code = f'atexit(() -> print(ARGS, LOAD_PATH == Base.DEFAULT_LOAD_PATH)); include("{WORKLOAD}"); {ending}'
+            done = self.record("--infer", "sh", "-c", '"$@"; exit $?', "sh", julia, "--startup-file=no", "-e", code, "a",
+                               status=status)
+            self.assertEqual(done.stdout, '["a"]true')
+            self.assertEqual(self.findings(), TRUTH)
+
+    @with_each_julia
+    def test_the_package_finds_the_same(self, julia: str) -> None:
+        self.call("env", f"PATH={LINECOST.parent}:/usr/bin:/bin", f"JULIA_DEPOT_PATH={self.folder}/depot:", julia,
+                  "--startup-file=no", f"--project={ROOT}/julia/LineCost", "-e",
+                  f'using LineCost; @linecost include("{WORKLOAD}") lint=true view=:none output="linecost.lcp"')
+        self.assertEqual(self.findings(), TRUTH)
+
+    def test_a_program_with_no_julia_says_so(self) -> None:
+        self.assertIn("no Julia code ran", self.record("-q", "--infer", "true").stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
