@@ -2,15 +2,21 @@
 
 #include <string.h>
 
+#include "wire/heap.h"
+
 /* Past this, the oldest samples go on with the names that they have. */
 enum { LARGEST_BACKLOG = 32 << 20 };
 
 /* Of a record that can wait, or else 0. */
 static size_t size_of(const lc_wire_head *record) {
     const lc_wire_sample *sample = (const void *)record;
-    return record->type == LC_WIRE_SAMPLE       ? sizeof *sample + sample->added * sizeof *sample->frames
-           : record->type == LC_WIRE_THREAD_END ? sizeof(lc_wire_thread_end)
-                                                : 0;
+    const lc_wire_heap *heap = (const void *)record;
+    switch (record->type) {
+    case LC_WIRE_SAMPLE: return sizeof *sample + sample->added * sizeof *sample->frames;
+    case LC_WIRE_HEAP: return sizeof *heap + heap->count * sizeof *heap->changes;
+    case LC_WIRE_THREAD_END: return sizeof(lc_wire_thread_end);
+    default: return 0;
+    }
 }
 
 static size_t aligned(size_t size) {

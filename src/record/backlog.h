@@ -12,7 +12,7 @@ typedef struct {
     size_t taken;
 } lc_backlog;
 
-/* Keeps a copy of a record that has to wait, and returns true. Only samples and the ends of threads ever do. */
+/* Keeps a copy of a record that has to wait, and returns true. Only samples, and what depends on them, ever do. */
 bool lc_backlog_holds(lc_backlog *backlog, lc_address_space *space, const lc_wire_head *record);
 /* The next record that need wait no longer, or NULL; it holds until the next call. With `all`, none waits, and the
    NULL at the end leaves nothing to free. */
