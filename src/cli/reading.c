@@ -2,23 +2,45 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "format/format.h"
 
-static lc_profile *load(const lc_arguments *arguments, lc_error *error) {
+static bool can_read_twice(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+lc_profile *lc_reload_for_chart(const lc_profile *totals, const char *path) {
+    lc_error ignored; /* the totals still serve for all but the chart */
+    bool wanted = totals->samples.totals_only && lc_profile_measures(totals, LC_MEASURE_LEAKED);
+    return wanted && can_read_twice(path) ? lc_load_profile(path, false, &ignored) : NULL;
+}
+
+/* Totals are far smaller, and most profiles have no heap. */
+static lc_profile *load_for_chart(const char *path, lc_error *error) {
+    lc_profile *profile = lc_load_profile(path, can_read_twice(path), error);
+    lc_profile *timed = profile ? lc_reload_for_chart(profile, path) : NULL;
+    if (timed) lc_profile_free(profile);
+    return timed ? timed : profile;
+}
+
+static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *error) {
     const char *path = arguments->operand_count ? arguments->operands[0] : LC_DEFAULT_PROFILE;
     if (arguments->operand_count || access(path, F_OK) == 0)
-        return lc_load_profile(path, !arguments->query.by_time, error);
+        return charts && !arguments->query.by_time ? load_for_chart(path, error)
+                                                   : lc_load_profile(path, !arguments->query.by_time, error);
     lc_error_set(error, "there is no %s here. Name a profile, or record one with: linecost run COMMAND", path);
     return NULL;
 }
 
-int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
+static int read_and_show(const lc_arguments *arguments, bool charts,
+                         bool (*show)(lc_reading *reading, lc_error *error)) {
     lc_error error;
     lc_reading reading = {.arguments = arguments, .terminal = lc_terminal_for(stdout)};
-    lc_profile *profile = load(arguments, &error);
+    lc_profile *profile = load(arguments, charts, &error);
     bool fine = profile && lc_select(profile, &arguments->query, &reading.selection, &error);
     if (fine) {
         for (size_t i = 0; i < reading.selection.warnings.count; i++) lc_say("%s", reading.selection.warnings.items[i]);
@@ -31,6 +53,14 @@ int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *rea
     if (fine && (fflush(stdout) != 0 || ferror(stdout)))
         fine = lc_fail(&error, "cannot write to standard output: %s", strerror(errno));
     return fine ? LC_EXIT_OK : lc_say_failure(&error);
+}
+
+int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
+    return read_and_show(arguments, false, show);
+}
+
+int lc_read_and_chart(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
+    return read_and_show(arguments, true, show);
 }
 
 size_t lc_reading_limit(const lc_reading *reading, size_t usual) {

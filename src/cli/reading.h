@@ -23,4 +23,9 @@ bool lc_reading_start_text(lc_reading *reading);
 /* Goes after a view or an export: the caveats for people, or the notes on standard error for programs. */
 void lc_reading_finish(lc_reading *reading);
 
+/* As lc_read_and_show, but a profile with a heap to chart keeps the time of each sample. */
+int lc_read_and_chart(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error));
+/* Reads the file anew with those times, if `totals` lacks them and has a heap. Otherwise NULL. The caller frees it. */
+lc_profile *lc_reload_for_chart(const lc_profile *totals, const char *path);
+
 #endif

@@ -43,7 +43,7 @@ static void draw(lc_terminal *terminal, const lc_selection *selection, const lc_
     lc_report_free(&report);
 }
 
-void lc_print_report(const lc_profile *profile, const char *saved_to) {
+static void print_report(const lc_profile *profile, const char *saved_to) {
     lc_selection selection;
     lc_error error;
     if (!lc_select(profile, &(lc_query){0}, &selection, &error)) {
@@ -55,11 +55,17 @@ void lc_print_report(const lc_profile *profile, const char *saved_to) {
     lc_selection_free(&selection);
 }
 
+void lc_print_report(const lc_profile *profile, const char *saved_to) {
+    lc_profile *timed = saved_to ? lc_reload_for_chart(profile, saved_to) : NULL;
+    print_report(timed ? timed : profile, saved_to);
+    lc_profile_free(timed);
+}
+
 static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
     draw(&reading->terminal, &reading->selection, &reading->arguments->query, NULL);
     return true;
 }
 
 int lc_command_report(const lc_arguments *arguments) {
-    return lc_read_and_show(arguments, show);
+    return lc_read_and_chart(arguments, show);
 }

@@ -18,6 +18,7 @@ static bool show(lc_reading *reading, lc_error *error) {
     const char *file = reading->arguments->source_file;
     lc_listing_view view =
         lc_view_listing(&reading->selection, file, lc_reading_limit(reading, USUAL_LINES), read_source);
+    lc_listing_add_beside(&view, &reading->arguments->query);
     bool fine = view.files.count || !reading->selection.cost.samples;
     if (!fine && file)
         lc_error_set(error,

@@ -5,11 +5,11 @@ enum { USUAL_ROWS = 20 };
 
 static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
     lc_top_view view =
-        lc_view_top(&reading->selection, reading->arguments->query.by, lc_reading_limit(reading, USUAL_ROWS));
+        lc_view_top_beside(&reading->selection, &reading->arguments->query, lc_reading_limit(reading, USUAL_ROWS));
     if (reading->arguments->json)
         lc_json_top(stdout, &view);
     else if (lc_reading_start_text(reading))
-        lc_draw_top(&reading->terminal, &view, &reading->summary);
+        lc_draw_top(&reading->terminal, &view);
     lc_top_view_free(&view);
     lc_reading_finish(reading);
     return true;

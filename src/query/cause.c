@@ -17,10 +17,9 @@ const lc_cause_words *lc_words_for(lc_cause cause) {
         [LC_CAUSE_SPIN] = {"spin", "Busy waiting",
                            .advice =
                                "Give each thread or rank an equal and larger piece of work, or use fewer of them."},
-        [LC_CAUSE_SYSTEM] = {"system", "Time in the kernel",
-                             .advice =
-                                 "Read and write in larger pieces, and reuse memory, since each fresh page is a fault.",
-                             .advice_on_waits = "Sleep less, and overlap input and output with other work."},
+        [LC_CAUSE_SYSTEM] =
+            {"system", "Time in the kernel",
+             .advice = "Read and write in larger pieces, and reuse memory, since each fresh page is a fault."},
         [LC_CAUSE_EXCEPTION] = {"exception", "Exception handling",
                                 .advice = "Return a value for outcomes that are common, and throw only for rare ones."},
         [LC_CAUSE_NATIVE] = {"native", "Native library code",
@@ -28,6 +27,12 @@ const lc_cause_words *lc_words_for(lc_cause cause) {
                                  "Tuning the Julia around it will not help: call it less often, or on less data."},
     };
     return &words[cause];
+}
+
+const lc_cause_words *lc_words_on_waits(lc_cause cause) {
+    static const lc_cause_words waiting = {"waiting", "Waiting in system calls",
+                                           "Sleep less, and overlap input and output with other work."};
+    return cause == LC_CAUSE_SYSTEM ? &waiting : lc_words_for(cause);
 }
 
 double lc_causes_sum(const lc_causes *causes) {

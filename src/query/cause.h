@@ -17,14 +17,15 @@ typedef enum {
 } lc_cause;
 
 typedef struct {
-    const char *name;            /* in patterns, JSON and narrow columns */
-    const char *label;           /* starts a sentence */
-    const char *advice;          /* one sentence */
-    const char *advice_on_waits; /* where it differs for wall time, or NULL */
+    const char *name;   /* in patterns, JSON and narrow columns */
+    const char *label;  /* starts a sentence */
+    const char *advice; /* one sentence */
 } lc_cause_words;
 
 /* Those of LC_CAUSE_NONE are NULL. */
 const lc_cause_words *lc_words_for(lc_cause cause);
+/* In wall time, what lies in the kernel is nearly all waiting. */
+const lc_cause_words *lc_words_on_waits(lc_cause cause);
 
 /* A cost, split by cause. */
 typedef struct {

@@ -4,6 +4,7 @@
 
 /* Keeps keys of a second kind apart from those of the first. No string's id is this large. */
 #define OTHER_KIND (UINT64_C(1) << 63)
+#define REST_KEY (UINT64_MAX - 1)
 
 uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by) {
     const lc_frame *frame = &profile->frames.items[id];
@@ -23,6 +24,11 @@ static uint64_t context_key(const lc_profile *profile, lc_context_id id, lc_grou
     if (by == LC_BY_THREAD) return context->thread;
     if (by == LC_BY_PROCESS) return profile->threads.items[context->thread].process;
     return by == LC_BY_TYPE ? context->type : context->zone;
+}
+
+uint64_t lc_group_key(const lc_profile *profile, const lc_group *group, lc_grouping by) {
+    if (group->frame) return lc_frame_key(profile, group->frame, by);
+    return group->context ? context_key(profile, group->context, by) : REST_KEY;
 }
 
 static uint32_t group_with_key(lc_groups *groups, lc_map *keys, uint64_t key, lc_group blank) {
@@ -106,7 +112,8 @@ static void count_self(tally *sums, const lc_node *node, charge payer) {
 /* What a line called is the method that Julia found, or had to compile, and not the way there. */
 static lc_string callee_at(const lc_node *nodes, uint32_t index, const lc_function *function, lc_string so_far) {
     lc_cause cause = nodes[index].cause;
-    if (cause != LC_CAUSE_COMPILE) return so_far || cause == LC_CAUSE_DISPATCH ? so_far : function->name;
+    lc_string name = function->flags & LC_FUNCTION_NO_SYMBOL && function->module ? function->module : function->name;
+    if (cause != LC_CAUSE_COMPILE) return so_far || cause == LC_CAUSE_DISPATCH ? so_far : name;
     if (so_far && nodes[nodes[index].parent].cause == LC_CAUSE_COMPILE) return so_far;
     return function->flags & LC_FUNCTION_COMPILED ? function->name : 0;
 }
@@ -164,7 +171,11 @@ lc_groups lc_group_by(const lc_selection *selection, lc_grouping by) {
     lc_groups groups = {0};
     LC_EXTEND(groups, 1); /* the rest */
     (lc_groups_frames(by) ? group_frames : group_contexts)(selection, by, &groups);
-    if (!groups.items[0].self.samples) groups.items[0] = groups.items[--groups.count];
+    for (size_t i = groups.count; i-- > 0;) {
+        const lc_group *group = &groups.items[i];
+        bool settled = lc_is_balance(selection->measure) && group->self.value == 0 && group->total == 0;
+        if (settled || (!i && !group->self.samples)) groups.items[i] = groups.items[--groups.count];
+    }
     qsort(groups.items, groups.count, sizeof *groups.items, costliest_first);
     return groups;
 }

@@ -28,4 +28,7 @@ static inline bool lc_groups_frames(lc_grouping by) {
 /* Equal for the frames of one group. A frame with no line falls back on its function. */
 uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by);
 
+/* Equal for the same group of any selection. */
+uint64_t lc_group_key(const lc_profile *profile, const lc_group *group, lc_grouping by);
+
 #endif

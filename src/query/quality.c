@@ -15,25 +15,24 @@ static bool *truncated_stacks(const lc_profile *profile) {
 }
 
 static void measure_cpu(const lc_profile *profile, lc_quality *quality) {
-    const lc_samples *samples = &profile->samples;
     lc_metric_id cpu;
     if (!lc_profile_find_metric(profile, "cpu", &cpu) ||
         strcmp(lc_profile_text(profile, profile->metrics.items[cpu].unit), "ns") != 0)
         return;
-    uint64_t count = 0;
-    for (size_t row = 0; samples->weights[cpu] && row < samples->count; row++)
-        if (samples->weights[cpu][row] != 0) count += samples->counts[row];
     quality->sampled_cpu = quality->metric_totals[cpu];
     double spent = LC_MAX((double)profile->info.cpu_time, quality->sampled_cpu);
     quality->uncovered_cpu = spent - quality->sampled_cpu;
-    if (spent > 0) quality->rate = (double)count * 1e9 / spent;
+    if (spent > 0) quality->rate = (double)quality->samples * 1e9 / spent;
 }
 
 lc_quality lc_measure_quality(const lc_profile *profile) {
     const lc_samples *samples = &profile->samples;
     lc_quality quality = {0};
     bool *truncated = truncated_stacks(profile);
+    lc_metric_id cpu;
+    bool has_cpu = lc_profile_find_metric(profile, "cpu", &cpu);
     for (size_t row = 0; row < samples->count; row++) {
+        if (has_cpu && (!samples->weights[cpu] || samples->weights[cpu][row] == 0)) continue;
         quality.samples += samples->counts[row];
         if (truncated[samples->stacks[row]]) quality.truncated += samples->counts[row];
     }

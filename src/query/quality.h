@@ -5,7 +5,7 @@
 #include "query/selection.h"
 
 typedef struct {
-    uint64_t samples;
+    uint64_t samples;     /* of CPU time, unless the profile has no such metric */
     uint64_t truncated;   /* samples whose stack did not reach its root */
     double sampled_cpu;   /* ns */
     double uncovered_cpu; /* ns that the kernel counted and no sample covers */

@@ -1,7 +1,5 @@
 #include "query/selection.h"
 
-#include <string.h>
-
 #include "base/buffer.h"
 #include "query/filter.h"
 
@@ -11,7 +9,7 @@ typedef struct {
     lc_reason *reasons;
     bool keeps_idle;
     uint32_t *stack_verdicts, *thread_verdicts;
-    bool any_weighed, any_in_time;
+    bool any_weighed, any_in_time, all_settled;
     uint32_t last_verdict; /* the filter that dropped the samples that got furthest */
 } sieve;
 
@@ -22,15 +20,19 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
         lc_buffer names = {0};
         for (size_t i = 0; i < profile->metrics.count; i++)
             lc_buffer_format(&names, "%s%s", i ? ", " : "", lc_profile_text(profile, profile->metrics.items[i].name));
-        lc_error_set(error, "this profile has no metric '%s'; it has %s", name,
-                     names.count ? lc_buffer_text(&names) : "none");
+        const char *flag = lc_measure_words_for(lc_measure_named(name))->flag;
+        lc_error_set(error, "this profile has no metric '%s'; it has %s%s%s", name,
+                     names.count ? lc_buffer_text(&names) : "none", flag ? ". To get it, record with " : "",
+                     flag ? flag : "");
         LC_ARRAY_FREE(names);
         return false;
     }
     /* A recording that was cut off at its very start names no metric. */
     selection->metric = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].name) : "cpu";
     selection->unit = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].unit) : "ns";
-    selection->counts_waits = strcmp(selection->metric, "wall") == 0;
+    selection->measure = lc_measure_named(selection->metric);
+    selection->estimated = profile->metrics.count && profile->metrics.items[id].flags & LC_METRIC_ESTIMATED;
+    selection->counts_waits = selection->measure == LC_MEASURE_WALL;
     *weights = profile->samples.weights[id];
     return true;
 }
@@ -61,6 +63,7 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
             continue;
         }
         lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
+        if (query->keeps_moments) LC_PUSH(selection->moments, (lc_moment){samples->times[row], cost.value});
         lc_cost_add(&stack_costs[stack], cost);
         lc_cost_add(&selection->context_costs[context], cost);
         lc_cost_add(&selection->cost, cost);
@@ -69,7 +72,25 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
     }
 }
 
+/* Causes explain time. Of bytes, they would only say that each was allocated. */
+static void forget_causes(lc_reason *reasons, size_t count) {
+    for (size_t id = 0; id < count; id++) reasons[id] = (lc_reason){.root = reasons[id].root};
+}
+
+/* Memory that was given back is no cost. Returns how many samples are left. */
+static uint64_t drop_settled(lc_cost *costs, size_t count) {
+    uint64_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (costs[i].value == 0) costs[i].samples = 0;
+        left += costs[i].samples;
+    }
+    return left;
+}
+
 static char *why_empty(const lc_selection *selection, const lc_query *query, const sieve *pass) {
+    const char *nothing = lc_measure_words_for(selection->measure)->nothing;
+    if (pass->all_settled && query->by_time) return lc_format("All that was allocated in that time was also freed.");
+    if (nothing && (pass->all_settled || !pass->any_weighed)) return lc_format("%s", nothing);
     if (!pass->any_weighed) return lc_format("This profile has no %s samples.", selection->metric);
     if (!pass->any_in_time)
         return lc_format("No sample is left after --time: the recording lasted %.3f s.",
@@ -109,7 +130,10 @@ static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, con
 }
 
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
-    *selection = (lc_selection){.profile = profile};
+    *selection = (lc_selection){.profile = profile, .by_time = query->by_time};
+    if (query->by_time && query->metric && lc_measure_named(query->metric) == LC_MEASURE_PEAK)
+        return lc_fail(error, "the peak is one moment, so --time does not apply. For what was live at T seconds, use "
+                              "--metric leaked-bytes --time :T");
     if (query->by_time && profile->samples.totals_only)
         return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
     sieve pass = {0};
@@ -122,12 +146,18 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
         lc_selection_free(selection);
         return false;
     }
+    if (lc_measure_words_for(selection->measure)->phrase) forget_causes(pass.reasons, profile->stacks.count);
     pass.thread_verdicts = lc_filter_threads(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
     sum_samples(selection, query, &pass, stack_costs);
+    if (lc_is_balance(selection->measure) && selection->cost.samples) {
+        drop_settled(selection->context_costs, profile->contexts.count);
+        selection->cost.samples = drop_settled(stack_costs, profile->stacks.count);
+        pass.all_settled = !selection->cost.samples;
+    }
     free(pass.stack_verdicts);
     free(pass.thread_verdicts);
     lay_out_nodes(selection, pass.reasons, stack_costs);
@@ -140,6 +170,7 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
 void lc_selection_free(lc_selection *selection) {
     for (size_t i = 0; i < selection->warnings.count; i++) free(selection->warnings.items[i]);
     LC_ARRAY_FREE(selection->warnings);
+    LC_ARRAY_FREE(selection->moments);
     free(selection->nodes);
     free(selection->context_costs);
     free(selection->context_causes);

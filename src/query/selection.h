@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "model/profile.h"
 #include "query/cause.h"
+#include "query/metric.h"
 #include "query/query.h"
 
 typedef enum {
@@ -27,6 +28,11 @@ typedef struct {
     uint64_t samples;
 } lc_cost;
 
+typedef struct {
+    int64_t time;
+    double value;
+} lc_moment;
+
 /* The stacks that lead to a sample, in preorder: node i's subtree is the nodes from i up to `end`, and node 0 is the
    empty stack. So a pass upwards meets callers first, and "once under recursion" is one comparison with an `end`.
    All samples of a node have one stack, so whatever derives from the stack, as a cause does, belongs to the node.
@@ -42,7 +48,11 @@ typedef struct {
 typedef struct {
     const lc_profile *profile;
     const char *metric, *unit;
-    lc_cost cost; /* of all samples that pass */
+    lc_measure measure;
+    bool estimated;
+    bool by_time;
+    LC_ARRAY(lc_moment) moments; /* in no order, and only if the query keeps them */
+    lc_cost cost;                /* of all samples that pass */
     lc_causes causes;
     double idle; /* the cost of Julia's idle threads, where it was left out */
     lc_node *nodes;

@@ -128,7 +128,9 @@ static void add_file(lc_listing_view *view, sampled_file *file, bool whole, lc_d
     lc_buffer disk = {0};
     bool on_disk = read(path, &disk);
     if (!on_disk) disk.count = 0;
-    LC_PUSH(view->files, (lc_listing){.path = path, .origin = origin_of(stored, on_disk, &disk), .self = file->self});
+    LC_PUSH(view->files,
+            (lc_listing){
+                .path = path, .file = file->path, .origin = origin_of(stored, on_disk, &disk), .self = file->self});
     lc_lines text =
         stored ? lc_split_lines(stored->text, stored->length) : lc_split_lines(lc_buffer_text(&disk), disk.count);
     qsort(file->lines.items, file->lines.count, sizeof *file->lines.items, by_number);
@@ -148,7 +150,19 @@ lc_listing_view lc_view_listing(const lc_selection *selection, const char *file,
     return view;
 }
 
+void lc_listing_add_beside(lc_listing_view *view, const lc_query *query) {
+    view->beside = lc_find_beside(view->selection, query, LC_BY_LINE);
+    for (size_t i = 0; i < view->files.count; i++) {
+        lc_listing *file = &view->files.items[i];
+        for (size_t row = 0; row < file->lines.count; row++) {
+            lc_listing_line *line = &file->lines.items[row];
+            lc_beside_values(&view->beside, lc_pair(file->file, line->number), line->beside);
+        }
+    }
+}
+
 void lc_listing_view_free(lc_listing_view *view) {
+    lc_beside_free(&view->beside);
     for (size_t i = 0; i < view->files.count; i++) LC_ARRAY_FREE(view->files.items[i].lines);
     LC_ARRAY_FREE(view->files);
     LC_ARRAY_FREE(view->findings);

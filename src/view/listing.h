@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "query/selection.h"
+#include "view/beside.h"
 #include "view/findings.h"
 
 typedef enum {
@@ -19,12 +20,14 @@ typedef struct {
     const char *text; /* or NULL, where the file is missing or ends before it */
     bool sampled;
     double self, total;
+    double beside[LC_MOST_BESIDE];
     lc_causes causes; /* of self */
     lc_line_findings findings;
 } lc_listing_line;
 
 typedef struct {
     const char *path;
+    lc_string file;
     lc_text_origin origin;
     double self;
     LC_ARRAY(lc_listing_line) lines; /* in order, with gaps */
@@ -33,6 +36,7 @@ typedef struct {
 typedef struct {
     const lc_selection *selection;
     LC_ARRAY(lc_listing) files; /* costliest first */
+    lc_beside beside;
     double costliest_line;
     size_t left_out; /* lines past the limit */
     lc_finding_table findings;
@@ -45,6 +49,8 @@ typedef bool lc_disk_reader(const char *path, lc_buffer *contents);
 /* With a `file`, the files whose paths end so, whole. Without, the `limit` costliest lines (0 is all) and those
    around them, and the lines of their files that have findings. */
 lc_listing_view lc_view_listing(const lc_selection *selection, const char *file, size_t limit, lc_disk_reader *read);
+/* Puts other metrics beside each line. The view's selection must be that of the query. */
+void lc_listing_add_beside(lc_listing_view *view, const lc_query *query);
 void lc_listing_view_free(lc_listing_view *view);
 
 /* One word for scripts, and a sentence for people, which is NULL where there is nothing to warn of. */

@@ -1,6 +1,13 @@
 #include "view/report.h"
 
-enum { MOST_ROWS = 12, MOST_SIDE_ROWS = 5 };
+enum {
+    MOST_ROWS = 12,
+    MOST_SIDE_ROWS = 5,
+    MOST_MEMORY_ROWS = 4,
+    MOST_BRIEF_ROWS = 2,
+    MOST_TYPES = 3,
+    HEAP_SLICES = 48
+};
 /* From this share, compilation would decide the order of the lines. */
 #define DOMINANT_COMPILATION 0.2
 
@@ -29,12 +36,18 @@ static lc_selection *select_by_compilation(const lc_profile *profile, lc_query q
     return part;
 }
 
+/* Tables of memory need the room. */
+static size_t most_rows(const lc_report *report, const lc_selection *part) {
+    if (lc_causes_apply(part) && lc_profile_measures(part->profile, LC_MEASURE_ALLOC_BYTES)) return MOST_MEMORY_ROWS;
+    return report->parts.count ? MOST_SIDE_ROWS : MOST_ROWS;
+}
+
 static void add_part(lc_report *report, const char *name, lc_selection *part) {
     if (!part) return;
     const char *title =
         lc_arena_format(&report->arena, "%s: %s", name, lc_value_figure(part->cost.value, part->unit).text);
-    lc_top_view rows = lc_view_highlights(part, report->parts.count ? MOST_SIDE_ROWS : MOST_ROWS);
-    LC_PUSH(report->parts, (lc_report_part){title, part, rows});
+    lc_top_view rows = lc_view_highlights(part, most_rows(report, part));
+    LC_PUSH(report->parts, (lc_report_part){title, part, .rows = rows});
 }
 
 static void add_compilation(lc_report *report, lc_selection *compiling) {
@@ -47,17 +60,83 @@ static void add_compilation(lc_report *report, lc_selection *compiling) {
         lc_top_view_free(&methods);
 }
 
+static lc_selection *select_measure(const lc_profile *profile, lc_query *query, lc_measure measure) {
+    query->metric = lc_measure_words_for(measure)->name;
+    return select_part(profile, query);
+}
+
+static void add_allocations(lc_report *report, const lc_profile *profile, lc_query query) {
+    lc_selection *part = select_measure(profile, &query, LC_MEASURE_ALLOC_BYTES);
+    if (!part) {
+        LC_PUSH(report->summary.caveats, lc_measure_words_for(LC_MEASURE_ALLOC_BYTES)->nothing);
+        return;
+    }
+    query.by = LC_BY_LINE;
+    lc_top_view rows = lc_view_highlights_beside(part, &query, MOST_MEMORY_ROWS);
+    const lc_side_metric *count = rows.beside.items;
+    bool counted = rows.beside.count && lc_measure_named(count->metric) == LC_MEASURE_ALLOC_COUNT;
+    const char *title = lc_arena_format(
+        &report->arena, "Allocated: %s%s%s", lc_amount_figure(part->cost.value, part->unit, part->estimated).text,
+        counted ? lc_arena_format(&report->arena, " in %s allocation%s",
+                                  lc_amount_figure(count->whole, count->unit, count->estimated).text,
+                                  count->whole == 1 ? "" : "s")
+                : "",
+        part->estimated ? " (~ marks an estimate)" : "");
+    LC_PUSH(report->parts, (lc_report_part){title, part, .rows = rows});
+    lc_summary_check_memory(&report->summary, part);
+}
+
+static void add_types(lc_report *report, const lc_selection *allocated, lc_query query) {
+    query.by = LC_BY_TYPE;
+    lc_top_view types = lc_view_highlights_beside(allocated, &query, MOST_TYPES);
+    if (types.rows.count && !types.rows.items[0].label.is_rest)
+        LC_PUSH(report->parts, (lc_report_part){.rows = types});
+    else
+        lc_top_view_free(&types);
+}
+
+static void add_balance(lc_report *report, const lc_profile *profile, lc_query query, lc_measure measure) {
+    lc_selection *part = select_measure(profile, &query, measure);
+    if (!part) return;
+    const char *title =
+        lc_arena_format(&report->arena, "%s: %s", measure == LC_MEASURE_PEAK ? "Live at the peak" : "Never freed",
+                        lc_amount_figure(part->cost.value, part->unit, part->estimated).text);
+    LC_PUSH(report->parts, (lc_report_part){title, part, lc_view_highlights(part, MOST_BRIEF_ROWS), .brief = true});
+}
+
+/* The native heap of a Julia process is mostly the runtime's own, and would pass for that of its objects. */
+static void add_memory(lc_report *report, const lc_selection *selection, const lc_query *query) {
+    const lc_profile *profile = selection->profile;
+    if (!query->metric && lc_causes_apply(selection) && lc_profile_measures(profile, LC_MEASURE_ALLOC_BYTES))
+        add_allocations(report, profile, *query);
+    const lc_selection *last = LC_LAST(report->parts).rows.selection;
+    bool allocated = last->measure == LC_MEASURE_ALLOC_BYTES || last->measure == LC_MEASURE_ALLOC_COUNT;
+    if (allocated) add_types(report, last, *query);
+    bool native = allocated && !lc_profile_has_julia(profile);
+    if (native && !query->by_time) {
+        add_balance(report, profile, *query, LC_MEASURE_PEAK);
+        add_balance(report, profile, *query, LC_MEASURE_LEAKED);
+    }
+    if (native || lc_is_balance(selection->measure)) report->heap = lc_measure_heap(profile, *query, HEAP_SLICES);
+}
+
+static lc_top_view view_answer(const lc_report *report, const lc_selection *selection, lc_query query) {
+    if (lc_causes_apply(selection)) return lc_view_highlights(selection, most_rows(report, selection));
+    query.by = LC_BY_LINE;
+    return lc_view_highlights_beside(selection, &query, most_rows(report, selection));
+}
+
 lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
     const lc_profile *profile = selection->profile;
     lc_report report = {.summary = lc_summarise(selection)};
-    if (lc_causes_apply(selection) &&
+    if (lc_causes_apply(selection) && selection->cost.samples &&
         selection->causes.of[LC_CAUSE_COMPILE] >= DOMINANT_COMPILATION * selection->cost.value)
         add_part(&report, selection->counts_waits ? "Running or waiting" : "Running",
                  select_by_compilation(profile, *query, LC_FILTER_NOT_UNDER));
     if (report.parts.count)
         add_compilation(&report, select_by_compilation(profile, *query, LC_FILTER_UNDER));
     else
-        LC_PUSH(report.parts, (lc_report_part){.rows = lc_view_highlights(selection, MOST_ROWS)});
+        LC_PUSH(report.parts, (lc_report_part){.rows = view_answer(&report, selection, *query)});
     report.advice = lc_advise(report.parts.items[0].rows.selection);
     if (!query->metric && !selection->counts_waits) {
         lc_query waits = *query;
@@ -65,6 +144,7 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
         waits.waits_only = true;
         add_part(&report, "Waiting, over all threads and tasks", select_part(profile, &waits));
     }
+    add_memory(&report, selection, query);
     return report;
 }
 
@@ -74,6 +154,7 @@ void lc_report_free(lc_report *report) {
         free_narrowed(report->parts.items[i].narrowed);
     }
     LC_ARRAY_FREE(report->parts);
+    LC_ARRAY_FREE(report->heap.slices);
     lc_advice_free(&report->advice);
     lc_summary_free(&report->summary);
     lc_arena_free(&report->arena);

@@ -2,6 +2,7 @@
 #ifndef LC_VIEW_REPORT_H
 #define LC_VIEW_REPORT_H
 
+#include "query/activity.h"
 #include "view/summary.h"
 #include "view/top.h"
 #include "view/why.h"
@@ -10,12 +11,14 @@ typedef struct {
     const char *title;      /* `Running: 1.20 s`, or NULL where the part is all that the headline counts */
     lc_selection *narrowed; /* the part's own selection, or NULL */
     lc_top_view rows;
+    bool brief; /* only its first rows, with no headings */
 } lc_report_part;
 
 typedef struct {
     lc_summary summary;
     LC_ARRAY(lc_report_part) parts; /* the first is the answer, and the others are what would have drowned it */
     lc_advice advice;               /* on the first part */
+    lc_activity heap;               /* with no slices, where there is nothing to chart */
     lc_arena arena;
 } lc_report;
 

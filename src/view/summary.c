@@ -15,7 +15,7 @@ enum { ENOUGH_SAMPLES = 100, HIGH_RATE = 10000 };
 
 #define ADD_CAVEAT(summary, ...) LC_PUSH((summary)->caveats, lc_arena_format(&(summary)->arena, __VA_ARGS__))
 
-static const char *quantity_of(const char *unit) {
+const char *lc_quantity_of(const char *unit) {
     if (strcmp(unit, "bytes") == 0) return "size";
     return lc_is_time_unit(unit) ? "time" : "count";
 }
@@ -32,9 +32,22 @@ static const char *wall_headline(lc_summary *summary, const lc_selection *select
                            duration > 0 ? lc_value_figure(duration, "ns").text : "");
 }
 
+static const char *memory_headline(lc_summary *summary, const lc_selection *selection, const char *phrase) {
+    double duration = selection->by_time ? 0 : (double)selection->profile->info.duration;
+    if (selection->by_time && selection->measure == LC_MEASURE_LEAKED)
+        phrase = "more on the heap after that time than before";
+    const char *link = lc_is_balance(selection->measure) ? ", in a run of " : " in ";
+    return lc_arena_format(&summary->arena, "%s %s%s%s%s",
+                           lc_amount_figure(selection->cost.value, selection->unit, selection->estimated).text, phrase,
+                           duration > 0 ? link : "", duration > 0 ? lc_value_figure(duration, "ns").text : "",
+                           selection->estimated ? " (estimated)" : "");
+}
+
 static const char *headline(lc_summary *summary, const lc_selection *selection) {
     lc_figure cost = lc_value_figure(selection->cost.value, selection->unit);
     if (strcmp(selection->unit, "samples") == 0) return lc_arena_format(&summary->arena, "%s samples", cost.text);
+    const char *phrase = lc_measure_words_for(selection->measure)->phrase;
+    if (phrase) return memory_headline(summary, selection, phrase);
     if (selection->counts_waits) return wall_headline(summary, selection);
     double duration = (double)selection->profile->info.duration;
     return lc_arena_format(
@@ -51,7 +64,11 @@ static void check_evidence(lc_summary *summary, const lc_selection *selection) {
         (double)info->duration > 10 * NOTABLE_NANOSECONDS && info->cpu_time && info->cpu_time < info->duration / 10;
     lc_metric_id wall;
     bool has_waits = lc_profile_find_metric(selection->profile, "wall", &wall);
-    const char *advice = waited && has_waits ? "The program mostly waited; --metric wall shows where."
+    bool unseen =
+        !samples && (double)info->cpu_time > NOTABLE_NANOSECONDS && !lc_measure_quality(selection->profile).samples;
+    const char *advice = unseen ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
+                                  "what can be sampled here."
+                         : waited && has_waits ? "The program mostly waited; --metric wall shows where."
                          : waited
                              ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
                          : info->asked_rate < HIGH_RATE ? "Give the program more work, or record with --rate 10000."
@@ -62,6 +79,18 @@ static void check_evidence(lc_summary *summary, const lc_selection *selection) {
                    100 / sqrt((double)samples), advice);
     else
         ADD_CAVEAT(summary, "There are no samples to show. %s", advice);
+}
+
+void lc_summary_check_memory(lc_summary *summary, const lc_selection *selection) {
+    if (lc_is_balance(selection->measure) && lc_profile_has_julia(selection->profile))
+        ADD_CAVEAT(summary, "%s covers native memory only, and not the objects that Julia's collector frees.",
+                   selection->metric);
+    if (!selection->estimated || !selection->cost.samples) return;
+    if (lc_is_balance(selection->measure))
+        ADD_CAVEAT(summary, "Small blocks may be missed or overstated. --allocs=all is exact.");
+    else if (selection->cost.samples < ENOUGH_SAMPLES)
+        ADD_CAVEAT(summary, "The estimates (~) rest on %s recorded allocation%s. --allocs=all is exact.",
+                   lc_count_figure((double)selection->cost.samples).text, selection->cost.samples == 1 ? "" : "s");
 }
 
 static void check_recording(lc_summary *summary, const lc_profile *profile) {
@@ -125,13 +154,14 @@ static void check_sources(lc_summary *summary, const lc_profile *profile) {
 
 lc_summary lc_summarise(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
-    lc_summary summary = {.quantity = quantity_of(selection->unit)};
+    lc_summary summary = {.quantity = lc_quantity_of(selection->unit)};
     summary.headline = headline(&summary, selection);
-    if (selection->cost.samples || !profile->samples.count) check_evidence(&summary, selection);
+    if (selection->cost.samples || !lc_measure_quality(profile).samples) check_evidence(&summary, selection);
+    lc_summary_check_memory(&summary, selection);
     check_lines(&summary, selection);
     check_idling(&summary, selection);
     check_sources(&summary, profile);
-    check_recording(&summary, profile);
+    if (!lc_measure_words_for(selection->measure)->phrase) check_recording(&summary, profile);
     for (size_t i = 0; i < profile->notes.count; i++)
         LC_PUSH(summary.caveats, lc_profile_text(profile, profile->notes.items[i]));
     return summary;

@@ -11,7 +11,12 @@ typedef struct {
     lc_arena arena;
 } lc_summary;
 
+/* What a column of values in that unit holds. */
+const char *lc_quantity_of(const char *unit);
+
 lc_summary lc_summarise(const lc_selection *selection);
+/* Adds what a reader of allocations must know, where they are shown beside another metric. */
+void lc_summary_check_memory(lc_summary *summary, const lc_selection *selection);
 void lc_summary_free(lc_summary *summary);
 
 #endif

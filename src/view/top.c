@@ -6,6 +6,8 @@
 
 /* The report leaves out rows below this share, once it has a few. */
 #define SMALLEST_HIGHLIGHT 0.005
+/* It keeps a row that has this share of a metric beside it. */
+#define LARGE_BESIDE 0.25
 enum { FEWEST_HIGHLIGHTS = 3 };
 
 static void add_row(lc_top_view *view, const lc_group *group) {
@@ -14,6 +16,7 @@ static void add_row(lc_top_view *view, const lc_group *group) {
                                            : lc_label_context(&view->labeller, group->context, view->by);
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
+    lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), row.beside);
     LC_PUSH(view->rows, row);
 }
 
@@ -22,33 +25,54 @@ static void leave_out(lc_top_view *view, const lc_group *group) {
     view->left_out_cost += group->self.value;
 }
 
-static lc_top_view empty_view(const lc_selection *selection, lc_grouping by) {
+static lc_top_view empty_view(const lc_selection *selection, const lc_query *query, lc_grouping by) {
     return (lc_top_view){.selection = selection,
                          .by = by,
-                         .of_compilation = selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value,
+                         .beside = lc_find_beside(selection, query, by),
+                         .of_compilation = selection->cost.value != 0 &&
+                                           selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value,
                          .labeller = lc_labeller_for(selection)};
 }
 
-lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit) {
-    lc_top_view view = empty_view(selection, by);
+static lc_top_view top(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
+    lc_top_view view = empty_view(selection, query, by);
     lc_groups groups = lc_group_by(selection, by);
-    for (size_t i = 0; i < groups.count; i++) (!limit || i < limit ? add_row : leave_out)(&view, &groups.items[i]);
+    for (size_t i = 0; i < groups.count; i++)
+        (!limit || (view.rows.count < limit && groups.items[i].self.samples) ? add_row : leave_out)(&view,
+                                                                                                    &groups.items[i]);
     LC_ARRAY_FREE(groups);
     return view;
 }
 
-static lc_top_view highlights(const lc_selection *selection, lc_grouping by, size_t limit) {
-    lc_top_view view = empty_view(selection, by);
+lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit) {
+    return top(selection, NULL, by, limit);
+}
+
+lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit) {
+    return top(selection, query, query->by, limit);
+}
+
+static bool is_large_beside(const lc_top_view *view, const lc_group *group) {
+    double values[LC_MOST_BESIDE] = {0};
+    lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), values);
+    for (size_t i = 0; i < view->beside.count; i++)
+        if (group->self.samples && values[i] >= LARGE_BESIDE * view->beside.items[i].whole) return true;
+    return false;
+}
+
+static lc_top_view highlights(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
+    if (by == LC_BY_LINE && selection->nothing_mine) by = LC_BY_FUNCTION;
+    lc_top_view view = empty_view(selection, query, by);
     lc_groups groups = lc_group_by(selection, by);
     const lc_group *rest = NULL;
     for (size_t i = 0; i < groups.count; i++) {
         const lc_group *group = &groups.items[i];
         bool matters = fabs(group->self.value) >= SMALLEST_HIGHLIGHT * fabs(selection->cost.value) ||
                        (view.rows.count < FEWEST_HIGHLIGHTS && group->self.samples);
-        if (!group->frame)
+        if (!group->frame && !group->context)
             rest = group;
         else
-            (matters && view.rows.count < limit ? add_row : leave_out)(&view, group);
+            ((matters && view.rows.count < limit) || is_large_beside(&view, group) ? add_row : leave_out)(&view, group);
     }
     if (rest) add_row(&view, rest);
     LC_ARRAY_FREE(groups);
@@ -56,14 +80,19 @@ static lc_top_view highlights(const lc_selection *selection, lc_grouping by, siz
 }
 
 lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
-    return highlights(selection, selection->nothing_mine ? LC_BY_FUNCTION : LC_BY_LINE, limit);
+    return highlights(selection, NULL, LC_BY_LINE, limit);
+}
+
+lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_query *query, size_t limit) {
+    return highlights(selection, query, query->by == LC_BY_TYPE ? LC_BY_TYPE : LC_BY_LINE, limit);
 }
 
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {
-    return highlights(selection, LC_BY_COMPILED, limit);
+    return highlights(selection, NULL, LC_BY_COMPILED, limit);
 }
 
 void lc_top_view_free(lc_top_view *view) {
     LC_ARRAY_FREE(view->rows);
+    lc_beside_free(&view->beside);
     lc_labeller_free(&view->labeller);
 }

@@ -2,6 +2,7 @@
 #ifndef LC_VIEW_TOP_H
 #define LC_VIEW_TOP_H
 
+#include "view/beside.h"
 #include "view/label.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     lc_cost self;
     lc_causes causes; /* of self */
     double total;
+    double beside[LC_MOST_BESIDE];
     const char *mostly_in; /* or NULL */
 } lc_top_row;
 
@@ -16,18 +18,24 @@ typedef struct {
     const lc_selection *selection;
     lc_grouping by;
     bool of_compilation; /* so `mostly_in` is what was compiled */
+    lc_beside beside;
     LC_ARRAY(lc_top_row) rows;
     size_t left_out; /* rows past the limit that have a cost of their own */
     double left_out_cost;
     lc_labeller labeller;
 } lc_top_view;
 
-/* A limit of 0 keeps every row. */
+/* A limit of 0 keeps every row, even those with no cost of their own. */
 lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit);
+/* Likewise, with other metrics beside it. The selection must be that of the query. */
+lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit);
 
 /* For the report: my lines, or all functions where nothing is mine, down to where they stop mattering. The rest comes
    last, because nobody can act on it. */
 lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit);
+/* Likewise by line or by type, as the query asks, and with other metrics beside it. A row that has much of one of
+   those is kept past the limit. */
+lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_query *query, size_t limit);
 /* Likewise, the methods that were compiled. */
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit);
 

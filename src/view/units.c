@@ -52,6 +52,19 @@ lc_figure lc_value_figure(double value, const char *unit) {
     return strcmp(unit, "bytes") == 0 ? scaled(value, sizes, LC_COUNT_OF(sizes)) : lc_count_figure(value);
 }
 
+/* More than three digits of an estimate would be noise. */
+static lc_figure rough_count(double count) {
+    static const char *const millions[] = {"M", "G", "T"};
+    if (fabs(count) >= 999500) return scaled(count / 1e6, millions, LC_COUNT_OF(millions));
+    double step = fabs(count) < 1e3 ? 1 : fabs(count) < 1e4 ? 10 : fabs(count) < 1e5 ? 100 : 1000;
+    return lc_count_figure(round(count / step) * step);
+}
+
+lc_figure lc_amount_figure(double value, const char *unit, bool estimated) {
+    if (!estimated || value == 0) return lc_value_figure(value, unit);
+    return figure("~%.62s", (strcmp(unit, "count") == 0 ? rough_count(value) : lc_value_figure(value, unit)).text);
+}
+
 lc_figure lc_share_figure(double part, double whole) {
     if (whole == 0) return figure("-");
     double percent = 100 * part / whole;

@@ -12,6 +12,8 @@ typedef struct {
 lc_figure lc_count_figure(double count);
 /* Times and sizes to three digits, as in `1.38 s` and `610 ms`. Any other unit is a count, and is not named. */
 lc_figure lc_value_figure(double value, const char *unit);
+/* Likewise, but an estimate reads `~1.38 MB` or `~5.51 M`. */
+lc_figure lc_amount_figure(double value, const char *unit, bool estimated);
 /* `57%` and `0.4%`. A part that is not nothing, or not everything, never reads as if it were. */
 lc_figure lc_share_figure(double part, double whole);
 

@@ -5,7 +5,7 @@
 #include "query/selection.h"
 #include "view/units.h"
 
-/* Causes explain time. Of bytes, they would only say that each was allocated. */
+/* Whether the metric is one of time, which is all that causes explain. */
 bool lc_causes_apply(const lc_selection *selection);
 
 /* `gc 65%, alloc 25%`, or when brief `gc+alloc 90%`. Empty where no cause is worth naming. */

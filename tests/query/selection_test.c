@@ -56,7 +56,7 @@ TEST(a_filter_that_finds_or_leaves_nothing_says_so) {
     assert_false(lc_select(profile, &(lc_query){WITH_FILTERS({LC_FILTER_HIDE, "/a(/"})}, &selection, &error));
     assert_true(lc_starts_with(error.message, "/a(/ is not a regular expression: "));
     assert_false(lc_select(profile, &(lc_query){.metric = "wall"}, &selection, &error));
-    assert_string_equal(error.message, "this profile has no metric 'wall'; it has cpu");
+    assert_string_equal(error.message, "this profile has no metric 'wall'; it has cpu. To get it, record with --wall");
     lc_profile_free(profile);
 }
 

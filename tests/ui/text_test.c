@@ -104,7 +104,7 @@ TEST(the_report_sets_compiling_and_waiting_apart_and_shows_findings) {
            " 600 ms   100% ████  a.jl:2  in f\n\n"
            "Waiting, over all threads and tasks: 2.00 s\n"
            "   time  share       line    source  why\n"
-           " 2.00 s   100% ████  a.jl:3  in f    system 100%\n\n");
+           " 2.00 s   100% ████  a.jl:3  in f    waiting 100%\n\n");
 }
 
 TEST(the_tree_folds_library_chains) {

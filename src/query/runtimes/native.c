@@ -6,7 +6,8 @@ const lc_sign lc_native_signs[] = {
      .functions = "malloc calloc realloc reallocarray free cfree posix_memalign aligned_alloc memalign valloc "
                   "malloc_trim __libc_malloc __libc_calloc __libc_realloc __libc_free _int_malloc _int_free "
                   "_int_realloc malloc_consolidate operator?new* operator?delete* __rust_alloc* __rust_dealloc "
-                  "__rust_realloc __rdl_* _gfortran_internal_pack _gfortran_internal_unpack",
+                  "__rust_realloc __rdl_* _gfortran*_internal_pack* _gfortran*_internal_unpack* internal_pack_* "
+                  "internal_unpack_*",
      .binaries = "libjemalloc* libtcmalloc* libmimalloc* libtbbmalloc*"},
     {LC_CAUSE_EXCEPTION, LC_REACH_CALLEES,
      .functions = "__cxa_throw __cxa_rethrow __cxa_allocate_exception __cxa_free_exception __cxa_begin_catch "

@@ -12,10 +12,12 @@ void lc_draw_headline(lc_terminal *terminal, const lc_summary *summary);
 void lc_draw_advice(lc_terminal *terminal, const lc_advice *advice);
 void lc_draw_caveats(lc_terminal *terminal, const lc_summary *summary);
 
-void lc_draw_top(lc_terminal *terminal, const lc_top_view *view, const lc_summary *summary);
+void lc_draw_top(lc_terminal *terminal, const lc_top_view *view);
 void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const lc_summary *summary);
 void lc_draw_listing(lc_terminal *terminal, const lc_listing_view *view, const lc_summary *summary);
-void lc_draw_info(lc_terminal *terminal, const lc_profile *profile, const lc_quality *quality);
+void lc_draw_info(lc_terminal *terminal, const lc_profile *profile, const lc_quality *quality, const lc_activity *heap);
+/* Fills the rest of a line whose cursor is at column `indent`. */
+void lc_draw_heap(lc_terminal *terminal, const lc_activity *heap, int indent);
 
 void lc_draw_report(lc_terminal *terminal, const lc_report *report);
 

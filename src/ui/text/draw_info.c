@@ -44,7 +44,9 @@ static void draw_sampling(lc_terminal *terminal, const lc_profile *profile, cons
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const lc_metric *metric = &profile->metrics.items[i];
         FACT(terminal, i ? "" : "metrics", "%s: %s", lc_profile_text(profile, metric->name),
-             lc_value_figure(quality->metric_totals[i], lc_profile_text(profile, metric->unit)).text);
+             lc_amount_figure(quality->metric_totals[i], lc_profile_text(profile, metric->unit),
+                              metric->flags & LC_METRIC_ESTIMATED)
+                 .text);
     }
 }
 
@@ -64,9 +66,14 @@ static void draw_processes(lc_terminal *terminal, const lc_profile *profile) {
     if (count > MOST_PROCESSES) FACT(terminal, "", "and more: see linecost top --by process");
 }
 
-void lc_draw_info(lc_terminal *terminal, const lc_profile *profile, const lc_quality *quality) {
+void lc_draw_info(lc_terminal *terminal, const lc_profile *profile, const lc_quality *quality,
+                  const lc_activity *heap) {
     draw_origin(terminal, profile);
     draw_sampling(terminal, profile, quality);
+    if (heap->slices.count) {
+        put_name(terminal, "native heap");
+        lc_draw_heap(terminal, heap, NAME_WIDTH);
+    }
     draw_processes(terminal, profile);
     FACT(terminal, "sources", "%s stored", lc_count_figure((double)profile->sources.count).text);
     for (size_t i = 0; i < profile->notes.count; i++) {

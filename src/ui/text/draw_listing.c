@@ -2,10 +2,11 @@
 #include "ui/text/table.h"
 #include "view/units.h"
 
-enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6 };
+enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6, BESIDE_WIDTH = 10 };
 
-static int gutter_width(const lc_terminal *terminal, int number_width) {
-    return 2 * SHARE_WIDTH + VALUE_WIDTH + 2 + lc_bar_width(terminal) + number_width;
+static int gutter_width(const lc_terminal *terminal, const lc_listing_view *view, int number_width) {
+    return (int)view->beside.count * BESIDE_WIDTH + 2 * SHARE_WIDTH + VALUE_WIDTH + 2 + lc_bar_width(terminal) +
+           number_width;
 }
 
 /* The cause follows the text where there is room, and otherwise lies under it, as findings do. */
@@ -23,12 +24,31 @@ static void draw_remarks(lc_terminal *terminal, const lc_listing_view *view, con
     for (size_t i = 0; i < line->findings.count; i++) lc_put_remark(terminal, line->findings.items[i].message, indent);
 }
 
+static void draw_beside(lc_terminal *terminal, const lc_beside *beside, const double *values) {
+    for (size_t i = 0; i < beside->count; i++) {
+        lc_figure value = lc_amount_figure(values[i], beside->items[i].unit, beside->items[i].estimated);
+        lc_put_spaces(terminal, 1);
+        lc_put_fitted(terminal, LC_PLAIN, values[i] != 0 ? value.text : "",
+                      LC_MAX(BESIDE_WIDTH - 1, lc_text_width(terminal, value.text)), LC_ALIGN_RIGHT);
+    }
+}
+
+static void draw_headings(lc_terminal *terminal, const lc_beside *beside, const char *quantity) {
+    lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_DIM, quantity, 1 + VALUE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_DIM, "share", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 1 + lc_bar_width(terminal));
+    for (size_t i = 0; i < beside->count; i++)
+        lc_put_fitted(terminal, LC_DIM, beside->items[i].heading, BESIDE_WIDTH, LC_ALIGN_RIGHT);
+    lc_end_line(terminal);
+}
+
 /* Source is never cut, so it may be wider than the terminal. */
 static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line,
                       int number_width) {
     const lc_selection *selection = view->selection;
     bool has_own = line->self != 0, calls_mine = line->sampled && line->total != line->self;
-    lc_figure value = lc_value_figure(line->self, selection->unit);
+    lc_figure value = lc_amount_figure(line->self, selection->unit, selection->estimated);
     lc_figure share = lc_share_figure(line->self, selection->cost.value);
     lc_figure total = lc_share_figure(line->total, selection->cost.value);
     lc_put_fitted(terminal, LC_DIM, calls_mine ? total.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
@@ -38,27 +58,29 @@ static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const 
     lc_put_fitted(terminal, LC_BOLD, has_own ? share.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1);
     lc_put_bar(terminal, line->self / view->costliest_line, lc_bar_width(terminal));
+    draw_beside(terminal, &view->beside, line->beside);
     char number[16];
     (void)snprintf(number, sizeof number, "%u", line->number);
     lc_put_fitted(terminal, line->sampled ? LC_PLACE : LC_DIM, number, number_width + 1, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 2);
     if (line->text) lc_put(terminal, has_own ? LC_BOLD : LC_PLAIN, line->text);
-    draw_remarks(terminal, view, line, gutter_width(terminal, number_width) + 3);
+    draw_remarks(terminal, view, line, gutter_width(terminal, view, number_width) + 3);
 }
 
 static void draw_file(lc_terminal *terminal, const lc_listing_view *view, const lc_listing *file,
                       const char *quantity) {
     lc_put(terminal, LC_PLACE, file->path);
-    lc_put_line(terminal, LC_DIM, "  %s, %s", lc_value_figure(file->self, view->selection->unit).text,
+    lc_put_line(terminal, LC_DIM, "  %s, %s",
+                lc_amount_figure(file->self, view->selection->unit, view->selection->estimated).text,
                 lc_share_figure(file->self, view->selection->cost.value).text);
     const char *warning = lc_text_origin_warning(file->origin);
     if (warning) lc_put_wrapped(terminal, LC_WARNING, warning, 0);
-    lc_put_line(terminal, LC_DIM, "%*s %*s%*s", SHARE_WIDTH, "total", VALUE_WIDTH, quantity, SHARE_WIDTH, "share");
+    draw_headings(terminal, &view->beside, quantity);
     int number_width = snprintf(NULL, 0, "%u", LC_LAST(file->lines).number);
     for (size_t i = 0; i < file->lines.count; i++) {
         const lc_listing_line *line = &file->lines.items[i];
         if (i && line->text && line->number != line[-1].number + 1) {
-            lc_put_spaces(terminal, gutter_width(terminal, number_width));
+            lc_put_spaces(terminal, gutter_width(terminal, view, number_width));
             lc_put_line(terminal, LC_DIM, "%s", terminal->unicode ? "⋮" : ":");
         }
         draw_line(terminal, view, line, number_width);

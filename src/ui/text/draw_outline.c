@@ -45,8 +45,8 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
     lc_terminal *terminal = page->terminal;
     const lc_selection *selection = page->view->selection;
     int bar = lc_bar_width(terminal), room = terminal->width - page->value_width - 7 - 1 - bar - 2;
-    lc_put_fitted(terminal, LC_PLAIN, lc_value_figure(row->total, selection->unit).text, page->value_width,
-                  LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_PLAIN, lc_amount_figure(row->total, selection->unit, selection->estimated).text,
+                  page->value_width, LC_ALIGN_RIGHT);
     lc_put_fitted(terminal, row->label.mine ? LC_BOLD : LC_PLAIN,
                   lc_share_figure(row->total, selection->cost.value).text, 7, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1);
@@ -88,7 +88,8 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
 void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const lc_summary *summary) {
     outline_page page = {.terminal = terminal, .view = view, .value_width = 8};
     for (size_t i = 0; i < view->rows.count; i++) {
-        lc_figure value = lc_value_figure(view->rows.items[i].total, view->selection->unit);
+        lc_figure value =
+            lc_amount_figure(view->rows.items[i].total, view->selection->unit, view->selection->estimated);
         page.value_width = LC_MAX(page.value_width, 1 + lc_text_width(terminal, value.text));
         page.costliest = LC_MAX(page.costliest, view->rows.items[i].total);
     }

@@ -5,36 +5,42 @@
 #include "ui/text/table.h"
 #include "view/units.h"
 
-enum { NAME_COLUMN = 4, MOST_FINDINGS = 2 };
+enum { NAME_COLUMN = 4 + LC_MOST_BESIDE, MOST_FINDINGS = 2 };
+/* The share from which a brief table names the code that is not mine. */
+#define BRIEF_REST 0.1
 
 typedef struct {
     const lc_top_view *view;
-    bool with_totals;
+    bool with_totals, with_bars;
     bool narrow; /* what a row called stands in the column of causes, where it has none */
     double costliest;
     lc_table table;
 } top_table;
 
-static void add_columns(top_table *top, const char *quantity) {
+static void add_columns(top_table *top) {
+    const char *quantity = lc_quantity_of(top->view->selection->unit);
+    const lc_side_metric *beside = top->view->beside.items;
     lc_grouping by = top->view->by;
     bool is_path = by == LC_BY_LINE || by == LC_BY_FILE;
     const lc_column columns[] = {
         {top->with_totals ? "self" : quantity, LC_ALIGN_RIGHT, 0, false},
         {"share", LC_ALIGN_RIGHT, 0, false},
-        {"", LC_KEEP_START, 0, true},
+        {"", LC_KEEP_START, 0, top->with_bars},
         {"total", LC_ALIGN_RIGHT, 0, false},
+        {beside[0].heading ? beside[0].heading : "", LC_ALIGN_RIGHT, 0, false},
+        {beside[1].heading ? beside[1].heading : "", LC_ALIGN_RIGHT, 0, false},
         {lc_grouping_name(by), is_path ? LC_KEEP_END : LC_KEEP_START, is_path ? 6 : 8, false},
         {by == LC_BY_LINE ? "source" : "where", by == LC_BY_LINE ? LC_KEEP_START : LC_KEEP_END,
-         by == LC_BY_LINE ? 9 : 4, false},
-        {"why", LC_KEEP_START, 3, false},
-        {top->view->of_compilation ? "mostly for" : "mostly in", LC_KEEP_START, 3, false},
+         by == LC_BY_LINE ? 12 : 4, false},
+        {lc_causes_apply(top->view->selection) ? "why" : "", LC_KEEP_START, 3, false},
+        {top->view->of_compilation ? "mostly for" : "mostly in", LC_KEEP_START, 4, false},
     };
     for (size_t i = 0; i < LC_COUNT_OF(columns); i++) LC_PUSH(top->table.columns, columns[i]);
 }
 
 static void add_cost(top_table *top, double cost, lc_style style) {
     const lc_selection *selection = top->view->selection;
-    lc_table_add(&top->table, style, lc_value_figure(cost, selection->unit).text);
+    lc_table_add(&top->table, style, lc_amount_figure(cost, selection->unit, selection->estimated).text);
     lc_table_add(&top->table, style == LC_DIM ? LC_DIM : LC_BOLD, lc_share_figure(cost, selection->cost.value).text);
 }
 
@@ -55,6 +61,12 @@ static void add_detail(top_table *top, const lc_label *label) {
                      label->file && (label->mine || !label->module) ? lc_base_name(label->file) : label->module);
 }
 
+/* A qualified name says most at its end, and any other at its start. */
+static void add_callee(lc_table *table, const char *text) {
+    lc_table_add(table, LC_DIM, text);
+    LC_LAST(table->cells).keeps_end = text && strstr(text, "::");
+}
+
 static void add_why(top_table *top, const lc_top_row *row) {
     lc_table *table = &top->table;
     lc_figure why = lc_why_figure(top->view->selection, &row->causes, top->narrow);
@@ -63,13 +75,14 @@ static void add_why(top_table *top, const lc_top_row *row) {
         lc_table_add(table, LC_DIM, row->mostly_in);
         return;
     }
-    if (top->narrow && !*why.text && row->mostly_in) {
-        lc_table_add(table, LC_DIM, lc_arena_format(&table->arena, "in %s", row->mostly_in));
+    if (top->narrow && !*why.text && row->mostly_in && (lc_causes_apply(top->view->selection) || row->label.is_rest) &&
+        !top->view->beside.count) {
+        add_callee(table, lc_arena_format(&table->arena, "in %s", row->mostly_in));
     } else {
         lc_table_add(table, row->label.is_rest ? LC_DIM : LC_CAUSE, why.text);
         LC_LAST(table->cells).whole = true;
     }
-    lc_table_add(table, LC_DIM, top->narrow ? NULL : row->mostly_in);
+    add_callee(table, top->narrow ? NULL : row->mostly_in);
 }
 
 static void add_findings(lc_table *table, lc_line_findings findings) {
@@ -80,12 +93,23 @@ static void add_findings(lc_table *table, lc_line_findings findings) {
                             lc_arena_format(&table->arena, "%zu more in: linecost source", findings.count - count));
 }
 
+static void add_beside(top_table *top, const double values[LC_MOST_BESIDE]) {
+    for (size_t i = 0; i < LC_MOST_BESIDE; i++) {
+        const lc_side_metric *side = &top->view->beside.items[i];
+        /* Time, size, count and cause together would leave no room for the source. */
+        bool fits = !i || !top->narrow || !lc_causes_apply(top->view->selection);
+        lc_table_add(&top->table, LC_PLAIN,
+                     fits && values[i] != 0 ? lc_amount_figure(values[i], side->unit, side->estimated).text : NULL);
+    }
+}
+
 static void add_row(top_table *top, const lc_top_row *row) {
     lc_table *table = &top->table;
     add_cost(top, row->self.value, LC_PLAIN);
     lc_table_add_bar(table, row->self.value / top->costliest);
     lc_figure total = lc_share_figure(row->total, top->view->selection->cost.value);
     lc_table_add(table, LC_PLAIN, top->with_totals ? total.text : NULL);
+    add_beside(top, row->beside);
     lc_table_add(table, row->label.is_rest ? LC_DIM : row->label.mine ? LC_PLACE : LC_PLAIN, row->label.name);
     LC_LAST(table->cells).spills = row->label.is_rest;
     add_detail(top, &row->label);
@@ -98,34 +122,44 @@ static void add_left_out(top_table *top) {
     if (!view->left_out) return;
     add_cost(top, view->left_out_cost, LC_DIM);
     lc_table_add_bar(&top->table, 0);
-    lc_table_add(&top->table, LC_DIM, NULL);
+    while (top->table.cells.count % top->table.columns.count < NAME_COLUMN) lc_table_add(&top->table, LC_DIM, NULL);
     lc_table_add(&top->table, LC_DIM,
                  lc_arena_format(&top->table.arena, "(%s more)", lc_count_figure((double)view->left_out).text));
     LC_LAST(top->table.cells).spills = true;
     while (top->table.cells.count % top->table.columns.count) lc_table_add(&top->table, LC_DIM, NULL);
 }
 
-static void draw_rows(lc_terminal *terminal, const lc_top_view *view, const char *quantity, bool with_totals) {
+static void draw_rows(lc_terminal *terminal, const lc_top_view *view, bool with_totals, bool brief) {
     top_table top = {
         .view = view, .with_totals = with_totals, .narrow = lc_is_narrow(terminal), .table.remark_column = NAME_COLUMN};
+    top.with_bars = !top.narrow || !view->beside.count;
+    top.table.without_headings = brief;
     size_t count = view->rows.count;
     for (size_t i = 0; i < count; i++) top.costliest = LC_MAX(top.costliest, view->rows.items[i].self.value);
-    add_columns(&top, quantity);
+    add_columns(&top);
     bool rest_is_last = count && LC_LAST(view->rows).label.is_rest;
     for (size_t i = 0; i + rest_is_last < count; i++) add_row(&top, &view->rows.items[i]);
-    add_left_out(&top);
-    if (rest_is_last) add_row(&top, &LC_LAST(view->rows));
+    if (!brief) add_left_out(&top);
+    bool rest_matters =
+        rest_is_last && (!brief || LC_LAST(view->rows).self.value >= BRIEF_REST * view->selection->cost.value);
+    if (rest_matters) add_row(&top, &LC_LAST(view->rows));
     lc_table_print(terminal, &top.table);
 }
 
-void lc_draw_top(lc_terminal *terminal, const lc_top_view *view, const lc_summary *summary) {
-    draw_rows(terminal, view, summary->quantity, lc_groups_frames(view->by));
+static bool has_callers(const lc_top_view *view) {
+    for (size_t i = 0; i < view->rows.count; i++)
+        if (view->rows.items[i].total > view->rows.items[i].self.value) return true;
+    return false;
 }
 
-static void draw_part(lc_terminal *terminal, const lc_report_part *part, const char *quantity) {
+void lc_draw_top(lc_terminal *terminal, const lc_top_view *view) {
+    draw_rows(terminal, view, lc_groups_frames(view->by) && (!lc_is_narrow(terminal) || has_callers(view)), false);
+}
+
+static void draw_part(lc_terminal *terminal, const lc_report_part *part) {
     if (part->title) lc_put_line(terminal, LC_BOLD, "%s", part->title);
-    draw_rows(terminal, &part->rows, quantity, false);
-    if (part->rows.rows.count) lc_end_line(terminal);
+    draw_rows(terminal, &part->rows, false, part->brief);
+    if (part->rows.rows.count && !part->brief) lc_end_line(terminal);
 }
 
 void lc_draw_report(lc_terminal *terminal, const lc_report *report) {
@@ -134,9 +168,15 @@ void lc_draw_report(lc_terminal *terminal, const lc_report *report) {
     lc_put(terminal, LC_BOLD, summary->headline);
     lc_put_line(terminal, LC_DIM, "%s", strcmp(summary->quantity, "time") == 0 ? " (time spent, not calls)" : "");
     lc_end_line(terminal);
-    draw_part(terminal, &report->parts.items[0], summary->quantity);
+    draw_part(terminal, &report->parts.items[0]);
     lc_draw_advice(terminal, &report->advice);
     if (report->advice.tips.count) lc_end_line(terminal);
-    for (size_t i = 1; i < report->parts.count; i++) draw_part(terminal, &report->parts.items[i], summary->quantity);
+    for (size_t i = 1; i < report->parts.count; i++) draw_part(terminal, &report->parts.items[i]);
+    if (report->heap.slices.count) {
+        static const char title[] = "Heap: ";
+        lc_put(terminal, LC_BOLD, title);
+        lc_draw_heap(terminal, &report->heap, sizeof title - 1);
+    }
+    if (report->heap.slices.count || LC_LAST(report->parts).brief) lc_end_line(terminal);
     lc_draw_caveats(terminal, summary);
 }

@@ -55,14 +55,17 @@ static void string_field(yajl_gen json, const char *name, const lc_profile *prof
     text_field(json, name, id ? lc_profile_text(profile, id) : NULL);
 }
 
-static void number_field(yajl_gen json, const char *name, double number) {
-    key(json, name);
+static void put_number(yajl_gen json, double number) {
     if (!isfinite(number))
         yajl_gen_null(json);
     else if (number == floor(number) && fabs(number) < 9e18)
         yajl_gen_integer(json, (long long)number);
     else
         yajl_gen_double(json, number);
+}
+
+static void number_field(yajl_gen json, const char *name, double number) {
+    put_number(key(json, name), number);
 }
 
 /* For figures whose 0 means "not known". */
@@ -88,10 +91,18 @@ static void put_findings(yajl_gen json, lc_line_findings findings) {
     yajl_gen_array_close(json);
 }
 
+static void put_beside(yajl_gen json, const lc_beside *beside, const double *values) {
+    if (!beside->count) return;
+    yajl_gen_map_open(key(json, "beside"));
+    for (size_t i = 0; i < beside->count; i++) number_field(json, beside->items[i].metric, values[i]);
+    yajl_gen_map_close(json);
+}
+
 static yajl_gen start_view(FILE *stream, const lc_selection *selection, const char *list) {
     yajl_gen json = start_document(stream);
     text_field(json, "metric", selection->metric);
     text_field(json, "unit", selection->unit);
+    yajl_gen_bool(key(json, "estimated"), selection->estimated);
     number_field(json, "total", selection->cost.value);
     number_field(json, "samples", (double)selection->cost.samples);
     put_causes(json, &selection->causes);
@@ -125,6 +136,7 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
         start_row(json, &row->label, row->self.value, row->total);
         number_field(json, "samples", (double)row->self.samples);
         text_field(json, "mostly_in", row->mostly_in);
+        put_beside(json, &view->beside, row->beside);
         put_causes(json, &row->causes);
         yajl_gen_map_close(json);
     }
@@ -146,7 +158,7 @@ void lc_json_outline(FILE *stream, const lc_outline_view *view) {
     end_view(json, stream);
 }
 
-static void put_listing(yajl_gen json, const lc_listing *file) {
+static void put_listing(yajl_gen json, const lc_beside *beside, const lc_listing *file) {
     yajl_gen_map_open(json);
     text_field(json, "file", file->path);
     text_field(json, "origin", lc_text_origin_name(file->origin));
@@ -159,6 +171,7 @@ static void put_listing(yajl_gen json, const lc_listing *file) {
         text_field(json, "text", line->text);
         number_field(json, "self", line->self);
         number_field(json, "total", line->total);
+        put_beside(json, beside, line->beside);
         put_causes(json, &line->causes);
         put_findings(json, line->findings);
         yajl_gen_map_close(json);
@@ -169,7 +182,7 @@ static void put_listing(yajl_gen json, const lc_listing *file) {
 
 void lc_json_listing(FILE *stream, const lc_listing_view *view) {
     yajl_gen json = start_view(stream, view->selection, "files");
-    for (size_t i = 0; i < view->files.count; i++) put_listing(json, &view->files.items[i]);
+    for (size_t i = 0; i < view->files.count; i++) put_listing(json, &view->beside, &view->files.items[i]);
     end_view(json, stream);
 }
 
@@ -180,9 +193,26 @@ static void put_metrics(yajl_gen json, const lc_profile *profile, const lc_quali
         string_field(json, "name", profile, profile->metrics.items[i].name);
         string_field(json, "unit", profile, profile->metrics.items[i].unit);
         number_field(json, "total", quality->metric_totals[i]);
+        yajl_gen_bool(key(json, "estimated"), (profile->metrics.items[i].flags & LC_METRIC_ESTIMATED) != 0);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
+}
+
+static void put_heap(yajl_gen json, const lc_activity *heap) {
+    key(json, "heap");
+    if (!heap->slices.count) {
+        yajl_gen_null(json);
+        return;
+    }
+    yajl_gen_map_open(json);
+    number_field(json, "from_ns", (double)heap->from);
+    number_field(json, "to_ns", (double)heap->to);
+    yajl_gen_bool(key(json, "estimated"), heap->estimated);
+    yajl_gen_array_open(key(json, "bytes"));
+    for (size_t i = 0; i < heap->slices.count; i++) put_number(json, heap->slices.items[i]);
+    yajl_gen_array_close(json);
+    yajl_gen_map_close(json);
 }
 
 static void put_processes(yajl_gen json, const lc_profile *profile) {
@@ -213,7 +243,7 @@ static void put_threads(yajl_gen json, const lc_profile *profile) {
     yajl_gen_array_close(json);
 }
 
-void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality) {
+void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality, const lc_activity *heap) {
     const lc_info *info = &profile->info;
     yajl_gen json = start_document(stream);
     string_field(json, "command", profile, info->command);
@@ -230,6 +260,7 @@ void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *qua
     known_field(json, "cpu_time_ns", (double)info->cpu_time);
     number_field(json, "uncovered_cpu_ns", info->cpu_time ? quality->uncovered_cpu : NAN);
     put_metrics(json, profile, quality);
+    put_heap(json, heap);
     put_processes(json, profile);
     put_threads(json, profile);
     yajl_gen_array_open(key(json, "notes"));

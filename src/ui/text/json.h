@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "query/activity.h"
 #include "query/quality.h"
 #include "view/listing.h"
 #include "view/outline.h"
@@ -12,6 +13,6 @@
 void lc_json_top(FILE *stream, const lc_top_view *view);
 void lc_json_outline(FILE *stream, const lc_outline_view *view);
 void lc_json_listing(FILE *stream, const lc_listing_view *view);
-void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality);
+void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality, const lc_activity *heap);
 
 #endif

@@ -99,7 +99,10 @@ static void print_row(lc_terminal *terminal, const lc_table *table, const int *w
         if (kind->is_bar)
             lc_put_bar(terminal, cell->fraction, width);
         else
-            lc_put_fitted(terminal, cell->style, cell->text, width, cell->spills ? LC_KEEP_START : kind->fit);
+            lc_put_fitted(terminal, cell->style, cell->text, width,
+                          cell->spills      ? LC_KEEP_START
+                          : cell->keeps_end ? LC_KEEP_END
+                                            : kind->fit);
     }
     lc_end_line(terminal);
 }
@@ -119,7 +122,7 @@ void lc_table_print(lc_terminal *terminal, lc_table *table) {
         headings[column] = (lc_cell){.text = table->columns.items[column].heading, .style = LC_DIM};
     measure(terminal, table, widths);
     squeeze(terminal, table, widths);
-    if (table->cells.count) print_row(terminal, table, widths, headings);
+    if (table->cells.count && !table->without_headings) print_row(terminal, table, widths, headings);
     for (size_t row = 0, remark = 0; row * count < table->cells.count; row++) {
         print_row(terminal, table, widths, &table->cells.items[row * count]);
         for (; remark < table->remarks.count && table->remarks.items[remark].row == row; remark++)

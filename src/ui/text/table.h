@@ -17,6 +17,7 @@ typedef struct {
     lc_style style;
     double fraction; /* of a bar */
     bool whole;      /* its column is cut no narrower than it */
+    bool keeps_end;  /* when it is cut, whatever its column does */
     bool spills;     /* takes the next cell's room too */
 } lc_cell;
 
@@ -29,6 +30,7 @@ typedef struct {
     LC_ARRAY(lc_column) columns;
     LC_ARRAY(lc_cell) cells; /* row after row */
     LC_ARRAY(lc_remark) remarks;
+    bool without_headings;
     size_t remark_column; /* where remarks start */
     lc_arena arena;
 } lc_table;

@@ -1,0 +1,72 @@
+#include "query/activity.h"
+
+static int earliest_first(const void *left, const void *right) {
+    const lc_moment *a = left, *b = right;
+    return (a->time > b->time) - (a->time < b->time);
+}
+
+static size_t slice_at(const lc_activity *activity, int64_t time) {
+    double count = (double)activity->slices.count, from = (double)activity->from;
+    double place = ((double)time - from) * count / LC_MAX((double)activity->to - from, 1);
+    return (size_t)LC_MIN(LC_MAX(place, 0), count - 1);
+}
+
+static void add_up(lc_activity *activity, const lc_moment *moment, const lc_moment *end) {
+    for (; moment < end; moment++)
+        if (moment->time >= activity->from && moment->time < activity->to)
+            activity->slices.items[slice_at(activity, moment->time)] += moment->value;
+}
+
+/* Changes of one time come in no order, so the level counts only after the last of them. */
+static void follow_level(lc_activity *activity, lc_moment *moment, const lc_moment *end) {
+    qsort(moment, (size_t)(end - moment), sizeof *moment, earliest_first);
+    double level = 0;
+    for (; moment < end && moment->time < activity->from; moment++) level += moment->value;
+    for (size_t slice = 0; slice < activity->slices.count; slice++) {
+        double highest = level;
+        for (; moment < end && moment->time < activity->to && slice_at(activity, moment->time) == slice; moment++) {
+            level += moment->value;
+            if (moment + 1 == end || moment[1].time != moment->time) highest = LC_MAX(highest, level);
+        }
+        activity->slices.items[slice] = highest;
+    }
+}
+
+static int64_t end_of(const lc_selection *selection) {
+    int64_t end = selection->profile->info.duration;
+    for (size_t i = 0; i < selection->moments.count; i++)
+        end = LC_MAX(end, LC_MIN(selection->moments.items[i].time, INT64_MAX - 1) + 1);
+    return end;
+}
+
+lc_activity lc_measure_activity(const lc_profile *profile, lc_query query, size_t slice_count) {
+    lc_activity activity = {0};
+    lc_query all_times = query;
+    all_times.by_time = false;
+    all_times.keeps_moments = true;
+    lc_selection selection;
+    lc_error ignored;
+    if (!slice_count || profile->samples.totals_only || !lc_select(profile, &all_times, &selection, &ignored))
+        return activity;
+    activity.from = query.by_time ? LC_MAX(query.from, 0) : 0;
+    activity.to = end_of(&selection);
+    if (query.by_time) activity.to = LC_MIN(activity.to, query.to);
+    activity.estimated = selection.estimated;
+    if (selection.moments.count && selection.measure != LC_MEASURE_PEAK && activity.from < activity.to) {
+        lc_moment *first = selection.moments.items, *end = first + selection.moments.count;
+        LC_EXTEND(activity.slices, slice_count);
+        if (selection.measure == LC_MEASURE_LEAKED)
+            follow_level(&activity, first, end);
+        else
+            add_up(&activity, first, end);
+    }
+    for (size_t i = 0; i < activity.slices.count; i++)
+        activity.highest = LC_MAX(activity.highest, activity.slices.items[i]);
+    lc_selection_free(&selection);
+    return activity;
+}
+
+lc_activity lc_measure_heap(const lc_profile *profile, lc_query query, size_t slice_count) {
+    query.metric = lc_measure_words_for(LC_MEASURE_LEAKED)->name;
+    return lc_measure_activity(profile, query, slice_count);
+}

@@ -1,0 +1,52 @@
+#include "view/beside.h"
+
+static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query query, lc_measure measure) {
+    static const char *const headings[LC_MEASURE_COUNT] = {
+        [LC_MEASURE_CPU] = "time", [LC_MEASURE_ALLOC_BYTES] = "allocated", [LC_MEASURE_ALLOC_COUNT] = "count"};
+    lc_selection selection;
+    lc_error ignored; /* the query has been checked, so only the metric can be missing */
+    query.metric = lc_measure_words_for(measure)->name;
+    if (!lc_select(profile, &query, &selection, &ignored)) return;
+    if (selection.cost.samples) {
+        lc_side_metric *side = &beside->items[beside->count++];
+        *side =
+            (lc_side_metric){selection.metric,    selection.unit,       headings[measure],
+                             selection.estimated, selection.cost.value, .groups = lc_group_by(&selection, query.by)};
+        for (size_t i = 0; i < side->groups.count; i++)
+            *lc_map_at(&side->rows, lc_group_key(profile, &side->groups.items[i], query.by)) = (uint32_t)i + 1;
+    }
+    lc_selection_free(&selection);
+}
+
+lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, lc_grouping by) {
+    static const lc_measure companions[LC_MEASURE_COUNT][LC_MOST_BESIDE] = {
+        [LC_MEASURE_CPU] = {LC_MEASURE_ALLOC_BYTES, LC_MEASURE_ALLOC_COUNT},
+        [LC_MEASURE_WALL] = {LC_MEASURE_ALLOC_BYTES, LC_MEASURE_ALLOC_COUNT},
+        [LC_MEASURE_ALLOC_BYTES] = {LC_MEASURE_ALLOC_COUNT, LC_MEASURE_CPU},
+        [LC_MEASURE_ALLOC_COUNT] = {LC_MEASURE_ALLOC_BYTES, LC_MEASURE_CPU},
+    };
+    lc_beside beside = {0};
+    if (!query) return beside;
+    lc_query grouped = *query;
+    grouped.by = by;
+    for (size_t i = 0; i < LC_MOST_BESIDE; i++) {
+        lc_measure measure = companions[selection->measure][i];
+        bool has_no_types = by == LC_BY_TYPE && measure == LC_MEASURE_CPU;
+        if (measure && !has_no_types) add_metric(&beside, selection->profile, grouped, measure);
+    }
+    return beside;
+}
+
+void lc_beside_free(lc_beside *beside) {
+    for (size_t i = 0; i < beside->count; i++) {
+        LC_ARRAY_FREE(beside->items[i].groups);
+        lc_map_free(&beside->items[i].rows);
+    }
+}
+
+void lc_beside_values(const lc_beside *beside, uint64_t key, double values[LC_MOST_BESIDE]) {
+    for (size_t i = 0; i < beside->count; i++) {
+        uint32_t row = lc_map_get(&beside->items[i].rows, key);
+        values[i] = row ? beside->items[i].groups.items[row - 1].self.value : 0;
+    }
+}

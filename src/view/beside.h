@@ -1,0 +1,30 @@
+/* The metrics that stand beside the one asked for: allocation beside time, and count beside size. It owns its sums. */
+#ifndef LC_VIEW_BESIDE_H
+#define LC_VIEW_BESIDE_H
+
+#include "base/map.h"
+#include "query/group.h"
+
+enum { LC_MOST_BESIDE = 2 };
+
+typedef struct {
+    const char *metric, *unit, *heading;
+    bool estimated;
+    double whole;
+    lc_groups groups;
+    lc_map rows; /* from a group's key to one more than its row */
+} lc_side_metric;
+
+typedef struct {
+    lc_side_metric items[LC_MOST_BESIDE];
+    size_t count;
+} lc_beside;
+
+/* The selection must be that of the query. Without a query, or without allocations, nothing stands beside it. */
+lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, lc_grouping by);
+void lc_beside_free(lc_beside *beside);
+
+/* Writes the own cost, in each metric, of the group with that lc_group_key. */
+void lc_beside_values(const lc_beside *beside, uint64_t key, double values[LC_MOST_BESIDE]);
+
+#endif
