@@ -105,7 +105,7 @@ __attribute__((constructor)) static void on_load(int count, char **words, char *
 
 /* The recorder reads the modules and signatures of Julia's methods from this process's memory. */
 __attribute__((destructor)) static void on_unload(void) {
-    lc_heap_settle(true);
+    lc_heap_prepare_for_exit();
     if (!lc_libraries_include_julia() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return;
     if (lc_channel_image()) lc_channel_flush(LONGEST_WAIT_AT_EXIT_S * LC_SECOND);
     lc_agent_unlock();

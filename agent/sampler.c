@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "agent/channel.h"
+#include "agent/heap/events.h"
 #include "agent/origins.h"
 #include "base/hash.h"
 #include "os/clock.h"
@@ -74,6 +75,7 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
                                 : lc_meter_on_perf(meter, cpu_time);
     if (!weight) return;
     lc_send_sample(thread, context, start, weight, in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
+    lc_heap_tick();
     /* The recorder gives the thread its perf event when it sees the first sample. */
     if (!thread->own.sample_count++) lc_session_ring_doorbell(session);
 

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
+import allocations
 import latency
 import overhead
 import package
@@ -19,6 +20,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "file-size": size.file_size,
     "memory": size.recorder_memory,
     "latency": latency.report_delay,
+    "allocs": allocations.native_allocations,
     "package": package.julia_package,
 }
 

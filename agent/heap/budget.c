@@ -1,5 +1,7 @@
 #include "agent/heap/budget.h"
 
+#include <sys/mman.h>
+
 #include "agent/heap/chance.h"
 #include "base/hash.h"
 #include "os/clock.h"
@@ -16,11 +18,18 @@ static _Atomic uint32_t samples_taken;
 void lc_budget_begin(const lc_allocation_settings *wanted) {
     settings = *wanted;
     samples_taken = 0;
-    lc_budget.is_exact = lc_allocations_are_exact(wanted);
-    lc_budget.recording = wanted->wanted ? ++last_recording : 0;
+    if (settings.by_count && settings.rate == 0) settings.wanted = false;
+    if (settings.wanted) madvise(&lc_budget, sizeof lc_budget, MADV_WIPEONFORK);
+    lc_budget_resume();
+}
+
+void lc_budget_resume(void) {
+    lc_budget.is_exact = lc_allocations_are_exact(&settings);
+    lc_budget.recording = settings.wanted ? ++last_recording : 0;
 }
 
 void lc_budget_end(void) {
+    settings.wanted = false;
     lc_budget.recording = 0;
 }
 
@@ -45,7 +54,8 @@ static void draw(lc_countdown *countdown) {
 double lc_countdown_ran_out(lc_countdown *countdown, size_t size) {
     uint32_t current = lc_budget.recording;
     if (!current || lc_budget.is_exact) {
-        countdown->bytes_left = 0;
+        countdown->recording = current;
+        countdown->bytes_left = current ? 0 : INT64_MAX;
         return current != 0;
     }
     if (countdown->recording != current) {

@@ -2,10 +2,12 @@
 #ifndef LC_AGENT_HEAP_BUDGET_H
 #define LC_AGENT_HEAP_BUDGET_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#include "agent/probe.h"
 #include "wire/session.h"
 
 /* One for each thread and source of allocations. It starts zeroed. */
@@ -19,17 +21,26 @@ typedef struct {
 /* For a new recording. The settings are copied, so that the hooks need no session. */
 void lc_budget_begin(const lc_allocation_settings *settings);
 void lc_budget_end(void);
+/* In a child of fork, once its ledger is fit for use. */
+void lc_budget_resume(void);
 
+/* The kernel zeroes this page in a child, however it was forked, so no hook there uses the parent's ledger. */
 typedef struct {
-    _Atomic uint32_t recording; /* a number for each recording of allocations; 0 between them */
+    _Alignas(LC_PAGE) _Atomic uint32_t recording; /* a number for each recording of allocations; 0 between them */
     bool is_exact;
 } lc_budget_state;
 
 extern lc_budget_state lc_budget __attribute__((visibility("hidden")));
 
+/* One that was drawn for another recording says nothing about this one. */
+static inline bool lc_countdown_is_stale(const lc_countdown *countdown) {
+    return countdown->recording != atomic_load_explicit(&lc_budget.recording, memory_order_relaxed);
+}
+
 /* Counts an allocation that has succeeded. If this is true, call lc_countdown_ran_out. */
 static inline bool lc_countdown_spend(lc_countdown *countdown, size_t size) {
-    return __builtin_expect((countdown->bytes_left -= (int64_t)(size ? size : 1)) <= 0, 0);
+    countdown->bytes_left -= (int64_t)(size ? size : 1);
+    return __builtin_expect(countdown->bytes_left <= 0 || lc_countdown_is_stale(countdown), 0);
 }
 
 /* Starts the next countdown. Returns the chance that this allocation had of being sampled, or 0 if it is not. */

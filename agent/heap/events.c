@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,7 +18,6 @@
 #include "os/clock.h"
 
 #define SHORTEST_SLICE (8 * LC_MILLISECOND)
-#define LONGEST_WAIT_FOR_LOCK (5 * LC_SECOND)
 #define LONGEST_SLICE (500 * LC_MILLISECOND)
 
 enum {
@@ -27,12 +27,13 @@ enum {
     PEAK_RESOLUTION = 50,
     ROWS_IN_A_RECORD = 1024,
     LONGEST_SPIN = 1000,
+    MOST_NAPS_FOR_LOCK = 100000, /* of some 55 microseconds each */
 };
 
 _Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS];
 
 /* Held for a few nanoseconds at a time, so a mutex would cost more than the work. */
-static atomic_bool locked;
+static atomic_bool locked, holder_waits_for_recorder;
 static _Thread_local bool is_inside;
 
 /* Under the lock. */
@@ -51,8 +52,11 @@ static void count_as_lost(void) {
 }
 
 static inline bool try_lock(void) {
-    return !atomic_load_explicit(&locked, memory_order_relaxed) &&
-           !atomic_exchange_explicit(&locked, true, memory_order_acquire);
+    if (atomic_load_explicit(&locked, memory_order_relaxed)) return false;
+    if (!__libc_single_threaded) return !atomic_exchange_explicit(&locked, true, memory_order_acquire);
+    atomic_store_explicit(&locked, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
 }
 
 static inline void give_lock(void) {
@@ -60,11 +64,12 @@ static inline void give_lock(void) {
 }
 
 /* A handler of the program's may have jumped out of a hook that held the lock. We then give up, and the program goes
- * on. */
+   on. Naps are counted, not seconds, because the whole process may be stopped for any length of time. */
 static __attribute__((noinline)) bool wait_for_lock(void) {
-    for (int64_t start = lc_now(), waited = 0; waited < LONGEST_WAIT_FOR_LOCK; waited = lc_now() - start) {
+    for (int64_t start = lc_now(), naps = 0; naps < MOST_NAPS_FOR_LOCK;) {
         if (try_lock()) return true;
-        if (waited < LONGEST_SPIN) continue;
+        if (lc_now() - start < LONGEST_SPIN) continue;
+        naps += !holder_waits_for_recorder;
         int saved = errno;
         syscall(SYS_nanosleep, &(struct timespec){0, LONGEST_SPIN}, NULL);
         errno = saved;
@@ -85,6 +90,17 @@ static inline bool come_in(void) {
     return false;
 }
 
+static lc_wire_heap *reserve_news(uint32_t count, bool is_last) {
+    size_t size = sizeof(lc_wire_heap) + count * sizeof(lc_wire_heap_change);
+    if (!is_last) return lc_channel_reserve(LC_WIRE_HEAP, size, lc_own_tid());
+    holder_waits_for_recorder = true;
+    if (lc_budget.is_exact) lc_channel_wait_for_room();
+    lc_wire_heap *record = lc_channel_reserve_patiently(LC_WIRE_HEAP, size, lc_own_tid());
+    holder_waits_for_recorder = false;
+    if (!record) count_as_lost();
+    return record;
+}
+
 /* What the ring has no room for stays in the ledger until next time. */
 static __attribute__((noinline)) void send_news(bool is_last) {
     int saved = errno;
@@ -94,9 +110,7 @@ static __attribute__((noinline)) void send_news(bool is_last) {
     if (!lc_channel_pin()) return;
     if (!lc_session_is_recording(lc_channel_session())) lc_budget_end();
     for (uint32_t count; (count = LC_MIN(lc_ledger_news(&ledger), (uint32_t)ROWS_IN_A_RECORD));) {
-        if (is_last && lc_budget.is_exact) lc_channel_wait_for_room();
-        lc_wire_heap *record =
-            lc_channel_reserve(LC_WIRE_HEAP, sizeof *record + count * sizeof *record->changes, lc_own_tid());
+        lc_wire_heap *record = reserve_news(count, is_last);
         if (!record) break;
         record->time = sent.last_at;
         record->is_partial = ledger.lacks_memory;
@@ -224,6 +238,14 @@ void lc_note_still_live(lc_entry block) {
     close_ledger(block.bytes);
 }
 
+void lc_heap_tick(void) {
+    if (!lc_budget.recording || is_inside || !try_lock()) return;
+    is_inside = true;
+    if (ledger.changed.count && !sent.after_every_event) send_news_if_due();
+    give_lock();
+    is_inside = false;
+}
+
 void lc_heap_settle(bool from_now_on) {
     if (!lc_channel_is_own_process() || !open_ledger()) return;
     sent.after_every_event |= from_now_on;
@@ -232,16 +254,23 @@ void lc_heap_settle(bool from_now_on) {
     close_ledger(0);
 }
 
-void lc_heap_forget(bool after_fork) {
-    if (after_fork) {
-        give_lock();
-        is_inside = false;
-    }
-    if (!ledger.sites.count || !take_lock()) return;
-    if (!after_fork) lc_ledger_free(&ledger);
+static void start_afresh(void) {
+    if (ledger.blocks.capacity)
+        for (size_t i = 0; i < LC_COUNT_OF(lc_block_marks); i++)
+            if (atomic_load_explicit(&lc_block_marks[i], memory_order_relaxed)) lc_block_marks[i] = 0;
     ledger = (lc_ledger){0};
     memset(&sent, 0, sizeof sent);
-    for (size_t i = 0; i < LC_COUNT_OF(lc_block_marks); i++)
-        if (atomic_load_explicit(&lc_block_marks[i], memory_order_relaxed)) lc_block_marks[i] = 0;
     give_lock();
+}
+
+void lc_heap_forget(bool after_fork) {
+    if (after_fork) {
+        is_inside = holder_waits_for_recorder = false;
+        start_afresh();
+        lc_budget_resume();
+    } else if (take_lock()) {
+        lc_ledger old = ledger;
+        start_afresh();
+        lc_ledger_free(&old);
+    }
 }

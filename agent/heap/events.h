@@ -38,6 +38,8 @@ static inline bool lc_may_be_in_ledger(const void *address) {
     return __builtin_expect(atomic_load_explicit(lc_mark_of((uintptr_t)address), memory_order_relaxed), 0);
 }
 
+/* From the CPU sampler, so that news goes out even if no more allocations come. Signal-safe. */
+void lc_heap_tick(void);
 /* Sends all news now. With `from_now_on`, also after every later event, as the process is about to end. */
 void lc_heap_settle(bool from_now_on);
 /* Empties the ledger. A child of fork has not inherited its memory, and may have inherited its lock. */

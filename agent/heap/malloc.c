@@ -1,5 +1,6 @@
 /* The originals are called through pointers, which lead to whichever allocator the program uses. */
 #include <stddef.h>
+#include <string.h>
 
 #include "agent/heap/budget.h"
 #include "agent/heap/events.h"
@@ -8,14 +9,15 @@
 #define CALLER __builtin_return_address(0)
 
 static _Thread_local lc_countdown countdown;
-/* The last block that was sampled on this thread, until the next hook that could have been called for it begins. */
-static _Thread_local const void *last_sampled;
+/* The last block that ran this thread's countdown out, until the next hook that could have been called for it begins.
+ */
+static _Thread_local const void *last_weighed;
 static lc_extent allocator_code;
 
 static __attribute__((noinline)) void *sample(void *block, size_t size, const void *caller) {
     double chance = lc_countdown_ran_out(&countdown, size);
+    last_weighed = block;
     if (chance == 0 || lc_is_collector_code(caller)) return block;
-    last_sampled = block;
     lc_note_allocation(&(lc_allocation){.address = block, .size = size, .chance = chance, .caller = caller});
     return block;
 }
@@ -24,7 +26,7 @@ static inline void *count(void *block, size_t size, const void *caller) {
     return block && lc_countdown_spend(&countdown, size) ? sample(block, size, caller) : block;
 }
 
-static lc_original original_malloc, original_calloc, original_realloc, original_posix_memalign, original_free;
+static lc_original original_malloc, original_calloc, original_posix_memalign, original_free;
 
 static __attribute__((noinline)) void *malloc_and_count(size_t size, const void *caller) {
     return count(((void *(*)(size_t))original_malloc.function)(size), size, caller);
@@ -32,8 +34,8 @@ static __attribute__((noinline)) void *malloc_and_count(size_t size, const void 
 
 /* Most calls end in a jump to the original. */
 static void *hooked_malloc(size_t size) {
-    if (__builtin_expect(!size || countdown.bytes_left <= 0 || size >= (uint64_t)countdown.bytes_left, 0))
-        return malloc_and_count(size, CALLER);
+    bool runs_out = !size || countdown.bytes_left <= 0 || size >= (uint64_t)countdown.bytes_left;
+    if (__builtin_expect(runs_out || lc_countdown_is_stale(&countdown), 0)) return malloc_and_count(size, CALLER);
     countdown.bytes_left -= (int64_t)size;
     return ((void *(*)(size_t))original_malloc.function)(size);
 }
@@ -51,14 +53,14 @@ static void hooked_free(void *block) {
 }
 
 /* One allocator's entry may call another, as glibc's realloc calls malloc for a null pointer. The inner call has then
-   moved the countdown or been sampled, and the outer one must not count the block again. */
+   moved the countdown or run it out, and the outer one must not count the block again. */
 static int64_t before_call(void) {
-    last_sampled = NULL;
+    last_weighed = NULL;
     return countdown.bytes_left;
 }
 
 static void *count_once(void *block, size_t size, int64_t before, const void *caller) {
-    return countdown.bytes_left == before && last_sampled != block ? count(block, size, caller) : block;
+    return countdown.bytes_left == before && last_weighed != block ? count(block, size, caller) : block;
 }
 
 static void *hooked_calloc(size_t items, size_t size) {
@@ -67,13 +69,24 @@ static void *hooked_calloc(size_t items, size_t size) {
 }
 
 /* A block that is resized counts as freed and allocated again, whether or not it moves. */
-static void *hooked_realloc(void *old, size_t size) {
+static inline void *resize(lc_original original, void *old, size_t second, size_t third, size_t size,
+                           const void *caller) {
     lc_entry was = lc_may_be_in_ledger(old) ? lc_note_free(old) : (lc_entry){0};
     int64_t before = before_call();
-    void *block = ((void *(*)(void *, size_t))original_realloc.function)(old, size);
+    void *block = ((void *(*)(void *, size_t, size_t))original.function)(old, second, third);
     if (!block && size && was.key) lc_note_still_live(was);
-    return count_once(block, size, before, CALLER);
+    return count_once(block, size, before, caller);
 }
+
+static size_t capped_product(size_t items, size_t size) {
+    return __builtin_mul_overflow(items, size, &size) ? SIZE_MAX : size;
+}
+
+#define DEFINE_RESIZING(name, size)                                                                                    \
+    static lc_original original_##name;                                                                                \
+    static void *hooked_##name(void *old, size_t second, size_t third) {                                               \
+        return resize(original_##name, old, second, third, size, CALLER);                                              \
+    }
 
 static int hooked_posix_memalign(void **block, size_t alignment, size_t size) {
     int64_t before = before_call();
@@ -88,7 +101,7 @@ static int hooked_posix_memalign(void **block, size_t alignment, size_t size) {
     static void *hooked_##name(size_t first, size_t second, size_t third) {                                            \
         int64_t before = before_call();                                                                                \
         void *block = ((void *(*)(size_t, size_t, size_t))original_##name.function)(first, second, third);             \
-        return count_once(block, size, before, CALLER);                                                                \
+        return block ? count_once(block, size, before, CALLER) : NULL;                                                 \
     }
 
 #define DEFINE_FREEING(name, unused)                                                                                   \
@@ -98,23 +111,28 @@ static int hooked_posix_memalign(void **block, size_t alignment, size_t size) {
         ((void (*)(void *, size_t, size_t))original_##name.function)(block, second, third);                            \
     }
 
-/* C++'s operators are hooked only where the allocator brings its own. libstdc++'s call malloc and free. */
+/* C++'s operators are hooked only where the allocator brings its own. libstdc++'s call malloc and free.
+   mimalloc also brings its own strdup and reallocarray. The names that end in x are jemalloc's. */
 /* clang-format off */
 #define ALLOCATING(X)                                                                                                  \
     X(aligned_alloc, second) X(memalign, second) X(valloc, first) X(pvalloc, first)                                    \
+    X(strdup, strlen(block) + 1) X(strndup, strlen(block) + 1) X(mallocx, first)                                       \
     X(_Znwm, first) X(_ZnwmRKSt9nothrow_t, first) X(_ZnwmSt11align_val_t, first)                                       \
     X(_Znam, first) X(_ZnamRKSt9nothrow_t, first) X(_ZnamSt11align_val_t, first)                                       \
     X(_ZnwmSt11align_val_tRKSt9nothrow_t, first) X(_ZnamSt11align_val_tRKSt9nothrow_t, first)
 
 #define FREEING(X)                                                                                                     \
-    X(free_sized, ) X(free_aligned_sized, )                                                                            \
+    X(free_sized, ) X(free_aligned_sized, ) X(dallocx, ) X(sdallocx, )                                                 \
     X(_ZdlPv, ) X(_ZdlPvm, ) X(_ZdlPvRKSt9nothrow_t, ) X(_ZdlPvSt11align_val_t, ) X(_ZdlPvmSt11align_val_t, )          \
     X(_ZdaPv, ) X(_ZdaPvm, ) X(_ZdaPvRKSt9nothrow_t, ) X(_ZdaPvSt11align_val_t, ) X(_ZdaPvmSt11align_val_t, )          \
     X(_ZdlPvSt11align_val_tRKSt9nothrow_t, ) X(_ZdaPvSt11align_val_tRKSt9nothrow_t, )
+
+#define RESIZING(X) X(realloc, second) X(reallocarray, capped_product(second, third)) X(rallocx, second)
 /* clang-format on */
 
 ALLOCATING(DEFINE_ALLOCATING)
 FREEING(DEFINE_FREEING)
+RESIZING(DEFINE_RESIZING)
 
 static void note_allocator(void) {
     allocator_code = lc_extent_around(original_malloc.variable);
@@ -132,5 +150,5 @@ bool lc_is_allocator_code(const void *address) {
      .on_found = note_allocator},
 
 const lc_hook lc_malloc_hooks[] = {
-    ROW(malloc, ) ROW(free, ) ROW(calloc, ) ROW(realloc, ) ROW(posix_memalign, ) ALLOCATING(ROW) FREEING(ROW){0},
+    ROW(malloc, ) ROW(free, ) ROW(calloc, ) ROW(posix_memalign, ) RESIZING(ROW) ALLOCATING(ROW) FREEING(ROW){0},
 };

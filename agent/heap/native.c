@@ -1,5 +1,6 @@
 #include "agent/heap/native.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "agent/heap/budget.h"
@@ -19,15 +20,31 @@ static void hooked__exit(int status) {
 
 #define hooked__Exit hooked__exit
 
+static void hooked_quick_exit(int status) {
+    lc_heap_settle(true);
+    quick_exit(status);
+}
+
 static const lc_hook other_hooks[] = {
     LC_HOOK(_exit),
     LC_HOOK(_Exit),
+    LC_HOOK(quick_exit),
     {.name = "ijl_gc_collect", .original = &collector, .on_found = note_collector},
     {0},
 };
 
 bool lc_is_collector_code(const void *address) {
     return lc_extent_holds(collector_code, address);
+}
+
+static void after_destructors(int status, void *unused) {
+    (void)status, (void)unused;
+    lc_heap_settle(true);
+}
+
+/* Other libraries' destructors may yet free millions of blocks, and a handler that is added now runs after them. */
+void lc_heap_prepare_for_exit(void) {
+    if (lc_budget.recording) lc_heap_settle(on_exit(after_destructors, NULL) != 0);
 }
 
 void lc_heap_end(void) {

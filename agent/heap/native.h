@@ -12,6 +12,8 @@
 void lc_heap_begin(const lc_allocation_settings *settings);
 /* Sends the last news, and gives the ledger's memory back. */
 void lc_heap_end(void);
+/* From the agent's destructor. */
+void lc_heap_prepare_for_exit(void);
 
 /* malloc.c */
 extern const lc_hook lc_malloc_hooks[];

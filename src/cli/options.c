@@ -74,7 +74,7 @@ SETTER(set_allocs_rate) {
     char *end;
     double rate = strtod(value, &end);
     arguments->allocations = (lc_allocation_settings){.wanted = true, .interval = 1, .by_count = true, .rate = rate};
-    return (!*end && rate >= 0 && rate <= 1) ||
+    return (end != value && !*end && rate >= 0 && rate <= 1) ||
            lc_fail(error, "--allocs-rate takes a number from 0 to 1, not '%s'", value);
 }
 

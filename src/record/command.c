@@ -37,6 +37,16 @@ static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char 
     return prepared;
 }
 
+static void note_unseen_allocations(lc_recording *recording, bool is_static, bool was_killed) {
+    if (!recording->segment.session->allocations.wanted) return;
+    if (is_static)
+        lc_recording_add_note(recording, lc_format("The program is statically linked, so its allocations are not "
+                                                   "recorded: that needs the agent. Link it dynamically."));
+    else if (was_killed)
+        lc_recording_add_note(recording, lc_format("The program was killed, so its last allocations and frees may be "
+                                                   "missing, and what it still held counts as leaked."));
+}
+
 bool lc_record_command(lc_recording *recording, char *const *command, lc_command_outcome *outcome, lc_error *error) {
     lc_child child;
     if (!prepare_with_agent(&child, &recording->segment, command, error)) return false;
@@ -56,7 +66,8 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
     lc_recording_begin(recording);
     lc_ending ending = lc_child_wait(&child);
     lc_observer_end(observer);
-    recording->peak_resident = ending.peak_resident;
+    note_unseen_allocations(recording, is_static, ending.was_killed);
+    if (!is_static) recording->peak_resident = ending.peak_resident;
     lc_recording_end(recording, ending.cpu_time);
     outcome->status = ending.status;
     return true;

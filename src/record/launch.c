@@ -114,5 +114,6 @@ lc_ending lc_child_wait(lc_child *child) {
     wait4(child->pid, &status, 0, &usage);
     lc_witness_stop(&child->witness);
     return (lc_ending){WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-                       nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024};
+                       nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024,
+                       WIFSIGNALED(status)};
 }

@@ -27,6 +27,7 @@ typedef struct {
     int status;            /* its exit status, or 128 plus the signal that killed it */
     int64_t cpu_time;      /* ns, with that of the descendants that it waited for */
     int64_t peak_resident; /* bytes, of the largest among those */
+    bool was_killed;
 } lc_ending;
 
 lc_ending lc_child_wait(lc_child *child);
