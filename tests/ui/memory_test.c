@@ -79,6 +79,16 @@ TEST(leaks_in_julia_are_said_to_be_native_only) {
     expect_report(profile, (lc_query){.metric = "leaked-bytes"}, "leaked-bytes covers native memory only");
 }
 
+TEST(source_runs_on_where_a_row_has_no_cause) {
+    static const char source[] =
+        "total += weights[row] * values[row][column] + bias;\nscratch = malloc(rows * columns * sizeof *scratch);\n";
+    lc_profile *profile = without_allocations(0);
+    sketch(profile, "f@/home/me/a.c:2;malloc", 400);
+    lc_profile_add_source(profile,
+                          (lc_source){lc_profile_intern(profile, "/home/me/a.c"), 0, source, sizeof source - 1});
+    expect_report(profile, (lc_query){0}, "values[row][column] + bias;\n");
+}
+
 static void expect_activity(lc_query query, size_t count, const double *expected) {
     lc_profile *profile = with_allocations(0);
     lc_activity activity = lc_measure_activity(profile, query, count);
@@ -122,6 +132,7 @@ int main(void) {
         cmocka_unit_test(the_report_has_size_count_and_time_on_one_line_then_the_peak_and_leaks),
         cmocka_unit_test(estimates_are_marked_and_rounded),
         cmocka_unit_test(leaks_in_julia_are_said_to_be_native_only),
+        cmocka_unit_test(source_runs_on_where_a_row_has_no_cause),
         cmocka_unit_test(activity_sums_a_cost_and_follows_the_level_of_the_heap),
         cmocka_unit_test(a_line_that_freed_everything_is_no_row_and_only_cpu_samples_are_counted),
         cmocka_unit_test(a_profile_with_no_allocation_opens_and_is_empty),

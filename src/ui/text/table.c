@@ -65,7 +65,8 @@ static int *least_widths(const lc_terminal *terminal, const lc_table *table) {
     return least;
 }
 
-/* Bars give way to text. After that, takes one column at a time from whichever has most for its weight. */
+/* Bars give way to text, down to a stub. After that, takes one column at a time from whichever has most for its weight.
+ */
 static void squeeze(const lc_terminal *terminal, const lc_table *table, int *widths) {
     const lc_column *columns = table->columns.items;
     size_t count = table->columns.count;
@@ -88,6 +89,16 @@ static void squeeze(const lc_terminal *terminal, const lc_table *table, int *wid
     free(least);
 }
 
+/* The last text of a row may run on through the empty cells after it. */
+static int room_after(const lc_table *table, const int *widths, const lc_cell *cells, size_t column) {
+    int room = 0;
+    while (++column < table->columns.count) {
+        if (*cells[column].text || table->columns.items[column].is_bar) return 0;
+        if (widths[column]) room += GAP + widths[column];
+    }
+    return room;
+}
+
 static void print_row(lc_terminal *terminal, const lc_table *table, const int *widths, const lc_cell *cells) {
     for (size_t column = 0; column < table->columns.count; column++) {
         const lc_cell *cell = &cells[column];
@@ -96,6 +107,7 @@ static void print_row(lc_terminal *terminal, const lc_table *table, const int *w
         if (!width) continue;
         lc_put_spaces(terminal, gap_before(table, column));
         if (cell->spills && widths[++column]) width += GAP + widths[column];
+        if (kind->weight) width += room_after(table, widths, cells, column);
         if (kind->is_bar)
             lc_put_bar(terminal, cell->fraction, width);
         else
