@@ -79,6 +79,22 @@ TEST(leaks_in_julia_are_said_to_be_native_only) {
     expect_report(profile, (lc_query){.metric = "leaked-bytes"}, "leaked-bytes covers native memory only");
 }
 
+TEST(the_report_names_the_costliest_types) {
+    lc_profile *profile = without_allocations(0);
+    lc_weight weights[] = {{1, 4800}, {2, 100}};
+    lc_context_id context =
+        lc_profile_add_context(profile, (lc_context){.type = lc_profile_intern(profile, "Particle")});
+    lc_samples_add(&profile->samples, (lc_sample){0, sketch_stack(profile, 0, "f@/home/me/a.c:1"), context, 100},
+                   weights, 2);
+    expect_report(profile, (lc_query){0}, "    size  share  count  type\n 4.80 kB   100%    100  Particle\n");
+}
+
+TEST(cpu_time_that_no_sample_covers_does_not_ask_for_more_work) {
+    lc_profile *profile = lc_profile_new();
+    profile->info = (lc_info){.duration = 2000000000, .cpu_time = 2000000000, .asked_rate = 1000};
+    expect_report(profile, (lc_query){0}, "There are no samples to show. The program did use the CPU");
+}
+
 TEST(source_runs_on_where_a_row_has_no_cause) {
     static const char source[] =
         "total += weights[row] * values[row][column] + bias;\nscratch = malloc(rows * columns * sizeof *scratch);\n";
@@ -132,6 +148,8 @@ int main(void) {
         cmocka_unit_test(the_report_has_size_count_and_time_on_one_line_then_the_peak_and_leaks),
         cmocka_unit_test(estimates_are_marked_and_rounded),
         cmocka_unit_test(leaks_in_julia_are_said_to_be_native_only),
+        cmocka_unit_test(the_report_names_the_costliest_types),
+        cmocka_unit_test(cpu_time_that_no_sample_covers_does_not_ask_for_more_work),
         cmocka_unit_test(source_runs_on_where_a_row_has_no_cause),
         cmocka_unit_test(activity_sums_a_cost_and_follows_the_level_of_the_heap),
         cmocka_unit_test(a_line_that_freed_everything_is_no_row_and_only_cpu_samples_are_counted),
