@@ -26,7 +26,8 @@ enum {
     NOTABLE_BYTES = 1 << 16,
     PEAK_RESOLUTION = 50,
     ROWS_IN_A_RECORD = 1024,
-    LONGEST_SPIN = 1000,
+    BACK_OFF_NS = 3000, /* lets the holder keep the ledger in its cache for many events in a row */
+    TRIES_BEFORE_NAPS = 8,
     MOST_NAPS_FOR_LOCK = 100000, /* of some 55 microseconds each */
 };
 
@@ -45,7 +46,7 @@ static struct {
     bool after_every_event;
 } sent;
 
-static void count_as_lost(void) {
+static __attribute__((noinline)) void count_as_lost(void) {
     if (!lc_channel_pin()) return;
     atomic_fetch_add(&lc_channel_session()->lost, 1);
     lc_channel_unpin();
@@ -66,12 +67,15 @@ static inline void give_lock(void) {
 /* A handler of the program's may have jumped out of a hook that held the lock. We then give up, and the program goes
    on. Naps are counted, not seconds, because the whole process may be stopped for any length of time. */
 static __attribute__((noinline)) bool wait_for_lock(void) {
-    for (int64_t start = lc_now(), naps = 0; naps < MOST_NAPS_FOR_LOCK;) {
+    for (int tries = 0; tries < TRIES_BEFORE_NAPS; tries++) {
+        for (int64_t until = lc_now() + BACK_OFF_NS; lc_now() < until;) continue;
         if (try_lock()) return true;
-        if (lc_now() - start < LONGEST_SPIN) continue;
+    }
+    for (int naps = 0; naps < MOST_NAPS_FOR_LOCK;) {
+        if (try_lock()) return true;
         naps += !holder_waits_for_recorder;
         int saved = errno;
-        syscall(SYS_nanosleep, &(struct timespec){0, LONGEST_SPIN}, NULL);
+        syscall(SYS_nanosleep, &(struct timespec){0, BACK_OFF_NS}, NULL);
         errno = saved;
     }
     lc_budget_end();
@@ -178,7 +182,7 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
     return site;
 }
 
-void lc_note_allocation(const lc_allocation *allocation) {
+__attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation) {
     if (!come_in()) return;
     /* The memo pays where every allocation is wanted. Julia's interpreter changes lines under the same returns. */
     const lc_agent_thread *thread = lc_budget.is_exact && !lc_julia_pgcstack() ? lc_thread_self() : NULL;
@@ -217,7 +221,7 @@ static inline void close_ledger(uint64_t bytes) {
     is_inside = false;
 }
 
-lc_entry lc_note_free(const void *address) {
+__attribute__((flatten)) lc_entry lc_note_free(const void *address) {
     if (!address || !open_ledger()) return (lc_entry){0};
     lc_entry block = lc_ledger_end_block(&ledger, (uintptr_t)address);
     if (block.key) change_mark(block.key, -1);

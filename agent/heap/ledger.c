@@ -126,7 +126,7 @@ static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size) {
     return at;
 }
 
-void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size) {
+__attribute__((noinline)) void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size) {
     insert_mapping(ledger, cut_mappings(ledger, start, size), (mapping){start, start + size, number});
     change_live(ledger, number, (int64_t)size);
 }

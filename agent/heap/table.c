@@ -2,7 +2,7 @@
 
 enum { FIRST_CAPACITY = 1024 };
 
-bool lc_table_grow(lc_table *table) {
+__attribute__((noinline)) bool lc_table_grow(lc_table *table) {
     lc_table grown = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY};
     if (!lc_pages_reserve(&grown.pages, grown.capacity * sizeof(lc_entry))) return false;
     const lc_entry *old = table->pages.start;

@@ -21,8 +21,10 @@ typedef struct {
 
 bool lc_table_grow(lc_table *table);
 
+/* One multiplication alone leaves long runs for some of the strides that allocators use. */
 static inline size_t lc_table_home(const lc_table *table, uint64_t key) {
-    return key * 0x9e3779b97f4a7c15U >> __builtin_clzll(table->capacity - 1);
+    key *= 0xbf58476d1ce4e5b9U;
+    return (key ^ key >> 32) * 0x9e3779b97f4a7c15U >> __builtin_clzll(table->capacity - 1);
 }
 
 static inline size_t lc_table_place(const lc_table *table, uint64_t key) {
@@ -34,7 +36,7 @@ static inline size_t lc_table_place(const lc_table *table, uint64_t key) {
 
 /* The key's entry, added with zeros if it is new; or NULL if there is no memory. It holds until the table changes. */
 static inline lc_entry *lc_table_at(lc_table *table, uint64_t key) {
-    if (3 * table->count >= 2 * table->capacity && !lc_table_grow(table)) return NULL;
+    if (2 * table->count >= table->capacity && !lc_table_grow(table)) return NULL;
     lc_entry *entry = (lc_entry *)table->pages.start + lc_table_place(table, key);
     table->count += !entry->key;
     entry->key = key;
