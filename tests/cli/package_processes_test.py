@@ -43,6 +43,18 @@ class Processes(PackageCase):
         self.assertEqual([*BUILD.glob("tests/depot/compiled/*/Alone"), *self.folder.glob("linecost-depot-*")], [])
 
     @with_each_julia
+    def test_an_installed_package_stays_mine_in_later_questions_about_its_precompilation(self, julia):
+        source = self.folder / ".julia/packages/Kept/src"
+        source.mkdir(parents=True, exist_ok=True)
+        (source / "work.jl").write_text((SOURCES / "work.jl").read_text())
+        (source / "Kept.jl").write_text('module Kept\ninclude("work.jl")\nwork(0.3)\nend')
+        said = self.julia(julia, """using LineCost
+            push!(LOAD_PATH, abspath(".julia/packages"))
+            LineCost.precompile("Kept"; view=:none)
+            print(first(LineCost.rows(under="work")).file)""")
+        self.assertIn(str(source / "work.jl"), said)
+
+    @with_each_julia
     def test_workers_are_followed_whether_they_start_before_or_during_a_recording(self, julia):
         self.julia(julia, START + f"""using Distributed
             {ADD_WORKER}

@@ -1,7 +1,9 @@
 # Showing a profile, and giving it to Julia code.
 
-reader_words(command::String, path::AbstractString, query::Keywords)::Vector{String} =
-    push!(pushfirst!(query_flags(query), command), "--", path)
+function reader_words(command::String, path::AbstractString, query::Keywords)::Vector{String}
+    flags = path == SESSION.latest ? query_flags(SESSION.latest_query) : String[]
+    return push!(pushfirst!(append!(flags, query_flags(query)), command), "--", path)
+end
 
 print_reader(command::String, path::AbstractString, query::Keywords)::Nothing =
     print_output(linecost_command(reader_words(command, path, query)))

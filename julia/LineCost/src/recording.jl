@@ -2,7 +2,7 @@
 
 mutable struct Recording
     const options::Options
-    "How its report is to be filtered."
+    "How it is to be read."
     const query::Keywords
     path::String
 end
@@ -14,6 +14,8 @@ Base.@kwdef mutable struct Session
     running::Union{Recording,Nothing} = nothing
     "The path of the last profile."
     latest::String = ""
+    "What every question about it starts with."
+    latest_query::Keywords = Keywords()
     "Where profiles go that were given no name, and how many have."
     folder::String = ""
     unnamed::Int = 0
@@ -67,6 +69,7 @@ function end_recording(recording::Recording)::Bool
         SESSION.running === recording || return false
         SESSION.running = nothing
         SESSION.latest = recording.path
+        SESSION.latest_query = recording.query
         try
             offer_sources()
         finally
@@ -78,7 +81,7 @@ end
 
 "What follows the measured time."
 function present(recording::Recording)::Nothing
-    show_profile(recording.path, recording.options.view, recording.query)
+    show_profile(recording.path, recording.options.view, Keywords())
 end
 
 @noinline function finish(recording::Recording)::Nothing
