@@ -185,6 +185,25 @@ void lc_hooks_install(const lc_hook *const *lists) {
     dl_iterate_phdr(refresh, (void *)lists);
 }
 
+typedef struct {
+    lc_hook hook;
+    uint64_t entry;
+} entry_request;
+
+static int patch_requested(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size;
+    const entry_request *request = data;
+    if (!segment_around(object, request->entry)) return 0;
+    patch_entry(object, &request->hook, request->entry);
+    guard_again();
+    return 1;
+}
+
+bool lc_hook_entry(uint64_t entry, lc_any_function *replacement, lc_original *original) {
+    entry_request request = {{.replacement = replacement, .original = original}, entry};
+    return entry && dl_iterate_phdr(patch_requested, &request) && original->function && lc_detour_is_at(entry);
+}
+
 /* The start-up code of every library calls this, if anyone defines it, to start gprof. It is our news of a dlopen. */
 __attribute__((visibility("default"))) void __gmon_start__(void);
 void __gmon_start__(void) {

@@ -17,6 +17,7 @@
 #include "agent/heap/events.h"
 #include "agent/heap/native.h"
 #include "agent/julia/lint.h"
+#include "agent/julia/overheads.h"
 #include "agent/lifecycle.h"
 #include "agent/threads.h"
 #include "base/memory.h"
@@ -209,4 +210,8 @@ const char *linecost_join(const char *session) {
 const char *linecost_add_source(const char *name, const char *text, size_t length, bool uncertain) {
     lc_agent_lock();
     return unlocking(add_source(name, text, length, uncertain));
+}
+
+void linecost_ignore_allocations(bool ignore) {
+    lc_julia_ignore_task(ignore);
 }

@@ -29,4 +29,7 @@ LC_EXPORTED const char *linecost_join(const char *session);
    any file, if a sample runs through it. With `uncertain`, readers are warned that lines may have moved. */
 LC_EXPORTED const char *linecost_add_source(const char *name, const char *text, size_t length, bool uncertain);
 
+/* While this is on, what the calling Julia task allocates is not recorded. It needs no recording. */
+LC_EXPORTED void linecost_ignore_allocations(bool ignore);
+
 #endif

@@ -10,7 +10,9 @@
 #include "agent/code.h"
 #include "agent/heap/budget.h"
 #include "agent/heap/ledger.h"
+#include "agent/julia/overheads.h"
 #include "agent/julia/tasks.h"
+#include "agent/julia/untagged.h"
 #include "agent/origins.h"
 #include "agent/sampler.h"
 #include "base/hash.h"
@@ -167,7 +169,7 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
     if (thread) hash = lc_hash_word(hash) + lc_julia_task_origin();
     uint32_t site = 0;
     bool is_new = false;
-    if (take_lock()) {
+    if ((type || !lc_is_julia_overhead(walk.frames, walk.count)) && take_lock()) {
         site = lc_ledger_site(&ledger, lc_hash_word(hash), type, &is_new);
         give_lock();
     }
@@ -182,6 +184,13 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
     return site;
 }
 
+uint32_t lc_allocation_site(uint64_t type) {
+    if (!come_in()) return 0;
+    uint32_t site = find_site(type, (lc_memo_key){0});
+    is_inside = false;
+    return site;
+}
+
 __attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation) {
     if (!come_in()) return;
     /* The memo pays where every allocation is wanted. Julia's interpreter changes lines under the same returns. */
@@ -190,7 +199,7 @@ __attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation
     if (thread)
         key = (lc_memo_key){__builtin_frame_address(0),
                             setting_of(thread, allocation->type) ^ (uintptr_t)allocation->caller};
-    uint32_t site = thread ? lc_memo_find(&thread->memo, key) : 0;
+    uint32_t site = thread && !allocation->site ? lc_memo_find(&thread->memo, key) : allocation->site;
     if (!site) site = find_site(allocation->type, key);
 
     if (site && take_lock()) {
@@ -200,6 +209,7 @@ __attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation
             allocation->chance == 1 ? allocation->size : (uint64_t)((double)allocation->size * count + 0.5);
         /* The ledger may have been emptied meanwhile. */
         if (site <= ledger.sites.count) {
+            if (allocation->site) lc_ledger_set_type(&ledger, site, allocation->type);
             lc_ledger_count(&ledger, site, bytes, count);
             if (allocation->is_mapping)
                 lc_ledger_map(&ledger, site, address, bytes);
@@ -251,7 +261,9 @@ void lc_heap_tick(void) {
 }
 
 void lc_heap_settle(bool from_now_on) {
-    if (!lc_channel_is_own_process() || !open_ledger()) return;
+    if (!lc_budget.recording || !lc_channel_is_own_process()) return;
+    lc_untagged_settle_all();
+    if (!open_ledger()) return;
     sent.after_every_event |= from_now_on;
     sent.events_until_clock = 0;
     send_news(true);

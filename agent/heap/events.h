@@ -14,10 +14,14 @@ typedef struct {
     double chance;      /* that it was sampled */
     const void *caller; /* tells stacks apart early; it may be NULL */
     bool is_mapping;
+    uint32_t site; /* from lc_allocation_site, which now gets the type; or 0 */
 } lc_allocation;
 
 /* With the calling hook's stack. */
 void lc_note_allocation(const lc_allocation *allocation);
+
+/* The site of the calling hook's stack, for an allocation that will be noted later, from elsewhere; or 0. */
+uint32_t lc_allocation_site(uint64_t type);
 
 /* Call these before the memory is given back, so that they come before the next allocation there.
    The first returns the block, whose key is 0 if it was not in the ledger; the second whether any of it was. */

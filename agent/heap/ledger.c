@@ -56,6 +56,10 @@ uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *i
     return entry->site = ledger->sites.count = number;
 }
 
+void lc_ledger_set_type(lc_ledger *ledger, uint32_t number, uint64_t type) {
+    site_at(ledger, number)->news.type = type;
+}
+
 static inline lc_wire_heap_change *news_of(lc_ledger *ledger, uint32_t number) {
     site *of = site_at(ledger, number);
     if (!of->is_changed) numbers_in(&ledger->changed)[ledger->changed.count++] = number;

@@ -5,6 +5,7 @@
 
 #include "agent/heap/budget.h"
 #include "agent/heap/events.h"
+#include "agent/julia/allocations.h"
 
 static lc_original collector;
 static lc_extent collector_code;
@@ -50,6 +51,7 @@ void lc_heap_prepare_for_exit(void) {
 void lc_heap_end(void) {
     lc_heap_settle(false);
     lc_budget_end();
+    lc_julia_allocations_end();
     lc_heap_forget(false);
 }
 
@@ -57,4 +59,5 @@ void lc_heap_begin(const lc_allocation_settings *settings) {
     lc_budget_begin(settings);
     if (!settings->wanted) return;
     lc_hooks_install((const lc_hook *[]){other_hooks, lc_malloc_hooks, lc_mapping_hooks, NULL});
+    lc_julia_allocations_begin();
 }

@@ -39,9 +39,15 @@ void lc_heap_name_site(lc_heap *heap, int64_t site, lc_stack_id stack, lc_contex
     *site_at(heap, (uint64_t)site) = (lc_heap_site){stack, context, false};
 }
 
+static const char *name_of_type(uint64_t type, lc_julia_process *julia) {
+    if (type == LC_TYPE_BUFFER) return "[buffer]";
+    if (type == LC_TYPE_FOR_LIBRARY) return "[malloc by Julia]";
+    return julia ? lc_julia_type_name(julia, type) : NULL;
+}
+
 static void give_type(lc_heap_books *books, lc_heap_site *site, uint64_t type, lc_julia_process *julia) {
     lc_context context = books->profile->contexts.items[site->context];
-    context.type = lc_profile_intern(books->profile, julia ? lc_julia_type_name(julia, type) : NULL);
+    context.type = lc_profile_intern(books->profile, name_of_type(type, julia));
     site->context = lc_profile_add_context(books->profile, context);
     site->has_type = books->has_collected_objects = true;
 }

@@ -191,6 +191,10 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     lc_builder_free(work->builder);
     work->builder = NULL;
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
+    if (recording->segment.session && recording->segment.session->misses_julia_objects)
+        lc_profile_add_note(recording->profile,
+                            "Julia's objects are left out of the allocations: its libjulia-internal "
+                            "is stripped, or has an allocator that linecost does not know.");
     lc_heap_books_close(&work->heap_books, recording->peak_resident);
     info->duration = duration;
     info->cpu_time = cpu_time;

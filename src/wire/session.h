@@ -42,6 +42,7 @@ typedef struct {
     _Atomic uint32_t doorbell; /* changes when an agent wants the ring read now */
     _Atomic uint32_t last_serial;
     _Atomic uint64_t lost;
+    _Atomic bool misses_julia_objects; /* allocations are wanted, and some Julia's allocator could not be hooked */
 
     /* An agent takes the next number, and the recorder echoes it once all that came before is named and written. */
     _Atomic uint32_t flush_asked, flush_done;

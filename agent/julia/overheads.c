@@ -1,0 +1,51 @@
+#include "agent/julia/overheads.h"
+
+#include <stdatomic.h>
+
+#include "agent/heap/native.h"
+#include "agent/julia/tasks.h"
+#include "agent/probe.h"
+
+/* The first three allocate on behalf of their callers. */
+enum { C_LIBRARY, CXX_LIBRARY, LOADER, CODEGEN, LLVM, LIBRARY_COUNT };
+
+static lc_original landmarks[LIBRARY_COUNT], runtime;
+static lc_extent code[LIBRARY_COUNT];
+static _Atomic uint64_t ignored_task;
+
+void lc_julia_ignore_task(bool ignore) {
+    ignored_task = ignore ? lc_julia_pgcstack() : 0;
+}
+
+bool lc_julia_task_is_ignored(void) {
+    return ignored_task && ignored_task == lc_julia_pgcstack();
+}
+
+bool lc_is_julia_overhead(const uint64_t *frames, uint32_t count) {
+    if (!runtime.variable) return false;
+    if (lc_julia_task_is_ignored()) return true;
+    for (uint32_t i = 0; i < count; i++) {
+        const void *address = lc_pointer_to(frames[i]);
+        size_t library = 0;
+        while (library < LIBRARY_COUNT && !lc_extent_holds(code[library], address)) library++;
+        if (library > LOADER) return library < LIBRARY_COUNT || lc_is_collector_code(address);
+    }
+    return false;
+}
+
+static void find_code(void) {
+    for (size_t i = 0; i < LIBRARY_COUNT; i++) code[i] = lc_extent_around(landmarks[i].variable);
+}
+
+#define LANDMARK(library, function)                                                                                    \
+    { .name = (function), .original = &landmarks[library], .on_found = find_code }
+
+const lc_hook lc_julia_overhead_hooks[] = {
+    LANDMARK(C_LIBRARY, "gnu_get_libc_version"),
+    LANDMARK(CXX_LIBRARY, "_ZSt9terminatev"),
+    LANDMARK(LOADER, "__tls_get_addr"),
+    LANDMARK(CODEGEN, "jl_init_codegen_impl"),
+    LANDMARK(LLVM, "LLVMContextCreate"),
+    {.name = "ijl_gc_collect", .original = &runtime},
+    {0},
+};

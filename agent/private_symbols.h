@@ -1,0 +1,11 @@
+/* Symbols that a loaded library does not export, from the symbol table in its file. Not signal-safe. */
+#ifndef LC_AGENT_PRIVATE_SYMBOLS_H
+#define LC_AGENT_PRIVATE_SYMBOLS_H
+
+#include "agent/hook.h"
+
+/* Sets `found[i]` to where `names[i]` lies, in the library that holds the address `inside`. It stays as it is if the
+   file lacks the name, is stripped, or is no longer the one that was loaded. */
+void lc_find_private_symbols(const void *inside, const char *const *names, lc_extent *found, size_t count);
+
+#endif
