@@ -17,7 +17,7 @@ enum { STACK_NEEDED = 4 * LC_PAGE };
 static _Atomic int *reports_enabled; /* NULL unless the hook is in place */
 static bool is_unsupported;
 static uint64_t buffer_tag;
-static lc_original get_buffer_tag, set_gc_callback, is_in_finalizer, array_name, memory_name, stop_profile;
+static lc_original collector, get_buffer_tag, set_gc_callback, is_in_finalizer, array_name, memory_name, stop_profile;
 static lc_original report, resize_array, realloc_buffer, realloc_string, counted_malloc, counted_calloc,
     counted_realloc;
 
@@ -38,7 +38,7 @@ static _Thread_local struct {
     /* Up to Julia 1.10, an array grows within the runtime. The next buffer is then this one's. */
     struct {
         uint64_t type;
-        size_t old_size;
+        size_t bytes; /* that a block gains by being resized, which is what Julia counts */
     } growing;
 } own;
 
@@ -114,7 +114,6 @@ static size_t growth(size_t old_size, size_t size) {
     return size > old_size ? size - old_size : 0;
 }
 
-/* Of a block that is resized, Julia counts the growth. */
 static void count_typeless(const void *block, size_t size, uint64_t type, const void *reporter) {
     bool is_resized =
         lc_julia_part_holds(LC_JL_BUFFER_REALLOC, reporter) || lc_julia_part_holds(LC_JL_REALLOC_STRING, reporter);
@@ -124,7 +123,7 @@ static void count_typeless(const void *block, size_t size, uint64_t type, const 
     }
     uint64_t owner = own.growing.type;
     own.growing.type = 0;
-    count(block, is_resized ? growth(own.growing.old_size, size) : size, owner ? owner : LC_TYPE_BUFFER,
+    count(block, is_resized ? own.growing.bytes : size, owner ? owner : LC_TYPE_BUFFER,
           !owner && lc_julia_part_holds(LC_JL_BUFFER_MALLOC, reporter));
 }
 
@@ -148,14 +147,14 @@ static int hooked_resize_array(void *array, size_t length) {
 }
 
 static void *hooked_realloc_buffer(void *old, size_t size, size_t old_size, int is_aligned, void *owner) {
-    own.growing.old_size = old_size;
+    own.growing.bytes = growth(old_size, lc_julia_buffer_size(size));
     return ((void *(*)(void *, size_t, size_t, int, void *))realloc_buffer.function)(old, size, old_size, is_aligned,
                                                                                      owner);
 }
 
 /* A string begins with its length. */
 static void *hooked_realloc_string(size_t *string, size_t length) {
-    own.growing.old_size = lc_julia_string_size(*string);
+    own.growing.bytes = growth(lc_julia_string_size(*string), lc_julia_string_size(length));
     return ((void *(*)(void *, size_t))realloc_string.function)(string, length);
 }
 
@@ -208,9 +207,10 @@ static void before_collection(int full) {
     lc_hook_entry(lc_julia_parts[LC_JL_##part].start, (lc_any_function *)hooked_##what, &(what))
 
 static void hook_allocator(void) {
-    buffer_tag = ((uint64_t(*)(void))get_buffer_tag.function)();
-    is_unsupported = !set_gc_callback.function || !lc_julia_find_allocator(get_buffer_tag.variable);
+    is_unsupported =
+        !set_gc_callback.function || !get_buffer_tag.function || !lc_julia_find_allocator(collector.variable);
     if (!is_unsupported) {
+        buffer_tag = ((uint64_t(*)(void))get_buffer_tag.function)();
         reports_enabled = lc_pointer_to(lc_julia_parts[LC_JL_REPORTS_ENABLED].start);
         is_unsupported = !HOOK_PART(REPORT, report);
     }
@@ -234,7 +234,8 @@ static const lc_hook hooks[] = {
     {.name = "jl_array_typename", .original = &array_name},
     {.name = "jl_genericmemory_typename", .original = &memory_name},
     {.name = "jl_stop_alloc_profile", .replacement = hooked_stop_profile, .original = &stop_profile},
-    {.name = "jl_get_buff_tag", .original = &get_buffer_tag, .on_found = hook_allocator},
+    {.name = "jl_get_buff_tag", .original = &get_buffer_tag},
+    {.name = "ijl_gc_collect", .original = &collector, .on_found = hook_allocator},
     {0},
 };
 

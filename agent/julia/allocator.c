@@ -62,7 +62,5 @@ size_t lc_julia_counted_size(void *block, size_t reported, const void *reporter)
     if (lc_julia_part_holds(LC_JL_ALLOC_STRING, reporter)) return lc_julia_string_size(reported);
     if (lc_julia_part_holds(LC_JL_BUFFER_MALLOC, reporter))
         return lc_julia_parts[LC_JL_USABLE_SIZE].size ? malloc_usable_size(block) : lc_julia_buffer_size(reported);
-    if (lc_julia_part_holds(LC_JL_BUFFER_REALLOC, reporter) || lc_julia_part_holds(LC_JL_REALLOC_STRING, reporter))
-        return lc_julia_buffer_size(reported);
     return object_size(reported, ALIGNMENT);
 }

@@ -37,7 +37,7 @@ static inline bool lc_julia_part_holds(lc_julia_part part, const void *address) 
     return lc_extent_holds(lc_julia_parts[part], address);
 }
 
-/* What `@allocated` counts for a block. What the size that Julia reports includes depends on who reports it. */
+/* What `@allocated` counts for a new block. What the size that Julia reports includes depends on who reports it. */
 size_t lc_julia_counted_size(void *block, size_t reported, const void *reporter);
 /* The same for a string of this length, and for the buffer of an array. */
 size_t lc_julia_string_size(size_t length);

@@ -5,7 +5,7 @@ The package is a thin layer: linecost's agent samples this process, and the `lin
 """
 module LineCost
 
-export @profview, @linecost
+export @profview, @profview_allocs, @linecost
 
 "A recording or a question failed. The message names the cause."
 struct LineCostError <: Exception

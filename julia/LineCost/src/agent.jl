@@ -12,7 +12,15 @@ end
 
 check(failure::Cstring)::Nothing = failure == C_NULL ? nothing : throw(LineCostError(message_in(unsafe_string(failure))))
 
+"Keeps what this task allocates out of the profile, or lets it in again. It loads no agent."
+function agent_ignore_allocations(ignore::Bool)::Nothing
+    tell_agent = global_symbol(:linecost_ignore_allocations)
+    tell_agent == C_NULL || ccall(tell_agent, Cvoid, (Bool,), ignore)
+    return nothing
+end
+
 function agent_start(options::Vector{String})::Nothing
+    ccall(agent_function(:linecost_ignore_allocations), Cvoid, (Bool,), true)
     GC.@preserve options begin
         words = push!(Cstring[Base.unsafe_convert(Cstring, option) for option in options], C_NULL)
         check(ccall(agent_function(:linecost_start), Cstring, (Cstring, Ptr{Cstring}), executable(), words))

@@ -1,23 +1,23 @@
 # What `using LineCost` does to the session.
 
-const PROFVIEW = Symbol("@profview")
+const SHARED_NAMES = (Symbol("@profview"), Symbol("@profview_allocs"))
 
-"Whether `Main` has no `@profview`, or only one that it merely sees through `using`."
-function profview_is_open()::Bool
+"Whether `Main` has no such name, or only one that it merely sees through `using`."
+function is_open(name::Symbol)::Bool
     @static if isdefined(Base, :binding_kind)
-        return Base.is_some_implicit(Base.binding_kind(Main, PROFVIEW))
+        return Base.is_some_implicit(Base.binding_kind(Main, name))
     else
-        return !Base.isbindingresolved(Main, PROFVIEW)
+        return !Base.isbindingresolved(Main, name)
     end
 end
 
 """
-Julia refuses a name that two used modules export, and VS Code and ProfileView export `@profview` too. A binding of
+Julia refuses a name that two used modules export, and VS Code and ProfileView export these too. A binding of
 `Main`'s own settles it, whichever comes first. Where we are only another package's dependency, nobody asked for ours.
 """
-function claim_profview()::Nothing
-    profview_is_open() && Base.identify_package("LineCost") !== nothing || return
-    Core.eval(Main, Expr(:const, Expr(:(=), PROFVIEW, getfield(LineCost, PROFVIEW))))
+function claim(name::Symbol)::Nothing
+    is_open(name) && Base.identify_package("LineCost") !== nothing || return
+    Core.eval(Main, Expr(:const, Expr(:(=), name, getfield(LineCost, name))))
     return nothing
 end
 
@@ -30,7 +30,7 @@ end
 
 function __init__()
     ccall(:jl_generating_output, Cint, ()) == 0 || return
-    claim_profview()
+    foreach(claim, SHARED_NAMES)
     push!(Base.include_callbacks, on_include)
     push!(Base.package_callbacks, on_package)
     atexit(on_exit)

@@ -17,13 +17,14 @@ function recorded(expression::Any, @nospecialize(options::Tuple))::Expr
 end
 
 """
-    @profview expression [rate=1000] [wall=false] [lint=false] [output="name.lcp"] [view=:text]
+    @profview expression [rate=1000] [wall=false] [allocs=false] [lint=false] [output="name.lcp"] [view=:text]
 
 Records the expression, shows which of your lines it spent its time in, and returns its value. If it throws, or is
 interrupted, the profile is still saved and shown.
 
 - `rate`: samples for each second of a thread's CPU time.
 - `wall`: also record where threads and tasks wait.
+- `allocs`: also record allocations: `true`, `:all`, or the mean number of bytes between samples.
 - `lint`: afterwards, ask inference what in the hot methods has no concrete type.
 - `output`: where to save the profile. The default is a new file in a temporary folder.
 - `view`: `:text` or `:none`.
@@ -32,6 +33,18 @@ See also `LineCost.source`, `LineCost.tree`, `LineCost.rows` and `LineCost.start
 """
 macro profview(expression, options...)
     recorded(expression, options)
+end
+
+"""
+    @profview_allocs expression [sample_rate=0.1] [options...]
+
+[`@profview`](@ref) with `allocs=true`: shows which of your lines allocate.
+
+With `sample_rate`, each allocation is recorded with that chance, from 0 (none) to 1 (all), and the totals are scaled
+up. Without it, a short call is recorded exactly and a long one is sampled by bytes, which misses no large array.
+"""
+macro profview_allocs(expression, options...)
+    recorded(expression, (:(allocs = true), options...))
 end
 
 """

@@ -25,6 +25,17 @@ function checked_view(@nospecialize(view))::Symbol
     throw(ArgumentError("view= takes $(join(repr.(VIEWS), ", ", " or ")), not $(repr(view))"))
 end
 
+function allocs_flag(@nospecialize(allocs))::String
+    allocs === true && return "--allocs"
+    allocs === :all && return "--allocs=all"
+    return "--allocs=$(Int(expect(:allocs, allocs, Integer, "true, false, :all or a number of bytes"))::Int)"
+end
+
+function sample_rate_flag(@nospecialize(rate))::String
+    rate isa Real && 0 <= rate <= 1 || throw(ArgumentError("sample_rate= takes a number from 0 to 1, not $(repr(rate))"))
+    return "--allocs-rate=$(Float64(rate)::Float64)"
+end
+
 function Options(given::Keywords)::Options
     options = Options()
     for (name, value) in given
@@ -32,6 +43,10 @@ function Options(given::Keywords)::Options
             push!(options.flags, "--rate=$(Int(expect(name, value, Integer, "a whole number of Hz"))::Int)")
         elseif name === :wall
             expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--wall")
+        elseif name === :allocs
+            value === false || push!(options.flags, allocs_flag(value))
+        elseif name === :sample_rate
+            push!(options.flags, sample_rate_flag(value))
         elseif name === :lint
             expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--infer")
         elseif name === :output
@@ -39,7 +54,8 @@ function Options(given::Keywords)::Options
         elseif name === :view
             options.view = checked_view(value)
         else
-            throw(ArgumentError("there is no option $name=. The options are rate=, wall=, lint=, output= and view="))
+            throw(ArgumentError("there is no option $name=. The options are rate=, wall=, allocs=, " *
+                                "sample_rate=, lint=, output= and view="))
         end
     end
     return options

@@ -36,8 +36,17 @@ end
 
 output_flag(path::String)::String = "--output=" * replace(path, "%" => "%%")
 
-"Ctrl-C waits, so that the agent and `SESSION` never disagree."
-exclusively(action::Function) = disable_sigint(() -> @lock SESSION.lock action())
+function uncounted(action::Function)
+    agent_ignore_allocations(true)
+    try
+        return action()
+    finally
+        agent_ignore_allocations(false)
+    end
+end
+
+"Ctrl-C waits, so that the agent and `SESSION` never disagree. Our own allocations stay out of the profile."
+exclusively(action::Function) = disable_sigint(() -> @lock SESSION.lock uncounted(action))
 
 const RECORDED_FROM_OUTSIDE =
     "linecost is recording this process from outside, so that profile covers this code, and no other is made"
@@ -90,7 +99,7 @@ end
 end
 
 """
-    LineCost.start(; rate=1000, wall=false, lint=false, output, view=:text)
+    LineCost.start(; rate=1000, wall=false, allocs=false, lint=false, output, view=:text)
 
 Records every thread of this process, and the processes that it starts, until [`stop`](@ref).
 The options are those of [`@profview`](@ref).

@@ -2,10 +2,11 @@
 # It needs no linecost, which may be installed later.
 
 function warm_up()::Nothing
-    given = keywords((rate=1, wall=true, lint=false, output="a.lcp", view=:none))
+    given = keywords((rate=1, wall=true, allocs=true, sample_rate=0.5, lint=false, output="a.lcp", view=:none))
     output_flag(destination(Recording(given).options))
     reader_words("top", "a.lcp", keywords((by=:line, all=true, limit=1, under="f")))
     macroexpand(LineCost, :(@profview f() rate=1))
+    macroexpand(LineCost, :(@profview_allocs f() sample_rate=1))
     macroexpand(LineCost, :(@linecost f()))
     row = """{"name":"\\u0001","function":"f","signature":"()","file":"a.jl","line":1,"module":"A","self":1,"total":1,
               "samples":1,"causes":{"gc":1},"list":[null,true]}"""
@@ -23,7 +24,7 @@ if ccall(:jl_generating_output, Cint, ()) != 0
     for action in (begin_recording, begin_unless_recorded, finish, present)
         Base.precompile(action, (Recording,))
     end
-    for type in (Int, Bool, String, Symbol)
+    for type in (Int, Float64, Bool, String, Symbol)
         Base.precompile(Pair{Symbol,Any}, (Symbol, type))
     end
     for count in 1:5
