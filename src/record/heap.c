@@ -1,6 +1,7 @@
 #include "record/heap.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "view/units.h"
 
@@ -45,10 +46,24 @@ static const char *name_of_type(uint64_t type, lc_julia_process *julia) {
     return julia ? lc_julia_type_name(julia, type) : NULL;
 }
 
+/* An object belongs to the line that asked for it. Its constructor has the same line for all, often the struct's. */
+static lc_stack_id caller_of_constructor(const lc_profile *profile, lc_stack_id stack, const char *type) {
+    size_t length = strcspn(type, "{");
+    for (lc_stack_id at = stack; at; at = profile->stacks.items[at].parent) {
+        const lc_function *function = lc_frame_function(profile, profile->stacks.items[at].frame);
+        if (function->language != LC_LANGUAGE_JULIA) continue;
+        const char *name = lc_profile_text(profile, function->name);
+        return strlen(name) == length && !strncmp(name, type, length) ? profile->stacks.items[at].parent : stack;
+    }
+    return stack;
+}
+
 static void give_type(lc_heap_books *books, lc_heap_site *site, uint64_t type, lc_julia_process *julia) {
     lc_context context = books->profile->contexts.items[site->context];
     context.type = lc_profile_intern(books->profile, name_of_type(type, julia));
     site->context = lc_profile_add_context(books->profile, context);
+    if (context.type)
+        site->stack = caller_of_constructor(books->profile, site->stack, lc_profile_text(books->profile, context.type));
     site->has_type = books->has_collected_objects = true;
 }
 

@@ -1,7 +1,7 @@
 """Julia's allocations. The truth is Julia's own count, which `@allocated` reads."""
 import unittest
 
-from harness import LINECOST, SOURCES, with_each_julia
+from harness import LINECOST, SOURCES, line_of, with_each_julia
 from package_harness import PackageCase
 
 KINDS = f'include("{SOURCES}/allocation_kinds.jl")\n'
@@ -12,7 +12,8 @@ QUIETLY = 'output="linecost.lcp" view=:none'
 class JuliaAllocations(PackageCase):
     def under(self, function: str, metric: str = "alloc-bytes", profile: str = "linecost.lcp") -> dict[str, float]:
         """By type."""
-        rows = self.ask("top", profile, "--by", "type", "--metric", metric, "--under", function)["rows"]
+        rows = self.ask("top", profile, "--by", "type", "--metric", metric, "--under", function,
+                        "--not-under", "precompile")["rows"]
         return {row["name"]: row["self"] for row in rows}
 
     def assert_agrees_with_julia(self, printed: str) -> None:
@@ -25,6 +26,8 @@ class JuliaAllocations(PackageCase):
                 slack = 0.15 * int(size) if kind == "big_integers" else 0
                 self.assertAlmostEqual(sum(self.under(kind).values()), int(size), delta=slack)
         self.assertEqual(self.under("pooled"), {"Particle": 3000 * 48})
+        [row] = self.ask("top", "--metric", "alloc-count", "--under", "pooled", "--not-under", "precompile")["rows"]
+        self.assertEqual(row["line"], line_of("allocation_kinds.jl", "pooled() ="))
         self.assertEqual(self.under("boxes", "alloc-count"), {"Int64": 3000})
         self.assertEqual(self.under("strings", "alloc-count")["String"], 3000)
         self.assertEqual(self.under("big_objects", "alloc-count"), {"Huge": 300})
@@ -72,7 +75,7 @@ class JuliaAllocations(PackageCase):
         printed = self.julia(julia, WITH_PACKAGE + f"""
             using Profile
             deeper(n) = (KEPT[] = Ref(n); deeper(n + 1) + 1)
-            failure(action) = try action() catch error; println(typeof(error)) end
+            failure(action) = try Base.invokelatest(action) catch error; println(typeof(error)) end
             LineCost.start(allocs=256, output="thrown.lcp", view=:none)
             failure(() -> wait(schedule(Task(() -> failure(() -> deeper(1)), 1 << 17))))
             failure(() -> KEPT[] = Vector{{UInt8}}(undef, 1 << 60))
