@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 import allocations
+import julia_allocations
 import latency
 import overhead
 import package
@@ -21,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "memory": size.recorder_memory,
     "latency": latency.report_delay,
     "allocs": allocations.native_allocations,
+    "julia-allocs": julia_allocations.sampling_cost,
     "package": package.julia_package,
 }
 

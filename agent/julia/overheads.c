@@ -1,6 +1,8 @@
 #include "agent/julia/overheads.h"
 
+#include <link.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "agent/heap/native.h"
 #include "agent/julia/tasks.h"
@@ -9,7 +11,7 @@
 /* The first three allocate on behalf of their callers. */
 enum { C_LIBRARY, CXX_LIBRARY, LOADER, CODEGEN, LLVM, LIBRARY_COUNT };
 
-static lc_original landmarks[LIBRARY_COUNT], runtime;
+static lc_original landmarks[LLVM], runtime;
 static lc_extent code[LIBRARY_COUNT];
 static _Atomic uint64_t ignored_task;
 
@@ -33,8 +35,19 @@ bool lc_is_julia_overhead(const uint64_t *frames, uint32_t count) {
     return false;
 }
 
+/* By its name, because Julia's build of it may have no GNU hash table in which to look a symbol up. */
+static int find_llvm(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    if (!strstr(object->dlpi_name, "/libLLVM")) return 0;
+    for (const Elf64_Phdr *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum; each++)
+        if (each->p_type == PT_LOAD && (each->p_flags & PF_X))
+            code[LLVM] = (lc_extent){object->dlpi_addr + each->p_vaddr, each->p_memsz};
+    return 1;
+}
+
 static void find_code(void) {
-    for (size_t i = 0; i < LIBRARY_COUNT; i++) code[i] = lc_extent_around(landmarks[i].variable);
+    for (size_t i = 0; i < LLVM; i++) code[i] = lc_extent_around(landmarks[i].variable);
+    dl_iterate_phdr(find_llvm, NULL);
 }
 
 #define LANDMARK(library, function)                                                                                    \
@@ -45,7 +58,6 @@ const lc_hook lc_julia_overhead_hooks[] = {
     LANDMARK(CXX_LIBRARY, "_ZSt9terminatev"),
     LANDMARK(LOADER, "__tls_get_addr"),
     LANDMARK(CODEGEN, "jl_init_codegen_impl"),
-    LANDMARK(LLVM, "LLVMContextCreate"),
     {.name = "ijl_gc_collect", .original = &runtime},
     {0},
 };
