@@ -19,7 +19,7 @@ typedef struct {
 } lc_countdown;
 
 /* For a new recording. The settings are copied, so that the hooks need no session. */
-void lc_budget_begin(const lc_allocation_settings *settings);
+void lc_budget_begin(const lc_allocation_settings *wanted);
 void lc_budget_end(void);
 /* In a child of fork, once its ledger is fit for use. */
 void lc_budget_resume(void);

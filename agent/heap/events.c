@@ -14,6 +14,7 @@
 #include "agent/julia/tasks.h"
 #include "agent/julia/untagged.h"
 #include "agent/origins.h"
+#include "agent/probe.h"
 #include "agent/sampler.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -37,7 +38,7 @@ _Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS];
 
 /* Held for a few nanoseconds at a time, so a mutex would cost more than the work. */
 static atomic_bool locked, holder_waits_for_recorder;
-static _Thread_local bool is_inside;
+static _Thread_local volatile bool is_inside; /* read by signal handlers */
 
 /* Under the lock. */
 static lc_ledger ledger;
@@ -150,7 +151,11 @@ static inline void change_mark(uint64_t address, int by) {
 }
 
 static inline void start_block(lc_entry block) {
-    if (lc_ledger_start_block(&ledger, block)) change_mark(block.key, 1);
+    if (!lc_may_be_in_ledger(lc_pointer_to(block.key)))
+        lc_ledger_start_new_block(&ledger, block);
+    else if (!lc_ledger_start_block(&ledger, block))
+        return;
+    change_mark(block.key, 1);
 }
 
 /* All that a site depends on, but for the stack. */
@@ -253,10 +258,12 @@ void lc_note_still_live(lc_entry block) {
 }
 
 void lc_heap_tick(void) {
-    if (!lc_budget.recording || is_inside || !try_lock()) return;
+    if (!lc_budget.recording || is_inside) return;
     is_inside = true;
-    if (ledger.changed.count && !sent.after_every_event) send_news_if_due();
-    give_lock();
+    if (try_lock()) {
+        if (ledger.changed.count && !sent.after_every_event) send_news_if_due();
+        give_lock();
+    }
     is_inside = false;
 }
 
@@ -271,7 +278,7 @@ void lc_heap_settle(bool from_now_on) {
 }
 
 static void start_afresh(void) {
-    if (ledger.blocks.capacity)
+    if (ledger.sites.count)
         for (size_t i = 0; i < LC_COUNT_OF(lc_block_marks); i++)
             if (atomic_load_explicit(&lc_block_marks[i], memory_order_relaxed)) lc_block_marks[i] = 0;
     ledger = (lc_ledger){0};
@@ -281,7 +288,8 @@ static void start_afresh(void) {
 
 void lc_heap_forget(bool after_fork) {
     if (after_fork) {
-        is_inside = holder_waits_for_recorder = false;
+        is_inside = false;
+        holder_waits_for_recorder = false;
         start_afresh();
         lc_budget_resume();
     } else if (take_lock()) {

@@ -34,8 +34,9 @@ void lc_note_still_live(lc_entry block);
 enum { LC_MARK_BITS = 16 };
 extern _Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS] __attribute__((visibility("hidden")));
 
+/* Blocks that lie together have their marks together, in the cache. */
 static inline _Atomic uint8_t *lc_mark_of(uintptr_t address) {
-    return &lc_block_marks[address * 0x9e3779b97f4a7c15U >> (64 - LC_MARK_BITS)];
+    return &lc_block_marks[(address >> 4 ^ address >> (4 + LC_MARK_BITS)) % (1 << LC_MARK_BITS)];
 }
 
 static inline bool lc_may_be_in_ledger(const void *address) {

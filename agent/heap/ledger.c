@@ -88,7 +88,25 @@ static inline void change_live(lc_ledger *ledger, uint32_t number, int64_t bytes
     ledger->peak_number++;
 }
 
+static void file_newest(lc_ledger *ledger) {
+    if (!ledger->newest.key) return;
+    lc_entry *entry = lc_table_at(&ledger->blocks, ledger->newest.key);
+    ledger->lacks_memory |= !entry;
+    if (entry)
+        *entry = ledger->newest;
+    else
+        change_live(ledger, ledger->newest.site, -(int64_t)ledger->newest.bytes);
+    ledger->newest.key = 0;
+}
+
+void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block) {
+    file_newest(ledger);
+    ledger->newest = block;
+    change_live(ledger, block.site, (int64_t)block.bytes);
+}
+
 bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
+    file_newest(ledger);
     lc_entry *entry = lc_table_at(&ledger->blocks, block.key);
     ledger->lacks_memory |= !entry;
     if (!entry) return false;
@@ -100,7 +118,11 @@ bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
 }
 
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
-    lc_entry block = lc_table_take(&ledger->blocks, address);
+    lc_entry block = ledger->newest;
+    if (block.key == address)
+        ledger->newest.key = 0;
+    else
+        block = lc_table_take(&ledger->blocks, address);
     if (block.key) change_live(ledger, block.site, -(int64_t)block.bytes);
     return block;
 }

@@ -18,6 +18,7 @@ typedef struct {
     lc_list sites, mappings;
     lc_list changed, off_peak; /* sites with news; and those whose part of the peak may yet change */
     lc_table site_by_hash, blocks;
+    lc_entry newest; /* a live block that is not in `blocks` yet, because most are freed before the next one comes */
     int64_t live, peak;
     uint64_t peak_number, settled_peak_number;
     bool lacks_memory; /* so something was left out */
@@ -34,6 +35,8 @@ void lc_ledger_count(lc_ledger *ledger, uint32_t site, uint64_t bytes, double co
 
 /* Returns whether the address was not live before. If it was, that block was freed in some way that has no hook. */
 bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
+/* The same, faster, for an address that is known not to be live. */
+void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block);
 /* The key is 0 if no such block was live. */
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 

@@ -47,10 +47,12 @@ static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freein
     bool frees = random_below(seed, 100) < freeing_percent;
     if (random_below(seed, 10)) {
         lc_entry *block = &plain->blocks[at];
+        bool was_live = block->key;
         plain->live[block->site] -= block->bytes;
         if (frees) assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
         *block = frees ? (lc_entry){0} : (lc_entry){16 + 16 * at, site, random_below(seed, 5000)};
-        if (!frees) lc_ledger_start_block(ledger, *block);
+        if (!frees && was_live) lc_ledger_start_block(ledger, *block);
+        if (!frees && !was_live) lc_ledger_start_new_block(ledger, *block);
         plain->live[block->site] += block->bytes;
     } else {
         uint32_t first = at % PAGES, count = 1 + random_below(seed, PAGES - first);
