@@ -20,9 +20,12 @@ typedef struct {
 } mapping;
 
 void lc_ledger_free(lc_ledger *ledger) {
-    lc_pages *all[] = {&ledger->sites.pages,    &ledger->mappings.pages,     &ledger->changed.pages,
-                       &ledger->off_peak.pages, &ledger->site_by_hash.pages, &ledger->blocks.pages};
-    for (size_t i = 0; i < LC_COUNT_OF(all); i++) lc_pages_free(all[i]);
+    lc_pages_free(&ledger->sites.pages);
+    lc_pages_free(&ledger->mappings.pages);
+    lc_pages_free(&ledger->changed.pages);
+    lc_pages_free(&ledger->off_peak.pages);
+    lc_pages_free(&ledger->site_by_hash.pages);
+    lc_pages_free(&ledger->blocks.pages);
     *ledger = (lc_ledger){0};
 }
 

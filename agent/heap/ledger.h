@@ -30,8 +30,8 @@ void lc_ledger_free(lc_ledger *ledger);
 uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new);
 void lc_ledger_set_type(lc_ledger *ledger, uint32_t site, uint64_t type);
 
-/* Counts an allocation that stands for `count` of them, and `bytes` in all. */
-void lc_ledger_count(lc_ledger *ledger, uint32_t site, uint64_t bytes, double count);
+/* Counts an allocation at the site of this number, which stands for `count` of them, and `bytes` in all. */
+void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double count);
 
 /* Returns whether the address was not live before. If it was, that block was freed in some way that has no hook. */
 bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
@@ -40,7 +40,7 @@ void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block);
 /* The key is 0 if no such block was live. */
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 
-void lc_ledger_map(lc_ledger *ledger, uint32_t site, uint64_t start, uint64_t size);
+void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size);
 /* Takes whole pages out of the mappings that they overlap. Returns whether there were any. */
 bool lc_ledger_unmap(lc_ledger *ledger, uint64_t start, uint64_t size);
 

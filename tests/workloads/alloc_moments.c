@@ -10,6 +10,8 @@
 
 #include "keep.h"
 
+/* NOLINTBEGIN(clang-analyzer-*,bugprone-signal-handler,cert-sig30-c): on purpose */
+
 #define MOMENT(name)                                                                                                   \
     NOINLINE void name(void) {                                                                                         \
         CHURN(100, 48);                                                                                                \
@@ -134,3 +136,4 @@ int main(int argc, char **argv) {
         raise(SIGKILL);
     }
 }
+/* NOLINTEND(clang-analyzer-*,bugprone-signal-handler,cert-sig30-c) */

@@ -5,6 +5,8 @@
 
 #include "keep.h"
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): on purpose */
+
 static long rounds;
 
 NOINLINE void small(void) {
@@ -45,3 +47,4 @@ int main(int argc, char **argv) {
     work(NULL);
     for (long i = 0; i < count; i++) pthread_join(others[i], NULL);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -8,6 +8,8 @@
 
 #include "keep.h"
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): on purpose */
+
 static void *held;
 
 NOINLINE void first(void) {
@@ -42,3 +44,4 @@ int main(int argc, char **argv) {
     int status;
     REQUIRE(waitpid(child, &status, 0) == child && status == 0 && !stop());
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
