@@ -15,6 +15,7 @@ typedef struct {
     bool quiet;
     bool infer;
     bool wall;
+    bool tui;
     int64_t duration; /* ns, or 0 for no limit */
     lc_allocation_settings allocations;
     uint32_t rate;      /* Hz */
@@ -24,7 +25,8 @@ typedef struct {
     bool limit_given;
     bool json;
     const char *source_file;
-    bool top_down;
+    const char *subject; /* --of */
+    bool top_down, invert;
     const lc_file_format *format;
 
     lc_arena arena; /* for texts that are not argv's */

@@ -1,14 +1,68 @@
+#include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/recorded.h"
 #include "os/process.h"
 #include "record/outside/attach.h"
+#include "ui/tui/tui.h"
 
 static void say_started(pid_t pid) {
     lc_say("recording process %d; Ctrl-C ends the recording, and the process goes on", pid);
+}
+
+static void tell_parent(pid_t pid __attribute__((unused))) {
+    (void)putchar('\n');
+    (void)fflush(stdout);
+}
+
+static int record(const lc_arguments *arguments, pid_t pid) {
+    lc_error error;
+    lc_record_options options = lc_record_options_from(arguments);
+    lc_recording recording;
+    if (!lc_recording_create(&recording, &options, &error)) return lc_say_failure(&error);
+    void (*on_start)(pid_t) = arguments->tui ? tell_parent : arguments->quiet ? NULL : say_started;
+    bool recorded = lc_record_process(&recording, pid, arguments->duration, on_start, &error);
+    if (recorded && !arguments->tui) lc_report_recording(&recording, arguments);
+    int status = !recorded ? lc_say_failure(&error) : recording.saved ? LC_EXIT_OK : LC_EXIT_FAILURE;
+    lc_recording_free(&recording);
+    return status;
+}
+
+/* A child records, and the interface follows its file as it would any other. Ctrl-Z and an editor then stop only us. */
+static int watch(const lc_arguments *arguments, pid_t pid) {
+    lc_error error;
+    int ends[2];
+    if (!lc_tui_can_run(&error)) return lc_say_failure(&error);
+    pid_t recorder = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (recorder < 0) {
+        lc_say("cannot start the recorder; `ulimit -u` may be too low");
+        return LC_EXIT_FAILURE;
+    }
+    if (recorder == 0) {
+        setsid();
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        dup2(ends[1], STDOUT_FILENO);
+        exit(record(arguments, pid));
+    }
+    close(ends[1]);
+    char started, *path = lc_destination_path(lc_record_options_from(arguments).output, pid);
+    bool is_recording = read(ends[0], &started, 1) == 1;
+    bool shown = is_recording && lc_run_tui(&(lc_tui_options){path, &arguments->query, .recent_only = true}, &error);
+    int status = 0;
+    kill(recorder, SIGTERM);
+    waitpid(recorder, &status, 0);
+    if (shown && !arguments->quiet) lc_say(status ? "%s could not be saved whole" : "saved to %s", path);
+    if (is_recording && !shown) lc_say_failure(&error);
+    close(ends[0]);
+    free(path);
+    return shown && !status ? LC_EXIT_OK : LC_EXIT_FAILURE;
 }
 
 int lc_command_attach(const lc_arguments *arguments) {
@@ -24,14 +78,5 @@ int lc_command_attach(const lc_arguments *arguments) {
         return LC_EXIT_USAGE;
     }
     lc_reserve_standard_streams();
-    lc_error error;
-    lc_record_options options = lc_record_options_from(arguments);
-    lc_recording recording;
-    if (!lc_recording_create(&recording, &options, &error)) return lc_say_failure(&error);
-    bool recorded =
-        lc_record_process(&recording, (pid_t)pid, arguments->duration, arguments->quiet ? NULL : say_started, &error);
-    if (recorded) lc_report_recording(&recording, arguments);
-    int status = !recorded ? lc_say_failure(&error) : recording.saved ? LC_EXIT_OK : LC_EXIT_FAILURE;
-    lc_recording_free(&recording);
-    return status;
+    return (arguments->tui ? watch : record)(arguments, (pid_t)pid);
 }

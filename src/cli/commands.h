@@ -43,6 +43,9 @@ int lc_command_tree(const lc_arguments *arguments);
 int lc_command_source(const lc_arguments *arguments);
 int lc_command_info(const lc_arguments *arguments);
 int lc_command_export(const lc_arguments *arguments);
+int lc_command_callers(const lc_arguments *arguments);
+int lc_command_flame(const lc_arguments *arguments);
+int lc_command_tui(const lc_arguments *arguments);
 int lc_command_doctor(const lc_arguments *arguments);
 int lc_command_record_parent(const lc_arguments *arguments);
 

@@ -86,6 +86,18 @@ SETTER(set_limit) {
     return true;
 }
 
+SETTER(set_sort) {
+    size_t index;
+    if (!choose(option, value, &index, error)) return false;
+    arguments->query.order.column = (lc_sort_column)index;
+    return true;
+}
+
+SETTER(set_subject) {
+    arguments->subject = value;
+    return lc_pattern_check(value, error);
+}
+
 SETTER(set_grouping) {
     size_t index;
     if (!choose(option, value, &index, error)) return false;
@@ -162,12 +174,18 @@ static const char *format_choice(size_t index) {
     return lc_writable_format(index) ? lc_writable_format(index)->name : NULL;
 }
 
+static const char *sort_choice(size_t index) {
+    return index < LC_SORT_COUNT ? lc_sort_name((lc_sort_column)index) : NULL;
+}
+
 static const char *grouping_choice(size_t index) {
     return index < LC_GROUPING_COUNT ? lc_grouping_name((lc_grouping)index) : NULL;
 }
 
 const lc_option lc_options[] = {
     {"seconds", 0, LC_OPTIONS_ATTACH, "N", "End the recording after this long.", set_duration, 0, NULL},
+    {"tui", 0, LC_OPTIONS_ATTACH, NULL, "Watch its costliest lines as they change. Quitting ends the recording.",
+     set_flag, FIELD(tui), NULL},
     {"output", 'o', LC_OPTIONS_RECORD, "FILE",
      "Where to save the profile. The default is linecost.lcp, and the previous one is kept as linecost.lcp.old. "
      "%p, %h and %r stand for the pid, the host and the rank.",
@@ -193,6 +211,13 @@ const lc_option lc_options[] = {
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
     {"top-down", 0, LC_OPTIONS_TREE, NULL, "Put each of my lines under the line that called it.", set_flag,
      FIELD(top_down), NULL},
+    {"invert", 0, LC_OPTIONS_TREE, NULL, "Put each line above the lines that called it.", set_flag, FIELD(invert),
+     NULL},
+    {"of", 0, LC_OPTIONS_SUBJECT, "PATTERN", "The function, line, file or module to ask about.", set_subject, 0, NULL},
+    {"sort", 0, LC_OPTIONS_ORDER, "COLUMN",
+     "What to sort by. The default, cost, is self in a table and total in a tree.", set_sort, 0, sort_choice},
+    {"reverse", 0, LC_OPTIONS_ORDER, NULL, "Sort the other way: the cheapest first, or from z to a.", set_flag,
+     FIELD(query.order.reversed), NULL},
     {"file", 0, LC_OPTIONS_SOURCE, "PATH", "Show this file, whole. The end of its path is enough.", set_source_file, 0,
      NULL},
     {"to", 0, LC_OPTIONS_EXPORT, "FORMAT", "The format to write.", set_format, 0, format_choice},

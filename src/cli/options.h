@@ -17,6 +17,8 @@ enum {
     LC_OPTIONS_TREE = 1 << 7,
     LC_OPTIONS_HELP = 1 << 8,
     LC_OPTIONS_ATTACH = 1 << 9,
+    LC_OPTIONS_SUBJECT = 1 << 10,
+    LC_OPTIONS_ORDER = 1 << 11,
 };
 
 typedef struct lc_option lc_option;

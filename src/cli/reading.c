@@ -27,13 +27,19 @@ static lc_profile *load_for_chart(const char *path, lc_error *error) {
     return timed ? timed : profile;
 }
 
-static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *error) {
-    const char *path = arguments->operand_count ? arguments->operands[0] : LC_DEFAULT_PROFILE;
-    if (arguments->operand_count || access(path, F_OK) == 0)
-        return charts && !arguments->query.by_time ? load_for_chart(path, error)
-                                                   : lc_load_profile(path, !arguments->query.by_time, error);
-    lc_error_set(error, "there is no %s here. Name a profile, or record one with: linecost run COMMAND", path);
+const char *lc_profile_path(const lc_arguments *arguments, lc_error *error) {
+    if (arguments->operand_count) return arguments->operands[0];
+    if (access(LC_DEFAULT_PROFILE, F_OK) == 0) return LC_DEFAULT_PROFILE;
+    lc_error_set(error,
+                 "there is no " LC_DEFAULT_PROFILE " here. Name a profile, or record one with: linecost run COMMAND");
     return NULL;
+}
+
+static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *error) {
+    const char *path = lc_profile_path(arguments, error);
+    if (!path) return NULL;
+    return charts && !arguments->query.by_time ? load_for_chart(path, error)
+                                               : lc_load_profile(path, !arguments->query.by_time, error);
 }
 
 static int read_and_show(const lc_arguments *arguments, bool charts,

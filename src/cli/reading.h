@@ -12,6 +12,9 @@ typedef struct {
     lc_terminal terminal; /* standard output */
 } lc_reading;
 
+/* The one that was named, or else the default if it exists. */
+const char *lc_profile_path(const lc_arguments *arguments, lc_error *error);
+
 /* Loads the profile, applies the query, says its warnings, and calls `show`. Returns the exit status. */
 int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error));
 

@@ -1,23 +1,13 @@
-#include <sys/stat.h>
-
 #include "cli/reading.h"
 #include "os/file.h"
 #include "ui/text/json.h"
 
-enum { USUAL_LINES = 20, LARGEST_SOURCE = 64 << 20 };
-
-/* A profile can name any path, and a pipe or a device would never end. */
-static bool read_source(const char *path, lc_buffer *contents) {
-    struct stat status;
-    lc_error ignored;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           lc_read_file(path, LARGEST_SOURCE, contents, &ignored);
-}
+enum { USUAL_LINES = 20 };
 
 static bool show(lc_reading *reading, lc_error *error) {
     const char *file = reading->arguments->source_file;
     lc_listing_view view =
-        lc_view_listing(&reading->selection, file, lc_reading_limit(reading, USUAL_LINES), read_source);
+        lc_view_listing(&reading->selection, file, lc_reading_limit(reading, USUAL_LINES), lc_read_source_file);
     lc_listing_add_beside(&view, &reading->arguments->query);
     bool fine = view.files.count || !reading->selection.cost.samples;
     if (!fine && file)

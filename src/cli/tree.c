@@ -6,7 +6,8 @@ enum { USUAL_ROWS = 40 };
 static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
     /* With library frames among the roots, a tree by line would be a flat list. */
     bool top_down = reading->arguments->top_down || reading->selection.shows_libraries;
-    lc_outline_view view = lc_view_outline(&reading->selection, top_down ? LC_TREE_TOP_DOWN : LC_TREE_BY_LINE,
+    lc_tree_shape shape = reading->arguments->invert ? LC_TREE_INVERTED : top_down ? LC_TREE_TOP_DOWN : LC_TREE_BY_LINE;
+    lc_outline_view view = lc_view_outline(&reading->selection, shape, reading->arguments->query.order,
                                            lc_reading_limit(reading, USUAL_ROWS));
     if (reading->arguments->json)
         lc_json_outline(stdout, &view);

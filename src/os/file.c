@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 14 };
+enum { READ_BYTES = 1 << 14, LARGEST_SOURCE = 64 << 20 };
 
 static bool too_large(const char *name, size_t limit, lc_error *error) {
     return lc_fail(error, "%s is larger than the limit of %zu bytes", name, limit);
@@ -54,6 +54,13 @@ ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) {
     text[LC_MAX(length, 0)] = '\0';
     errno = cause;
     return length;
+}
+
+bool lc_read_source_file(const char *path, lc_buffer *contents) {
+    struct stat status;
+    lc_error ignored;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           lc_read_file(path, LARGEST_SOURCE, contents, &ignored);
 }
 
 bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error) {

@@ -14,6 +14,9 @@ bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error 
 /* For the short files of /proc: what one read gives, terminated. Returns its length, or -1 with the cause in errno. */
 ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) LC_PRINTF(3, 4);
 
+/* For a path that a profile names: only a plain file is read, since a pipe or a device would never end. */
+bool lc_read_source_file(const char *path, lc_buffer *contents);
+
 bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error);
 
 #endif

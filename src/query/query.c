@@ -17,3 +17,8 @@ const char *lc_grouping_name(lc_grouping by) {
     };
     return names[by];
 }
+
+const char *lc_sort_name(lc_sort_column column) {
+    static const char *const names[LC_SORT_COUNT] = {"cost", "self", "total", "name", "why"};
+    return names[column];
+}

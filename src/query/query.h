@@ -36,6 +36,14 @@ typedef enum {
     LC_GROUPING_COUNT,
 } lc_grouping;
 
+/* The first is each view's own order: by `self` in a table, and by `total` in a tree. */
+typedef enum { LC_SORT_COST, LC_SORT_SELF, LC_SORT_TOTAL, LC_SORT_NAME, LC_SORT_WHY, LC_SORT_COUNT } lc_sort_column;
+
+typedef struct {
+    lc_sort_column column;
+    bool reversed; /* from the usual: the largest value first, or names from a to z */
+} lc_order;
+
 typedef struct {
     const char *metric;
     bool all;
@@ -45,11 +53,13 @@ typedef struct {
     bool by_time;
     int64_t from, to; /* ns; `to` is the first time that is left out */
     lc_grouping by;
+    lc_order order;
     size_t limit; /* rows; 0 is all */
 } lc_query;
 
 /* The option that sets a filter, without its dashes. */
 const char *lc_filter_name(lc_filter_kind kind);
 const char *lc_grouping_name(lc_grouping by);
+const char *lc_sort_name(lc_sort_column column);
 
 #endif

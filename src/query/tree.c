@@ -1,6 +1,5 @@
 #include "query/tree.h"
 
-#include "base/map.h"
 #include "query/group.h"
 
 enum { TOP, REST };
@@ -14,8 +13,8 @@ typedef struct {
     const lc_selection *selection;
     lc_tree tree;
     LC_ARRAY(branch_state) states;
-    uint32_t *frame_keys; /* small numbers, from 1 */
-    lc_map keys, children, calls;
+    lc_frame_numbers numbers;
+    lc_map children, calls;
 } builder;
 
 /* Where a node's samples lie, and the branch of its innermost shown frame. */
@@ -23,13 +22,22 @@ typedef struct {
     uint32_t branch, shown;
 } place;
 
-static uint32_t key_of(builder *build, lc_frame_id frame) {
-    if (build->frame_keys[frame]) return build->frame_keys[frame];
-    lc_frame_mark mark = build->selection->marks[frame];
-    uint64_t full = lc_frame_key(build->selection->profile, frame, mark.mine ? LC_BY_LINE : LC_BY_FUNCTION);
-    uint32_t *key = lc_map_at(&build->keys, full);
-    if (!*key) *key = (uint32_t)build->keys.count;
-    return build->frame_keys[frame] = *key * 2 + mark.mine;
+lc_frame_numbers lc_frame_numbers_for(const lc_selection *selection) {
+    return (lc_frame_numbers){selection, lc_alloc(selection->profile->frames.count, sizeof(uint32_t)), {0}};
+}
+
+uint32_t lc_frame_number(lc_frame_numbers *numbers, lc_frame_id frame) {
+    if (numbers->by_frame[frame]) return numbers->by_frame[frame];
+    const lc_selection *selection = numbers->selection;
+    uint32_t *number =
+        lc_map_at(&numbers->by_key, lc_frame_key(selection->profile, frame, lc_tree_grouping(selection, frame)));
+    if (!*number) *number = (uint32_t)numbers->by_key.count;
+    return numbers->by_frame[frame] = *number * 2 + selection->marks[frame].mine;
+}
+
+void lc_frame_numbers_free(lc_frame_numbers *numbers) {
+    free(numbers->by_frame);
+    lc_map_free(&numbers->by_key);
 }
 
 /* A function that merely appears twice, as a dispatcher does, is no recursion: the same caller must call it again. */
@@ -51,7 +59,7 @@ static uint32_t add_branch(builder *build, uint32_t parent, lc_frame_id frame, u
 }
 
 static uint32_t enter(builder *build, uint32_t parent, lc_frame_id frame) {
-    uint32_t key = key_of(build, frame);
+    uint32_t key = lc_frame_number(&build->numbers, frame);
     uint32_t *child = lc_map_at(&build->children, lc_pair(parent, key));
     if (!*child) *child = repeated_call(build, parent, key);
     if (!*child) *child = add_branch(build, parent, frame, key);
@@ -93,13 +101,11 @@ static int cheapest_first(const void *left, const void *right) {
     return (a->branch < b->branch) - (a->branch > b->branch);
 }
 
-static void sum_and_link(lc_tree *tree) {
+void lc_link_branches(lc_tree *tree) {
     lc_branch *branches = tree->items;
     ranked *order = lc_alloc(tree->count, sizeof *order);
     size_t count = 0;
     for (uint32_t id = (uint32_t)tree->count - 1; id > TOP; id--) {
-        lc_cost_add(&branches[branches[id].parent].total, branches[id].total);
-        lc_causes_add(&branches[branches[id].parent].causes, &branches[id].causes);
         if (branches[id].total.samples) order[count++] = (ranked){branches[id].total.value, id};
     }
     qsort(order, count, sizeof *order, cheapest_first);
@@ -112,16 +118,19 @@ static void sum_and_link(lc_tree *tree) {
 }
 
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape) {
-    builder build = {.selection = selection};
-    build.frame_keys = lc_alloc(selection->profile->frames.count, sizeof *build.frame_keys);
+    builder build = {.selection = selection, .numbers = lc_frame_numbers_for(selection)};
     add_branch(&build, TOP, 0, 0);
     add_branch(&build, TOP, 0, 0);
     place_nodes(&build, shape);
-    sum_and_link(&build.tree);
+    lc_branch *branches = build.tree.items;
+    for (uint32_t id = (uint32_t)build.tree.count - 1; id > TOP; id--) {
+        lc_cost_add(&branches[branches[id].parent].total, branches[id].total);
+        lc_causes_add(&branches[branches[id].parent].causes, &branches[id].causes);
+    }
+    lc_link_branches(&build.tree);
     LC_ARRAY_FREE(build.states);
-    lc_map_free(&build.keys);
     lc_map_free(&build.children);
     lc_map_free(&build.calls);
-    free(build.frame_keys);
+    lc_frame_numbers_free(&build.numbers);
     return build.tree;
 }

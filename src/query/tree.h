@@ -6,11 +6,13 @@
 #ifndef LC_QUERY_TREE_H
 #define LC_QUERY_TREE_H
 
+#include "base/map.h"
 #include "query/selection.h"
 
 typedef enum {
     LC_TREE_BY_LINE,  /* every shown frame is a root, above the library code that it called */
     LC_TREE_TOP_DOWN, /* every shown frame lies under its caller */
+    LC_TREE_INVERTED, /* every shown frame lies under its callee: see inverted.h */
 } lc_tree_shape;
 
 typedef struct {
@@ -26,6 +28,24 @@ typedef struct {
 /* Branch 0 is above the roots. A branch with no samples is nobody's child. The caller frees the array. */
 typedef LC_ARRAY(lc_branch) lc_tree;
 
+/* For the first two shapes. */
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape);
+/* Links each branch that has samples to its parent and siblings. */
+void lc_link_branches(lc_tree *tree);
+
+static inline lc_grouping lc_tree_grouping(const lc_selection *selection, lc_frame_id frame) {
+    return selection->marks[frame].mine ? LC_BY_LINE : LC_BY_FUNCTION;
+}
+
+/* Small numbers, other than 0, that are equal for the frames that a tree does not tell apart. */
+typedef struct {
+    const lc_selection *selection;
+    uint32_t *by_frame;
+    lc_map by_key;
+} lc_frame_numbers;
+
+lc_frame_numbers lc_frame_numbers_for(const lc_selection *selection);
+uint32_t lc_frame_number(lc_frame_numbers *numbers, lc_frame_id frame);
+void lc_frame_numbers_free(lc_frame_numbers *numbers);
 
 #endif

@@ -17,7 +17,7 @@ int lc_own_rank(void) {
     return -1;
 }
 
-static char *expand(const char *pattern, pid_t pid) {
+char *lc_destination_path(const char *pattern, pid_t pid) {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     lc_buffer path = {0};
@@ -34,7 +34,7 @@ static char *expand(const char *pattern, pid_t pid) {
 
 bool lc_destination_open(lc_destination *destination, const char *pattern, pid_t pid, lc_error *error) {
     if (!*pattern) return lc_fail(error, "the name of the output file is empty");
-    destination->path = expand(pattern, pid);
+    destination->path = lc_destination_path(pattern, pid);
     if (lc_output_open(&destination->file, destination->path, error)) return true;
     free(destination->path);
     *destination = (lc_destination){0};

@@ -13,7 +13,10 @@ typedef struct {
     lc_output file;
 } lc_destination;
 
-/* In the pattern, %p stands for `pid`, %h for the host, %r for the rank and %% for a percent sign. */
+/* In the pattern, %p stands for `pid`, %h for the host, %r for the rank and %% for a percent sign.
+   The caller frees the path. */
+char *lc_destination_path(const char *pattern, pid_t pid);
+
 bool lc_destination_open(lc_destination *destination, const char *pattern, pid_t pid, lc_error *error);
 /* Moves the draft into place. What was there becomes PATH.old. On failure the draft is the profile. */
 bool lc_destination_publish(lc_destination *destination, lc_error *error);

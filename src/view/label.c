@@ -99,6 +99,7 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
         label.line = function->line;
     } else if (frame->file && frame->line) {
         label.line = frame->line;
+        label.is_line = true;
         label.name = lc_arena_format(&labeller->arena, "%s:%u", short_path(labeller, label.file), frame->line);
         label.source = source_line(labeller, frame);
         label.findings = lc_findings_at(&labeller->findings, frame->file, frame->line);
@@ -118,7 +119,8 @@ lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping b
     const lc_context *context = &profile->contexts.items[id];
     const lc_thread *thread = &profile->threads.items[context->thread];
     const lc_process *process = &profile->processes.items[thread->process];
-    if (by == LC_BY_THREAD) return (lc_label){.name = name_and_id(labeller, thread->name, thread->tid)};
+    if (by == LC_BY_THREAD)
+        return (lc_label){.name = name_and_id(labeller, thread->name, thread->tid), .tid = thread->tid};
     if (by == LC_BY_PROCESS) return (lc_label){.name = name_and_id(labeller, process->name, process->pid)};
     return (lc_label){.name = lc_profile_text(profile, by == LC_BY_TYPE ? context->type : context->zone)};
 }

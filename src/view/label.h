@@ -12,11 +12,20 @@ typedef struct {
     const char *name;
     const char *function, *signature, *file, *module;
     uint32_t line;
+    uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */
     lc_line_findings findings;
     bool mine;
+    bool is_line; /* its name is `file:line` */
     bool is_rest; /* it stands for the samples that have no row of their own */
 } lc_label;
+
+/* What is worth showing after the name: its source, or else where it belongs. It may be NULL. */
+static inline const char *lc_label_detail(const lc_label *label) {
+    if (label->source) return label->source;
+    if (label->is_line) return label->function;
+    return label->module != label->name ? label->module : NULL;
+}
 
 typedef struct {
     const lc_selection *selection;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "query/group.h"
+#include "view/order.h"
 
 /* The report leaves out rows below this share, once it has a few. */
 #define SMALLEST_HIGHLIGHT 0.005
@@ -10,10 +11,14 @@
 #define LARGE_BESIDE 0.25
 enum { FEWEST_HIGHLIGHTS = 3 };
 
+static lc_label label_of(lc_top_view *view, const lc_group *group) {
+    return lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
+                                      : lc_label_context(&view->labeller, group->context, view->by);
+}
+
 static void add_row(lc_top_view *view, const lc_group *group) {
     lc_top_row row = {.self = group->self, .causes = group->causes, .total = group->total};
-    row.label = lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
-                                           : lc_label_context(&view->labeller, group->context, view->by);
+    row.label = label_of(view, group);
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
     lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), row.beside);
@@ -34,22 +39,42 @@ static lc_top_view empty_view(const lc_selection *selection, const lc_query *que
                          .labeller = lc_labeller_for(selection)};
 }
 
-static lc_top_view top(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
+/* They come sorted by self. */
+static void sort_groups(lc_top_view *view, lc_groups *groups, lc_order order) {
+    if (order.column <= LC_SORT_SELF && !order.reversed) return;
+    lc_sort_key *keys = lc_alloc(groups->count, sizeof *keys);
+    for (size_t i = 0; i < groups->count; i++) {
+        const lc_group *each = &groups->items[i];
+        lc_label label = order.column == LC_SORT_NAME ? label_of(view, each) : (lc_label){0};
+        keys[i] = lc_sort_key_for(order, each->self.value, each->total, &each->causes, &label);
+    }
+    lc_sort_rows(groups->items, sizeof *groups->items, keys, groups->count, order);
+    free(keys);
+}
+
+static lc_top_view top(const lc_selection *selection, const lc_query *query, lc_grouping by, lc_order order,
+                       size_t limit) {
     lc_top_view view = empty_view(selection, query, by);
     lc_groups groups = lc_group_by(selection, by);
-    for (size_t i = 0; i < groups.count; i++)
-        (!limit || (view.rows.count < limit && groups.items[i].self.samples) ? add_row : leave_out)(&view,
-                                                                                                    &groups.items[i]);
+    sort_groups(&view, &groups, order);
+    for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
+        bool matters = group->self.samples || order.column == LC_SORT_TOTAL;
+        (!limit || (view.rows.count < limit && matters) ? add_row : leave_out)(&view, group);
+    }
     LC_ARRAY_FREE(groups);
     return view;
 }
 
+lc_top_view lc_view_sorted_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit) {
+    return top(selection, NULL, by, order, limit);
+}
+
 lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit) {
-    return top(selection, NULL, by, limit);
+    return top(selection, NULL, by, (lc_order){0}, limit);
 }
 
 lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit) {
-    return top(selection, query, query->by, limit);
+    return top(selection, query, query->by, query->order, limit);
 }
 
 static bool is_large_beside(const lc_top_view *view, const lc_group *group) {

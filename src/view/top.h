@@ -27,6 +27,7 @@ typedef struct {
 
 /* A limit of 0 keeps every row, even those with no cost of their own. */
 lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit);
+lc_top_view lc_view_sorted_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit);
 /* Likewise, with other metrics beside it. The selection must be that of the query. */
 lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit);
 

@@ -52,7 +52,7 @@ static void check_top(const lc_selection *selection, const reference *truth) {
 }
 
 static void check_outline(const lc_selection *selection, lc_tree_shape shape, const reference *truth) {
-    lc_outline_view view = lc_view_outline(selection, shape, 0);
+    lc_outline_view view = lc_view_outline(selection, shape, (lc_order){0}, 0);
     double charged[PLACES] = {0};
     uint32_t lines[16] = {0}; /* by depth: the line that pays */
     for (size_t i = 0; i < view.rows.count; i++) {
@@ -66,7 +66,7 @@ static void check_outline(const lc_selection *selection, lc_tree_shape shape, co
     }
     for (size_t place = 0; place < PLACES; place++) assert_true(charged[place] == truth->self[place]);
     lc_outline_view_free(&view);
-    view = lc_view_outline(selection, shape, 3);
+    view = lc_view_outline(selection, shape, (lc_order){0}, 3);
     assert_in_range(view.rows.count, truth->whole > 0, 3);
     lc_outline_view_free(&view);
 }

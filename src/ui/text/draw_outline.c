@@ -3,7 +3,7 @@
 #include "ui/text/table.h"
 #include "view/units.h"
 
-enum { INDENT = 2, LEAST_ROOM = 4 };
+enum { INDENT = 2 };
 
 typedef struct {
     lc_terminal *terminal;
@@ -25,22 +25,6 @@ static void write_guides(const outline_page *page, const lc_outline_row *row, lc
         lc_buffer_add_text(guides, row->is_last ? (unicode ? "└ " : "` ") : (unicode ? "├ " : "+ "));
 }
 
-static void write_name(const outline_page *page, const lc_outline_row *row, lc_buffer *name) {
-    const char *arrow = page->terminal->unicode ? "→" : ">";
-    lc_buffer_add_text(name, row->label.name);
-    if (row->chain_length > 1) lc_buffer_format(name, " %s (%u more)", arrow, row->chain_length - 1);
-    if (row->chain_length) lc_buffer_format(name, " %s %s", arrow, row->chain_end);
-    /* Twice is usually one overload calling another. */
-    if (row->recursion > 2) lc_buffer_format(name, " (%s deep)", lc_count_figure(row->recursion).text);
-}
-
-/* Returns the room that is left. */
-static int put_within(lc_terminal *terminal, lc_style style, const char *text, int room) {
-    int width = LC_MIN(lc_text_width(terminal, text), room);
-    if (room >= LEAST_ROOM) lc_put_fitted(terminal, style, text, width, LC_KEEP_START);
-    return room - width;
-}
-
 static void draw_row(outline_page *page, const lc_outline_row *row) {
     lc_terminal *terminal = page->terminal;
     const lc_selection *selection = page->view->selection;
@@ -57,28 +41,22 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
     page->continues.items[row->depth] = !row->is_last;
     lc_buffer guides = {0}, name = {0};
     write_guides(page, row, &guides);
-    write_name(page, row, &name);
-    room = put_within(terminal, LC_DIM, lc_buffer_text(&guides), room);
-    room = put_within(terminal,
-                      row->label.is_rest ? LC_DIM
-                      : row->label.mine  ? LC_PLACE
-                                         : LC_PLAIN,
-                      lc_buffer_text(&name), room);
+    lc_outline_write_name(page->view, row, terminal->unicode, &name);
+    room = lc_put_within(terminal, LC_DIM, lc_buffer_text(&guides), room);
+    room = lc_put_within(terminal, lc_style_for_label(&row->label), lc_buffer_text(&name), room);
     LC_ARRAY_FREE(guides);
     LC_ARRAY_FREE(name);
 
-    const char *detail = row->label.source ? row->label.source
-                         : row->label.mine ? row->label.function
-                                           : row->label.module;
+    const char *detail = lc_label_detail(&row->label);
     /* Library rows would only repeat their line's cause. */
     lc_figure why = {{0}};
     if (row->label.mine || !row->depth) why = lc_why_figure(selection, &row->causes, lc_is_narrow(terminal));
     int why_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
     if (why_width > room) why_width = 0;
     room -= why_width;
-    if (detail && room >= 2 + LEAST_ROOM) {
+    if (detail && room >= 2 + LC_LEAST_ROOM) {
         lc_put_spaces(terminal, 2);
-        put_within(terminal, row->label.source ? LC_PLAIN : LC_DIM, detail, room - 2);
+        lc_put_within(terminal, row->label.source ? LC_PLAIN : LC_DIM, detail, room - 2);
     }
     lc_put_spaces(terminal, 2);
     if (why_width) lc_put(terminal, row->label.is_rest ? LC_DIM : LC_CAUSE, why.text);

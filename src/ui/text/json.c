@@ -143,6 +143,24 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
     end_view(json, stream);
 }
 
+static void put_call_rows(yajl_gen json, const lc_call_rows *rows) {
+    for (const lc_call_row *row = rows->items; row < rows->items + rows->count; row++) {
+        start_row(json, &row->label, NAN, row->cost.value);
+        put_causes(json, &row->causes);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+void lc_json_callers(FILE *stream, const lc_callers_view *view) {
+    yajl_gen json = start_view(stream, view->selection, "callers");
+    put_call_rows(json, &view->callers);
+    yajl_gen_array_open(key(json, "callees"));
+    put_call_rows(json, &view->callees);
+    number_field(json, "matched", view->total.value);
+    end_document(json, stream);
+}
+
 void lc_json_outline(FILE *stream, const lc_outline_view *view) {
     yajl_gen json = start_view(stream, view->selection, "rows");
     for (size_t i = 0; i < view->rows.count; i++) {

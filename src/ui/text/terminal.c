@@ -57,18 +57,54 @@ int lc_text_width(const lc_terminal *terminal, const char *text) {
     return width_between(terminal, text, text + strlen(text));
 }
 
-/* The eight basic colours follow the user's theme, so they suit light backgrounds too. */
+lc_look lc_look_of(lc_style style) {
+    enum { OWN = -1, BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE };
+    static const lc_look looks[LC_STYLE_COUNT] = {
+        [LC_PLAIN] = {OWN, OWN},
+        [LC_BOLD] = {OWN, OWN, .bold = true},
+        [LC_DIM] = {OWN, OWN, .dim = true},
+        [LC_HOT] = {RED, OWN},
+        [LC_WARM] = {YELLOW, OWN},
+        [LC_COOL] = {GREEN, OWN},
+        [LC_PLACE] = {CYAN, OWN},
+        [LC_WARNING] = {YELLOW, OWN},
+        [LC_CAUSE] = {MAGENTA, OWN},
+        [LC_LIBRARY_BLOCK] = {BLACK, WHITE},
+        [LC_BLOCK + LC_CAUSE_NONE] = {BLACK, GREEN},
+        [LC_BLOCK + LC_CAUSE_DISPATCH] = {WHITE, RED},
+        [LC_BLOCK + LC_CAUSE_EXCEPTION] = {YELLOW, RED},
+        [LC_BLOCK + LC_CAUSE_ALLOC] = {BLACK, YELLOW},
+        [LC_BLOCK + LC_CAUSE_GC] = {RED, YELLOW},
+        [LC_BLOCK + LC_CAUSE_COMPILE] = {WHITE, BLUE},
+        [LC_BLOCK + LC_CAUSE_LOCK] = {WHITE, MAGENTA},
+        [LC_BLOCK + LC_CAUSE_SPIN] = {BLACK, MAGENTA},
+        [LC_BLOCK + LC_CAUSE_SYSTEM] = {WHITE, BLACK},
+        [LC_BLOCK + LC_CAUSE_NATIVE] = {BLACK, CYAN},
+    };
+    return looks[style];
+}
+
+static void start_style(FILE *stream, lc_look look) {
+    if (look.bold || look.dim) (void)fprintf(stream, "\033[%dm", look.bold ? 1 : 2);
+    if (look.foreground >= 0) (void)fprintf(stream, "\033[3%dm", look.foreground);
+    if (look.background >= 0) (void)fprintf(stream, "\033[4%dm", look.background);
+}
+
+static void write_bytes(lc_terminal *terminal, lc_style style, const char *bytes, size_t length) {
+    if (terminal->paint)
+        terminal->paint(terminal, style, bytes, length);
+    else
+        (void)fwrite(bytes, 1, length, terminal->stream);
+}
+
 static void put_between(lc_terminal *terminal, lc_style style, const char *text, const char *end) {
-    static const char *const codes[] = {[LC_BOLD] = "1",  [LC_DIM] = "2",    [LC_HOT] = "31",     [LC_WARM] = "33",
-                                        [LC_COOL] = "32", [LC_PLACE] = "36", [LC_WARNING] = "33", [LC_CAUSE] = "35"};
     if (text == end) return;
-    (void)fprintf(terminal->stream, "%*s", terminal->owed_spaces, "");
-    terminal->owed_spaces = 0;
-    bool styled = terminal->colour && style != LC_PLAIN;
-    if (styled) (void)fprintf(terminal->stream, "\033[%sm", codes[style]);
+    for (; terminal->owed_spaces; terminal->owed_spaces--) write_bytes(terminal, LC_PLAIN, " ", 1);
+    bool styled = terminal->stream && terminal->colour && style != LC_PLAIN;
+    if (styled) start_style(terminal->stream, lc_look_of(style));
     while (text < end) {
         glyph drawn = next_glyph(terminal, &text);
-        (void)fwrite(drawn.bytes, 1, drawn.length, terminal->stream);
+        write_bytes(terminal, style, drawn.bytes, drawn.length);
     }
     if (styled) (void)fputs("\033[m", terminal->stream);
 }
@@ -83,7 +119,7 @@ void lc_put_spaces(lc_terminal *terminal, int count) {
 
 void lc_end_line(lc_terminal *terminal) {
     terminal->owed_spaces = 0;
-    (void)fputc('\n', terminal->stream);
+    write_bytes(terminal, LC_PLAIN, "\n", 1);
 }
 
 void lc_put_line(lc_terminal *terminal, lc_style style, const char *format, ...) {
@@ -124,6 +160,13 @@ void lc_put_fitted(lc_terminal *terminal, lc_style style, const char *text, int 
     if (fit == LC_ALIGN_RIGHT) lc_put_spaces(terminal, width - whole);
     lc_put(terminal, style, text);
     if (fit != LC_ALIGN_RIGHT) lc_put_spaces(terminal, width - whole);
+}
+
+int lc_put_within(lc_terminal *terminal, lc_style style, const char *text, int room) {
+    if (room < LC_LEAST_ROOM) return room;
+    int width = LC_MIN(lc_text_width(terminal, text), room);
+    lc_put_fitted(terminal, style, text, width, LC_KEEP_START);
+    return room - width;
 }
 
 void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int indent) {

@@ -3,18 +3,45 @@
 #define LC_UI_TEXT_TERMINAL_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "query/cause.h"
 
-typedef enum { LC_PLAIN, LC_BOLD, LC_DIM, LC_HOT, LC_WARM, LC_COOL, LC_PLACE, LC_WARNING, LC_CAUSE } lc_style;
+typedef enum {
+    LC_PLAIN,
+    LC_BOLD,
+    LC_DIM,
+    LC_HOT,
+    LC_WARM,
+    LC_COOL,
+    LC_PLACE,
+    LC_WARNING,
+    LC_CAUSE,
+    LC_LIBRARY_BLOCK, /* the boxes of a flame graph */
+    LC_BLOCK,         /* plus an lc_cause */
+    LC_STYLE_COUNT = LC_BLOCK + LC_CAUSE_COUNT,
+} lc_style;
 
+/* Only the eight basic colours, which follow the user's theme and so suit light backgrounds too. */
 typedef struct {
+    int8_t foreground, background; /* ANSI's numbers, or -1 for the terminal's own */
+    bool bold, dim;
+} lc_look;
+
+lc_look lc_look_of(lc_style style);
+
+typedef struct lc_terminal lc_terminal;
+struct lc_terminal {
     FILE *stream;
+    /* Or else, for a screen: takes harmless text, and "\n" to end a line. */
+    void (*paint)(lc_terminal *terminal, lc_style style, const char *bytes, size_t length);
     int width;
     bool colour, unicode;
-    int owed_spaces; /* held back until text follows, so that no line ends in spaces */
-} lc_terminal;
+    bool highlighted; /* on a screen, what is drawn now is the selection */
+    int owed_spaces;  /* held back until text follows, so that no line ends in spaces */
+};
 
 /* The width is COLUMNS, or the terminal's, or 80. */
 lc_terminal lc_terminal_for(FILE *stream);
@@ -30,6 +57,11 @@ typedef enum { LC_KEEP_START, LC_KEEP_END, LC_ALIGN_RIGHT } lc_fit;
 
 /* Takes exactly `width` columns: pads the text, or cuts it and marks the cut. */
 void lc_put_fitted(lc_terminal *terminal, lc_style style, const char *text, int width, lc_fit fit);
+
+enum { LC_LEAST_ROOM = 4 };
+
+/* Cuts the text to the room, or leaves it out where there is too little. Returns the room that is left. */
+int lc_put_within(lc_terminal *terminal, lc_style style, const char *text, int room);
 
 /* Breaks at spaces, and ends the line. The cursor is at column `indent`, where later lines start too. */
 void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int indent);

@@ -1,0 +1,48 @@
+#include "query/callers.h"
+
+#include "query/tree.h"
+
+typedef struct {
+    bool is_under_match;
+    lc_frame_id caller; /* above a match, the last shown frame so far */
+    lc_frame_id callee;
+} position;
+
+static void charge(lc_neighbours *list, lc_map *rows, lc_frame_numbers *numbers, lc_frame_id frame,
+                   const lc_node *node) {
+    uint32_t *row = lc_map_at(rows, frame ? lc_frame_number(numbers, frame) : 0);
+    if (!*row) {
+        LC_PUSH(*list, (lc_neighbour){.frame = frame});
+        *row = (uint32_t)list->count;
+    }
+    lc_cost_add(&list->items[*row - 1].cost, node->self);
+    list->items[*row - 1].causes.of[node->cause] += node->self.value;
+}
+
+lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *matches) {
+    lc_neighbourhood found = {0};
+    lc_frame_numbers numbers = lc_frame_numbers_for(selection);
+    lc_map caller_rows = {0}, callee_rows = {0};
+    position *positions = lc_alloc(selection->node_count, sizeof *positions);
+    for (uint32_t index = 1; index < selection->node_count; index++) {
+        const lc_node *node = &selection->nodes[index];
+        position here = positions[node->parent];
+        lc_role role = selection->marks[node->frame].role;
+        if (matches[node->frame])
+            here = (position){true, here.caller, 0};
+        else if (!here.is_under_match && role == LC_ROLE_SHOWN)
+            here.caller = node->frame;
+        else if (here.is_under_match && !here.callee && role != LC_ROLE_HIDDEN)
+            here.callee = node->frame;
+        positions[index] = here;
+        if (!here.is_under_match || !node->self.samples) continue;
+        lc_cost_add(&found.total, node->self);
+        charge(&found.callers, &caller_rows, &numbers, here.caller, node);
+        charge(&found.callees, &callee_rows, &numbers, here.callee, node);
+    }
+    free(positions);
+    lc_map_free(&caller_rows);
+    lc_map_free(&callee_rows);
+    lc_frame_numbers_free(&numbers);
+    return found;
+}

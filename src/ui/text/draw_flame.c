@@ -1,0 +1,82 @@
+#include "ui/text/draw_flame.h"
+
+#include "view/units.h"
+
+enum { NARROWEST_NAME = 3 };
+
+lc_label lc_label_box(const lc_flame_picture *picture, const lc_flame_box *box) {
+    if (!box->branch) return (lc_label){.name = "all", .is_rest = true};
+    lc_frame_id frame = picture->tree->items[box->branch].frame;
+    return lc_label_frame(picture->labeller, frame, lc_tree_grouping(picture->labeller->selection, frame));
+}
+
+static lc_style style_of(const lc_flame_picture *picture, const lc_flame_box *box) {
+    bool mine = picture->labeller->selection->marks[picture->tree->items[box->branch].frame].mine;
+    return box->cause || mine ? (lc_style)(LC_BLOCK + box->cause) : LC_LIBRARY_BLOCK;
+}
+
+/* The fullest of these that fits: `file:line function share`, `file:line share`, `file:line`. */
+static char *text_of(const lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box, int room) {
+    lc_label label = lc_label_box(picture, box);
+    const lc_branch *branches = picture->tree->items;
+    lc_figure share =
+        lc_share_figure(branches[box->branch].total.value, branches[picture->boxes->items->branch].total.value);
+    const char *more = label.is_line ? label.function : NULL;
+    if (box->last != box->branch) more = lc_label_box(picture, &(lc_flame_box){.branch = box->last}).name;
+    if (more) {
+        const char *joint = box->last == box->branch ? " " : terminal->unicode ? " → " : " > ";
+        char *full = lc_format("%s%s%s %s", label.name, joint, more, share.text);
+        if (lc_text_width(terminal, full) <= room) return full;
+        free(full);
+    }
+    bool fits = lc_text_width(terminal, label.name) + 1 + lc_text_width(terminal, share.text) <= room;
+    return lc_format("%s%s%s", label.name, fits ? " " : "", fits ? share.text : "");
+}
+
+/* Each box starts with an edge, which parts it from its neighbour. Without colour, a line shows how far it reaches. */
+static void draw_box(lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box) {
+    lc_style style = style_of(picture, box);
+    terminal->highlighted = box == picture->selected;
+    lc_put(terminal, style, !terminal->unicode ? "|" : terminal->colour ? "▏" : "├");
+    int room = box->width - 1;
+    if (room >= NARROWEST_NAME) {
+        char *text = text_of(terminal, picture, box, room);
+        int width = LC_MIN(lc_text_width(terminal, text), room);
+        lc_put_fitted(terminal, style, text, width, lc_label_box(picture, box).mine ? LC_KEEP_END : LC_KEEP_START);
+        room -= width;
+        free(text);
+    }
+    char *rest = lc_format("%*s", room, "");
+    if (terminal->colour) lc_put(terminal, style, rest);
+    for (int i = 0; i < room && !terminal->colour; i++)
+        lc_put(terminal, style, !i && room < box->width - 1 ? " " : terminal->unicode ? "─" : "-");
+    free(rest);
+    terminal->highlighted = false;
+}
+
+void lc_draw_flame(lc_terminal *terminal, const lc_flame_picture *picture, uint32_t first, uint32_t depths) {
+    const lc_flame_box *box = picture->boxes->items, *end = box + picture->boxes->count;
+    while (box < end && box->depth < first) box++;
+    for (uint32_t depth = first; box < end && depth - first < depths; depth++) {
+        for (int column = 0; box < end && box->depth == depth; column = box->start + box->width, box++) {
+            lc_put_spaces(terminal, box->start - column);
+            draw_box(terminal, picture, box);
+        }
+        lc_end_line(terminal);
+    }
+}
+
+void lc_draw_flame_legend(lc_terminal *terminal, const lc_flame_picture *picture) {
+    bool used[LC_STYLE_COUNT] = {0};
+    for (size_t i = 0; i < picture->boxes->count; i++) used[style_of(picture, &picture->boxes->items[i])] = true;
+    for (int style = LC_LIBRARY_BLOCK; style < LC_STYLE_COUNT && terminal->colour; style++) {
+        if (!used[style]) continue;
+        char *name = lc_format(" %s ", style == LC_LIBRARY_BLOCK ? "library"
+                                       : style == LC_BLOCK       ? "yours"
+                                                                 : lc_words_for((lc_cause)(style - LC_BLOCK))->name);
+        lc_put(terminal, (lc_style)style, name);
+        lc_put_spaces(terminal, 1);
+        free(name);
+    }
+    lc_end_line(terminal);
+}

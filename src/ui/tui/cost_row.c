@@ -1,0 +1,54 @@
+#include "ui/tui/cost_row.h"
+
+#include "ui/text/draw.h"
+#include "ui/text/table.h"
+#include "view/why.h"
+
+enum { VALUE_WIDTH = 9, SHARE_WIDTH = 6 };
+
+size_t lc_end_of_view(lc_tui *tui) {
+    const lc_cursor *cursor = lc_tui_cursor(tui);
+    return LC_MIN(cursor->count, cursor->first_shown + (size_t)lc_tui_body_height(tui) - 1);
+}
+
+void lc_draw_cost_headings(lc_tui *tui, const char *value, bool has_total, const char *name) {
+    lc_terminal *terminal = &tui->display.terminal;
+    lc_put_fitted(terminal, LC_DIM, value, VALUE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_DIM, "share", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 1 + lc_bar_width(terminal));
+    if (has_total) lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_spaces(terminal, 1 + has_total);
+    lc_put_line(terminal, LC_DIM, "%s", name);
+}
+
+void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
+    lc_terminal *terminal = &tui->display.terminal;
+    const lc_selection *selection = &tui->inquiry.selection;
+    terminal->highlighted = is_selected;
+    lc_put_fitted(terminal, LC_PLAIN, lc_value_figure(row->value, selection->unit).text, VALUE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, row->label->mine ? LC_BOLD : LC_PLAIN, lc_share_figure(row->value, row->whole).text,
+                  SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put(terminal, LC_PLAIN, " ");
+    /* A bar in reverse video would read as its opposite. */
+    terminal->highlighted = false;
+    lc_put_bar(terminal, row->value / row->longest_bar, lc_bar_width(terminal));
+    if (row->total)
+        lc_put_fitted(terminal, LC_PLAIN, lc_share_figure(*row->total, row->whole).text, SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put(terminal, LC_PLAIN, row->total ? "  " : " ");
+    terminal->highlighted = is_selected;
+    lc_put(terminal, LC_DIM, row->lead);
+
+    int room =
+        lc_put_within(terminal, lc_style_for_label(row->label), row->name, terminal->width - tui->display.column);
+    if (row->label->findings.count) room = lc_put_within(terminal, LC_WARNING, " !", room);
+    lc_figure why = lc_why_figure(selection, row->causes, lc_is_narrow(terminal));
+    int why_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
+    if (why_width > room) why_width = 0;
+    const char *detail = lc_label_detail(row->label);
+    lc_put_spaces(terminal, 2);
+    room = lc_put_within(terminal, row->label->source ? LC_PLAIN : LC_DIM, detail ? detail : "", room - why_width - 2);
+    lc_put_spaces(terminal, room + 2);
+    if (why_width) lc_put(terminal, row->label->mine ? LC_CAUSE : LC_DIM, why.text);
+    lc_end_line(terminal);
+    terminal->highlighted = false;
+}

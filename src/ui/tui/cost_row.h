@@ -1,0 +1,21 @@
+/* One line of a list of costs, as the lines, callers and table screens draw it. */
+#ifndef LC_UI_TUI_COST_ROW_H
+#define LC_UI_TUI_COST_ROW_H
+
+#include "ui/tui/screen.h"
+
+typedef struct {
+    const lc_label *label;
+    const char *lead, *name; /* what stands before the name, such as its indentation; and the name as it is shown */
+    double value, whole, longest_bar;
+    const double *total; /* or NULL, for no such column */
+    const lc_causes *causes;
+} lc_cost_row;
+
+void lc_draw_cost_headings(lc_tui *tui, const char *value, bool has_total, const char *name);
+void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected);
+
+/* The items of the current list that are in view end here. */
+size_t lc_end_of_view(lc_tui *tui);
+
+#endif

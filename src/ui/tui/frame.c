@@ -1,0 +1,160 @@
+/* The tabs and the headline above a screen's body, the two lines below it, and the help that covers it. */
+#include <string.h>
+
+#include "ui/tui/screen.h"
+#include "view/flags.h"
+#include "view/why.h"
+
+enum { KEYS_WIDTH = 10, MEANING_WIDTH = 29, TAB_PADDING = 4 };
+
+lc_screen_id lc_tui_tab_at(int column) {
+    lc_screen_id id = 0;
+    while (id < LC_SCREEN_COUNT && (column -= (int)strlen(lc_screen_at(id)->name) + TAB_PADDING) >= 0) id++;
+    return id;
+}
+
+static void draw_tabs(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++) {
+        char number[] = {' ', (char)('1' + id), ' ', '\0'};
+        terminal->highlighted = id == tui->current;
+        lc_put(terminal, LC_DIM, number);
+        lc_put(terminal, id == tui->current ? LC_BOLD : LC_PLAIN, lc_screen_at(id)->name);
+        lc_put(terminal, LC_PLAIN, " ");
+    }
+    terminal->highlighted = false;
+    const lc_profile *profile = tui->inquiry.profile;
+    const char *title = profile->info.command ? lc_profile_text(profile, profile->info.command) : tui->inquiry.path;
+    int room = terminal->width - tui->display.column - 2;
+    lc_put_spaces(terminal, 2);
+    if (room > 8)
+        lc_put_fitted(terminal, LC_DIM, title, room,
+                      lc_text_width(terminal, title) > room ? LC_KEEP_END : LC_ALIGN_RIGHT);
+    lc_end_line(terminal);
+}
+
+static void draw_headline(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    const lc_inquiry *inquiry = &tui->inquiry;
+    lc_put(terminal, LC_BOLD, inquiry->summary.headline);
+    if (inquiry->profile->info.engine && !inquiry->profile->info.complete) lc_put(terminal, LC_WARNING, "  live");
+    if (inquiry->summary.caveats.count) lc_put(terminal, LC_DIM, "  (notes under ?)");
+    lc_end_line(terminal);
+}
+
+static void draw_paragraphs(lc_terminal *terminal, const char *const *texts, size_t count, lc_style style) {
+    for (size_t i = 0; i < count; i++) {
+        lc_put_spaces(terminal, 1);
+        lc_put_wrapped(terminal, style, texts[i], 1);
+    }
+}
+
+/* It scrolls by starting above the screen, where nothing is drawn. */
+static void draw_help(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    lc_display_move(&tui->display, LC_BODY_ROW - (int)tui->help_scroll);
+    int columns = LC_MAX(terminal->width / (1 + KEYS_WIDTH + MEANING_WIDTH), 1),
+        rows = (LC_DO_NOTHING + columns - 1) / columns;
+    for (int row = 0; row < rows; row++) {
+        for (int action = row; action < LC_DO_NOTHING; action += rows) {
+            lc_put_spaces(terminal, 1);
+            lc_put_fitted(terminal, LC_PLACE, lc_bindings[action].keys, KEYS_WIDTH, LC_KEEP_START);
+            lc_put_fitted(terminal, LC_PLAIN, lc_bindings[action].meaning, MEANING_WIDTH, LC_KEEP_START);
+        }
+        lc_end_line(terminal);
+    }
+    lc_end_line(terminal);
+    lc_advice advice = lc_advise(&tui->inquiry.selection);
+    draw_paragraphs(terminal, tui->inquiry.summary.caveats.items, tui->inquiry.summary.caveats.count, LC_WARNING);
+    draw_paragraphs(terminal, advice.tips.items, advice.tips.count, LC_PLAIN);
+    lc_advice_free(&advice);
+    int spare = LC_BODY_ROW + lc_tui_body_height(tui) - tui->display.row;
+    if (spare > 0) tui->help_scroll -= LC_MIN(tui->help_scroll, (size_t)spare);
+}
+
+static void draw_emptiness(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    const lc_inquiry *inquiry = &tui->inquiry;
+    lc_end_line(terminal);
+    draw_paragraphs(terminal, (const char *const *)inquiry->selection.warnings.items, inquiry->selection.warnings.count,
+                    LC_WARNING);
+    lc_put_line(terminal, LC_PLAIN, " No samples%s",
+                inquiry->history.count            ? ". Press u to undo."
+                : inquiry->profile->info.complete ? "."
+                                                  : " yet.");
+}
+
+static void keep_cursor_in_view(lc_cursor *cursor, size_t rows) {
+    cursor->first_shown = LC_MIN(cursor->first_shown, cursor->count - LC_MIN(cursor->count, rows));
+    cursor->first_shown = LC_MIN(cursor->first_shown, cursor->at);
+    if (cursor->at >= cursor->first_shown + rows) cursor->first_shown = cursor->at - rows + 1;
+}
+
+static void draw_body(lc_tui *tui) {
+    const lc_screen *screen = lc_screen_at(tui->current);
+    void *state = lc_tui_state(tui);
+    if (screen->is_list) keep_cursor_in_view(lc_tui_cursor(tui), (size_t)lc_tui_body_height(tui) - 1);
+    if (tui->inquiry.selection.cost.samples || tui->current == LC_TIME)
+        screen->draw(tui, state);
+    else
+        draw_emptiness(tui);
+}
+
+static void draw_subject(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    lc_label label = lc_tui_subject(tui).label;
+    if (label.findings.count) {
+        lc_put(terminal, LC_WARNING, label.findings.items[0].message);
+        return;
+    }
+    if (label.function) lc_put(terminal, LC_PLAIN, label.function);
+    if (label.signature) lc_put(terminal, LC_DIM, label.signature);
+    char *place = label.line ? lc_format("%s:%u", label.file ? label.file : "", label.line) : NULL;
+    const char *where = label.file ? (place ? place : label.file) : label.module;
+    int room = terminal->width - tui->display.column - 2;
+    lc_put_spaces(terminal, label.function ? 2 : 0);
+    if (where && room > 8) lc_put_fitted(terminal, LC_DIM, where, room, LC_KEEP_END);
+    free(place);
+}
+
+static void draw_footer(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    lc_display_move(&tui->display, tui->display.height - LC_FOOTER_ROWS);
+    const lc_selection *selection = &tui->inquiry.selection;
+    if (tui->message.count)
+        lc_put(terminal, LC_WARNING, lc_buffer_text(&tui->message));
+    else if (selection->warnings.count)
+        lc_put(terminal, LC_WARNING, selection->warnings.items[0]);
+    else if (!tui->shows_help)
+        draw_subject(tui);
+    lc_end_line(terminal);
+
+    lc_buffer line = {0};
+    if (tui->is_typing)
+        lc_buffer_format(&line, "/%s_", lc_buffer_text(&tui->search));
+    else
+        lc_write_flags(&tui->inquiry.query, &line);
+    static const char help[] = "  ? keys  q quit";
+    const char *text = line.count        ? lc_buffer_text(&line)
+                       : tui->shows_help ? " Any other key closes this."
+                                         : lc_screen_at(tui->current)->hints;
+    terminal->highlighted = true;
+    lc_put_fitted(terminal, line.count ? LC_BOLD : LC_PLAIN, text, LC_MAX(terminal->width - (int)sizeof help, 4),
+                  line.count ? LC_KEEP_END : LC_KEEP_START);
+    lc_put(terminal, LC_PLAIN, help);
+    lc_end_line(terminal);
+    terminal->highlighted = false;
+    LC_ARRAY_FREE(line);
+}
+
+void lc_tui_draw(lc_tui *tui) {
+    lc_display *display = &tui->display;
+    lc_display_begin(display);
+    draw_tabs(tui);
+    draw_headline(tui);
+    lc_display_clip(display, LC_BODY_ROW, display->height - LC_FOOTER_ROWS);
+    (tui->shows_help ? draw_help : draw_body)(tui);
+    lc_display_clip(display, 0, display->height);
+    draw_footer(tui);
+    lc_display_show();
+}

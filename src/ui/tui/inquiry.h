@@ -1,0 +1,40 @@
+/* What the screens show: a profile that follows its file, and a query that can be changed and changed back. */
+#ifndef LC_UI_TUI_INQUIRY_H
+#define LC_UI_TUI_INQUIRY_H
+
+#include <sys/stat.h>
+
+#include "view/summary.h"
+
+typedef struct {
+    const char *path;
+    struct stat file;
+    int64_t next_reading; /* a large file is read again less often */
+    lc_profile *profile;
+
+    lc_query query;
+    LC_ARRAY(lc_query) history;
+    bool recent_only; /* the query's times follow the end of the recording */
+    lc_selection selection;
+    lc_summary summary;
+    lc_arena arena; /* for the texts of queries */
+} lc_inquiry;
+
+/* After a failure there is nothing to free. */
+bool lc_inquiry_open(lc_inquiry *inquiry, const char *path, const lc_query *query, bool recent_only, lc_error *error);
+void lc_inquiry_free(lc_inquiry *inquiry);
+
+/* The functions below replace the selection, so no view of it may be left. */
+
+/* Whether the file has changed, and may be read again now. */
+bool lc_inquiry_is_stale(const lc_inquiry *inquiry);
+/* Keeps what it has if the file cannot be read. Returns whether it is now another recording. */
+bool lc_inquiry_reload(lc_inquiry *inquiry);
+
+/* Remembers the query, for the caller to change and then apply. */
+lc_query *lc_inquiry_edit(lc_inquiry *inquiry);
+/* On failure the query is as it was before the edit. */
+bool lc_inquiry_apply(lc_inquiry *inquiry, lc_error *error);
+bool lc_inquiry_undo(lc_inquiry *inquiry);
+
+#endif

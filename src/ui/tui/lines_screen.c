@@ -1,0 +1,132 @@
+/* My lines, costliest first, each of which unfolds into what it calls. Other shapes of the tree are a key away. */
+#include "ui/tui/cost_row.h"
+#include "view/outline.h"
+
+enum { SHAPES = LC_TREE_INVERTED + 1 };
+
+typedef struct {
+    lc_outline_view view;
+    int turns;           /* how often the shape has been changed */
+    lc_map open[SHAPES]; /* by path */
+    uint64_t followed;   /* the path of the selected row, which the cursor stays on when the rows change; or 0 */
+} lines;
+
+static void unfold(lc_tui *tui, lines *self) {
+    lc_outline_unfold(&self->view, &self->open[self->view.shape]);
+    lc_cursor *cursor = lc_tui_cursor(tui);
+    bool was_reset = !cursor->count;
+    cursor->count = self->view.places.count;
+    for (size_t i = 0; i < cursor->count && self->followed && !was_reset; i++)
+        if (self->view.places.items[i].path == self->followed) cursor->at = i;
+}
+
+static void prepare(lc_tui *tui, void *state) {
+    lines *self = state;
+    const lc_selection *selection = &tui->inquiry.selection;
+    /* With library frames among the roots a tree by line is a flat list, and the inverted one has the same roots. */
+    static const lc_tree_shape with_libraries[] = {LC_TREE_INVERTED, LC_TREE_TOP_DOWN};
+    lc_tree_shape shape =
+        selection->shows_libraries ? with_libraries[self->turns % 2] : (lc_tree_shape)(self->turns % SHAPES);
+    self->view = lc_view_foldable_outline(selection, shape, tui->inquiry.query.order);
+    unfold(tui, self);
+}
+
+static void release(void *state, bool for_good) {
+    lines *self = state;
+    if (!for_good) lc_outline_view_free(&self->view);
+    for (int shape = 0; for_good && shape < SHAPES; shape++) lc_map_free(&self->open[shape]);
+}
+
+static bool has_children(const lines *self, size_t index) {
+    return self->view.tree.items[self->view.places.items[index].last].first_child;
+}
+
+static bool is_open(const lines *self, size_t index) {
+    return has_children(self, index) && lc_map_get(&self->open[self->view.shape], self->view.places.items[index].path);
+}
+
+static void draw(lc_tui *tui, void *state) {
+    static const char *const headings[SHAPES] = {"  your lines, and what each calls", "  calls, from the top down",
+                                                 "  where the cost is, and who called it"};
+    static const char *const markers[2][3] = {{"  ", "+ ", "- "}, {"  ", "▸ ", "▾ "}};
+    lines *self = state;
+    const lc_terminal *terminal = &tui->display.terminal;
+    const lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, headings[self->view.shape]);
+    if (!cursor->count) return;
+    /* The top row stays on top, so that a live view keeps showing the costliest. */
+    self->followed = cursor->at ? self->view.places.items[cursor->at].path : 0;
+    /* Deep rows shift left together, so that the selected one keeps its room. */
+    uint32_t depth = self->view.places.items[cursor->at].depth,
+             shift = depth - LC_MIN(depth, (uint32_t)terminal->width / 8);
+    const lc_branch *branches = self->view.tree.items;
+    for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
+        lc_outline_row row = lc_outline_row_at(&self->view, i);
+        lc_buffer name = {0};
+        lc_outline_write_name(&self->view, &row, terminal->unicode, &name);
+        int indent = (int)LC_MIN(row.depth - LC_MIN(row.depth, shift), (uint32_t)terminal->width / 4);
+        char *lead =
+            lc_format("%*s%s", indent, "", markers[terminal->unicode][has_children(self, i) + is_open(self, i)]);
+        lc_cost_row drawn = {&row.label,
+                             lead,
+                             lc_buffer_text(&name),
+                             row.total,
+                             tui->inquiry.selection.cost.value,
+                             branches[branches->first_child].total.value,
+                             NULL,
+                             &row.causes};
+        lc_draw_cost_row(tui, &drawn, i == cursor->at);
+        free(lead);
+        LC_ARRAY_FREE(name);
+    }
+}
+
+static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
+    lc_label label = lc_outline_row_at(&((lines *)state)->view, index).label;
+    return (lc_subject){.label = label, .by = label.mine ? LC_BY_LINE : LC_BY_FUNCTION};
+}
+
+static void set_open(lc_tui *tui, lines *self, size_t index, bool open) {
+    self->followed = self->view.places.items[index].path;
+    *lc_map_at(&self->open[self->view.shape], self->followed) = open;
+    unfold(tui, self);
+}
+
+static bool act(lc_tui *tui, void *state, lc_action action) {
+    lines *self = state;
+    lc_cursor *cursor = lc_tui_cursor(tui);
+    size_t at = cursor->at;
+    if (action == LC_DO_VARY) {
+        self->turns++;
+        *cursor = (lc_cursor){0};
+        lc_tui_release(tui, LC_LINES);
+    } else if (!cursor->count) {
+        return false;
+    } else if (action == LC_DO_RIGHT && !has_children(self, at)) {
+        lc_tui_say(tui, "Nothing is under this row. Press c for its callers, or s for its source.");
+    } else if (action == LC_DO_RIGHT && is_open(self, at)) {
+        cursor->at++;
+    } else if (action == LC_DO_LEFT && !is_open(self, at)) {
+        const lc_outline_place *places = self->view.places.items;
+        while (places[at].depth && places[cursor->at].depth >= places[at].depth) cursor->at--;
+    } else if (action == LC_DO_RIGHT || action == LC_DO_LEFT || action == LC_DO_ENTER) {
+        set_open(tui, self, at, !is_open(self, at));
+    } else if (action == LC_DO_HOTTEST) {
+        self->followed =
+            lc_outline_open_hottest(&self->view, self->view.places.items[at], &self->open[self->view.shape]);
+        unfold(tui, self);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+const lc_screen lc_lines_screen = {.name = "Lines",
+                                   .hints = " Right unfold  * hottest  s source  f focus  x hide  t shape",
+                                   .state_size = sizeof(lines),
+                                   .is_list = true,
+                                   .prepare = prepare,
+                                   .release = release,
+                                   .draw = draw,
+                                   .subject_at = subject_at,
+                                   .act = act};

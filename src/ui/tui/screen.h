@@ -1,0 +1,93 @@
+/* What the screens share, and what each must provide. A screen's state lasts as long as the interface; its view is made
+   when it is first shown, and dropped whenever the selection changes. */
+#ifndef LC_UI_TUI_SCREEN_H
+#define LC_UI_TUI_SCREEN_H
+
+#include "base/buffer.h"
+#include "ui/tui/actions.h"
+#include "ui/tui/display.h"
+#include "ui/tui/inquiry.h"
+#include "view/label.h"
+
+/* The row or box that is selected. Its label's name is NULL if there is none. */
+typedef struct {
+    lc_label label;
+    lc_grouping by;
+} lc_subject;
+
+typedef struct {
+    size_t count, at, first_shown;
+} lc_cursor;
+
+typedef enum { LC_LINES, LC_FLAME, LC_SOURCE, LC_CALLERS, LC_TABLE, LC_TIME, LC_SCREEN_COUNT } lc_screen_id;
+
+typedef struct lc_tui lc_tui;
+
+typedef struct {
+    const char *name;
+    const char *hints; /* the keys that matter most here */
+    size_t state_size; /* it starts zeroed */
+    bool is_list;      /* one line of headings, and then a line for each item; the cursor's keys are then not its job */
+
+    /* Makes the view, and sets the cursor's count. */
+    void (*prepare)(lc_tui *tui, void *state);
+    /* Frees the view; or with `for_good`, once that is gone, what outlasts it. */
+    void (*release)(void *state, bool for_good);
+    /* Draws the body, from the display's cursor on. */
+    void (*draw)(lc_tui *tui, void *state);
+    lc_subject (*subject_at)(lc_tui *tui, void *state, size_t index);
+    /* These may be NULL. `act` returns whether the action was the screen's. `aim` comes before `prepare`. */
+    bool (*act)(lc_tui *tui, void *state, lc_action action);
+    void (*point)(lc_tui *tui, void *state, lc_input mouse);
+    void (*aim)(lc_tui *tui, void *state, const lc_subject *subject);
+} lc_screen;
+
+extern const lc_screen lc_lines_screen, lc_flame_screen, lc_source_screen, lc_callers_screen, lc_table_screen,
+    lc_time_screen;
+
+enum { LC_BODY_ROW = 2, LC_FOOTER_ROWS = 2 };
+
+struct lc_tui {
+    lc_display display;
+    lc_inquiry inquiry;
+    lc_screen_id current;
+    struct {
+        void *state;
+        lc_cursor cursor;
+        bool is_prepared;
+    } screens[LC_SCREEN_COUNT];
+    lc_buffer message, search;
+    bool is_typing, shows_help, is_done;
+    size_t help_scroll;
+};
+
+/* screens.c */
+
+const lc_screen *lc_screen_at(lc_screen_id id);
+lc_cursor *lc_tui_cursor(lc_tui *tui);
+int lc_tui_body_height(const lc_tui *tui);
+/* Prepares the current screen if need be, and returns its state. */
+void *lc_tui_state(lc_tui *tui);
+lc_subject lc_tui_subject(lc_tui *tui);
+/* Shows a screen, aimed at the subject that is selected now if it takes one. */
+void lc_tui_show(lc_tui *tui, lc_screen_id id);
+/* Drops one screen's view, or all. */
+void lc_tui_release(lc_tui *tui, lc_screen_id id);
+void lc_tui_release_all(lc_tui *tui);
+/* Applies the edit of the query that the caller has made. */
+void lc_tui_apply(lc_tui *tui);
+/* Until the next key. */
+void lc_tui_say(lc_tui *tui, const char *format, ...) LC_PRINTF(2, 3);
+
+/* frame.c: all that is around a screen's body. */
+void lc_tui_draw(lc_tui *tui);
+/* The screen whose tab is at that column, or LC_SCREEN_COUNT. */
+lc_screen_id lc_tui_tab_at(int column);
+
+/* input.c */
+void lc_tui_handle(lc_tui *tui, lc_input input);
+
+/* editor.c */
+void lc_tui_edit(lc_tui *tui, lc_label place);
+
+#endif

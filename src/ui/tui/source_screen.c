@@ -1,0 +1,173 @@
+/* One file, with the cost, the causes and the lint of each line. */
+#include "os/file.h"
+#include "ui/text/table.h"
+#include "ui/tui/cost_row.h"
+#include "view/enclosing.h"
+#include "view/listing.h"
+#include "view/why.h"
+
+enum { SHARE_WIDTH = 6, NUMBER_WIDTH = 6 };
+
+typedef struct {
+    const lc_listing_line *line;
+    const char *finding; /* for a row under its line; otherwise NULL */
+} row;
+
+typedef struct {
+    const char *file; /* or NULL for the costliest */
+    uint32_t wanted_line;
+    bool of_function;
+    lc_listing_view view;
+    lc_line_totals function_totals;
+    LC_ARRAY(row) rows;
+} source;
+
+static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
+    source *self = state;
+    if (!subject->label.file) return;
+    if (!subject->label.mine && tui->inquiry.selection.only_mine) {
+        lc_tui_say(tui, "%s is library code. Press a, and its lines have costs too.", subject->label.name);
+        return;
+    }
+    self->file = lc_arena_format(&tui->inquiry.arena, "%s", subject->label.file);
+    self->wanted_line = LC_MAX(subject->label.line, 1U);
+}
+
+static void prepare(lc_tui *tui, void *state) {
+    source *self = state;
+    const lc_selection *selection = &tui->inquiry.selection;
+    if (!self->file) {
+        lc_listing_view costliest = lc_view_listing(selection, NULL, 1, lc_read_source_file);
+        if (costliest.files.count)
+            aim(tui, self, &(lc_subject){.label = {.file = costliest.files.items->path, .mine = true}});
+        lc_listing_view_free(&costliest);
+    }
+    self->view = lc_view_listing(selection, self->file, 0, lc_read_source_file);
+    lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_listing *file = self->view.files.items;
+    for (size_t i = 0; self->view.files.count && i < file->lines.count; i++) {
+        const lc_listing_line *line = &file->lines.items[i];
+        if (line->number <= self->wanted_line) cursor->at = self->rows.count;
+        LC_PUSH(self->rows, (row){line, NULL});
+        for (size_t f = 0; f < line->findings.count; f++)
+            LC_PUSH(self->rows, (row){line, line->findings.items[f].message});
+    }
+    cursor->count = self->rows.count;
+    if (self->wanted_line) cursor->first_shown = cursor->at - LC_MIN(cursor->at, (size_t)lc_tui_body_height(tui) / 2);
+    self->wanted_line = 0;
+    if (self->of_function && self->rows.count)
+        self->function_totals = lc_enclosing_totals(selection, file->path, LC_LAST(self->rows).line->number);
+}
+
+static void release(void *state, bool for_good) {
+    source *self = state;
+    if (!for_good) lc_listing_view_free(&self->view);
+    LC_ARRAY_FREE(self->function_totals);
+    LC_ARRAY_FREE(self->rows);
+}
+
+static void draw_costs(lc_terminal *terminal, const source *self, const lc_listing_line *line, bool is_selected) {
+    double whole = self->view.selection->cost.value;
+    if (self->of_function)
+        whole = line->number < self->function_totals.count ? self->function_totals.items[line->number] : 0;
+    bool has_self = line->sampled && whole && line->self, has_total = line->sampled && whole;
+    lc_put_fitted(terminal, LC_BOLD, has_self ? lc_share_figure(line->self, whole).text : "", SHARE_WIDTH,
+                  LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_PLAIN, has_total ? lc_share_figure(line->total, whole).text : "", SHARE_WIDTH,
+                  LC_ALIGN_RIGHT);
+    lc_put(terminal, LC_PLAIN, " ");
+    terminal->highlighted = false;
+    double fraction = self->of_function ? line->total / whole : line->self / self->view.costliest_line;
+    lc_put_bar(terminal, has_total ? fraction : 0, lc_bar_width(terminal));
+    lc_put(terminal, LC_PLAIN, " ");
+    terminal->highlighted = is_selected;
+}
+
+static void draw_row(lc_tui *tui, const source *self, row drawn, bool is_selected) {
+    lc_terminal *terminal = &tui->display.terminal;
+    terminal->highlighted = is_selected;
+    if (drawn.finding) {
+        lc_put_spaces(terminal, 2 * SHARE_WIDTH + 2 + lc_bar_width(terminal) + NUMBER_WIDTH - 2);
+        lc_put(terminal, LC_WARNING, terminal->unicode ? "↳ " : "^ ");
+        lc_put(terminal, LC_WARNING, drawn.finding);
+    } else {
+        draw_costs(terminal, self, drawn.line, is_selected);
+        char number[16];
+        (void)snprintf(number, sizeof number, "%*u ", NUMBER_WIDTH - 1, drawn.line->number);
+        lc_put(terminal, LC_DIM, number);
+        lc_figure why = lc_why_figure(self->view.selection, &drawn.line->causes, lc_is_narrow(terminal));
+        int room = terminal->width - tui->display.column - (*why.text ? 2 + lc_text_width(terminal, why.text) : 0);
+        lc_put_fitted(terminal, LC_PLAIN, drawn.line->text ? drawn.line->text : "", LC_MAX(room, 4), LC_KEEP_START);
+        lc_put_spaces(terminal, 2);
+        lc_put(terminal, LC_CAUSE, why.text);
+    }
+    lc_end_line(terminal);
+    terminal->highlighted = false;
+}
+
+static void draw(lc_tui *tui, void *state) {
+    const source *self = state;
+    lc_terminal *terminal = &tui->display.terminal;
+    if (!self->rows.count) {
+        lc_end_line(terminal);
+        lc_put_line(terminal, LC_PLAIN, " No line of %s has a cost in the frames shown.",
+                    self->file ? lc_base_name(self->file) : "any file");
+        lc_put_line(terminal, LC_PLAIN, " %s",
+                    tui->inquiry.selection.only_mine ? "Press a to show all frames."
+                                                     : "Native code needs -g for lines.");
+        return;
+    }
+    const char *warning = lc_text_origin_warning(self->view.files.items->origin);
+    lc_put_fitted(terminal, LC_DIM, "self", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put(terminal, LC_DIM, self->of_function ? " of its function  " : " of the whole  ");
+    lc_put(terminal, LC_PLACE, lc_base_name(self->view.files.items->path));
+    lc_put_line(terminal, LC_WARNING, "  %s", warning ? warning : "");
+    const lc_cursor *cursor = lc_tui_cursor(tui);
+    for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++)
+        draw_row(tui, self, self->rows.items[i], i == cursor->at);
+}
+
+static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
+    source *self = state;
+    const lc_listing_line *line = self->rows.items[index].line;
+    lc_label label = {.file = self->view.files.items->path,
+                      .line = line->number,
+                      .source = line->text,
+                      .mine = true,
+                      .is_line = true};
+    label.name = lc_arena_format(&self->view.arena, "%s:%u", lc_base_name(label.file), label.line);
+    return (lc_subject){.label = label, .by = LC_BY_LINE};
+}
+
+static bool act(lc_tui *tui, void *state, lc_action action) {
+    source *self = state;
+    lc_cursor *cursor = lc_tui_cursor(tui);
+    if (action == LC_DO_VARY) {
+        self->of_function = !self->of_function;
+        lc_tui_release(tui, LC_SOURCE);
+        return true;
+    }
+    if (action != LC_DO_LEFT && action != LC_DO_RIGHT && action != LC_DO_HOTTEST) return false;
+    for (size_t step = 1; step <= cursor->count; step++) {
+        size_t at = (cursor->at + (action == LC_DO_LEFT ? cursor->count - step : step)) % cursor->count;
+        const row *each = &self->rows.items[at];
+        if (each->finding || !each->line->sampled ||
+            (action == LC_DO_HOTTEST && each->line->self < self->view.costliest_line))
+            continue;
+        cursor->at = at;
+        break;
+    }
+    return true;
+}
+
+const lc_screen lc_source_screen = {.name = "Source",
+                                    .hints = " Right next costly line  t share of function  c calls  e edit",
+                                    .state_size = sizeof(source),
+                                    .is_list = true,
+                                    .prepare = prepare,
+                                    .release = release,
+                                    .draw = draw,
+                                    .subject_at = subject_at,
+                                    .act = act,
+                                    .aim = aim};

@@ -1,0 +1,62 @@
+/* Costs by function, file, module, thread and so on. */
+#include "ui/tui/cost_row.h"
+#include "view/top.h"
+
+static const lc_grouping groupings[] = {LC_BY_FUNCTION, LC_BY_FILE, LC_BY_MODULE, LC_BY_THREAD,
+                                        LC_BY_PROCESS,  LC_BY_TYPE, LC_BY_LINE};
+
+typedef struct {
+    size_t turns;
+    lc_top_view view;
+    double costliest;
+} table;
+
+static void prepare(lc_tui *tui, void *state) {
+    table *self = state;
+    self->view = lc_view_sorted_top(&tui->inquiry.selection, groupings[self->turns], tui->inquiry.query.order, 0);
+    lc_tui_cursor(tui)->count = self->view.rows.count;
+    self->costliest = 0;
+    for (size_t i = 0; i < self->view.rows.count; i++)
+        self->costliest = LC_MAX(self->costliest, self->view.rows.items[i].self.value);
+}
+
+static void release(void *state, bool for_good) {
+    if (!for_good) lc_top_view_free(&((table *)state)->view);
+}
+
+static void draw(lc_tui *tui, void *state) {
+    const table *self = state;
+    const lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_draw_cost_headings(tui, "self", true, lc_grouping_name(self->view.by));
+    for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
+        const lc_top_row *row = &self->view.rows.items[i];
+        lc_cost_row drawn = {
+            &row->label,     "",          row->label.name, row->self.value, tui->inquiry.selection.cost.value,
+            self->costliest, &row->total, &row->causes};
+        lc_draw_cost_row(tui, &drawn, i == cursor->at);
+    }
+}
+
+static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
+    const table *self = state;
+    return (lc_subject){.label = self->view.rows.items[index].label, .by = self->view.by};
+}
+
+static bool act(lc_tui *tui, void *state, lc_action action) {
+    table *self = state;
+    if (action != LC_DO_VARY && action != LC_DO_RIGHT && action != LC_DO_LEFT) return false;
+    self->turns = (self->turns + (action == LC_DO_LEFT ? LC_COUNT_OF(groupings) - 1 : 1)) % LC_COUNT_OF(groupings);
+    *lc_tui_cursor(tui) = (lc_cursor){0};
+    lc_tui_release(tui, LC_TABLE);
+    return true;
+}
+
+const lc_screen lc_table_screen = {.name = "Table",
+                                   .hints = " Right by file, module, thread  o sort  Enter calls  f focus",
+                                   .state_size = sizeof(table),
+                                   .is_list = true,
+                                   .prepare = prepare,
+                                   .release = release,
+                                   .draw = draw,
+                                   .subject_at = subject_at,
+                                   .act = act};

@@ -1,0 +1,41 @@
+#include "view/flags.h"
+
+#include <string.h>
+
+static void write_flag(lc_buffer *flags, const char *name, const char *value) {
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:,=@%";
+    const char *quote = value[strspn(value, plain)] ? "'" : "";
+    lc_buffer_format(flags, " --%s %s", name, quote);
+    for (; *value; value++) lc_buffer_add(flags, *value == '\'' ? "'\\''" : value, *value == '\'' ? 4 : 1);
+    lc_buffer_add_text(flags, quote);
+}
+
+void lc_write_flags(const lc_query *query, lc_buffer *flags) {
+    if (query->metric) write_flag(flags, "metric", query->metric);
+    if (query->all) lc_buffer_add_text(flags, " --all");
+    for (size_t i = 0; i < query->filters.count; i++)
+        write_flag(flags, lc_filter_name(query->filters.items[i].kind), query->filters.items[i].text);
+    if (query->by_time) lc_buffer_format(flags, " --time %.9g:", (double)query->from / 1e9);
+    if (query->by_time && query->to != INT64_MAX) lc_buffer_format(flags, "%.9g", (double)query->to / 1e9);
+    if (query->order.column) write_flag(flags, "sort", lc_sort_name(query->order.column));
+    if (query->order.reversed) lc_buffer_add_text(flags, " --reverse");
+}
+
+/* A name that would read as another kind of pattern is matched by a regex. */
+static const char *pattern_for_name(lc_arena *arena, const char *name) {
+    const char *colon = strchr(name, ':');
+    if (*name != '/' && (!colon || colon[1] == ':')) return lc_arena_format(arena, "%s", name);
+    lc_buffer escaped = {0};
+    for (; *name; name++) lc_buffer_format(&escaped, "%s%c", strchr("\\^$.|?*+()[{", *name) ? "\\" : "", *name);
+    const char *pattern = lc_arena_format(arena, "/^%s$/", lc_buffer_text(&escaped));
+    LC_ARRAY_FREE(escaped);
+    return pattern;
+}
+
+const char *lc_pattern_for(lc_arena *arena, const lc_label *label, lc_grouping by) {
+    if (label->is_rest) return NULL;
+    /* The name is as short an end of the path as tells it from the others. */
+    if (by == LC_BY_FILE || label->is_line) return label->file ? lc_arena_format(arena, "file:%s", label->name) : NULL;
+    if (by == LC_BY_MODULE) return label->module ? lc_arena_format(arena, "module:%s", label->module) : NULL;
+    return label->function ? pattern_for_name(arena, label->function) : NULL;
+}
