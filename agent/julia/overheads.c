@@ -23,14 +23,22 @@ bool lc_julia_task_is_ignored(void) {
     return ignored_task && ignored_task == lc_julia_pgcstack();
 }
 
+static size_t library_of(uint64_t frame) {
+    size_t library = 0;
+    while (library < LIBRARY_COUNT && !lc_extent_holds(code[library], lc_pointer_to(frame))) library++;
+    return library;
+}
+
+/* The runtime lies under all of the program too, so only its direct calls count. The compiler lies under none of it. */
 bool lc_is_julia_overhead(const uint64_t *frames, uint32_t count) {
     if (!runtime.variable) return false;
     if (lc_julia_task_is_ignored()) return true;
-    for (uint32_t i = 0; i < count; i++) {
-        const void *address = lc_pointer_to(frames[i]);
-        size_t library = 0;
-        while (library < LIBRARY_COUNT && !lc_extent_holds(code[library], address)) library++;
-        if (library > LOADER) return library < LIBRARY_COUNT || lc_is_collector_code(address);
+    uint32_t at = 0;
+    while (at < count && library_of(frames[at]) <= LOADER) at++;
+    if (at < count && lc_is_collector_code(lc_pointer_to(frames[at]))) return true;
+    for (; at < count; at++) {
+        size_t library = library_of(frames[at]);
+        if (library == CODEGEN || library == LLVM) return true;
     }
     return false;
 }

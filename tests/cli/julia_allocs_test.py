@@ -58,13 +58,13 @@ class JuliaAllocations(PackageCase):
     def test_neither_the_package_nor_the_compiler_s_mallocs_are_counted(self, julia: str) -> None:
         printed = self.julia(julia, WITH_PACKAGE + f"""
             boxes()
-            @profview_allocs boxes() {QUIETLY}
+            @profview_allocs boxes() sample_rate=1 {QUIETLY}
             @profview_allocs boxes() sample_rate=0.0 output="none.lcp" view=:none
             compiling() = eval(:(sum(sin(x)^2 for x in Float32[1, 2])))
             measure() = @allocated compiling()
             precompile(measure, ())
             println("bytes ", @profview measure() allocs=:all output="compiling.lcp" view=:none)""")
-        self.assertAlmostEqual(self.ask("top", "--metric", "alloc-count")["total"], 3000, delta=100)
+        self.assertEqual(self.ask("top", "--metric", "alloc-count")["total"], 3000)
         self.assertNotIn("boxes", self.call(LINECOST, "export", "none.lcp", "--to", "folded", "--metric", "alloc-count",
                                             status=0).stdout)
         total = self.ask("top", "compiling.lcp", "--metric", "alloc-bytes")["total"]

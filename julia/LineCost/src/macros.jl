@@ -41,7 +41,7 @@ end
 [`@profview`](@ref) with `allocs=true`: shows which of your lines allocate.
 
 With `sample_rate`, each allocation is recorded with that chance, from 0 (none) to 1 (all), and the totals are scaled
-up. Without it, a short call is recorded exactly and a long one is sampled by bytes, which misses no large array.
+up. Without it, the first allocations are all recorded, and later ones are sampled by bytes, which misses no large array.
 """
 macro profview_allocs(expression, options...)
     recorded(expression, (:(allocs = true), options...))

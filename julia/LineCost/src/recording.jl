@@ -54,6 +54,8 @@ const RECORDED_FROM_OUTSIDE =
 is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session() !== nothing
 
 @noinline function begin_recording(recording::Recording)::Nothing
+    # This does nothing yet. Top-level code dispatches its call of it, and the first dispatch allocates.
+    Base.invokelatest(finish, recording)
     exclusively() do
         SESSION.running === nothing ||
             throw(LineCostError("a recording is already running, and they do not nest. LineCost.stop() ends it"))
