@@ -90,7 +90,7 @@ static void overwrite(const struct dl_phdr_info *object, uint64_t *word, uint64_
 static void patch_entry(const struct dl_phdr_info *object, const lc_hook *hook, uint64_t entry) {
     uint64_t first_word;
     lc_any_function *rest = lc_detour_prepare(entry, (uintptr_t)hook->replacement, &first_word);
-    if (!rest) return;
+    if (!rest || !hook->original) return;
     hook->original->function = rest;
     overwrite(object, lc_pointer_to(entry), first_word);
 }

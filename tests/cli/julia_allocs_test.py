@@ -68,7 +68,7 @@ class JuliaAllocations(PackageCase):
         self.assertNotIn("boxes", self.call(LINECOST, "export", "none.lcp", "--to", "folded", "--metric", "alloc-count",
                                             status=0).stdout)
         total = self.ask("top", "compiling.lcp", "--metric", "alloc-bytes")["total"]
-        self.assertAlmostEqual(total / int(printed.split()[-1]), 1, delta=0.05)
+        self.assertAlmostEqual(total / int(printed.split()[1]), 1, delta=0.05)
 
     @with_each_julia
     def test_exceptions_and_julia_s_own_profiler_change_nothing(self, julia: str) -> None:
