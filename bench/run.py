@@ -12,6 +12,7 @@ import overhead
 import package
 import roots
 import size
+import tui
 from measure import Failed, Figure, NotMeasured
 
 # A benchmark starts in an empty folder of its own.
@@ -24,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,
     "package": package.julia_package,
+    "tui": tui.answers,
 }
 
 

@@ -30,3 +30,6 @@ foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+add_executable(many_stacks ${PROJECT_SOURCE_DIR}/bench/many_stacks.c)
+target_link_libraries(many_stacks PRIVATE core)

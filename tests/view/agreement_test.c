@@ -1,5 +1,7 @@
 /* Every view against a reference that walks each sample's stack, on random profiles. */
 #include "support/sketch.h"
+#include "view/callers.h"
+#include "view/flame.h"
 #include "view/listing.h"
 #include "view/outline.h"
 #include "view/top.h"
@@ -71,6 +73,56 @@ static void check_outline(const lc_selection *selection, lc_tree_shape shape, co
     lc_outline_view_free(&view);
 }
 
+/* Its roots are the lines' own costs, and no line is twice on a path. */
+static void check_inverted(const lc_selection *selection, const reference *truth) {
+    lc_outline_view view = lc_view_outline(selection, LC_TREE_INVERTED, (lc_order){0}, 0);
+    double roots = 0, ends = 0;
+    uint32_t path[16] = {0};
+    for (size_t i = 0; i < view.rows.count; i++) {
+        const lc_outline_row *row = &view.rows.items[i];
+        for (uint32_t depth = 0; depth < row->depth; depth++) assert_int_not_equal(path[depth], row->label.line);
+        path[row->depth] = row->label.line;
+        assert_true(row->depth ? row->total <= truth->total[row->label.line]
+                               : row->total == truth->self[row->label.line]);
+        roots += row->depth ? 0 : row->total;
+        ends += row->self;
+    }
+    assert_true(roots == truth->whole && ends == truth->whole);
+    lc_outline_view_free(&view);
+}
+
+static double sum_of(const lc_call_rows *rows) {
+    double sum = 0;
+    for (size_t i = 0; i < rows->count; i++) sum += rows->items[i].cost.value;
+    return sum;
+}
+
+static void check_callers(const lc_selection *selection, const reference *truth) {
+    lc_callers_view view;
+    lc_error error;
+    assert_true(lc_view_callers(selection, "file:a.c:1", (lc_order){0}, &view, &error));
+    assert_true(view.total.value == truth->total[1]);
+    assert_true(sum_of(&view.callers) == truth->total[1] && sum_of(&view.callees) == truth->total[1]);
+    lc_callers_view_free(&view);
+}
+
+/* Each box lies under one of the row above, beside its neighbour, and is as wide as its cost to within a column or two.
+ */
+static void check_flame(const lc_selection *selection, int width) {
+    lc_tree tree = lc_call_tree(selection, LC_TREE_TOP_DOWN);
+    lc_flame flame = lc_lay_out_flame(selection, &tree, 0, width);
+    for (const lc_flame_box *box = flame.items + 1; box < flame.items + flame.count; box++) {
+        const lc_flame_box *parent = flame.items;
+        while (parent->last != tree.items[box->branch].parent) assert_true(++parent < box);
+        assert_true(box->width > 0 && box->depth == parent->depth + 1 && box->start >= parent->start);
+        assert_true(box->start + box->width <= parent->start + parent->width);
+        assert_true(box[-1].depth < box->depth || box[-1].start + box[-1].width <= box->start);
+        assert_float_equal(box->width, tree.items[box->branch].total.value / selection->cost.value * width, 2.5);
+    }
+    LC_ARRAY_FREE(flame);
+    LC_ARRAY_FREE(tree);
+}
+
 static bool four_lines(const char *path __attribute__((unused)), lc_buffer *contents) {
     lc_buffer_add_text(contents, "a\nb\nc\nd");
     return true;
@@ -97,6 +149,9 @@ TEST(all_views_agree_with_a_walk_of_every_stack) {
         check_top(&selection, &truth);
         check_outline(&selection, LC_TREE_BY_LINE, &truth);
         check_outline(&selection, LC_TREE_TOP_DOWN, &truth);
+        check_inverted(&selection, &truth);
+        check_callers(&selection, &truth);
+        check_flame(&selection, 1 + round);
         check_listing(&selection, &truth);
         lc_selection_free(&selection);
         lc_profile_free(profile);
