@@ -20,7 +20,7 @@ static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
         }
         lc_labeller_free(&labeller);
         LC_ARRAY_FREE(boxes);
-        LC_ARRAY_FREE(tree);
+        lc_tree_free(&tree);
     }
     lc_reading_finish(reading);
     return true;

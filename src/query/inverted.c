@@ -57,8 +57,7 @@ static void move_to_caller(inverter *work, uint32_t parent, uint32_t id) {
         LC_PUSH(work->states, (branch_state){.key = key});
     }
     lc_branch *child = &work->tree.items[known->child];
-    lc_cost_add(&child->total, nodes[moving->node].self);
-    child->causes.of[nodes[moving->node].cause] += nodes[moving->node].self.value;
+    lc_branch_add(&work->tree, known->child, nodes[moving->node].self, nodes[moving->node].cause);
     child->self += nodes[moving->node].self.value;
     if (parent) work->tree.items[parent].self -= nodes[moving->node].self.value;
     child->recursion = LC_MAX(child->recursion, work->run[moving->caller]);
@@ -87,7 +86,8 @@ lc_tree lc_inverted_tree(const lc_selection *selection, double smallest_share) {
     work.beyond = work.nearest + selection->node_count;
     work.run = work.beyond + selection->node_count;
     link_callers(&work);
-    LC_PUSH(work.tree, (lc_branch){.total = selection->cost, .causes = selection->causes});
+    LC_PUSH(work.tree, (lc_branch){.total = selection->cost, .causes = LC_CAUSE_COUNT});
+    LC_PUSH(work.tree.mixes, selection->causes);
     LC_EXTEND(work.states, 1);
     LC_EXTEND(work.keys, 1);
     LC_EXTEND(work.climbers, 1);

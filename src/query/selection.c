@@ -3,6 +3,8 @@
 #include "base/buffer.h"
 #include "query/filter.h"
 
+enum { ROWS_AHEAD = 24 };
+
 /* What the one pass over the samples works with. */
 typedef struct {
     const double *weights; /* or NULL, if no sample has the metric */
@@ -44,6 +46,11 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
     const double *running =
         query->waits_only && lc_profile_find_metric(profile, "cpu", &cpu) ? samples->weights[cpu] : NULL;
     for (size_t row = 0; pass->weights && row < samples->count; row++) {
+        /* Samples name their stacks in no order, so the time goes in waiting for memory. */
+        lc_stack_id soon = samples->stacks[LC_MIN(row + ROWS_AHEAD, samples->count - 1)];
+        __builtin_prefetch(&stack_costs[soon], 1);
+        __builtin_prefetch(&pass->stack_verdicts[soon]);
+        __builtin_prefetch(&pass->reasons[soon]);
         if (pass->weights[row] == 0 || (running && running[row] != 0)) continue;
         pass->any_weighed = true;
         if (query->by_time && (samples->times[row] < query->from || samples->times[row] >= query->to)) continue;

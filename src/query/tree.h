@@ -20,13 +20,25 @@ typedef struct {
     uint32_t parent;
     uint32_t first_child, next_sibling; /* costliest first; 0 is none */
     uint32_t recursion;                 /* the most times that one stack holds it */
+    /* Most branches have one cause, and then this is it. From LC_CAUSE_COUNT on it counts rows of the tree's `mixes`.
+     */
+    uint32_t causes;
     double self;
     lc_cost total;
-    lc_causes causes; /* of total */
 } lc_branch;
 
-/* Branch 0 is above the roots. A branch with no samples is nobody's child. The caller frees the array. */
-typedef LC_ARRAY(lc_branch) lc_tree;
+/* Branch 0 is above the roots. A branch with no samples is nobody's child. A parent comes before its children. */
+typedef struct {
+    lc_branch *items;
+    size_t count, capacity;
+    LC_ARRAY(lc_causes) mixes;
+} lc_tree;
+
+void lc_tree_free(lc_tree *tree);
+/* They split its total. */
+lc_causes lc_branch_causes(const lc_tree *tree, uint32_t branch);
+/* Adds to a branch's total. */
+void lc_branch_add(lc_tree *tree, uint32_t branch, lc_cost cost, lc_cause cause);
 
 /* For the first two shapes. */
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape);

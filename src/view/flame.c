@@ -4,7 +4,8 @@
 
 static lc_flame_box box_for(const lc_tree *tree, uint32_t branch, uint32_t depth, int start, int width) {
     lc_cause ranked[LC_CAUSE_COUNT];
-    bool has_cause = lc_rank_causes(&tree->items[branch].causes, 0.5, ranked);
+    lc_causes causes = lc_branch_causes(tree, branch);
+    bool has_cause = lc_rank_causes(&causes, 0.5, ranked);
     return (lc_flame_box){branch, branch, depth, start, width, has_cause ? ranked[0] : LC_CAUSE_NONE};
 }
 

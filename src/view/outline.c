@@ -82,7 +82,8 @@ static void sort_siblings(lc_outline_view *view, sketch *siblings, size_t count)
         const lc_branch *branch = &view->tree.items[siblings[i].first];
         lc_label label = order.column == LC_SORT_NAME ? label_branch(view, siblings[i].first) : (lc_label){0};
         double value = order.column == LC_SORT_SELF ? siblings[i].self : branch->total.value;
-        keys[i] = lc_sort_key_for(order, value, value, &branch->causes, &label);
+        lc_causes causes = lc_branch_causes(&view->tree, siblings[i].first);
+        keys[i] = lc_sort_key_for(order, value, value, &causes, &label);
     }
     lc_sort_rows(siblings, sizeof *siblings, keys, count, order);
     free(keys);
@@ -120,10 +121,13 @@ static void sketch_rows(lc_outline_view *view, pruner *prune) {
     LC_ARRAY_FREE(waiting);
 }
 
-/* Starts low enough for a root to be left, and raises the cutoff no further than that. */
+/* Starts low enough for a line of mine to be left, and raises the cutoff no further than that. */
 static void sketch_within(lc_outline_view *view, pruner *prune, size_t limit) {
-    double costliest = fabs(prune->branches[prune->branches[0].first_child].total.value);
-    prune->cutoff = LC_MIN(fabs(prune->selection->cost.value) * LC_MIN(SMALLEST_SHARE, 0.1 / (double)limit), costliest);
+    const lc_branch *first = &prune->branches[prune->branches[0].first_child];
+    if (!first->frame && first->next_sibling) first = &prune->branches[first->next_sibling];
+    double costliest = fabs(first->total.value);
+    prune->cutoff =
+        LC_MIN(fabs(prune->selection->cost.value) * LC_MIN(SMALLEST_SHARE, 0.1 / (double)limit), costliest / 2);
     sketch_rows(view, prune);
     while (view->places.count > limit && prune->cutoff > 0 && prune->cutoff * 1.1 < costliest) {
         prune->cutoff *= 1.1;
@@ -184,7 +188,7 @@ lc_outline_row lc_outline_row_at(lc_outline_view *view, size_t index) {
                           .recursion = from->recursion,
                           .chain_length = from->chain_length,
                           .self = from->self,
-                          .causes = view->tree.items[from->first].causes,
+                          .causes = lc_branch_causes(&view->tree, from->first),
                           .total = view->tree.items[from->first].total.value};
     if (from->chain_length) row.chain_end = label_branch(view, from->last).name;
     return row;
@@ -201,7 +205,7 @@ void lc_outline_write_name(const lc_outline_view *view, const lc_outline_row *ro
 }
 
 void lc_outline_view_free(lc_outline_view *view) {
-    LC_ARRAY_FREE(view->tree);
+    lc_tree_free(&view->tree);
     LC_ARRAY_FREE(view->places);
     LC_ARRAY_FREE(view->rows);
     lc_labeller_free(&view->labeller);

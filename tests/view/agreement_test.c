@@ -120,7 +120,7 @@ static void check_flame(const lc_selection *selection, int width) {
         assert_float_equal(box->width, tree.items[box->branch].total.value / selection->cost.value * width, 2.5);
     }
     LC_ARRAY_FREE(flame);
-    LC_ARRAY_FREE(tree);
+    lc_tree_free(&tree);
 }
 
 static bool four_lines(const char *path __attribute__((unused)), lc_buffer *contents) {

@@ -68,7 +68,7 @@ static void release(void *state, bool for_good) {
     }
     remember(self, self->root, &self->to_root);
     remember(self, self->selected, &self->to_selected);
-    LC_ARRAY_FREE(self->tree);
+    lc_tree_free(&self->tree);
     LC_ARRAY_FREE(self->boxes);
     lc_labeller_free(&self->labeller);
 }
@@ -89,7 +89,8 @@ static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *pic
     lc_put(terminal, LC_BOLD, figures);
     lc_put(terminal, LC_PLACE, lc_label_box(picture, picture->selected).name);
     lc_put_spaces(terminal, 2);
-    lc_put(terminal, LC_CAUSE, lc_why_figure(selection, &branch->causes, false).text);
+    lc_causes causes = lc_branch_causes(&self->tree, self->selected);
+    lc_put(terminal, LC_CAUSE, lc_why_figure(selection, &causes, false).text);
     free(zoomed);
     free(figures);
 }

@@ -28,12 +28,20 @@ static bool select_in(lc_inquiry *inquiry, const lc_profile *profile, lc_error *
         query->from = LC_MAX(profile->info.duration - RECENT_SECONDS * LC_SECOND, 0) / TENTH * TENTH;
         query->to = INT64_MAX;
     }
-    lc_selection selection;
-    if (!lc_select(profile, query, &selection, error)) return false;
+    /* Two selections at once would be a large part of our memory. */
     drop_selection(inquiry);
-    inquiry->selection = selection;
+    if (!lc_select(profile, query, &inquiry->selection, error)) {
+        inquiry->selection = (lc_selection){0};
+        return false;
+    }
     inquiry->summary = lc_summarise(&inquiry->selection);
     return true;
+}
+
+/* For a query that has worked on this profile before. */
+static void select_again(lc_inquiry *inquiry) {
+    lc_error ignored;
+    select_in(inquiry, inquiry->profile, &ignored);
 }
 
 static bool read_file(lc_inquiry *inquiry, lc_error *error) {
@@ -43,6 +51,7 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     bool selected = profile && select_in(inquiry, profile, error);
     lc_profile_free(selected ? inquiry->profile : profile);
     if (selected) inquiry->profile = profile;
+    if (!inquiry->selection.profile && inquiry->profile) select_again(inquiry);
     inquiry->next_reading = lc_now() + PAUSE_PER_READING * (lc_now() - start);
     return selected;
 }
@@ -90,6 +99,7 @@ static void go_back(lc_inquiry *inquiry) {
 bool lc_inquiry_apply(lc_inquiry *inquiry, lc_error *error) {
     if (select_in(inquiry, inquiry->profile, error)) return true;
     go_back(inquiry);
+    select_again(inquiry);
     return false;
 }
 
@@ -97,7 +107,6 @@ bool lc_inquiry_undo(lc_inquiry *inquiry) {
     if (!inquiry->history.count) return false;
     go_back(inquiry);
     inquiry->recent_only = inquiry->query.by_time && inquiry->query.to == INT64_MAX && inquiry->recent_only;
-    lc_error ignored;
-    select_in(inquiry, inquiry->profile, &ignored);
+    select_again(inquiry);
     return true;
 }
