@@ -2,7 +2,10 @@
    found through their parent, and only the rest through a hash map. */
 #include "query/tree.h"
 
-enum { TOP, REST, MOST_LISTED_CHILDREN = 4 };
+enum { TOP, REST, MOST_LISTED_CHILDREN = 3 };
+
+/* As a first child: they are all in the hash map. */
+#define MAPPED UINT32_MAX
 
 typedef struct {
     uint32_t key;
@@ -20,7 +23,7 @@ typedef struct {
     LC_ARRAY(branch_state) states;
     LC_ARRAY(key_state) keys;
     lc_frame_numbers numbers;
-    lc_map other_children;
+    lc_map children;
 } builder;
 
 /* Where a node's samples lie, and the branch of its innermost shown frame. */
@@ -42,10 +45,16 @@ static uint32_t repeated_call(const builder *build, uint32_t parent, uint32_t ke
 /* The place that holds the parent's child with that key, or that will. It holds until a branch is added. */
 static uint32_t *link_to(builder *build, uint32_t parent, uint32_t key) {
     if (parent == TOP) return &build->keys.items[key].root;
-    uint32_t *link = &build->tree.items[parent].first_child;
-    for (int listed = 0; listed < MOST_LISTED_CHILDREN; listed++, link = &build->tree.items[*link].next_sibling)
-        if (!*link || build->states.items[*link].key == key) return link;
-    return lc_map_at(&build->other_children, lc_pair(parent, key));
+    lc_branch *branches = build->tree.items;
+    uint32_t *link = &branches[parent].first_child;
+    if (*link != MAPPED) {
+        for (int listed = 0; listed < MOST_LISTED_CHILDREN; listed++, link = &branches[*link].next_sibling)
+            if (!*link || build->states.items[*link].key == key) return link;
+        for (uint32_t child = branches[parent].first_child; child; child = branches[child].next_sibling)
+            *lc_map_at(&build->children, lc_pair(parent, build->states.items[child].key)) = child;
+        branches[parent].first_child = MAPPED;
+    }
+    return lc_map_at(&build->children, lc_pair(parent, key));
 }
 
 static void add_branch(builder *build, uint32_t parent, lc_frame_id frame, uint32_t key) {
@@ -121,6 +130,6 @@ lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape) {
     LC_ARRAY_FREE(build.states);
     LC_ARRAY_FREE(build.keys);
     lc_frame_numbers_free(&build.numbers);
-    lc_map_free(&build.other_children);
+    lc_map_free(&build.children);
     return build.tree;
 }

@@ -4,6 +4,7 @@
 
 #include "format/format.h"
 #include "os/clock.h"
+#include "os/heap.h"
 
 enum { RECENT_SECONDS = 5, PAUSE_PER_READING = 5, TENTH = 100 * 1000 * 1000 };
 
@@ -48,6 +49,8 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     int64_t start = lc_now();
     stat(inquiry->path, &inquiry->file);
     lc_profile *profile = lc_load_profile(inquiry->path, false, error);
+    /* Only now, because the columns of samples grow best in mappings of their own. */
+    if (!inquiry->profile) lc_prepare_heap_for_queries();
     bool selected = profile && select_in(inquiry, profile, error);
     lc_profile_free(selected ? inquiry->profile : profile);
     if (selected) inquiry->profile = profile;

@@ -1,7 +1,5 @@
 #include "ui/tui/tui.h"
 
-#include <limits.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include "ui/tui/screen.h"
@@ -37,9 +35,6 @@ bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++)
         tui.screens[id].state = lc_alloc(1, lc_screen_at(id)->state_size);
     if (opened) {
-        /* Each filter needs the memory that the last one gave back, and fresh pages would cost a third of its time. */
-        mallopt(M_MMAP_MAX, 0);
-        mallopt(M_TRIM_THRESHOLD, INT_MAX);
         converse(&tui);
         lc_display_close(&tui.display);
     }

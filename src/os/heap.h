@@ -1,0 +1,9 @@
+/* Tuning our own heap. */
+#ifndef LC_OS_HEAP_H
+#define LC_OS_HEAP_H
+
+/* Queries on a large profile would spend a third of their time in page faults. From now on memory that is freed is kept
+   for the next table. */
+void lc_prepare_heap_for_queries(void);
+
+#endif
