@@ -17,6 +17,7 @@ lc_dynamic lc_dynamic_read(uint64_t bias, const Elf64_Dyn *section) {
         case DT_SYMTAB: dynamic.symbols = pointer; break;
         case DT_STRTAB: dynamic.names = pointer; break;
         case DT_GNU_HASH: dynamic.gnu_hash = pointer; break;
+        case DT_HASH: dynamic.older_hash = pointer; break;
         case DT_VERSYM: dynamic.versions = pointer; break;
         case DT_JMPREL: dynamic.calls.items = pointer; break;
         case DT_PLTRELSZ: dynamic.calls.count = value / sizeof(Elf64_Rela); break;
@@ -31,9 +32,28 @@ lc_dynamic lc_dynamic_read(uint64_t bias, const Elf64_Dyn *section) {
     return dynamic;
 }
 
+static bool defines(const lc_dynamic *dynamic, const Elf64_Sym *symbol, const char *name) {
+    return symbol->st_shndx != SHN_UNDEF && strcmp(dynamic->names + symbol->st_name, name) == 0;
+}
+
+static Elf64_Sym *next_by_older_hash(const lc_dynamic *dynamic, const char *name, const Elf64_Sym *previous) {
+    const uint32_t *table = dynamic->older_hash, *buckets = table + 2, *chain = buckets + table[0];
+    uint32_t hash = 0;
+    for (const char *at = name; *at; at++) {
+        hash = (hash << 4) + (unsigned char)*at;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    for (uint32_t index = previous ? chain[previous - dynamic->symbols] : buckets[hash % table[0]]; index;
+         index = chain[index])
+        if (defines(dynamic, &dynamic->symbols[index], name)) return &dynamic->symbols[index];
+    return NULL;
+}
+
 Elf64_Sym *lc_dynamic_next_definition(const lc_dynamic *dynamic, const char *name, const Elf64_Sym *previous) {
     const uint32_t *table = dynamic->gnu_hash;
-    if (!table || !table[0] || !dynamic->symbols || !dynamic->names) return NULL;
+    if (!dynamic->symbols || !dynamic->names) return NULL;
+    if (!table && dynamic->older_hash && dynamic->older_hash[0]) return next_by_older_hash(dynamic, name, previous);
+    if (!table || !table[0]) return NULL;
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++) hash = hash * 33 + (unsigned char)*at;
     uint32_t bucket_count = table[0], first_hashed = table[1], bloom_words = table[2];
@@ -43,8 +63,7 @@ Elf64_Sym *lc_dynamic_next_definition(const lc_dynamic *dynamic, const char *nam
     for (;; index++) {
         Elf64_Sym *symbol = &dynamic->symbols[index];
         uint32_t link = chain[index - first_hashed];
-        if ((link | 1) == (hash | 1) && (!previous || symbol > previous) && symbol->st_shndx != SHN_UNDEF &&
-            strcmp(dynamic->names + symbol->st_name, name) == 0)
+        if ((link | 1) == (hash | 1) && (!previous || symbol > previous) && defines(dynamic, symbol, name))
             return symbol;
         if (link & 1) return NULL;
     }

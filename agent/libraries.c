@@ -208,7 +208,7 @@ void lc_libraries_visit_if_changed(uint64_t *version, void (*visit)(const lc_dyn
     for (const struct link_map *map; (map = next_library(&walk));) {
         if (!lc_is_readable((uintptr_t)map->l_ld, sizeof *map->l_ld)) continue;
         lc_dynamic dynamic = lc_dynamic_read(map->l_addr, map->l_ld);
-        if (lc_is_readable((uintptr_t)dynamic.gnu_hash, sizeof *dynamic.gnu_hash)) visit(&dynamic);
+        if (lc_is_readable((uintptr_t)dynamic.symbols, sizeof *dynamic.symbols)) visit(&dynamic);
     }
 }
 

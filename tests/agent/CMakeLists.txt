@@ -4,3 +4,7 @@ foreach(source chance ledger memo pages table)
   target_sources(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/heap/${source}.c)
 endforeach()
 target_include_directories(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR})
+
+target_sources(agent_dynamic_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/dynamic.c)
+target_include_directories(agent_dynamic_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(agent_dynamic_test PRIVATE ${CMAKE_DL_LIBS})
