@@ -23,6 +23,8 @@ void lc_report_recording(const lc_recording *recording, const lc_arguments *argu
     }
     for (size_t i = 0; i < profile->notes.count; i++) lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
     if (profile->info.lost)
-        lc_say("%" PRIu64 " samples were lost, because the recorder could not keep up; try a lower --rate",
-               profile->info.lost);
+        lc_say("%" PRIu64 " samples were lost: %s", profile->info.lost,
+               arguments->allocations.wanted ? "the recorder could not keep up, or signal handlers allocated while "
+                                               "linecost was counting another allocation"
+                                             : "the recorder could not keep up; try a lower --rate");
 }
