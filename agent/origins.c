@@ -8,8 +8,15 @@
 #include "agent/julia/tasks.h"
 #include "agent/stack.h"
 #include "base/hash.h"
+#include "base/memory.h"
+#include "os/clock.h"
 
 enum { SLOTS = 1 << 16, MOST_PROBES = 32, LONGEST_CHAIN = 32 };
+
+/* A thread may run up some debt before it reuses origins, and more for a call that is like no recent one. */
+#define DEBT_BEFORE_REUSE (32 * LC_MILLISECOND)
+#define LARGEST_DEBT (4 * DEBT_BEFORE_REUSE)
+enum { TIME_FOR_EACH_WALKING = 16, MOST_NS_FOR_A_FRAME = 200 };
 
 /* An origin's number is its slot. It is told by hashes alone: of its own frames, and of those with its parent. */
 static struct {
@@ -58,10 +65,7 @@ static void announce(const lc_agent_thread *thread, uint16_t origin, lc_handover
     origins[origin].announced_in = thread->image;
 }
 
-static uint16_t origin_in(lc_agent_thread *thread, lc_handover call) {
-    if (!lc_session_is_recording(lc_channel_session())) return 0;
-    int saved = errno;
-    lc_walk walk = lc_stack_walk(thread, NULL);
+static uint16_t origin_of_walk(lc_agent_thread *thread, lc_handover call, lc_walk walk) {
     uint64_t place = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) ^ call.callee;
     uint16_t origin = walk.complete ? find_or_add(place, lc_julia_task_origin()) : 0;
     if (origin && origins[origin].announced_in != thread->image && origins[origin].place == place) {
@@ -69,22 +73,35 @@ static uint16_t origin_in(lc_agent_thread *thread, lc_handover call) {
         if (call.callee) lc_code_find(&(lc_code_search){.thread = thread}, call.callee, &(lc_unwind_code){0});
         announce(thread, origin, call, walk);
     }
-    errno = saved;
     return origin;
 }
 
-uint16_t lc_origin_here(void) {
-    lc_agent_thread *thread = lc_thread_enter(NULL);
-    if (!thread) return 0;
-    uint16_t origin = origin_in(thread, (lc_handover){0});
-    lc_thread_leave(thread);
-    return origin;
+static uint16_t origin_in(lc_agent_thread *thread, lc_handover call, uint64_t likeness) {
+    if (!lc_session_is_recording(lc_channel_session())) return 0;
+    likeness = lc_hash_word(lc_hash_word(likeness) + lc_julia_task_origin());
+    lc_origin_memo *memo = &thread->own.origins[likeness % LC_COUNT_OF(thread->own.origins)];
+    int64_t start = lc_now(), debt = LC_MAX(thread->own.origin_debt_until - start, 0);
+    if (debt > DEBT_BEFORE_REUSE && memo->likeness == likeness) return memo->origin;
+    if (debt > LARGEST_DEBT) return 0;
+
+    int saved = errno;
+    lc_walk walk = lc_stack_walk(thread, NULL);
+    *memo = (lc_origin_memo){likeness, origin_of_walk(thread, call, walk)};
+    /* A longer time went to other processes, or to finding code, which happens once. */
+    int64_t cost = LC_MIN(lc_now() - start, (int64_t)walk.count * MOST_NS_FOR_A_FRAME);
+    thread->own.origin_debt_until = start + debt + TIME_FOR_EACH_WALKING * cost;
+    errno = saved;
+    return memo->origin;
+}
+
+uint16_t lc_origin_here(lc_agent_thread *thread, uint64_t likeness) {
+    return origin_in(thread, (lc_handover){0}, likeness);
 }
 
 void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
-    uint16_t origin = origin_in(thread, call);
+    uint16_t origin = origin_in(thread, call, call.region ? call.region : call.callee + LC_STACK_DEPTH());
     /* Every worker reads these, so they are written only when they change. */
     if (latest[pool] != origin) latest[pool] = origin;
     if (pool == LC_ORIGIN_OPENMP && thread->region != origin) thread->region = origin;

@@ -1,12 +1,18 @@
 /* Origins: the places that hand work to a task or to a pool of threads. Each distinct one is announced once, and is
-   then known by its number, so that spawning costs one stack walk and no record. Signal-safe. */
+   then known by its number, so that spawning costs one stack walk and no record. Walks take a small share of a
+   thread's time at most: beyond that, a call gets the origin of the last one like it. Signal-safe. */
 #ifndef LC_AGENT_ORIGINS_H
 #define LC_AGENT_ORIGINS_H
 
+#include "agent/probe.h"
 #include "agent/threads.h"
 
-/* The origin that the calling hook's stack makes, or 0 if nothing is being recorded. Keeps errno. */
-uint16_t lc_origin_here(void);
+/* The origin that the calling hook's stack makes, for a thread that has entered; or 0. Keeps errno. Calls are alike
+   if they have the same `likeness`, in tasks of the same origin. */
+uint16_t lc_origin_here(lc_agent_thread *thread, uint64_t likeness);
+
+/* The same for equal depths on any stack that starts at a page's edge. */
+#define LC_STACK_DEPTH() ((uintptr_t)__builtin_frame_address(0) % LC_PAGE)
 
 /* The call that a hook stands in front of. */
 typedef struct {

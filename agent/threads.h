@@ -15,6 +15,12 @@ typedef struct {
     uint64_t key, place, walk;
 } lc_interpreted_memo;
 
+/* The origin that the last walk gave, for the calls that look alike. */
+typedef struct {
+    uint64_t likeness;
+    uint16_t origin;
+} lc_origin_memo;
+
 /* These are never unmapped, only used again, so a signal that arrives late may still look at one. */
 typedef struct lc_agent_thread {
     _Atomic uint32_t tid;     /* 0 while it is not sampled */
@@ -38,6 +44,8 @@ typedef struct lc_agent_thread {
         uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
         uint64_t julia_walks;
         lc_interpreted_memo interpreted[64];
+        int64_t origin_debt_until; /* walks for origins are paid off by time */
+        lc_origin_memo origins[256];
     } own;
     lc_stack_memo memo;
     char path[PATH_MAX]; /* scratch that would not fit on a signal stack */

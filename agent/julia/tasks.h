@@ -13,6 +13,9 @@ uint64_t lc_julia_pgcstack(void);
 /* The origin of the running task. */
 uint16_t lc_julia_task_origin(void);
 
+/* Whether the running task has finished, and only looks for its successor. For a hook on one of Julia's threads. */
+bool lc_julia_task_is_over(void);
+
 extern const lc_hook lc_julia_task_hooks[];
 
 #endif

@@ -3,6 +3,8 @@
 #include <errno.h>
 
 #include "agent/channel.h"
+#include "agent/julia/tasks.h"
+#include "agent/origins.h"
 #include "agent/sampler.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -10,10 +12,11 @@
 
 /* Each sample puts its class of waits into debt, which time pays off. The more debt, the fewer of them are sent. */
 enum { PERIODS_A_SAMPLE = 4, SAMPLES_A_HALVING = 32, MOST_HALVINGS = 24 };
+enum { MOST_PROBES = 8, ADDRESS_BITS = 48 };
 
 /* A class for each doubling of the length, so that a flood of short waits never thins out the one long one. */
 static _Atomic int64_t in_debt_until[64];
-static lc_original switch_task, next_task;
+static lc_original switch_task, next_task, pop_handler;
 
 /* Gives 0, or the length divided by the chance of giving it: on average, the length. */
 static int64_t weigh(int64_t length, int64_t period, int64_t now) {
@@ -27,12 +30,77 @@ static int64_t weigh(int64_t length, int64_t period, int64_t now) {
     return weight;
 }
 
+static uint64_t running_task(void) {
+    return (uint64_t)lc_channel_image() << ADDRESS_BITS | lc_julia_pgcstack();
+}
+
+static lc_open_wait *slot_for(uint64_t task, unsigned probe) {
+    return &lc_channel_session()->open_waits[(lc_hash_word(task) + probe) % LC_OPEN_WAITS];
+}
+
+static lc_open_wait *own_wait(void) {
+    uint64_t task = running_task();
+    for (unsigned probe = 0; lc_channel_session()->wall_since && probe < MOST_PROBES; probe++)
+        if (atomic_load_explicit(&slot_for(task, probe)->task, memory_order_relaxed) == task)
+            return slot_for(task, probe);
+    return NULL;
+}
+
+/* Gives the time up to which the recorder has charged the running task's wait, or 0. */
+static int64_t close_wait(void) {
+    lc_open_wait *wait = own_wait();
+    if (!wait) return 0;
+    int64_t since = atomic_exchange(&wait->since, 0);
+    atomic_store_explicit(&wait->task, 0, memory_order_release);
+    return since;
+}
+
+static void open_wait(const lc_agent_thread *thread, uint16_t origin, int64_t start) {
+    uint64_t task = running_task();
+    for (unsigned probe = 0; origin && probe < MOST_PROBES; probe++) {
+        lc_open_wait *wait = slot_for(task, probe);
+        if (!atomic_compare_exchange_strong(&wait->task, &(uint64_t){0}, task)) continue;
+        wait->image = thread->image;
+        wait->thread = thread->own.serial;
+        wait->origin = origin;
+        wait->frame = (uintptr_t)__builtin_frame_address(0);
+        atomic_store_explicit(&wait->since, start, memory_order_release);
+        return;
+    }
+}
+
+/* Gives the time. */
+static __attribute__((noinline)) int64_t begin_wait(void) {
+    int64_t start = lc_now();
+    bool is_over = !lc_julia_pgcstack() || lc_julia_task_is_over();
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return start;
+    if (lc_channel_session()->wall_since) {
+        close_wait(); /* one that a freed task left at this address */
+        if (!is_over) open_wait(thread, lc_origin_here(thread, LC_STACK_DEPTH()), start);
+    }
+    lc_thread_leave(thread);
+    return start;
+}
+
+/* For a thread that is not sampled. */
+static void abandon_wait(void) {
+    if (!lc_channel_pin()) return;
+    close_wait();
+    lc_channel_unpin();
+}
+
 /* Not inlined: the task may have come back on another thread, whose variables lie elsewhere. */
 static __attribute__((noinline)) void charge_wait(int64_t start) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
-    if (!thread) return;
+    if (!thread) {
+        abandon_wait();
+        return;
+    }
     int saved = errno;
     const lc_session *session = lc_channel_session();
+    int64_t charged_until = close_wait();
+    start = LC_MAX(start, charged_until);
     int64_t now = lc_now(), weight = weigh(now - LC_MAX(start, session->wall_since), session->period, now);
     if (weight && session->wall_since && lc_session_is_recording(session))
         lc_send_sample(thread, NULL, now, weight, LC_SAMPLE_WAIT);
@@ -42,20 +110,36 @@ static __attribute__((noinline)) void charge_wait(int64_t start) {
 
 /* It returns when the task runs again, with the stack that it had. */
 static void hooked_switch(void) {
-    int64_t start = lc_now();
+    int64_t start = begin_wait();
     switch_task.function();
     charge_wait(start);
 }
 
 /* With nothing else to run, the thread idles in here, on the stack of the task that waits. */
 static void *hooked_next_task(void *try_to_pop, void *queue, void *check_empty) {
-    int64_t start = lc_now();
+    int64_t start = begin_wait();
     void *task = ((void *(*)(void *, void *, void *))next_task.function)(try_to_pop, queue, check_empty);
     charge_wait(start);
     return task;
 }
 
+/* Ctrl-C is thrown from within the two above, past their hooks. Handlers deeper in the stack are libuv's callbacks'.
+   Versions of Julia pass one argument or two. */
+static void hooked_pop_handler(void *first, void *second) {
+    ((void (*)(void *, void *))pop_handler.function)(first, second);
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return;
+    const lc_open_wait *wait = own_wait();
+    int64_t since = wait && wait->frame < (uintptr_t)__builtin_frame_address(0) ? wait->since : 0;
+    lc_thread_leave(thread);
+    if (since) charge_wait(since);
+}
+
 const lc_hook lc_julia_wait_hooks[] = {
+    {.name = "ijl_pop_handler",
+     .replacement = (lc_any_function *)hooked_pop_handler,
+     .original = &pop_handler,
+     .at_entry = true},
     {.name = "ijl_switch", .replacement = hooked_switch, .original = &switch_task, .at_entry = true},
     {.name = "ijl_task_get_next",
      .replacement = (lc_any_function *)hooked_next_task,

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "os/clock.h"
+#include "os/process.h"
 #include "record/address_space.h"
 #include "record/backlog.h"
 #include "record/idle.h"
@@ -13,6 +15,10 @@
 #include "record/pools.h"
 
 enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
+enum { COUNTS = 1, IDLE };
+
+/* A shorter wait is left to the agent, unless it can no longer be expected to end. */
+#define LONG_WAIT LC_SECOND
 
 /* Two feeds may describe a process: one for its CPU time, and one for its waits. */
 typedef enum { FROM_AGENT, FROM_OUTSIDE, FROM_SECOND_FEED, SOURCES } source;
@@ -41,6 +47,8 @@ typedef struct {
     lc_map rows, announcers; /* by tid: its latest row in the profile, and the serial of the source that added that */
     lc_process_id id;
     bool measured; /* later samples are the lint's */
+    bool gone;
+    uint32_t looked_at; /* the settlement of open waits that last asked whether it is gone */
     lc_address_space space;
     lc_heap heap;
     lc_backlog backlog;
@@ -58,6 +66,9 @@ struct lc_builder {
     lc_heap_books *heap_books; /* or NULL */
     bool any_from_outside;
     lc_metric_id wall; /* 0 if it is not counted */
+    lc_open_wait *open_waits;
+    uint32_t settlements;
+    lc_map wait_verdicts; /* by stack */
     lc_idle_traits idle;
     LC_ARRAY(int64_t) delays; /* by thread row: ns spent ready to run, which go to its next CPU sample */
     LC_ARRAY(image) images;
@@ -73,7 +84,8 @@ lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t ori
     return builder;
 }
 
-void lc_builder_count_wall(lc_builder *builder) {
+void lc_builder_count_wall(lc_builder *builder, lc_open_wait *open_waits) {
+    builder->open_waits = open_waits;
     lc_profile_add_metric(builder->namer.profile, "wall", "ns", &builder->wall);
 }
 
@@ -113,6 +125,7 @@ void lc_builder_free(lc_builder *builder) {
     LC_ARRAY_FREE(builder->idle);
     LC_ARRAY_FREE(builder->delays);
     lc_map_free(&builder->image_by_serial);
+    lc_map_free(&builder->wait_verdicts);
     lc_source_keeper_free(&builder->namer.sources);
     lc_symbolizer_free(builder->namer.symbolizer);
     free(builder);
@@ -290,6 +303,45 @@ static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *rec
         lc_samples_add(builder->samples, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
 }
 
+static bool is_gone(const lc_builder *builder, image *in) {
+    if (in->looked_at != builder->settlements && !in->gone) in->gone = !lc_process_lives(in->space.pid);
+    in->looked_at = builder->settlements;
+    return in->gone;
+}
+
+static void settle_wait(lc_builder *builder, lc_open_wait *wait, int64_t now, bool all) {
+    int64_t since = atomic_load(&wait->since);
+    uint32_t entry = since ? lc_map_get(&builder->image_by_serial, wait->image) : 0;
+    image *in = entry ? &builder->images.items[entry - 1] : NULL;
+    if (!in || in->measured || !in->space.pid || !in->threads.count) return;
+    lc_stack_id stack = origin_stack(in, wait->origin);
+    const thread *of = find_thread(in, wait->thread);
+    bool gone = is_gone(builder, in);
+    int64_t weight = (now - since) / MICROSECOND * MICROSECOND;
+    if (weight <= 0 || (weight < LONG_WAIT && !all && !gone)) return;
+    uint32_t *verdict = lc_map_at(&builder->wait_verdicts, stack);
+    if (!*verdict) *verdict = lc_open_wait_counts(&builder->idle, builder->namer.profile, stack) ? COUNTS : IDLE;
+    if (*verdict == COUNTS && atomic_compare_exchange_strong(&wait->since, &since, since + weight)) {
+        lc_sample sample = {.time = time_in_profile(builder, now),
+                            .stack = stack,
+                            .context = (of ? of : in->threads.items)->context,
+                            .count = 1};
+        lc_samples_add(builder->samples, sample, &(lc_weight){builder->wall, (double)weight}, 1);
+    }
+    if (!gone) return;
+    wait->since = 0;
+    wait->task = 0;
+}
+
+void lc_builder_settle_waits(lc_builder *builder, bool all) {
+    bool any_julia = false;
+    for (size_t i = 0; i < builder->images.count; i++) any_julia |= builder->images.items[i].space.julia != NULL;
+    if (!builder->open_waits || !any_julia) return;
+    builder->settlements++;
+    int64_t now = lc_now();
+    for (size_t i = 0; i < LC_OPEN_WAITS; i++) settle_wait(builder, &builder->open_waits[i], now, all);
+}
+
 static void add_heap_news(lc_builder *builder, image *in, const lc_wire_heap *record) {
     if (builder->heap_books && !in->measured)
         lc_heap_add(&in->heap, builder->heap_books, record, time_in_profile(builder, record->time), in->space.julia);
@@ -312,7 +364,10 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
-        case LC_WIRE_MEASURED: in->measured = true; break;
+        case LC_WIRE_MEASURED:
+            lc_builder_settle_waits(builder, true);
+            in->measured = true;
+            break;
         case LC_WIRE_FINDING: lc_lint_store(builder->namer.profile, body); break;
         default: break;
         }

@@ -5,6 +5,7 @@
 
 #include "model/profile.h"
 #include "record/heap.h"
+#include "wire/session.h"
 
 typedef struct lc_builder lc_builder;
 
@@ -12,7 +13,10 @@ typedef struct lc_builder lc_builder;
 lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t origin);
 void lc_builder_free(lc_builder *builder);
 /* Adds the metric `wall`. Call it before the first record. */
-void lc_builder_count_wall(lc_builder *builder);
+void lc_builder_count_wall(lc_builder *builder, lc_open_wait *open_waits);
+/* Charges the tasks that are still suspended: all, or those that have waited long or whose process has ended. Call it
+   often, since an ended process is charged until the call that finds it so. */
+void lc_builder_settle_waits(lc_builder *builder, bool all);
 
 /* Allocations are ignored until this is called. The books outlive the builder. */
 void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books);

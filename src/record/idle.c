@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "os/file.h"
+#include "query/mine.h"
 #include "wire/records.h"
 
 /* A stack's traits are those of its frames together, from the root of its thread or task. */
@@ -90,6 +91,13 @@ bool lc_is_idle(lc_idle_traits *known, const lc_profile *profile, lc_stack_id st
     if ((traits & (POOL | OTHER)) == POOL) return waits || (traits & SPINS);
     if (flags & LC_SAMPLE_FOR_CHILDREN) return !(traits & HAS_SOURCE);
     return waits && (traits & (SERVICE | TASK_OVER));
+}
+
+bool lc_open_wait_counts(lc_idle_traits *known, const lc_profile *profile, lc_stack_id stack) {
+    if (lc_is_idle(known, profile, stack, LC_SAMPLE_WAIT, true)) return false;
+    for (; stack; stack = profile->stacks.items[stack].parent)
+        if (lc_frame_is_mine(profile, profile->stacks.items[stack].frame)) return true;
+    return false;
 }
 
 bool lc_is_launcher(pid_t pid) {

@@ -16,6 +16,7 @@
 #include "store/store.h"
 
 #define SAVING_INTERVAL (800 * LC_MILLISECOND)
+#define SETTLING_INTERVAL (50 * LC_MILLISECOND)
 
 struct lc_recording_work {
     const char *output_pattern;
@@ -67,7 +68,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     work->origin = work->saved_at = lc_now();
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
     if (options->wall) {
-        lc_builder_count_wall(work->builder);
+        lc_builder_count_wall(work->builder, recording->segment.session->open_waits);
         recording->segment.session->wall_since = work->origin;
     }
 
@@ -127,13 +128,18 @@ static void *build(void *argument) {
     lc_recording *recording = argument;
     lc_session *session = recording->segment.session;
     lc_batch batch = {0};
-    for (int64_t tidied_at = lc_now(); !batch.last;) {
+    for (int64_t tidied_at = lc_now(), settled_at = tidied_at; !batch.last;) {
         lc_drain_take(recording->work->drain, &batch);
         build_from(recording, &batch.records);
         if (batch.damaged)
             lc_profile_add_note(recording->profile, "The program wrote over linecost's shared memory, so later samples "
                                                     "are lost. It may have a memory error.");
-        if (batch.flush_asked != atomic_load(&session->flush_done)) {
+        bool flushes = batch.flush_asked != atomic_load(&session->flush_done);
+        if (flushes || batch.last || lc_now() - settled_at >= SETTLING_INTERVAL) {
+            lc_builder_settle_waits(recording->work->builder, flushes || batch.last);
+            settled_at = lc_now();
+        }
+        if (flushes) {
             save(recording);
             lc_lint_answer(session, recording->profile);
             atomic_store(&session->flush_done, batch.flush_asked);

@@ -12,7 +12,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 2, LC_HOT_LINES_BYTES = 1 << 17 };
+enum { LC_SESSION_LAYOUT = 3, LC_HOT_LINES_BYTES = 1 << 17 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -26,6 +26,19 @@ typedef struct {
 static inline bool lc_allocations_are_exact(const lc_allocation_settings *settings) {
     return settings->by_count ? settings->rate == 1 : settings->interval == 1;
 }
+
+/* A Julia task that is suspended. The recorder charges its wait so far and moves `since` on, by compare and exchange,
+   so a wait is seen even if it never ends or its process is killed. The agent charges the rest when the task resumes.
+ */
+typedef struct {
+    _Atomic uint64_t task; /* who holds the slot, or 0 */
+    _Atomic int64_t since; /* CLOCK_MONOTONIC, or 0 while the fields below mean nothing */
+    uint32_t image, thread;
+    uint16_t origin; /* its stack */
+    uint64_t frame;  /* where on that stack it waits; for the agent alone */
+} lc_open_wait;
+
+enum { LC_OPEN_WAITS = 1 << 14 };
 
 typedef struct {
     uint64_t token;
@@ -56,6 +69,7 @@ typedef struct {
         _Atomic int64_t duration, cpu_time; /* ns that the last lint took, and that all of them used */
     } lint;
 
+    lc_open_wait open_waits[LC_OPEN_WAITS];
     lc_ring ring;
 } lc_session;
 

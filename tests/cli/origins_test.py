@@ -42,6 +42,20 @@ class Origins(Case):
         self.assertLessEqual(max(stack.count("halve") for stack, _ in self.stacks()), 6)
 
     @with_each_julia
+    def test_in_a_flood_of_deep_spawns_each_task_keeps_its_own_spawning_line(self, julia):
+        (self.folder / "flood.jl").write_text("""
+            @noinline burn_left() = sum(sin, 1:4000)
+            @noinline burn_right() = sum(cos, 1:4000)
+            @noinline left() = @async burn_left()
+            @noinline right() = @async burn_right()
+            deep(n) = n == 0 ? [side() for _ in 1:3000 for side in (left, right)] : copy(deep(n - 1))
+            foreach(wait, deep(2000))""")
+        self.record("-q", julia, "flood.jl")
+        for own, other in (("left", "right"), ("right", "left")):
+            found = self.under(f"burn_{own}", [own, other])
+            self.assertTrue(found[own] > 0 and found[other] == 0, found)
+
+    @with_each_julia
     def test_a_late_agent_sees_spawns_by_code_that_was_compiled_before_it(self, julia):
         agent = BUILD / "liblinecost-agent.so"
         self.call(julia, "-t2", "-L", SOURCES / "spawners.jl", "-e", f"""

@@ -45,6 +45,22 @@ class Wall(Case):
             self.assertTrue(0.8 * seconds < waited < seconds + 0.7, f"{text}: {found}")
         self.assertLess(top["total"], self.ask("info")["duration_ns"] + 2e9, "idle threads are counted")
 
+    @with_each_julia
+    def test_a_hang_is_seen_when_the_process_is_killed(self, julia: str) -> None:
+        (self.folder / "hung.jl").write_text(
+            "pong(c) = while true take!(c) end\n"
+            "c = Channel{Int}(0); t = @async pong(c)\n"
+            "foreach(i -> put!(c, i), 1:50_000); foreach(wait, [@async 1 for _ in 1:50_000])\n"
+            "@async (Libc.systemsleep(1.5); ccall(:kill, Cint, (Cint, Cint), getpid(), 9))\n"
+            "wait(t)\n")
+        self.call(*self.wrapper, LINECOST, "run", "-q", "--wall", julia, "--startup-file=no", "hung.jl", status=137)
+        top = self.ask("top", "--metric", "wall")
+        found = {row["line"]: row["self"] / 1e9 for row in top["rows"] if (row.get("file") or "").endswith("hung.jl")}
+        lifetime = self.ask("info")["duration_ns"] / 1e9
+        for line in (1, 5):
+            self.assertTrue(1.4 < found.get(line, 0) < lifetime + 0.3, found)
+        self.assertLess(top["total"] / 1e9 - found[1] - found[5] - found.get(3, 0), 2 * lifetime, "idle tasks count")
+
 
 class WallWithoutPerf(WithoutPerf, Wall):
     pass
