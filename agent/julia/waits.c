@@ -16,7 +16,7 @@ enum { MOST_PROBES = 8, ADDRESS_BITS = 48 };
 
 /* A class for each doubling of the length, so that a flood of short waits never thins out the one long one. */
 static _Atomic int64_t in_debt_until[64];
-static lc_original switch_task, next_task, pop_handler;
+static lc_original switch_task, next_task, leave_try;
 
 /* Gives 0, or the length divided by the chance of giving it: on average, the length. */
 static int64_t weigh(int64_t length, int64_t period, int64_t now) {
@@ -125,8 +125,8 @@ static void *hooked_next_task(void *try_to_pop, void *queue, void *check_empty) 
 
 /* Ctrl-C is thrown from within the two above, past their hooks. Handlers deeper in the stack are libuv's callbacks'.
    Versions of Julia pass one argument or two. */
-static void hooked_pop_handler(void *first, void *second) {
-    ((void (*)(void *, void *))pop_handler.function)(first, second);
+static void hooked_leave_try(void *first, void *second) {
+    ((void (*)(void *, void *))leave_try.function)(first, second);
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
     const lc_open_wait *wait = own_wait();
@@ -136,9 +136,9 @@ static void hooked_pop_handler(void *first, void *second) {
 }
 
 const lc_hook lc_julia_wait_hooks[] = {
-    {.name = "ijl_pop_handler",
-     .replacement = (lc_any_function *)hooked_pop_handler,
-     .original = &pop_handler,
+    {.name = "ijl_eh_restore_state",
+     .replacement = (lc_any_function *)hooked_leave_try,
+     .original = &leave_try,
      .at_entry = true},
     {.name = "ijl_switch", .replacement = hooked_switch, .original = &switch_task, .at_entry = true},
     {.name = "ijl_task_get_next",

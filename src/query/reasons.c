@@ -43,12 +43,13 @@ static void take_sign(lc_reason *reason, const lc_sign *sign) {
 }
 
 /* A scheduler idles on the stack of whichever task ran last, which did not ask for that. The task's wait is its own,
-   though, and keeps the cause that it had. */
+   though, and keeps the cause that it had. A GC thread keeps its origin, for the work that lies below its idle frame.
+ */
 static void follow_sign(lc_reason *reason, const lc_sign *sign, bool counts_waits) {
     if (!sign->idle) {
         take_sign(reason, sign);
     } else if (!counts_waits) {
-        reason->root = true;
+        reason->root |= sign->reach == LC_REACH_SCHEDULER;
         take_sign(reason, sign);
     } else if (reason->reach < LC_REACH_CALLEES) {
         reason->cause = LC_CAUSE_LOCK;
