@@ -16,7 +16,8 @@ end
 
 function show_profile(path::String, view::Symbol, query::Keywords)::Nothing
     view === :none && return
-    print_reader("report", path, query)
+    command = view === :flame ? "flame" : view === :tui && stdout isa Base.TTY ? "tui" : "report"
+    print_reader(command, path, query)
     print(stdout, "Saved to $path. Next: LineCost.source(), LineCost.tree()\n")
 end
 
@@ -37,6 +38,9 @@ tree(path::AbstractString=latest(); query...)::Nothing = print_reader("tree", pa
 
 "    LineCost.source([path]; file, query...)\n\nPrints your source, with a bar beside each line."
 source(path::AbstractString=latest(); query...)::Nothing = print_reader("source", path, keywords(values(query)))
+
+"    LineCost.flame([path]; query...)\n\nPrints a flame graph."
+flame(path::AbstractString=latest(); query...)::Nothing = print_reader("flame", path, keywords(values(query)))
 
 "One row of [`rows`](@ref). `func` and `mod` are so named because `function` and `module` are keywords."
 const Row = NamedTuple{(:name, :func, :signature, :file, :line, :mod, :self, :total, :samples, :causes)}

@@ -16,6 +16,15 @@ static lc_style style_of(const lc_flame_picture *picture, const lc_flame_box *bo
 }
 
 /* The fullest of these that fits: `file:line function share`, `file:line share`, `file:line`. */
+static char *fullest_text(const lc_terminal *terminal, const char *name, const char *joint, const char *more,
+                          const char *share, int room) {
+    char *text = more ? lc_format("%s%s%s %s", name, joint, more, share) : NULL;
+    if (text && lc_text_width(terminal, text) <= room) return text;
+    free(text);
+    bool fits = lc_text_width(terminal, name) + 1 + lc_text_width(terminal, share) <= room;
+    return lc_format("%s%s%s", name, fits ? " " : "", fits ? share : "");
+}
+
 static char *text_of(const lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box, int room) {
     lc_label label = lc_label_box(picture, box);
     const lc_branch *branches = picture->tree->items;
@@ -23,21 +32,25 @@ static char *text_of(const lc_terminal *terminal, const lc_flame_picture *pictur
         lc_share_figure(branches[box->branch].total.value, branches[picture->boxes->items->branch].total.value);
     const char *more = label.is_line ? label.function : NULL;
     if (box->last != box->branch) more = lc_label_box(picture, &(lc_flame_box){.branch = box->last}).name;
-    if (more) {
-        const char *joint = box->last == box->branch ? " " : terminal->unicode ? " → " : " > ";
-        char *full = lc_format("%s%s%s %s", label.name, joint, more, share.text);
-        if (lc_text_width(terminal, full) <= room) return full;
-        free(full);
-    }
-    bool fits = lc_text_width(terminal, label.name) + 1 + lc_text_width(terminal, share.text) <= room;
-    return lc_format("%s%s%s", label.name, fits ? " " : "", fits ? share.text : "");
+    uint32_t recursion = branches[box->branch].recursion;
+    char *name = recursion > 2 ? lc_format("%s (%s deep)", label.name, lc_count_figure(recursion).text) : NULL;
+    if (name && lc_text_width(terminal, name) <= room) label.name = name;
+    char *text = fullest_text(terminal, label.name,
+                              box->last == box->branch ? " "
+                              : terminal->unicode      ? " → "
+                                                       : " > ",
+                              more, share.text, room);
+    free(name);
+    return text;
 }
 
 /* Each box starts with an edge, which parts it from its neighbour. Without colour, a line shows how far it reaches. */
 static void draw_box(lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box) {
     lc_style style = style_of(picture, box);
     terminal->highlighted = box == picture->selected;
-    lc_put(terminal, style, !terminal->unicode ? "|" : terminal->colour ? "▏" : "├");
+    /* Reverse video alone would look like a library's box. */
+    static const char *const edges[2][3] = {{"|", "|", ">"}, {"├", "▏", "▸"}};
+    lc_put(terminal, style, edges[terminal->unicode][terminal->highlighted ? 2 : terminal->colour]);
     int room = box->width - 1;
     if (room >= NARROWEST_NAME) {
         char *text = text_of(terminal, picture, box, room);

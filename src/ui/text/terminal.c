@@ -78,7 +78,7 @@ lc_look lc_look_of(lc_style style) {
         [LC_BLOCK + LC_CAUSE_COMPILE] = {WHITE, BLUE},
         [LC_BLOCK + LC_CAUSE_LOCK] = {WHITE, MAGENTA},
         [LC_BLOCK + LC_CAUSE_SPIN] = {BLACK, MAGENTA},
-        [LC_BLOCK + LC_CAUSE_SYSTEM] = {WHITE, BLACK},
+        [LC_BLOCK + LC_CAUSE_SYSTEM] = {YELLOW, BLUE},
         [LC_BLOCK + LC_CAUSE_NATIVE] = {BLACK, CYAN},
     };
     return looks[style];

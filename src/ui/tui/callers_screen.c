@@ -37,6 +37,10 @@ static void prepare(lc_tui *tui, void *state) {
     lc_error error;
     self->has_view = self->pattern && lc_view_callers(&tui->inquiry.selection, self->pattern, tui->inquiry.query.order,
                                                       &self->view, &error);
+    if (self->has_view && !self->view.total.samples) {
+        lc_callers_view_free(&self->view);
+        self->has_view = false;
+    }
     lc_cursor *cursor = lc_tui_cursor(tui);
     cursor->count = self->has_view ? self->view.callers.count + 1 + self->view.callees.count : 0;
     if (self->is_new && self->has_view) {
@@ -62,8 +66,10 @@ static const lc_call_row *row_at(const callers *self, size_t index) {
 static void draw(lc_tui *tui, void *state) {
     const callers *self = state;
     if (!self->has_view) {
-        lc_put_line(&tui->display.terminal, LC_PLAIN,
-                    " Select a line or a function with a cost in another view, and press c.");
+        lc_end_line(&tui->display.terminal);
+        if (self->pattern)
+            lc_put_line(&tui->display.terminal, LC_PLAIN, " %s has no cost here.", self->centre.label.name);
+        lc_put_line(&tui->display.terminal, LC_PLAIN, " Select a line or a function in another view, and press c.");
         return;
     }
     lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, "callers above, callees below");
@@ -82,7 +88,7 @@ static void draw(lc_tui *tui, void *state) {
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
     const callers *self = state;
     const lc_call_row *row = row_at(self, index);
-    return row ? (lc_subject){.label = row->label, .by = row->label.mine ? LC_BY_LINE : LC_BY_FUNCTION} : self->centre;
+    return row ? lc_subject_in_tree(row->label) : self->centre;
 }
 
 const lc_screen lc_callers_screen = {.name = "Callers",

@@ -10,11 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ESCAPE_DELAY_MS = 25, COMMAND_NOT_RUN = 127 };
+enum { ESCAPE_DELAY_MS = 25, COMMAND_NOT_RUN = 127, KILLED = 128 };
 
 static attr_t attributes_for(const lc_terminal *terminal, lc_style style) {
     lc_look look = lc_look_of(style);
-    if (terminal->highlighted) return A_REVERSE | (look.bold || style >= LC_LIBRARY_BLOCK ? A_BOLD : 0);
+    if (terminal->highlighted)
+        return A_REVERSE | (look.bold ? A_BOLD : 0) | (style >= LC_LIBRARY_BLOCK ? A_BOLD | A_UNDERLINE : 0);
     return (look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) | (terminal->colour ? COLOR_PAIR(style + 1) : 0);
 }
 
@@ -69,6 +70,9 @@ bool lc_display_open(lc_display *display, lc_error *error) {
     *display = (lc_display){.terminal = lc_terminal_for(stdout)};
     /* The profile may have come on standard input. */
     display->keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    /* Exported LINES and COLUMNS would fix the size for good. */
+    use_env(false);
+    use_tioctl(true);
     display->screen = display->keyboard ? newterm(NULL, stdout, display->keyboard) : NULL;
     if (!display->screen || !tigetstr("cup")) {
         if (display->screen) endwin();
@@ -146,6 +150,9 @@ lc_input lc_display_wait(lc_display *display, int milliseconds) {
 
 int lc_display_lend(lc_display *display, char *const *command) {
     endwin();
+    /* After a Ctrl-Z in the command, the handler of ncurses would draw our screen over it. */
+    struct sigaction on_stop;
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &on_stop);
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_init(&attributes);
@@ -158,10 +165,11 @@ int lc_display_lend(lc_display *display, char *const *command) {
     while (!failure && waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
+    sigaction(SIGTSTP, &on_stop, NULL);
     /* A Ctrl-C meanwhile was the command's. */
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
     sigtimedwait(&interrupt, NULL, &(struct timespec){0});
-    return failure ? COMMAND_NOT_RUN : WEXITSTATUS(status);
+    return failure ? COMMAND_NOT_RUN : WIFSIGNALED(status) ? KILLED + WTERMSIG(status) : WEXITSTATUS(status);
 }

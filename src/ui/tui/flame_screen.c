@@ -110,8 +110,13 @@ static void draw(lc_tui *tui, void *state) {
 
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
     lc_flame_picture picture = picture_of(state, index);
-    lc_label label = lc_label_box(&picture, picture.selected);
-    return (lc_subject){.label = label, .by = label.mine ? LC_BY_LINE : LC_BY_FUNCTION};
+    return lc_subject_in_tree(lc_label_box(&picture, picture.selected));
+}
+
+static lc_subject owner(lc_tui *tui, void *state) {
+    flame *self = state;
+    uint32_t branch = self->boxes.items[lc_tui_cursor(tui)->at].branch;
+    return lc_subject_in_tree(lc_nearest_of_mine(&self->tree, &self->labeller, branch));
 }
 
 /* Leaves the cursor where it is if no box is there. */
@@ -130,6 +135,15 @@ static void zoom(lc_tui *tui, flame *self, uint32_t root) {
     self->root = root;
     self->first_depth = 0;
     lay_out(tui, self);
+}
+
+/* A frame that is too narrow to have a box is zoomed into. */
+static bool reveal(lc_tui *tui, void *state) {
+    flame *self = state;
+    uint32_t wanted = lc_tui_search_tree(tui, &self->tree, &self->labeller);
+    if (wanted) zoom(tui, self, wanted);
+    if (wanted) lc_tui_cursor(tui)->at = 0;
+    return wanted;
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
@@ -174,4 +188,6 @@ const lc_screen lc_flame_screen = {.name = "Flame",
                                    .draw = draw,
                                    .subject_at = subject_at,
                                    .act = act,
-                                   .point = point};
+                                   .point = point,
+                                   .owner = owner,
+                                   .reveal = reveal};

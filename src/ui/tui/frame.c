@@ -36,9 +36,12 @@ static void draw_tabs(lc_tui *tui) {
 static void draw_headline(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
     const lc_inquiry *inquiry = &tui->inquiry;
-    lc_put(terminal, LC_BOLD, inquiry->summary.headline);
-    if (inquiry->profile->info.engine && !inquiry->profile->info.complete) lc_put(terminal, LC_WARNING, "  live");
-    if (inquiry->summary.caveats.count) lc_put(terminal, LC_DIM, "  (notes under ?)");
+    bool is_unfinished = inquiry->profile->info.engine && !inquiry->profile->info.complete;
+    const char *state = !is_unfinished ? "" : lc_inquiry_is_live(inquiry) ? "  live" : "  incomplete";
+    const char *notes = inquiry->summary.caveats.count ? "  ? notes" : "";
+    lc_put_within(terminal, LC_BOLD, inquiry->summary.headline, terminal->width - (int)(strlen(state) + strlen(notes)));
+    lc_put(terminal, LC_WARNING, state);
+    lc_put(terminal, LC_DIM, notes);
     lc_end_line(terminal);
 }
 
@@ -64,6 +67,13 @@ static void draw_help(lc_tui *tui) {
         lc_end_line(terminal);
     }
     lc_end_line(terminal);
+    lc_buffer flags = {0};
+    lc_write_flags(&tui->inquiry.query, &flags);
+    if (flags.count) {
+        lc_put_spaces(terminal, 1);
+        lc_put_wrapped(terminal, LC_BOLD, lc_buffer_text(&flags) + 1, 1);
+    }
+    LC_ARRAY_FREE(flags);
     lc_advice advice = lc_advise(&tui->inquiry.selection);
     draw_paragraphs(terminal, tui->inquiry.summary.caveats.items, tui->inquiry.summary.caveats.count, LC_WARNING);
     draw_paragraphs(terminal, advice.tips.items, advice.tips.count, LC_PLAIN);
@@ -78,10 +88,9 @@ static void draw_emptiness(lc_tui *tui) {
     lc_end_line(terminal);
     draw_paragraphs(terminal, (const char *const *)inquiry->selection.warnings.items, inquiry->selection.warnings.count,
                     LC_WARNING);
-    lc_put_line(terminal, LC_PLAIN, " No samples%s",
-                inquiry->history.count            ? ". Press u to undo."
-                : inquiry->profile->info.complete ? "."
-                                                  : " yet.");
+    if (!inquiry->selection.warnings.count) lc_put_line(terminal, LC_PLAIN, " There are no samples.");
+    if (inquiry->history.count) lc_put_line(terminal, LC_PLAIN, " Press u to undo.");
+    if (lc_inquiry_is_live(inquiry)) lc_put_line(terminal, LC_PLAIN, " The recording goes on.");
 }
 
 static void keep_cursor_in_view(lc_cursor *cursor, size_t rows) {
@@ -100,15 +109,22 @@ static void draw_body(lc_tui *tui) {
         draw_emptiness(tui);
 }
 
+static const char *from_where_it_ran(const lc_profile *profile, const char *path) {
+    const char *folder = lc_profile_text(profile, profile->info.directory);
+    size_t length = strlen(folder);
+    return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
+}
+
 static void draw_subject(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
     lc_label label = lc_tui_subject(tui).label;
     if (label.findings.count) {
-        lc_put(terminal, LC_WARNING, label.findings.items[0].message);
+        lc_put_within(terminal, LC_WARNING, label.findings.items[0].message, terminal->width);
         return;
     }
     if (label.function) lc_put(terminal, LC_PLAIN, label.function);
     if (label.signature) lc_put(terminal, LC_DIM, label.signature);
+    if (label.file) label.file = from_where_it_ran(tui->inquiry.profile, label.file);
     char *place = label.line ? lc_format("%s:%u", label.file ? label.file : "", label.line) : NULL;
     const char *where = label.file ? (place ? place : label.file) : label.module;
     int room = terminal->width - tui->display.column - 2;
@@ -117,39 +133,54 @@ static void draw_subject(lc_tui *tui) {
     free(place);
 }
 
-static void draw_footer(lc_tui *tui) {
+/* The flags come first, and then as many whole hints as fit. Two spaces part the hints. */
+static void draw_bar(lc_tui *tui) {
+    static const char help[] = "  ? keys  q quit";
     lc_terminal *terminal = &tui->display.terminal;
-    lc_display_move(&tui->display, tui->display.height - LC_FOOTER_ROWS);
-    const lc_selection *selection = &tui->inquiry.selection;
-    if (tui->message.count)
-        lc_put(terminal, LC_WARNING, lc_buffer_text(&tui->message));
-    else if (selection->warnings.count)
-        lc_put(terminal, LC_WARNING, selection->warnings.items[0]);
-    else if (!tui->shows_help)
-        draw_subject(tui);
-    lc_end_line(terminal);
-
     lc_buffer line = {0};
     if (tui->is_typing)
         lc_buffer_format(&line, "/%s_", lc_buffer_text(&tui->search));
-    else
+    else if (!tui->shows_help)
         lc_write_flags(&tui->inquiry.query, &line);
-    static const char help[] = "  ? keys  q quit";
-    const char *text = line.count        ? lc_buffer_text(&line)
-                       : tui->shows_help ? " Any other key closes this."
-                                         : lc_screen_at(tui->current)->hints;
+    int room = LC_MAX(terminal->width - (int)sizeof help, LC_LEAST_ROOM),
+        width = LC_MIN(lc_text_width(terminal, lc_buffer_text(&line)), room);
     terminal->highlighted = true;
-    lc_put_fitted(terminal, line.count ? LC_BOLD : LC_PLAIN, text, LC_MAX(terminal->width - (int)sizeof help, 4),
-                  line.count ? LC_KEEP_END : LC_KEEP_START);
+    lc_put_fitted(terminal, LC_BOLD, lc_buffer_text(&line), width, LC_KEEP_END);
+    room -= width;
+    line.count = 0;
+    const char *hints =
+        tui->shows_help ? " Up and Down scroll  Any other key closes this" : lc_screen_at(tui->current)->hints;
+    if (!tui->is_typing) lc_buffer_format(&line, "%s%s  ", width ? "  |" : "", hints);
+    line.count = LC_MIN(line.count, (size_t)room + 2);
+    while (line.count >= 2 && memcmp(line.items + line.count - 2, "  ", 2) != 0) line.count--;
+    line.count -= LC_MIN(line.count, (size_t)2);
+    lc_put_fitted(terminal, LC_PLAIN, lc_buffer_text(&line), room, LC_KEEP_START);
     lc_put(terminal, LC_PLAIN, help);
     lc_end_line(terminal);
     terminal->highlighted = false;
     LC_ARRAY_FREE(line);
 }
 
+static void draw_footer(lc_tui *tui) {
+    lc_terminal *terminal = &tui->display.terminal;
+    lc_display_move(&tui->display, tui->display.height - LC_FOOTER_ROWS);
+    const lc_selection *selection = &tui->inquiry.selection;
+    if (tui->message.count)
+        lc_put_within(terminal, LC_WARNING, lc_buffer_text(&tui->message), terminal->width);
+    else if (selection->warnings.count && selection->cost.samples)
+        lc_put_within(terminal, LC_WARNING, selection->warnings.items[0], terminal->width);
+    else if (!tui->shows_help)
+        draw_subject(tui);
+    lc_end_line(terminal);
+    draw_bar(tui);
+}
+
 void lc_tui_draw(lc_tui *tui) {
     lc_display *display = &tui->display;
     lc_display_begin(display);
+    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT && tui->width != display->terminal.width; id++)
+        if (lc_screen_at(id)->fits_width) lc_tui_release(tui, id);
+    tui->width = display->terminal.width;
     draw_tabs(tui);
     draw_headline(tui);
     lc_display_clip(display, LC_BODY_ROW, display->height - LC_FOOTER_ROWS);

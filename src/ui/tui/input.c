@@ -1,6 +1,4 @@
 /* What keys and the mouse do on every screen. */
-#include <string.h>
-
 #include "ui/tui/screen.h"
 #include "view/flags.h"
 
@@ -19,23 +17,23 @@ static bool move_cursor(lc_tui *tui, lc_action action, size_t *at, size_t count)
     }
 }
 
-static bool holds(const char *text, const char *wanted) {
-    return text && strcasestr(text, wanted);
-}
-
 static void search(lc_tui *tui, bool backwards) {
     void *state = lc_tui_state(tui);
     lc_cursor *cursor = lc_tui_cursor(tui);
     const char *wanted = lc_buffer_text(&tui->search);
-    for (size_t step = 1; *wanted && step <= cursor->count; step++) {
+    const lc_screen *screen = lc_screen_at(tui->current);
+    if (!*wanted) {
+        lc_tui_say(tui, "Press / to search.");
+        return;
+    }
+    for (size_t step = 1; step <= cursor->count; step++) {
         size_t at = (cursor->at + (backwards ? cursor->count - step : step)) % cursor->count;
-        lc_label label = lc_screen_at(tui->current)->subject_at(tui, state, at).label;
-        if (!holds(label.name, wanted) && !holds(label.function, wanted) && !holds(label.source, wanted)) continue;
+        lc_label label = screen->subject_at(tui, state, at).label;
+        if (!lc_tui_matches_search(tui, &label)) continue;
         cursor->at = at;
         return;
     }
-    lc_tui_say(tui, *wanted ? "Nothing here has '%s'. The table lists every function." : "Press / to search.%s",
-               wanted);
+    if (!screen->reveal || !screen->reveal(tui, state)) lc_tui_say(tui, "Nothing in this view has '%s'.", wanted);
 }
 
 static void type(lc_tui *tui, int key) {
@@ -43,6 +41,8 @@ static void type(lc_tui *tui, int key) {
     tui->is_typing = key != ESCAPE && lc_action_for(key) != LC_DO_ENTER;
     if (key == DELETE || key == '\b') {
         while (text->count && (text->items[--text->count] & 0xc0) == 0x80) continue;
+    } else if (key == 'U' - '@') {
+        text->count = 0;
     } else if (key >= ' ' && key <= LAST_BYTE && text->count < LONGEST_SEARCH) {
         LC_PUSH(*text, (char)key);
     } else if (!tui->is_typing && key != ESCAPE) {
@@ -87,7 +87,14 @@ static void change_query(lc_tui *tui, lc_action action) {
     if (action == LC_DO_REVERSE) query->order.reversed = !query->order.reversed;
     if (action == LC_DO_RECENT) query->by_time = inquiry->recent_only = !inquiry->recent_only;
     lc_tui_apply(tui);
-    if (action != LC_DO_RECENT) *lc_tui_cursor(tui) = (lc_cursor){0};
+    bool is_ranking = tui->current == LC_LINES || tui->current == LC_TABLE;
+    if (is_ranking && action != LC_DO_RECENT) *lc_tui_cursor(tui) = (lc_cursor){0};
+}
+
+static void undo(lc_tui *tui) {
+    lc_tui_release_all(tui);
+    lc_error error;
+    if (!lc_inquiry_undo(&tui->inquiry, &error)) lc_tui_say(tui, "%s", error.message);
 }
 
 static void act(lc_tui *tui, lc_action action) {
@@ -112,16 +119,16 @@ static void act(lc_tui *tui, lc_action action) {
     case LC_DO_FOCUS: add_filter(tui, LC_FILTER_UNDER); break;
     case LC_DO_HIDE: add_filter(tui, LC_FILTER_HIDE); break;
     case LC_DO_DROP: add_filter(tui, LC_FILTER_NOT_UNDER); break;
-    case LC_DO_UNDO:
-        lc_tui_release_all(tui);
-        if (!lc_inquiry_undo(&tui->inquiry)) lc_tui_say(tui, "There is nothing to undo.");
-        break;
+    case LC_DO_UNDO: undo(tui); break;
     case LC_DO_METRIC: next_metric(tui); break;
     case LC_DO_ALL:
     case LC_DO_SORT:
     case LC_DO_REVERSE:
     case LC_DO_RECENT: change_query(tui, action); break;
-    case LC_DO_HELP: tui->shows_help = true; break;
+    case LC_DO_HELP:
+        tui->shows_help = true;
+        tui->help_scroll = 0;
+        break;
     case LC_DO_QUIT: tui->is_done = true; break;
     default: break;
     }
@@ -147,7 +154,8 @@ static void point(lc_tui *tui, lc_input mouse) {
     if (is_press && mouse.row == 0 && lc_tui_tab_at(mouse.column) < LC_SCREEN_COUNT)
         lc_tui_show(tui, lc_tui_tab_at(mouse.column));
     mouse.row -= LC_BODY_ROW;
-    if (mouse.row < 0 || mouse.row >= lc_tui_body_height(tui)) return;
+    /* A drag may end anywhere. */
+    if (is_press && (mouse.row < 0 || mouse.row >= lc_tui_body_height(tui))) return;
     if (screen->point) screen->point(tui, state, mouse);
     size_t row = cursor->first_shown + (size_t)mouse.row - 1;
     if (!screen->is_list || !is_press) return;
@@ -165,5 +173,8 @@ void lc_tui_handle(lc_tui *tui, lc_input input) {
     if (input.kind == LC_INPUT_KEY) press_key(tui, input.key);
     for (int i = 0; input.kind == LC_INPUT_WHEEL && !tui->is_typing && i < WHEEL_ROWS; i++)
         press_key(tui, lc_bindings[input.key < 0 ? LC_DO_UP : LC_DO_DOWN].codes[0]);
-    if ((input.kind == LC_INPUT_PRESS || input.kind == LC_INPUT_RELEASE) && !tui->shows_help) point(tui, input);
+    if (input.kind == LC_INPUT_PRESS && (tui->shows_help || tui->is_typing))
+        tui->shows_help = tui->is_typing = false;
+    else if (input.kind == LC_INPUT_PRESS || input.kind == LC_INPUT_RELEASE)
+        point(tui, input);
 }

@@ -6,6 +6,8 @@
 #include "os/clock.h"
 #include "os/heap.h"
 
+/* A recorder writes more often than once a second, even if the program is idle. */
+enum { LONGEST_SILENCE_SECONDS = 5 };
 enum { RECENT_SECONDS = 5, PAUSE_PER_READING = 5, TENTH = 100 * 1000 * 1000 };
 
 static lc_query copy_of(const lc_query *query) {
@@ -47,7 +49,7 @@ static void select_again(lc_inquiry *inquiry) {
 
 static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     int64_t start = lc_now();
-    stat(inquiry->path, &inquiry->file);
+    if (strcmp(inquiry->path, "-") != 0) stat(inquiry->path, &inquiry->file);
     lc_profile *profile = lc_load_profile(inquiry->path, false, error);
     /* Only now, because the columns of samples grow best in mappings of their own. */
     if (!inquiry->profile) lc_prepare_heap_for_queries();
@@ -55,24 +57,34 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     lc_profile_free(selected ? inquiry->profile : profile);
     if (selected) inquiry->profile = profile;
     if (!inquiry->selection.profile && inquiry->profile) select_again(inquiry);
-    inquiry->next_reading = lc_now() + PAUSE_PER_READING * (lc_now() - start);
+    inquiry->pause = PAUSE_PER_READING * (lc_now() - start);
+    inquiry->next_reading = lc_now() + inquiry->pause;
     return selected;
 }
 
 bool lc_inquiry_open(lc_inquiry *inquiry, const char *path, const lc_query *query, bool recent_only, lc_error *error) {
     *inquiry = (lc_inquiry){.path = path, .query = copy_of(query), .recent_only = recent_only};
-    if (read_file(inquiry, error)) return true;
-    lc_inquiry_free(inquiry);
-    return false;
+    if (!read_file(inquiry, error)) {
+        lc_inquiry_free(inquiry);
+        return false;
+    }
+    int64_t age = lc_clock_read(CLOCK_REALTIME) - lc_nanoseconds(inquiry->file.st_mtim);
+    inquiry->written_at = lc_now() - LC_MAX(age, 0);
+    return true;
 }
 
 void lc_inquiry_free(lc_inquiry *inquiry) {
     drop_selection(inquiry);
     lc_profile_free(inquiry->profile);
     LC_ARRAY_FREE(inquiry->query.filters);
-    for (size_t i = 0; i < inquiry->history.count; i++) LC_ARRAY_FREE(inquiry->history.items[i].filters);
+    for (size_t i = 0; i < inquiry->history.count; i++) LC_ARRAY_FREE(inquiry->history.items[i].query.filters);
     LC_ARRAY_FREE(inquiry->history);
     lc_arena_free(&inquiry->arena);
+}
+
+bool lc_inquiry_is_live(const lc_inquiry *inquiry) {
+    return !inquiry->profile->info.complete && S_ISREG(inquiry->file.st_mode) &&
+           lc_now() < inquiry->written_at + inquiry->pause + LONGEST_SILENCE_SECONDS * LC_SECOND;
 }
 
 bool lc_inquiry_is_stale(const lc_inquiry *inquiry) {
@@ -82,21 +94,23 @@ bool lc_inquiry_is_stale(const lc_inquiry *inquiry) {
             lc_nanoseconds(now.st_mtim) != lc_nanoseconds(inquiry->file.st_mtim));
 }
 
-bool lc_inquiry_reload(lc_inquiry *inquiry) {
-    int64_t started_at = inquiry->profile->info.started_at;
-    lc_error ignored;
-    return read_file(inquiry, &ignored) && inquiry->profile->info.started_at != started_at;
+bool lc_inquiry_reload(lc_inquiry *inquiry, lc_error *error) {
+    if (!read_file(inquiry, error)) return false;
+    inquiry->written_at = lc_now();
+    return true;
 }
 
 lc_query *lc_inquiry_edit(lc_inquiry *inquiry) {
-    lc_query before = copy_of(&inquiry->query);
+    lc_past_query before = {copy_of(&inquiry->query), inquiry->recent_only};
     LC_PUSH(inquiry->history, before);
     return &inquiry->query;
 }
 
 static void go_back(lc_inquiry *inquiry) {
     LC_ARRAY_FREE(inquiry->query.filters);
-    inquiry->query = inquiry->history.items[--inquiry->history.count];
+    lc_past_query before = inquiry->history.items[--inquiry->history.count];
+    inquiry->query = before.query;
+    inquiry->recent_only = before.recent_only;
 }
 
 bool lc_inquiry_apply(lc_inquiry *inquiry, lc_error *error) {
@@ -106,10 +120,12 @@ bool lc_inquiry_apply(lc_inquiry *inquiry, lc_error *error) {
     return false;
 }
 
-bool lc_inquiry_undo(lc_inquiry *inquiry) {
-    if (!inquiry->history.count) return false;
+bool lc_inquiry_undo(lc_inquiry *inquiry, lc_error *error) {
+    if (!inquiry->history.count) return lc_fail(error, "There is nothing to undo.");
     go_back(inquiry);
-    inquiry->recent_only = inquiry->query.by_time && inquiry->query.to == INT64_MAX && inquiry->recent_only;
+    if (select_in(inquiry, inquiry->profile, error)) return true;
+    /* It named a metric of a recording that has since been replaced. */
+    inquiry->query.metric = NULL;
     select_again(inquiry);
-    return true;
+    return false;
 }

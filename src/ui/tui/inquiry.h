@@ -7,13 +7,19 @@
 #include "view/summary.h"
 
 typedef struct {
+    lc_query query;
+    bool recent_only;
+} lc_past_query;
+
+typedef struct {
     const char *path;
     struct stat file;
-    int64_t next_reading; /* a large file is read again less often */
+    int64_t pause, next_reading; /* a large file is read again less often */
+    int64_t written_at;          /* by our own clock, since the file may be another machine's */
     lc_profile *profile;
 
     lc_query query;
-    LC_ARRAY(lc_query) history;
+    LC_ARRAY(lc_past_query) history;
     bool recent_only; /* the query's times follow the end of the recording */
     lc_selection selection;
     lc_summary summary;
@@ -24,17 +30,20 @@ typedef struct {
 bool lc_inquiry_open(lc_inquiry *inquiry, const char *path, const lc_query *query, bool recent_only, lc_error *error);
 void lc_inquiry_free(lc_inquiry *inquiry);
 
+/* A recording that has not ended is live while its recorder keeps writing. */
+bool lc_inquiry_is_live(const lc_inquiry *inquiry);
+
 /* The functions below replace the selection, so no view of it may be left. */
 
 /* Whether the file has changed, and may be read again now. */
 bool lc_inquiry_is_stale(const lc_inquiry *inquiry);
-/* Keeps what it has if the file cannot be read. Returns whether it is now another recording. */
-bool lc_inquiry_reload(lc_inquiry *inquiry);
+/* On failure it keeps the profile that it has. */
+bool lc_inquiry_reload(lc_inquiry *inquiry, lc_error *error);
 
 /* Remembers the query, for the caller to change and then apply. */
 lc_query *lc_inquiry_edit(lc_inquiry *inquiry);
 /* On failure the query is as it was before the edit. */
 bool lc_inquiry_apply(lc_inquiry *inquiry, lc_error *error);
-bool lc_inquiry_undo(lc_inquiry *inquiry);
+bool lc_inquiry_undo(lc_inquiry *inquiry, lc_error *error);
 
 #endif

@@ -58,7 +58,7 @@ static void draw(lc_tui *tui, void *state) {
     self->followed = cursor->at ? self->view.places.items[cursor->at].path : 0;
     /* Deep rows shift left together, so that the selected one keeps its room. */
     uint32_t depth = self->view.places.items[cursor->at].depth,
-             shift = depth - LC_MIN(depth, (uint32_t)terminal->width / 8);
+             shift = depth - LC_MIN(depth, (uint32_t)terminal->width / 5);
     const lc_branch *branches = self->view.tree.items;
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
         lc_outline_row row = lc_outline_row_at(&self->view, i);
@@ -82,14 +82,37 @@ static void draw(lc_tui *tui, void *state) {
 }
 
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
-    lc_label label = lc_outline_row_at(&((lines *)state)->view, index).label;
-    return (lc_subject){.label = label, .by = label.mine ? LC_BY_LINE : LC_BY_FUNCTION};
+    return lc_subject_in_tree(lc_outline_row_at(&((lines *)state)->view, index).label);
+}
+
+static lc_subject owner(lc_tui *tui, void *state) {
+    lc_outline_view *view = &((lines *)state)->view;
+    uint32_t branch = view->places.items[lc_tui_cursor(tui)->at].first;
+    return lc_subject_in_tree(lc_nearest_of_mine(&view->tree, &view->labeller, branch));
 }
 
 static void set_open(lc_tui *tui, lines *self, size_t index, bool open) {
     self->followed = self->view.places.items[index].path;
     *lc_map_at(&self->open[self->view.shape], self->followed) = open;
     unfold(tui, self);
+}
+
+static bool reveal(lc_tui *tui, void *state) {
+    lines *self = state;
+    uint32_t wanted = lc_tui_search_tree(tui, &self->view.tree, &self->view.labeller);
+    if (!wanted) return false;
+    lc_map way = {0};
+    for (uint32_t branch = wanted; branch; branch = self->view.tree.items[branch].parent)
+        *lc_map_at(&way, branch) = true;
+    /* A row's children follow it, so one pass meets the whole way as it opens. */
+    for (size_t i = 0; i < self->view.places.count; i++) {
+        lc_outline_place place = self->view.places.items[i];
+        if (!lc_map_get(&way, place.first)) continue;
+        lc_tui_cursor(tui)->at = i;
+        if (place.last != wanted && lc_map_get(&way, place.last)) set_open(tui, self, i, true);
+    }
+    lc_map_free(&way);
+    return true;
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
@@ -129,4 +152,6 @@ const lc_screen lc_lines_screen = {.name = "Lines",
                                    .release = release,
                                    .draw = draw,
                                    .subject_at = subject_at,
-                                   .act = act};
+                                   .act = act,
+                                   .owner = owner,
+                                   .reveal = reveal};

@@ -4,6 +4,7 @@
 #define LC_UI_TUI_SCREEN_H
 
 #include "base/buffer.h"
+#include "query/tree.h"
 #include "ui/tui/actions.h"
 #include "ui/tui/display.h"
 #include "ui/tui/inquiry.h"
@@ -14,6 +15,11 @@ typedef struct {
     lc_label label;
     lc_grouping by;
 } lc_subject;
+
+/* A tree tells my frames apart by line, and library frames by function. */
+static inline lc_subject lc_subject_in_tree(lc_label label) {
+    return (lc_subject){.label = label, .by = label.mine ? LC_BY_LINE : LC_BY_FUNCTION};
+}
 
 typedef struct {
     size_t count, at, first_shown;
@@ -27,6 +33,7 @@ typedef struct {
     const char *name;
     const char *hints; /* the keys that matter most here */
     size_t state_size; /* it starts zeroed */
+    bool fits_width;   /* its view is made again when the width changes */
     bool is_list;      /* one line of headings, and then a line for each item; the cursor's keys are then not its job */
 
     /* Makes the view, and sets the cursor's count. */
@@ -40,6 +47,10 @@ typedef struct {
     bool (*act)(lc_tui *tui, void *state, lc_action action);
     void (*point)(lc_tui *tui, void *state, lc_input mouse);
     void (*aim)(lc_tui *tui, void *state, const lc_subject *subject);
+    /* For trees: the nearest row of mine that the selected one lies under, or else none. */
+    lc_subject (*owner)(lc_tui *tui, void *state);
+    /* Brings a row that matches the search out of hiding and selects it, if there is one. */
+    bool (*reveal)(lc_tui *tui, void *state);
 } lc_screen;
 
 extern const lc_screen lc_lines_screen, lc_flame_screen, lc_source_screen, lc_callers_screen, lc_table_screen,
@@ -54,11 +65,12 @@ struct lc_tui {
     struct {
         void *state;
         lc_cursor cursor;
-        bool is_prepared;
+        bool is_prepared, is_aimed;
     } screens[LC_SCREEN_COUNT];
     lc_buffer message, search;
     bool is_typing, shows_help, is_done;
     size_t help_scroll;
+    int width; /* of the last drawing */
 };
 
 /* screens.c */
@@ -74,8 +86,13 @@ void lc_tui_show(lc_tui *tui, lc_screen_id id);
 /* Drops one screen's view, or all. */
 void lc_tui_release(lc_tui *tui, lc_screen_id id);
 void lc_tui_release_all(lc_tui *tui);
+/* The costliest branch that matches the search, or 0. */
+uint32_t lc_tui_search_tree(lc_tui *tui, const lc_tree *tree, lc_labeller *labeller);
+/* The label of the branch or of its nearest ancestor that is mine, or else one with no name. */
+lc_label lc_nearest_of_mine(const lc_tree *tree, lc_labeller *labeller, uint32_t branch);
 /* Applies the edit of the query that the caller has made. */
 void lc_tui_apply(lc_tui *tui);
+bool lc_tui_matches_search(lc_tui *tui, const lc_label *label);
 /* Until the next key. */
 void lc_tui_say(lc_tui *tui, const char *format, ...) LC_PRINTF(2, 3);
 

@@ -1,4 +1,5 @@
 #include <stdarg.h>
+#include <string.h>
 
 #include "ui/tui/screen.h"
 
@@ -31,10 +32,27 @@ lc_subject lc_tui_subject(lc_tui *tui) {
     return cursor->count ? lc_screen_at(tui->current)->subject_at(tui, state, cursor->at) : (lc_subject){0};
 }
 
+static bool is_a_place(const lc_subject *subject) {
+    return !subject->label.is_rest && (subject->label.function || subject->label.file || subject->label.module);
+}
+
+static lc_subject subject_for(lc_tui *tui, lc_screen_id id) {
+    lc_subject subject = lc_tui_subject(tui);
+    const lc_screen *from = lc_screen_at(tui->current);
+    if (id == LC_SOURCE && from->owner && subject.label.name && tui->inquiry.selection.only_mine) {
+        lc_subject owner = from->owner(tui, lc_tui_state(tui));
+        if (owner.label.name) return owner;
+    }
+    if (is_a_place(&subject) || tui->screens[id].is_aimed) return subject;
+    tui->current = LC_LINES;
+    return lc_tui_subject(tui);
+}
+
 void lc_tui_show(lc_tui *tui, lc_screen_id id) {
-    lc_subject subject = lc_screen_at(id)->aim ? lc_tui_subject(tui) : (lc_subject){0};
+    lc_subject subject = lc_screen_at(id)->aim ? subject_for(tui, id) : (lc_subject){0};
     tui->current = id;
-    if (!subject.label.name || subject.label.is_rest) return;
+    if (!is_a_place(&subject)) return;
+    tui->screens[id].is_aimed = true;
     lc_screen_at(id)->aim(tui, tui->screens[id].state, &subject);
     lc_tui_release(tui, id);
 }
@@ -52,6 +70,36 @@ void lc_tui_apply(lc_tui *tui) {
     lc_tui_release_all(tui);
     lc_error error;
     if (!lc_inquiry_apply(&tui->inquiry, &error)) lc_tui_say(tui, "%s", error.message);
+}
+
+bool lc_tui_matches_search(lc_tui *tui, const lc_label *label) {
+    const char *texts[] = {label->name, label->function, label->source};
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++)
+        if (texts[i] && strcasestr(texts[i], lc_buffer_text(&tui->search))) return true;
+    return false;
+}
+
+uint32_t lc_tui_search_tree(lc_tui *tui, const lc_tree *tree, lc_labeller *labeller) {
+    enum { UNTRIED, MATCHES, DIFFERS };
+    uint8_t *verdicts = lc_alloc(labeller->selection->profile->frames.count, sizeof *verdicts);
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const lc_branch *branch = &tree->items[i];
+        if (!branch->total.samples || (best && branch->total.value <= tree->items[best].total.value)) continue;
+        if (verdicts[branch->frame] == UNTRIED) {
+            lc_label label =
+                lc_label_frame(labeller, branch->frame, lc_tree_grouping(labeller->selection, branch->frame));
+            verdicts[branch->frame] = lc_tui_matches_search(tui, &label) ? MATCHES : DIFFERS;
+        }
+        if (verdicts[branch->frame] == MATCHES) best = i;
+    }
+    free(verdicts);
+    return best;
+}
+
+lc_label lc_nearest_of_mine(const lc_tree *tree, lc_labeller *labeller, uint32_t branch) {
+    while (branch && !labeller->selection->marks[tree->items[branch].frame].mine) branch = tree->items[branch].parent;
+    return branch ? lc_label_frame(labeller, tree->items[branch].frame, LC_BY_LINE) : (lc_label){0};
 }
 
 void lc_tui_say(lc_tui *tui, const char *format, ...) {

@@ -1,4 +1,6 @@
 /* One file, with the cost, the causes and the lint of each line. */
+#include <string.h>
+
 #include "os/file.h"
 #include "ui/text/table.h"
 #include "ui/tui/cost_row.h"
@@ -10,7 +12,8 @@ enum { SHARE_WIDTH = 6, NUMBER_WIDTH = 6 };
 
 typedef struct {
     const lc_listing_line *line;
-    const char *finding; /* for a row under its line; otherwise NULL */
+    const char *remark; /* for a row under its line, a finding or a piece of one; otherwise NULL */
+    bool starts_remark;
 } row;
 
 typedef struct {
@@ -33,10 +36,34 @@ static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
     self->wanted_line = LC_MAX(subject->label.line, 1U);
 }
 
+static int remark_indent(const lc_terminal *terminal) {
+    return 2 * SHARE_WIDTH + 2 + lc_bar_width(terminal) + NUMBER_WIDTH;
+}
+
+/* Breaks it at spaces, into as many rows as it needs. */
+static void add_remark(const lc_terminal *terminal, source *self, const lc_listing_line *line, const char *text) {
+    char *piece = lc_arena_format(&self->view.arena, "%s", text), *last_space = NULL;
+    LC_PUSH(self->rows, (row){line, piece, true});
+    for (char *at = piece;; at++) {
+        at += strcspn(at, " ");
+        char ending = *at;
+        *at = '\0';
+        if (last_space && remark_indent(terminal) + lc_text_width(terminal, piece) > terminal->width) {
+            *last_space = '\0';
+            piece = last_space + 1;
+            LC_PUSH(self->rows, (row){line, piece, false});
+        }
+        if (!ending) return;
+        *at = ending;
+        last_space = at;
+    }
+}
+
 static void prepare(lc_tui *tui, void *state) {
     source *self = state;
     const lc_selection *selection = &tui->inquiry.selection;
-    if (!self->file) {
+    bool is_first = !self->file;
+    if (is_first) {
         lc_listing_view costliest = lc_view_listing(selection, NULL, 1, lc_read_source_file);
         if (costliest.files.count)
             aim(tui, self, &(lc_subject){.label = {.file = costliest.files.items->path, .mine = true}});
@@ -47,13 +74,16 @@ static void prepare(lc_tui *tui, void *state) {
     const lc_listing *file = self->view.files.items;
     for (size_t i = 0; self->view.files.count && i < file->lines.count; i++) {
         const lc_listing_line *line = &file->lines.items[i];
-        if (line->number <= self->wanted_line) cursor->at = self->rows.count;
-        LC_PUSH(self->rows, (row){line, NULL});
+        if (is_first ? line->self >= self->view.costliest_line : line->number <= self->wanted_line)
+            cursor->at = self->rows.count;
+        LC_PUSH(self->rows, (row){.line = line});
         for (size_t f = 0; f < line->findings.count; f++)
-            LC_PUSH(self->rows, (row){line, line->findings.items[f].message});
+            add_remark(&tui->display.terminal, self, line, line->findings.items[f].message);
     }
     cursor->count = self->rows.count;
     if (self->wanted_line) cursor->first_shown = cursor->at - LC_MIN(cursor->at, (size_t)lc_tui_body_height(tui) / 2);
+    const char *warning = self->rows.count ? lc_text_origin_warning(file->origin) : NULL;
+    if (warning && self->wanted_line) lc_tui_say(tui, "%s", warning);
     self->wanted_line = 0;
     if (self->of_function && self->rows.count)
         self->function_totals = lc_enclosing_totals(selection, file->path, LC_LAST(self->rows).line->number);
@@ -86,10 +116,10 @@ static void draw_costs(lc_terminal *terminal, const source *self, const lc_listi
 static void draw_row(lc_tui *tui, const source *self, row drawn, bool is_selected) {
     lc_terminal *terminal = &tui->display.terminal;
     terminal->highlighted = is_selected;
-    if (drawn.finding) {
-        lc_put_spaces(terminal, 2 * SHARE_WIDTH + 2 + lc_bar_width(terminal) + NUMBER_WIDTH - 2);
-        lc_put(terminal, LC_WARNING, terminal->unicode ? "↳ " : "^ ");
-        lc_put(terminal, LC_WARNING, drawn.finding);
+    if (drawn.remark) {
+        lc_put_spaces(terminal, remark_indent(terminal) - 2);
+        lc_put(terminal, LC_WARNING, !drawn.starts_remark ? "  " : terminal->unicode ? "↳ " : "^ ");
+        lc_put(terminal, LC_WARNING, drawn.remark);
     } else {
         draw_costs(terminal, self, drawn.line, is_selected);
         char number[16];
@@ -122,7 +152,9 @@ static void draw(lc_tui *tui, void *state) {
     lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put(terminal, LC_DIM, self->of_function ? " of its function  " : " of the whole  ");
     lc_put(terminal, LC_PLACE, lc_base_name(self->view.files.items->path));
-    lc_put_line(terminal, LC_WARNING, "  %s", warning ? warning : "");
+    lc_put_spaces(terminal, 2);
+    lc_put_within(terminal, LC_WARNING, warning ? warning : "", terminal->width - tui->display.column - 2);
+    lc_end_line(terminal);
     const lc_cursor *cursor = lc_tui_cursor(tui);
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++)
         draw_row(tui, self, self->rows.items[i], i == cursor->at);
@@ -152,7 +184,7 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
     for (size_t step = 1; step <= cursor->count; step++) {
         size_t at = (cursor->at + (action == LC_DO_LEFT ? cursor->count - step : step)) % cursor->count;
         const row *each = &self->rows.items[at];
-        if (each->finding || !each->line->sampled ||
+        if (each->remark || !each->line->sampled ||
             (action == LC_DO_HOTTEST && each->line->self < self->view.costliest_line))
             continue;
         cursor->at = at;
@@ -164,6 +196,7 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
 const lc_screen lc_source_screen = {.name = "Source",
                                     .hints = " Right next costly line  t share of function  c calls  e edit",
                                     .state_size = sizeof(source),
+                                    .fits_width = true,
                                     .is_list = true,
                                     .prepare = prepare,
                                     .release = release,

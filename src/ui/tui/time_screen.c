@@ -10,15 +10,13 @@ enum { LINES_BELOW_CHART = 3, LEVELS = 8, COLUMNS_BETWEEN_TIMES = 16, STRIDE = 1
 typedef struct {
     lc_activity activity;
     size_t mark; /* the column where a range starts, plus one; or 0 */
-    int width;
 } timeline;
 
 static void prepare(lc_tui *tui, void *state) {
     timeline *self = state;
     lc_query whole = tui->inquiry.query;
     whole.by_time = false;
-    self->width = tui->display.terminal.width;
-    self->activity = lc_measure_activity(tui->inquiry.profile, whole, (size_t)LC_MAX(self->width, 1));
+    self->activity = lc_measure_activity(tui->inquiry.profile, whole, (size_t)LC_MAX(tui->width, 1));
     lc_tui_cursor(tui)->count = self->activity.slices.count;
     self->mark = LC_MIN(self->mark, self->activity.slices.count);
 }
@@ -75,12 +73,8 @@ static void draw_axis(lc_tui *tui, const timeline *self) {
 static void draw(lc_tui *tui, void *state) {
     timeline *self = state;
     lc_terminal *terminal = &tui->display.terminal;
-    if (self->width != terminal->width) {
-        lc_tui_release(tui, LC_TIME);
-        lc_tui_state(tui);
-    }
     if (!self->activity.slices.count || self->activity.to <= 1) {
-        lc_put_line(terminal, LC_PLAIN, " These samples of %s have no times to draw.", tui->inquiry.selection.metric);
+        lc_put_line(terminal, LC_PLAIN, " No sample of %s has a time to draw.", tui->inquiry.selection.metric);
         return;
     }
     draw_bars(tui, self, LC_MAX(lc_tui_body_height(tui) - LINES_BELOW_CHART, 1));
@@ -140,7 +134,7 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
 static void point(lc_tui *tui, void *state, lc_input mouse) {
     timeline *self = state;
     lc_cursor *cursor = lc_tui_cursor(tui);
-    if (!cursor->count) return;
+    if (!cursor->count || (mouse.kind == LC_INPUT_RELEASE && !self->mark)) return;
     cursor->at = LC_MIN((size_t)mouse.column, cursor->count - 1);
     if (mouse.kind == LC_INPUT_RELEASE && self->mark && self->mark - 1 != cursor->at) choose(tui, self, true);
     self->mark = mouse.kind == LC_INPUT_PRESS ? cursor->at + 1 : 0;
@@ -149,6 +143,7 @@ static void point(lc_tui *tui, void *state, lc_input mouse) {
 const lc_screen lc_time_screen = {.name = "Time",
                                   .hints = " Arrows move  Space start a range  Enter apply it  Esc clear",
                                   .state_size = sizeof(timeline),
+                                  .fits_width = true,
                                   .prepare = prepare,
                                   .release = release,
                                   .draw = draw,

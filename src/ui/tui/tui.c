@@ -8,7 +8,12 @@ enum { LOOK_AT_FILE_EVERY_MS = 250 };
 
 static void follow_file(lc_tui *tui) {
     lc_tui_release_all(tui);
-    if (lc_inquiry_reload(&tui->inquiry)) lc_tui_say(tui, "This is a new recording.");
+    int64_t started_at = tui->inquiry.profile->info.started_at;
+    lc_error error;
+    if (!lc_inquiry_reload(&tui->inquiry, &error))
+        lc_tui_say(tui, "The file has changed, but %s", error.message);
+    else if (tui->inquiry.profile->info.started_at != started_at)
+        lc_tui_say(tui, "This is a new recording.");
 }
 
 static void converse(lc_tui *tui) {
