@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -105,6 +106,10 @@ void lc_display_close(lc_display *display) {
 }
 
 void lc_display_begin(lc_display *display) {
+    /* ncurses misses a change of size that comes while it handles the last one. */
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && is_term_resized(size.ws_row, size.ws_col))
+        resizeterm(size.ws_row, size.ws_col);
     erase();
     getmaxyx(stdscr, display->height, display->terminal.width);
     lc_display_clip(display, 0, display->height);
