@@ -198,8 +198,11 @@ class Live(ScreenCase):
         os.utime(self.folder / "linecost.lcp", (time.time() - 60,) * 2)
         self.open()
         self.expect("500 ms of CPU", "  incomplete")
-        self.write_sketch("half")
-        self.expect("  live")
+
+        def is_live(screen: str) -> bool:
+            self.write_sketch("half")
+            return "  live" in screen
+        self.wait_for(is_live, "live")
         self.write_sketch()
         self.expect("1.00 s of CPU", "solve.c:8", without="live")
 

@@ -4,7 +4,7 @@
 #include "ui/text/table.h"
 #include "view/why.h"
 
-enum { VALUE_WIDTH = 9, SHARE_WIDTH = 6 };
+enum { VALUE_WIDTH = 9, SHARE_WIDTH = 6, LEAST_NAME_WIDTH = 24 };
 
 size_t lc_end_of_view(lc_tui *tui) {
     const lc_cursor *cursor = lc_tui_cursor(tui);
@@ -38,15 +38,16 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     terminal->highlighted = is_selected;
     lc_put(terminal, LC_DIM, row->lead);
 
-    int room =
-        lc_put_within(terminal, lc_style_for_label(row->label), row->name, terminal->width - tui->display.column);
-    if (row->label->findings.count) room = lc_put_within(terminal, LC_WARNING, " !", room);
     lc_figure why = lc_why_figure(selection, row->causes, lc_is_narrow(terminal));
     int why_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
-    if (why_width > room) why_width = 0;
+    int room = terminal->width - tui->display.column;
+    /* The cause matters more than the end of a long name. */
+    if (room - why_width < LC_MIN(lc_text_width(terminal, row->name), LEAST_NAME_WIDTH)) why_width = 0;
+    room = lc_put_within(terminal, lc_style_for_label(row->label), row->name, room - why_width);
+    if (row->label->findings.count) room = lc_put_within(terminal, LC_WARNING, " !", room);
     const char *detail = lc_label_detail(row->label);
     lc_put_spaces(terminal, 2);
-    room = lc_put_within(terminal, row->label->source ? LC_PLAIN : LC_DIM, detail ? detail : "", room - why_width - 2);
+    room = lc_put_within(terminal, row->label->source ? LC_PLAIN : LC_DIM, detail ? detail : "", room - 2);
     lc_put_spaces(terminal, room + 2);
     if (why_width) lc_put(terminal, row->label->mine ? LC_CAUSE : LC_DIM, why.text);
     lc_end_line(terminal);
