@@ -226,7 +226,8 @@ class Live(ScreenCase):
 
 class Faults(ScreenCase):
     def modes(self) -> tuple[str, str]:
-        terminal, modes = self.tmux("display", "-p", "#{pane_tty} #{alternate_on}#{cursor_flag}#{mouse_any_flag}").split()
+        wanted = "#{pane_tty} #{alternate_on}#{cursor_flag}#{mouse_any_flag}"
+        terminal, modes = self.tmux("display", "-p", wanted).split()
         return modes, self.call("stty", "-g", "-F", terminal).stdout
 
     def test_the_terminal_is_restored_however_it_ends(self) -> None:
@@ -291,7 +292,8 @@ class Faults(ScreenCase):
 
     def test_what_cannot_be_shown_is_said_plainly(self) -> None:
         self.assertIn("use linecost top", self.call(LINECOST, "tui", status=1).stderr)
-        for command, said in [("TERM=dumb linecost tui", "(TERM is 'dumb')"), ("linecost tui absent.lcp", "No such file"),
+        for command, said in [("TERM=dumb linecost tui", "(TERM is 'dumb')"),
+                              ("linecost tui absent.lcp", "No such file"),
                               ("linecost tui --under '/(/'", "/(/ is not a regular expression: Unmatched (")]:
             self.type_command(command)
             self.expect(said)
