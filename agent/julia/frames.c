@@ -1,9 +1,13 @@
 #include "agent/julia/frames.h"
 
+#include <string.h>
+
+#include "agent/channel.h"
 #include "agent/julia/interpreter.h"
 #include "agent/julia/tasks.h"
 #include "agent/probe.h"
 #include "agent/stack.h"
+#include "os/clock.h"
 
 /* jl_gcframe_t. The low bits of `roots` say what kind it is. */
 typedef struct gc_frame {
@@ -51,10 +55,28 @@ static void *call_marked(PARAMETERS, const lc_original *original, const lc_place
     return result;
 }
 
+/* The name is a symbol's, so its address tells it from others. */
+static void announce_evaluation(const char *file) {
+    static const char *_Atomic last;
+    if (!file || file[0] != '/' || atomic_exchange(&last, file) == file) return;
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return;
+    size_t size = strlen(file) + 1;
+    lc_wire_evaluated *record =
+        size <= PATH_MAX ? lc_channel_reserve(LC_WIRE_EVALUATED, sizeof *record + size, thread->tid) : NULL;
+    if (record) {
+        record->time = lc_clock_read(CLOCK_REALTIME);
+        memcpy(record->path, file, size);
+        lc_channel_send(record);
+    }
+    lc_thread_leave(thread);
+}
+
 /* (module, expression) */
 static void *hooked_eval(PARAMETERS) {
     lc_place place = {.owner = (uintptr_t)a, .kind = LC_PLACE_TOP_LEVEL};
     if (lc_julia_is_known()) lc_read_first_position(b, &place);
+    announce_evaluation(lc_pointer_to(place.file));
     return call_marked(ARGUMENTS, &eval, &place);
 }
 

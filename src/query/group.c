@@ -1,6 +1,7 @@
 #include "query/group.h"
 
 #include "base/map.h"
+#include "query/runtimes/runtime.h"
 
 /* Keeps keys of a second kind apart from those of the first. No string's id is this large. */
 #define OTHER_KIND (UINT64_C(1) << 63)
@@ -110,10 +111,15 @@ static void count_self(tally *sums, const lc_node *node, charge payer) {
 }
 
 /* What a line called is the method that Julia found, or had to compile, and not the way there. */
-static lc_string callee_at(const lc_node *nodes, uint32_t index, const lc_function *function, lc_string so_far) {
+static lc_string callee_at(const lc_selection *selection, uint32_t index, const lc_function *function,
+                           lc_string so_far) {
+    const lc_node *nodes = selection->nodes;
     lc_cause cause = nodes[index].cause;
     lc_string name = function->flags & LC_FUNCTION_NO_SYMBOL && function->module ? function->module : function->name;
-    if (cause != LC_CAUSE_COMPILE) return so_far || cause == LC_CAUSE_DISPATCH ? so_far : name;
+    if (cause != LC_CAUSE_COMPILE) {
+        if (so_far || cause == LC_CAUSE_DISPATCH) return so_far;
+        return lc_is_julia_plumbing(selection->profile, nodes[index].frame) ? 0 : name;
+    }
     if (so_far && nodes[nodes[index].parent].cause == LC_CAUSE_COMPILE) return so_far;
     return function->flags & LC_FUNCTION_COMPILED ? function->name : 0;
 }
@@ -132,7 +138,7 @@ static void count_nodes(tally *sums) {
             payer = (charge){.frame = node->frame};
             count_total(sums, index);
         } else if (role == LC_ROLE_CALLED) {
-            payer.callee = callee_at(selection->nodes, index, function, payer.callee);
+            payer.callee = callee_at(selection, index, function, payer.callee);
         }
         if (!(function->flags & LC_FUNCTION_KERNEL)) payer.module = function->module;
         charges[index] = payer;

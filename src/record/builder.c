@@ -176,6 +176,7 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
     image added = {.mark = record->mark, .id = lc_profile_add_process(profile, process)};
     added.serials[source_of(&record->head)] = record->head.image;
     added.space = (lc_address_space){.namer = &builder->namer, .started_at = record->started_at};
+    added.space.places.precompiles = lc_starts_with(lc_profile_text(profile, process.name), "precompile ");
     if (!(record->head.flags & LC_WIRE_FOREIGN_IDS)) added.space.pid = (pid_t)record->pid;
     LC_PUSH(builder->images, added);
     *lc_map_at(&builder->image_by_serial, record->head.image) = (uint32_t)builder->images.count;
@@ -347,6 +348,12 @@ static void add_heap_news(lc_builder *builder, image *in, const lc_wire_heap *re
         lc_heap_add(&in->heap, builder->heap_books, record, time_in_profile(builder, record->time), in->space.julia);
 }
 
+/* A process that is older than the recording may have read the file long before. */
+static void note_evaluation(lc_builder *builder, const image *in, const lc_wire_evaluated *record) {
+    lc_profile *profile = builder->namer.profile;
+    if (in->space.started_at >= profile->info.started_at) lc_note_evaluation(&builder->namer.sources, profile, record);
+}
+
 static void apply(lc_builder *builder, image *in, const lc_wire_head *record, int fd) {
     const void *body = record;
     if (record->type == LC_WIRE_SAMPLE) {
@@ -363,6 +370,7 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
         case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
+        case LC_WIRE_EVALUATED: note_evaluation(builder, in, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
         case LC_WIRE_MEASURED:
             lc_builder_settle_waits(builder, true);

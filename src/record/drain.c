@@ -62,6 +62,7 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_ORIGIN: return size >= sizeof *origin && origin->count * sizeof(uint64_t) <= size - sizeof *origin;
     case LC_WIRE_HEAP: return size >= sizeof *heap && heap->count * sizeof *heap->changes <= size - sizeof *heap;
     case LC_WIRE_SAMPLE: return size >= sizeof *sample && sample->added * sizeof(uint64_t) <= size - sizeof *sample;
+    case LC_WIRE_EVALUATED: return ends_in_text(record, size, offsetof(lc_wire_evaluated, path));
     case LC_WIRE_MEASURED: return true;
     case LC_WIRE_FINDING: return size >= sizeof(lc_wire_finding);
     default: return false;

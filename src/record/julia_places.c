@@ -41,7 +41,9 @@ static bool is_mine(lc_julia_places *places, const lc_profile *profile, lc_frame
    of such code belongs to the user's line that ran it. */
 static bool has_false_position(lc_julia_places *places, const lc_profile *profile, lc_stack_id caller, lc_frame_id id) {
     lc_string file = profile->frames.items[id].file;
-    if (strcmp(lc_profile_text(profile, file), "none") != 0) return false;
+    const char *name = lc_profile_text(profile, file);
+    if (places->precompiles) return !strcmp(name, "none") || !strcmp(name, "stdin");
+    if (strcmp(name, "none") != 0) return false;
     bool is_statement = is_named(profile, id, LC_JULIA_TOP_LEVEL), is_under_mine = false;
     for (; caller; caller = profile->stacks.items[caller].parent) {
         lc_frame_id above = profile->stacks.items[caller].frame;

@@ -11,6 +11,7 @@ typedef struct {
     lc_map rows; /* by address, to one more than the index */
     LC_ARRAY(lc_location) locations;
     lc_map is_mine, may_call_macro; /* answers by frame */
+    bool precompiles;               /* the process runs a script that Julia wrote, and then a package */
 } lc_julia_places;
 
 /* `julia` may be NULL. */

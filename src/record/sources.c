@@ -8,6 +8,7 @@
 #include "query/mine.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
+enum { NAMED = 1, KEPT };
 
 static void keep_file(lc_profile *profile, lc_string path, int64_t compiled_at) {
     const char *name = lc_profile_text(profile, path);
@@ -29,14 +30,23 @@ void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, int64_t comp
     for (; keeper->frames_seen < profile->frames.count; keeper->frames_seen++) {
         lc_frame_id frame = (lc_frame_id)keeper->frames_seen;
         lc_string file = profile->frames.items[frame].file;
-        if (!file || lc_map_get(&keeper->files_seen, file) || !lc_frame_is_mine(profile, frame)) continue;
-        *lc_map_at(&keeper->files_seen, file) = 1;
-        uint32_t offer = lc_map_get(&keeper->offer_by_path, file);
+        if (!file || lc_map_get(&keeper->files_seen, file) == KEPT) continue;
+        uint32_t offer = lc_map_get(&keeper->offer_by_path, file), read = lc_map_get(&keeper->reading_by_path, file);
+        bool keeps = offer || lc_frame_is_mine(profile, frame);
+        *lc_map_at(&keeper->files_seen, file) = keeps ? KEPT : NAMED;
         if (offer)
             lc_profile_add_source(profile, keeper->offers.items[offer - 1]);
-        else
-            keep_file(profile, file, compiled_at);
+        else if (keeps)
+            keep_file(profile, file, read ? keeper->readings.items[read - 1] : compiled_at);
     }
+}
+
+void lc_note_evaluation(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_evaluated *record) {
+    if (lc_path_is_installed(profile, record->path)) return;
+    uint32_t *read = lc_map_at(&keeper->reading_by_path, lc_profile_intern(profile, record->path));
+    if (*read) return;
+    LC_PUSH(keeper->readings, record->time);
+    *read = (uint32_t)keeper->readings.count;
 }
 
 static bool is_stored(const lc_profile *profile, lc_source source) {
@@ -63,5 +73,7 @@ void lc_source_keeper_free(lc_source_keeper *keeper) {
     for (size_t i = 0; i < keeper->offers.count; i++) free((void *)keeper->offers.items[i].text);
     LC_ARRAY_FREE(keeper->offers);
     lc_map_free(&keeper->offer_by_path);
+    LC_ARRAY_FREE(keeper->readings);
+    lc_map_free(&keeper->reading_by_path);
     lc_map_free(&keeper->files_seen);
 }

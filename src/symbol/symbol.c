@@ -66,6 +66,31 @@ static bool is_same_file(const lc_binary *binary, const char *path, const struct
     return lc_same_build_id(binary->build_id, build_id);
 }
 
+static void add_library_root(lc_profile *profile, char *folder) {
+    lc_profile_add_library_root(profile, folder);
+    free(folder);
+}
+
+/* A conda environment may lie anywhere, even around a project, so only the folders that packages fill count. */
+static void add_conda_roots(lc_profile *profile, const char *path) {
+    static const char *const folders[] = {"bin", "sbin", "lib", "libexec", "include", "share"};
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        int length = (int)(slash - path);
+        char *mark = lc_format("%.*s/conda-meta", length, path);
+        bool is_prefix = access(mark, F_OK) == 0;
+        free(mark);
+        for (size_t i = 0; is_prefix && i < LC_COUNT_OF(folders); i++)
+            add_library_root(profile, lc_format("%.*s/%s", length, path, folders[i]));
+    }
+}
+
+/* Whether users install their own libraries there too. */
+static bool is_shared_prefix(const char *prefix) {
+    const char *home = getenv("HOME");
+    return !*prefix || lc_ends_with(prefix, "/local") || lc_ends_with(prefix, "/.local") ||
+           (home && strcmp(prefix, home) == 0);
+}
+
 lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file) {
     lc_text build_id = {file.build_id_length ? (const char *)file.build_id : "", file.build_id_length};
     struct stat status = {0};
@@ -80,6 +105,7 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
     binary->build_id = (lc_text){lc_arena_text(&symbolizer->arena, build_id.text, build_id.length), build_id.length};
     lc_elf_map(&binary->file, file.path, file.fd);
     LC_PUSH(symbolizer->files, binary);
+    add_conda_roots(symbolizer->resolver.profile, file.path);
     return binary;
 }
 
@@ -89,11 +115,6 @@ lc_binary *lc_symbolizer_add_image(lc_symbolizer *symbolizer, const char *name, 
     binary->file = (lc_elf){.path = lc_format("%s", name ? name : "[jit]"), .bytes = bytes, .length = length};
     LC_PUSH(symbolizer->images, binary);
     return binary;
-}
-
-static void add_library_root(lc_profile *profile, char *folder) {
-    lc_profile_add_library_root(profile, folder);
-    free(folder);
 }
 
 void lc_symbolizer_use_julia(lc_symbolizer *symbolizer, const char *runtime_path) {
@@ -109,7 +130,8 @@ void lc_symbolizer_use_julia(lc_symbolizer *symbolizer, const char *runtime_path
     symbolizer->julia->prefix = prefix;
     LC_PUSH(symbolizer->julias, symbolizer->julia);
     add_library_root(symbolizer->resolver.profile, lc_format("%s/share/julia", prefix));
-    add_library_root(symbolizer->resolver.profile, lc_format("%s/lib/julia", prefix));
+    add_library_root(symbolizer->resolver.profile,
+                     lc_format("%s/%s", prefix, is_shared_prefix(prefix) ? "lib/julia" : "lib"));
 }
 
 /* A process may list its images before its runtime, so the Julia of the moment when one was added is not certain. */

@@ -26,6 +26,7 @@ typedef enum {
     LC_WIRE_MEASURED,    /* a head alone: what the image does from now on is not the program's work */
     LC_WIRE_FINDING,
     LC_WIRE_HEAP, /* wire/heap.h */
+    LC_WIRE_EVALUATED,
 } lc_wire_type;
 
 enum {
@@ -98,6 +99,13 @@ typedef struct {
     uint32_t uncertain; /* some of the sampled code may come from another version */
     char bytes[];       /* the text, and then the name, terminated */
 } lc_wire_source;
+
+/* The program begins to run a source file that it has read. */
+typedef struct {
+    lc_wire_head head;
+    int64_t time; /* ns since 1970 */
+    char path[];  /* terminated */
+} lc_wire_evaluated;
 
 /* A place that handed work to others. Their stacks continue into it. */
 typedef struct {

@@ -1,4 +1,5 @@
 """Native programs whose true profile is known."""
+import shutil
 import unittest
 
 from harness import LINECOST, PROGRAMS, SOURCES, Case, WithoutPerf, line_of
@@ -23,6 +24,13 @@ class Native(Case):
         faulting, seconds = float(done.stdout), sum(map(float, done.stderr.split()[-2:]))
         self.assertAlmostEqual(self.ask("top")["total"] / 1e9 / seconds, 1, delta=0.15)
         self.assert_shares(self.costs(), {"faulting": faulting, "computing": 100 - faulting}, 12)
+
+    def test_a_conda_environment_is_installed_code_wherever_it_lies(self) -> None:
+        (self.folder / "any/bin").mkdir(parents=True)
+        program = shutil.copy(PROGRAMS / "split", self.folder / "any/bin")
+        self.assertIn("split.c:", self.record(program, 300).stderr)
+        (self.folder / "any/conda-meta").mkdir()
+        self.assertIn("--mine", self.record(program, 300).stderr)
 
     def test_a_deep_stack_has_every_frame(self) -> None:
         self.record(PROGRAMS / "deep", 1000, 200)

@@ -40,6 +40,7 @@ class Processes(PackageCase):
         self.assertIn("work.jl:", said)
         [process] = self.work_by_process()
         self.assertIn("precompile Alone", process)
+        self.assertNotIn("stdin", [row["file"] for row in self.ask("top", "--all", "--limit", 0)["rows"]])
         self.assertEqual([*BUILD.glob("tests/depot/compiled/*/Alone"), *self.folder.glob("linecost-depot-*")], [])
 
     @with_each_julia
@@ -50,9 +51,11 @@ class Processes(PackageCase):
         (source / "Kept.jl").write_text('module Kept\ninclude("work.jl")\nwork(0.3)\nend')
         said = self.julia(julia, """using LineCost
             push!(LOAD_PATH, abspath(".julia/packages"))
-            LineCost.precompile("Kept"; view=:none)
+            LineCost.precompile("Kept"; view=:none, output="linecost.lcp")
             print(first(LineCost.rows(under="work")).file)""")
         self.assertIn(str(source / "work.jl"), said)
+        [listing] = self.ask("source", "--all", "--file", "work.jl")["files"]
+        self.assertEqual(listing["origin"], "stored")
 
     @with_each_julia
     def test_workers_are_followed_whether_they_start_before_or_during_a_recording(self, julia):

@@ -119,6 +119,44 @@ class Package(PackageCase):
             self.assertNotIn("hot.jl changed", self.call(LINECOST, "report", right).stdout)
 
     @with_each_julia
+    def test_a_failed_include_warns_and_a_new_signature_or_a_revision_in_place_does_not(self, julia):
+        self.julia(julia, """using LineCost
+            hot(arguments) = "function spin($arguments)\\n sum(sin, 1:n)\\nend\\n"
+            load(text) = (write("hot.jl", text); try include("hot.jl") catch end)
+            record(name, more...) = @profview Base.invokelatest(spin, 4 * 10^6, more...) output=name view=:none
+            load(hot("n")); load("error()\\n" * hot("n")); record("failed.lcp")
+            load("\\n\\n" * hot("n, m")); record("signature.lcp", 1)
+            module Revise
+                const watched_files = Dict(pwd() => (trackedfiles=Dict("hot.jl" => 1),))
+                const revision_queue = Set(); const queue_errors = Dict()
+            end
+            Base.register_root_module(Revise)
+            write("hot.jl", "# in place\\n\\n" * hot("n, m")); record("in_place.lcp", 1)
+            write("hot.jl", hot("n, m")); record("moved.lcp", 1)""")
+        for name, warns in {"failed": True, "signature": False, "in_place": False, "moved": True}.items():
+            [listing] = self.ask("source", f"{name}.lcp", "--file", "hot.jl")["files"]
+            self.assertEqual(listing["origin"] == "newer-than-code", warns, name)
+
+    @with_each_julia
+    def test_a_file_that_the_program_writes_has_changed_only_if_it_ran_before(self, julia):
+        self.record("-q", "--", julia, "--startup-file=no", "-e", """
+            for name in ("made", "edited") write("$name.jl", "$name(n) = sum(sin, 1:n)"); include("$name.jl") end
+            sleep(0.05); write("edited.jl", "\\n" * read("edited.jl", String))
+            made(4 * 10^6); edited(4 * 10^6)""")
+        self.assertEqual(self.stored_source("linecost.lcp", "made.jl")[0], "stored")
+        self.assertIn(self.stored_source("linecost.lcp", "edited.jl")[0], ("newer-than-code", "changed"))
+
+    @with_each_julia
+    def test_the_report_names_what_a_line_called_and_no_plumbing(self, julia):
+        said = self.julia(julia, """using LineCost
+            mix(n) = (x = 1; for i in 1:n x = xor(x, i) * 31 end; x)
+            @profview mix(3 * 10^8)
+            @profview for i in 1:300 @eval $(Symbol(:f, i))(x) = x end
+            try @profview 1 output="missing/a.lcp" catch failure showerror(stdout, failure) end""")
+        self.assertNotRegex(said, r"in xor|in \*|eval_body|jl_")
+        self.assertIn("choose another file with output=", said)
+
+    @with_each_julia
     def test_the_repl_shows_typed_lines_and_survives_ctrl_c(self, julia):
         repl = Running([julia, "--startup-file=no", "--banner=no"], self.folder, on_terminal=True)
         self.addCleanup(repl.close)

@@ -30,8 +30,9 @@ function agent_path()::String
     throw(LineCostError("cannot find $AGENT_NAME in $folder or ../lib/linecost; build or install linecost again"))
 end
 
-"linecost's message, without its name."
-message_in(said::String)::String = replace(strip(said), r"^linecost: "m => "", r" \(see linecost .* --help\)" => "")
+"linecost's message, without its name, and with our options for its own."
+message_in(said::String)::String =
+    replace(strip(said), r"^linecost: "m => "", r" \(see linecost .* --help\)" => "", r" with -o$"m => " with output=")
 
 "Returns its output, unless that goes straight to ours. Its warnings are passed on, and its failure is thrown."
 function run_command(command::Cmd, capture::Bool)::String

@@ -12,6 +12,7 @@ function precompile_package(name::String, options::Keywords)::String
     entry === nothing && throw(LineCostError("no package called $(repr(name)) is installed in the active environment"))
     recording = Recording(options)
     push!(recording.query, :mine => dirname(entry))
+    snapshot_folder(dirname(entry))
     mktempdir(; prefix="linecost-depot-") do depot
         # Caches are written to the first depot, here and in the child, and read from all.
         pushfirst!(DEPOT_PATH, depot)

@@ -96,7 +96,13 @@ function present(recording::Recording)::Nothing
 end
 
 @noinline function finish(recording::Recording)::Nothing
-    end_recording(recording) && present(recording)
+    try
+        end_recording(recording) && present(recording)
+    catch failure
+        # A second Ctrl-C cuts the report short, which would have named the file.
+        failure isa InterruptException && SESSION.latest == recording.path && say("saved to $(recording.path)")
+        rethrow()
+    end
     return nothing
 end
 

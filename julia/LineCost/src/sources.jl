@@ -1,8 +1,17 @@
 # The text that code was compiled from, where the recorder cannot read it from a file: what was typed, and what a
 # file held when it was included. The profile stores only the texts that its samples run through.
 
-struct Snapshot
+"One text of a file. The methods that it defined are younger than its world."
+struct Version
     text::String
+    world::UInt
+end
+
+struct Snapshot
+    "Oldest first."
+    versions::Vector{Version}
+    "Where it was included, unless it came from a cache."
+    home::Union{Module,Nothing}
     "It replaced another text in the course of the current recording, so both may have been sampled."
     replaced::Bool
 end
@@ -23,17 +32,21 @@ end
 is_installed(path::String)::Bool =
     startswith(path, Sys.STDLIB::String) || any(depot -> startswith(path, joinpath(depot, "packages", "")), DEPOT_PATH)
 
-function take_snapshot(path::String)::Nothing
+function take_snapshot(path::String, home::Union{Module,Nothing}=nothing)::Nothing
     text = current_text(path)
     @lock SESSION.lock begin
         old = pop!(SNAPSHOTS, path, nothing)
-        replaced = old !== nothing && SESSION.running !== nothing && (old.replaced || old.text != text)
-        text === nothing || (SNAPSHOTS[path] = Snapshot(text, replaced))
+        text === nothing && return
+        versions = old === nothing ? Version[] : old.versions
+        differs = isempty(versions) || versions[end].text != text
+        differs && push!(versions, Version(text, Base.get_world_counter()))
+        replaced = old !== nothing && SESSION.running !== nothing && (old.replaced || differs)
+        SNAPSHOTS[path] = Snapshot(versions, home, replaced)
     end
     return nothing
 end
 
-on_include(::Module, path::String)::Nothing = is_installed(path) ? nothing : take_snapshot(path)
+on_include(home::Module, path::String)::Nothing = is_installed(path) ? nothing : take_snapshot(path, home)
 
 "A package under development is loaded from its cache, with no `include`, but only if that matches its files."
 function on_package(package::Base.PkgId)::Nothing
@@ -50,7 +63,7 @@ function snapshot_folder(folder::String)::Nothing
     end
 end
 
-forget_replacements()::Nothing = (map!(snapshot -> Snapshot(snapshot.text, false), values(SNAPSHOTS)); nothing)
+forget_replacements()::Nothing = (map!(old -> Snapshot(old.versions, old.home, false), values(SNAPSHOTS)); nothing)
 
 function loaded(name::String)::Union{Module,Nothing}
     for package in Base.loaded_modules_array()
@@ -59,12 +72,19 @@ function loaded(name::String)::Union{Module,Nothing}
     return nothing
 end
 
-"Revise compiles anew the methods that an edit changed, and not those that it moved: then neither text is right."
 function offer_snapshots()::Nothing
-    revising = loaded("Revise") !== nothing
+    revise = loaded("Revise")
+    homes = Set{Module}(snapshot.home for snapshot in values(SNAPSHOTS) if snapshot.home !== nothing)
+    defined = Base.invokelatest(methods_by_file, homes)::MethodsByFile
     for (path, snapshot) in SNAPSHOTS
-        text = revising ? something(current_text(path), snapshot.text) : snapshot.text
-        agent_add_source(path, text, snapshot.replaced || text != snapshot.text)
+        included = snapshot.versions[end].text
+        revised = revise !== nothing && Base.invokelatest(is_watched, revise, path)::Bool
+        text = revised ? something(current_text(path), included) : included
+        is_running = path == Base.source_path(nothing)
+        uncertain = snapshot.replaced ||
+                    !is_running && stopped_midway(snapshot.versions, get(defined, Symbol(path), Method[])) ||
+                    text != included && (moves_lines(included, text) || Base.invokelatest(is_behind, revise)::Bool)
+        agent_add_source(path, text, uncertain)
     end
 end
 

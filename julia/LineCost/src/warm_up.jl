@@ -11,6 +11,7 @@ function warm_up()::Nothing
     row = """{"name":"\\u0001","function":"f","signature":"()","file":"a.jl","line":1,"module":"A","self":1,"total":1,
               "samples":1,"causes":{"gc":1},"list":[null,true]}"""
     row_from(read_json(IOBuffer(row)))
+    stopped_midway([Version("", 0)], methods_by_file(Set([LineCost]))[Symbol(@__FILE__)])
     run_command(`true`, true)
     run_command(`true`, false)
     return nothing

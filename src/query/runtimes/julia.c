@@ -35,17 +35,30 @@ const lc_sign lc_julia_signs[] = {
     {LC_CAUSE_SYSTEM, LC_REACH_CALLEES,
      .functions = "sleep@asyncevent.jl _trywait@asyncevent.jl wait_readnb@stream.jl uv_write@stream.jl "
                   "wait@process.jl accept@Sockets.jl wait_connected@Sockets.jl"},
-    /* These are what a dynamic call found, when that is not compiled Julia code. */
+    /* These are what a dynamic call found, when that is not compiled Julia code. Defining, loading and listing methods
+       search the same tables as a call does, so a search is dispatch only below one of the next row. */
     {LC_CAUSE_NONE, LC_REACH_RUNTIME,
-     .functions = "jl_fptr_interpret_call jl_interpret_toplevel_thunk *jl_toplevel_eval* eval_body start_task"},
+     .functions = "jl_fptr_interpret_call jl_interpret_toplevel_thunk *jl_toplevel_eval* eval_body start_task "
+                  "ijl_method_def ijl_method_table_insert jl_activate_methods ijl_matching_methods jl_f__typebody"},
     /* The builtins here are called only where the compiler did not know a type. */
     {LC_CAUSE_DISPATCH, LC_REACH_RUNTIME,
      .functions = "ijl_apply_generic jl_apply_generic jl_lookup_generic_ ijl_invoke _jl_invoke sig_match_* "
-                  "jl_typemap_* jl_f__apply_iterate jl_f__call_latest jl_f_invokelatest jl_f_getfield jl_f_setfield "
+                  "jl_f__apply_iterate jl_f__call_latest jl_f_invokelatest jl_f_getfield jl_f_setfield "
                   "ijl_get_nth_field_checked jl_f_apply_type jl_f__compute_sparams jl_f_isa"},
     {LC_CAUSE_NONE, LC_REACH_SELF, .functions = "jfptr_* jlplt_* jlcapi_* tojlinvoke*"},
     {0},
 };
+
+bool lc_is_julia_plumbing(const lc_profile *profile, lc_frame_id id) {
+    static const char *const operators[] = {"base/int.jl",       "base/float.jl",     "base/bool.jl",
+                                            "base/operators.jl", "base/promotion.jl", "base/boot.jl"};
+    const lc_frame *frame = &profile->frames.items[id];
+    for (size_t i = 0; frame->flags & LC_FRAME_INLINED && i < LC_COUNT_OF(operators); i++)
+        if (lc_path_ends_with(lc_profile_text(profile, frame->file), operators[i])) return true;
+    const lc_function *function = lc_frame_function(profile, id);
+    return function->language != LC_LANGUAGE_JULIA &&
+           lc_starts_with(lc_profile_text(profile, function->module), "libjulia");
+}
 
 bool lc_is_julia_host_module(const char *module) {
     static const char *const hosts[] = {"REPL", "VSCodeServer", "IJulia", "Pluto", "PlutoRunner", "Revise", "LineCost"};

@@ -31,6 +31,9 @@ extern const lc_sign lc_julia_signs[], lc_native_signs[], lc_parallel_signs[];
 /* A library's thread that has no name for its main function, and waits there for work. */
 extern const lc_sign lc_pool_server_sign;
 
+/* Whether its name tells a reader nothing of what a line called: the C runtime's, or an inlined operator's. */
+bool lc_is_julia_plumbing(const lc_profile *profile, lc_frame_id frame);
+
 /* Whether a frame belongs to what runs the user's Julia code: the REPL, an editor, a notebook or LineCost. */
 bool lc_is_julia_host_module(const char *module);
 bool lc_is_julia_host_file(const char *path);
