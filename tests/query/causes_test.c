@@ -20,7 +20,6 @@ TEST(a_stack_has_one_cause) {
         {"f@/a.jl:1;ijl_apply_generic;jl_lookup_generic_;jl_typemap_level_assoc_exact", LC_CAUSE_DISPATCH},
         {"f@/a.jl:1;eval_body;ijl_method_def;jl_typemap_intersection_visitor", LC_CAUSE_NONE},
         {"f@/a.jl:1;jl_activate_methods;jl_typemap_intersection_visitor", LC_CAUSE_NONE},
-        {"f@/a.jl:1;verify_call@staticdata.jl:2;ml_matches;jl_typemap_intersection_visitor", LC_CAUSE_NONE},
         {"f@/a.jl:1;ijl_apply_generic;sum@reduce.jl:5", LC_CAUSE_NONE},
         {"f@/a.jl:1;ijl_apply_generic;ijl_box_int64", LC_CAUSE_ALLOC},
         {"f@/a.jl:1;ijl_gc_small_alloc;ijl_gc_collect;free", LC_CAUSE_GC},

@@ -18,7 +18,9 @@ end
 function add_definitions!(found::MethodsByFile, left::Vector{Module}, seen::Set{Module}, home::Module,
                           @nospecialize(value))::Nothing
     if value isa Module
-        parentmodule(value) === home && !(value in seen) && push!(left, value)
+        # Julia calls `Main` the parent of its own modules.
+        parentmodule(value) === home && value !== Base && value !== Core && !(value in seen) || return
+        push!(left, value)
         push!(seen, value)
     elseif value isa Function && parentmodule(typeof(value)) === home
         for method in methods(value).ms
