@@ -6,23 +6,17 @@
 #include "cli/message.h"
 #include "cli/reading.h"
 #include "ui/text/draw.h"
-
-/* The path as a shell would need it typed. The caller frees the text. */
-static char *shell_word(const char *path) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%=";
-    const char *folder = path[0] == '-' ? "./" : "";
-    if (!path[strspn(path, plain)]) return lc_format("%s%s", folder, path);
-    lc_buffer word = {0};
-    lc_buffer_format(&word, "'%s", folder);
-    for (; *path; path++) *path == '\'' ? lc_buffer_add_text(&word, "'\\''") : lc_buffer_add(&word, path, 1);
-    lc_buffer_add_text(&word, "'");
-    return lc_buffer_text(&word);
-}
+#include "view/flags.h"
 
 static void draw_next_step(lc_terminal *terminal, const lc_selection *selection, const char *saved_to) {
-    char *word = shell_word(saved_to), *saved = lc_format("Saved to %s.", saved_to);
-    char *next = lc_format("linecost tree %s", word);
-    if (strcmp(saved_to, LC_DEFAULT_PROFILE) == 0) next[strlen("linecost tree")] = '\0';
+    char *saved = lc_format("Saved to %s.", saved_to);
+    lc_buffer command = {0};
+    lc_buffer_add_text(&command, "linecost tree");
+    if (strcmp(saved_to, LC_DEFAULT_PROFILE) != 0) {
+        lc_buffer_add_text(&command, saved_to[0] == '-' ? " ./" : " ");
+        lc_write_shell_word(&command, saved_to);
+    }
+    char *next = lc_buffer_text(&command);
     lc_put(terminal, LC_PLAIN, saved);
     if (selection->cost.samples) {
         bool fits = lc_text_width(terminal, saved) + lc_text_width(terminal, next) + 7 <= terminal->width;
@@ -33,11 +27,30 @@ static void draw_next_step(lc_terminal *terminal, const lc_selection *selection,
     lc_end_line(terminal);
     free(next);
     free(saved);
-    free(word);
+}
+
+typedef struct {
+    lc_terminal terminal;
+    int lines;
+} line_counter;
+
+static void count_lines(lc_terminal *terminal, lc_style style __attribute__((unused)), const char *bytes,
+                        size_t length __attribute__((unused))) {
+    ((line_counter *)terminal)->lines += *bytes == '\n';
+}
+
+/* The next step and the prompt come after it. */
+static bool fits_screen(const lc_terminal *terminal, const lc_report *report) {
+    line_counter counter = {*terminal, 2};
+    counter.terminal.stream = NULL;
+    counter.terminal.paint = count_lines;
+    lc_draw_report(&counter.terminal, report);
+    return counter.lines <= terminal->height;
 }
 
 static void draw(lc_terminal *terminal, const lc_selection *selection, const lc_query *query, const char *saved_to) {
     lc_report report = lc_view_report(selection, query);
+    while (!fits_screen(terminal, &report) && lc_report_shorten(&report)) continue;
     lc_draw_report(terminal, &report);
     if (saved_to) draw_next_step(terminal, selection, saved_to);
     lc_report_free(&report);

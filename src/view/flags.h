@@ -5,6 +5,9 @@
 #include "base/buffer.h"
 #include "view/label.h"
 
+/* The text as a shell would need it typed. */
+void lc_write_shell_word(lc_buffer *line, const char *text);
+
 /* Quoted for a shell, each with a space before it. It leaves out the grouping and the limit. */
 void lc_write_flags(const lc_query *query, lc_buffer *flags);
 

@@ -148,6 +148,42 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
     return report;
 }
 
+static bool drop_row_beyond(lc_report_part *first, const lc_report_part *end, size_t kept) {
+    lc_report_part *longest = first;
+    for (lc_report_part *part = first; part < end; part++)
+        if (lc_top_named_rows(&part->rows) >= lc_top_named_rows(&longest->rows)) longest = part;
+    if (first == end || lc_top_named_rows(&longest->rows) <= kept) return false;
+    lc_top_drop_row(&longest->rows);
+    return true;
+}
+
+/* Figures beside the main one need their headings. */
+static bool make_one_brief(const lc_report_part *first, lc_report_part *end) {
+    while (end-- > first) {
+        if (end->brief || end->rows.beside.count) continue;
+        if (end->rows.by == LC_BY_COMPILED) end->title = "What was compiled";
+        return end->brief = true;
+    }
+    return false;
+}
+
+static bool drop_tip_beyond(lc_advice *advice, size_t kept) {
+    return advice->tips.count > kept && advice->tips.count--;
+}
+
+bool lc_report_shorten(lc_report *report) {
+    lc_report_part *answer = report->parts.items, *sides = answer + 1, *end = answer + report->parts.count;
+    if (drop_row_beyond(sides, end, 3) || drop_row_beyond(answer, sides, 8) || drop_tip_beyond(&report->advice, 1) ||
+        make_one_brief(sides, end))
+        return true;
+    /* Someone who recorded allocations came for those, and their table has the time too. */
+    const lc_selection *first = answer->rows.selection;
+    if (lc_causes_apply(first) && lc_profile_measures(first->profile, LC_MEASURE_ALLOC_BYTES) &&
+        (drop_row_beyond(answer, sides, 2) || drop_tip_beyond(&report->advice, 0)))
+        return true;
+    return drop_row_beyond(sides, end, 2) || drop_row_beyond(answer, sides, 4);
+}
+
 void lc_report_free(lc_report *report) {
     for (size_t i = 0; i < report->parts.count; i++) {
         lc_top_view_free(&report->parts.items[i].rows);

@@ -24,6 +24,8 @@ typedef struct {
 
 /* The selection must be that of the query. */
 lc_report lc_view_report(const lc_selection *selection, const lc_query *query);
+/* Leaves out what matters least. False once only the essentials are left. */
+bool lc_report_shorten(lc_report *report);
 void lc_report_free(lc_report *report);
 
 #endif

@@ -116,6 +116,17 @@ lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {
     return highlights(selection, NULL, LC_BY_COMPILED, limit);
 }
 
+size_t lc_top_named_rows(const lc_top_view *view) {
+    return view->rows.count - (view->rows.count && LC_LAST(view->rows).label.is_rest);
+}
+
+void lc_top_drop_row(lc_top_view *view) {
+    lc_top_row *dropped = &view->rows.items[lc_top_named_rows(view) - 1];
+    view->left_out++;
+    view->left_out_cost += dropped->self.value;
+    *dropped = view->rows.items[--view->rows.count];
+}
+
 void lc_top_view_free(lc_top_view *view) {
     LC_ARRAY_FREE(view->rows);
     lc_beside_free(&view->beside);

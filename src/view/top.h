@@ -40,6 +40,11 @@ lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_qu
 /* Likewise, the methods that were compiled. */
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit);
 
+/* The rows that stand for something, and so are not the rest. */
+size_t lc_top_named_rows(const lc_top_view *view);
+/* Leaves out the last of those, in a view of highlights. */
+void lc_top_drop_row(lc_top_view *view);
+
 void lc_top_view_free(lc_top_view *view);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "base/strings.h"
 #include "os/maps.h"
+#include "os/process.h"
 
 #define FIELD_PATH(name, path) path,
 static const char *const field_paths[] = {LC_JULIA_FIELDS(FIELD_PATH)};
@@ -152,7 +153,9 @@ lc_julia_state lc_julia_read_layout(pid_t pid, lc_julia_layout *layout, lc_error
     elf_version(EV_CURRENT);
     lc_maps maps = {0};
     library libraries[LIBRARY_COUNT] = {0};
-    bool is_alive = lc_maps_read(pid, &maps, error) && (maps.mappings.count || lc_fail(error, "the process had ended"));
+    /* A process in the middle of exec has no mappings either. */
+    bool is_alive = lc_maps_read(pid, &maps, error) &&
+                    (maps.mappings.count || lc_process_lives(pid) || lc_fail(error, "the process had ended"));
     lc_julia_state state = is_alive ? LC_JULIA_READ : LC_JULIA_UNREADABLE;
     for (size_t i = 0; i < LIBRARY_COUNT && state == LC_JULIA_READ; i++) {
         const lc_mapping *mapping = find_library(&maps, stems[i]);

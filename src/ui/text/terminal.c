@@ -11,7 +11,7 @@
 
 #include "view/utf8.h"
 
-enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 10000, TAB_WIDTH = 4 };
+enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, LEAST_HEIGHT = 24, MOST_WIDTH = 10000, TAB_WIDTH = 4 };
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
@@ -19,13 +19,15 @@ static const char *setting(const char *name) {
 }
 
 lc_terminal lc_terminal_for(FILE *stream) {
-    long width = strtol(setting("COLUMNS"), NULL, 10);
-    struct winsize size;
-    if (width <= 0 && ioctl(fileno(stream), TIOCGWINSZ, &size) == 0) width = size.ws_col;
-    if (width <= 0) width = USUAL_WIDTH;
+    long width = strtol(setting("COLUMNS"), NULL, 10), height = strtol(setting("LINES"), NULL, 10);
+    struct winsize size = {0};
+    ioctl(fileno(stream), TIOCGWINSZ, &size);
+    if (width <= 0) width = size.ws_col ? size.ws_col : USUAL_WIDTH;
+    if (height <= 0) height = size.ws_row;
     return (lc_terminal){
         .stream = stream,
         .width = (int)LC_MIN(LC_MAX(width, LEAST_WIDTH), MOST_WIDTH),
+        .height = (int)LC_MIN(LC_MAX(height, LEAST_HEIGHT), MOST_WIDTH),
         .colour = isatty(fileno(stream)) && !*setting("NO_COLOR") && strcmp(setting("TERM"), "dumb") != 0,
         .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
     };

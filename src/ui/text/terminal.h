@@ -37,13 +37,13 @@ struct lc_terminal {
     FILE *stream;
     /* Or else, for a screen: takes harmless text, and "\n" to end a line. */
     void (*paint)(lc_terminal *terminal, lc_style style, const char *bytes, size_t length);
-    int width;
+    int width, height;
     bool colour, unicode;
     bool highlighted; /* on a screen, what is drawn now is the selection */
     int owed_spaces;  /* held back until text follows, so that no line ends in spaces */
 };
 
-/* The width is COLUMNS, or the terminal's, or 80. */
+/* The width is COLUMNS, or the terminal's, or 80; and the height likewise LINES, or 24. */
 lc_terminal lc_terminal_for(FILE *stream);
 
 int lc_text_width(const lc_terminal *terminal, const char *text);
