@@ -385,5 +385,5 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
     uint32_t entry = lc_map_get(&builder->image_by_serial, record->image);
     image *in = entry ? &builder->images.items[entry - 1] : NULL;
-    if (!in || !lc_backlog_holds(&in->backlog, &in->space, record)) apply(builder, in, record, fd);
+    if (!entry || !lc_backlog_holds(&in->backlog, &in->space, record)) apply(builder, in, record, fd);
 }
