@@ -359,7 +359,6 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
     if (record->type == LC_WIRE_SAMPLE) {
         if (!in || !in->measured) add_sample(builder, in, body);
     } else if (!in) {
-        if (record->type == LC_WIRE_IMAGE) add_image(builder, body);
         if (fd >= 0) close(fd);
     } else {
         switch (record->type) {
@@ -385,5 +384,6 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
     uint32_t entry = lc_map_get(&builder->image_by_serial, record->image);
     image *in = entry ? &builder->images.items[entry - 1] : NULL;
+    if (!entry && record->type == LC_WIRE_IMAGE) add_image(builder, (const void *)record);
     if (!entry || !lc_backlog_holds(&in->backlog, &in->space, record)) apply(builder, in, record, fd);
 }
