@@ -1,0 +1,52 @@
+#include "format/importer.h"
+
+static lc_string intern(lc_profile *profile, lc_text text) {
+    return text.length ? lc_intern_bytes(&profile->strings, text.text, text.length) : 0;
+}
+
+static lc_language language_of(const char *file) {
+    static const struct {
+        const char *suffix;
+        lc_language language;
+    } suffixes[] = {
+        {".jl", LC_LANGUAGE_JULIA},    {".c", LC_LANGUAGE_C},         {".cc", LC_LANGUAGE_CPP},
+        {".cpp", LC_LANGUAGE_CPP},     {".cxx", LC_LANGUAGE_CPP},     {".hpp", LC_LANGUAGE_CPP},
+        {".f90", LC_LANGUAGE_FORTRAN}, {".F90", LC_LANGUAGE_FORTRAN}, {".f", LC_LANGUAGE_FORTRAN},
+        {".rs", LC_LANGUAGE_RUST},
+    };
+    const char *suffix = strrchr(file, '.');
+    for (size_t i = 0; suffix && i < LC_COUNT_OF(suffixes); i++)
+        if (strcmp(suffix, suffixes[i].suffix) == 0) return suffixes[i].language;
+    return LC_LANGUAGE_UNKNOWN;
+}
+
+lc_frame_id lc_import_frame(lc_profile *profile, lc_import_place place) {
+    lc_function function = {.name = intern(profile, place.name), .line = place.function_line};
+    function.file = intern(profile, place.file);
+    function.binary = intern(profile, place.binary);
+    if (!place.module.length) place.module = lc_text_of(lc_base_name(lc_profile_text(profile, function.binary)));
+    function.module = intern(profile, place.module);
+    function.language = language_of(lc_profile_text(profile, function.file));
+    lc_frame frame = {lc_profile_add_function(profile, function), function.file, place.line, place.flags};
+    return lc_profile_add_frame(profile, frame);
+}
+
+bool lc_import_metric(lc_profile *profile, const char *name, const char *unit, lc_metric_id *id, lc_error *error) {
+    return lc_profile_add_metric(profile, name, unit, id) ||
+           lc_fail(error, "it has more than %d metrics", LC_MAX_METRICS);
+}
+
+static lc_process_id process_of(lc_profile *profile, uint32_t pid) {
+    for (size_t id = profile->processes.count - 1; id > 0; id--)
+        if (profile->processes.items[id].pid == pid) return (lc_process_id)id;
+    return lc_profile_add_process(profile, (lc_process){.pid = pid, .rank = -1});
+}
+
+lc_context_id lc_import_thread(lc_profile *profile, uint32_t pid, uint32_t tid, lc_text name) {
+    lc_process_id process = process_of(profile, pid);
+    lc_thread_id id = (lc_thread_id)profile->threads.count - 1;
+    while (id && (profile->threads.items[id].tid != tid || profile->threads.items[id].process != process)) id--;
+    if (!id) id = lc_profile_add_thread(profile, (lc_thread){.process = process, .tid = tid});
+    if (name.length) profile->threads.items[id].name = intern(profile, name);
+    return lc_profile_add_context(profile, (lc_context){.thread = id});
+}
