@@ -16,5 +16,5 @@ target_compile_options(agent PRIVATE -fplt)
 target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(linecost agent)
 # With --allocs=all every malloc runs through most of these files, so they are optimised as one.
-file(GLOB heap_sources CONFIGURE_DEPENDS heap/*.c)
+file(GLOB heap_sources CONFIGURE_DEPENDS heap/*.c code.c threads.c julia/tasks.c)
 set_source_files_properties(${heap_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-flto>)

@@ -219,7 +219,7 @@ __attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation
             if (allocation->is_mapping)
                 lc_ledger_map(&ledger, site, address, bytes);
             else if (address)
-                start_block((lc_entry){address, site, LC_MIN(bytes, LC_MOST_BYTES)});
+                start_block(lc_entry_of(address, site, bytes));
         }
         unlock_after(bytes);
     }

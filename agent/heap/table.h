@@ -8,11 +8,21 @@
 
 typedef struct {
     uint64_t key;
-    uint64_t site : 24, bytes : 40;
+    union {
+        struct {
+            uint64_t site : 24, bytes : 40;
+        };
+        uint64_t both;
+    };
 } lc_entry;
 
 #define LC_MOST_SITES ((UINT32_C(1) << 24) - 1)
 #define LC_MOST_BYTES ((UINT64_C(1) << 40) - 1)
+
+/* In one store: a load of the whole would have to wait for two. */
+static inline lc_entry lc_entry_of(uint64_t key, uint32_t site, uint64_t bytes) {
+    return (lc_entry){.key = key, .both = (bytes < LC_MOST_BYTES ? bytes : LC_MOST_BYTES) << 24 | site};
+}
 
 typedef struct {
     lc_pages pages;

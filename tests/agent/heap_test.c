@@ -50,7 +50,7 @@ static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freein
         bool was_live = block->key;
         plain->live[block->site] -= block->bytes;
         if (frees) assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
-        *block = frees ? (lc_entry){0} : (lc_entry){16 + 16 * at, site, random_below(seed, 5000)};
+        *block = frees ? (lc_entry){0} : lc_entry_of(16 + 16 * at, site, random_below(seed, 5000));
         if (!frees && was_live) lc_ledger_start_block(ledger, *block);
         if (!frees && !was_live) lc_ledger_start_new_block(ledger, *block);
         plain->live[block->site] += block->bytes;
