@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include "format/folded.h"
+#include "format/importer.h"
+#include "format/wrapper.h"
 #include "os/file.h"
 #include "store/store.h"
 
-#define LARGEST_FILE ((size_t)8 << 30)
-
+/* Readers are tried in order: magic numbers, then JSON, then texts, then formats that have no mark of their own. */
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL},
     {"folded", NULL, NULL, lc_write_folded},
@@ -20,14 +21,41 @@ const lc_file_format *lc_writable_format(size_t index) {
     return NULL;
 }
 
-static bool read_contents(lc_profile *profile, const char *name, const lc_buffer *contents, lc_error *error) {
-    if (!contents->count) return lc_fail(error, "%s is empty. Record a profile with: linecost run COMMAND", name);
-    for (size_t i = 0; i < LC_COUNT_OF(formats); i++) {
-        if (!formats[i].read || !formats[i].recognises(contents->items, contents->count)) continue;
-        return formats[i].read(profile, contents->items, contents->count, error) ||
-               lc_fail(error, "cannot read %s: %s", name, error->message);
+const lc_file_format *lc_readable_format(size_t index) {
+    for (size_t i = 0; i < LC_COUNT_OF(formats); i++)
+        if (formats[i].read && index-- == 0) return &formats[i];
+    return NULL;
+}
+
+static const lc_file_format *format_of(lc_text contents) {
+    for (size_t i = 0; i < LC_COUNT_OF(formats); i++)
+        if (formats[i].read && formats[i].recognises(contents.text, contents.length)) return &formats[i];
+    return NULL;
+}
+
+static bool read_as(const lc_file_format *format, lc_profile *profile, const char *name, lc_text contents,
+                    lc_error *error) {
+    if (!contents.length) return lc_fail(error, "%s is empty. Record a profile with: linecost run COMMAND", name);
+    if (!format)
+        return lc_fail(error, "%s is not a profile in a known format. Record one with: linecost run COMMAND", name);
+    /* Only our own file says whether it is complete. */
+    profile->info.complete = format->read != lc_store_read;
+    return format->read(profile, contents.text, contents.length, error) ||
+           lc_fail(error, "cannot read %s as %s: %s", name, format->name, error->message);
+}
+
+const lc_file_format *lc_read_profile(lc_profile *profile, const char *name, lc_text contents, lc_error *error) {
+    lc_unwrapped inner;
+    if (!lc_unwrap(contents, LC_UNWRAP_LIMITS, &inner, error)) {
+        lc_error_set(error, "cannot read %s: %s", name, error->message);
+        return NULL;
     }
-    return lc_fail(error, "%s is not a profile in a known format. Record one with: linecost run COMMAND", name);
+    const lc_file_format *format = inner.contents.length ? format_of(inner.contents) : NULL;
+    bool read = read_as(format, profile, name, inner.contents, error);
+    if (inner.damaged && read) lc_import_damage(profile, "The file is cut or damaged (%s).", inner.damage.message);
+    if (inner.damaged && !read) lc_error_set(error, "cannot read %s: %s", name, inner.damage.message);
+    LC_ARRAY_FREE(inner.storage);
+    return read ? format : NULL;
 }
 
 lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error) {
@@ -36,9 +64,9 @@ lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error)
     lc_profile *profile = lc_profile_new();
     profile->samples.totals_only = totals_only;
     lc_buffer contents = {0};
-    bool loaded = piped ? lc_read_all(STDIN_FILENO, name, LARGEST_FILE, &contents, error)
-                        : lc_read_file(path, LARGEST_FILE, &contents, error);
-    loaded = loaded && read_contents(profile, name, &contents, error);
+    bool loaded = piped ? lc_read_all(STDIN_FILENO, name, LC_LARGEST_FILE, &contents, error)
+                        : lc_read_file(path, LC_LARGEST_FILE, &contents, error);
+    loaded = loaded && lc_read_profile(profile, name, (lc_text){contents.items, contents.count}, error);
     LC_ARRAY_FREE(contents);
     if (loaded) return profile;
     lc_profile_free(profile);

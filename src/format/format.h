@@ -6,6 +6,8 @@
 
 #include "query/selection.h"
 
+/* A reader gets bytes that are free of wrappers (see wrapper.h), not empty and not terminated. Its error names the
+   place, as in "line 12: ...", and the loader adds the file and the format. */
 typedef struct {
     const char *name;
     bool (*recognises)(const void *bytes, size_t length);
@@ -16,6 +18,13 @@ typedef struct {
 
 /* The formats that can be written, then NULL. */
 const lc_file_format *lc_writable_format(size_t index);
+
+/* The formats that can be read, in the order in which they are tried, then NULL. */
+const lc_file_format *lc_readable_format(size_t index);
+
+/* Reads a file's bytes, in any wrappers, into a new profile. Returns the format that it had, or NULL.
+   `name` is for messages. */
+const lc_file_format *lc_read_profile(lc_profile *profile, const char *name, lc_text contents, lc_error *error);
 
 /* Reads a profile in any format, known by its content; "-" is standard input. The caller frees the profile. */
 lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error);

@@ -8,6 +8,9 @@
 #include "base/error.h"
 #include "model/profile.h"
 
+/* The deepest stack, or nesting of any other kind, that a reader accepts. */
+enum { LC_DEEPEST_IMPORT = 1 << 20 };
+
 /* A place in code, as a foreign file tells it. Whatever it does not tell is zero. */
 typedef struct {
     lc_text name, file;

@@ -1,0 +1,29 @@
+/* What a file may be wrapped in, whatever its format: compression, and the marks of text encodings. */
+#ifndef LC_FORMAT_WRAPPER_H
+#define LC_FORMAT_WRAPPER_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/strings.h"
+
+#define LC_LARGEST_FILE ((size_t)8 << 30)
+
+/* Contents may grow to `growth` times the file's size or to `always` bytes, whichever is more, but never past
+   LC_LARGEST_FILE. So a small file cannot keep us busy for long. */
+typedef struct {
+    size_t layers, always, growth;
+} lc_unwrap_limits;
+
+#define LC_UNWRAP_LIMITS ((lc_unwrap_limits){4, (size_t)512 << 20, 2000})
+
+typedef struct {
+    lc_text contents;  /* inside the input, or inside `storage` */
+    lc_buffer storage; /* which the caller frees */
+    bool damaged;      /* the contents are only what came before a fault */
+    lc_error damage;
+} lc_unwrapped;
+
+/* Takes off every wrapper. Fails past a limit, and then leaves nothing to free. */
+bool lc_unwrap(lc_text input, lc_unwrap_limits limits, lc_unwrapped *result, lc_error *error);
+
+#endif
