@@ -9,7 +9,7 @@ all:
 	@cmake --build build
 
 with-tests:
-	@scripts/install-packages build test
+	@scripts/install-packages build page test
 	@$(CONFIGURE) -DBUILD_TESTING=ON
 	@cmake --build build
 
