@@ -21,7 +21,8 @@ endfunction()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libdeflate libzstd zlib libxxhash ncursesw yajl)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libdeflate libzstd zlib libxxhash ncursesw yajl
+  libprotobuf-c)
 find_library(IBERTY iberty REQUIRED)
 
 # The portable folders see plain C11: no feature macro opens the system's other names to them.
@@ -33,6 +34,14 @@ sources_in(core_sources src/os src/wire src/unwind src/store src/format src/symb
 add_library(core STATIC ${core_sources})
 target_compile_definitions(core PUBLIC _GNU_SOURCE LINECOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} Threads::Threads)
+
+find_program(PROTOC protoc-c REQUIRED)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h DEPENDS src/format/pprof.proto
+  COMMAND ${PROTOC} --c_out=${generated} -I${PROJECT_SOURCE_DIR}/src/format pprof.proto)
+target_sources(core PRIVATE ${generated}/pprof.pb-c.c)
+target_include_directories(core SYSTEM PRIVATE ${generated})
 
 sources_in(cli_sources src/cli)
 add_executable(linecost ${cli_sources})

@@ -22,6 +22,7 @@ typedef struct {
     const char *engine; /* "auto", "perf" or "timer" */
 
     lc_query query;
+    bool needs_times; /* of each sample, even where the query does not */
     bool limit_given;
     bool json;
     const char *source_file;

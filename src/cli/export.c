@@ -1,13 +1,21 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "format/folded.h"
 #include "format/format.h"
+#include "format/pprof.h"
+#include "format/writers.h"
 #include "os/output.h"
+
+static bool names_file(const char *path) {
+    return path && strcmp(path, "-") != 0;
+}
 
 static bool show(lc_reading *reading, lc_error *error) {
     const char *path = reading->arguments->output;
-    bool to_file = path && strcmp(path, "-") != 0;
+    bool to_file = names_file(path);
     lc_output output = {.stream = stdout};
     if (to_file && !lc_output_open(&output, path, error)) return false;
     reading->arguments->format->write(output.stream, &reading->selection);
@@ -17,7 +25,17 @@ static bool show(lc_reading *reading, lc_error *error) {
 }
 
 int lc_command_export(const lc_arguments *arguments) {
-    if (arguments->format) return lc_read_and_show(arguments, show);
-    lc_say("export needs a format, as in --to %s (see linecost export --help)", lc_writable_format(0)->name);
-    return LC_EXIT_USAGE;
+    const lc_file_format *format = arguments->format;
+    if (!format) {
+        lc_say("export needs a format, as in --to folded (see linecost export --help)");
+        return LC_EXIT_USAGE;
+    }
+    if (format->write == lc_write_pprof && !names_file(arguments->output) && isatty(STDOUT_FILENO)) {
+        lc_say("pprof is not text, and would garble the terminal. Name a file, as in -o profile.pb.gz");
+        return LC_EXIT_USAGE;
+    }
+    lc_arguments asked = *arguments;
+    asked.query.keeps_rows = format->write != lc_write_folded && format->write != lc_write_svg;
+    asked.needs_times = format->write == lc_write_speedscope || format->write == lc_write_trace;
+    return lc_read_and_show(&asked, show);
 }

@@ -38,8 +38,8 @@ const char *lc_profile_path(const lc_arguments *arguments, lc_error *error) {
 static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *error) {
     const char *path = lc_profile_path(arguments, error);
     if (!path) return NULL;
-    return charts && !arguments->query.by_time ? load_for_chart(path, error)
-                                               : lc_load_profile(path, !arguments->query.by_time, error);
+    bool timed = arguments->query.by_time || arguments->needs_times;
+    return charts && !timed ? load_for_chart(path, error) : lc_load_profile(path, !timed, error);
 }
 
 static int read_and_show(const lc_arguments *arguments, bool charts,

@@ -5,7 +5,9 @@
 
 #include "format/folded.h"
 #include "format/importer.h"
+#include "format/pprof.h"
 #include "format/wrapper.h"
+#include "format/writers.h"
 #include "os/file.h"
 #include "store/store.h"
 
@@ -13,6 +15,12 @@
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL},
     {"folded", NULL, NULL, lc_write_folded},
+    {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof},
+    {"speedscope", NULL, NULL, lc_write_speedscope},
+    {"trace", NULL, NULL, lc_write_trace},
+    {"callgrind", NULL, NULL, lc_write_callgrind},
+    {"csv", NULL, NULL, lc_write_csv},
+    {"svg", NULL, NULL, lc_write_svg},
 };
 
 const lc_file_format *lc_writable_format(size_t index) {

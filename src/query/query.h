@@ -49,6 +49,7 @@ typedef struct {
     bool all;
     bool waits_only;             /* leaves out the samples that took CPU time */
     bool keeps_moments;          /* the selection also lists when each cost fell */
+    bool keeps_rows;             /* the selection also lists the samples that pass, of any metric */
     LC_ARRAY(lc_filter) filters; /* the query's owner frees the array */
     bool by_time;
     int64_t from, to; /* ns; `to` is the first time that is left out */

@@ -79,6 +79,18 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
     }
 }
 
+static void list_rows(lc_selection *selection, const lc_query *query, const sieve *pass) {
+    const lc_profile *profile = selection->profile;
+    for (size_t row = 0; row < profile->samples.count; row++) {
+        lc_sample sample = lc_samples_get(&profile->samples, row);
+        bool dropped = (query->by_time && (sample.time < query->from || sample.time >= query->to)) ||
+                       pass->stack_verdicts[sample.stack] ||
+                       pass->thread_verdicts[profile->contexts.items[sample.context].thread] ||
+                       (pass->reasons[sample.stack].idle && !pass->keeps_idle);
+        if (!dropped) LC_PUSH(selection->rows, row);
+    }
+}
+
 /* Causes explain time. Of bytes, they would only say that each was allocated. */
 static void forget_causes(lc_reason *reasons, size_t count) {
     for (size_t id = 0; id < count; id++) reasons[id] = (lc_reason){.root = reasons[id].root};
@@ -165,6 +177,7 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
         selection->cost.samples = drop_settled(stack_costs, profile->stacks.count);
         pass.all_settled = !selection->cost.samples;
     }
+    if (query->keeps_rows) list_rows(selection, query, &pass);
     free(pass.stack_verdicts);
     free(pass.thread_verdicts);
     lay_out_nodes(selection, pass.reasons, stack_costs);
@@ -178,6 +191,7 @@ void lc_selection_free(lc_selection *selection) {
     for (size_t i = 0; i < selection->warnings.count; i++) free(selection->warnings.items[i]);
     LC_ARRAY_FREE(selection->warnings);
     LC_ARRAY_FREE(selection->moments);
+    LC_ARRAY_FREE(selection->rows);
     free(selection->nodes);
     free(selection->context_costs);
     free(selection->context_causes);

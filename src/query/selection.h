@@ -52,6 +52,7 @@ typedef struct {
     bool estimated;
     bool by_time;
     LC_ARRAY(lc_moment) moments; /* in no order, and only if the query keeps them */
+    LC_ARRAY(size_t) rows;       /* of the profile's samples, in order, and only if the query keeps them */
     lc_cost cost;                /* of all samples that pass */
     lc_causes causes;
     double idle; /* the cost of Julia's idle threads, where it was left out */
