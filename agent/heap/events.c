@@ -196,7 +196,7 @@ uint32_t lc_allocation_site(uint64_t type) {
     return site;
 }
 
-__attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation) {
+static inline __attribute__((always_inline)) void note_allocation(const lc_allocation *allocation) {
     if (!come_in()) return;
     /* The memo pays where every allocation is wanted. Julia's interpreter changes lines under the same returns. */
     const lc_agent_thread *thread = lc_budget.is_exact && !lc_julia_pgcstack() ? lc_thread_self() : NULL;
@@ -224,6 +224,15 @@ __attribute__((flatten)) void lc_note_allocation(const lc_allocation *allocation
         unlock_after(bytes);
     }
     is_inside = false;
+}
+
+void lc_note_allocation(const lc_allocation *allocation) {
+    note_allocation(allocation);
+}
+
+__attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, const void *caller) {
+    note_allocation(&(lc_allocation){.address = block, .size = size, .chance = 1, .caller = caller});
+    return block;
 }
 
 /* Locks the ledger, unless this interrupts the same thread's use of it. */

@@ -20,6 +20,9 @@ typedef struct {
 /* With the calling hook's stack. */
 void lc_note_allocation(const lc_allocation *allocation);
 
+/* The same in fewer steps, for a native block while every one is wanted. Returns the block. */
+void *lc_note_certain_block(void *block, size_t size, const void *caller);
+
 /* The site of the calling hook's stack, for an allocation that will be noted later, from elsewhere; or 0. */
 uint32_t lc_allocation_site(uint64_t type);
 

@@ -91,8 +91,15 @@ static inline void change_live(lc_ledger *ledger, uint32_t number, int64_t bytes
     ledger->peak_number++;
 }
 
+static void count_newest(lc_ledger *ledger) {
+    if (ledger->newest.key && ledger->newest_is_uncounted)
+        change_live(ledger, ledger->newest.site, (int64_t)ledger->newest.bytes);
+    ledger->newest_is_uncounted = false;
+}
+
 static void file_newest(lc_ledger *ledger) {
     if (!ledger->newest.key) return;
+    count_newest(ledger);
     lc_entry *entry = lc_table_at(&ledger->blocks, ledger->newest.key);
     ledger->lacks_memory |= !entry;
     if (entry)
@@ -105,7 +112,8 @@ static void file_newest(lc_ledger *ledger) {
 void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block) {
     file_newest(ledger);
     ledger->newest = block;
-    change_live(ledger, block.site, (int64_t)block.bytes);
+    ledger->newest_is_uncounted = true;
+    if (ledger->live + (int64_t)block.bytes > ledger->peak) count_newest(ledger);
 }
 
 bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
@@ -122,10 +130,12 @@ bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
 
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
     lc_entry block = ledger->newest;
-    if (block.key == address)
+    if (block.key == address) {
         ledger->newest.key = 0;
-    else
+        if (ledger->newest_is_uncounted) return block;
+    } else {
         block = lc_table_take(&ledger->blocks, address);
+    }
     if (block.key) change_live(ledger, block.site, -(int64_t)block.bytes);
     return block;
 }
@@ -156,6 +166,7 @@ static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size) {
 }
 
 __attribute__((noinline)) void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size) {
+    count_newest(ledger);
     insert_mapping(ledger, cut_mappings(ledger, start, size), (mapping){start, start + size, number});
     change_live(ledger, number, (int64_t)size);
 }
@@ -182,6 +193,7 @@ static void work_out_peak(lc_ledger *ledger) {
 }
 
 uint32_t lc_ledger_news(lc_ledger *ledger) {
+    count_newest(ledger);
     if (ledger->settled_peak_number != ledger->peak_number) work_out_peak(ledger);
     return ledger->changed.count;
 }

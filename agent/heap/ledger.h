@@ -19,6 +19,7 @@ typedef struct {
     lc_list changed, off_peak; /* sites with news; and those whose part of the peak may yet change */
     lc_table site_by_hash, blocks;
     lc_entry newest; /* a live block that is not in `blocks` yet, because most are freed before the next one comes */
+    bool newest_is_uncounted; /* in `live`, which can wait too as long as the block makes no peak */
     int64_t live, peak;
     uint64_t peak_number, settled_peak_number;
     bool lacks_memory; /* so something was left out */

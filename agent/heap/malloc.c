@@ -23,6 +23,10 @@ static __attribute__((noinline)) void *sample(void *block, size_t size, const vo
 }
 
 static inline void *count(void *block, size_t size, const void *caller) {
+    if (block && lc_budget.is_exact && lc_budget.recording) {
+        last_weighed = block;
+        return lc_is_collector_code(caller) ? block : lc_note_certain_block(block, size, caller);
+    }
     return block && lc_countdown_spend(&countdown, size) ? sample(block, size, caller) : block;
 }
 
