@@ -18,6 +18,7 @@ static lc_session *_Atomic session;
 static _Atomic uint32_t image, pins;
 static pid_t image_pid;
 static int64_t started_at;
+static int32_t rank;
 static uint16_t head_flags;
 static char variable[64];
 /* Where the reader stood when it last kept us waiting in vain, plus one. We do not wait for it twice. */
@@ -86,6 +87,7 @@ void lc_channel_begin_image(const char *command) {
     lc_wire_image *record = lc_channel_reserve_patiently(LC_WIRE_IMAGE, sizeof *record + length, syscall(SYS_gettid));
     if (!record) return;
     record->pid = (uint32_t)image_pid;
+    record->rank = rank;
     record->started_at = started_at ? started_at : lc_clock_read(CLOCK_REALTIME);
     record->mark = getauxval(AT_RANDOM);
     prctl(PR_GET_NAME, record->name);
@@ -95,6 +97,10 @@ void lc_channel_begin_image(const char *command) {
 
 void lc_channel_set_start_time(int64_t time) {
     started_at = time;
+}
+
+void lc_channel_set_rank(int32_t own) {
+    rank = own;
 }
 
 uint32_t lc_channel_image(void) {

@@ -19,6 +19,7 @@
 #include "agent/signal_stack.h"
 #include "os/clock.h"
 #include "wire/environment.h"
+#include "wire/rank.h"
 
 enum { LONGEST_WAIT_AT_EXIT_S = 5 };
 
@@ -94,6 +95,7 @@ static void remember_command(int count, char **words) {
 __attribute__((constructor)) static void on_load(int count, char **words, char **environment) {
     int saved = errno;
     remember_command(count, words);
+    lc_channel_set_rank(lc_rank_in(environment));
     const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
     if (session_name) {
         lc_agent_lock();

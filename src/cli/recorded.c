@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/report.h"
+#include "view/flags.h"
 
 lc_record_options lc_record_options_from(const lc_arguments *arguments) {
     return (lc_record_options){.output = arguments->output ? arguments->output : LC_DEFAULT_PROFILE,
@@ -15,16 +16,52 @@ lc_record_options lc_record_options_from(const lc_arguments *arguments) {
                                .engine = arguments->engine};
 }
 
+static void say_notes(const lc_profile *profile) {
+    for (size_t i = 0; i < profile->notes.count; i++) lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
+}
+
 void lc_report_recording(const lc_recording *recording, const lc_arguments *arguments) {
     const lc_profile *profile = recording->profile;
     if (!arguments->quiet) {
         lc_print_report(profile, recording->saved ? recording->output.path : NULL);
         return;
     }
-    for (size_t i = 0; i < profile->notes.count; i++) lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
+    say_notes(profile);
     if (profile->info.lost)
         lc_say("%" PRIu64 " samples were lost: %s", profile->info.lost,
                arguments->allocations.wanted ? "the recorder could not keep up, or signal handlers allocated while "
                                                "linecost was counting another allocation"
                                              : "the recorder could not keep up; try a lower --rate");
+}
+
+static void end_literal(lc_buffer *wildcard, lc_buffer *literal) {
+    if (literal->count) lc_write_shell_word(wildcard, lc_buffer_text(literal));
+    literal->count = 0;
+}
+
+/* A bare `*` for a name would also match the merged file. */
+static void write_wildcard(lc_buffer *wildcard, const char *pattern) {
+    lc_buffer literal = {0};
+    if (*pattern == '-') lc_buffer_add_text(&literal, "./");
+    for (const char *at = pattern; *at; at++) {
+        bool starts_name = at == pattern || at[-1] == '/';
+        char placeholder = lc_next_placeholder(&at);
+        if (!placeholder || placeholder == '%') {
+            lc_buffer_add(&literal, at, 1);
+            continue;
+        }
+        end_literal(wildcard, &literal);
+        lc_buffer_add_text(wildcard, starts_name && placeholder != 'h' ? "[0-9]*" : "*");
+    }
+    end_literal(wildcard, &literal);
+    LC_ARRAY_FREE(literal);
+}
+
+void lc_report_rank(const lc_recording *recording, const lc_arguments *arguments, const char *pattern) {
+    if (!recording->saved) say_notes(recording->profile);
+    if (!recording->saved || arguments->quiet || lc_own_rank() != 0) return;
+    lc_buffer wildcard = {0};
+    write_wildcard(&wildcard, pattern);
+    lc_say("to join the ranks: linecost merge %s -o job.lcp", lc_buffer_text(&wildcard));
+    LC_ARRAY_FREE(wildcard);
 }

@@ -33,12 +33,16 @@ static int say_why_not_started(char *const *command, int cause, bool added_julia
     return EXIT_NOT_FOUND;
 }
 
-static int record(lc_recording *recording, const lc_arguments *arguments, char *const *command) {
+static int record(lc_recording *recording, const lc_arguments *arguments, char *const *command,
+                  const char *rank_pattern) {
     lc_error error;
     lc_command_outcome outcome;
     if (!lc_record_command(recording, command, &outcome, &error)) return lc_say_failure(&error);
     if (outcome.exec_error) return say_why_not_started(command, outcome.exec_error, command != arguments->operands);
-    lc_report_recording(recording, arguments);
+    if (rank_pattern)
+        lc_report_rank(recording, arguments, rank_pattern);
+    else
+        lc_report_recording(recording, arguments);
     return outcome.status;
 }
 
@@ -46,11 +50,17 @@ int lc_command_run(const lc_arguments *arguments) {
     lc_reserve_standard_streams();
     lc_error error;
     lc_record_options options = lc_record_options_from(arguments);
+    char *rank_pattern = lc_own_rank() >= 0 ? lc_pattern_for_ranks(options.output) : NULL;
+    if (rank_pattern) options.output = rank_pattern;
     lc_recording recording;
-    if (!lc_recording_create(&recording, &options, &error)) return lc_say_failure(&error);
+    if (!lc_recording_create(&recording, &options, &error)) {
+        free(rank_pattern);
+        return lc_say_failure(&error);
+    }
     lc_arena arena = {0};
-    int status = record(&recording, arguments, command_from(arguments, &arena));
+    int status = record(&recording, arguments, command_from(arguments, &arena), rank_pattern);
     lc_arena_free(&arena);
     lc_recording_free(&recording);
+    free(rank_pattern);
     return status;
 }

@@ -34,3 +34,9 @@ bool lc_output_close(lc_output *output, lc_error *error) {
     written = fclose(output->stream) == 0 && written;
     return release(output, written && (!output->draft || rename(output->draft, output->final) == 0), error);
 }
+
+void lc_output_abandon(lc_output *output) {
+    lc_error unwanted;
+    (void)fclose(output->stream);
+    release(output, false, &unwanted);
+}

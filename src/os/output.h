@@ -15,5 +15,7 @@ typedef struct {
 bool lc_output_open(lc_output *output, const char *path, lc_error *error);
 /* Puts the file in its place if every write succeeded, and otherwise leaves the old one. Frees the output. */
 bool lc_output_close(lc_output *output, lc_error *error);
+/* Leaves the old file as it was. Frees the output. */
+void lc_output_abandon(lc_output *output);
 
 #endif

@@ -159,6 +159,7 @@ static bool pair_image(lc_builder *builder, const lc_wire_image *record) {
         if (from == FROM_OUTSIDE && each->serials[from]) from = FROM_SECOND_FEED;
         if (each->space.pid != (pid_t)record->pid || each->mark != record->mark || each->serials[from]) continue;
         each->serials[from] = record->head.image;
+        if (from == FROM_AGENT) builder->namer.profile->processes.items[each->id].rank = record->rank;
         *lc_map_at(&builder->image_by_serial, record->head.image) = (uint32_t)i + 1;
         return true;
     }
@@ -169,7 +170,7 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
     builder->any_from_outside |= source_of(&record->head) == FROM_OUTSIDE;
     if (pair_image(builder, record)) return;
     lc_profile *profile = builder->namer.profile;
-    lc_process process = {.pid = record->pid, .rank = -1, .name = intern_name(profile, record->name)};
+    lc_process process = {.pid = record->pid, .rank = record->rank, .name = intern_name(profile, record->name)};
     process.command = lc_profile_intern(profile, record->command);
     process.host = profile->info.host;
     process.name = lc_julia_role(profile, process);

@@ -4,17 +4,31 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/strings.h"
+#include "wire/rank.h"
 
 int lc_own_rank(void) {
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
-    for (size_t i = 0; i < LC_COUNT_OF(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value && *value) return (int)strtol(value, NULL, 10);
-    }
-    return -1;
+    return lc_rank_in(environ);
+}
+
+char lc_next_placeholder(const char **pattern) {
+    const char *at = *pattern;
+    if (*at != '%' || !at[1] || !strchr("phr%", at[1])) return 0;
+    return *++*pattern;
+}
+
+char *lc_pattern_for_ranks(const char *pattern) {
+    struct stat status;
+    bool serves = !*pattern || (stat(pattern, &status) == 0 && !S_ISREG(status.st_mode));
+    for (const char *at = pattern; *at; at++) serves |= lc_next_placeholder(&at) == 'r';
+    if (serves) return lc_format("%s", pattern);
+    const char *name = lc_base_name(pattern), *ending = strrchr(name, '.');
+    if (!ending || ending == name) ending = name + strlen(name);
+    return lc_format("%.*s.rank%%r%s", (int)(ending - pattern), pattern, ending);
 }
 
 char *lc_destination_path(const char *pattern, pid_t pid) {
@@ -22,7 +36,7 @@ char *lc_destination_path(const char *pattern, pid_t pid) {
     gethostname(host, sizeof host - 1);
     lc_buffer path = {0};
     for (const char *at = pattern; *at; at++) {
-        switch (*at == '%' && at[1] && strchr("phr%", at[1]) ? *++at : 0) {
+        switch (lc_next_placeholder(&at)) {
         case 'p': lc_buffer_format(&path, "%d", pid); break;
         case 'h': lc_buffer_add_text(&path, host); break;
         case 'r': lc_buffer_format(&path, "%d", LC_MAX(lc_own_rank(), 0)); break;
@@ -58,10 +72,7 @@ bool lc_destination_publish(lc_destination *destination, lc_error *error) {
 
 void lc_destination_close(lc_destination *destination) {
     if (!destination->path) return;
-    /* With its draft gone, closing the file replaces nothing. */
-    if (destination->file.draft) unlink(destination->file.draft);
-    lc_error unwanted;
-    lc_output_close(&destination->file, &unwanted);
+    lc_output_abandon(&destination->file);
     free(destination->path);
     *destination = (lc_destination){0};
 }

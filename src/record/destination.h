@@ -16,6 +16,10 @@ typedef struct {
 /* In the pattern, %p stands for `pid`, %h for the host, %r for the rank and %% for a percent sign.
    The caller frees the path. */
 char *lc_destination_path(const char *pattern, pid_t pid);
+/* If a placeholder starts at `*pattern`, moves on to its letter and returns that. Otherwise 0. */
+char lc_next_placeholder(const char **pattern);
+/* A pattern that gives each rank a file of its own: `a.lcp` becomes `a.rank%r.lcp`. The caller frees it. */
+char *lc_pattern_for_ranks(const char *pattern);
 
 bool lc_destination_open(lc_destination *destination, const char *pattern, pid_t pid, lc_error *error);
 /* Moves the draft into place. What was there becomes PATH.old. On failure the draft is the profile. */

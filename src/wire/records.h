@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     lc_wire_head head;
     uint32_t pid;
+    int32_t rank;       /* or -1 */
     int64_t started_at; /* ns since 1970 */
     uint64_t mark;      /* its AT_RANDOM address, which tells one exec from the next */
     char name[16];

@@ -7,11 +7,12 @@
 #include "base/map.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "wire/rank.h"
 
 #define PATIENCE LC_SECOND
 #define NAME_CHECK_INTERVAL (100 * LC_MILLISECOND)
 
-enum { BYTES_IN_A_RECORD = 64 << 10, LONGEST_COMMAND = 1024, NAME_BYTES = 16 };
+enum { LARGEST_ENVIRONMENT = 1 << 24, BYTES_IN_A_RECORD = 64 << 10, LONGEST_COMMAND = 1024, NAME_BYTES = 16 };
 
 typedef struct {
     pid_t tid;
@@ -73,6 +74,23 @@ static bool read_name(pid_t pid, pid_t tid, char name[NAME_BYTES]) {
     return true;
 }
 
+static int32_t rank_of(pid_t pid) {
+    char *path = lc_format("/proc/%d/environ", pid);
+    lc_buffer bytes = {0};
+    LC_ARRAY(char *) variables = {0};
+    lc_error ignored; /* the process then has no rank */
+    if (lc_read_file(path, LARGEST_ENVIRONMENT, &bytes, &ignored)) {
+        char *text = lc_buffer_text(&bytes);
+        for (size_t at = 0; at < bytes.count; at += strlen(text + at) + 1) LC_PUSH(variables, text + at);
+    }
+    LC_PUSH(variables, NULL);
+    int32_t rank = lc_rank_in(variables.items);
+    LC_ARRAY_FREE(variables);
+    LC_ARRAY_FREE(bytes);
+    free(path);
+    return rank;
+}
+
 void lc_feed_begin_image(lc_feed *feed, uint64_t mark) {
     forget_threads(feed);
     feed->image = next_serial(feed);
@@ -85,6 +103,7 @@ void lc_feed_begin_image(lc_feed *feed, uint64_t mark) {
     lc_wire_image *record = reserve(feed, LC_WIRE_IMAGE, sizeof *record + size);
     if (!record) return;
     record->pid = (uint32_t)feed->pid;
+    record->rank = rank_of(feed->pid);
     record->started_at = lc_clock_read(CLOCK_REALTIME);
     record->mark = mark;
     memcpy(record->name, name, sizeof name);
