@@ -23,6 +23,8 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
 static uint64_t context_key(const lc_profile *profile, lc_context_id id, lc_grouping by) {
     const lc_context *context = &profile->contexts.items[id];
     if (by == LC_BY_THREAD) return context->thread;
+    int32_t rank = lc_context_rank(profile, id);
+    if (by == LC_BY_PROCESS && rank >= 0) return OTHER_KIND | (uint64_t)rank;
     if (by == LC_BY_PROCESS) return profile->threads.items[context->thread].process;
     return by == LC_BY_TYPE ? context->type : context->zone;
 }
@@ -39,16 +41,28 @@ static uint32_t group_with_key(lc_groups *groups, lc_map *keys, uint64_t key, lc
     return *group = (uint32_t)groups->count - 1;
 }
 
+static void spread_groups(lc_groups *groups, lc_rank_tally *by_rank, uint32_t rank_count) {
+    lc_spread *spreads = lc_rank_tally_finish(by_rank, groups->count, rank_count);
+    for (size_t i = 0; i < groups->count; i++) groups->items[i].spread = spreads[i];
+    free(spreads);
+}
+
 static void group_contexts(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
     lc_map keys = {0};
+    lc_rank_tally by_rank = {0};
+    const lc_cost *costs = selection->context_costs;
     for (lc_context_id id = 0; id < selection->profile->contexts.count; id++) {
-        if (!selection->context_costs[id].samples) continue;
+        int32_t rank = lc_context_rank(selection->profile, id);
+        if (!costs[id].samples && (by != LC_BY_PROCESS || rank < 0)) continue;
         uint64_t key = context_key(selection->profile, id, by);
         uint32_t group = key ? group_with_key(groups, &keys, key, (lc_group){.context = id}) : 0;
         lc_cost_add(&groups->items[group].self, selection->context_costs[id]);
         lc_causes_add(&groups->items[group].causes, &selection->context_causes[id]);
         groups->items[group].total = groups->items[group].self.value;
+        if (group && costs[id].value > costs[groups->items[group].context].value) groups->items[group].context = id;
+        if (lc_has_spread(selection, by)) lc_rank_tally_add(&by_rank, (lc_rank_cost){group, rank, costs[id].value});
     }
+    if (lc_has_spread(selection, by)) spread_groups(groups, &by_rank, selection->rank_count);
     lc_map_free(&keys);
 }
 
@@ -124,6 +138,20 @@ static lc_string callee_at(const lc_selection *selection, uint32_t index, const 
     return function->flags & LC_FUNCTION_COMPILED ? function->name : 0;
 }
 
+static void count_ranks(tally *sums, const charge *charges) {
+    const lc_selection *selection = sums->selection;
+    const lc_samples *samples = &selection->profile->samples;
+    lc_rank_tally by_rank = {0};
+    for (size_t row = 0; row < samples->count; row++) {
+        uint32_t node = selection->stack_nodes[samples->stacks[row]];
+        if (selection->passed[row] == 0 || (!node && samples->stacks[row])) continue;
+        int32_t rank = lc_context_rank(selection->profile, samples->contexts[row]);
+        lc_rank_tally_add(&by_rank,
+                          (lc_rank_cost){sums->frames[charges[node].frame].group, rank, selection->passed[row]});
+    }
+    spread_groups(sums->groups, &by_rank, selection->rank_count);
+}
+
 static void count_nodes(tally *sums) {
     const lc_selection *selection = sums->selection;
     charge *charges = lc_alloc(selection->node_count, sizeof *charges);
@@ -144,6 +172,7 @@ static void count_nodes(tally *sums) {
         charges[index] = payer;
         if (node->self.samples) count_self(sums, node, payer);
     }
+    if (selection->rank_count) count_ranks(sums, charges);
     free(charges);
 }
 

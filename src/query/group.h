@@ -2,15 +2,17 @@
 #ifndef LC_QUERY_GROUP_H
 #define LC_QUERY_GROUP_H
 
+#include "query/ranks.h"
 #include "query/selection.h"
 
 /* A group is told by its `frame` or its `context`. One that has neither holds the rest: the samples with no frame
    shown, or with no thread, type or zone. */
 typedef struct {
     lc_frame_id frame;     /* of its frames, the one with the most cost of its own */
-    lc_context_id context; /* any of its contexts */
+    lc_context_id context; /* of its contexts, the one with the most cost */
     lc_cost self;
     lc_causes causes; /* of self */
+    lc_spread spread; /* of self, where lc_has_spread */
     double total;     /* once under recursion */
     lc_string
         mostly_in; /* the library function that it called, or for the rest the module, that has over half of self */
@@ -23,6 +25,11 @@ lc_groups lc_group_by(const lc_selection *selection, lc_grouping by);
 
 static inline bool lc_groups_frames(lc_grouping by) {
     return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE || by == LC_BY_COMPILED;
+}
+
+/* A thread or a process lies within one rank. */
+static inline bool lc_has_spread(const lc_selection *selection, lc_grouping by) {
+    return selection->rank_count && by != LC_BY_THREAD && by != LC_BY_PROCESS;
 }
 
 /* Equal for the frames of one group. A frame with no line falls back on its function. */

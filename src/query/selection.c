@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "query/filter.h"
+#include "query/ranks.h"
 
 enum { ROWS_AHEAD = 24 };
 
@@ -71,6 +72,7 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
         }
         lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
         if (query->keeps_moments) LC_PUSH(selection->moments, (lc_moment){samples->times[row], cost.value});
+        if (selection->passed) selection->passed[row] = cost.value;
         lc_cost_add(&stack_costs[stack], cost);
         lc_cost_add(&selection->context_costs[context], cost);
         lc_cost_add(&selection->cost, cost);
@@ -141,11 +143,21 @@ static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, con
         nodes[node] = (lc_node){stacks[id].frame,  places[parent].node, end,
                                 reasons[id].cause, stack_costs[id],     stack_costs[id].value};
         places[id].node = node;
+        if (selection->stack_nodes) selection->stack_nodes[id] = node;
         places[id].next = node + 1;
     }
     for (uint32_t node = selection->node_count - 1; node > 0; node--)
         nodes[nodes[node].parent].total += nodes[node].total;
     free(places);
+}
+
+static void prepare_for_ranks(lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    uint32_t count = lc_count_ranks(profile);
+    if (count < 2) return;
+    selection->rank_count = count;
+    selection->passed = lc_alloc(profile->samples.count, sizeof *selection->passed);
+    selection->stack_nodes = lc_alloc(profile->stacks.count, sizeof *selection->stack_nodes);
 }
 
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
@@ -171,6 +183,7 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
+    prepare_for_ranks(selection);
     sum_samples(selection, query, &pass, stack_costs);
     if (lc_is_balance(selection->measure) && selection->cost.samples) {
         drop_settled(selection->context_costs, profile->contexts.count);
@@ -195,6 +208,8 @@ void lc_selection_free(lc_selection *selection) {
     free(selection->nodes);
     free(selection->context_costs);
     free(selection->context_causes);
+    free(selection->passed);
+    free(selection->stack_nodes);
     free(selection->marks);
     *selection = (lc_selection){0};
 }

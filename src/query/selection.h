@@ -1,5 +1,5 @@
 /* A query applied to a profile: the samples that pass, summed by stack, and the part that each frame plays.
-   Every view is a pass or two over a selection, and never looks at a sample.
+   Every view is a pass or two over a selection, and only a spread over ranks looks at the samples again.
 
    A selection owns its memory. It borrows the profile, which must not change while the selection lives. */
 #ifndef LC_QUERY_SELECTION_H
@@ -60,6 +60,9 @@ typedef struct {
     uint32_t node_count;
     lc_cost *context_costs;    /* by context */
     lc_causes *context_causes; /* likewise */
+    uint32_t rank_count;       /* 0 unless the profile has two or more; then the next two are set */
+    double *passed;            /* by sample: its weight, or 0 if it was left out */
+    uint32_t *stack_nodes;     /* by stack: its node, or 0 if it has none */
     lc_frame_mark *marks;      /* by frame */
     bool counts_waits;         /* the metric is wall time */
     bool nothing_mine;         /* in the whole profile, whatever the filters */

@@ -112,6 +112,17 @@ static const char *name_and_id(lc_labeller *labeller, lc_string name, uint32_t i
     return id ? lc_arena_format(&labeller->arena, name ? "%s (%u)" : "%s%u", text, id) : text;
 }
 
+static lc_label label_in_rank(lc_labeller *labeller, const lc_thread *thread, lc_grouping by) {
+    const lc_profile *profile = labeller->selection->profile;
+    const lc_process *process = &profile->processes.items[thread->process];
+    lc_label label = {.has_rank = true, .rank = process->rank, .tid = by == LC_BY_THREAD ? thread->tid : 0};
+    const char *what =
+        by == LC_BY_THREAD ? name_and_id(labeller, thread->name, thread->tid) : lc_profile_text(profile, process->name);
+    label.name = lc_arena_format(&labeller->arena, "rank %d%s%s%s%s", process->rank, *what ? ": " : "", what,
+                                 process->host ? " on " : "", lc_profile_text(profile, process->host));
+    return label;
+}
+
 lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping by) {
     if (!id)
         return (lc_label){.name = lc_arena_format(&labeller->arena, "(no %s)", lc_grouping_name(by)), .is_rest = true};
@@ -119,6 +130,7 @@ lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping b
     const lc_context *context = &profile->contexts.items[id];
     const lc_thread *thread = &profile->threads.items[context->thread];
     const lc_process *process = &profile->processes.items[thread->process];
+    if (process->rank >= 0 && (by == LC_BY_THREAD || by == LC_BY_PROCESS)) return label_in_rank(labeller, thread, by);
     if (by == LC_BY_THREAD)
         return (lc_label){.name = name_and_id(labeller, thread->name, thread->tid), .tid = thread->tid};
     if (by == LC_BY_PROCESS) return (lc_label){.name = name_and_id(labeller, process->name, process->pid)};

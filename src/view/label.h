@@ -15,6 +15,8 @@ typedef struct {
     uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */
     lc_line_findings findings;
+    bool has_rank; /* it is a rank's row, or that of one of its threads */
+    int32_t rank;
     bool mine;
     bool is_line; /* its name is `file:line` */
     bool is_rest; /* it stands for the samples that have no row of their own */

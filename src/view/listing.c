@@ -34,6 +34,7 @@ typedef struct {
     bool chosen; /* within the limit */
     double self, total;
     lc_causes causes;
+    lc_spread spread;
 } sampled_line;
 
 typedef struct {
@@ -74,7 +75,8 @@ static sampled_files gather(lc_listing_view *view, const char *wanted, size_t li
         }
         sampled_file *file = &files.items[*row - 1];
         bool chosen = wanted || !limit || seen++ < limit;
-        LC_PUSH(file->lines, (sampled_line){frame->line, chosen, group->self.value, group->total, group->causes});
+        LC_PUSH(file->lines,
+                (sampled_line){frame->line, chosen, group->self.value, group->total, group->causes, group->spread});
         file->self += group->self.value;
         file->chosen |= chosen;
         view->left_out += !chosen;
@@ -94,8 +96,12 @@ static lc_text_origin origin_of(const lc_source *stored, bool on_disk, const lc_
 }
 
 static lc_listing_line listed(const sampled_line *line) {
-    return (lc_listing_line){
-        .number = line->number, .sampled = true, .self = line->self, .total = line->total, .causes = line->causes};
+    return (lc_listing_line){.number = line->number,
+                             .sampled = true,
+                             .self = line->self,
+                             .total = line->total,
+                             .causes = line->causes,
+                             .spread = line->spread};
 }
 
 static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_lines *text, bool whole) {

@@ -22,6 +22,7 @@ typedef struct {
     double self, total;
     double beside[LC_MOST_BESIDE];
     lc_causes causes; /* of self */
+    lc_spread spread; /* likewise, if it is sampled and the profile has ranks */
     lc_line_findings findings;
 } lc_listing_line;
 

@@ -156,6 +156,9 @@ lc_summary lc_summarise(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
     lc_summary summary = {.quantity = lc_quantity_of(selection->unit)};
     summary.headline = headline(&summary, selection);
+    if (selection->rank_count)
+        summary.headline = lc_arena_format(&summary.arena, "%s, %s ranks", summary.headline,
+                                           lc_count_figure(selection->rank_count).text);
     if (selection->cost.samples || !lc_measure_quality(profile).samples) check_evidence(&summary, selection);
     lc_summary_check_memory(&summary, selection);
     check_lines(&summary, selection);

@@ -17,7 +17,7 @@ static lc_label label_of(lc_top_view *view, const lc_group *group) {
 }
 
 static void add_row(lc_top_view *view, const lc_group *group) {
-    lc_top_row row = {.self = group->self, .causes = group->causes, .total = group->total};
+    lc_top_row row = {.self = group->self, .causes = group->causes, .spread = group->spread, .total = group->total};
     row.label = label_of(view, group);
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
@@ -58,7 +58,7 @@ static lc_top_view top(const lc_selection *selection, const lc_query *query, lc_
     lc_groups groups = lc_group_by(selection, by);
     sort_groups(&view, &groups, order);
     for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
-        bool matters = group->self.samples || order.column == LC_SORT_TOTAL;
+        bool matters = group->self.samples || order.column == LC_SORT_TOTAL || by == LC_BY_PROCESS;
         (!limit || (view.rows.count < limit && matters) ? add_row : leave_out)(&view, group);
     }
     LC_ARRAY_FREE(groups);

@@ -2,6 +2,7 @@
 #ifndef LC_VIEW_TOP_H
 #define LC_VIEW_TOP_H
 
+#include "query/group.h"
 #include "view/beside.h"
 #include "view/label.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     lc_label label;
     lc_cost self;
     lc_causes causes; /* of self */
+    lc_spread spread; /* likewise, where lc_has_spread */
     double total;
     double beside[LC_MOST_BESIDE];
     const char *mostly_in; /* or NULL */

@@ -56,8 +56,9 @@ static void draw_processes(lc_terminal *terminal, const lc_profile *profile) {
     FACT(terminal, "processes", "%s", lc_count_figure((double)count).text);
     for (size_t id = 1; id <= LC_MIN(count, MOST_PROCESSES); id++) {
         const lc_process *process = &profile->processes.items[id];
-        char *text = lc_format("%u %s", process->pid,
-                               lc_profile_text(profile, process->command ? process->command : process->name));
+        const char *command = lc_profile_text(profile, process->command ? process->command : process->name);
+        char *text = process->rank < 0 ? lc_format("%u %s", process->pid, command)
+                                       : lc_format("%u (rank %d) %s", process->pid, process->rank, command);
         put_name(terminal, "");
         lc_put_fitted(terminal, LC_PLAIN, text, terminal->width - NAME_WIDTH, LC_KEEP_START);
         lc_end_line(terminal);

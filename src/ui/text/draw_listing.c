@@ -1,6 +1,6 @@
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/units.h"
+#include "view/spread.h"
 
 enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6, BESIDE_WIDTH = 10 };
 
@@ -21,6 +21,9 @@ static void draw_remarks(lc_terminal *terminal, const lc_listing_view *view, con
         lc_put(terminal, LC_CAUSE, why.text);
     }
     lc_end_line(terminal);
+    char *spread = lc_spread_phrase(view->selection, line->sampled ? &line->spread : NULL);
+    if (*spread) lc_put_remark(terminal, spread, indent);
+    free(spread);
     for (size_t i = 0; i < line->findings.count; i++) lc_put_remark(terminal, line->findings.items[i].message, indent);
 }
 

@@ -3,15 +3,16 @@
 #include "query/group.h"
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/units.h"
+#include "view/spread.h"
 
-enum { NAME_COLUMN = 4 + LC_MOST_BESIDE, MOST_FINDINGS = 2 };
+enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2 };
 /* The share from which a brief table names the code that is not mine. */
 #define BRIEF_REST 0.1
 
 typedef struct {
     const lc_top_view *view;
     bool with_totals, with_bars;
+    bool spread_beside, spread_below;
     bool narrow; /* what a row called stands in the column of causes, where it has none */
     double costliest;
     lc_table table;
@@ -27,6 +28,10 @@ static void add_columns(top_table *top) {
         {"share", LC_ALIGN_RIGHT, 0, false},
         {"", LC_KEEP_START, 0, top->with_bars},
         {"total", LC_ALIGN_RIGHT, 0, false},
+        {lc_spread_headings[0], LC_ALIGN_RIGHT, 0, false},
+        {lc_spread_headings[1], LC_ALIGN_RIGHT, 0, false},
+        {lc_spread_headings[2], LC_ALIGN_RIGHT, 0, false},
+        {lc_spread_headings[3], LC_ALIGN_RIGHT, 0, false},
         {beside[0].heading ? beside[0].heading : "", LC_ALIGN_RIGHT, 0, false},
         {beside[1].heading ? beside[1].heading : "", LC_ALIGN_RIGHT, 0, false},
         {lc_grouping_name(by), is_path ? LC_KEEP_END : LC_KEEP_START, is_path ? 6 : 8, false},
@@ -103,17 +108,32 @@ static void add_beside(top_table *top, const double values[LC_MOST_BESIDE]) {
     }
 }
 
+static void add_spread_beside(top_table *top, const lc_spread *spread) {
+    for (size_t column = 0; column < LC_SPREAD_COLUMNS; column++) {
+        lc_figure cell = lc_spread_cell(top->view->selection, top->spread_beside ? spread : NULL, column);
+        lc_table_add(&top->table, LC_PLAIN, *cell.text ? cell.text : NULL);
+    }
+}
+
+static void add_spread_below(top_table *top, const lc_spread *spread) {
+    char *phrase = lc_spread_phrase(top->view->selection, top->spread_below ? spread : NULL);
+    if (*phrase) lc_table_add_remark(&top->table, lc_arena_format(&top->table.arena, "%s", phrase));
+    free(phrase);
+}
+
 static void add_row(top_table *top, const lc_top_row *row) {
     lc_table *table = &top->table;
     add_cost(top, row->self.value, LC_PLAIN);
     lc_table_add_bar(table, row->self.value / top->costliest);
     lc_figure total = lc_share_figure(row->total, top->view->selection->cost.value);
     lc_table_add(table, LC_PLAIN, top->with_totals ? total.text : NULL);
+    add_spread_beside(top, &row->spread);
     add_beside(top, row->beside);
     lc_table_add(table, row->label.is_rest ? LC_DIM : row->label.mine ? LC_PLACE : LC_PLAIN, row->label.name);
     LC_LAST(table->cells).spills = row->label.is_rest;
     add_detail(top, &row->label);
     add_why(top, row);
+    add_spread_below(top, &row->spread);
     if (!top->view->of_compilation) add_findings(table, row->label.findings);
 }
 
@@ -134,6 +154,9 @@ static void draw_rows(lc_terminal *terminal, const lc_top_view *view, bool with_
         .view = view, .with_totals = with_totals, .narrow = lc_is_narrow(terminal), .table.remark_column = NAME_COLUMN};
     top.with_bars = !top.narrow || !view->beside.count;
     top.table.without_headings = brief;
+    bool has_spread = lc_has_spread(view->selection, view->by);
+    top.spread_beside = has_spread && !brief && terminal->width >= LC_WIDTH_FOR_SPREAD;
+    top.spread_below = has_spread && !top.spread_beside;
     size_t count = view->rows.count;
     for (size_t i = 0; i < count; i++) top.costliest = LC_MAX(top.costliest, view->rows.items[i].self.value);
     add_columns(&top);

@@ -129,6 +129,16 @@ static void start_row(yajl_gen json, const lc_label *label, double self, double 
     put_findings(json, label->findings);
 }
 
+static void put_spread(yajl_gen json, const lc_selection *selection, const lc_spread *spread) {
+    yajl_gen_map_open(key(json, "ranks"));
+    number_field(json, "count", selection->rank_count);
+    number_field(json, "min", spread->min);
+    number_field(json, "mean", spread->mean);
+    number_field(json, "max", spread->max);
+    number_field(json, "slowest", spread->slowest < 0 ? NAN : (double)spread->slowest);
+    yajl_gen_map_close(json);
+}
+
 void lc_json_top(FILE *stream, const lc_top_view *view) {
     yajl_gen json = start_view(stream, view->selection, "rows");
     for (size_t i = 0; i < view->rows.count; i++) {
@@ -136,6 +146,8 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
         start_row(json, &row->label, row->self.value, row->total);
         number_field(json, "samples", (double)row->self.samples);
         text_field(json, "mostly_in", row->mostly_in);
+        if (row->label.has_rank) number_field(json, "rank", row->label.rank);
+        if (lc_has_spread(view->selection, view->by)) put_spread(json, view->selection, &row->spread);
         put_beside(json, &view->beside, row->beside);
         put_causes(json, &row->causes);
         yajl_gen_map_close(json);
@@ -176,7 +188,7 @@ void lc_json_outline(FILE *stream, const lc_outline_view *view) {
     end_view(json, stream);
 }
 
-static void put_listing(yajl_gen json, const lc_beside *beside, const lc_listing *file) {
+static void put_listing(yajl_gen json, const lc_listing_view *view, const lc_listing *file) {
     yajl_gen_map_open(json);
     text_field(json, "file", file->path);
     text_field(json, "origin", lc_text_origin_name(file->origin));
@@ -189,7 +201,8 @@ static void put_listing(yajl_gen json, const lc_beside *beside, const lc_listing
         text_field(json, "text", line->text);
         number_field(json, "self", line->self);
         number_field(json, "total", line->total);
-        put_beside(json, beside, line->beside);
+        if (view->selection->rank_count && line->sampled) put_spread(json, view->selection, &line->spread);
+        put_beside(json, &view->beside, line->beside);
         put_causes(json, &line->causes);
         put_findings(json, line->findings);
         yajl_gen_map_close(json);
@@ -200,7 +213,7 @@ static void put_listing(yajl_gen json, const lc_beside *beside, const lc_listing
 
 void lc_json_listing(FILE *stream, const lc_listing_view *view) {
     yajl_gen json = start_view(stream, view->selection, "files");
-    for (size_t i = 0; i < view->files.count; i++) put_listing(json, &view->beside, &view->files.items[i]);
+    for (size_t i = 0; i < view->files.count; i++) put_listing(json, view, &view->files.items[i]);
     end_view(json, stream);
 }
 

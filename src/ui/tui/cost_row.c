@@ -2,9 +2,30 @@
 
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
+#include "view/spread.h"
 #include "view/why.h"
 
 enum { VALUE_WIDTH = 9, SHARE_WIDTH = 6, LEAST_NAME_WIDTH = 24 };
+
+static char *after_columns(const lc_tui *tui, const lc_spread *spread, const char *const *headings, const char *text) {
+    const lc_selection *selection = &tui->inquiry.selection;
+    if (!selection->rank_count || tui->display.terminal.width < LC_WIDTH_FOR_SPREAD) return lc_format("%s", text);
+    lc_buffer line = {0};
+    for (size_t column = 0; column < LC_SPREAD_COLUMNS; column++) {
+        lc_figure cell = lc_spread_cell(selection, spread, column);
+        lc_buffer_format(&line, "%*s ", VALUE_WIDTH, headings ? headings[column] : cell.text);
+    }
+    lc_buffer_format(&line, " %s", text);
+    return lc_buffer_text(&line);
+}
+
+char *lc_after_spread(const lc_tui *tui, const lc_spread *spread, const char *text) {
+    return after_columns(tui, spread, NULL, text);
+}
+
+char *lc_after_spread_headings(const lc_tui *tui, const char *text) {
+    return after_columns(tui, NULL, lc_spread_headings, text);
+}
 
 size_t lc_end_of_view(lc_tui *tui) {
     const lc_cursor *cursor = lc_tui_cursor(tui);

@@ -15,6 +15,11 @@ typedef struct {
 void lc_draw_cost_headings(lc_tui *tui, const char *value, bool has_total, const char *name);
 void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected);
 
+/* Where there are ranks and room, these give the columns of a spread (which may be NULL) or their headings, to stand
+   before `text`. Otherwise they copy `text`. The caller frees the result. */
+char *lc_after_spread(const lc_tui *tui, const lc_spread *spread, const char *text);
+char *lc_after_spread_headings(const lc_tui *tui, const char *text);
+
 /* The items of the current list that are in view end here. */
 size_t lc_end_of_view(lc_tui *tui);
 

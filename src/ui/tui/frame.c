@@ -3,6 +3,7 @@
 
 #include "ui/tui/screen.h"
 #include "view/flags.h"
+#include "view/spread.h"
 #include "view/why.h"
 
 enum { KEYS_WIDTH = 10, MEANING_WIDTH = 29, TAB_PADDING = 4 };
@@ -115,11 +116,26 @@ static const char *from_where_it_ran(const lc_profile *profile, const char *path
     return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
 }
 
+static void draw_spread(lc_tui *tui, const lc_subject *subject) {
+    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_spread *spread =
+        subject->spread ? subject->spread : lc_spread_of_line(selection, &tui->inquiry.lines, &subject->label);
+    char *phrase = lc_spread_phrase(selection, spread);
+    if (*phrase) {
+        lc_put(&tui->display.terminal, LC_DIM, "self: ");
+        lc_put(&tui->display.terminal, LC_BOLD, phrase);
+        lc_put_spaces(&tui->display.terminal, 2);
+    }
+    free(phrase);
+}
+
 static void draw_subject(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
-    lc_label label = lc_tui_subject(tui).label;
+    lc_subject subject = lc_tui_subject(tui);
+    lc_label label = subject.label;
+    draw_spread(tui, &subject);
     if (label.findings.count) {
-        lc_put_within(terminal, LC_WARNING, label.findings.items[0].message, terminal->width);
+        lc_put_within(terminal, LC_WARNING, label.findings.items[0].message, terminal->width - tui->display.column);
         return;
     }
     if (label.function) lc_put(terminal, LC_PLAIN, label.function);

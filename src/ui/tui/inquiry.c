@@ -20,6 +20,7 @@ static lc_query copy_of(const lc_query *query) {
 static void drop_selection(lc_inquiry *inquiry) {
     if (!inquiry->selection.profile) return;
     lc_summary_free(&inquiry->summary);
+    LC_ARRAY_FREE(inquiry->lines);
     lc_selection_free(&inquiry->selection);
     inquiry->selection = (lc_selection){0};
 }
@@ -38,6 +39,7 @@ static bool select_in(lc_inquiry *inquiry, const lc_profile *profile, lc_error *
         return false;
     }
     inquiry->summary = lc_summarise(&inquiry->selection);
+    if (inquiry->selection.rank_count) inquiry->lines = lc_group_by(&inquiry->selection, LC_BY_LINE);
     return true;
 }
 

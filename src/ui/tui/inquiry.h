@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "query/group.h"
 #include "view/summary.h"
 
 typedef struct {
@@ -23,7 +24,8 @@ typedef struct {
     bool recent_only; /* the query's times follow the end of the recording */
     lc_selection selection;
     lc_summary summary;
-    lc_arena arena; /* for the texts of queries */
+    lc_groups lines; /* the selection by line, if it has ranks */
+    lc_arena arena;  /* for the texts of queries */
 } lc_inquiry;
 
 /* After a failure there is nothing to free. */

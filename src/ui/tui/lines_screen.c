@@ -1,6 +1,7 @@
 /* My lines, costliest first, each of which unfolds into what it calls. Other shapes of the tree are a key away. */
 #include "ui/tui/cost_row.h"
 #include "view/outline.h"
+#include "view/spread.h"
 
 enum { SHAPES = LC_TREE_INVERTED + 1 };
 
@@ -45,6 +46,14 @@ static bool is_open(const lines *self, size_t index) {
     return has_children(self, index) && lc_map_get(&self->open[self->view.shape], self->view.places.items[index].path);
 }
 
+/* A spread is of a line's own cost, and only the roots of two of the shapes show that. */
+static char *lead_of(const lc_tui *tui, const lines *self, const lc_outline_row *row, const char *indented) {
+    if (self->view.shape == LC_TREE_TOP_DOWN) return lc_format("%s", indented);
+    const lc_inquiry *inquiry = &tui->inquiry;
+    return lc_after_spread(
+        tui, row->depth ? NULL : lc_spread_of_line(&inquiry->selection, &inquiry->lines, &row->label), indented);
+}
+
 static void draw(lc_tui *tui, void *state) {
     static const char *const headings[SHAPES] = {"  your lines, and what each calls", "  calls, from the top down",
                                                  "  where the cost is, and who called it"};
@@ -52,7 +61,10 @@ static void draw(lc_tui *tui, void *state) {
     lines *self = state;
     const lc_terminal *terminal = &tui->display.terminal;
     const lc_cursor *cursor = lc_tui_cursor(tui);
-    lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, headings[self->view.shape]);
+    const char *heading = headings[self->view.shape];
+    char *with_spread = self->view.shape == LC_TREE_TOP_DOWN ? NULL : lc_after_spread_headings(tui, heading);
+    lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, with_spread ? with_spread : heading);
+    free(with_spread);
     if (!cursor->count) return;
     /* The top row stays on top, so that a live view keeps showing the costliest. */
     self->followed = cursor->at ? self->view.places.items[cursor->at].path : 0;
@@ -65,8 +77,9 @@ static void draw(lc_tui *tui, void *state) {
         lc_buffer name = {0};
         lc_outline_write_name(&self->view, &row, terminal->unicode, &name);
         int indent = (int)LC_MIN(row.depth - LC_MIN(row.depth, shift), (uint32_t)terminal->width / 4);
-        char *lead =
+        char *indented =
             lc_format("%*s%s", indent, "", markers[terminal->unicode][has_children(self, i) + is_open(self, i)]);
+        char *lead = lead_of(tui, self, &row, indented);
         lc_cost_row drawn = {&row.label,
                              lead,
                              lc_buffer_text(&name),
@@ -77,6 +90,7 @@ static void draw(lc_tui *tui, void *state) {
                              &row.causes};
         lc_draw_cost_row(tui, &drawn, i == cursor->at);
         free(lead);
+        free(indented);
         LC_ARRAY_FREE(name);
     }
 }

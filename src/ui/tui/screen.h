@@ -14,6 +14,7 @@
 typedef struct {
     lc_label label;
     lc_grouping by;
+    const lc_spread *spread; /* or NULL, and a line's is then looked up */
 } lc_subject;
 
 /* A tree tells my frames apart by line, and library frames by function. */

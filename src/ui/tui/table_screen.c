@@ -27,19 +27,27 @@ static void release(void *state, bool for_good) {
 static void draw(lc_tui *tui, void *state) {
     const table *self = state;
     const lc_cursor *cursor = lc_tui_cursor(tui);
-    lc_draw_cost_headings(tui, "self", true, lc_grouping_name(self->view.by));
+    bool has_spread = lc_has_spread(self->view.selection, self->view.by);
+    const char *name = lc_grouping_name(self->view.by);
+    char *headings = has_spread ? lc_after_spread_headings(tui, name) : NULL;
+    lc_draw_cost_headings(tui, "self", true, headings ? headings : name);
+    free(headings);
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
         const lc_top_row *row = &self->view.rows.items[i];
+        char *lead = has_spread ? lc_after_spread(tui, &row->spread, "") : NULL;
         lc_cost_row drawn = {
-            &row->label,     "",          row->label.name, row->self.value, tui->inquiry.selection.cost.value,
-            self->costliest, &row->total, &row->causes};
+            &row->label,     lead ? lead : "", row->label.name, row->self.value, tui->inquiry.selection.cost.value,
+            self->costliest, &row->total,      &row->causes};
         lc_draw_cost_row(tui, &drawn, i == cursor->at);
+        free(lead);
     }
 }
 
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
     const table *self = state;
-    return (lc_subject){.label = self->view.rows.items[index].label, .by = self->view.by};
+    const lc_top_row *row = &self->view.rows.items[index];
+    bool has_spread = lc_has_spread(self->view.selection, self->view.by);
+    return (lc_subject){.label = row->label, .by = self->view.by, .spread = has_spread ? &row->spread : NULL};
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
