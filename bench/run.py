@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 import allocations
 import julia_allocations
 import latency
+import merge
 import overhead
 import package
 import roots
@@ -21,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "roots": roots.whole_stacks,
     "file-size": size.file_size,
     "memory": size.recorder_memory,
+    "merge": merge.many_ranks,
     "latency": latency.report_delay,
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,

@@ -11,9 +11,10 @@ enum { LC_MAX_EXAMPLES = 4 };
 
 typedef enum {
     LC_OPERANDS_NONE,
-    LC_OPERANDS_PROFILE, /* at most one */
-    LC_OPERANDS_COMMAND, /* at least one, and the first ends our options */
-    LC_OPERANDS_PID,     /* exactly one */
+    LC_OPERANDS_PROFILE,  /* at most one */
+    LC_OPERANDS_PROFILES, /* at least one */
+    LC_OPERANDS_COMMAND,  /* at least one, and the first ends our options */
+    LC_OPERANDS_PID,      /* exactly one */
 } lc_operands;
 
 typedef struct {
@@ -46,6 +47,7 @@ int lc_command_export(const lc_arguments *arguments);
 int lc_command_callers(const lc_arguments *arguments);
 int lc_command_flame(const lc_arguments *arguments);
 int lc_command_tui(const lc_arguments *arguments);
+int lc_command_merge(const lc_arguments *arguments);
 int lc_command_doctor(const lc_arguments *arguments);
 int lc_command_record_parent(const lc_arguments *arguments);
 

@@ -190,6 +190,8 @@ const lc_option lc_options[] = {
      "Where to save the profile. The default is linecost.lcp, and the previous one is kept as linecost.lcp.old. "
      "%p, %h and %r stand for the pid, the host and the rank.",
      set_text, FIELD(output), NULL},
+    {"output", 'o', LC_OPTIONS_MERGE, "FILE", "Where to save the merged profile. It may be one of the inputs.",
+     set_text, FIELD(output), NULL},
     {"quiet", 'q', LC_OPTIONS_RECORD, NULL, "Print no report.", set_flag, FIELD(quiet), NULL},
     {"rate", 0, LC_OPTIONS_RECORD, "HZ",
      "Samples for each second of a thread's CPU time, from 1 to 20000. The default is 1000.", set_rate, 0, NULL},

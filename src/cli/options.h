@@ -19,6 +19,7 @@ enum {
     LC_OPTIONS_ATTACH = 1 << 9,
     LC_OPTIONS_SUBJECT = 1 << 10,
     LC_OPTIONS_ORDER = 1 << 11,
+    LC_OPTIONS_MERGE = 1 << 20,
 };
 
 typedef struct lc_option lc_option;

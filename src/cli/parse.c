@@ -67,6 +67,8 @@ static bool take_option(const lc_command *command, int code, char **argv, lc_arg
 static bool check_operands(const lc_command *command, const lc_arguments *arguments, lc_error *error) {
     if (command->operands == LC_OPERANDS_COMMAND)
         return arguments->operand_count > 0 || lc_fail(error, "%s needs a command to profile", command->name);
+    if (command->operands == LC_OPERANDS_PROFILES)
+        return arguments->operand_count > 0 || lc_fail(error, "%s needs the files to read", command->name);
     if (command->operands == LC_OPERANDS_PID)
         return arguments->operand_count == 1 || lc_fail(error, "%s needs one pid", command->name);
     int most = command->operands == LC_OPERANDS_PROFILE ? 1 : 0;

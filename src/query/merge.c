@@ -1,0 +1,269 @@
+#include "query/merge.h"
+
+#include <string.h>
+
+#include "base/buffer.h"
+
+/* In ns. The clocks of a cluster's hosts, and the starts of a job's ranks, differ by less. */
+#define LONGEST_GAP_IN_A_JOB INT64_C(10000000000)
+
+/* Notes that hold a figure or a pid differ from rank to rank. */
+enum { MOST_NOTES = 20 };
+
+/* From the ids of one input to those of the merged profile. */
+typedef struct {
+    const lc_profile *from;
+    lc_profile *to;
+    uint32_t *strings, *functions, *frames, *stacks, *contexts;
+    lc_metric_id metrics[LC_MAX_METRICS];
+    lc_arena arena;
+} translation;
+
+lc_merger lc_merger_new(void) {
+    return (lc_merger){.profile = lc_profile_new()};
+}
+
+void lc_merger_free(lc_merger *merger) {
+    lc_profile_free(merger->profile);
+    free(merger->metrics_from);
+    lc_map_free(&merger->source_rows);
+    lc_map_free(&merger->ranks);
+}
+
+static uint32_t *new_ids(translation *ids, size_t count) {
+    return lc_arena_alloc(&ids->arena, count, sizeof(uint32_t));
+}
+
+static void translate(translation *ids, lc_string *string) {
+    lc_text text = lc_strings_get(&ids->from->strings, *string);
+    if (!ids->strings[*string]) ids->strings[*string] = lc_intern_bytes(&ids->to->strings, text.text, text.length);
+    *string = ids->strings[*string];
+}
+
+static bool match_metrics(translation *ids) {
+    const lc_profile *from = ids->from, *to = ids->to;
+    uint64_t taken = 0;
+    for (size_t i = 0; i < from->metrics.count; i++) {
+        const lc_metric *theirs = &from->metrics.items[i];
+        if (!lc_profile_find_metric(to, lc_profile_text(from, theirs->name), &ids->metrics[i])) return false;
+        const lc_metric *ours = &to->metrics.items[ids->metrics[i]];
+        if (strcmp(lc_profile_text(to, ours->unit), lc_profile_text(from, theirs->unit)) != 0 ||
+            ours->flags != theirs->flags || taken >> ids->metrics[i] & 1)
+            return false;
+        taken |= UINT64_C(1) << ids->metrics[i];
+    }
+    /* A recording that was cut off at its very start names no metric. */
+    return !from->metrics.count || from->metrics.count == to->metrics.count;
+}
+
+static void describe_metrics(lc_buffer *text, const char *name, const lc_profile *profile) {
+    lc_buffer_format(text, "%s has", name);
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const lc_metric *metric = &profile->metrics.items[i];
+        lc_buffer_format(text, "%s %s (%s%s)", i ? "," : "", lc_profile_text(profile, metric->name),
+                         lc_profile_text(profile, metric->unit),
+                         metric->flags & LC_METRIC_ESTIMATED ? ", estimated" : "");
+    }
+}
+
+static bool add_metrics(lc_merger *merger, translation *ids, const char *name, lc_error *error) {
+    if (!ids->to->metrics.count) {
+        for (lc_metric_id id = 0; id < ids->from->metrics.count; id++) {
+            lc_metric metric = ids->from->metrics.items[id];
+            translate(ids, &metric.name);
+            translate(ids, &metric.unit);
+            LC_PUSH(ids->to->metrics, metric);
+            ids->metrics[id] = id;
+        }
+        free(merger->metrics_from);
+        merger->metrics_from = lc_format("%s", name);
+        return true;
+    }
+    if (match_metrics(ids)) return true;
+    lc_buffer text = {0};
+    describe_metrics(&text, merger->metrics_from, ids->to);
+    lc_buffer_add_text(&text, ", but ");
+    describe_metrics(&text, name, ids->from);
+    lc_error_set(error, "the metrics differ: %s. Merge profiles that were recorded with the same options",
+                 lc_buffer_text(&text));
+    LC_ARRAY_FREE(text);
+    return false;
+}
+
+static void add_stacks(translation *ids) {
+    const lc_profile *from = ids->from;
+    ids->functions = new_ids(ids, from->functions.count);
+    for (size_t id = 1; id < from->functions.count; id++) {
+        lc_function function = from->functions.items[id];
+        lc_string *texts[] = {&function.name, &function.signature, &function.module, &function.binary, &function.file};
+        for (size_t i = 0; i < LC_COUNT_OF(texts); i++) translate(ids, texts[i]);
+        ids->functions[id] = lc_profile_add_function(ids->to, function);
+    }
+    ids->frames = new_ids(ids, from->frames.count);
+    for (size_t id = 1; id < from->frames.count; id++) {
+        lc_frame frame = from->frames.items[id];
+        frame.function = ids->functions[frame.function];
+        translate(ids, &frame.file);
+        ids->frames[id] = lc_profile_add_frame(ids->to, frame);
+    }
+    ids->stacks = new_ids(ids, from->stacks.count);
+    for (size_t id = 1; id < from->stacks.count; id++) {
+        lc_stack stack = from->stacks.items[id];
+        ids->stacks[id] = lc_profile_add_stack(ids->to, ids->stacks[stack.parent], ids->frames[stack.frame]);
+    }
+}
+
+static void add_contexts(translation *ids) {
+    const lc_profile *from = ids->from;
+    uint32_t processes = (uint32_t)ids->to->processes.count - 1, threads = (uint32_t)ids->to->threads.count - 1;
+    for (size_t id = 1; id < from->processes.count; id++) {
+        lc_process process = from->processes.items[id];
+        translate(ids, &process.name);
+        translate(ids, &process.command);
+        translate(ids, &process.host);
+        lc_profile_add_process(ids->to, process);
+    }
+    for (size_t id = 1; id < from->threads.count; id++) {
+        lc_thread thread = from->threads.items[id];
+        if (thread.process) thread.process += processes;
+        translate(ids, &thread.name);
+        lc_profile_add_thread(ids->to, thread);
+    }
+    ids->contexts = new_ids(ids, from->contexts.count);
+    for (size_t id = 1; id < from->contexts.count; id++) {
+        lc_context context = from->contexts.items[id];
+        if (context.thread) context.thread += threads;
+        translate(ids, &context.zone);
+        translate(ids, &context.type);
+        ids->contexts[id] = lc_profile_add_context(ids->to, context);
+    }
+}
+
+static void add_samples(const translation *ids) {
+    const lc_samples *samples = &ids->from->samples;
+    for (size_t row = 0; row < samples->count; row++) {
+        lc_sample sample = lc_samples_get(samples, row);
+        sample.stack = ids->stacks[sample.stack];
+        sample.context = ids->contexts[sample.context];
+        lc_weight weights[LC_MAX_METRICS];
+        size_t count = lc_samples_weights(samples, row, weights);
+        for (size_t i = 0; i < count; i++) weights[i].metric = ids->metrics[weights[i].metric];
+        lc_samples_add(&ids->to->samples, sample, weights, count);
+    }
+}
+
+static void add_source(lc_merger *merger, lc_source source) {
+    lc_profile *profile = merger->profile;
+    uint32_t *row = lc_map_at(&merger->source_rows, source.path);
+    if (*row) {
+        const lc_source *kept = &profile->sources.items[*row - 1];
+        if (kept->length != source.length || memcmp(kept->text, source.text, source.length) != 0) {
+            lc_profile_add_note(profile,
+                                "The merged profiles hold different versions of %s. The first is shown, so costs may "
+                                "be beside the wrong text.",
+                                lc_profile_text(profile, source.path));
+            return;
+        }
+        if (!(source.flags & ~kept->flags)) return;
+        source.flags |= kept->flags;
+    }
+    lc_profile_add_source(profile, source);
+    *row = (uint32_t)profile->sources.count;
+}
+
+/* Of an input's sources with one path, only the last counts. */
+static void add_sources(lc_merger *merger, translation *ids) {
+    uint32_t *seen = new_ids(ids, lc_strings_count(&ids->from->strings));
+    for (size_t i = ids->from->sources.count; i-- > 0;) {
+        lc_source source = ids->from->sources.items[i];
+        if (seen[source.path]++) continue;
+        translate(ids, &source.path);
+        add_source(merger, source);
+    }
+}
+
+static void add_note(lc_profile *profile, const char *text) {
+    for (size_t i = 0; i < profile->notes.count; i++)
+        if (strcmp(lc_profile_text(profile, profile->notes.items[i]), text) == 0) return;
+    bool fits = profile->notes.count < MOST_NOTES;
+    lc_profile_add_note(profile, "%s", fits ? text : "More notes are left out. linecost info shows those of an input.");
+}
+
+static void add_remarks(translation *ids) {
+    const lc_profile *from = ids->from;
+    for (size_t i = 0; i < from->notes.count; i++) add_note(ids->to, lc_profile_text(from, from->notes.items[i]));
+    for (size_t i = 0; i < from->library_roots.count; i++)
+        lc_profile_add_library_root(ids->to, lc_profile_text(from, from->library_roots.items[i]));
+    for (size_t i = 0; i < from->findings.count; i++) {
+        lc_finding finding = from->findings.items[i];
+        translate(ids, &finding.file);
+        translate(ids, &finding.kind);
+        translate(ids, &finding.message);
+        lc_profile_add_finding(ids->to, finding);
+    }
+}
+
+/* A file may hold any number. */
+static int64_t wrapping_sum(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+/* What the inputs disagree on is not known of the whole. */
+static void add_info(translation *ids, bool is_first) {
+    lc_info more = ids->from->info, *info = &ids->to->info;
+    lc_string *texts[] = {&more.command, &more.directory, &more.host, &more.engine};
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++) translate(ids, texts[i]);
+    if (is_first) {
+        *info = more;
+        return;
+    }
+    if (info->host != more.host) info->host = 0;
+    if (info->engine != more.engine) info->engine = 0;
+    if (info->asked_rate != more.asked_rate) info->asked_rate = 0;
+    if (!info->started_at || (more.started_at && more.started_at < info->started_at))
+        info->started_at = more.started_at;
+    info->duration = LC_MAX(info->duration, more.duration);
+    info->cpu_time = wrapping_sum(info->cpu_time, more.cpu_time);
+    info->lost += more.lost;
+    info->complete &= more.complete;
+}
+
+/* A wildcard easily takes in an earlier merge, or what is left of an earlier job with more ranks. */
+static void check_one_job(lc_merger *merger, const lc_profile *input, const char *name) {
+    bool has_rank = false;
+    for (size_t id = 1; id < input->processes.count; id++) {
+        int32_t rank = input->processes.items[id].rank;
+        if (rank < 0) continue;
+        has_rank = true;
+        uint32_t *owner = lc_map_at(&merger->ranks, (uint64_t)rank);
+        if (!*owner) *owner = (uint32_t)merger->inputs;
+        if (*owner == merger->inputs || merger->repeats_a_rank) continue;
+        merger->repeats_a_rank = true;
+        lc_profile_add_note(merger->profile,
+                            "Rank %d is in %s and in another merged profile. Their costs are added up.", rank, name);
+    }
+    if (!has_rank || input->info.started_at <= 0) return;
+    int64_t end = wrapping_sum(input->info.started_at, input->info.duration);
+    merger->first_end = merger->first_end ? LC_MIN(merger->first_end, end) : end;
+    merger->last_start = LC_MAX(merger->last_start, input->info.started_at);
+    if (merger->last_start - LONGEST_GAP_IN_A_JOB > merger->first_end)
+        lc_profile_add_note(merger->profile,
+                            "Some ranks ended before others began, so the merged profiles may be of different jobs.");
+}
+
+bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_error *error) {
+    translation ids = {.from = input, .to = merger->profile};
+    ids.strings = new_ids(&ids, lc_strings_count(&input->strings));
+    bool fits = add_metrics(merger, &ids, name, error);
+    if (fits) {
+        add_info(&ids, merger->inputs++ == 0);
+        add_stacks(&ids);
+        add_contexts(&ids);
+        add_samples(&ids);
+        add_sources(merger, &ids);
+        add_remarks(&ids);
+        check_one_job(merger, input, name);
+    }
+    lc_arena_free(&ids.arena);
+    return fits;
+}

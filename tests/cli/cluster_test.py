@@ -1,0 +1,171 @@
+"""Ranks of MPI and Slurm jobs, and merging their files."""
+import os
+import shutil
+import unittest
+from typing import Any
+
+from harness import LINECOST, PROGRAMS, SOURCES, Case, Running, Word, line_of
+from screen_harness import ScreenCase
+
+# Loopback and shared memory only.
+MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+          "--mca", "oob_tcp_if_include", "lo")
+SHORT = (PROGRAMS / "split", 40)
+
+
+def srun(rank: int, size: int = 3) -> tuple[str, ...]:
+    return f"SLURM_PROCID={rank}", f"SLURM_STEP_NUM_TASKS={size}", "SLURM_NTASKS=8", "SLURM_STEP_ID=0"
+
+
+class Job(Case):
+    def record_in(self, variables: tuple[str, ...], *arguments: Word) -> str:
+        return self.call("env", *variables, LINECOST, "run", *arguments).stderr
+
+    def files(self) -> list[str]:
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def ranks_in(self, file: str) -> list[Any]:
+        return [process["rank"] for process in self.ask("info", file)["processes"]]
+
+
+class Launchers(Job):
+    def test_each_launcher_gives_a_rank_its_own_file(self) -> None:
+        batch = ("SLURM_PROCID=0", "SLURM_NTASKS=8")
+        cases = [(0, srun(0)), (1, srun(1)), (2, ("PMIX_RANK=2",)), (3, ("PMI_RANK=3", "PMI_SIZE=4", *batch)),
+                 (4, ("OMPI_COMM_WORLD_RANK=4", "OMPI_COMM_WORLD_SIZE=5", *srun(1)))]
+        for rank, variables in cases:
+            said = self.record_in(variables, "true")
+            hint = "linecost: to join the ranks: linecost merge linecost.rank*.lcp -o job.lcp\n"
+            self.assertEqual(said, "" if rank else hint)
+            self.assertEqual(self.ranks_in(f"linecost.rank{rank}.lcp"), [rank])
+        self.assertEqual(len(self.files()), len(cases))
+
+    def test_one_task_and_a_scripts_shell_are_ordinary_runs(self) -> None:
+        for variables in [srun(0, 1), ("SLURM_PROCID=0", "SLURM_NTASKS=8"), (*srun(0), "SLURM_STEP_ID=4294967290"),
+                          ("OMPI_COMM_WORLD_RANK=0", "OMPI_COMM_WORLD_SIZE=1", "PMIX_RANK=0"),
+                          ("PMIX_RANK=0", *srun(0, 1)), ("PMI_RANK=x",), ("PMI_RANK=99999999999999999999",)]:
+            with self.subTest(variables):
+                self.assertIn("Saved to linecost.lcp.", self.record_in(variables, "true"))
+                self.assertEqual(self.ranks_in("linecost.lcp"), [None])
+
+    def test_an_interactive_shell_is_ordinary_and_what_it_launches_is_not(self) -> None:
+        variables = (*srun(0), "SLURM_PTY_PORT=4000")
+        shell = Running(["env", *variables, LINECOST, "run", "true"], self.folder, on_terminal=True)
+        self.addCleanup(shell.close)
+        self.assertIn("Saved to linecost.lcp.", shell.finish()[1])
+        self.assertEqual(self.ranks_in("linecost.lcp"), [None])
+        self.record_in(variables, "true")
+        self.assertEqual(self.ranks_in("linecost.rank0.lcp"), [0])
+
+    def test_the_hint_merges_the_files_of_any_name(self) -> None:
+        for pattern, file in [("my run.lcp", "my run.rank1.lcp"), ("out", "out.rank1"), ("%r.lcp", "1.lcp"),
+                              ("a%%r.x", "a%r.rank1.x")]:
+            with self.subTest(pattern):
+                self.record_in(srun(1), "-o", pattern, "true")
+                self.assertIn(file, self.files())
+                hint = self.record_in(srun(0), "-o", pattern, "true").partition("ranks: linecost")[2]
+                self.call("sh", "-c", f'"$0" {hint}', LINECOST)
+                self.assertEqual(self.ranks_in("job.lcp"), [0, 1])
+
+    def test_a_static_program_has_its_rank(self) -> None:
+        self.record_in(srun(2), PROGRAMS / "static_split", 40)
+        self.assertEqual(set(self.ranks_in("linecost.rank2.lcp")), {2})
+
+
+class Merging(Job):
+    def setUp(self) -> None:
+        super().setUp()
+        for rank, name in enumerate("ab"):
+            self.record_in(srun(rank), "-q", *SHORT)
+            (self.folder / f"linecost.rank{rank}.lcp").rename(self.folder / name)
+
+    def test_the_output_may_be_an_input(self) -> None:
+        parts = [self.ask("top", name)["total"] for name in "ab"]
+        self.call(LINECOST, "merge", "a", "b", "-o", "a")
+        rows = self.ask("top", "a", "--by", "process")["rows"]
+        self.assertEqual({row["rank"]: row["self"] for row in rows}, dict(enumerate(parts)))
+        self.assertTrue(self.ask("info", "a")["complete"])
+        self.assertIn("(rank 1) ", self.call(LINECOST, "info", "a").stdout)
+        self.assertIn("Rank 1 is in b and in another", self.call(LINECOST, "merge", "a", "b", "-o", "a").stderr)
+
+    def test_a_failure_leaves_the_old_file_whole(self) -> None:
+        self.record("-q", "--wall", "-o", "waits", "true")
+        before, files = (self.folder / "a").read_bytes(), self.files()
+        said = self.call(LINECOST, "merge", "b", "waits", "-o", "a", status=1).stderr
+        self.assertIn("b has cpu (ns), but waits has cpu (ns), wall (ns)", said)
+        self.assertIn("absent", self.call(LINECOST, "merge", "b", "absent", "-o", "a", status=1).stderr)
+        said = self.call("prlimit", "--fsize=100", LINECOST, "merge", "a", "b", "-o", "a", status=1).stderr
+        self.assertIn("File too large", said)
+        self.assertEqual(((self.folder / "a").read_bytes(), self.files()), (before, files))
+
+    def test_it_needs_inputs_and_an_output(self) -> None:
+        self.assertIn("-o job.lcp", self.call(LINECOST, "merge", "a", status=2).stderr)
+        self.assertIn("needs the files", self.call(LINECOST, "merge", "-o", "c", status=2).stderr)
+
+    def test_text_shows_the_spread_at_any_width(self) -> None:
+        self.call(LINECOST, "merge", "a", "b", "-o", "job")
+        for command in ("top", "report"):
+            narrow = self.call("env", "COLUMNS=80", LINECOST, command, "job").stdout
+            self.assertRegex(narrow, r"BURN\(6 \* UNIT\);.*\n.*min \S+ ms, mean \S+ ms, max \S+ ms on rank [01]\n")
+            self.assertLessEqual(max(map(len, narrow.splitlines())), 80)
+            wide = self.call("env", "COLUMNS=140", LINECOST, command, "job").stdout
+            self.assertRegex(wide, r"min +mean +max +slowest +line.*\n.* ms +rank [01] +split\.c")
+        self.assertRegex(self.call(LINECOST, "source", "job").stdout, r"BURN\(6 \* UNIT\);.*\n.*min \S+ ms, mean")
+
+    def test_a_lines_spread_is_that_of_its_costs_in_the_inputs(self) -> None:
+        self.call(LINECOST, "merge", "a", "b", "-o", "job")
+        line = line_of("split.c", "BURN(6 * UNIT)")
+        costs = [next(row["self"] for row in self.ask("top", name)["rows"] if row["line"] == line) for name in "ab"]
+        spread = {"count": 2, "min": min(costs), "mean": sum(costs) / 2, "max": max(costs),
+                  "slowest": costs.index(max(costs))}
+        for rows in (self.ask("top", "job")["rows"], self.ask("source", "job")["files"][0]["lines"]):
+            self.assertEqual([row["ranks"] for row in rows if row["line"] == line], [spread])
+
+
+class Screens(Job, ScreenCase):
+    def test_the_selected_line_has_its_spread_and_a_wide_terminal_has_columns(self) -> None:
+        for rank, rounds in enumerate((40, 200)):
+            self.record_in(srun(rank), "-q", PROGRAMS / "split", rounds)
+        self.call(LINECOST, "merge", "linecost.rank0.lcp", "linecost.rank1.lcp", "-o", "linecost.lcp")
+        phrase = self.call("env", "COLUMNS=80", LINECOST, "top").stdout.partition("min ")[2].partition("\n")[0]
+        self.assertTrue(phrase.endswith("on rank 1"), phrase)
+        self.open()
+        self.expect("2 ranks", f"self: min {phrase}", without="slowest")
+        self.press("s")
+        self.expect("of the whole", f"self: min {phrase}")
+        self.resize(150, 24)
+        for key, heading in (("1", "slowest    your lines"), ("5", "slowest  function")):
+            self.press(key)
+            self.expect(heading, "rank 1  ")
+        self.press("Right Right Right Right")
+        self.expect("rank 0: split", "rank 1: split", without="slowest")
+
+
+@unittest.skipUnless(shutil.which("mpirun.openmpi") or os.environ.get("CI") == "true", "Open MPI is not installed")
+class OpenMpi(Job):
+    def setUp(self) -> None:
+        super().setUp()
+        self.call("mpicc", "-O2", "-g", SOURCES / "mpi/imbalance.c", "-o", "imbalance")
+
+    def assert_imbalance(self, file: str) -> None:
+        rows = {row["name"]: row for row in self.ask("top", file, "--by", "function")["rows"]}
+        spread = rows["work"]["ranks"]
+        self.assertEqual((spread["count"], spread["slowest"]), (3, 2))
+        for figure, seconds in {"min": 0.1, "mean": 0.2, "max": 0.3}.items():
+            self.assertAlmostEqual(spread[figure] / 1e9, seconds, delta=0.05)
+
+    def test_each_rank_records_itself(self) -> None:
+        said = self.call(*MPIRUN, "-n", 3, LINECOST, "run", "./imbalance", "recv").stderr
+        self.assertEqual(said.count("linecost:"), 1, said)
+        self.call(LINECOST, "merge", *sorted(self.folder.glob("linecost.rank*.lcp")), "-o", "job.lcp")
+        self.assert_imbalance("job.lcp")
+
+    def test_one_recording_holds_the_launcher_and_its_ranks(self) -> None:
+        self.record("-q", "--", *MPIRUN, "-n", 3, "./imbalance")
+        found = {(process["name"], process["rank"]) for process in self.ask("info")["processes"]}
+        self.assertEqual(found, {("mpirun", None), ("imbalance", 0), ("imbalance", 1), ("imbalance", 2)})
+        self.assert_imbalance("linecost.lcp")
+
+
+if __name__ == "__main__":
+    unittest.main()
