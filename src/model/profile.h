@@ -43,6 +43,9 @@ enum {
     LC_FRAME_CONTINUES = 2, /* the root of a task or a thread; the frames above it are those that gave it its work */
 };
 
+/* Where two runs are compared, this bit marks a line that only the old text has. It is never stored. */
+#define LC_LINE_REMOVED (UINT32_C(1) << 31)
+
 /* A place in a function. Line 0 is unknown. */
 typedef struct {
     lc_function_id function;
@@ -86,6 +89,7 @@ typedef struct {
 
 enum {
     LC_METRIC_ESTIMATED = 1, /* a count or a size that was scaled up from a sample of the events */
+    LC_METRIC_EXACT = 2,     /* every event was counted or timed, so it has no sampling noise */
 };
 
 /* A source file of the user's, as it was when the code ran. */

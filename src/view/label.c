@@ -97,6 +97,9 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
         label.line = function->line;
     } else if (by == LC_BY_FUNCTION) {
         label.line = function->line;
+    } else if (frame->file && frame->line & LC_LINE_REMOVED) {
+        label.name = lc_arena_format(&labeller->arena, "%s:%u (old)", short_path(labeller, label.file),
+                                     frame->line & ~LC_LINE_REMOVED);
     } else if (frame->file && frame->line) {
         label.line = frame->line;
         label.is_line = true;

@@ -2,10 +2,10 @@
 #ifndef LC_VIEW_LABEL_H
 #define LC_VIEW_LABEL_H
 
+#include "base/lines.h"
 #include "base/map.h"
 #include "query/selection.h"
 #include "view/findings.h"
-#include "view/lines.h"
 
 /* A text that does not apply is NULL, and such a line is 0. */
 typedef struct {

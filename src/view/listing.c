@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/map.h"
 #include "query/group.h"
 #include "query/path.h"
-#include "view/lines.h"
 
 enum { LINES_AROUND = 3 };
 

@@ -1,6 +1,6 @@
 /* The lines of a source text, whichever way they end. Each line points into the text. */
-#ifndef LC_VIEW_LINES_H
-#define LC_VIEW_LINES_H
+#ifndef LC_BASE_LINES_H
+#define LC_BASE_LINES_H
 
 #include "base/strings.h"
 

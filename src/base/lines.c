@@ -1,4 +1,4 @@
-#include "view/lines.h"
+#include "base/lines.h"
 
 #include <string.h>
 

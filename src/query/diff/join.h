@@ -1,0 +1,28 @@
+/* Two runs in one vocabulary. The old run's files, lines, modules and threads take the names of those that they became,
+   so one query means the same in both, and a frame, a context or a group's key is good for either.
+
+   A join borrows both profiles, which must not change while it lives. */
+#ifndef LC_QUERY_DIFF_JOIN_H
+#define LC_QUERY_DIFF_JOIN_H
+
+#include "model/profile.h"
+
+typedef enum { LC_OLD, LC_NEW, LC_RUN_COUNT } lc_run;
+
+/* What a frame was in the old run. It is zero for a frame that only the new run has. */
+typedef struct {
+    uint32_t line, function_line;
+    const char *source; /* without its indentation, or NULL */
+} lc_former_place;
+
+typedef struct {
+    lc_profile runs[LC_RUN_COUNT];     /* only to be read: each has its own samples, metrics, notes and info */
+    lc_profile *tables;                /* all else, which they share */
+    LC_ARRAY(lc_former_place) formers; /* by frame */
+} lc_join;
+
+lc_join *lc_join_runs(const lc_profile *old, const lc_profile *new);
+/* NULL is allowed. */
+void lc_join_free(lc_join *join);
+
+#endif

@@ -1,0 +1,11 @@
+/* Which line of a new text each line of an old one became. */
+#ifndef LC_QUERY_DIFF_LINE_MATCH_H
+#define LC_QUERY_DIFF_LINE_MATCH_H
+
+#include "base/lines.h"
+
+/* By old line number: the new one, or 0 for a line that was removed. No two lines become one. Spaces do not count, a
+   block may have moved, and an edited line becomes the one that took its place. The caller frees the array. */
+uint32_t *lc_match_lines(const lc_lines *old, const lc_lines *new);
+
+#endif
