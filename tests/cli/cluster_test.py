@@ -1,16 +1,22 @@
 """Ranks of MPI and Slurm jobs, and merging their files."""
+import json
 import os
 import shutil
+import subprocess
 import unittest
 from typing import Any
 
-from harness import LINECOST, PROGRAMS, SOURCES, Case, Running, Word, line_of
+from harness import LINECOST, PROGRAMS, ROOT, SOURCES, Case, Running, Word, line_of
 from screen_harness import ScreenCase
 
 # Loopback and shared memory only.
 MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
           "--mca", "oob_tcp_if_include", "lo")
 SHORT = (PROGRAMS / "split", 40)
+
+
+def needs(found: object, reason: str) -> Any:
+    return unittest.skipUnless(found or os.environ.get("CI") == "true", reason)
 
 
 def srun(rank: int, size: int = 3) -> tuple[str, ...]:
@@ -141,7 +147,37 @@ class Screens(Job, ScreenCase):
         self.expect("rank 0: split", "rank 1: split", without="slowest")
 
 
-@unittest.skipUnless(shutil.which("mpirun.openmpi") or os.environ.get("CI") == "true", "Open MPI is not installed")
+@needs(shutil.which("micromamba"), "DuckDB cannot be installed without micromamba")
+class Manual(Job):
+    """Runs the script and the query of docs/clusters.md, with a stand-in for srun."""
+
+    def block(self, language: str) -> str:
+        return (ROOT / "docs/clusters.md").read_text().partition(f"```{language}\n")[2].partition("```")[0]
+
+    def test_the_query_over_the_scripts_jobs_agrees_with_top(self) -> None:
+        launcher = """srun() {
+            for ((r = 0; r < SLURM_NTASKS; r++)); do SLURM_PROCID=$r SLURM_STEP_NUM_TASKS=$SLURM_NTASKS "$@"; done
+        }
+        """
+        solver = self.folder / "solver"
+        solver.write_text(f'#!/bin/sh\nexec "{PROGRAMS / "split"}" $((20 + 40 * SLURM_PROCID))\n')
+        solver.chmod(0o755)
+        jobs = {"101": 2, "102": 3}
+        for job, size in jobs.items():
+            self.call("env", f"PATH={LINECOST.parent}:{os.environ['PATH']}", f"SLURM_JOB_ID={job}",
+                      f"SLURM_NTASKS={size}", "bash", "-ec", launcher + self.block("sh"))
+        prefix = subprocess.check_output([ROOT / "scripts/conda-tool", "duckdb", "duckdb-cli"], text=True).strip()
+        answer = json.loads(self.call(f"{prefix}/bin/duckdb", "-json", "-c", self.block("sql")).stdout)
+        for job, size in jobs.items():
+            theirs = next(row for row in answer if row["job"] == job)
+            [ours] = [row for row in self.ask("top", f"profiles/{job}.lcp")["rows"] if row["line"] == theirs["line"]]
+            spread = ours["ranks"]
+            self.assertEqual((theirs["ranks"], theirs["slowest"]), (size, size - 1))
+            self.assertAlmostEqual(theirs["cpu_seconds"], ours["self"] / 1e9, delta=0.001)
+            self.assertAlmostEqual(theirs["imbalance"], spread["max"] / spread["mean"], delta=0.01)
+
+
+@needs(shutil.which("mpirun.openmpi"), "Open MPI is not installed")
 class OpenMpi(Job):
     def setUp(self) -> None:
         super().setUp()
