@@ -62,7 +62,9 @@ static void describe_metrics(lc_buffer *text, const char *name, const lc_profile
         const lc_metric *metric = &profile->metrics.items[i];
         lc_buffer_format(text, "%s %s (%s%s)", i ? "," : "", lc_profile_text(profile, metric->name),
                          lc_profile_text(profile, metric->unit),
-                         metric->flags & LC_METRIC_ESTIMATED ? ", estimated" : "");
+                         metric->flags & LC_METRIC_ESTIMATED ? ", estimated"
+                         : metric->flags & LC_METRIC_EXACT   ? ", exact"
+                                                             : "");
     }
 }
 

@@ -109,7 +109,7 @@ TEST(notes_that_differ_by_rank_do_not_flood_the_report) {
     lc_merger_free(&merger);
 }
 
-TEST(another_unit_is_another_metric) {
+TEST(another_unit_or_method_is_another_metric) {
     lc_merger merger = lc_merger_new();
     lc_profile *input = sketch_solver();
     merge(&merger, input);
@@ -117,6 +117,10 @@ TEST(another_unit_is_another_metric) {
     lc_error error;
     assert_false(lc_merge(&merger, input, "other", &error));
     assert_non_null(strstr(error.message, "input has cpu (ns), but other has cpu (samples)"));
+    input->metrics.items[0].unit = lc_profile_intern(input, "ns");
+    input->metrics.items[0].flags = LC_METRIC_EXACT;
+    assert_false(lc_merge(&merger, input, "other", &error));
+    assert_non_null(strstr(error.message, "but other has cpu (ns, exact)"));
     lc_profile_free(input);
     lc_merger_free(&merger);
 }
@@ -180,7 +184,7 @@ int main(void) {
         cmocka_unit_test(every_sample_keeps_its_meaning_whatever_the_order_of_the_metrics),
         cmocka_unit_test(what_the_inputs_share_is_kept_once),
         cmocka_unit_test(notes_that_differ_by_rank_do_not_flood_the_report),
-        cmocka_unit_test(another_unit_is_another_metric),
+        cmocka_unit_test(another_unit_or_method_is_another_metric),
         cmocka_unit_test(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all),
         cmocka_unit_test(a_rank_from_an_earlier_job_gets_a_note),
     };
