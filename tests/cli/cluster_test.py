@@ -6,12 +6,13 @@ import subprocess
 import unittest
 from typing import Any
 
-from harness import LINECOST, PROGRAMS, ROOT, SOURCES, Case, Running, Word, line_of
+from harness import LINECOST, PROGRAMS, ROOT, Case, Running, Word, line_of
 from screen_harness import ScreenCase
 
 # Loopback and shared memory only.
-MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+MPIRUN = ("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
           "--mca", "oob_tcp_if_include", "lo")
+IMBALANCE = PROGRAMS / "imbalance"
 SHORT = (PROGRAMS / "split", 40)
 
 
@@ -177,12 +178,8 @@ class Manual(Job):
             self.assertAlmostEqual(theirs["imbalance"], spread["max"] / spread["mean"], delta=0.01)
 
 
-@needs(shutil.which("mpirun.openmpi"), "Open MPI is not installed")
+@needs(IMBALANCE.exists(), "Open MPI is not installed")
 class OpenMpi(Job):
-    def setUp(self) -> None:
-        super().setUp()
-        self.call("mpicc", "-O2", "-g", SOURCES / "mpi/imbalance.c", "-o", "imbalance")
-
     def assert_imbalance(self, file: str) -> None:
         rows = {row["name"]: row for row in self.ask("top", file, "--by", "function")["rows"]}
         spread = rows["work"]["ranks"]
@@ -191,15 +188,15 @@ class OpenMpi(Job):
             self.assertAlmostEqual(spread[figure] / 1e9, seconds, delta=0.05)
 
     def test_each_rank_records_itself(self) -> None:
-        said = self.call(*MPIRUN, "-n", 3, LINECOST, "run", "./imbalance", "recv").stderr
+        said = self.call(*MPIRUN, "-n", 3, LINECOST, "run", IMBALANCE, "recv").stderr
         self.assertEqual(said.count("linecost:"), 1, said)
         self.call(LINECOST, "merge", *sorted(self.folder.glob("linecost.rank*.lcp")), "-o", "job.lcp")
         self.assert_imbalance("job.lcp")
 
     def test_one_recording_holds_the_launcher_and_its_ranks(self) -> None:
-        self.record("-q", "--", *MPIRUN, "-n", 3, "./imbalance")
+        self.record("-q", "--", *MPIRUN, "-n", 3, IMBALANCE)
         found = {(process["name"], process["rank"]) for process in self.ask("info")["processes"]}
-        self.assertEqual(found, {("mpirun", None), ("imbalance", 0), ("imbalance", 1), ("imbalance", 2)})
+        self.assertEqual(found, {("mpirun.openmpi", None), ("imbalance", 0), ("imbalance", 1), ("imbalance", 2)})
         self.assert_imbalance("linecost.lcp")
 
 

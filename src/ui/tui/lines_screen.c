@@ -137,9 +137,10 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
         self->turns++;
         *cursor = (lc_cursor){0};
         lc_tui_release(tui, LC_LINES);
-    } else if (!cursor->count) {
-        return false;
-    } else if (action == LC_DO_RIGHT && !has_children(self, at)) {
+        return true;
+    }
+    if (!cursor->count) return false;
+    if (action == LC_DO_RIGHT && !has_children(self, at)) {
         lc_tui_say(tui, "Nothing is under this row. Press c for its callers, or s for its source.");
     } else if (action == LC_DO_RIGHT && is_open(self, at)) {
         cursor->at++;
