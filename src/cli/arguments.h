@@ -3,6 +3,7 @@
 #define LC_CLI_ARGUMENTS_H
 
 #include "format/format.h"
+#include "format/lint.h"
 #include "query/query.h"
 #include "wire/session.h"
 
@@ -29,6 +30,8 @@ typedef struct {
     const char *subject; /* --of */
     bool top_down, invert;
     const lc_file_format *format;
+    LC_ARRAY(const char *) lint_files;
+    lc_lint lint; /* what those say; read before the command runs */
 
     lc_arena arena; /* for texts that are not argv's */
 } lc_arguments;

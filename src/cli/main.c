@@ -32,6 +32,13 @@ static int help(const char *name) {
     return LC_EXIT_OK;
 }
 
+static int run_with_lint(const lc_command *command, lc_arguments *arguments) {
+    lc_error error;
+    for (size_t i = 0; i < arguments->lint_files.count; i++)
+        if (!lc_lint_load(&arguments->lint, arguments->lint_files.items[i], &error)) return lc_say_failure(&error);
+    return command->run(arguments);
+}
+
 static int run_command(const lc_command *command, int argc, char **argv) {
     lc_arguments arguments;
     lc_error error;
@@ -39,7 +46,7 @@ static int run_command(const lc_command *command, int argc, char **argv) {
     if (!lc_parse_arguments(command, argc, argv, &arguments, &error))
         lc_say("%s (see linecost %s --help)", error.message, command->name);
     else
-        status = arguments.help ? help(command->name) : command->run(&arguments);
+        status = arguments.help ? help(command->name) : run_with_lint(command, &arguments);
     lc_arguments_free(&arguments);
     return status;
 }

@@ -117,6 +117,11 @@ SETTER(add_filter) {
     return true;
 }
 
+SETTER(add_lint) {
+    LC_PUSH(arguments->lint_files, value);
+    return true;
+}
+
 SETTER(add_pattern) {
     return lc_pattern_check(value, error) && add_filter(option, value, arguments, error);
 }
@@ -222,6 +227,10 @@ const lc_option lc_options[] = {
      FIELD(query.order.reversed), NULL},
     {"file", 0, LC_OPTIONS_SOURCE, "PATH", "Show this file, whole. The end of its path is enough.", set_source_file, 0,
      NULL},
+    {"lint", 0, LC_OPTIONS_LINT, "FILE",
+     "Show a compiler's or an analyser's findings beside their lines: SARIF, or file:line:column: message. May be "
+     "repeated.",
+     add_lint, 0, NULL},
     {"to", 0, LC_OPTIONS_EXPORT, "FORMAT", "The format to write.", set_format, 0, format_choice},
     {"output", 'o', LC_OPTIONS_EXPORT, "FILE", "Write to this file, not to standard output.", set_text, FIELD(output),
      NULL},

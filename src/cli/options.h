@@ -20,6 +20,7 @@ enum {
     LC_OPTIONS_SUBJECT = 1 << 10,
     LC_OPTIONS_ORDER = 1 << 11,
     LC_OPTIONS_MERGE = 1 << 20,
+    LC_OPTIONS_LINT = 1 << 27,
 };
 
 typedef struct lc_option lc_option;

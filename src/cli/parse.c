@@ -93,5 +93,7 @@ bool lc_parse_arguments(const lc_command *command, int argc, char **argv, lc_arg
 
 void lc_arguments_free(lc_arguments *arguments) {
     LC_ARRAY_FREE(arguments->query.filters);
+    LC_ARRAY_FREE(arguments->lint_files);
+    lc_lint_free(&arguments->lint);
     lc_arena_free(&arguments->arena);
 }

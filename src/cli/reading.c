@@ -47,6 +47,7 @@ static int read_and_show(const lc_arguments *arguments, bool charts,
     lc_error error;
     lc_reading reading = {.arguments = arguments, .terminal = lc_terminal_for(stdout)};
     lc_profile *profile = load(arguments, charts, &error);
+    if (profile) lc_lint_attach(&arguments->lint, profile);
     bool fine = profile && lc_select(profile, &arguments->query, &reading.selection, &error);
     if (fine) {
         for (size_t i = 0; i < reading.selection.warnings.count; i++) lc_say("%s", reading.selection.warnings.items[i]);

@@ -11,4 +11,7 @@ bool lc_path_within(const char *path, const char *place);
 /* Whether the last names of `path` are those of `ending`. */
 bool lc_path_ends_with(const char *path, const char *ending);
 
+/* Removes `.`, `..` and doubled slashes, in place. A relative path stays relative. */
+void lc_fold_path(char *path);
+
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "symbol/paths.h"
+#include "query/path.h"
 
 #define SHARE "/share/julia/"
 

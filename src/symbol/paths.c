@@ -4,27 +4,7 @@
 #include <unistd.h>
 
 #include "base/strings.h"
-
-void lc_fold_path(char *path) {
-    bool absolute = *path == '/';
-    char *start = path + absolute, *end = start;
-    size_t depth = 0; /* the parts that a `..` can take back */
-    for (const char *part = start; *part; part += strspn(part, "/")) {
-        size_t length = strcspn(part, "/");
-        bool is_up = length == 2 && !strncmp(part, "..", 2);
-        if (is_up && depth) {
-            depth--;
-            while (end > start && *--end != '/') continue;
-        } else if (is_up ? !absolute : length > 1 || (length && *part != '.')) {
-            depth += !is_up;
-            if (end > start) *end++ = '/';
-            memmove(end, part, length);
-            end += length;
-        }
-        part += length;
-    }
-    *end = '\0';
-}
+#include "query/path.h"
 
 /* libdw has already joined the unit's folder to the files that lie directly in it. */
 static bool needs_folder(const char *folder, const char *file) {

@@ -4,9 +4,6 @@
 
 #include "base/memory.h"
 
-/* Removes `.`, `..` and doubled slashes, in place. A relative path stays relative. */
-void lc_fold_path(char *path);
-
 /* The folded path of a file in a line table, given the folder in which its unit was compiled, or NULL. */
 const char *lc_source_path(lc_arena *arena, const char *folder, const char *file);
 

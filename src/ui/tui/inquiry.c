@@ -55,6 +55,7 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     lc_profile *profile = lc_load_profile(inquiry->path, false, error);
     /* Only now, because the columns of samples grow best in mappings of their own. */
     if (!inquiry->profile) lc_prepare_heap_for_queries();
+    if (profile) lc_lint_attach(inquiry->lint, profile);
     bool selected = profile && select_in(inquiry, profile, error);
     lc_profile_free(selected ? inquiry->profile : profile);
     if (selected) inquiry->profile = profile;
@@ -64,8 +65,11 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     return selected;
 }
 
-bool lc_inquiry_open(lc_inquiry *inquiry, const char *path, const lc_query *query, bool recent_only, lc_error *error) {
-    *inquiry = (lc_inquiry){.path = path, .query = copy_of(query), .recent_only = recent_only};
+bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_error *error) {
+    *inquiry = (lc_inquiry){.path = options->path,
+                            .lint = options->lint,
+                            .query = copy_of(options->query),
+                            .recent_only = options->recent_only};
     if (!read_file(inquiry, error)) {
         lc_inquiry_free(inquiry);
         return false;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "query/group.h"
+#include "ui/tui/tui.h"
 #include "view/summary.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    const lc_lint *lint;
     struct stat file;
     int64_t pause, next_reading; /* a large file is read again less often */
     int64_t written_at;          /* by our own clock, since the file may be another machine's */
@@ -29,7 +31,7 @@ typedef struct {
 } lc_inquiry;
 
 /* After a failure there is nothing to free. */
-bool lc_inquiry_open(lc_inquiry *inquiry, const char *path, const lc_query *query, bool recent_only, lc_error *error);
+bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_error *error);
 void lc_inquiry_free(lc_inquiry *inquiry);
 
 /* A recording that has not ended is live while its recorder keeps writing. */

@@ -33,9 +33,7 @@ bool lc_tui_can_run(lc_error *error) {
 
 bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     lc_tui tui = {0};
-    if (!lc_tui_can_run(error) ||
-        !lc_inquiry_open(&tui.inquiry, options->path, options->query, options->recent_only, error))
-        return false;
+    if (!lc_tui_can_run(error) || !lc_inquiry_open(&tui.inquiry, options, error)) return false;
     bool opened = lc_display_open(&tui.display, error);
     for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++)
         tui.screens[id].state = lc_alloc(1, lc_screen_at(id)->state_size);

@@ -2,13 +2,14 @@
 #ifndef LC_UI_TUI_TUI_H
 #define LC_UI_TUI_TUI_H
 
-#include "base/error.h"
+#include "format/lint.h"
 #include "query/query.h"
 
 typedef struct {
     const char *path; /* read again whenever it changes; "-" is standard input */
     const lc_query *query;
-    bool recent_only; /* start by showing only the last few seconds of a recording in progress */
+    bool recent_only;    /* start by showing only the last few seconds of a recording in progress */
+    const lc_lint *lint; /* or NULL */
 } lc_tui_options;
 
 bool lc_tui_can_run(lc_error *error);

@@ -1,0 +1,32 @@
+/* What compilers and analysers say of source lines, read from their output, to be shown beside a profile's costs.
+   It is read once, and can then be added to any number of profiles. A zeroed lc_lint is empty, and owns its texts. */
+#ifndef LC_FORMAT_LINT_H
+#define LC_FORMAT_LINT_H
+
+#include "base/error.h"
+#include "model/profile.h"
+
+typedef struct {
+    lc_string path; /* as the tool spelled it, but folded */
+    uint32_t line;
+    lc_string kind, message;
+} lc_lint_item;
+
+typedef struct {
+    lc_strings strings;
+    LC_ARRAY(lc_lint_item) items;
+} lc_lint;
+
+/* Both add to `lint`, from SARIF or from a compiler's messages. */
+bool lc_lint_load(lc_lint *lint, const char *path, lc_error *error);
+bool lc_lint_read(lc_lint *lint, lc_text document, lc_error *error);
+
+/* For the readers. The message becomes one line. An item that lacks a path, a line or a message is dropped. */
+void lc_lint_add(lc_lint *lint, lc_text path, uint32_t line, lc_text kind, lc_text message);
+
+/* Adds the items on the profile's files to its findings, and notes what could not be placed. `lint` may be NULL. */
+void lc_lint_attach(const lc_lint *lint, lc_profile *profile);
+
+void lc_lint_free(lc_lint *lint);
+
+#endif
