@@ -81,7 +81,7 @@ static void leave(builder *build, uint32_t branch) {
     build->keys.items[build->states.items[branch].key].open--;
 }
 
-static void place_nodes(builder *build, lc_tree_shape shape) {
+static void place_nodes(builder *build, lc_tree_shape shape, uint32_t *placed) {
     const lc_selection *selection = build->selection;
     LC_ARRAY(place) path = {0};
     LC_PUSH(path, (place){UINT32_MAX, REST, TOP, false});
@@ -97,6 +97,7 @@ static void place_nodes(builder *build, lc_tree_shape shape) {
         here.end = node->end;
         here.entered = role != LC_ROLE_HIDDEN;
         LC_PUSH(path, here);
+        if (placed) placed[index] = here.branch;
         if (!node->self.samples) continue;
         build->tree.items[here.branch].self += node->self.value;
         lc_branch_add(&build->tree, here.branch, node->self, node->cause);
@@ -118,13 +119,17 @@ static void add_to_parent(lc_tree *tree, uint32_t id) {
 }
 
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape) {
+    return lc_call_tree_placing(selection, shape, NULL);
+}
+
+lc_tree lc_call_tree_placing(const lc_selection *selection, lc_tree_shape shape, uint32_t *placed) {
     builder build = {.selection = selection, .numbers = lc_frame_numbers_for(selection)};
     /* The most that there can be, so that nothing is copied. What is never used is never touched. */
     LC_RESERVE(build.tree, (size_t)selection->node_count + REST);
     LC_RESERVE(build.states, (size_t)selection->node_count + REST);
     add_branch(&build, TOP, 0, 0);
     add_branch(&build, TOP, 0, 0);
-    place_nodes(&build, shape);
+    place_nodes(&build, shape, placed);
     for (uint32_t id = (uint32_t)build.tree.count - 1; id > TOP; id--) add_to_parent(&build.tree, id);
     lc_link_branches(&build.tree);
     LC_ARRAY_FREE(build.states);

@@ -71,7 +71,9 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
             continue;
         }
         lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
-        if (query->keeps_moments) LC_PUSH(selection->moments, (lc_moment){samples->times[row], cost.value});
+        /* A moment holds its stack until that has a node. */
+        if (query->keeps_moments)
+            LC_PUSH(selection->moments, (lc_moment){samples->times[row], cost.value, (uint32_t)row, stack});
         if (selection->passed) selection->passed[row] = cost.value;
         lc_cost_add(&stack_costs[stack], cost);
         lc_cost_add(&selection->context_costs[context], cost);
@@ -148,6 +150,8 @@ static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, con
     }
     for (uint32_t node = selection->node_count - 1; node > 0; node--)
         nodes[nodes[node].parent].total += nodes[node].total;
+    for (size_t i = 0; i < selection->moments.count; i++)
+        selection->moments.items[i].node = places[selection->moments.items[i].node].node;
     free(places);
 }
 

@@ -31,6 +31,8 @@ typedef struct {
 typedef struct {
     int64_t time;
     double value;
+    uint32_t row; /* of the profile's samples */
+    uint32_t node;
 } lc_moment;
 
 /* The stacks that lead to a sample, in preorder: node i's subtree is the nodes from i up to `end`, and node 0 is the

@@ -42,6 +42,8 @@ void lc_branch_add(lc_tree *tree, uint32_t branch, lc_cost cost, lc_cause cause)
 
 /* For the first two shapes. */
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape);
+/* Likewise, and writes the branch of each of the selection's nodes to `placed`, unless that is NULL. */
+lc_tree lc_call_tree_placing(const lc_selection *selection, lc_tree_shape shape, uint32_t *placed);
 /* Links each branch that has samples to its parent and siblings. */
 void lc_link_branches(lc_tree *tree);
 
