@@ -3,9 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/cpuprofile.h"
 #include "format/folded.h"
 #include "format/importer.h"
+#include "format/jlprof.h"
 #include "format/pprof.h"
+#include "format/speedscope_reader.h"
+#include "format/trace_reader.h"
 #include "format/wrapper.h"
 #include "format/writers.h"
 #include "os/file.h"
@@ -14,10 +18,12 @@
 /* Readers are tried in order: magic numbers, then JSON, then texts, then formats that have no mark of their own. */
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL},
+    {"jlprof", lc_is_jlprof, lc_read_jlprof, NULL},
+    {"speedscope", lc_is_speedscope, lc_read_speedscope, lc_write_speedscope},
+    {"cpuprofile", lc_is_cpuprofile, lc_read_cpuprofile, NULL},
+    {"trace", lc_is_trace, lc_read_trace, lc_write_trace},
     {"folded", NULL, NULL, lc_write_folded},
     {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof},
-    {"speedscope", NULL, NULL, lc_write_speedscope},
-    {"trace", NULL, NULL, lc_write_trace},
     {"callgrind", NULL, NULL, lc_write_callgrind},
     {"csv", NULL, NULL, lc_write_csv},
     {"svg", NULL, NULL, lc_write_svg},

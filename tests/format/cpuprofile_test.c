@@ -1,0 +1,90 @@
+#include "format/json.h"
+#include "format/timeline.h"
+
+#define NODES                                                                                                          \
+    "'nodes':[{'id':9,'hitCount':3,'callFrame':{'functionName':'f','url':'file:///my%20app.js','lineNumber':4},"       \
+    "'positionTicks':[{'line':6,'ticks':2},{'line':8,'ticks':1}]},"                                                    \
+    "{'id':1,'callFrame':{'functionName':'(root)','url':'','lineNumber':-1},'children':[2]},"                          \
+    "{'children':[9],'id':2,'hitCount':1,'callFrame':{'functionName':''}}]"
+#define SAMPLED "{'samples':[9,2,9,9],'startTime':5," NODES ",'timeDeltas':[100,-10,20,20]}"
+#define NESTED                                                                                                         \
+    "{'head':{'children':[{'functionName':'a','url':'a.js','lineNumber':2,'id':2,'children':[{'functionName':'b',"     \
+    "'id':3}]}],'functionName':'(root)','id':1},'samples':[3,2],'timestamps':[7000,7001.5]}"
+
+static void assert_reads(const char *json, const char *expected, const char *note) {
+    assert_timeline("cpuprofile", json_file(json), expected, note);
+}
+
+TEST(samples_have_times_and_lines_in_proportion_to_the_ticks) {
+    assert_reads(SAMPLED,
+                 "10000 (anonymous);f@/my app.js:6=1samples|0 (anonymous)=1samples|"
+                 "20000 (anonymous);f@/my app.js:6=1samples|40000 (anonymous);f@/my app.js:8=1samples|",
+                 NULL);
+}
+
+TEST(without_samples_the_hits_count) {
+    assert_reads("{" NODES "}",
+                 "0 (anonymous);f@/my app.js:6=2samples|0 (anonymous);f@/my app.js:8=1samples|0 (anonymous)=1samples|",
+                 NULL);
+}
+
+TEST(the_older_tree_is_read) {
+    assert_reads(NESTED, "0 a@a.js;b=1samples|1500 a@a.js=1samples|", NULL);
+}
+
+TEST(cycles_and_stray_samples_are_noted) {
+    assert_reads("{'nodes':[{'id':1,'parent':2,'callFrame':{'functionName':'a'}},"
+                 "{'id':2,'parent':1,'callFrame':{'functionName':'b'}}],'samples':[1]}",
+                 "0 b;a=1samples|", "their own callers");
+    assert_reads("{" NODES ",'samples':[2,77]}", "0 (anonymous)=1samples|0 =1samples|", "lacks: 1");
+    assert_reads("{" NODES ",\n'samples':[2,{}]}", "0 (anonymous)=1samples|", "only up to line 2");
+}
+
+TEST(nesting_past_the_limit_is_refused) {
+    lc_buffer file = json_file("{'head':");
+    for (int depth = 0; depth < LC_JSON_DEEPEST / 2; depth++) lc_buffer_add_text(&file, "{\"children\":[");
+    assert_file_refused(file, "nests more than 20000 levels");
+}
+
+TEST(random_samples_come_back_from_nodes_in_reverse) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        random_tree tree = make_random_tree(seed);
+        lc_buffer file = json_file("{'nodes':["), deltas = {0}, expected = {0};
+        for (uint32_t node = RANDOM_NODES - 1; node > 0; node--)
+            lc_buffer_format(&file,
+                             "{\"id\":%u,\"parent\":%u,\"positionTicks\":[{\"line\":%u,\"ticks\":1}],"
+                             "\"callFrame\":{\"functionName\":\"f%u\",\"url\":\"/m.jl\"}},",
+                             node, tree.callers[node], node, node);
+        lc_buffer_add_text(&file, "{\"id\":0,\"callFrame\":{\"functionName\":\"(root)\"}}],\"samples\":[");
+        for (uint32_t i = 0, time = 0; i < RANDOM_SAMPLES; i++) {
+            lc_buffer_format(&file, "%s%u", i ? "," : "", tree.samples[i].node);
+            lc_buffer_format(&deltas, "%s%u", i ? "," : "", tree.samples[i].weight);
+            time += i ? tree.samples[i].weight * 1000 : 0;
+            lc_buffer_format(&expected, "%u ", time);
+            spell_path(&expected, &tree, tree.samples[i].node, false);
+            lc_buffer_add_text(&expected, "=1samples|");
+        }
+        lc_buffer_format(&file, "],\"timeDeltas\":[%s]}", lc_buffer_text(&deltas));
+        assert_timeline("cpuprofile", file, lc_buffer_text(&expected), NULL);
+        LC_ARRAY_FREE(deltas);
+        LC_ARRAY_FREE(expected);
+    }
+}
+
+TEST(damage_is_survived) {
+    assert_survives_damage(json_file(SAMPLED));
+    assert_survives_damage(json_file(NESTED));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(samples_have_times_and_lines_in_proportion_to_the_ticks),
+        cmocka_unit_test(without_samples_the_hits_count),
+        cmocka_unit_test(the_older_tree_is_read),
+        cmocka_unit_test(cycles_and_stray_samples_are_noted),
+        cmocka_unit_test(nesting_past_the_limit_is_refused),
+        cmocka_unit_test(random_samples_come_back_from_nodes_in_reverse),
+        cmocka_unit_test(damage_is_survived),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
