@@ -28,6 +28,8 @@ typedef struct {
     bool json;
     const char *source_file;
     const char *subject; /* --of */
+    bool guards;         /* --fail-above was given */
+    double fail_above;   /* percent */
     bool top_down, invert;
     const lc_file_format *format;
     LC_ARRAY(const char *) lint_files;

@@ -54,7 +54,8 @@ static int watch(const lc_arguments *arguments, pid_t pid) {
     close(ends[1]);
     char started, *path = lc_destination_path(lc_record_options_from(arguments).output, pid);
     bool is_recording = read(ends[0], &started, 1) == 1;
-    bool shown = is_recording && lc_run_tui(&(lc_tui_options){path, &arguments->query, .recent_only = true}, &error);
+    bool shown = is_recording &&
+                 lc_run_tui(&(lc_tui_options){.path = path, .query = &arguments->query, .recent_only = true}, &error);
     int status = 0;
     kill(recorder, SIGTERM);
     waitpid(recorder, &status, 0);

@@ -4,14 +4,16 @@
 
 #include "cli/options.h"
 
-enum { LC_EXIT_OK = 0, LC_EXIT_FAILURE = 1, LC_EXIT_USAGE = 2 };
+enum { LC_EXIT_OK = 0, LC_EXIT_FAILURE = 1, LC_EXIT_USAGE = 2, LC_EXIT_REGRESSION = 3 };
 enum { LC_MAX_EXAMPLES = 4 };
 
 #define LC_DEFAULT_PROFILE "linecost.lcp"
 
 typedef enum {
     LC_OPERANDS_NONE,
-    LC_OPERANDS_PROFILE,  /* at most one */
+    LC_OPERANDS_PROFILE, /* at most one */
+    LC_OPERANDS_PAIR,    /* an old profile and a new one */
+    LC_OPERANDS_PROFILE_OR_PAIR,
     LC_OPERANDS_PROFILES, /* at least one */
     LC_OPERANDS_COMMAND,  /* at least one, and the first ends our options */
     LC_OPERANDS_PID,      /* exactly one */
@@ -47,6 +49,7 @@ int lc_command_export(const lc_arguments *arguments);
 int lc_command_callers(const lc_arguments *arguments);
 int lc_command_flame(const lc_arguments *arguments);
 int lc_command_tui(const lc_arguments *arguments);
+int lc_command_diff(const lc_arguments *arguments);
 int lc_command_merge(const lc_arguments *arguments);
 int lc_command_doctor(const lc_arguments *arguments);
 int lc_command_record_parent(const lc_arguments *arguments);

@@ -9,7 +9,7 @@ static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
         lc_tree tree = lc_call_tree(&reading->selection, LC_TREE_TOP_DOWN);
         lc_flame boxes = lc_lay_out_flame(&reading->selection, &tree, 0, terminal->width);
         lc_labeller labeller = lc_labeller_for(&reading->selection);
-        lc_flame_picture picture = {&tree, &boxes, &labeller, NULL};
+        lc_flame_picture picture = {&tree, &boxes, &labeller, NULL, NULL};
         size_t limit = lc_reading_limit(reading, USUAL_DEPTH);
         lc_draw_flame(terminal, &picture, 0, limit ? (uint32_t)limit : UINT32_MAX);
         if (limit && LC_LAST(boxes).depth >= limit)

@@ -86,6 +86,14 @@ SETTER(set_limit) {
     return true;
 }
 
+SETTER(set_fail_above) {
+    char *end;
+    arguments->guards = true;
+    arguments->fail_above = strtod(value, &end);
+    return (end != value && !end[*end == '%'] && arguments->fail_above >= 0 && isfinite(arguments->fail_above)) ||
+           lc_fail(error, "--fail-above takes a percentage from 0 up, as in 5 or 0.5, not '%s'", value);
+}
+
 SETTER(set_sort) {
     size_t index;
     if (!choose(option, value, &index, error)) return false;
@@ -216,6 +224,9 @@ const lc_option lc_options[] = {
      FIELD(infer), NULL},
 
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
+    {"fail-above", 0, LC_OPTIONS_DIFF, "PCT",
+     "Exit with 3 if the total or a row grows beyond noise, by more than PCT percent of the old total.", set_fail_above,
+     0, NULL},
     {"top-down", 0, LC_OPTIONS_TREE, NULL, "Put each of my lines under the line that called it.", set_flag,
      FIELD(top_down), NULL},
     {"invert", 0, LC_OPTIONS_TREE, NULL, "Put each line above the lines that called it.", set_flag, FIELD(invert),

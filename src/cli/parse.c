@@ -64,11 +64,22 @@ static bool take_option(const lc_command *command, int code, char **argv, lc_arg
     return option->set(option, optarg, arguments, error);
 }
 
+static bool check_pair(const lc_command *command, const lc_arguments *arguments, lc_error *error) {
+    if (arguments->operand_count != 2)
+        return lc_fail(error, "%s compares two profiles, the old and the new, and was given %d", command->name,
+                       arguments->operand_count);
+    return strcmp(arguments->operands[0], "-") != 0 || strcmp(arguments->operands[1], "-") != 0 ||
+           lc_fail(error, "only one of the two profiles can be standard input");
+}
+
 static bool check_operands(const lc_command *command, const lc_arguments *arguments, lc_error *error) {
     if (command->operands == LC_OPERANDS_COMMAND)
         return arguments->operand_count > 0 || lc_fail(error, "%s needs a command to profile", command->name);
     if (command->operands == LC_OPERANDS_PROFILES)
         return arguments->operand_count > 0 || lc_fail(error, "%s needs the files to read", command->name);
+    if (command->operands == LC_OPERANDS_PROFILE_OR_PAIR)
+        return arguments->operand_count < 2 || check_pair(command, arguments, error);
+    if (command->operands == LC_OPERANDS_PAIR) return check_pair(command, arguments, error);
     if (command->operands == LC_OPERANDS_PID)
         return arguments->operand_count == 1 || lc_fail(error, "%s needs one pid", command->name);
     int most = command->operands == LC_OPERANDS_PROFILE ? 1 : 0;

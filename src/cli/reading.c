@@ -42,6 +42,11 @@ static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *er
     return charts && !timed ? load_for_chart(path, error) : lc_load_profile(path, !timed, error);
 }
 
+bool lc_flush_output(lc_error *error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           lc_fail(error, "cannot write to standard output: %s", strerror(errno));
+}
+
 static int read_and_show(const lc_arguments *arguments, bool charts,
                          bool (*show)(lc_reading *reading, lc_error *error)) {
     lc_error error;
@@ -57,9 +62,7 @@ static int read_and_show(const lc_arguments *arguments, bool charts,
         lc_selection_free(&reading.selection);
     }
     lc_profile_free(profile);
-    if (fine && (fflush(stdout) != 0 || ferror(stdout)))
-        fine = lc_fail(&error, "cannot write to standard output: %s", strerror(errno));
-    return fine ? LC_EXIT_OK : lc_say_failure(&error);
+    return fine && lc_flush_output(&error) ? LC_EXIT_OK : lc_say_failure(&error);
 }
 
 int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {

@@ -18,6 +18,9 @@ const char *lc_profile_path(const lc_arguments *arguments, lc_error *error);
 /* Loads the profile, applies the query, says its warnings, and calls `show`. Returns the exit status. */
 int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error));
 
+/* Fails if any write to standard output has. */
+bool lc_flush_output(lc_error *error);
+
 /* --limit, or else all rows for JSON and `usual` for people. */
 size_t lc_reading_limit(const lc_reading *reading, size_t usual);
 

@@ -7,6 +7,8 @@
 
 /* Sums of equal weights in another order differ by this share at most. */
 #define ROUNDING 1e-9
+/* Blocked threads are looked at every second period on average, and random gaps double the variance. */
+enum { WAIT_STEP_PERIODS = 4 };
 
 static const double *column_named(const lc_profile *profile, const char *name) {
     lc_metric_id id;
@@ -42,7 +44,8 @@ static void weigh_samples(const lc_profile *profile, const double *weights, lc_m
     for (size_t row = 0; row < profile->samples.count; row++) {
         double seen = counts && counts[row] > 0 ? counts[row] : LC_MAX(profile->samples.counts[row], 1U);
         double step = fabs(weights[row]) / seen;
-        if (times_waits && (!running || running[row] == 0)) step = fmin(step, 1e9 / profile->info.asked_rate);
+        if (times_waits && (!running || running[row] == 0))
+            step = fmin(step, WAIT_STEP_PERIODS * 1e9 / profile->info.asked_rate);
         variances[row] = fabs(weights[row]) * step;
     }
 }

@@ -11,6 +11,10 @@ lc_label lc_label_box(const lc_flame_picture *picture, const lc_flame_box *box) 
 }
 
 static lc_style style_of(const lc_flame_picture *picture, const lc_flame_box *box) {
+    if (picture->changes) {
+        double heat = lc_change_heat(&picture->changes[box->branch]);
+        return heat > 0 ? LC_GREW_BLOCK : heat < 0 ? LC_SHRANK_BLOCK : LC_LIBRARY_BLOCK;
+    }
     bool mine = picture->labeller->selection->marks[picture->tree->items[box->branch].frame].mine;
     return box->cause || mine ? (lc_style)(LC_BLOCK + box->cause) : LC_LIBRARY_BLOCK;
 }
@@ -30,6 +34,8 @@ static char *text_of(const lc_terminal *terminal, const lc_flame_picture *pictur
     const lc_branch *branches = picture->tree->items;
     lc_figure share =
         lc_share_figure(branches[box->branch].total.value, branches[picture->boxes->items->branch].total.value);
+    const lc_change *change = picture->changes ? &picture->changes[box->branch] : NULL;
+    if (change) share = change->significant ? lc_ratio_figure(change) : (lc_figure){"~"};
     const char *more = label.is_line ? label.function : NULL;
     if (box->last != box->branch) more = lc_label_box(picture, &(lc_flame_box){.branch = box->last}).name;
     uint32_t recursion = branches[box->branch].recursion;
@@ -84,9 +90,11 @@ void lc_draw_flame_legend(lc_terminal *terminal, const lc_flame_picture *picture
     for (size_t i = 0; i < picture->boxes->count; i++) used[style_of(picture, &picture->boxes->items[i])] = true;
     for (int style = LC_LIBRARY_BLOCK; style < LC_STYLE_COUNT && terminal->colour; style++) {
         if (!used[style]) continue;
-        char *name = lc_format(" %s ", style == LC_LIBRARY_BLOCK ? "library"
-                                       : style == LC_BLOCK       ? "yours"
-                                                                 : lc_words_for((lc_cause)(style - LC_BLOCK))->name);
+        char *name = lc_format(" %s ", style == LC_LIBRARY_BLOCK  ? (picture->changes ? "~ within noise" : "library")
+                                       : style == LC_GREW_BLOCK   ? "grew"
+                                       : style == LC_SHRANK_BLOCK ? "shrank"
+                                       : style == LC_BLOCK        ? "yours"
+                                                                  : lc_words_for((lc_cause)(style - LC_BLOCK))->name);
         lc_put(terminal, (lc_style)style, name);
         lc_put_spaces(terminal, 1);
         free(name);

@@ -3,14 +3,15 @@
 #define LC_UI_TEXT_DRAW_FLAME_H
 
 #include "ui/text/terminal.h"
+#include "view/diff.h"
 #include "view/flame.h"
-#include "view/label.h"
 
 typedef struct {
     const lc_tree *tree;
     const lc_flame *boxes;
     lc_labeller *labeller;
     const lc_flame_box *selected; /* or NULL */
+    const lc_change *changes;     /* by branch, where two runs are compared; otherwise NULL */
 } lc_flame_picture;
 
 lc_label lc_label_box(const lc_flame_picture *picture, const lc_flame_box *box);

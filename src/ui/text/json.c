@@ -116,7 +116,7 @@ static void end_view(yajl_gen json, FILE *stream) {
     end_document(json, stream);
 }
 
-static void start_row(yajl_gen json, const lc_label *label, double self, double total) {
+static void start_label(yajl_gen json, const lc_label *label) {
     yajl_gen_map_open(json);
     text_field(json, "name", label->name);
     text_field(json, "function", label->function);
@@ -124,6 +124,10 @@ static void start_row(yajl_gen json, const lc_label *label, double self, double 
     text_field(json, "file", label->file);
     known_field(json, "line", label->line);
     text_field(json, "module", label->module);
+}
+
+static void start_row(yajl_gen json, const lc_label *label, double self, double total) {
+    start_label(json, label);
     number_field(json, "self", self);
     number_field(json, "total", total);
     put_findings(json, label->findings);
@@ -150,6 +154,37 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
         if (lc_has_spread(view->selection, view->by)) put_spread(json, view->selection, &row->spread);
         put_beside(json, &view->beside, row->beside);
         put_causes(json, &row->causes);
+        yajl_gen_map_close(json);
+    }
+    end_view(json, stream);
+}
+
+static void put_change(yajl_gen json, const lc_change *change) {
+    number_field(json, "old", change->cost[LC_OLD]);
+    number_field(json, "new", change->cost[LC_NEW]);
+    yajl_gen_bool(key(json, "significant"), change->significant);
+}
+
+static void put_total_change(yajl_gen json, const lc_change *change) {
+    yajl_gen_map_open(key(json, "total"));
+    put_change(json, change);
+    yajl_gen_map_close(json);
+}
+
+void lc_json_diff(FILE *stream, const lc_diff_view *view) {
+    yajl_gen json = start_document(stream);
+    text_field(json, "metric", view->diff->runs[LC_NEW].costs.metric);
+    text_field(json, "unit", view->diff->runs[LC_NEW].costs.unit);
+    put_total_change(json, &view->diff->total);
+    yajl_gen_array_open(key(json, "rows"));
+    for (size_t i = 0; i < view->rows.count; i++) {
+        const lc_diff_row *row = &view->rows.items[i];
+        start_label(json, &row->label);
+        known_field(json, "old_line", row->old_line);
+        text_field(json, "source", row->label.source);
+        text_field(json, "old_source", row->old_source);
+        put_change(json, &row->self);
+        put_total_change(json, &row->total);
         yajl_gen_map_close(json);
     }
     end_view(json, stream);

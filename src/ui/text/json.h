@@ -7,12 +7,14 @@
 #include "query/activity.h"
 #include "query/quality.h"
 #include "view/callers.h"
+#include "view/diff.h"
 #include "view/listing.h"
 #include "view/outline.h"
 #include "view/top.h"
 
 void lc_json_top(FILE *stream, const lc_top_view *view);
 void lc_json_outline(FILE *stream, const lc_outline_view *view);
+void lc_json_diff(FILE *stream, const lc_diff_view *view);
 void lc_json_callers(FILE *stream, const lc_callers_view *view);
 void lc_json_listing(FILE *stream, const lc_listing_view *view);
 void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality, const lc_activity *heap);

@@ -16,11 +16,14 @@ typedef enum {
     LC_HOT,
     LC_WARM,
     LC_COOL,
+    LC_COLD,
     LC_PLACE,
     LC_WARNING,
     LC_CAUSE,
     LC_LIBRARY_BLOCK, /* the boxes of a flame graph */
-    LC_BLOCK,         /* plus an lc_cause */
+    LC_GREW_BLOCK,
+    LC_SHRANK_BLOCK,
+    LC_BLOCK, /* plus an lc_cause */
     LC_STYLE_COUNT = LC_BLOCK + LC_CAUSE_COUNT,
 } lc_style;
 

@@ -11,6 +11,7 @@ typedef LC_ARRAY(uint64_t) route;
 
 typedef struct {
     lc_tree tree;
+    lc_change *changes; /* by branch, in a comparison */
     lc_flame boxes;
     lc_labeller labeller;
     uint32_t root, selected, first_depth;
@@ -52,7 +53,9 @@ static void lay_out(lc_tui *tui, flame *self) {
 
 static void prepare(lc_tui *tui, void *state) {
     flame *self = state;
-    self->tree = lc_call_tree(&tui->inquiry.selection, LC_TREE_TOP_DOWN);
+    lc_diff_tree both = tui->inquiry.join ? lc_diff_tree_of(&tui->inquiry.diff) : (lc_diff_tree){0};
+    self->tree = tui->inquiry.join ? both.tree : lc_call_tree(&tui->inquiry.selection, LC_TREE_TOP_DOWN);
+    self->changes = both.changes.items;
     self->labeller = lc_labeller_for(&tui->inquiry.selection);
     self->root = follow(self, &self->to_root);
     self->selected = follow(self, &self->to_selected);
@@ -69,12 +72,13 @@ static void release(void *state, bool for_good) {
     remember(self, self->root, &self->to_root);
     remember(self, self->selected, &self->to_selected);
     lc_tree_free(&self->tree);
+    free(self->changes);
     LC_ARRAY_FREE(self->boxes);
     lc_labeller_free(&self->labeller);
 }
 
 static lc_flame_picture picture_of(flame *self, size_t selected) {
-    return (lc_flame_picture){&self->tree, &self->boxes, &self->labeller, &self->boxes.items[selected]};
+    return (lc_flame_picture){&self->tree, &self->boxes, &self->labeller, &self->boxes.items[selected], self->changes};
 }
 
 static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *picture) {
@@ -95,6 +99,15 @@ static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *pic
     free(figures);
 }
 
+static void describe_change(lc_tui *tui, const flame *self, const lc_flame_picture *picture) {
+    lc_terminal *terminal = &tui->display.terminal;
+    char *figures = lc_describe_change(&tui->inquiry.diff, &self->changes[self->selected]);
+    lc_put(terminal, LC_BOLD, figures);
+    lc_put_spaces(terminal, 2);
+    lc_put(terminal, LC_PLACE, lc_label_box(picture, picture->selected).name);
+    free(figures);
+}
+
 static void draw(lc_tui *tui, void *state) {
     flame *self = state;
     self->selected = self->boxes.items[lc_tui_cursor(tui)->at].branch;
@@ -105,7 +118,7 @@ static void draw(lc_tui *tui, void *state) {
     lc_draw_flame(&tui->display.terminal, &picture, self->first_depth, depths);
     lc_display_move(&tui->display, LC_BODY_ROW + (int)depths);
     lc_draw_flame_legend(&tui->display.terminal, &picture);
-    describe(tui, self, &picture);
+    (self->changes ? describe_change : describe)(tui, self, &picture);
 }
 
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
@@ -182,6 +195,7 @@ static void point(lc_tui *tui, void *state, lc_input mouse) {
 
 const lc_screen lc_flame_screen = {.name = "Flame",
                                    .hints = " Arrows move  Enter zoom  Esc reset  s source  f focus",
+                                   .hints_when_comparing = " Arrows move  Enter zoom  Esc reset  f focus",
                                    .state_size = sizeof(flame),
                                    .prepare = prepare,
                                    .release = release,

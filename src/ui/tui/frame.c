@@ -8,29 +8,32 @@
 
 enum { KEYS_WIDTH = 10, MEANING_WIDTH = 29, TAB_PADDING = 4 };
 
-lc_screen_id lc_tui_tab_at(int column) {
+lc_screen_id lc_tui_tab_at(const lc_tui *tui, int column) {
     lc_screen_id id = 0;
-    while (id < LC_SCREEN_COUNT && (column -= (int)strlen(lc_screen_at(id)->name) + TAB_PADDING) >= 0) id++;
+    while (id < lc_screen_count(tui) && (column -= (int)strlen(lc_screen_at(tui, id)->name) + TAB_PADDING) >= 0) id++;
     return id;
 }
 
 static void draw_tabs(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
-    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++) {
+    for (lc_screen_id id = 0; id < lc_screen_count(tui); id++) {
         char number[] = {' ', (char)('1' + id), ' ', '\0'};
         terminal->highlighted = id == tui->current;
         lc_put(terminal, LC_DIM, number);
-        lc_put(terminal, id == tui->current ? LC_BOLD : LC_PLAIN, lc_screen_at(id)->name);
+        lc_put(terminal, id == tui->current ? LC_BOLD : LC_PLAIN, lc_screen_at(tui, id)->name);
         lc_put(terminal, LC_PLAIN, " ");
     }
     terminal->highlighted = false;
     const lc_profile *profile = tui->inquiry.profile;
     const char *title = profile->info.command ? lc_profile_text(profile, profile->info.command) : tui->inquiry.path;
+    char *pair = tui->inquiry.old_path ? lc_format("%s to %s", tui->inquiry.old_path, tui->inquiry.path) : NULL;
+    if (pair) title = pair;
     int room = terminal->width - tui->display.column - 2;
     lc_put_spaces(terminal, 2);
     if (room > 8)
         lc_put_fitted(terminal, LC_DIM, title, room,
                       lc_text_width(terminal, title) > room ? LC_KEEP_END : LC_ALIGN_RIGHT);
+    free(pair);
     lc_end_line(terminal);
 }
 
@@ -101,10 +104,11 @@ static void keep_cursor_in_view(lc_cursor *cursor, size_t rows) {
 }
 
 static void draw_body(lc_tui *tui) {
-    const lc_screen *screen = lc_screen_at(tui->current);
+    const lc_screen *screen = lc_screen_at(tui, tui->current);
     void *state = lc_tui_state(tui);
     if (screen->is_list) keep_cursor_in_view(lc_tui_cursor(tui), (size_t)lc_tui_body_height(tui) - 1);
-    if (tui->inquiry.selection.cost.samples || tui->current == LC_TIME)
+    if (tui->inquiry.selection.cost.samples || tui->inquiry.diff.runs[LC_OLD].costs.cost.samples ||
+        tui->current == LC_TIME)
         screen->draw(tui, state);
     else
         draw_emptiness(tui);
@@ -133,7 +137,12 @@ static void draw_subject(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
     lc_subject subject = lc_tui_subject(tui);
     lc_label label = subject.label;
-    draw_spread(tui, &subject);
+    if (subject.old_source) {
+        lc_put(terminal, LC_DIM, "was: ");
+        lc_put_within(terminal, LC_PLAIN, subject.old_source, terminal->width - tui->display.column);
+        return;
+    }
+    if (!tui->inquiry.join) draw_spread(tui, &subject);
     if (label.findings.count) {
         lc_put_within(terminal, LC_WARNING, label.findings.items[0].message, terminal->width - tui->display.column);
         return;
@@ -164,8 +173,10 @@ static void draw_bar(lc_tui *tui) {
     lc_put_fitted(terminal, LC_BOLD, lc_buffer_text(&line), width, LC_KEEP_END);
     room -= width;
     line.count = 0;
-    const char *hints =
-        tui->shows_help ? " Up and Down scroll  Any other key closes this" : lc_screen_at(tui->current)->hints;
+    const lc_screen *screen = lc_screen_at(tui, tui->current);
+    const char *hints = tui->shows_help ? " Up and Down scroll  Any other key closes this"
+                        : tui->inquiry.join && screen->hints_when_comparing ? screen->hints_when_comparing
+                                                                            : screen->hints;
     if (!tui->is_typing) lc_buffer_format(&line, "%s%s  ", width ? "  |" : "", hints);
     line.count = LC_MIN(line.count, (size_t)room + 2);
     while (line.count >= 2 && memcmp(line.items + line.count - 2, "  ", 2) != 0) line.count--;
@@ -194,8 +205,8 @@ static void draw_footer(lc_tui *tui) {
 void lc_tui_draw(lc_tui *tui) {
     lc_display *display = &tui->display;
     lc_display_begin(display);
-    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT && tui->width != display->terminal.width; id++)
-        if (lc_screen_at(id)->fits_width) lc_tui_release(tui, id);
+    for (lc_screen_id id = 0; id < lc_screen_count(tui) && tui->width != display->terminal.width; id++)
+        if (lc_screen_at(tui, id)->fits_width) lc_tui_release(tui, id);
     tui->width = display->terminal.width;
     draw_tabs(tui);
     draw_headline(tui);

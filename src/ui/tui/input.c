@@ -21,7 +21,7 @@ static void search(lc_tui *tui, bool backwards) {
     void *state = lc_tui_state(tui);
     lc_cursor *cursor = lc_tui_cursor(tui);
     const char *wanted = lc_buffer_text(&tui->search);
-    const lc_screen *screen = lc_screen_at(tui->current);
+    const lc_screen *screen = lc_screen_at(tui, tui->current);
     if (!*wanted) {
         lc_tui_say(tui, "Press / to search.");
         return;
@@ -73,9 +73,13 @@ static void next_metric(lc_tui *tui) {
         return;
     }
     lc_profile_find_metric(profile, tui->inquiry.selection.metric, &metric);
-    metric = (metric + 1) % profile->metrics.count;
-    const char *name = lc_profile_text(profile, profile->metrics.items[metric].name);
-    lc_inquiry_edit(&tui->inquiry)->metric = metric ? lc_arena_format(&tui->inquiry.arena, "%s", name) : NULL;
+    const lc_join *join = tui->inquiry.join;
+    const char *name;
+    do {
+        metric = (metric + 1) % profile->metrics.count;
+        name = lc_profile_text(profile, profile->metrics.items[metric].name);
+    } while (join && !lc_share_metric(join, name));
+    lc_inquiry_edit(&tui->inquiry)->metric = metric || join ? lc_arena_format(&tui->inquiry.arena, "%s", name) : NULL;
     lc_tui_apply(tui);
 }
 
@@ -98,7 +102,7 @@ static void undo(lc_tui *tui) {
 }
 
 static void act(lc_tui *tui, lc_action action) {
-    const lc_screen *screen = lc_screen_at(tui->current);
+    const lc_screen *screen = lc_screen_at(tui, tui->current);
     void *state = lc_tui_state(tui);
     lc_cursor *cursor = lc_tui_cursor(tui);
     if (screen->act && screen->act(tui, state, action)) return;
@@ -110,8 +114,8 @@ static void act(lc_tui *tui, lc_action action) {
         break;
     case LC_DO_NEXT_MATCH:
     case LC_DO_LAST_MATCH: search(tui, action == LC_DO_LAST_MATCH); break;
-    case LC_DO_NEXT_SCREEN: lc_tui_show(tui, (tui->current + 1) % LC_SCREEN_COUNT); break;
-    case LC_DO_LAST_SCREEN: lc_tui_show(tui, (tui->current + LC_SCREEN_COUNT - 1) % LC_SCREEN_COUNT); break;
+    case LC_DO_NEXT_SCREEN: lc_tui_show(tui, (tui->current + 1) % lc_screen_count(tui)); break;
+    case LC_DO_LAST_SCREEN: lc_tui_show(tui, (tui->current + lc_screen_count(tui) - 1) % lc_screen_count(tui)); break;
     case LC_DO_SOURCE: lc_tui_show(tui, LC_SOURCE); break;
     case LC_DO_ENTER:
     case LC_DO_CALLERS: lc_tui_show(tui, LC_CALLERS); break;
@@ -147,12 +151,12 @@ static void press_key(lc_tui *tui, int key) {
 
 /* A click selects a row, and a click on the selected row opens it. */
 static void point(lc_tui *tui, lc_input mouse) {
-    const lc_screen *screen = lc_screen_at(tui->current);
+    const lc_screen *screen = lc_screen_at(tui, tui->current);
     void *state = lc_tui_state(tui);
     lc_cursor *cursor = lc_tui_cursor(tui);
     bool is_press = mouse.kind == LC_INPUT_PRESS;
-    if (is_press && mouse.row == 0 && lc_tui_tab_at(mouse.column) < LC_SCREEN_COUNT)
-        lc_tui_show(tui, lc_tui_tab_at(mouse.column));
+    if (is_press && mouse.row == 0 && lc_tui_tab_at(tui, mouse.column) < lc_screen_count(tui))
+        lc_tui_show(tui, lc_tui_tab_at(tui, mouse.column));
     mouse.row -= LC_BODY_ROW;
     /* A drag may end anywhere. */
     if (is_press && (mouse.row < 0 || mouse.row >= lc_tui_body_height(tui))) return;

@@ -21,8 +21,27 @@ static void drop_selection(lc_inquiry *inquiry) {
     if (!inquiry->selection.profile) return;
     lc_summary_free(&inquiry->summary);
     LC_ARRAY_FREE(inquiry->lines);
-    lc_selection_free(&inquiry->selection);
+    if (inquiry->old_profile)
+        lc_diff_free(&inquiry->diff);
+    else
+        lc_selection_free(&inquiry->selection);
     inquiry->selection = (lc_selection){0};
+}
+
+static bool compare(lc_inquiry *inquiry, const lc_profile *profile, lc_error *error) {
+    if (!inquiry->join || profile != inquiry->profile) {
+        lc_join_free(inquiry->join);
+        inquiry->join = lc_join_runs(inquiry->old_profile, profile);
+    }
+    if (!lc_select_diff(inquiry->join, &inquiry->query, &inquiry->diff, error)) {
+        /* It may borrow a profile that is about to be freed. */
+        lc_join_free(inquiry->join);
+        inquiry->join = NULL;
+        return false;
+    }
+    inquiry->selection = inquiry->diff.runs[LC_NEW].costs;
+    inquiry->summary = lc_summarise_diff(&inquiry->diff);
+    return true;
 }
 
 static bool select_in(lc_inquiry *inquiry, const lc_profile *profile, lc_error *error) {
@@ -34,6 +53,7 @@ static bool select_in(lc_inquiry *inquiry, const lc_profile *profile, lc_error *
     }
     /* Two selections at once would be a large part of our memory. */
     drop_selection(inquiry);
+    if (inquiry->old_profile) return compare(inquiry, profile, error);
     if (!lc_select(profile, query, &inquiry->selection, error)) {
         inquiry->selection = (lc_selection){0};
         return false;
@@ -67,10 +87,12 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
 
 bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_error *error) {
     *inquiry = (lc_inquiry){.path = options->path,
+                            .old_path = options->old_path,
                             .lint = options->lint,
                             .query = copy_of(options->query),
                             .recent_only = options->recent_only};
-    if (!read_file(inquiry, error)) {
+    if (inquiry->old_path) inquiry->old_profile = lc_load_profile(inquiry->old_path, false, error);
+    if ((inquiry->old_path && !inquiry->old_profile) || !read_file(inquiry, error)) {
         lc_inquiry_free(inquiry);
         return false;
     }
@@ -81,6 +103,8 @@ bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_erro
 
 void lc_inquiry_free(lc_inquiry *inquiry) {
     drop_selection(inquiry);
+    lc_join_free(inquiry->join);
+    lc_profile_free(inquiry->old_profile);
     lc_profile_free(inquiry->profile);
     LC_ARRAY_FREE(inquiry->query.filters);
     for (size_t i = 0; i < inquiry->history.count; i++) LC_ARRAY_FREE(inquiry->history.items[i].query.filters);

@@ -6,7 +6,7 @@
 
 #include "query/group.h"
 #include "ui/tui/tui.h"
-#include "view/summary.h"
+#include "view/diff.h"
 
 typedef struct {
     lc_query query;
@@ -20,6 +20,12 @@ typedef struct {
     int64_t pause, next_reading; /* a large file is read again less often */
     int64_t written_at;          /* by our own clock, since the file may be another machine's */
     lc_profile *profile;
+
+    /* Where two runs are compared. The selection is then a copy of the diff's for the new run. */
+    const char *old_path;
+    lc_profile *old_profile;
+    lc_join *join;
+    lc_diff diff;
 
     lc_query query;
     LC_ARRAY(lc_past_query) history;

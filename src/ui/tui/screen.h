@@ -14,6 +14,7 @@
 typedef struct {
     lc_label label;
     lc_grouping by;
+    const char *old_source;  /* in a comparison, what an edited line was */
     const lc_spread *spread; /* or NULL, and a line's is then looked up */
 } lc_subject;
 
@@ -32,10 +33,11 @@ typedef struct lc_tui lc_tui;
 
 typedef struct {
     const char *name;
-    const char *hints; /* the keys that matter most here */
-    size_t state_size; /* it starts zeroed */
-    bool fits_width;   /* its view is made again when the width changes */
-    bool is_list;      /* one line of headings, and then a line for each item; the cursor's keys are then not its job */
+    const char *hints;                /* the keys that matter most here */
+    const char *hints_when_comparing; /* or NULL, if they are the same */
+    size_t state_size;                /* it starts zeroed */
+    bool fits_width;                  /* its view is made again when the width changes */
+    bool is_list; /* one line of headings, and then a line for each item; the cursor's keys are then not its job */
 
     /* Makes the view, and sets the cursor's count. */
     void (*prepare)(lc_tui *tui, void *state);
@@ -55,7 +57,7 @@ typedef struct {
 } lc_screen;
 
 extern const lc_screen lc_lines_screen, lc_flame_screen, lc_source_screen, lc_callers_screen, lc_table_screen,
-    lc_time_screen;
+    lc_time_screen, lc_changes_screen;
 
 enum { LC_BODY_ROW = 2, LC_FOOTER_ROWS = 2 };
 
@@ -76,7 +78,9 @@ struct lc_tui {
 
 /* screens.c */
 
-const lc_screen *lc_screen_at(lc_screen_id id);
+/* A comparison has the changes in place of the lines, and the flame graph. */
+lc_screen_id lc_screen_count(const lc_tui *tui);
+const lc_screen *lc_screen_at(const lc_tui *tui, lc_screen_id id);
 lc_cursor *lc_tui_cursor(lc_tui *tui);
 int lc_tui_body_height(const lc_tui *tui);
 /* Prepares the current screen if need be, and returns its state. */
@@ -99,8 +103,8 @@ void lc_tui_say(lc_tui *tui, const char *format, ...) LC_PRINTF(2, 3);
 
 /* frame.c: all that is around a screen's body. */
 void lc_tui_draw(lc_tui *tui);
-/* The screen whose tab is at that column, or LC_SCREEN_COUNT. */
-lc_screen_id lc_tui_tab_at(int column);
+/* The screen whose tab is at that column, or lc_screen_count. */
+lc_screen_id lc_tui_tab_at(const lc_tui *tui, int column);
 
 /* input.c */
 void lc_tui_handle(lc_tui *tui, lc_input input);

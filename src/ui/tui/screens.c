@@ -3,10 +3,14 @@
 
 #include "ui/tui/screen.h"
 
-const lc_screen *lc_screen_at(lc_screen_id id) {
+lc_screen_id lc_screen_count(const lc_tui *tui) {
+    return tui->inquiry.old_profile ? LC_FLAME + 1 : LC_SCREEN_COUNT;
+}
+
+const lc_screen *lc_screen_at(const lc_tui *tui, lc_screen_id id) {
     static const lc_screen *const screens[LC_SCREEN_COUNT] = {&lc_lines_screen,   &lc_flame_screen, &lc_source_screen,
                                                               &lc_callers_screen, &lc_table_screen, &lc_time_screen};
-    return screens[id];
+    return tui->inquiry.old_profile && id == LC_LINES ? &lc_changes_screen : screens[id];
 }
 
 lc_cursor *lc_tui_cursor(lc_tui *tui) {
@@ -19,7 +23,7 @@ int lc_tui_body_height(const lc_tui *tui) {
 
 void *lc_tui_state(lc_tui *tui) {
     void *state = tui->screens[tui->current].state;
-    if (!tui->screens[tui->current].is_prepared) lc_screen_at(tui->current)->prepare(tui, state);
+    if (!tui->screens[tui->current].is_prepared) lc_screen_at(tui, tui->current)->prepare(tui, state);
     tui->screens[tui->current].is_prepared = true;
     lc_cursor *cursor = lc_tui_cursor(tui);
     cursor->at = LC_MIN(cursor->at, LC_MAX(cursor->count, (size_t)1) - 1);
@@ -29,7 +33,7 @@ void *lc_tui_state(lc_tui *tui) {
 lc_subject lc_tui_subject(lc_tui *tui) {
     void *state = lc_tui_state(tui);
     const lc_cursor *cursor = lc_tui_cursor(tui);
-    return cursor->count ? lc_screen_at(tui->current)->subject_at(tui, state, cursor->at) : (lc_subject){0};
+    return cursor->count ? lc_screen_at(tui, tui->current)->subject_at(tui, state, cursor->at) : (lc_subject){0};
 }
 
 static bool is_a_place(const lc_subject *subject) {
@@ -38,7 +42,7 @@ static bool is_a_place(const lc_subject *subject) {
 
 static lc_subject subject_for(lc_tui *tui, lc_screen_id id) {
     lc_subject subject = lc_tui_subject(tui);
-    const lc_screen *from = lc_screen_at(tui->current);
+    const lc_screen *from = lc_screen_at(tui, tui->current);
     if (id == LC_SOURCE && from->owner && subject.label.name && tui->inquiry.selection.only_mine) {
         lc_subject owner = from->owner(tui, lc_tui_state(tui));
         if (owner.label.name) return owner;
@@ -49,21 +53,25 @@ static lc_subject subject_for(lc_tui *tui, lc_screen_id id) {
 }
 
 void lc_tui_show(lc_tui *tui, lc_screen_id id) {
-    lc_subject subject = lc_screen_at(id)->aim ? subject_for(tui, id) : (lc_subject){0};
+    if (id >= lc_screen_count(tui)) {
+        lc_tui_say(tui, "A comparison has two views. Open one run alone for its source and callers.");
+        return;
+    }
+    lc_subject subject = lc_screen_at(tui, id)->aim ? subject_for(tui, id) : (lc_subject){0};
     tui->current = id;
     if (!is_a_place(&subject)) return;
     tui->screens[id].is_aimed = true;
-    lc_screen_at(id)->aim(tui, tui->screens[id].state, &subject);
+    lc_screen_at(tui, id)->aim(tui, tui->screens[id].state, &subject);
     lc_tui_release(tui, id);
 }
 
 void lc_tui_release(lc_tui *tui, lc_screen_id id) {
-    if (tui->screens[id].is_prepared) lc_screen_at(id)->release(tui->screens[id].state, false);
+    if (tui->screens[id].is_prepared) lc_screen_at(tui, id)->release(tui->screens[id].state, false);
     tui->screens[id].is_prepared = false;
 }
 
 void lc_tui_release_all(lc_tui *tui) {
-    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++) lc_tui_release(tui, id);
+    for (lc_screen_id id = 0; id < lc_screen_count(tui); id++) lc_tui_release(tui, id);
 }
 
 void lc_tui_apply(lc_tui *tui) {

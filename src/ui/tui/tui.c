@@ -35,15 +35,15 @@ bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     lc_tui tui = {0};
     if (!lc_tui_can_run(error) || !lc_inquiry_open(&tui.inquiry, options, error)) return false;
     bool opened = lc_display_open(&tui.display, error);
-    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++)
-        tui.screens[id].state = lc_alloc(1, lc_screen_at(id)->state_size);
+    for (lc_screen_id id = 0; id < lc_screen_count(&tui); id++)
+        tui.screens[id].state = lc_alloc(1, lc_screen_at(&tui, id)->state_size);
     if (opened) {
         converse(&tui);
         lc_display_close(&tui.display);
     }
     lc_tui_release_all(&tui);
-    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++) {
-        lc_screen_at(id)->release(tui.screens[id].state, true);
+    for (lc_screen_id id = 0; id < lc_screen_count(&tui); id++) {
+        lc_screen_at(&tui, id)->release(tui.screens[id].state, true);
         free(tui.screens[id].state);
     }
     LC_ARRAY_FREE(tui.message);

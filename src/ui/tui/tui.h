@@ -6,7 +6,8 @@
 #include "query/query.h"
 
 typedef struct {
-    const char *path; /* read again whenever it changes; "-" is standard input */
+    const char *path;     /* read again whenever it changes; "-" is standard input */
+    const char *old_path; /* of a run to compare it with, or NULL */
     const lc_query *query;
     bool recent_only;    /* start by showing only the last few seconds of a recording in progress */
     const lc_lint *lint; /* or NULL */
