@@ -43,6 +43,9 @@ add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h DE
 target_sources(core PRIVATE ${generated}/pprof.pb-c.c)
 target_include_directories(core SYSTEM PRIVATE ${generated})
 
+add_subdirectory(web)
+target_link_libraries(core PUBLIC page)
+
 sources_in(cli_sources src/cli)
 add_executable(linecost ${cli_sources})
 target_link_libraries(linecost PRIVATE core)

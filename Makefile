@@ -4,12 +4,14 @@ CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
 .PHONY: all with-tests test demo bench lint clean
 
 all:
-	@scripts/install-packages build
+	@scripts/install-packages build page
 	@test -f build/build.ninja || $(CONFIGURE) -DBUILD_TESTING=OFF
+	@test ! -f build/web/tools-missing || $(CONFIGURE)
 	@cmake --build build
 
 with-tests:
 	@scripts/install-packages build page test
+	@scripts/npm-install test
 	@$(CONFIGURE) -DBUILD_TESTING=ON
 	@cmake --build build
 

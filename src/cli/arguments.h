@@ -26,6 +26,7 @@ typedef struct {
     bool needs_times; /* of each sample, even where the query does not */
     bool limit_given;
     bool json;
+    bool no_source, viewer;
     const char *source_file;
     const char *subject; /* --of */
     bool guards;         /* --fail-above was given */

@@ -4,16 +4,9 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "os/clock.h"
 #include "query/pattern.h"
 
-enum {
-    DEFAULT_RATE = 1000,
-    MAX_RATE = 20000,
-    MAX_INTERVAL = 1 << 30,
-    MAX_LIMIT = 1000000000,
-    MAX_SECONDS = 1000000000
-};
+enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_INTERVAL = 1 << 30, MAX_LIMIT = 1000000000 };
 
 #define SETTER(name)                                                                                                   \
     static bool name(const lc_option *option __attribute__((unused)), const char *value __attribute__((unused)),       \
@@ -151,30 +144,12 @@ SETTER(set_source_file) {
     return true;
 }
 
-/* Reads seconds up to `stop`, and leaves `time` as it is where there are none. */
-static bool read_time(const char *text, char stop, int64_t *time) {
-    if (*text == stop) return true;
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end != stop || !(seconds >= 0 && seconds <= MAX_SECONDS)) return false;
-    *time = llround(seconds * LC_SECOND);
-    return true;
-}
-
 SETTER(set_time) {
-    lc_query *query = &arguments->query;
-    const char *colon = strchr(value, ':');
-    query->by_time = true;
-    query->from = 0;
-    query->to = INT64_MAX;
-    if (colon && read_time(value, ':', &query->from) && read_time(colon + 1, '\0', &query->to) &&
-        query->from < query->to)
-        return true;
-    return lc_fail(error, "--time takes FROM:TO in seconds, with 0 <= FROM < TO, as in 1.5:4 or 2:, not '%s'", value);
+    return lc_query_read_times(&arguments->query, value, error);
 }
 
 SETTER(set_duration) {
-    if (read_time(value, '\0', &arguments->duration) && arguments->duration > 0) return true;
+    if (lc_read_seconds(value, '\0', &arguments->duration) && arguments->duration > 0) return true;
     return lc_fail(error, "--seconds takes a number above 0, as in 10 or 0.5, not '%s'", value);
 }
 
@@ -245,6 +220,12 @@ const lc_option lc_options[] = {
     {"to", 0, LC_OPTIONS_EXPORT, "FORMAT", "The format to write.", set_format, 0, format_choice},
     {"output", 'o', LC_OPTIONS_EXPORT, "FILE", "Write to this file, not to standard output.", set_text, FIELD(output),
      NULL},
+    {"output", 'o', LC_OPTIONS_HTML, "FILE", "Where to write the page. The default is linecost.html.", set_text,
+     FIELD(output), NULL},
+    {"no-source", 0, LC_OPTIONS_HTML, NULL, "Leave the text of source files out of the page.", set_flag,
+     FIELD(no_source), NULL},
+    {"viewer", 0, LC_OPTIONS_HTML, NULL, "Write the page with no profile: it opens a dropped file, or ?url=.", set_flag,
+     FIELD(viewer), NULL},
 
     {"metric", 0, LC_OPTIONS_QUERY, "NAME", "What to measure. The default is the profile's first, usually cpu.",
      set_text, FIELD(query.metric), NULL},

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "base/error.h"
 
 typedef enum {
     LC_FILTER_MINE,      /* a path; of those that cover a frame, the longest decides */
@@ -62,5 +63,10 @@ typedef struct {
 const char *lc_filter_name(lc_filter_kind kind);
 const char *lc_grouping_name(lc_grouping by);
 const char *lc_sort_name(lc_sort_column column);
+
+/* Reads seconds up to `stop`, as ns, and leaves `time` as it is where there are none. */
+bool lc_read_seconds(const char *text, char stop, int64_t *time);
+/* Sets the query's times from FROM:TO, in seconds. */
+bool lc_query_read_times(lc_query *query, const char *text, lc_error *error);
 
 #endif

@@ -1,5 +1,18 @@
 #include "view/beside.h"
 
+lc_side_metric lc_side_metric_of(const lc_selection *selection, lc_grouping by) {
+    lc_side_metric side = {selection->metric, selection->unit, .estimated = selection->estimated,
+                           .whole = selection->cost.value, .groups = lc_group_by(selection, by)};
+    for (size_t i = 0; i < side.groups.count; i++)
+        *lc_map_at(&side.rows, lc_group_key(selection->profile, &side.groups.items[i], by)) = (uint32_t)i + 1;
+    return side;
+}
+
+void lc_side_metric_free(lc_side_metric *side) {
+    LC_ARRAY_FREE(side->groups);
+    lc_map_free(&side->rows);
+}
+
 static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query query, lc_measure measure) {
     static const char *const headings[LC_MEASURE_COUNT] = {
         [LC_MEASURE_CPU] = "time", [LC_MEASURE_ALLOC_BYTES] = "allocated", [LC_MEASURE_ALLOC_COUNT] = "count"};
@@ -8,12 +21,8 @@ static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query qu
     query.metric = lc_measure_words_for(measure)->name;
     if (!lc_select(profile, &query, &selection, &ignored)) return;
     if (selection.cost.samples) {
-        lc_side_metric *side = &beside->items[beside->count++];
-        *side =
-            (lc_side_metric){selection.metric,    selection.unit,       headings[measure],
-                             selection.estimated, selection.cost.value, .groups = lc_group_by(&selection, query.by)};
-        for (size_t i = 0; i < side->groups.count; i++)
-            *lc_map_at(&side->rows, lc_group_key(profile, &side->groups.items[i], query.by)) = (uint32_t)i + 1;
+        beside->items[beside->count] = lc_side_metric_of(&selection, query.by);
+        beside->items[beside->count++].heading = headings[measure];
     }
     lc_selection_free(&selection);
 }
@@ -38,10 +47,7 @@ lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, l
 }
 
 void lc_beside_free(lc_beside *beside) {
-    for (size_t i = 0; i < beside->count; i++) {
-        LC_ARRAY_FREE(beside->items[i].groups);
-        lc_map_free(&beside->items[i].rows);
-    }
+    for (size_t i = 0; i < beside->count; i++) lc_side_metric_free(&beside->items[i]);
 }
 
 void lc_beside_values(const lc_beside *beside, uint64_t key, double values[LC_MOST_BESIDE]) {

@@ -15,6 +15,10 @@ typedef struct {
     lc_map rows; /* from a group's key to one more than its row */
 } lc_side_metric;
 
+/* It has no heading, and does not borrow the selection. */
+lc_side_metric lc_side_metric_of(const lc_selection *selection, lc_grouping by);
+void lc_side_metric_free(lc_side_metric *side);
+
 typedef struct {
     lc_side_metric items[LC_MOST_BESIDE];
     size_t count;

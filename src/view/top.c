@@ -21,7 +21,8 @@ static void add_row(lc_top_view *view, const lc_group *group) {
     row.label = label_of(view, group);
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
-    lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), row.beside);
+    row.key = lc_group_key(view->selection->profile, group, view->by);
+    lc_beside_values(&view->beside, row.key, row.beside);
     LC_PUSH(view->rows, row);
 }
 

@@ -8,6 +8,7 @@
 
 typedef struct {
     lc_label label;
+    uint64_t key; /* its lc_group_key */
     lc_cost self;
     lc_causes causes; /* of self */
     lc_spread spread; /* likewise, where lc_has_spread */

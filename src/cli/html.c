@@ -1,0 +1,91 @@
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/message.h"
+#include "cli/reading.h"
+#include "os/output.h"
+#include "ui/html/page.h"
+#include "view/units.h"
+
+#define DEFAULT_PAGE "linecost.html"
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* A query that the page would refuse is refused here, where it can be put right. */
+static bool check_query(const lc_profile *profile, const lc_query *query, lc_error *error) {
+    if (!query->metric && !query->filters.count && !query->by_time) return true;
+    lc_selection selection;
+    if (!lc_select(profile, query, &selection, error)) return false;
+    for (size_t i = 0; i < selection.warnings.count; i++) lc_say("%s", selection.warnings.items[i]);
+    lc_selection_free(&selection);
+    return true;
+}
+
+typedef struct {
+    const lc_arguments *arguments;
+    const char *path;
+    lc_buffer profile, old;
+    size_t sources;
+} report;
+
+static bool embed(report *page, const char *path, lc_buffer *bytes, lc_error *error) {
+    const lc_arguments *arguments = page->arguments;
+    if (is_same_file(path, page->path)) return lc_fail(error, "%s is the profile; name another file with -o", path);
+    lc_profile *profile = lc_load_profile(path, false, error);
+    if (!profile) return false;
+    lc_lint_attach(&arguments->lint, profile);
+    if (arguments->no_source) profile->sources.count = 0;
+    page->sources = LC_MAX(page->sources, profile->sources.count);
+    bool fine = (bytes == &page->old || check_query(profile, &arguments->query, error)) &&
+                lc_page_encode(profile, bytes, error);
+    lc_profile_free(profile);
+    return fine;
+}
+
+static bool embed_operands(report *page, lc_error *error) {
+    const lc_arguments *arguments = page->arguments;
+    if (arguments->operand_count == 2)
+        return embed(page, arguments->operands[0], &page->old, error) &&
+               embed(page, arguments->operands[1], &page->profile, error);
+    const char *path = lc_profile_path(arguments, error);
+    return path && embed(page, path, &page->profile, error);
+}
+
+static bool write_report(const report *page, lc_error *error) {
+    bool viewer = page->arguments->viewer, to_file = strcmp(page->path, "-") != 0;
+    lc_output output = {.stream = stdout};
+    if (to_file && !lc_output_open(&output, page->path, error)) return false;
+    lc_page_write(output.stream, &(lc_page){viewer ? LC_PAGE_VIEWER : LC_PAGE_REPORT, &page->arguments->query,
+                                            viewer ? NULL : &page->profile, page->old.count ? &page->old : NULL});
+    if (!to_file) return (fflush(stdout) == 0 && !ferror(stdout)) || lc_fail(error, "cannot write to standard output");
+    return lc_output_close(&output, error);
+}
+
+static void say_what_it_holds(const report *page) {
+    const char *name = strcmp(page->path, "-") != 0 ? page->path : "the page";
+    if (page->arguments->viewer)
+        lc_say("Wrote %s. It opens a .lcp file that is dropped on it, or that ?url= names.", name);
+    else if (page->sources)
+        lc_say("Wrote %s. It embeds the text of %s source file%s; --no-source leaves that out.", name,
+               lc_count_figure((double)page->sources).text, page->sources == 1 ? "" : "s");
+    else
+        lc_say("Wrote %s. It holds names and paths, and no source text.", name);
+}
+
+int lc_command_html(const lc_arguments *arguments) {
+    if (arguments->viewer && arguments->operand_count) {
+        lc_say("--viewer writes a page with no profile, so it takes no file");
+        return LC_EXIT_USAGE;
+    }
+    lc_error error;
+    report page = {arguments, .path = arguments->output ? arguments->output : DEFAULT_PAGE};
+    bool fine =
+        lc_page_is_built(&error) && (arguments->viewer || embed_operands(&page, &error)) && write_report(&page, &error);
+    if (fine) say_what_it_holds(&page);
+    LC_ARRAY_FREE(page.profile);
+    LC_ARRAY_FREE(page.old);
+    return fine ? LC_EXIT_OK : lc_say_failure(&error);
+}

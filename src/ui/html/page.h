@@ -1,0 +1,34 @@
+/* The browser's page, as one file with its script, its engine and its profiles. docs/browser.md describes it. */
+#ifndef LC_UI_HTML_PAGE_H
+#define LC_UI_HTML_PAGE_H
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "model/profile.h"
+#include "query/query.h"
+
+typedef enum {
+    LC_PAGE_REPORT, /* holds its profiles, and may reach nothing */
+    LC_PAGE_VIEWER, /* opens a file, or fetches the one that ?url= names */
+    LC_PAGE_SERVED, /* may reach its own server */
+} lc_page_mode;
+
+/* It borrows all that it points to. */
+typedef struct {
+    lc_page_mode mode;
+    const lc_query *query;          /* the first state, or NULL */
+    const lc_buffer *profile, *old; /* from lc_page_encode, or NULL */
+} lc_page;
+
+/* Fails, saying what to install, if this executable was built without the page. */
+bool lc_page_is_built(lc_error *error);
+
+/* Adds the profile to `bytes` as a .lcp file, which is all that the page reads. */
+bool lc_page_encode(const lc_profile *profile, lc_buffer *bytes, lc_error *error);
+
+/* The caller checks the stream for errors. */
+void lc_page_write(FILE *stream, const lc_page *page);
+
+#endif

@@ -1,0 +1,22 @@
+/* The metric over the whole recording, whatever times the query keeps. */
+#include "query/activity.h"
+
+#include "request.h"
+
+enum { SLICES = 240, FEWEST_SLICES = 24, SAMPLES_IN_A_SLICE = 8 };
+
+bool lc_answer_activity(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
+    const lc_profile *profile = request->selection->profile;
+    lc_query query = request->query;
+    query.by_time = false;
+    /* Narrower slices would show when samples were taken, and not what the program did. */
+    size_t count = LC_MIN(LC_MAX(profile->samples.count / SAMPLES_IN_A_SLICE, (size_t)FEWEST_SLICES), (size_t)SLICES);
+    lc_activity activity = lc_measure_activity(profile, query, count);
+    lc_reply_number(reply, "to", (double)activity.to);
+    lc_reply_number(reply, "highest", activity.highest);
+    lc_reply_open(reply, "slices", '[');
+    for (size_t i = 0; i < activity.slices.count; i++) lc_reply_number(reply, NULL, activity.slices.items[i]);
+    lc_reply_close(reply, ']');
+    LC_ARRAY_FREE(activity.slices);
+    return true;
+}

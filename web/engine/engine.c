@@ -1,0 +1,119 @@
+#include "engine.h"
+
+#include <string.h>
+
+#include "store/store.h"
+#include "view/flags.h"
+
+static const struct {
+    const char *name;
+    lc_answer *answer;
+} answers[] = {
+    {"summary", lc_answer_summary},
+    {"advice", lc_answer_advice},
+    {"activity", lc_answer_activity},
+    {"top", lc_answer_top},
+};
+
+struct lc_engine {
+    lc_profile *profile, *old_profile;
+    lc_join *join;
+    lc_buffer input;
+    lc_reply reply;
+
+    /* A screen asks several things of one query. A selection with no profile has not been made. */
+    lc_buffer flags;
+    lc_selection selection, others[LC_MAX_METRICS];
+    lc_diff diff;
+    uint32_t generation;
+};
+
+lc_engine *lc_engine_new(void) {
+    return lc_alloc(1, sizeof(lc_engine));
+}
+
+char *lc_engine_input(lc_engine *engine, size_t length) {
+    LC_RESERVE(engine->input, length);
+    engine->input.count = length;
+    return engine->input.items;
+}
+
+static lc_reply *start_reply(lc_engine *engine) {
+    engine->reply.json.count = engine->reply.bytes.count = 0;
+    lc_reply_open(&engine->reply, NULL, '{');
+    return &engine->reply;
+}
+
+static const lc_reply *end_reply(lc_engine *engine, bool fine, const lc_error *error) {
+    if (!fine) lc_reply_text(start_reply(engine), "error", error->message);
+    lc_reply_close(&engine->reply, '}');
+    return &engine->reply;
+}
+
+const lc_reply *lc_engine_load(lc_engine *engine) {
+    lc_error error;
+    lc_profile **profile = engine->profile ? &engine->old_profile : &engine->profile;
+    *profile = lc_profile_new();
+    start_reply(engine);
+    bool fine = lc_store_read(*profile, engine->input.items, engine->input.count, &error);
+    LC_ARRAY_FREE(engine->input);
+    if (fine && engine->old_profile) engine->join = lc_join_runs(engine->old_profile, engine->profile);
+    return end_reply(engine, fine, &error);
+}
+
+static void forget_selections(lc_engine *engine) {
+    lc_selection_free(&engine->selection);
+    if (engine->diff.join) lc_diff_free(&engine->diff);
+    engine->diff.join = NULL;
+    for (size_t i = 0; i < LC_COUNT_OF(engine->others); i++) lc_selection_free(&engine->others[i]);
+    engine->generation++;
+}
+
+static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) {
+    lc_query query = request->query;
+    query.order = (lc_order){0};
+    lc_buffer flags = {0};
+    lc_write_flags(&query, &flags);
+    if (strcmp(lc_buffer_text(&flags), lc_buffer_text(&engine->flags)) != 0) forget_selections(engine);
+    LC_ARRAY_FREE(engine->flags);
+    engine->flags = flags;
+
+    if (!engine->selection.profile && !lc_select(engine->profile, &query, &engine->selection, error)) return false;
+    if (engine->join && !engine->diff.join) {
+        lc_diff diff;
+        if (!lc_select_diff(engine->join, &query, &diff, error)) return false;
+        engine->diff = diff;
+    }
+    request->selection = &engine->selection;
+    request->diff = engine->join ? &engine->diff : NULL;
+    request->generation = engine->generation;
+    return true;
+}
+
+const lc_selection *lc_request_selection(const lc_request *request, const char *metric) {
+    lc_engine *engine = request->engine;
+    lc_metric_id id;
+    if (strcmp(metric, request->selection->metric) == 0) return request->selection;
+    if (!lc_profile_find_metric(engine->profile, metric, &id)) return NULL;
+    lc_query query = request->query;
+    query.metric = metric;
+    lc_selection *other = &engine->others[id];
+    lc_error ignored; /* the rest of the query has been checked */
+    return other->profile || lc_select(engine->profile, &query, other, &ignored) ? other : NULL;
+}
+
+static bool answer(const lc_request *request, lc_reply *reply, lc_error *error) {
+    const char *name = lc_request_text(request, "ask");
+    for (size_t i = 0; name && i < LC_COUNT_OF(answers); i++)
+        if (strcmp(answers[i].name, name) == 0) return answers[i].answer(request, reply, error);
+    return lc_fail(error, "the engine has no such answer");
+}
+
+const lc_reply *lc_engine_ask(lc_engine *engine) {
+    lc_error error;
+    lc_request request = {engine->input.items, engine->input.items + engine->input.count, .engine = engine};
+    bool fine = lc_request_parse(&request, &error) && select_for(engine, &request, &error) &&
+                answer(&request, start_reply(engine), &error);
+    LC_ARRAY_FREE(request.query.filters);
+    return end_reply(engine, fine, &error);
+}

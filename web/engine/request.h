@@ -1,0 +1,34 @@
+/* A request from the page, and the table of those that the engine answers. Each answer is a file of its own. */
+#ifndef LC_WEB_REQUEST_H
+#define LC_WEB_REQUEST_H
+
+#include "query/diff/diff.h"
+#include "reply.h"
+
+typedef struct {
+    const char *fields, *end; /* names and values in turn, each terminated */
+    lc_query query;           /* from the fields that are named as the command line's options */
+    /* The query's, which the engine owns and keeps until a request has another query. */
+    const lc_selection *selection;
+    const lc_diff *diff; /* the same against an older profile, or NULL if there is none */
+    uint32_t generation; /* changes whenever the selections do, so that an answer may keep what it made of them */
+    struct lc_engine *engine;
+} lc_request;
+
+/* Sets the query, whose array of filters the caller frees. */
+bool lc_request_parse(lc_request *request, lc_error *error);
+/* A field's value, or else NULL. */
+const char *lc_request_text(const lc_request *request, const char *name);
+double lc_request_number(const lc_request *request, const char *name, double usual);
+/* The query's selection in another metric, which the engine keeps likewise. NULL if there is no such metric. */
+const lc_selection *lc_request_selection(const lc_request *request, const char *metric);
+
+/* Writes the members of the reply's object. */
+typedef bool lc_answer(const lc_request *request, lc_reply *reply, lc_error *error);
+
+lc_answer lc_answer_summary;
+lc_answer lc_answer_advice;
+lc_answer lc_answer_activity;
+lc_answer lc_answer_top;
+
+#endif

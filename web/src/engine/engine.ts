@@ -1,0 +1,44 @@
+// The page's end of the bridge to the C engine. Requests are answered in order.
+import type { Answer, Fields, ProfileData, Question } from "./messages";
+
+declare const WORKER_SOURCE: string;
+
+/** What an answer wrote as JSON, and what it wrote as bytes. */
+export type Reply<View> = View & { bytes: ArrayBuffer };
+
+export class Engine {
+    private readonly worker = new Worker(URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" })));
+    private readonly waiting = new Map<number, (answer: Answer) => void>();
+    private lastId = 0;
+    private readonly broken = new Promise<never>((_, reject) => {
+        this.worker.onerror = (event) => {
+            reject(new Error(`this browser cannot run the page's WebAssembly (${event.message})`));
+        };
+    });
+
+    constructor() {
+        this.worker.onmessage = ({ data }: MessageEvent<Answer>) => {
+            this.waiting.get(data.id)?.(data);
+            this.waiting.delete(data.id);
+        };
+    }
+
+    /** The profile to show, and perhaps an older one to compare it with. After a failure the last ones stay. */
+    async load(profiles: readonly ProfileData[]): Promise<void> {
+        await this.send({ id: ++this.lastId, profiles });
+    }
+
+    /** `name` is a row of the table in web/engine/engine.c. */
+    ask<View>(name: string, fields: Fields): Promise<Reply<View>> {
+        return this.send({ id: ++this.lastId, fields: [["ask", name], ...fields] });
+    }
+
+    private async send<View>(question: Question): Promise<Reply<View>> {
+        this.worker.postMessage(question);
+        const answered = new Promise<Answer>((resolve) => this.waiting.set(question.id, resolve));
+        const { json, bytes } = await Promise.race([answered, this.broken]);
+        const view = JSON.parse(json) as View & { error?: string };
+        if (view.error !== undefined) throw new Error(view.error);
+        return { ...view, bytes };
+    }
+}

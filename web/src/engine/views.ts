@@ -1,0 +1,70 @@
+// The members that the answers in web/engine/ share. Where `top --json` has a member, it means the same here.
+
+/** By the name of a cause. What is left over is the code's own work. */
+export type Causes = Record<string, number>;
+
+export interface Finding {
+    kind: string;
+    message: string;
+}
+
+export interface Label {
+    name: string;
+    function: string | null;
+    signature: string | null;
+    file: string | null;
+    line: number | null;
+    module: string | null;
+    source: string | null;
+    /** What a filter would match it by. */
+    pattern: string | null;
+    tid: number | null;
+    mine: boolean;
+    is_line: boolean;
+    is_rest: boolean;
+    findings: Finding[];
+}
+
+export interface Measure {
+    metric: string;
+    unit: string;
+    estimated: boolean;
+    total: number;
+}
+
+export interface Costs {
+    self: number;
+    total: number;
+    samples: number;
+    causes: Causes;
+    /** The row's own cost in each of its table's columns. */
+    beside: Record<string, number>;
+}
+
+export type Row = Label & Costs & { mostly_in?: string | null };
+
+export interface Table {
+    columns: Measure[];
+    rows: Row[];
+}
+
+export interface Summary extends Measure {
+    command: string;
+    directory: string;
+    host: string;
+    /** ns since 1970, or 0. */
+    started_at: number;
+    /** Null unless two profiles are compared. */
+    old_total: number | null;
+    samples: number;
+    nothing_mine: boolean;
+    only_mine: boolean;
+    causes: Causes;
+    cause_words: Record<string, { name: string; label: string; advice: string }>;
+    metrics: string[];
+    threads: { name: string; tid: number }[];
+    groupings: string[];
+    headline: string;
+    caveats: string[];
+    warnings: string[];
+}

@@ -1,0 +1,96 @@
+// Runs the C engine (web/engine/engine.h) away from the thread that draws.
+import { decompress } from "fzstd";
+import type { Answer, ProfileData, Question } from "./messages";
+
+declare const ENGINE_BASE64: string;
+
+interface Exports {
+    memory: WebAssembly.Memory;
+    _initialize(): void;
+    lc_engine_new(): number;
+    lc_engine_input(engine: number, length: number): number;
+    lc_engine_load(engine: number): number;
+    lc_engine_ask(engine: number): number;
+}
+
+type Reply = Omit<Answer, "id">;
+
+function fromBase64(text: string): Uint8Array {
+    const native = (Uint8Array as { fromBase64?: (text: string) => Uint8Array }).fromBase64;
+    if (native) return native(text);
+    const characters = atob(text);
+    const bytes = new Uint8Array(characters.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
+    return bytes;
+}
+
+const module = new WebAssembly.Module(fromBase64(ENGINE_BASE64));
+
+class Instance {
+    private readonly exports: Exports;
+    private readonly engine: number;
+
+    constructor() {
+        const env = {
+            lc_host_decompress: (to: number, room: number, from: number, length: number): number => {
+                try {
+                    const whole = decompress(this.bytes(from, length).slice());
+                    this.bytes(to, room).set(whole);
+                    return whole.length;
+                } catch {
+                    return -1;
+                }
+            },
+        };
+        // libc writes only to say that memory has run out, just before it aborts.
+        const wasi_snapshot_preview1 = new Proxy({}, { get: () => () => 1 });
+        this.exports = new WebAssembly.Instance(module, { env, wasi_snapshot_preview1 }).exports as unknown as Exports;
+        this.exports._initialize();
+        this.engine = this.exports.lc_engine_new();
+    }
+
+    private bytes(address: number, length: number): Uint8Array {
+        return new Uint8Array(this.exports.memory.buffer, address >>> 0, length >>> 0);
+    }
+
+    call(name: "lc_engine_load" | "lc_engine_ask", input: Uint8Array): Reply {
+        this.bytes(this.exports.lc_engine_input(this.engine, input.length), input.length).set(input);
+        const reply = this.exports[name](this.engine) >>> 0;
+        // An lc_reply is two buffers, each a pointer, a count and a capacity.
+        const [json = 0, jsonLength = 0, , bytes = 0, length = 0] = new Uint32Array(this.exports.memory.buffer, reply, 6);
+        return { json: new TextDecoder().decode(this.bytes(json, jsonLength)), bytes: this.bytes(bytes, length).slice().buffer };
+    }
+}
+
+let current: Instance | undefined;
+
+function failure(error: string): Reply {
+    return { json: JSON.stringify({ error }), bytes: new ArrayBuffer(0) };
+}
+
+/** A new instance gives all the memory of the last one back, and leaves it in use if the files cannot be read. */
+function load(profiles: readonly ProfileData[]): Reply {
+    const next = new Instance();
+    let reply = failure("there is no profile to load");
+    for (const profile of profiles) {
+        reply = next.call("lc_engine_load", typeof profile === "string" ? fromBase64(profile) : profile);
+        if (reply.json !== "{}") return reply;
+    }
+    current = next;
+    return reply;
+}
+
+function replyTo(question: Question): Reply {
+    try {
+        if ("profiles" in question) return load(question.profiles);
+        const input = question.fields.flat().map((text) => `${text.replaceAll("\0", "")}\0`);
+        return current?.call("lc_engine_ask", new TextEncoder().encode(input.join(""))) ?? failure("no profile is open");
+    } catch (error) {
+        return failure(`the profile may be too large for a browser; try linecost tui (${String(error)})`);
+    }
+}
+
+onmessage = ({ data }: MessageEvent<Question>) => {
+    const answer: Answer = { id: data.id, ...replyTo(data) };
+    postMessage(answer, { transfer: [answer.bytes] });
+};

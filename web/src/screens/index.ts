@@ -1,0 +1,7 @@
+// Every screen, in the order of the tabs. The page opens on the first that is offered.
+import type { ScreenKind } from "../shell/screen";
+import { overview } from "./overview";
+
+export const screens: [ScreenKind, ...ScreenKind[]] = [
+    overview,
+];

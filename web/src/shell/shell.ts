@@ -1,0 +1,156 @@
+// The frame around every screen. It turns the URL into a view, and gives that to the screen that the URL names.
+import type { Engine } from "../engine/engine";
+import type { ProfileData } from "../engine/messages";
+import type { Summary } from "../engine/views";
+import { fill, h, messageOf } from "../parts/dom";
+import { drawControls, drawNotes, drawTabs } from "./controls";
+import { findHost } from "./host";
+import { listenForKeys, showHelp } from "./keys";
+import { listenForFiles, welcome } from "./opening";
+import type { Screen, ScreenKind, View } from "./screen";
+import { State } from "./state";
+import { Theme } from "./theme";
+
+export class Shell {
+    /** An empty slot under the header, on every screen. */
+    readonly bar = h("div", { class: "slot" });
+    /** What becomes of a file that is dropped or chosen. A failure is shown. */
+    openFile = async (file: File): Promise<void> => {
+        await this.load([new Uint8Array(await file.arrayBuffer())]).catch((error: unknown) => {
+            throw new Error(`Cannot open ${file.name}: ${messageOf(error)}. For other formats, use linecost html.`);
+        });
+    };
+
+    readonly host = findHost();
+    readonly theme = new Theme(this.host, () => void this.refresh());
+    view: View | undefined;
+    screen: Screen | undefined;
+
+    private readonly tabs = h("nav", { "aria-label": "Screens" });
+    private readonly subject = h("div", { class: "subject" });
+    private readonly controls = h("div", { class: "controls" });
+    private readonly alert = h("div", { class: "alert", role: "alert" });
+    private readonly notes = h("div", { class: "notes" });
+    private readonly main = h("main");
+    private readonly screens = new Map<ScreenKind, Screen>();
+    private lastSummary: Summary | undefined;
+    private edition = 0;
+    private turn = 0;
+
+    constructor(
+        private readonly engine: Engine,
+        readonly kinds: readonly [ScreenKind, ...ScreenKind[]],
+    ) {
+        const help = h("button", { class: "icon", title: "Keys (?)", "aria-label": "Keys" }, "?");
+        help.onclick = () => {
+            showHelp(this);
+        };
+        const brand = h("span", { class: "brand" }, "linecost");
+        const header = h("header", {}, brand, this.tabs, this.subject, this.theme.button, help);
+        document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.main);
+        if (!location.hash && document.body.dataset.state) this.go(new State(document.body.dataset.state), true);
+        addEventListener("popstate", () => void this.refresh());
+        listenForKeys(this);
+        listenForFiles(this);
+    }
+
+    /** Replaces the profile, and the one to compare it with, and keeps the view. After a failure the last ones stay. */
+    async load(profiles: readonly ProfileData[]): Promise<void> {
+        await this.engine.load(profiles);
+        this.edition++;
+        await this.refresh();
+    }
+
+    /** Shows what there is to do while there is no profile. */
+    showWelcome(hint: string): void {
+        fill(this.main, welcome(this, hint));
+    }
+
+    /** Stays until the view next changes. */
+    showError(error: unknown): void {
+        fill(this.alert, messageOf(error));
+    }
+
+    go(state: State, replace = false): void {
+        if (state.href !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", state.href);
+        void this.refresh();
+    }
+
+    private viewOf(state: State, summary: Summary, turn: number): View {
+        return {
+            state,
+            summary,
+            host: this.host,
+            edition: this.edition,
+            ask: async <Answer>(name: string, fields = {}) => {
+                const asked = new State(new URLSearchParams(state.query() as string[][])).with(fields);
+                const reply = await this.engine.ask<Answer>(name, asked.entries());
+                return turn === this.turn ? reply : new Promise<never>(() => undefined);
+            },
+            go: (next, replace) => {
+                this.go(next, replace);
+            },
+        };
+    }
+
+    /** A change within a screen, such as a zoom, needs no new summary. */
+    private async summarise(state: State): Promise<Summary> {
+        const last = this.view;
+        if (last?.edition === this.edition && String(last.state.query()) === String(state.query())) return last.summary;
+        return (this.lastSummary = await this.engine.ask<Summary>("summary", state.query()));
+    }
+
+    private async refresh(): Promise<void> {
+        if (!this.edition) return;
+        const turn = ++this.turn;
+        const state = new State(location.hash);
+        const focus = document.activeElement?.getAttribute("data-focus");
+        document.body.ariaBusy = "true";
+        try {
+            const summary = await this.summarise(state);
+            if (turn !== this.turn) return;
+            await this.draw(this.viewOf(state, summary, turn));
+        } catch (error) {
+            // The controls stay, so that what was wrong can be taken back.
+            const summary = this.lastSummary ?? (await this.engine.ask<Summary>("summary", []).catch(() => undefined));
+            if (turn !== this.turn) return;
+            this.view = this.screen = undefined;
+            if (summary) this.drawFrame(this.viewOf(state, summary, turn));
+            fill(this.notes);
+            fill(this.main);
+            this.showError(error);
+        }
+        if (focus && document.activeElement === document.body)
+            document.querySelector<HTMLElement>(`[data-focus="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
+        document.body.ariaBusy = "false";
+    }
+
+    private drawFrame(view: View): ScreenKind {
+        const { summary } = view;
+        const offered = this.kinds.filter((kind) => kind.offered?.(summary) ?? true);
+        const kind = offered.find(({ name }) => name === view.state.get("screen")) ?? offered[0] ?? this.kinds[0];
+        const when = summary.started_at ? new Date(summary.started_at / 1e6).toISOString().slice(0, 16) : "";
+        document.title = summary.command ? `${summary.command} · linecost` : "linecost";
+        this.subject.title = [summary.command, summary.host, when && `${when.replace("T", " ")} UTC`].join("\n").trim();
+        fill(this.subject, summary.command);
+        fill(this.alert);
+        drawTabs(this.tabs, view, offered, kind);
+        drawControls(this.controls, view);
+        drawNotes(this.notes, view);
+        return kind;
+    }
+
+    private async draw(view: View): Promise<void> {
+        const kind = this.drawFrame(view);
+        const screen = this.screens.get(kind) ?? kind.create();
+        this.screens.set(kind, screen);
+        if (screen !== this.screen) {
+            fill(this.main, screen.element);
+            this.main.dataset.screen = kind.name;
+            this.main.scrollTop = 0;
+        }
+        this.view = view;
+        this.screen = screen;
+        await screen.show(view);
+    }
+}

@@ -1,0 +1,53 @@
+// All that decides what is shown. It is the URL's fragment, so Back works and a link shows the same view.
+import type { Fields } from "../engine/messages";
+
+/** Null, false and an empty list remove a field. */
+export type Changes = Record<string, string | number | boolean | null | readonly string[]>;
+
+export const FILTERS = ["under", "not-under", "only", "hide", "mine", "library", "thread", "time"];
+/** The fields of an lc_query, named as the command line's options. They outlast a change of screen. */
+const QUERY = ["metric", "all", ...FILTERS];
+
+export class State {
+    private readonly fields: URLSearchParams;
+
+    constructor(fragment: string | URLSearchParams) {
+        this.fields = new URLSearchParams(typeof fragment === "string" ? fragment.replace(/^#/, "") : fragment);
+    }
+
+    get(name: string): string | null {
+        return this.fields.get(name);
+    }
+
+    list(name: string): string[] {
+        return this.fields.getAll(name);
+    }
+
+    entries(): Fields {
+        return [...this.fields];
+    }
+
+    query(): Fields {
+        return this.entries().filter(([name]) => QUERY.includes(name));
+    }
+
+    with(changes: Changes): State {
+        const next = new State(this.fields);
+        for (const [name, value] of Object.entries(changes)) {
+            next.fields.delete(name);
+            if (value === null || value === false) continue;
+            for (const each of typeof value === "object" ? value : [value === true ? 1 : value])
+                next.fields.append(name, String(each));
+        }
+        return next;
+    }
+
+    /** Another screen, with the same query and none of this screen's own fields. */
+    on(screen: string, changes: Changes = {}): State {
+        return new State(new URLSearchParams(this.query() as string[][])).with({ screen, ...changes });
+    }
+
+    get href(): string {
+        return `#${this.fields.toString().replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
+    }
+}

@@ -1,0 +1,32 @@
+// Light or dark: the system's, until the user chooses.
+import { h } from "../parts/dom";
+import type { Host } from "./host";
+
+export class Theme {
+    readonly button = h("button", { class: "icon", title: "Light or dark (t)", "aria-label": "Light or dark" }, "◐");
+    private readonly system = matchMedia("(prefers-color-scheme: dark)");
+
+    constructor(
+        private readonly host: Host,
+        private readonly changed: () => void,
+    ) {
+        this.button.onclick = () => {
+            this.flip();
+        };
+        this.system.onchange = () => {
+            this.apply();
+            changed();
+        };
+        this.apply();
+    }
+
+    flip(): void {
+        this.host.remember("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+        this.apply();
+        this.changed();
+    }
+
+    private apply(): void {
+        document.documentElement.dataset.theme = this.host.recall("theme") ?? (this.system.matches ? "dark" : "light");
+    }
+}
