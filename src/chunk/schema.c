@@ -85,6 +85,7 @@ static const lc_field info_fields[] = {
     FIELD(lc_info, asked_rate, LC_FIELD_U32),
     FIELD(lc_info, lost, LC_FIELD_64),
     FIELD(lc_info, complete, LC_FIELD_BOOL),
+    STRING(lc_info, origin),
 };
 
 static const lc_field finding_fields[] = {
@@ -92,6 +93,12 @@ static const lc_field finding_fields[] = {
     FIELD(lc_finding, line, LC_FIELD_U32),
     STRING(lc_finding, kind),
     STRING(lc_finding, message),
+};
+
+static const lc_field edge_fields[] = {
+    ID(lc_edge, caller, LC_TABLE_FRAMES),    ID(lc_edge, callee, LC_TABLE_FRAMES),
+    ID(lc_edge, context, LC_TABLE_CONTEXTS), ID(lc_edge, metric, LC_TABLE_METRICS),
+    FIELD(lc_edge, cost, LC_FIELD_64),
 };
 
 /* A text that is already there would take no new id, and every later id would be off by one. */
@@ -125,12 +132,13 @@ const lc_table lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_SAMPLES] = {TABLE(samples, lc_sample, sample_fields)},
     [LC_TABLE_INFO] = {TABLE(info, lc_info, info_fields), .max_rows = 1, .revisable = true},
     [LC_TABLE_FINDINGS] = {TABLE(findings, lc_finding, finding_fields)},
+    [LC_TABLE_EDGES] = {TABLE(edges, lc_edge, edge_fields)},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
     LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
     LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,  LC_TABLE_METRICS, LC_TABLE_SOURCES, LC_TABLE_NOTES,
-    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,  LC_TABLE_SAMPLES, LC_TABLE_INFO,
+    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,  LC_TABLE_EDGES,   LC_TABLE_SAMPLES, LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {

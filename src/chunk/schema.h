@@ -23,6 +23,7 @@ typedef enum {
     LC_TABLE_SAMPLES,
     LC_TABLE_INFO,
     LC_TABLE_FINDINGS,
+    LC_TABLE_EDGES,
     LC_TABLE_COUNT,
 } lc_table_id;
 

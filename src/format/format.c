@@ -3,28 +3,47 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/callgrind_reader.h"
 #include "format/cpuprofile.h"
 #include "format/folded.h"
-#include "format/importer.h"
+#include "format/folded_reader.h"
 #include "format/jlprof.h"
+#include "format/julia_print.h"
+#include "format/perf_script.h"
 #include "format/pprof.h"
 #include "format/speedscope_reader.h"
+#include "format/text.h"
 #include "format/trace_reader.h"
 #include "format/wrapper.h"
 #include "format/writers.h"
 #include "os/file.h"
 #include "store/store.h"
 
+static bool is_saved_by_tracy(const void *bytes, size_t length) {
+    lc_text text = {bytes, length};
+    return lc_take_prefix(&text, "tr\xfdP") || lc_take_prefix(&text, "tlZ\x04") || lc_take_prefix(&text, "tZst");
+}
+
+static bool refuse_tracy(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
+    (void)profile, (void)bytes, (void)length;
+    return lc_fail(error, "Tracy's saved files are its own, and change with its releases. Capture the program live "
+                          "with: linecost run --tracy COMMAND");
+}
+
 /* Readers are tried in order: magic numbers, then JSON, then texts, then formats that have no mark of their own. */
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL},
+    {"perf.data", lc_perf_data_recognises, lc_read_perf_data, NULL},
+    {"tracy", is_saved_by_tracy, refuse_tracy, NULL},
     {"jlprof", lc_is_jlprof, lc_read_jlprof, NULL},
     {"speedscope", lc_is_speedscope, lc_read_speedscope, lc_write_speedscope},
     {"cpuprofile", lc_is_cpuprofile, lc_read_cpuprofile, NULL},
     {"trace", lc_is_trace, lc_read_trace, lc_write_trace},
-    {"folded", NULL, NULL, lc_write_folded},
+    {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind},
+    {"Profile.print", lc_julia_print_recognises, lc_read_julia_print, NULL},
+    {"perf script", lc_perf_script_recognises, lc_read_perf_script, NULL},
+    {"folded", lc_folded_recognises, lc_read_folded, lc_write_folded},
     {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof},
-    {"callgrind", NULL, NULL, lc_write_callgrind},
     {"csv", NULL, NULL, lc_write_csv},
     {"svg", NULL, NULL, lc_write_svg},
 };
@@ -53,7 +72,10 @@ static bool read_as(const lc_file_format *format, lc_profile *profile, const cha
     if (!format)
         return lc_fail(error, "%s is not a profile in a known format. Record one with: linecost run COMMAND", name);
     /* Only our own file says whether it is complete. */
-    profile->info.complete = format->read != lc_store_read;
+    if (format->read != lc_store_read) {
+        profile->info.complete = true;
+        profile->info.origin = lc_profile_intern(profile, format->name);
+    }
     return format->read(profile, contents.text, contents.length, error) ||
            lc_fail(error, "cannot read %s as %s: %s", name, format->name, error->message);
 }

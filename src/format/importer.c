@@ -1,6 +1,6 @@
 #include "format/importer.h"
 
-static lc_string intern(lc_profile *profile, lc_text text) {
+lc_string lc_import_text(lc_profile *profile, lc_text text) {
     return text.length ? lc_intern_bytes(&profile->strings, text.text, text.length) : 0;
 }
 
@@ -20,14 +20,20 @@ static lc_language language_of(const char *file) {
     return LC_LANGUAGE_UNKNOWN;
 }
 
-lc_frame_id lc_import_frame(lc_profile *profile, lc_import_place place) {
-    lc_function function = {.name = intern(profile, place.name), .line = place.function_line};
-    function.file = intern(profile, place.file);
-    function.binary = intern(profile, place.binary);
+lc_function_id lc_import_function(lc_profile *profile, lc_import_place place) {
+    lc_function function = {.name = lc_import_text(profile, place.name), .line = place.function_line};
+    function.signature = lc_import_text(profile, place.signature);
+    function.file = lc_import_text(profile, place.file);
+    function.binary = lc_import_text(profile, place.binary);
     if (!place.module.length) place.module = lc_text_of(lc_base_name(lc_profile_text(profile, function.binary)));
-    function.module = intern(profile, place.module);
+    function.module = lc_import_text(profile, place.module);
     function.language = language_of(lc_profile_text(profile, function.file));
-    lc_frame frame = {lc_profile_add_function(profile, function), function.file, place.line, place.flags};
+    return lc_profile_add_function(profile, function);
+}
+
+lc_frame_id lc_import_frame(lc_profile *profile, lc_import_place place) {
+    lc_function_id function = lc_import_function(profile, place);
+    lc_frame frame = {function, profile->functions.items[function].file, place.line, place.flags};
     return lc_profile_add_frame(profile, frame);
 }
 
@@ -47,6 +53,14 @@ lc_context_id lc_import_thread(lc_profile *profile, uint32_t pid, uint32_t tid, 
     lc_thread_id id = (lc_thread_id)profile->threads.count - 1;
     while (id && (profile->threads.items[id].tid != tid || profile->threads.items[id].process != process)) id--;
     if (!id) id = lc_profile_add_thread(profile, (lc_thread){.process = process, .tid = tid});
-    if (name.length) profile->threads.items[id].name = intern(profile, name);
+    if (name.length) profile->threads.items[id].name = lc_import_text(profile, name);
     return lc_profile_add_context(profile, (lc_context){.thread = id});
+}
+
+void lc_import_lacks_stacks(lc_profile *profile) {
+    lc_profile_add_note(
+        profile,
+        "This format has no full stacks, so a row's self leaves out the library code that it called, and tree and "
+        "flame have one level.%s",
+        profile->edges.count ? " The totals of top include calls; under recursion they are upper bounds." : "");
 }

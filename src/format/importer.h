@@ -19,6 +19,7 @@ typedef struct {
     uint32_t line;          /* of this place */
     uint32_t function_line; /* where the function begins; it tells apart functions of one name and file */
     uint32_t flags;         /* LC_FRAME_INLINED */
+    lc_text signature;
 } lc_import_place;
 
 /* NULL counts as the empty text. */
@@ -26,7 +27,10 @@ static inline lc_text lc_text_of(const char *text) {
     return text ? (lc_text){text, strlen(text)} : (lc_text){"", 0};
 }
 
+lc_string lc_import_text(lc_profile *profile, lc_text text);
+
 /* The function's language follows from its file's suffix. */
+lc_function_id lc_import_function(lc_profile *profile, lc_import_place place);
 lc_frame_id lc_import_frame(lc_profile *profile, lc_import_place place);
 
 /* Finds the metric of that name, or adds it. Fails past LC_MAX_METRICS. */
@@ -35,6 +39,9 @@ bool lc_import_metric(lc_profile *profile, const char *name, const char *unit, l
 /* The context of a thread, which is added with its process when it is new. A name that is not empty replaces the
    thread's. This searches the threads, so a reader keeps the result and does not ask for each sample. */
 lc_context_id lc_import_thread(lc_profile *profile, uint32_t pid, uint32_t tid, lc_text name);
+
+/* Notes that the format has no stacks, and what follows from that. */
+void lc_import_lacks_stacks(lc_profile *profile);
 
 /* Notes that part of the file could not be read, and where. The profile is then not complete. */
 #define lc_import_damage(profile, ...) ((profile)->info.complete = false, lc_profile_add_note(profile, __VA_ARGS__))

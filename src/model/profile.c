@@ -31,6 +31,7 @@ void lc_profile_free(lc_profile *profile) {
     LC_ARRAY_FREE(profile->notes);
     LC_ARRAY_FREE(profile->library_roots);
     LC_ARRAY_FREE(profile->findings);
+    LC_ARRAY_FREE(profile->edges);
     lc_samples_free(&profile->samples);
     lc_index_free(&profile->function_index);
     lc_index_free(&profile->frame_index);

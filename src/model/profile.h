@@ -112,6 +112,15 @@ typedef struct {
     lc_string message; /* one line of plain text */
 } lc_finding;
 
+/* What the calls from one place to a function cost in all, for formats that have no stacks. The samples of such a
+   profile have one frame each, and hold all of its cost: an edge only tells who else is answerable for it. */
+typedef struct {
+    lc_frame_id caller, callee;
+    lc_context_id context;
+    lc_metric_id metric;
+    int64_t cost;
+} lc_edge;
+
 /* What was recorded, and how well. A figure that is not known is 0. */
 typedef struct {
     lc_string command, directory, host;
@@ -122,6 +131,7 @@ typedef struct {
     uint32_t asked_rate; /* Hz */
     uint64_t lost;       /* samples that were taken and could not be kept */
     bool complete;       /* the recording ended cleanly, and all of it was read */
+    lc_string origin;    /* the format that it was read from, unless linecost recorded it */
 } lc_info;
 
 typedef struct {
@@ -137,6 +147,7 @@ typedef struct {
     LC_ARRAY(lc_string) notes;         /* sentences for the user on what fell short, from row 0 */
     LC_ARRAY(lc_string) library_roots; /* folders of installed code that only the recording machine could tell */
     LC_ARRAY(lc_finding) findings;     /* from row 0 */
+    LC_ARRAY(lc_edge) edges;           /* from row 0 */
     lc_samples samples;
     lc_info info;
 

@@ -1,5 +1,6 @@
 #include "query/callers.h"
 
+#include "query/edges.h"
 #include "query/tree.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ static void charge(lc_neighbours *list, lc_map *rows, lc_frame_numbers *numbers,
 }
 
 lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *matches) {
+    if (selection->edges.count) return lc_neighbours_by_edges(selection, matches);
     lc_neighbourhood found = {0};
     lc_frame_numbers numbers = lc_frame_numbers_for(selection);
     lc_map caller_rows = {0}, callee_rows = {0};

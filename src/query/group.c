@@ -1,6 +1,7 @@
 #include "query/group.h"
 
 #include "base/map.h"
+#include "query/edges.h"
 #include "query/runtimes/runtime.h"
 
 /* Keeps keys of a second kind apart from those of the first. No string's id is this large. */
@@ -152,6 +153,17 @@ static void count_ranks(tally *sums, const charge *charges) {
     spread_groups(sums->groups, &by_rank, selection->rank_count);
 }
 
+static void take_totals_from_edges(tally *sums) {
+    lc_edge_totals totals = lc_totals_by_edges(sums->selection, sums->by);
+    for (size_t i = 0; i < totals.count; i++) {
+        lc_frame_id frame = totals.items[i].frame;
+        uint64_t key = lc_frame_key(sums->selection->profile, frame, sums->by);
+        uint32_t group = group_with_key(sums->groups, &sums->keys, key, (lc_group){.frame = frame});
+        sums->groups->items[group].total = totals.items[i].total;
+    }
+    LC_ARRAY_FREE(totals);
+}
+
 static void count_nodes(tally *sums) {
     const lc_selection *selection = sums->selection;
     charge *charges = lc_alloc(selection->node_count, sizeof *charges);
@@ -181,6 +193,7 @@ static void group_frames(const lc_selection *selection, lc_grouping by, lc_group
     sums.frames = lc_alloc(selection->profile->frames.count, sizeof *sums.frames);
     sums.counted_until = lc_alloc(selection->profile->frames.count, sizeof *sums.counted_until);
     count_nodes(&sums);
+    if (selection->edges.count && by != LC_BY_COMPILED) take_totals_from_edges(&sums);
     groups->items[0].total = groups->items[0].self.value;
     for (size_t i = 0; i < sums.callees.count; i++) {
         const callee_tally *callee = &sums.callees.items[i];

@@ -154,6 +154,14 @@ static void add_samples(const translation *ids) {
     }
 }
 
+static void add_edges(const translation *ids) {
+    for (size_t i = 0; i < ids->from->edges.count; i++) {
+        lc_edge edge = ids->from->edges.items[i];
+        LC_PUSH(ids->to->edges, (lc_edge){ids->frames[edge.caller], ids->frames[edge.callee],
+                                          ids->contexts[edge.context], ids->metrics[edge.metric], edge.cost});
+    }
+}
+
 static void add_source(lc_merger *merger, lc_source source) {
     lc_profile *profile = merger->profile;
     uint32_t *row = lc_map_at(&merger->source_rows, source.path);
@@ -213,7 +221,7 @@ static int64_t wrapping_sum(int64_t a, int64_t b) {
 /* What the inputs disagree on is not known of the whole. */
 static void add_info(translation *ids, bool is_first) {
     lc_info more = ids->from->info, *info = &ids->to->info;
-    lc_string *texts[] = {&more.command, &more.directory, &more.host, &more.engine};
+    lc_string *texts[] = {&more.command, &more.directory, &more.host, &more.engine, &more.origin};
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++) translate(ids, texts[i]);
     if (is_first) {
         *info = more;
@@ -262,6 +270,7 @@ bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_e
         add_stacks(&ids);
         add_contexts(&ids);
         add_samples(&ids);
+        add_edges(&ids);
         add_sources(merger, &ids);
         add_remarks(&ids);
         check_one_job(merger, input, name);

@@ -82,8 +82,9 @@ bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
     const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
     if (lc_path_is_installed(profile, file)) return false;
     if (lc_ends_with(file, ".jl")) {
-        /* Julia names the files of Base from its own folder, and every other file from the root. */
-        if (file[0] != '/') return false;
+        /* Julia names the files of Base from its own folder, and every other file from the root, which a
+           printed profile may have cut off, or from a drive. */
+        if (file[0] != '/' && !lc_starts_with(file, "…") && file[1] != ':') return false;
         /* A package image lies in the depot whoever wrote the package, so there the source alone decides. */
         if (lc_path_within(binary, "compiled/v*")) return true;
     }

@@ -95,6 +95,26 @@ static void list_rows(lc_selection *selection, const lc_query *query, const siev
     }
 }
 
+/* No edge tells which of its cost lies under some frame, so none is kept once stacks are filtered. */
+static void choose_edges(lc_selection *selection, const sieve *pass) {
+    const lc_profile *profile = selection->profile;
+    lc_metric_id metric;
+    if (!profile->edges.count || !lc_profile_find_metric(profile, selection->metric, &metric)) return;
+    for (size_t id = 0; id < profile->stacks.count; id++) {
+        if (!pass->stack_verdicts[id]) continue;
+        LC_PUSH(
+            selection->warnings,
+            lc_format(
+                "This profile has no stacks, so the filters see only where a cost arose, and totals leave out calls."));
+        return;
+    }
+    for (size_t i = 0; i < profile->edges.count; i++) {
+        lc_edge edge = profile->edges.items[i];
+        if (edge.metric == metric && !pass->thread_verdicts[profile->contexts.items[edge.context].thread])
+            LC_PUSH(selection->edges, edge);
+    }
+}
+
 /* Causes explain time. Of bytes, they would only say that each was allocated. */
 static void forget_causes(lc_reason *reasons, size_t count) {
     for (size_t id = 0; id < count; id++) reasons[id] = (lc_reason){.root = reasons[id].root};
@@ -195,6 +215,7 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
         pass.all_settled = !selection->cost.samples;
     }
     if (query->keeps_rows) list_rows(selection, query, &pass);
+    choose_edges(selection, &pass);
     free(pass.stack_verdicts);
     free(pass.thread_verdicts);
     lay_out_nodes(selection, pass.reasons, stack_costs);
@@ -209,6 +230,7 @@ void lc_selection_free(lc_selection *selection) {
     LC_ARRAY_FREE(selection->warnings);
     LC_ARRAY_FREE(selection->moments);
     LC_ARRAY_FREE(selection->rows);
+    LC_ARRAY_FREE(selection->edges);
     free(selection->nodes);
     free(selection->context_costs);
     free(selection->context_causes);

@@ -60,6 +60,7 @@ typedef struct {
     double idle; /* the cost of Julia's idle threads, where it was left out */
     lc_node *nodes;
     uint32_t node_count;
+    LC_ARRAY(lc_edge) edges;   /* of the metric and the threads that pass */
     lc_cost *context_costs;    /* by context */
     lc_causes *context_causes; /* likewise */
     uint32_t rank_count;       /* 0 unless the profile has two or more; then the next two are set */

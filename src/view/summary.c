@@ -50,6 +50,9 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     if (phrase) return memory_headline(summary, selection, phrase);
     if (selection->counts_waits) return wall_headline(summary, selection);
     double duration = (double)selection->profile->info.duration;
+    /* What another tool counted or timed came in no samples. */
+    if (selection->profile->info.origin && !is_cpu_time(selection))
+        return lc_arena_format(&summary->arena, "%s of %s", cost.text, selection->metric);
     return lc_arena_format(
         &summary->arena, "%s of %s%s%s, %s sample%s", cost.text, is_cpu_time(selection) ? "CPU" : selection->metric,
         duration > 0 ? " in " : "", duration > 0 ? lc_value_figure(duration, "ns").text : "",
@@ -111,8 +114,27 @@ static void check_recording(lc_summary *summary, const lc_profile *profile) {
                    lc_share_figure(quality.uncovered_cpu, cpu_time).text, lc_value_figure(cpu_time, "ns").text);
 }
 
+/* That a file has no lines says nothing of how its program was built. */
+static void check_foreign_lines(lc_summary *summary, const lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    if (!selection->nothing_mine) return;
+    bool any_line = false;
+    for (size_t id = 1; id < profile->frames.count; id++) any_line |= profile->frames.items[id].line != 0;
+    if (any_line)
+        ADD_CAVEAT(summary, "No line of yours was found, so all frames are shown. To name your code, use --mine PATH.");
+    else
+        ADD_CAVEAT(summary, "This file has no source lines, so all functions are shown.%s",
+                   strcmp(lc_profile_text(profile, profile->info.origin), "perf script") == 0
+                       ? " For lines, open perf.data itself."
+                       : "");
+}
+
 static void check_lines(lc_summary *summary, const lc_selection *selection) {
     if (!selection->cost.samples) return;
+    if (selection->profile->info.origin) {
+        check_foreign_lines(summary, selection);
+        return;
+    }
     lc_blind_spot spot = lc_find_blind_spot(selection);
     const char *binary = lc_base_name(lc_profile_text(selection->profile, spot.binary));
     bool notable = spot.binary && spot.cost > NOTABLE_GAP * selection->cost.value;

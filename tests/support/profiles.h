@@ -64,6 +64,10 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
     lc_profile_add_finding(profile, (lc_finding){LC_LAST(profile->notes), metric + 7, kind_of_finding, 1});
     lc_profile_add_source(profile, (lc_source){random_string(seed, profile), metric & 1, text, metric % 3});
 
+    lc_edge edge = {random_below(seed, profile->frames.count), (lc_frame_id)profile->frames.count - 1,
+                    (lc_context_id)profile->contexts.count - 1, metric, (int64_t)*seed};
+    LC_PUSH(profile->edges, edge);
+
     lc_samples_clear(batch);
     uint32_t kind = random_below(seed, 4);
     for (size_t n = random_below(seed, 4 * size), i = 0; i < n; i++) {
@@ -78,7 +82,7 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
     lc_samples_add_all(&profile->samples, batch);
 
     lc_info *info = &profile->info;
-    lc_string *texts[] = {&info->command, &info->directory, &info->host, &info->engine};
+    lc_string *texts[] = {&info->command, &info->directory, &info->host, &info->engine, &info->origin};
     lc_string changed = random_string(seed, profile);
     *texts[random_below(seed, LC_COUNT_OF(texts))] = changed;
     info->started_at = (int64_t)random_width(seed);
@@ -125,6 +129,7 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     ASSERT_SAME_ROWS(a->notes, b->notes);
     ASSERT_SAME_ROWS(a->library_roots, b->library_roots);
     ASSERT_SAME_ROWS(a->findings, b->findings);
+    ASSERT_SAME_ROWS(a->edges, b->edges);
     assert_int_equal(a->sources.count, b->sources.count);
     for (size_t i = 0; i < a->sources.count; i++) {
         lc_source x = a->sources.items[i], y = b->sources.items[i];
@@ -136,7 +141,7 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     lc_info x = a->info, y = b->info;
     assert_true(x.command == y.command && x.directory == y.directory && x.host == y.host && x.engine == y.engine);
     assert_true(x.started_at == y.started_at && x.duration == y.duration && x.cpu_time == y.cpu_time);
-    assert_true(x.asked_rate == y.asked_rate && x.lost == y.lost && x.complete == y.complete);
+    assert_true(x.asked_rate == y.asked_rate && x.lost == y.lost && x.complete == y.complete && x.origin == y.origin);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `member` is a suffix, not an expression. */
@@ -171,10 +176,13 @@ static inline void assert_valid_profile(const lc_profile *p) {
     ASSERT_ALL_BELOW(p->findings, .file, strings);
     ASSERT_ALL_BELOW(p->findings, .kind, strings);
     ASSERT_ALL_BELOW(p->findings, .message, strings);
+    ASSERT_ALL_BELOW(p->edges, .caller, p->frames.count);
+    ASSERT_ALL_BELOW(p->edges, .callee, p->frames.count);
+    ASSERT_ALL_BELOW(p->edges, .context, p->contexts.count);
     ASSERT_ALL_BELOW(p->notes, , strings);
     ASSERT_ALL_BELOW(p->library_roots, , strings);
     assert_true(p->info.command < strings && p->info.directory < strings);
-    assert_true(p->info.host < strings && p->info.engine < strings);
+    assert_true(p->info.host < strings && p->info.engine < strings && p->info.origin < strings);
     assert_true(p->samples.metric_limit <= p->metrics.count && p->metrics.count <= LC_MAX_METRICS);
     for (size_t row = 0; row < p->samples.count; row++)
         assert_true(p->samples.stacks[row] < p->stacks.count && p->samples.contexts[row] < p->contexts.count);

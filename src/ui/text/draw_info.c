@@ -13,6 +13,7 @@ static void put_name(lc_terminal *terminal, const char *name) {
 
 static void draw_origin(lc_terminal *terminal, const lc_profile *profile) {
     const lc_info *info = &profile->info;
+    if (info->origin) FACT(terminal, "format", "%s", lc_profile_text(profile, info->origin));
     if (info->command) FACT(terminal, "command", "%s", lc_profile_text(profile, info->command));
     if (info->directory) FACT(terminal, "folder", "%s", lc_profile_text(profile, info->directory));
     if (info->host) FACT(terminal, "host", "%s", lc_profile_text(profile, info->host));

@@ -1,0 +1,157 @@
+#include "format/folded_reader.h"
+
+#include "base/map.h"
+#include "format/text.h"
+
+typedef struct {
+    size_t end; /* of its name, in the line */
+    lc_stack_id stack;
+} step;
+
+typedef struct {
+    lc_profile *profile;
+    LC_ARRAY(lc_frame_id) frames; /* by the string that names them */
+    /* Most stacks have one child at most, and so need no hashing. */
+    LC_ARRAY(lc_stack_id) first_children;
+    lc_map other_children;
+    /* Files are often sorted, and a line then starts as the one before it did. */
+    lc_text previous;
+    LC_ARRAY(step) steps;
+} folded_reader;
+
+/* Julia's closures have names that start with `#`. */
+static bool is_comment(lc_text line) {
+    if (lc_take_prefix(&line, "// ")) return true;
+    return lc_take_prefix(&line, "#") && (!memchr(line.text, ';', line.length) || lc_is_space(*line.text));
+}
+
+static bool split_line(lc_text line, lc_text *stack, double *value) {
+    size_t start = line.length;
+    while (start && !lc_is_space(line.text[start - 1])) start--;
+    *stack = lc_trim((lc_text){line.text, start});
+    return start && lc_parse_real(lc_text_from(line, start), value);
+}
+
+bool lc_folded_recognises(const void *bytes, size_t length) {
+    if (memchr(bytes, '\0', LC_MIN(length, LC_TEXT_TO_RECOGNISE))) return false;
+    lc_line_reader lines = lc_lines_in(bytes, length);
+    size_t stacks = 0, others = 0;
+    bool any_deep = false;
+    for (lc_text line, stack; length - lines.rest.length < LC_TEXT_TO_RECOGNISE && lc_next_line(&lines, &line);) {
+        double value;
+        if (is_comment(line)) continue;
+        bool is_stack = split_line(line, &stack, &value);
+        stacks += is_stack;
+        others += !is_stack;
+        any_deep |= is_stack && memchr(stack.text, ';', stack.length);
+    }
+    /* Logs and tables also have lines that end in a number. */
+    return stacks && others <= (any_deep ? 2 * stacks : stacks / 4);
+}
+
+static bool is_source_file(lc_text text) {
+    static const char *const suffixes[] = {".c",  ".h",  ".cc", ".cpp", ".hpp", ".f90", ".go",  ".java", ".jl",
+                                           ".js", ".ts", ".py", ".rb",  ".rs",  ".php", ".lua", ".mjs"};
+    for (size_t i = 0; i < LC_COUNT_OF(suffixes); i++)
+        if (lc_drop_suffix(&text, suffixes[i])) return true;
+    return false;
+}
+
+/* The file in a name that has lost its line number. */
+static lc_text file_in(lc_text name, bool bracketed) {
+    const char *open = bracketed ? memrchr(name.text, '(', name.length) : NULL;
+    if (open) return lc_text_after(name, open);
+    static const char *const links[] = {" - ", " at ", " @ "};
+    for (size_t i = 0; i < LC_COUNT_OF(links); i++) {
+        const char *link = lc_text_find(name, links[i]);
+        if (link) return lc_text_after(name, link + strlen(links[i]) - 1);
+    }
+    size_t start = name.length;
+    while (start && name.text[start - 1] != ' ' && name.text[start - 1] != '@') start--;
+    if (is_source_file(name)) return lc_text_from(name, start);
+    /* Austin writes file:function:line. */
+    const char *colon = memrchr(name.text, ':', name.length);
+    return colon && is_source_file(lc_text_before(name, colon)) ? lc_text_before(name, colon) : lc_text_of("");
+}
+
+static lc_import_place place_named(lc_text name) {
+    lc_import_place place = {.name = name};
+    /* The marks of flamegraph.pl: inlined, compiled just in time, and kernel. */
+    if (lc_drop_suffix(&name, "_[i]")) place.flags = LC_FRAME_INLINED;
+    (void)(lc_drop_suffix(&name, "_[j]") || lc_drop_suffix(&name, "_[k]"));
+    bool bracketed = lc_drop_suffix(&name, ")");
+    uint32_t line;
+    if (!lc_drop_line_number(&name, &line)) return place;
+    (void)lc_drop_line_number(&name, &line); /* the first was a column */
+    place.file = file_in(name, bracketed);
+    place.line = place.file.length ? line : 0;
+    return place;
+}
+
+static lc_frame_id frame_named(folded_reader *reader, lc_text name) {
+    lc_string id = lc_intern_bytes(&reader->profile->strings, name.text, name.length);
+    if (id >= reader->frames.count) LC_EXTEND(reader->frames, (size_t)id + 1);
+    if (!reader->frames.items[id]) reader->frames.items[id] = lc_import_frame(reader->profile, place_named(name));
+    return reader->frames.items[id];
+}
+
+static lc_stack_id child_of(folded_reader *reader, lc_stack_id parent, lc_frame_id frame) {
+    lc_profile *profile = reader->profile;
+    lc_stack_id *child = &reader->first_children.items[parent];
+    if (*child && profile->stacks.items[*child].frame != frame)
+        child = lc_map_at(&reader->other_children, lc_pair(parent, frame));
+    if (*child) return *child;
+    lc_stack_id id = *child = (lc_stack_id)profile->stacks.count;
+    LC_PUSH(profile->stacks, (lc_stack){parent, frame});
+    LC_PUSH(reader->first_children, 0);
+    return id;
+}
+
+static size_t shared_length(lc_text a, lc_text b) {
+    size_t limit = LC_MIN(a.length, b.length), length = 0;
+    while (length + sizeof(uint64_t) <= limit && memcmp(a.text + length, b.text + length, sizeof(uint64_t)) == 0)
+        length += sizeof(uint64_t);
+    while (length < limit && a.text[length] == b.text[length]) length++;
+    return length;
+}
+
+/* False if it is too deep. */
+static bool find_stack(folded_reader *reader, lc_text text, lc_stack_id *stack) {
+    size_t shared = shared_length(text, reader->previous);
+    reader->previous = text;
+    while (reader->steps.count && LC_LAST(reader->steps).end >= shared) reader->steps.count--;
+    *stack = reader->steps.count ? LC_LAST(reader->steps).stack : 0;
+    for (size_t at = reader->steps.count ? LC_LAST(reader->steps).end + 1 : 0; at < text.length;) {
+        if (reader->steps.count == LC_DEEPEST_IMPORT) return false;
+        const char *separator = memchr(text.text + at, ';', text.length - at);
+        size_t end = separator ? (size_t)(separator - text.text) : text.length;
+        *stack = child_of(reader, *stack, frame_named(reader, (lc_text){text.text + at, end - at}));
+        LC_PUSH(reader->steps, (step){end, *stack});
+        at = end + 1;
+    }
+    return true;
+}
+
+bool lc_read_folded(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
+    lc_weight weight;
+    bool good = lc_import_metric(profile, "samples", "samples", &weight.metric, error);
+    folded_reader reader = {.profile = profile};
+    LC_EXTEND(reader.first_children, profile->stacks.count);
+    lc_line_reader lines = lc_lines_in(bytes, length);
+    for (lc_text line, stack; good && lc_next_line(&lines, &line);) {
+        if (is_comment(line)) continue;
+        if (!split_line(line, &stack, &weight.value)) {
+            lc_skip_line(&lines);
+            continue;
+        }
+        lc_sample sample = {.count = (uint32_t)LC_MIN(LC_MAX(weight.value, 1), UINT32_MAX)};
+        good = find_stack(&reader, stack, &sample.stack) || lc_too_deep(&lines, error);
+        if (weight.value != 0) lc_samples_add(&profile->samples, sample, &weight, 1);
+    }
+    lc_report_skipped_lines(profile, &lines, "folded", "a stack and a count");
+    LC_ARRAY_FREE(reader.frames);
+    LC_ARRAY_FREE(reader.first_children);
+    LC_ARRAY_FREE(reader.steps);
+    lc_map_free(&reader.other_children);
+    return good;
+}

@@ -1,0 +1,192 @@
+#include "query/edges.h"
+
+#include "base/map.h"
+#include "query/group.h"
+
+typedef struct {
+    uint32_t next_edge;     /* that the search has yet to follow, plus 1 */
+    uint32_t order, lowest; /* of Tarjan's search */
+    uint32_t cycle;         /* the vertex that stands for its strongly connected component */
+    double total, cycle_total;
+} vertex;
+
+/* A vertex is a group of frames. Vertex 0 is unused. */
+typedef struct {
+    const lc_selection *selection;
+    uint32_t *of_frame;
+    vertex *vertices;
+    uint32_t count;
+} graph;
+
+static graph graph_by(const lc_selection *selection, lc_grouping by) {
+    const lc_profile *profile = selection->profile;
+    graph calls = {selection, lc_alloc(profile->frames.count, sizeof *calls.of_frame), .count = 1};
+    lc_map numbers = {0};
+    for (lc_frame_id id = 0; id < profile->frames.count; id++) {
+        uint32_t *number = lc_map_at(&numbers, lc_frame_key(profile, id, by));
+        if (!*number) *number = calls.count++;
+        calls.of_frame[id] = *number;
+    }
+    lc_map_free(&numbers);
+    calls.vertices = lc_alloc(calls.count, sizeof *calls.vertices);
+    return calls;
+}
+
+static void free_graph(graph *calls) {
+    free(calls->of_frame);
+    free(calls->vertices);
+}
+
+static vertex *vertex_of(const graph *calls, lc_frame_id frame) {
+    return &calls->vertices[calls->of_frame[frame]];
+}
+
+typedef struct {
+    uint32_t *next_edges; /* by edge: the next with the same caller, plus 1 */
+    LC_ARRAY(uint32_t) path, waiting;
+    uint32_t visits;
+} search;
+
+static void enter(const graph *calls, search *walk, uint32_t id) {
+    calls->vertices[id].order = calls->vertices[id].lowest = ++walk->visits;
+    LC_PUSH(walk->path, id);
+    LC_PUSH(walk->waiting, id);
+}
+
+static void advance(const graph *calls, search *walk) {
+    uint32_t id = LC_LAST(walk->path);
+    vertex *here = &calls->vertices[id];
+    if (!here->next_edge) {
+        walk->path.count--;
+        while (here->lowest == here->order && !here->cycle)
+            calls->vertices[walk->waiting.items[--walk->waiting.count]].cycle = id;
+        return;
+    }
+    uint32_t target = calls->of_frame[calls->selection->edges.items[here->next_edge - 1].callee];
+    const vertex *there = &calls->vertices[target];
+    if (!there->order) {
+        enter(calls, walk, target);
+        return;
+    }
+    if (!there->cycle) here->lowest = LC_MIN(here->lowest, there->lowest);
+    here->next_edge = walk->next_edges[here->next_edge - 1];
+}
+
+static void find_cycles(const graph *calls) {
+    const lc_selection *selection = calls->selection;
+    search walk = {.next_edges = lc_alloc(selection->edges.count, sizeof *walk.next_edges)};
+    for (uint32_t i = 0; i < selection->edges.count; i++) {
+        vertex *caller = vertex_of(calls, selection->edges.items[i].caller);
+        walk.next_edges[i] = caller->next_edge;
+        caller->next_edge = i + 1;
+    }
+    for (uint32_t id = 1; id < calls->count; id++) {
+        if (!calls->vertices[id].order) enter(calls, &walk, id);
+        while (walk.path.count) advance(calls, &walk);
+    }
+    free(walk.next_edges);
+    LC_ARRAY_FREE(walk.path);
+    LC_ARRAY_FREE(walk.waiting);
+}
+
+static graph totals_by(const lc_selection *selection, lc_grouping by) {
+    graph calls = graph_by(selection, by);
+    find_cycles(&calls);
+    for (uint32_t index = 1; index < selection->node_count; index++) {
+        const lc_node *node = &selection->nodes[index];
+        vertex *owner = vertex_of(&calls, node->frame);
+        owner->total += node->self.value;
+        calls.vertices[owner->cycle].cycle_total += node->self.value;
+    }
+    for (size_t i = 0; i < selection->edges.count; i++) {
+        const lc_edge *edge = &selection->edges.items[i];
+        vertex *caller = vertex_of(&calls, edge->caller), *callee = vertex_of(&calls, edge->callee);
+        if (caller != callee) caller->total += (double)edge->cost;
+        if (caller->cycle != callee->cycle) calls.vertices[caller->cycle].cycle_total += (double)edge->cost;
+    }
+    for (vertex *each = calls.vertices + 1; each < calls.vertices + calls.count; each++)
+        each->total = LC_MIN(each->total, calls.vertices[each->cycle].cycle_total);
+    return calls;
+}
+
+/* An edge leads to a function and not to its lines, so it is the function that bounds a line that recurses. */
+static graph totals_by_line(const lc_selection *selection) {
+    size_t count = selection->profile->frames.count;
+    graph functions = totals_by(selection, LC_BY_FUNCTION), lines = graph_by(selection, LC_BY_LINE);
+    double *costs = lc_alloc(count, sizeof *costs);
+    for (uint32_t index = 1; index < selection->node_count; index++)
+        costs[selection->nodes[index].frame] += selection->nodes[index].self.value;
+    for (size_t i = 0; i < selection->edges.count; i++)
+        costs[selection->edges.items[i].caller] += (double)selection->edges.items[i].cost;
+    for (lc_frame_id id = 1; id < count; id++)
+        if (costs[id] != 0) vertex_of(&lines, id)->total += LC_MIN(costs[id], vertex_of(&functions, id)->total);
+    free(costs);
+    free_graph(&functions);
+    return lines;
+}
+
+/* Some writers count a recursive call again in every edge above it. No row costs more than everything. */
+static double at_most_all(const lc_selection *selection, double cost) {
+    return selection->cost.value > 0 ? LC_MIN(cost, selection->cost.value) : cost;
+}
+
+lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by) {
+    graph calls = by == LC_BY_LINE ? totals_by_line(selection) : totals_by(selection, by);
+    lc_edge_totals totals = {0};
+    for (lc_frame_id id = 1; id < selection->profile->frames.count; id++) {
+        vertex *group = vertex_of(&calls, id);
+        if (selection->marks[id].role != LC_ROLE_SHOWN || group->total == 0) continue;
+        LC_PUSH(totals, (lc_edge_total){id, at_most_all(selection, group->total)});
+        group->total = 0;
+    }
+    free_graph(&calls);
+    return totals;
+}
+
+static void charge(lc_neighbours *list, lc_map *rows, uint64_t key, lc_frame_id frame, double cost) {
+    uint32_t *row = lc_map_at(rows, key);
+    if (!*row) {
+        LC_PUSH(*list, (lc_neighbour){.frame = frame});
+        *row = (uint32_t)list->count;
+    }
+    lc_cost_add(&list->items[*row - 1].cost, (lc_cost){cost, 1});
+}
+
+static void add_rest(lc_neighbours *list, double cost) {
+    if (cost > 0) LC_PUSH(*list, (lc_neighbour){.cost = {cost, 1}});
+}
+
+static void limit(const lc_selection *selection, lc_neighbours *list) {
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].cost.value = at_most_all(selection, list->items[i].cost.value);
+}
+
+lc_neighbourhood lc_neighbours_by_edges(const lc_selection *selection, const bool *matches) {
+    const lc_profile *profile = selection->profile;
+    lc_neighbourhood found = {0};
+    lc_map caller_rows = {0}, callee_rows = {0};
+    double inwards = 0, outwards = 0;
+    for (uint32_t index = 1; index < selection->node_count; index++)
+        if (matches[selection->nodes[index].frame]) lc_cost_add(&found.total, selection->nodes[index].self);
+    for (size_t i = 0; i < selection->edges.count; i++) {
+        lc_edge edge = selection->edges.items[i];
+        if (matches[edge.caller] == matches[edge.callee]) continue;
+        double cost = (double)edge.cost;
+        if (matches[edge.caller]) {
+            charge(&found.callees, &callee_rows, lc_frame_key(profile, edge.callee, LC_BY_FUNCTION), edge.callee, cost);
+            outwards += cost;
+        } else {
+            charge(&found.callers, &caller_rows, lc_frame_key(profile, edge.caller, LC_BY_LINE), edge.caller, cost);
+            inwards += cost;
+        }
+    }
+    add_rest(&found.callees, found.total.value);
+    found.total =
+        (lc_cost){at_most_all(selection, found.total.value + outwards), found.total.samples + found.callees.count};
+    add_rest(&found.callers, found.total.value - inwards);
+    limit(selection, &found.callers);
+    limit(selection, &found.callees);
+    lc_map_free(&caller_rows);
+    lc_map_free(&callee_rows);
+    return found;
+}
