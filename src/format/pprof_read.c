@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "format/importer.h"
+#include "format/path_index.h"
 #include "format/time_units.h"
 
 enum { SAMPLES_FIELD = 2, LAST_FIELD = 15 };
@@ -21,10 +22,11 @@ typedef struct {
     size_t start, body, end;
 } record;
 
-/* A location's frames are a run of the reader's, from the outermost. */
+/* Its outermost frame, and a run of the reader's for those inlined there. It is small, because samples look up
+   locations in no order. */
 typedef struct {
-    uint64_t id;
-    uint32_t first, count;
+    lc_frame_id frame;
+    uint32_t inlined; /* where the run starts, or 0; the frame 0 ends it */
 } location;
 
 typedef struct {
@@ -37,12 +39,14 @@ typedef struct {
     bool lacks_string;
     lc_map function_rows, mapping_rows, location_rows; /* from an id to one more than its row */
     location *locations;
-    LC_ARRAY(lc_frame_id) frames;
+    uint32_t in_order; /* the first so many locations have the ids 1, 2, 3 and on, and are not in the map */
+    LC_ARRAY(lc_frame_id) inlined;
     lc_metric_id metrics[LC_MAX_METRICS]; /* by kind */
     size_t counting_kind;                 /* one more than the kind that counts samples, or 0 */
     LC_ARRAY(uint8_t) label_meanings;     /* by string */
     lc_strings processes, threads;        /* keys, numbered as the profile's rows are */
-    LC_ARRAY(lc_stack_id) path;           /* of the last sample, from the root */
+    LC_ARRAY(lc_frame_id) path;           /* of one sample, from the root */
+    lc_path_index stacks;
 } reader;
 
 static bool read_number(const uint8_t *bytes, size_t length, size_t *at, uint64_t *number) {
@@ -194,7 +198,7 @@ static uint32_t line_number(int64_t line) {
 }
 
 /* Code with no name is called `binary+offset`, as in a recording. */
-static void add_frame(reader *in, lc_import_place place, const Pprof__Mapping *mapping, uint64_t address) {
+static lc_frame_id add_frame(reader *in, lc_import_place place, const Pprof__Mapping *mapping, uint64_t address) {
     char *name = NULL;
     if (!place.name.length) {
         name = place.binary.length ? lc_format("%s+0x%" PRIx64, lc_base_name(word_at(in, mapping->file)),
@@ -202,8 +206,9 @@ static void add_frame(reader *in, lc_import_place place, const Pprof__Mapping *m
                                    : lc_format("0x%" PRIx64, address);
         place.name = lc_text_of(name);
     }
-    LC_PUSH(in->frames, lc_import_frame(in->profile, place));
+    lc_frame_id frame = lc_import_frame(in->profile, place);
     free(name);
+    return frame;
 }
 
 static bool read_location(reader *in, const Pprof__Location *source, location *result) {
@@ -212,8 +217,8 @@ static bool read_location(reader *in, const Pprof__Location *source, location *r
     uint32_t row = lc_map_get(&in->mapping_rows, source->mapping);
     const Pprof__Mapping *mapping = row ? in->tables->mappings[row - 1] : &no_mapping;
     lc_import_place place = {.binary = text_at(in, mapping->file)};
-    *result = (location){source->id, (uint32_t)in->frames.count, (uint32_t)LC_MAX(source->n_lines, (size_t)1)};
-    if (!source->n_lines) add_frame(in, place, mapping, source->address);
+    if (source->n_lines > 1) result->inlined = (uint32_t)in->inlined.count;
+    if (!source->n_lines) result->frame = add_frame(in, place, mapping, source->address);
     for (size_t i = source->n_lines; i-- > 0; place.flags = LC_FRAME_INLINED) {
         const Pprof__Line *line = source->lines[i];
         row = lc_map_get(&in->function_rows, line->function);
@@ -225,8 +230,13 @@ static bool read_location(reader *in, const Pprof__Location *source, location *r
         place.file = text_at(in, function->file);
         place.line = line_number(line->line);
         place.function_line = line_number(function->line);
-        add_frame(in, place, mapping, source->address);
+        lc_frame_id frame = add_frame(in, place, mapping, source->address);
+        if (place.flags)
+            LC_PUSH(in->inlined, frame);
+        else
+            result->frame = frame;
     }
+    if (result->inlined) LC_PUSH(in->inlined, 0);
     return has_its_strings(in, "location", source->id);
 }
 
@@ -235,42 +245,39 @@ static bool read_locations(reader *in) {
     for (uint32_t i = 0; i < tables->n_functions; i++) *lc_map_at(&in->function_rows, tables->functions[i]->id) = i + 1;
     for (uint32_t i = 0; i < tables->n_mappings; i++) *lc_map_at(&in->mapping_rows, tables->mappings[i]->id) = i + 1;
     in->locations = lc_alloc(tables->n_locations, sizeof *in->locations);
+    LC_PUSH(in->inlined, 0);
     for (uint32_t i = 0; i < tables->n_locations; i++) {
-        /* Most files number their locations in order, and need no map. */
-        if (tables->locations[i]->id != i + 1) *lc_map_at(&in->location_rows, tables->locations[i]->id) = i + 1;
+        if (in->in_order == i && tables->locations[i]->id == i + 1)
+            in->in_order++;
+        else
+            *lc_map_at(&in->location_rows, tables->locations[i]->id) = i + 1;
         if (!read_location(in, tables->locations[i], &in->locations[i])) return false;
     }
     return true;
 }
 
 static const location *find_location(const reader *in, uint64_t id) {
-    if (id - 1 < in->tables->n_locations && in->locations[id - 1].id == id) return &in->locations[id - 1];
+    if (id - 1 < in->in_order) return &in->locations[id - 1];
     uint32_t row = lc_map_get(&in->location_rows, id);
     return row ? &in->locations[row - 1] : NULL;
 }
 
 static bool read_stack(reader *in, const Pprof__Sample *sample, size_t at, lc_stack_id *stack) {
-    size_t depth = 0;
+    in->path.count = 0;
+    for (size_t i = 0; i < sample->n_locations; i++)
+        if (sample->locations[i] - 1 < in->in_order) __builtin_prefetch(&in->locations[sample->locations[i] - 1]);
     for (size_t i = sample->n_locations; i-- > 0;) {
         const location *place = find_location(in, sample->locations[i]);
         if (!place)
-            return lc_fail(in->error,
-                           "the sample at byte %zu names location %" PRIu64
-                           ", which is not in the file. It may be cut off",
-                           at, sample->locations[i]);
-        if (depth + place->count > DEEPEST_STACK || in->profile->stacks.count > MOST_STACKS)
+            return lc_fail(in->error, "the sample at byte %zu names location %" PRIu64 ", which is not in the file", at,
+                           sample->locations[i]);
+        if (in->path.count >= DEEPEST_STACK || in->profile->stacks.count > MOST_STACKS)
             return lc_fail(in->error, "the sample at byte %zu passes the limit of %d frames in a stack, or %d in all",
                            at, DEEPEST_STACK, MOST_STACKS);
-        for (uint32_t line = 0; line < place->count; line++, depth++) {
-            lc_frame_id frame = in->frames.items[place->first + line];
-            /* What a sample shares with the one before it needs no search. */
-            if (depth >= in->path.count || in->profile->stacks.items[in->path.items[depth]].frame != frame) {
-                in->path.count = depth;
-                LC_PUSH(in->path, lc_profile_add_stack(in->profile, *stack, frame));
-            }
-            *stack = in->path.items[depth];
-        }
+        LC_PUSH(in->path, place->frame);
+        for (const lc_frame_id *frame = &in->inlined.items[place->inlined]; *frame; frame++) LC_PUSH(in->path, *frame);
     }
+    *stack = lc_path_index_add(&in->stacks, in->profile, in->path.items, in->path.count);
     return true;
 }
 
@@ -373,8 +380,9 @@ bool lc_read_pprof(lc_profile *profile, const void *bytes, size_t length, lc_err
     lc_map_free(&in.location_rows);
     lc_strings_free(&in.processes);
     lc_strings_free(&in.threads);
-    LC_ARRAY_FREE(in.frames);
+    LC_ARRAY_FREE(in.inlined);
     LC_ARRAY_FREE(in.label_meanings);
     LC_ARRAY_FREE(in.path);
+    lc_path_index_free(&in.stacks);
     return read;
 }
