@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,6 +35,8 @@ int lc_command_export(const lc_arguments *arguments) {
         lc_say("pprof is not text, and would garble the terminal. Name a file, as in -o profile.pb.gz");
         return LC_EXIT_USAGE;
     }
+    /* A limit on file size is then an error, and leaves no half-written file. */
+    (void)signal(SIGXFSZ, SIG_IGN);
     lc_arguments asked = *arguments;
     asked.query.keeps_rows = format->write != lc_write_folded && format->write != lc_write_svg;
     asked.needs_times = format->write == lc_write_speedscope || format->write == lc_write_trace;

@@ -77,8 +77,12 @@ static const char *cause_name(const picture *it, lc_cause cause) {
     return (it->selection->counts_waits ? lc_words_on_waits(cause) : lc_words_for(cause))->name;
 }
 
+/* A bare majority would paint every outer frame in one cause's colour. */
 static int colour_of(const picture *it, const lc_flame_box *box) {
-    return box->cause || it->selection->marks[it->tree.items[box->branch].frame].mine ? (int)box->cause : LIBRARY;
+    const lc_branch *branch = &it->tree.items[box->branch];
+    if (box->cause && lc_branch_causes(&it->tree, box->branch).of[box->cause] >= 0.9 * branch->total.value)
+        return (int)box->cause;
+    return it->selection->marks[branch->frame].mine ? LC_CAUSE_NONE : LIBRARY;
 }
 
 static void put_tooltip(const picture *it, const lc_flame_box *box, const lc_label *label, const char *share) {
@@ -151,7 +155,7 @@ static void put_words(FILE *stream, const char *style, int y, const char *text, 
     (void)fputs("</text>\n", stream);
 }
 
-void lc_write_svg(FILE *stream, const lc_selection *selection) {
+static void put_picture(FILE *stream, const lc_selection *selection) {
     picture it = {stream, selection, lc_call_tree(selection, LC_TREE_TOP_DOWN), lc_labeller_for(selection)};
     lc_flame boxes = lc_lay_out_flame(selection, &it.tree, 0, GRAPH);
     lc_summary summary = lc_summarise(selection);
@@ -178,4 +182,18 @@ void lc_write_svg(FILE *stream, const lc_selection *selection) {
     LC_ARRAY_FREE(boxes);
     lc_labeller_free(&it.labeller);
     lc_tree_free(&it.tree);
+}
+
+/* An export has every frame, and a view would leave out most of the libraries'. */
+void lc_write_svg(FILE *stream, const lc_selection *selection) {
+    lc_selection whole = *selection;
+    whole.shows_libraries = true;
+    whole.only_mine = false;
+    whole.marks = lc_alloc(selection->profile->frames.count, sizeof *whole.marks);
+    for (size_t id = 0; id < selection->profile->frames.count; id++) {
+        whole.marks[id] = selection->marks[id];
+        if (whole.marks[id].role == LC_ROLE_CALLED) whole.marks[id].role = LC_ROLE_SHOWN;
+    }
+    put_picture(stream, &whole);
+    free(whole.marks);
 }
