@@ -11,6 +11,7 @@ import latency
 import merge
 import overhead
 import package
+import pprof
 import roots
 import size
 import tui
@@ -27,6 +28,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,
     "package": package.julia_package,
+    "pprof": pprof.against_go,
     "tui": tui.answers,
 }
 
