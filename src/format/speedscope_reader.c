@@ -198,6 +198,7 @@ static bool add_track(reader *in, size_t index, conversion *to, lc_error *error)
     lc_metric_id metric;
     const char *name = from->metric ? lc_profile_text(profile, from->metric) : from->unit->metric;
     if (!lc_import_metric(profile, name, from->unit->unit, &metric, error)) return false;
+    if (from->evented && !from->metric) profile->metrics.items[metric].flags |= LC_METRIC_EXACT;
     double tick = from->unit->nanoseconds;
     if (!to->nanoseconds[metric]) to->nanoseconds[metric] = tick;
     double scale = tick ? tick / to->nanoseconds[metric] : 1;

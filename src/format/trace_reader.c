@@ -244,6 +244,7 @@ static void add_events(reader *in, track *from, lc_context_id context) {
     bool own = in->metric && in->unit;
     lc_profile_add_metric(in->profile, own ? word(in, in->metric).text : "time", own ? word(in, in->unit).text : "us",
                           &metric);
+    if (!own) in->profile->metrics.items[metric].flags |= LC_METRIC_EXACT;
     lc_sample_intervals(in->profile, &intervals, context, metric);
     LC_ARRAY_FREE(intervals);
 }

@@ -6,6 +6,8 @@
 
 #include "view/order.h"
 
+enum { ENOUGH_SAMPLES = 100 };
+
 static const char *const run_names[LC_RUN_COUNT] = {"Old", "New"};
 
 static lc_diff_row row_for(lc_diff_view *view, const lc_diff_group *group) {
@@ -113,6 +115,20 @@ static void add_caveats(lc_summary *summary, const lc_diff *diff) {
     for (int run = 0; run < LC_RUN_COUNT; run++) lc_summary_free(&runs[run]);
 }
 
+/* A foreign file may have added its samples up without saying how many they were. */
+static void check_evidence(lc_summary *summary, const lc_diff *diff) {
+    if (diff->runs[LC_NEW].costs.measure != LC_MEASURE_OTHER) return;
+    double fewest = INFINITY;
+    for (int run = 0; run < LC_RUN_COUNT; run++)
+        if (diff->total.variance[run] > 0)
+            fewest = fmin(fewest, diff->total.cost[run] * diff->total.cost[run] / diff->total.variance[run]);
+    if (fewest < ENOUGH_SAMPLES)
+        LC_PUSH(summary->caveats,
+                lc_arena_format(&summary->arena,
+                                "A run counts as only %.0f equal samples, so even a large change may be called noise.",
+                                fewest));
+}
+
 lc_summary lc_summarise_diff(const lc_diff *diff) {
     const lc_selection *selection = &diff->runs[LC_NEW].costs;
     lc_summary summary = {.quantity = lc_quantity_of(selection->unit)};
@@ -120,6 +136,7 @@ lc_summary lc_summarise_diff(const lc_diff *diff) {
     summary.headline = lc_arena_format(&summary.arena, "Total %s, %s", selection->metric, change);
     free(change);
     add_caveats(&summary, diff);
+    check_evidence(&summary, diff);
     const lc_info *old = &diff->join->runs[LC_OLD].info, *new = &diff->join->runs[LC_NEW].info;
     if (old->host && new->host && old->host != new->host &&lc_is_time_unit(selection->unit))
         LC_PUSH(summary.caveats,

@@ -60,6 +60,19 @@ class Folded(Case):
         self.assertIn("the total grew", self.diff(OLD + "a 500\nb 500\n", "--fail-above", 10, status=3))
         self.assertIn("nothing to judge", self.diff(NEW, "--fail-above", 1, "--under", "slowr", status=1))
 
+    def test_timed_events_have_no_sampling_noise(self) -> None:
+        trace = '[{"ph": "X", "name": "load", "pid": 1, "tid": 1, "ts": 0, "dur": %d}]'
+        (self.folder / "old").write_text(trace % 100)
+        self.assertIn("load grew from 100 us to 103 us", self.diff(trace % 103, "--fail-above", 2, status=3))
+
+    def test_callgrind_is_exact_and_its_totals_include_calls(self) -> None:
+        text = "events: Ir\nfl=a.c\nfn=main\n1 5\ncfn=f\ncalls=1 9\n2 {0}\nfn=f\n9 {0}\n"
+        (self.folder / "old").write_text(text.format(1000))
+        (self.folder / "new").write_text(text.format(1001))
+        rows = self.ask("diff", "old", "new", "--by", "function")["rows"]
+        self.assertEqual([(row["name"], row["significant"], row["total"]["old"], row["total"]["new"]) for row in rows],
+                         [("f", True, 1000, 1001), ("main", False, 1005, 1006)])
+
     def test_bad_usage_is_named(self) -> None:
         for value in ("-1", "nan", "inf", "5x", "%"):
             self.assertIn("takes a percentage", self.diff(NEW, "--fail-above", value, status=2))

@@ -104,7 +104,6 @@ static int failures(recorder *record, const char *name, program before, program 
         lc_profile_free(old);
         lc_profile_free(new);
     }
-    print_message("%d of %d\n", count, TRIALS);
     return count;
 }
 

@@ -127,8 +127,12 @@ lc_diff_groups lc_diff_by(const lc_diff *diff, lc_grouping by) {
     for (size_t i = 0; i < rows.count; i++)
         with_self += rows.items[i].self.cost[LC_OLD] != 0 || rows.items[i].self.cost[LC_NEW] != 0;
     for (size_t i = 0; i < rows.count; i++) {
+        lc_change *total = &rows.items[i].total;
+        /* An edge does not say of how many samples it is made. */
+        for (int run = 0; run < LC_RUN_COUNT; run++)
+            if (diff->runs[run].costs.edges.count) total->variance[run] = total->cost[run] * step_of(&diff->total, run);
         judge(diff, &rows.items[i].self, with_self);
-        judge(diff, &rows.items[i].total, rows.count);
+        judge(diff, total, rows.count);
     }
     return rows;
 }

@@ -57,16 +57,13 @@ static lc_frame_id copy_frame(const copier *copy, lc_frame was) {
     return id;
 }
 
-static lc_stack_id *copy_stacks(const copier *copy) {
+static lc_stack_id *copy_stacks(const copier *copy, const lc_frame_id *frames) {
     const lc_profile *from = copy->from;
-    lc_frame_id *frames = lc_alloc(from->frames.count, sizeof *frames);
-    for (size_t id = 1; id < from->frames.count; id++) frames[id] = copy_frame(copy, from->frames.items[id]);
     lc_stack_id *stacks = lc_alloc(from->stacks.count, sizeof *stacks);
     for (size_t id = 1; id < from->stacks.count; id++) {
         lc_stack stack = from->stacks.items[id];
         stacks[id] = lc_profile_add_stack(copy->join->tables, stacks[stack.parent], frames[stack.frame]);
     }
-    free(frames);
     return stacks;
 }
 
@@ -142,7 +139,9 @@ static void copy_sources(const copier *copy) {
 static lc_profile copy_run(copier *copy) {
     const lc_profile *from = copy->from;
     lc_profile run = {.samples = from->samples, .info = from->info};
-    lc_stack_id *stacks = copy_stacks(copy);
+    lc_frame_id *frames = lc_alloc(from->frames.count, sizeof *frames);
+    for (size_t id = 1; id < from->frames.count; id++) frames[id] = copy_frame(copy, from->frames.items[id]);
+    lc_stack_id *stacks = copy_stacks(copy, frames);
     lc_context_id *contexts = copy_contexts(copy);
     run.samples.stacks = lc_alloc(run.samples.count + 1, sizeof *stacks);
     run.samples.contexts = lc_alloc(run.samples.count + 1, sizeof *contexts);
@@ -150,6 +149,12 @@ static lc_profile copy_run(copier *copy) {
         run.samples.stacks[row] = stacks[from->samples.stacks[row]];
         run.samples.contexts[row] = contexts[from->samples.contexts[row]];
     }
+    for (size_t i = 0; i < from->edges.count; i++) {
+        lc_edge edge = from->edges.items[i];
+        LC_PUSH(run.edges,
+                (lc_edge){frames[edge.caller], frames[edge.callee], contexts[edge.context], edge.metric, edge.cost});
+    }
+    free(frames);
     free(stacks);
     free(contexts);
     lc_map_free(&copy->seen);
@@ -165,6 +170,7 @@ static lc_profile copy_run(copier *copy) {
     adopt(copy, &run.info.directory);
     adopt(copy, &run.info.host);
     adopt(copy, &run.info.engine);
+    adopt(copy, &run.info.origin);
     return run;
 }
 
@@ -180,6 +186,7 @@ lc_join *lc_join_runs(const lc_profile *old, const lc_profile *new) {
         lc_profile whole = *join->tables;
         whole.samples = run->samples;
         whole.metrics = run->metrics;
+        whole.edges = run->edges;
         whole.notes = run->notes;
         whole.info = run->info;
         *run = whole;
@@ -195,6 +202,7 @@ void lc_join_free(lc_join *join) {
         free(run->samples.stacks);
         free(run->samples.contexts);
         LC_ARRAY_FREE(run->metrics);
+        LC_ARRAY_FREE(run->edges);
         LC_ARRAY_FREE(run->notes);
     }
     LC_ARRAY_FREE(join->formers);

@@ -16,7 +16,7 @@ typedef struct {
 } lc_former_place;
 
 typedef struct {
-    lc_profile runs[LC_RUN_COUNT];     /* only to be read: each has its own samples, metrics, notes and info */
+    lc_profile runs[LC_RUN_COUNT];     /* only to be read: each has its own samples, edges, metrics, notes and info */
     lc_profile *tables;                /* all else, which they share */
     LC_ARRAY(lc_former_place) formers; /* by frame */
 } lc_join;

@@ -6,7 +6,7 @@
 #include "ui/text/table.h"
 #include "view/why.h"
 
-enum { NAME_COLUMN = 5 };
+enum { RATIO_COLUMN = 1, NAME_COLUMN = 5 };
 
 lc_style lc_style_for_change(const lc_change *change) {
     return !change->significant ? LC_DIM : lc_growth(change) > 0 ? LC_HOT : LC_COLD;
@@ -16,7 +16,7 @@ const char *lc_noise_mark(const lc_change *change) {
     return change->significant || lc_growth(change) == 0 ? "" : "noise";
 }
 
-static void add_row(lc_table *table, const lc_diff_view *view, const lc_diff_row *row) {
+static void add_row(lc_table *table, const lc_diff_view *view, const lc_diff_row *row, bool says_why) {
     const lc_change *change = lc_shown_change(view, row);
     lc_style style = lc_style_for_change(change), plain = change->significant ? LC_PLAIN : LC_DIM;
     lc_table_add(table, style, lc_growth_figure(view->diff, change).text);
@@ -28,7 +28,7 @@ static void add_row(lc_table *table, const lc_diff_view *view, const lc_diff_row
     LC_LAST(table->cells).spills = row->label.is_rest;
     lc_table_add(table, row->label.source ? plain : LC_DIM, lc_label_detail(&row->label));
     lc_figure why = lc_why_figure(&view->diff->runs[LC_NEW].costs, &row->causes, true);
-    lc_table_add(table, LC_CAUSE, change->significant && lc_growth(change) > 0 ? why.text : NULL);
+    lc_table_add(table, LC_CAUSE, says_why && change->significant && lc_growth(change) > 0 ? why.text : NULL);
     LC_LAST(table->cells).whole = true;
     if (row->old_source) lc_table_add_remark(table, lc_arena_format(&table->arena, "was: %s", row->old_source));
 }
@@ -45,9 +45,9 @@ void lc_draw_diff(lc_terminal *terminal, const lc_diff_view *view) {
         {view->by == LC_BY_LINE ? "source" : "where", LC_KEEP_START, 8, false},
         {"why", LC_KEEP_START, 3, false},
     };
-    lc_table table = {.remark_column = NAME_COLUMN};
+    lc_table table = {.remark_column = lc_is_narrow(terminal) ? RATIO_COLUMN : NAME_COLUMN};
     for (size_t i = 0; i < LC_COUNT_OF(columns); i++) LC_PUSH(table.columns, columns[i]);
-    for (size_t i = 0; i < view->rows.count; i++) add_row(&table, view, &view->rows.items[i]);
+    for (size_t i = 0; i < view->rows.count; i++) add_row(&table, view, &view->rows.items[i], !lc_is_narrow(terminal));
     lc_table_print(terminal, &table);
     if (view->left_out)
         lc_put_line(terminal, LC_DIM, "(%s more, %s beyond noise; --limit 0 shows them)",
