@@ -261,12 +261,28 @@ static void check_one_job(lc_merger *merger, const lc_profile *input, const char
                             "Some ranks ended before others began, so the merged profiles may be of different jobs.");
 }
 
+static bool has_callers(const lc_profile *profile) {
+    for (size_t id = 1; id < profile->stacks.count; id++)
+        if (profile->stacks.items[id].parent) return true;
+    return false;
+}
+
+/* Totals come from edges or from stacks, so a mixture would lose those of one kind. */
+static bool check_shape(const lc_merger *merger, const lc_profile *input, const char *name, lc_error *error) {
+    bool lacks_stacks = input->edges.count && merger->has_callers;
+    if (!lacks_stacks && !(merger->profile->edges.count && has_callers(input))) return true;
+    return lc_fail(error,
+                   "%s has %s, unlike the profiles before it, so their totals do not add up. Merge each kind apart",
+                   name, lacks_stacks ? "no stacks" : "stacks");
+}
+
 bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_error *error) {
     translation ids = {.from = input, .to = merger->profile};
     ids.strings = new_ids(&ids, lc_strings_count(&input->strings));
-    bool fits = add_metrics(merger, &ids, name, error);
+    bool fits = check_shape(merger, input, name, error) && add_metrics(merger, &ids, name, error);
     if (fits) {
         add_info(&ids, merger->inputs++ == 0);
+        merger->has_callers |= has_callers(input);
         add_stacks(&ids);
         add_contexts(&ids);
         add_samples(&ids);

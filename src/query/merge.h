@@ -14,6 +14,7 @@ typedef struct {
     lc_profile *profile; /* the merger's own */
     size_t inputs;       /* so far */
     char *metrics_from;  /* the name of the input that the metrics came from */
+    bool has_callers;    /* some stack so far has more than one frame */
     lc_map source_rows;  /* by path: a row, plus one */
     lc_map ranks;        /* by rank: the number of the first input that has it, from 1 */
     int64_t first_end;   /* ns since 1970: the earliest end of an input that has a rank, or 0 */
@@ -22,7 +23,8 @@ typedef struct {
 } lc_merger;
 
 lc_merger lc_merger_new(void);
-/* `name` is for messages. Fails, and adds nothing, if the input's metrics are not those of the inputs before it. */
+/* `name` is for messages. Fails, and adds nothing, if the input's metrics are not those of the inputs before it,
+   or if stacks would meet edges. */
 bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_error *error);
 void lc_merger_free(lc_merger *merger);
 

@@ -129,6 +129,32 @@ class Merging(Job):
             self.assertEqual([row["ranks"] for row in rows if row["line"] == line], [spread])
 
 
+class Foreign(Job):
+    """Every figure follows from the text."""
+
+    def test_any_format_merges_and_units_must_agree(self) -> None:
+        (self.folder / "a.txt").write_text("main;solve 3\nmain;read 1\n")
+        self.call(LINECOST, "merge", "a.txt", "-", "-o", "sum", stdin="main;solve 4\nmain 2\n")
+        rows = self.ask("top", "sum", "--by", "function")["rows"]
+        self.assertEqual({row["name"]: (row["self"], row["total"]) for row in rows},
+                         {"solve": (7, 7), "main": (2, 10), "read": (1, 1)})
+        self.record("-q", "true")
+        said = self.call(LINECOST, "merge", "a.txt", "linecost.lcp", "-o", "sum", status=1).stderr
+        self.assertRegex(said, r"a\.txt has \S+ \(samples\), but linecost\.lcp has cpu \(ns\)")
+
+    def test_costs_of_calls_add_up_where_there_are_no_stacks(self) -> None:
+        head, call = "events: Ir\nfl=a.c\n", "fn=main\n1 {}\ncfn=solve\ncalls=1 5\n2 {}\n"
+        (self.folder / "a").write_text(head + call.format(1, 10) + "fn=solve\n5 10\n")
+        (self.folder / "b").write_text(head + "fn=solve\n5 300\n" + call.format(20, 300))
+        self.call(LINECOST, "merge", "a", "b", "-o", "sum")
+        rows = self.ask("top", "sum", "--by", "function")["rows"]
+        self.assertEqual({row["name"]: (row["self"], row["total"]) for row in rows},
+                         {"solve": (310, 310), "main": (21, 331)})
+        (self.folder / "c").write_text("main;solve 3\n")
+        self.assertIn("c has stacks, unlike", self.call(LINECOST, "merge", "a", "c", "-o", "sum", status=1).stderr)
+        self.assertIn("a has no stacks, unlike", self.call(LINECOST, "merge", "c", "a", "-o", "sum", status=1).stderr)
+
+
 class Screens(Job, ScreenCase):
     def test_the_selected_line_has_its_spread_and_a_wide_terminal_has_columns(self) -> None:
         for rank, rounds in enumerate((40, 200)):

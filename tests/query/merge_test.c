@@ -62,6 +62,7 @@ TEST(every_sample_keeps_its_meaning_whatever_the_order_of_the_metrics) {
         for (size_t i = 0; i < 4; i++) lc_profile_add_metric(input, names[(i + round) % 4], "ns", &id);
         lc_samples batch = {0};
         for (int i = 0; i < 4; i++) grow_randomly(&seed, input, &batch, 30);
+        input->edges.count = 0; /* which do not mix with stacks */
         merge(&merger, input);
         assert_valid_profile(merger.profile);
         assert_holds_samples(merger.profile, input);
