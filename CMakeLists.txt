@@ -21,7 +21,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libdeflate libzstd zlib libxxhash ncursesw yajl
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libdeflate libzstd zlib libxxhash libmicrohttpd ncursesw yajl
   libprotobuf-c)
 find_library(IBERTY iberty REQUIRED)
 

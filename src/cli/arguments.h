@@ -22,6 +22,9 @@ typedef struct {
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
 
+    uint16_t port; /* 0 for any */
+    bool open, julia_session;
+
     lc_query query;
     bool needs_times; /* of each sample, even where the query does not */
     bool limit_given;

@@ -52,6 +52,7 @@ int lc_command_html(const lc_arguments *arguments);
 int lc_command_tui(const lc_arguments *arguments);
 int lc_command_diff(const lc_arguments *arguments);
 int lc_command_merge(const lc_arguments *arguments);
+int lc_command_serve(const lc_arguments *arguments);
 int lc_command_doctor(const lc_arguments *arguments);
 int lc_command_record_parent(const lc_arguments *arguments);
 

@@ -55,6 +55,13 @@ SETTER(set_rate) {
     return true;
 }
 
+SETTER(set_port) {
+    long port;
+    if (!whole_number(option, value, 1, UINT16_MAX, &port, error)) return false;
+    arguments->port = (uint16_t)port;
+    return true;
+}
+
 SETTER(set_allocs) {
     long interval = value ? 1 : 0;
     if (value && strcmp(value, "all") != 0 && !whole_number(option, value, 1, MAX_INTERVAL, &interval, error))
@@ -197,6 +204,12 @@ const lc_option lc_options[] = {
     {"infer", 0, LC_OPTIONS_RECORD, NULL,
      "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
      FIELD(infer), NULL},
+
+    {"port", 0, LC_OPTIONS_SERVE, "N", "The port to listen on. The default is any that is free.", set_port, 0, NULL},
+    {"open", 0, LC_OPTIONS_SERVE, NULL, "Open the page in this desktop's browser.", set_flag, FIELD(open), NULL},
+    {"julia-session", 0, LC_OPTIONS_SERVE, NULL,
+     "For the Julia package: the box's code goes to the parent, on standard output.", set_flag, FIELD(julia_session),
+     NULL},
 
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
     {"fail-above", 0, LC_OPTIONS_DIFF, "PCT",

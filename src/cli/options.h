@@ -21,6 +21,7 @@ enum {
     LC_OPTIONS_ORDER = 1 << 11,
     LC_OPTIONS_HTML = 1 << 17,
     LC_OPTIONS_DIFF = 1 << 19,
+    LC_OPTIONS_SERVE = 1 << 23,
     LC_OPTIONS_MERGE = 1 << 20,
     LC_OPTIONS_LINT = 1 << 27,
 };

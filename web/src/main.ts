@@ -3,6 +3,7 @@ import "./shell/theme.css";
 import "./shell/shell.css";
 import { Engine } from "./engine/engine";
 import { screens } from "./screens";
+import { Bar } from "./serve/serve";
 import { fetchProfile } from "./shell/opening";
 import { Shell } from "./shell/shell";
 
@@ -10,6 +11,7 @@ import { Shell } from "./shell/shell";
 const engine = new Engine();
 
 async function start(shell: Shell): Promise<void> {
+    if (document.documentElement.dataset.mode === "served") return new Bar(shell).follow();
     const held = [...document.querySelectorAll("script[type='application/x-linecost']")];
     if (held.length) return shell.load(held.map((element) => element.textContent ?? ""));
     shell.showWelcome("Drop a .lcp file here. It is read in this browser, and sent nowhere.");

@@ -27,7 +27,7 @@ interrupted, the profile is still saved and shown.
 - `allocs`: also record allocations: `true`, `:all`, or the mean number of bytes between samples.
 - `lint`: afterwards, ask inference what in the hot methods has no concrete type.
 - `output`: where to save the profile. The default is a new file in a temporary folder.
-- `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, or `:none`.
+- `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, `:browser`, or `:none`.
 
 See also `LineCost.source`, `LineCost.tree`, `LineCost.rows` and `LineCost.start`.
 """

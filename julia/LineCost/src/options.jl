@@ -6,7 +6,7 @@ const Keywords = Vector{Pair{Symbol,Any}}
 keywords(@nospecialize(given::NamedTuple))::Keywords =
     Pair{Symbol,Any}[Pair{Symbol,Any}(fieldname(typeof(given), i), getfield(given, i)) for i in 1:nfields(given)]
 
-const VIEWS = (:text, :tui, :flame, :none)
+const VIEWS = (:text, :tui, :flame, :browser, :none)
 
 Base.@kwdef mutable struct Options
     "What is passed on to the recorder, which judges the values."

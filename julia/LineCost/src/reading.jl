@@ -16,6 +16,7 @@ end
 
 function show_profile(path::String, view::Symbol, query::Keywords)::Nothing
     view === :none && return
+    view === :browser && return Base.invokelatest(show_in_browser, path, query)
     command = view === :flame ? "flame" : view === :tui && stdout isa Base.TTY ? "tui" : "report"
     print_reader(command, path, query)
     print(stdout, "Saved to $path. Next: LineCost.source(), LineCost.tree()\n")

@@ -112,6 +112,7 @@ end
 function offer_sources()::Nothing
     offer_snapshots()
     offer_command_line()
+    offer_box_inputs()
     isdefined(Base, :active_repl) && offer_repl_inputs()
     return nothing
 end

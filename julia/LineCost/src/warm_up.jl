@@ -35,6 +35,9 @@ if ccall(:jl_generating_output, Cint, ()) != 0
         Base.precompile(print, (stream, String))
         Base.precompile(flush, (stream,))
     end
+    Base.precompile(show_in_browser, (String, Keywords))
+    Base.precompile(listen, (Browser,))
+    Base.precompile(run_from_box, (Browser, String))
     Base.precompile(Recording, (Keywords,))
     Base.precompile(on_include, (Module, String))
     Base.precompile(on_package, (Base.PkgId,))

@@ -1,0 +1,49 @@
+/* HTTP on loopback, through libmicrohttpd and on the caller's thread. It admits a request, gathers its body within the
+   route's limit, and asks the route for the reply. */
+#ifndef LC_UI_SERVE_HTTP_H
+#define LC_UI_SERVE_HTTP_H
+
+#include <microhttpd.h>
+
+#include "base/buffer.h"
+#include "ui/serve/guard.h"
+
+typedef struct {
+    struct MHD_Connection *connection;
+    lc_buffer body;
+} lc_request;
+
+typedef struct {
+    unsigned status;
+    const char *type;
+    lc_buffer body; /* the reply's own */
+} lc_reply;
+
+typedef struct {
+    const char *method, *path;
+    size_t longest_body;
+    lc_reply (*answer)(void *context, lc_request *request);
+} lc_route;
+
+/* It must not move once it is started. */
+typedef struct {
+    const lc_route *routes; /* ends with a row that has no method */
+    void *context;
+    lc_token token;
+    uint16_t port; /* 0 asks for any that is free */
+    struct MHD_Daemon *daemon;
+} lc_http;
+
+/* Sets the token and the port. */
+bool lc_http_start(lc_http *http, lc_error *error);
+/* lc_http_work is due when the descriptor is readable, or after `longest` ms or the fewer that this returns. */
+int lc_http_descriptor(const lc_http *http);
+int lc_http_patience(const lc_http *http, int longest);
+void lc_http_work(const lc_http *http);
+void lc_http_stop(const lc_http *http);
+
+/* A value of the URL's query, or NULL. */
+const char *lc_request_value(const lc_request *request, const char *name);
+lc_reply lc_reply_text(unsigned status, const char *text);
+
+#endif

@@ -1,0 +1,27 @@
+/* What was typed in the box, and the command line that records it. */
+#ifndef LC_UI_SERVE_INPUT_H
+#define LC_UI_SERVE_INPUT_H
+
+#include "base/error.h"
+
+enum { LC_LONGEST_INPUT = 32 * 1024 };
+
+/* A checkbox of the page. */
+typedef struct {
+    const char *name; /* in the request, and as a keyword of @profview */
+    const char *flag; /* of `linecost run` */
+} lc_extra;
+
+/* Ends with a row that has no name. */
+extern const lc_extra lc_extras[];
+
+typedef struct {
+    const char *text;
+    bool is_julia;
+    unsigned extras; /* a bit for each row of lc_extras */
+} lc_box_input;
+
+/* The words, in the arena, of a command that records the input as `profile`. Julia code is saved beside that. */
+char **lc_box_input_command(const lc_box_input *input, const char *profile, lc_arena *arena, lc_error *error);
+
+#endif

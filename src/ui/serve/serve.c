@@ -1,0 +1,154 @@
+#include "ui/serve/serve.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "ui/html/page.h"
+#include "ui/serve/cache.h"
+#include "ui/serve/channel.h"
+#include "ui/serve/opener.h"
+#include "ui/serve/routes.h"
+
+enum { LONGEST_SLEEP_MS = 60000, SLEEP_WHILE_INTERRUPTING_MS = 10 };
+
+#define TIME_BETWEEN_EXPIRIES (600 * LC_SECOND)
+
+typedef struct {
+    const lc_serve_options *options;
+    lc_served served;
+    lc_http http;
+    char *url;
+    char *link; /* the file that the browser was given */
+    lc_buffer unread;
+    int signals;
+    int64_t next_expiry;
+} server;
+
+/* Those that were ignored, as under nohup, stay so. */
+static int catch_signals(void) {
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t caught;
+    sigemptyset(&caught);
+    for (size_t i = 0; i < LC_COUNT_OF(endings); i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&caught, endings[i]);
+    }
+    sigprocmask(SIG_BLOCK, &caught, NULL);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGCHLD, SIG_DFL);
+    return signalfd(-1, &caught, SFD_CLOEXEC);
+}
+
+/* Adds lines for the user. The browser is opened once: from then on its page follows. */
+static void introduce(server *self, lc_buffer *lines) {
+    const lc_shown *shown = &self->served.shown;
+    lc_error error;
+    if (!self->link && self->options->opens_browser && lc_has_desktop() &&
+        !(self->link = lc_open_browser(self->url, &error)))
+        lc_buffer_format(lines, "Cannot open a browser: %s\n", error.message);
+    char *tunnel = lc_tunnel_command(self->http.port);
+    lc_buffer_format(lines, "From another machine, first run there: %s\n", tunnel);
+    free(tunnel);
+    if (shown->report) lc_buffer_format(lines, "The report is kept for 24 hours as %s\n", shown->report);
+    if (shown->trouble) lc_buffer_format(lines, "%s\n", shown->trouble);
+}
+
+static void hear(void *context, const char *word, const char *body) {
+    server *self = context;
+    if (strcmp(word, "show") != 0) {
+        lc_run_hear(&self->served.run, &self->served.shown, word, body);
+        return;
+    }
+    lc_error error;
+    lc_buffer lines = {0};
+    bool shown = lc_shown_open(&self->served.shown, (lc_origin){.path = body, .name = body}, &error);
+    if (shown) introduce(self, &lines);
+    lc_channel_send(shown ? "shown" : "refused", shown ? lc_buffer_text(&lines) : error.message);
+    LC_ARRAY_FREE(lines);
+}
+
+static void announce(server *self) {
+    self->url = lc_format("http://127.0.0.1:%d/?token=%s", self->http.port, self->http.token.text);
+    lc_buffer lines = {0};
+    if (!self->options->has_session) introduce(self, &lines);
+    puts(self->url);
+    (void)fflush(stdout);
+    char *rest = lc_buffer_text(&lines);
+    for (const char *line; (line = strtok_r(rest, "\n", &rest));) self->options->say("%s", line);
+    if (lines.count) self->options->say("Whoever has the URL can run commands as you. Ctrl-C ends the server.");
+    LC_ARRAY_FREE(lines);
+}
+
+static void expire_if_due(server *self) {
+    if (lc_now() < self->next_expiry) return;
+    const lc_served *served = &self->served;
+    const char *const in_use[] = {served->shown.path, served->shown.report, served->run.profile};
+    lc_cache_expire(in_use, LC_COUNT_OF(in_use));
+    self->next_expiry = lc_now() + TIME_BETWEEN_EXPIRIES;
+}
+
+/* False when it is time to end. */
+static bool take_turn(server *self) {
+    enum { SIGNALS, HTTP, SESSION, CONSOLE, KEEPER, COUNT };
+    lc_run *run = &self->served.run;
+    struct pollfd watched[COUNT] = {
+        [SIGNALS] = {self->signals, POLLIN, 0},
+        [HTTP] = {lc_http_descriptor(&self->http), POLLIN, 0},
+        [SESSION] = {self->options->has_session ? STDIN_FILENO : -1, POLLIN, 0},
+        [CONSOLE] = {run->console.device ? run->console.reading : -1, POLLIN, 0},
+        [KEEPER] = {run->keeper.pid ? run->keeper.lifeline : -1, POLLIN, 0},
+    };
+    expire_if_due(self);
+    poll(watched, COUNT,
+         lc_http_patience(&self->http, run->interrupts ? SLEEP_WHILE_INTERRUPTING_MS : LONGEST_SLEEP_MS));
+    if (watched[SIGNALS].revents) return false;
+    /* The session is heard out before it gets a signal, since it may have left the box's code. */
+    if (!watched[SESSION].revents)
+        lc_run_interrupt(run);
+    else if (!lc_channel_receive(&self->unread, hear, self))
+        return false;
+    if (watched[CONSOLE].revents) lc_console_read(&run->console);
+    if (watched[KEEPER].revents) lc_run_collect(run, &self->served.shown);
+    lc_http_work(&self->http);
+    return true;
+}
+
+static bool open_first(lc_shown *shown, const lc_serve_options *options, lc_error *error) {
+    const char *path = options->path;
+    if (!path) return true;
+    if (!options->may_be_missing || access(path, F_OK) == 0)
+        return lc_shown_open(shown, (lc_origin){.path = path, .name = strcmp(path, "-") != 0 ? path : "standard input"},
+                             error);
+    lc_shown_await(shown, path);
+    return true;
+}
+
+bool lc_serve(const lc_serve_options *options, lc_error *error) {
+    server self = {
+        .options = options,
+        .served = {.shown = {.query = options->query, .lint = options->lint}, .has_session = options->has_session}};
+    self.http = (lc_http){.routes = lc_routes, .context = &self.served, .port = options->port};
+    bool started = lc_page_is_built(error) && lc_http_start(&self.http, error) &&
+                   open_first(&self.served.shown, options, error) &&
+                   ((self.signals = catch_signals()) >= 0 || lc_fail(error, "cannot start: %s", strerror(errno)));
+    if (started) {
+        announce(&self);
+        while (take_turn(&self)) {
+        }
+        close(self.signals);
+    }
+    lc_http_stop(&self.http);
+    lc_run_free(&self.served.run);
+    lc_shown_free(&self.served.shown);
+    if (self.link) lc_cache_discard(self.link);
+    free(self.link);
+    free(self.url);
+    LC_ARRAY_FREE(self.unread);
+    return started;
+}

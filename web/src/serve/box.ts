@@ -1,0 +1,90 @@
+// The box in which a command or Julia code is typed, with its options and its button.
+import { h, menu } from "../parts/dom";
+import { isActive, type Kind, post, type ServerState } from "./server";
+
+const KINDS: [Kind, string][] = [
+    ["command", "Command"],
+    ["julia", "Julia"],
+];
+const EXTRAS = [
+    ["wall", "Waits", "Also record where threads wait"],
+    ["allocs", "Allocations", "Also record allocations"],
+    ["lint", "Julia lint", "Afterwards, ask Julia's inference about the hot methods"],
+] as const;
+const MOST_ROWS = 10;
+
+export class Box {
+    readonly element: HTMLElement;
+    private readonly kind = menu("What the box holds", KINDS, "command", () => { this.redraw(); });
+    private readonly text = h("textarea", { rows: 1, wrap: "off", spellcheck: "false", "aria-label": "What to profile" });
+    private readonly extras = EXTRAS.map(([name]) => h("input", { type: "checkbox", name }));
+    private readonly button = h("button", { disabled: true }, "Start profiler");
+    /** What was run, then what was being typed when the user went back to that. */
+    private readonly past: [string, string][] = [];
+    private place = 0;
+    private state: ServerState | undefined;
+
+    /** `act` is given each request that the box makes. */
+    constructor(private readonly act: (request: Promise<void>) => void) {
+        const labels = EXTRAS.map(([, label, title], index) => h("label", { title }, this.extras[index], label));
+        this.element = h("div", { class: "box" }, this.kind, this.text, ...labels, this.button);
+        this.text.oninput = () => { this.redraw(); };
+        this.text.onkeydown = (event) => {
+            if (!event.isComposing && !event.shiftKey && this.press(event.key)) event.preventDefault();
+        };
+        this.button.onclick = () => {
+            if (isActive(this.state?.run)) this.act(post("stop"));
+            else this.start();
+        };
+    }
+
+    show(state: ServerState): void {
+        if (!this.state && !this.text.value) {
+            this.kind.value = state.run?.kind ?? (state.session ? "julia" : "command");
+            this.text.value = state.run?.text ?? "";
+            if (!state.profile) this.text.focus();
+        }
+        this.state = state;
+        this.redraw();
+    }
+
+    private press(key: string): boolean {
+        const { value, selectionStart } = this.text;
+        if (key === "ArrowUp" && !value.slice(0, selectionStart).includes("\n")) return this.recall(this.place - 1);
+        if (key === "ArrowDown" && !value.slice(selectionStart).includes("\n")) return this.recall(this.place + 1);
+        if (key === "Enter" && !isActive(this.state?.run)) this.start();
+        return key === "Enter";
+    }
+
+    private recall(place: number): boolean {
+        const entry = this.past[place];
+        if (!entry) return false;
+        if (this.past[this.place]?.[1] !== this.text.value) this.past.push([this.kind.value, this.text.value]);
+        [this.kind.value, this.text.value] = entry;
+        this.place = place;
+        this.redraw();
+        return true;
+    }
+
+    private start(): void {
+        const [kind, text] = [this.kind.value, this.text.value];
+        if (text.trim() && this.past.at(-1)?.[1] !== text) this.past.push([kind, text]);
+        this.place = this.past.length - 1;
+        const extras = this.extras.filter(({ checked }) => checked).map(({ name }) => [name, ""] as const);
+        this.act(post("run", { kind, ...Object.fromEntries(extras) }, text));
+    }
+
+    private redraw(): void {
+        this.text.rows = Math.min(this.text.value.split("\n").length, MOST_ROWS);
+        if (!this.state) return;
+        const { run, session, folder = "the server's folder" } = this.state;
+        const forJulia = session ? "Julia code, to run in your session" : `Julia code, to run in a new Julia in ${folder}`;
+        this.text.placeholder = this.kind.value === "julia" ? forJulia : `A command, to run in ${folder}`;
+        this.text.title = "Enter starts, Shift+Enter adds a line, and Up brings back an earlier input.";
+        const forces = session && run?.kind === "julia" && run.stops > 0;
+        const label = !isActive(run) ? "Start profiler" : forces ? "Force stop" : "Stop";
+        if (this.button.textContent !== label) this.button.textContent = label;
+        this.button.className = isActive(run) ? "primary stop" : "primary";
+        this.button.disabled = false;
+    }
+}

@@ -1,0 +1,124 @@
+// The page under `linecost serve`: a bar on every screen, which keeps the page in step with the server.
+import "./serve.css";
+import { fill, h, messageOf } from "../parts/dom";
+import { formatValue } from "../parts/units";
+import type { Shell } from "../shell/shell";
+import { State } from "../shell/state";
+import { Box } from "./box";
+import { Output } from "./output";
+import { getBytes, getState, isActive, post, type ServerState, type Shown } from "./server";
+import { Status } from "./status";
+
+const [BUSY_MS, IDLE_MS] = [200, 1000];
+/** A growing profile is fetched at most a fifth of the time, which matters through a tunnel. */
+const PAUSE_PER_LOAD = 4;
+
+export class Bar {
+    private readonly box = new Box((request) => void this.act(request));
+    private readonly status = new Status();
+    private readonly output = new Output();
+    private readonly problem = h("div", { class: "problem", role: "alert" });
+    private state: ServerState | undefined;
+    private loaded: Shown | undefined;
+    private nextLoad = 0;
+    private isPaused = false;
+    private isOutputOpen = false;
+    /** Why the user's last request was refused. It stays until the next. */
+    private refusal = "";
+    private isStale = false;
+    private wake: () => void = () => undefined;
+
+    constructor(private readonly shell: Shell) {
+        shell.bar.append(h("div", { class: "serve" }, this.box.element, this.status.element, this.problem, this.output.element));
+        shell.openFile = (file) => this.act(this.upload(file));
+        this.status.unseenButton.onclick = () => void this.act(post("show"));
+        this.status.outputButton.onclick = () => {
+            this.isOutputOpen = !this.isOutputOpen;
+            this.draw();
+        };
+        this.status.followButton.onclick = () => {
+            this.isPaused = !this.isPaused;
+            this.hurry();
+        };
+        document.addEventListener("visibilitychange", () => { this.hurry(); });
+    }
+
+    async follow(): Promise<never> {
+        for (;;) {
+            let failure = "";
+            if (!document.hidden || !this.state) await this.update().catch((error: unknown) => (failure = messageOf(error)));
+            const problem = failure || this.refusal || (this.state?.trouble ?? "");
+            if (problem !== this.problem.textContent) fill(this.problem, problem);
+            await new Promise<void>((resolve) => {
+                this.wake = resolve;
+                setTimeout(resolve, this.isStale ? 0 : isActive(this.state?.run) ? BUSY_MS : IDLE_MS);
+            });
+            this.isStale = false;
+        }
+    }
+
+    private hurry(): void {
+        this.isStale = true;
+        this.wake();
+    }
+
+    private async act(request: Promise<void>): Promise<void> {
+        this.refusal = await request.then(() => "", messageOf);
+        this.hurry();
+    }
+
+    private async upload(file: File): Promise<void> {
+        const limit = this.state?.largest_file ?? Infinity;
+        if (file.size > limit)
+            throw new Error(`Cannot open ${file.name}, which is over ${formatValue(limit, { unit: "bytes" })}. Name it to linecost serve instead.`);
+        document.body.ariaBusy = "true";
+        await post("open", { name: file.name }, file).finally(() => (document.body.ariaBusy = "false"));
+    }
+
+    private async update(): Promise<void> {
+        const [before, state] = [this.state, await getState()];
+        const { run, profile } = state;
+        if (run) await this.output.follow(run);
+        // The output gives way to a new profile, and otherwise is what there is to see.
+        if (run && (run.number !== before?.run?.number || run.phase !== before.run.phase))
+            this.isOutputOpen = isActive(run) || run.message !== undefined;
+        if (!before && !profile) this.shell.showWelcome("Type what to profile in the box above, or drop a profile here, in any format that linecost reads.");
+        this.state = state;
+        this.draw();
+        if (profile && this.wants(profile)) await this.load(profile);
+    }
+
+    private draw(): void {
+        if (!this.state) return;
+        this.box.show(this.state);
+        this.status.show(this.state, this.isOutputOpen, this.isPaused);
+        this.output.reveal(this.isOutputOpen && Boolean(this.state.run?.output));
+    }
+
+    private wants({ serial, version, live }: Shown): boolean {
+        if (serial !== this.loaded?.serial) return true;
+        // Drawing anew would close a menu, or empty a field that is being typed in.
+        const isChoosing = document.activeElement?.matches(".controls :is(input, select)");
+        return version !== this.loaded.version && !this.isPaused && (!live || (!isChoosing && performance.now() >= this.nextLoad));
+    }
+
+    /** The screen and the filters stay, so that two runs can be compared, apart from those that named the last run's parts. */
+    private async load(profile: Shown): Promise<void> {
+        const start = performance.now();
+        const bytes = await getBytes("profile");
+        const isAnother = this.loaded !== undefined && this.loaded.serial !== profile.serial;
+        this.loaded = profile;
+        if (isAnother) {
+            this.isPaused = false;
+            this.shell.go(new State(location.hash).with({ time: null, thread: null }), true);
+        }
+        try {
+            await this.shell.load([bytes]);
+        } catch (error) {
+            this.shell.showError(error);
+            return;
+        }
+        if (isAnother && !this.shell.view) this.shell.go(new State(location.hash).with({ metric: null }), true);
+        this.nextLoad = performance.now() + PAUSE_PER_LOAD * (performance.now() - start);
+    }
+}
