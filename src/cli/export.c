@@ -4,10 +4,7 @@
 
 #include "cli/message.h"
 #include "cli/reading.h"
-#include "format/folded.h"
 #include "format/format.h"
-#include "format/pprof.h"
-#include "format/writers.h"
 #include "os/output.h"
 
 static bool names_file(const char *path) {
@@ -31,14 +28,14 @@ int lc_command_export(const lc_arguments *arguments) {
         lc_say("export needs a format, as in --to folded (see linecost export --help)");
         return LC_EXIT_USAGE;
     }
-    if (format->write == lc_write_pprof && !names_file(arguments->output) && isatty(STDOUT_FILENO)) {
-        lc_say("pprof is not text, and would garble the terminal. Name a file, as in -o profile.pb.gz");
+    if (format->writes & LC_WRITES_BINARY && !names_file(arguments->output) && isatty(STDOUT_FILENO)) {
+        lc_say("%s is not text, and would garble the terminal. Name a file with -o", format->name);
         return LC_EXIT_USAGE;
     }
     /* A limit on file size is then an error, and leaves no half-written file. */
     (void)signal(SIGXFSZ, SIG_IGN);
     lc_arguments asked = *arguments;
-    asked.query.keeps_rows = format->write != lc_write_folded && format->write != lc_write_svg;
-    asked.needs_times = format->write == lc_write_speedscope || format->write == lc_write_trace;
+    asked.query.keeps_rows = format->writes & LC_WRITES_ROWS;
+    asked.needs_times = format->writes & LC_WRITES_TIMES;
     return lc_read_and_show(&asked, show);
 }

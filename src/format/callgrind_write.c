@@ -75,6 +75,24 @@ static void add_samples(writer *to, lc_rounder *rounders) {
     free(sums);
 }
 
+/* A profile with no stacks has its calls apart. The selection holds one metric's, or none if a filter rules them out.
+ */
+static void add_edges(writer *to, lc_rounder *rounders) {
+    const lc_selection *selection = to->out.selection;
+    for (size_t i = 0; selection->edges.count && i < selection->profile->edges.count; i++) {
+        const lc_edge *edge = &selection->profile->edges.items[i];
+        if (!selection->context_costs[edge->context].samples || selection->marks[edge->caller].role == LC_ROLE_HIDDEN ||
+            selection->marks[edge->callee].role == LC_ROLE_HIDDEN)
+            continue;
+        int64_t costs[LC_MAX_METRICS] = {0};
+        for (size_t event = 0; event < to->event_count; event++)
+            if (to->events[event] == edge->metric)
+                costs[event] = lc_round(&rounders[event], (double)LC_MAX(edge->cost, 0));
+        lc_frame_id caller = lc_export_frame(&to->out, edge->caller), callee = lc_export_frame(&to->out, edge->callee);
+        add_cost(to, caller, to->out.code->frames.items[callee].function, costs, true);
+    }
+}
+
 static void put_event_name(writer *to, size_t event) {
     const char *name = lc_export_metric_name(&to->out, to->events[event]);
     (void)fputs(isalpha((unsigned char)*name) ? " " : " E", to->stream);
@@ -154,6 +172,7 @@ void lc_write_callgrind(FILE *stream, const lc_selection *selection) {
     for (size_t event = 0; event < to.event_count; event++)
         rounders[event] = lc_rounder_for(lc_export_metric_unit(&to.out, to.events[event]));
     add_samples(&to, rounders);
+    add_edges(&to, rounders);
     put_header(&to, rounders);
     put_entries(&to);
     LC_ARRAY_FREE(to.entries);

@@ -93,8 +93,10 @@ static void put_line(FILE *stream, lc_export *out, lc_metric_id metric, const li
     put_text(stream, lc_profile_text(out->code, function->name));
     put_text(stream, lc_profile_text(out->code, frame->file));
     put_id(stream, frame->line, frame->line);
-    (void)fprintf(stream, "%s,%.16g,%.16g,%.16g,%llu", out->mine.items[line->frame] ? "true" : "false", line->self,
-                  line->total, line->charged.value, (unsigned long long)line->charged.samples);
+    (void)fprintf(stream, "%s,%.16g,", out->mine.items[line->frame] ? "true" : "false", line->self);
+    /* Without stacks, a sum over the samples would miss the calls. */
+    if (!out->selection->profile->edges.count) (void)fprintf(stream, "%.16g", line->total);
+    (void)fprintf(stream, ",%.16g,%llu", line->charged.value, (unsigned long long)line->charged.samples);
     for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
         (void)fprintf(stream, ",%.16g", line->causes.of[cause]);
     (void)fputc('\n', stream);

@@ -29,7 +29,7 @@ const char *lc_export_text(lc_export *out, lc_string id) {
     return lc_profile_text(out->code, lc_export_string(out, id));
 }
 
-static lc_frame_id copy_frame(lc_export *out, lc_frame_id id) {
+lc_frame_id lc_export_frame(lc_export *out, lc_frame_id id) {
     const lc_profile *profile = out->selection->profile;
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *original = lc_frame_function(profile, id);
@@ -71,7 +71,7 @@ static lc_stack_id *copy_stacks(lc_export *out, const lc_reason *reasons) {
         lc_frame_id frame = stacks[id].frame;
         copies[id] = copies[parent];
         if (selection->marks[frame].role == LC_ROLE_HIDDEN) continue;
-        if (!frames[frame]) frames[frame] = copy_frame(out, frame);
+        if (!frames[frame]) frames[frame] = lc_export_frame(out, frame);
         bool inlined = profile->frames.items[frame].flags & LC_FRAME_INLINED &&
                        selection->marks[stacks[parent].frame].role != LC_ROLE_HIDDEN;
         copies[id] = add_stack(out, copies[parent], frames[frame], inlined);
@@ -89,7 +89,7 @@ lc_export lc_export_new(const lc_selection *selection) {
         size_t row = selection->rows.items[i];
         lc_stack_id stack = selection->profile->samples.stacks[row];
         /* Other tools leave a sample with no frames out of their rows, or out of the total. */
-        if (!copies[stack] && !unknown) unknown = add_stack(&out, 0, copy_frame(&out, 0), false);
+        if (!copies[stack] && !unknown) unknown = add_stack(&out, 0, lc_export_frame(&out, 0), false);
         LC_PUSH(out.samples, (lc_export_sample){row, copies[stack] ? copies[stack] : unknown, reasons[stack].cause});
     }
     free(copies);

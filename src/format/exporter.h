@@ -32,6 +32,9 @@ void lc_add_printable(lc_buffer *buffer, const char *text);
 lc_string lc_export_string(lc_export *out, lc_string id);
 const char *lc_export_text(lc_export *out, lc_string id);
 
+/* Likewise a frame. */
+lc_frame_id lc_export_frame(lc_export *out, lc_frame_id id);
+
 /* A profile that names no metric is written with one, which is empty. */
 lc_metric_id lc_export_metric_count(const lc_export *out);
 const char *lc_export_metric_name(lc_export *out, lc_metric_id metric);

@@ -59,8 +59,15 @@ static name_paths merge_by_name(const lc_selection *selection, lc_strings *names
     return paths;
 }
 
+/* Another tool's file may give CPU time and not say how many samples made it. */
+static bool is_counted(const lc_selection *selection) {
+    lc_metric_id samples;
+    return strcmp(selection->metric, "cpu") == 0 && strcmp(selection->unit, "ns") == 0 &&
+           (!selection->profile->info.origin || lc_profile_find_metric(selection->profile, "samples", &samples));
+}
+
 void lc_write_folded(FILE *stream, const lc_selection *selection) {
-    bool counts = strcmp(selection->metric, "cpu") == 0 && strcmp(selection->unit, "ns") == 0;
+    bool counts = is_counted(selection);
     lc_strings names = {0};
     name_paths paths = merge_by_name(selection, &names);
     LC_ARRAY(lc_text) leaf_first = {0};

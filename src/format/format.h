@@ -6,6 +6,12 @@
 
 #include "query/selection.h"
 
+enum {
+    LC_WRITES_ROWS = 1,  /* the selection must have kept its rows */
+    LC_WRITES_TIMES = 2, /* the profile must have kept every sample */
+    LC_WRITES_BINARY = 4,
+};
+
 /* A reader gets bytes that are free of wrappers (see wrapper.h), not empty and not terminated. Its error names the
    place, as in "line 12: ...", and the loader adds the file and the format. */
 typedef struct {
@@ -14,6 +20,7 @@ typedef struct {
     bool (*read)(lc_profile *profile, const void *bytes, size_t length, lc_error *error);
     /* Writes every frame that is not hidden. The caller checks the stream for errors. */
     void (*write)(FILE *stream, const lc_selection *selection);
+    uint32_t writes;
 } lc_file_format;
 
 /* The formats that can be written, then NULL. */

@@ -28,7 +28,7 @@ typedef struct {
     stack_place *places;
     lc_map mappings; /* from a binary's path */
     lc_rounder rounders[LC_MAX_METRICS];
-    bool counts; /* a kind is added for the number of samples */
+    bool counts; /* a kind is added for the number of samples, which only a recording knows */
 } writer;
 
 /* Messages that are written one after another are read as one, so no table is ever held whole. */
@@ -56,7 +56,8 @@ static void put_kind(writer *to, const char *name, const char *unit) {
 static void put_header(writer *to) {
     const lc_profile *profile = to->out.selection->profile;
     lc_metric_id existing;
-    to->counts = profile->metrics.count < LC_MAX_METRICS && !lc_profile_find_metric(profile, "samples", &existing);
+    to->counts = !profile->info.origin && profile->metrics.count < LC_MAX_METRICS &&
+                 !lc_profile_find_metric(profile, "samples", &existing);
     if (to->counts) put_kind(to, "samples", "count");
     for (lc_metric_id metric = 0; metric < lc_export_metric_count(&to->out); metric++) {
         to->rounders[metric] = lc_rounder_for(lc_export_metric_unit(&to->out, metric));

@@ -1,5 +1,5 @@
-/* The writers of formats in text. Each needs a selection that kept its rows, and leaves the stream's errors to the
-   caller. docs/formats.md says what each file holds. */
+/* The writers of formats in text. All but the last need a selection that kept its rows. Each leaves the stream's errors
+   to the caller. docs/formats.md says what each file holds. */
 #ifndef LC_FORMAT_WRITERS_H
 #define LC_FORMAT_WRITERS_H
 
