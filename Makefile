@@ -1,7 +1,7 @@
 # The front door to CMake. Each target first installs the Debian packages that it lacks (scripts/packages.txt).
 CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
 
-.PHONY: all with-tests test demo bench lint clean
+.PHONY: all with-tests test demo bench fuzz lint clean
 
 all:
 	@scripts/install-packages build page
@@ -26,6 +26,11 @@ demo: all
 # make bench ONLY='overhead latency' runs the benchmarks of those names.
 bench: with-tests
 	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" python3 -B bench/run.py $(ONLY)
+
+# make fuzz FUZZ_SECONDS=600 ONLY=callgrind fuzzes that reader for that long. The default is each, for 30 seconds.
+fuzz: with-tests
+	@scripts/install-packages fuzz
+	@scripts/fuzz $(or $(FUZZ_SECONDS),30) $(ONLY)
 
 lint: with-tests
 	@scripts/install-packages lint

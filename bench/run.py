@@ -12,6 +12,7 @@ import merge
 import overhead
 import package
 import pprof
+import readers
 import roots
 import size
 import tui
@@ -24,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "file-size": size.file_size,
     "memory": size.recorder_memory,
     "merge": merge.many_ranks,
+    "text": readers.text_formats,
     "latency": latency.report_delay,
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,

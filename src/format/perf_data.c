@@ -78,7 +78,21 @@ static bool read_through_perf(lc_profile *profile, channels *files, lc_error *er
     return good;
 }
 
+/* perf passes over a cut in silence. */
+static void check_length(lc_profile *profile, const void *bytes, size_t length) {
+    struct {
+        char magic[8];
+        uint64_t size, attribute_size, attributes[2], data_offset, data_size;
+    } header;
+    if (length < sizeof header) return;
+    memcpy(&header, bytes, sizeof header);
+    /* What was written to a pipe has a shorter header, which tells no length. */
+    if (header.magic[0] == 'P' && header.size >= sizeof header && header.data_offset + header.data_size > length)
+        lc_import_damage(profile, "This perf.data is cut short at byte %zu.", length);
+}
+
 bool lc_read_perf_data(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
+    check_length(profile, bytes, length);
     channels files = {memfd_create("perf.data", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC), {-1, -1}};
     bool good = (files.data >= 0 && files.complaints >= 0 && pipe2(files.pipe, O_CLOEXEC) == 0) ||
                 lc_fail(error, "cannot make files for perf: %s", strerror(errno));

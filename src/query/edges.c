@@ -1,5 +1,7 @@
 #include "query/edges.h"
 
+#include <string.h>
+
 #include "base/map.h"
 #include "query/group.h"
 
@@ -18,12 +20,22 @@ typedef struct {
     uint32_t count;
 } graph;
 
-static graph graph_by(const lc_selection *selection, lc_grouping by) {
+/* Callgrind names the inner levels of a recursion `fib'2`, as if they were another function with the same lines. */
+static uint64_t recursion_key(const lc_profile *profile, lc_frame_id id) {
+    const lc_function *function = lc_frame_function(profile, id);
+    const char *name = lc_profile_text(profile, function->name), *level = strrchr(name, '\'');
+    bool is_inner = level && level > name && level[1] >= '0' && level[1] <= '9';
+    lc_string outer = is_inner ? lc_strings_find(&profile->strings, name, (size_t)(level - name)) : 0;
+    return lc_pair(outer ? outer : function->name, function->file ? function->file : function->module);
+}
+
+static graph graph_by(const lc_selection *selection, lc_grouping by, bool joins_levels) {
     const lc_profile *profile = selection->profile;
     graph calls = {selection, lc_alloc(profile->frames.count, sizeof *calls.of_frame), .count = 1};
     lc_map numbers = {0};
     for (lc_frame_id id = 0; id < profile->frames.count; id++) {
-        uint32_t *number = lc_map_at(&numbers, lc_frame_key(profile, id, by));
+        uint32_t *number =
+            lc_map_at(&numbers, joins_levels ? recursion_key(profile, id) : lc_frame_key(profile, id, by));
         if (!*number) *number = calls.count++;
         calls.of_frame[id] = *number;
     }
@@ -89,8 +101,8 @@ static void find_cycles(const graph *calls) {
     LC_ARRAY_FREE(walk.waiting);
 }
 
-static graph totals_by(const lc_selection *selection, lc_grouping by) {
-    graph calls = graph_by(selection, by);
+static graph with_totals(graph calls) {
+    const lc_selection *selection = calls.selection;
     find_cycles(&calls);
     for (uint32_t index = 1; index < selection->node_count; index++) {
         const lc_node *node = &selection->nodes[index];
@@ -112,12 +124,22 @@ static graph totals_by(const lc_selection *selection, lc_grouping by) {
 /* An edge leads to a function and not to its lines, so it is the function that bounds a line that recurses. */
 static graph totals_by_line(const lc_selection *selection) {
     size_t count = selection->profile->frames.count;
-    graph functions = totals_by(selection, LC_BY_FUNCTION), lines = graph_by(selection, LC_BY_LINE);
+    graph functions = with_totals(graph_by(selection, LC_BY_FUNCTION, true));
+    graph lines = graph_by(selection, LC_BY_LINE, false);
     double *costs = lc_alloc(count, sizeof *costs);
     for (uint32_t index = 1; index < selection->node_count; index++)
         costs[selection->nodes[index].frame] += selection->nodes[index].self.value;
     for (size_t i = 0; i < selection->edges.count; i++)
         costs[selection->edges.items[i].caller] += (double)selection->edges.items[i].cost;
+    lc_map firsts = {0}; /* of the frames of one line in one function */
+    for (lc_frame_id id = 1; id < count; id++) {
+        uint32_t *first = lc_map_at(&firsts, lc_pair(lines.of_frame[id], functions.of_frame[id]));
+        if (!*first) *first = id;
+        double cost = costs[id];
+        costs[id] = 0;
+        costs[*first] += cost;
+    }
+    lc_map_free(&firsts);
     for (lc_frame_id id = 1; id < count; id++)
         if (costs[id] != 0) vertex_of(&lines, id)->total += LC_MIN(costs[id], vertex_of(&functions, id)->total);
     free(costs);
@@ -131,7 +153,7 @@ static double at_most_all(const lc_selection *selection, double cost) {
 }
 
 lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by) {
-    graph calls = by == LC_BY_LINE ? totals_by_line(selection) : totals_by(selection, by);
+    graph calls = by == LC_BY_LINE ? totals_by_line(selection) : with_totals(graph_by(selection, by, false));
     lc_edge_totals totals = {0};
     for (lc_frame_id id = 1; id < selection->profile->frames.count; id++) {
         vertex *group = vertex_of(&calls, id);

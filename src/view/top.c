@@ -59,7 +59,9 @@ static lc_top_view top(const lc_selection *selection, const lc_query *query, lc_
     lc_groups groups = lc_group_by(selection, by);
     sort_groups(&view, &groups, order);
     for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
-        bool matters = group->self.samples || order.column == LC_SORT_TOTAL || by == LC_BY_PROCESS;
+        /* Without stacks, a line that only calls a library has its cost in its total alone. */
+        bool matters =
+            group->self.samples || selection->edges.count || order.column == LC_SORT_TOTAL || by == LC_BY_PROCESS;
         (!limit || (view.rows.count < limit && matters) ? add_row : leave_out)(&view, group);
     }
     LC_ARRAY_FREE(groups);

@@ -1,0 +1,70 @@
+#include "support/round_trip.h"
+
+TEST(stacks_add_up_whatever_their_order) {
+    check_text_format("folded",
+                      "# duration: 828\n// a remark 5\nmain;a b;c 2\nmain;a b;cd 3\nmain;a b 1.5\nmain;a\t7\n"
+                      "main;a b;c 2\n#12#13;f -4\n 6\nmain;never 0\n",
+                      " 6\n#12#13;f -4\nmain;a 7\nmain;a b 1.5\nmain;a b;c 4\nmain;a b;cd 3\n", false);
+}
+
+TEST(a_name_stays_whole_and_gives_its_place_too) {
+    static const char *const cases[][2] = {
+        {"work (my app/run.py:8)", "@my app/run.py:8"},
+        {"<lambda> (<string>:1)", "@<string>:1"},
+        {"block in <main> - lib/a.rb:12", "@lib/a.rb:12"},
+        {"step! at /home/me/a.jl:5", "@/home/me/a.jl:5"},
+        {"JS:*parse /srv/a.js:10:22", "@/srv/a.js:10"},
+        {"/srv/a.py:main:31", "@/srv/a.py:31"},
+        {"solve.c:4_[i]", "@solve.c:4[inlined]"},
+        {"T0:245906", ""},
+        {"java/util/Map.get:12", ""},
+        {"ns::f(int)", ""},
+    };
+    for (size_t i = 0; i < LC_COUNT_OF(cases); i++) {
+        char *text = lc_format("%s 1\n", cases[i][0]), *expected = lc_format("%s%s 1\n", cases[i][0], cases[i][1]);
+        assert_reads_as("folded", lc_text_of(text), expected);
+        free(text);
+        free(expected);
+    }
+}
+
+TEST(a_bad_line_is_skipped_and_named) {
+    lc_profile *profile = read_as_format("folded", lc_text_of("a;b 1\n\na;c nan\na;b 2\na;c 1e999\n"));
+    assert_outline(profile, 0, "a;b 3\n");
+    assert_noted(profile, "Line 3 of this folded file is not a stack and a count. It and 1 more");
+    assert_false(profile->info.complete);
+    lc_profile_free(profile);
+}
+
+TEST(depth_has_a_limit) {
+    lc_buffer text = {0};
+    for (int i = 0; i < LC_DEEPEST_IMPORT; i++) lc_buffer_add_text(&text, "f;");
+    lc_buffer_add_text(&text, "g 1\n");
+    assert_refused((lc_text){text.items, text.count}, "as folded: line 1: a stack is deeper than the limit");
+    lc_profile_free(read_as_format("folded", (lc_text){text.items + 2, text.count - 2}));
+    LC_ARRAY_FREE(text);
+}
+
+TEST(random_stacks_come_back) {
+    for (uint64_t round = 0; round < 200; round++) {
+        uint64_t seed = round;
+        lc_profile *profile = random_stacks(&seed, false);
+        lc_buffer text = {0};
+        for (size_t row = 0; row < profile->samples.count; row++) {
+            outline_stack(&text, profile, profile->samples.stacks[row]);
+            lc_buffer_format(&text, " %u\n", profile->samples.counts[row]);
+        }
+        assert_reads_back("folded", &text, profile);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stacks_add_up_whatever_their_order),
+        cmocka_unit_test(a_name_stays_whole_and_gives_its_place_too),
+        cmocka_unit_test(a_bad_line_is_skipped_and_named),
+        cmocka_unit_test(depth_has_a_limit),
+        cmocka_unit_test(random_stacks_come_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,63 @@
+/* A libFuzzer target for each readable format, and one for the wrappers. LINECOST_FUZZ_TARGET names the one to run;
+   without it the program lists them. What a reader accepts is also queried, since queries trust the profile. */
+#include <string.h>
+
+#include "chunk/chunk.h"
+#include "format/format.h"
+#include "format/perf_script.h"
+#include "format/wrapper.h"
+#include "query/callers.h"
+#include "query/group.h"
+#include "store/store.h"
+
+int LLVMFuzzerInitialize(int *count, char ***arguments);
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static const lc_file_format *target; /* or NULL for the wrappers */
+
+int LLVMFuzzerInitialize(int *count __attribute__((unused)), char ***arguments __attribute__((unused))) {
+    const char *name = getenv("LINECOST_FUZZ_TARGET");
+    if (name && strcmp(name, "wrappers") == 0) return 0;
+    for (size_t i = 0; (target = lc_readable_format(i)); i++) {
+        /* The parser of perf.data is perf's. */
+        if (target->read == lc_read_perf_data) continue;
+        if (!name) (void)puts(target->name);
+        if (name && strcmp(name, target->name) == 0) return 0;
+    }
+    (void)puts(name ? "There is no such target." : "wrappers");
+    exit(name != NULL);
+}
+
+static void query(const lc_profile *profile) {
+    lc_selection selection;
+    lc_error error;
+    if (!lc_select(profile, &(lc_query){0}, &selection, &error)) return;
+    const lc_grouping groupings[] = {LC_BY_LINE, LC_BY_FILE, LC_BY_THREAD};
+    for (size_t i = 0; i < LC_COUNT_OF(groupings); i++) free(lc_group_by(&selection, groupings[i]).items);
+    bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
+    matches[profile->frames.count / 2] = true;
+    lc_neighbourhood found = lc_find_neighbours(&selection, matches);
+    LC_ARRAY_FREE(found.callers);
+    LC_ARRAY_FREE(found.callees);
+    free(matches);
+    lc_selection_free(&selection);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    if (!length) return 0;
+    lc_error error;
+    if (!target) {
+        lc_unwrapped inner;
+        if (lc_unwrap((lc_text){(const char *)bytes, length}, (lc_unwrap_limits){4, 1 << 20, 1}, &inner, &error))
+            LC_ARRAY_FREE(inner.storage);
+        return 0;
+    }
+    lc_profile *profile = lc_profile_new();
+    /* Hardly a mutation gets past the checksums of a .lcp file, so bytes that are no such file serve as a chunk. */
+    bool read = target->recognises(bytes, length)
+                    ? target->read(profile, bytes, length, &error)
+                    : target->read == lc_store_read && lc_chunk_decode(profile, bytes, length, &error);
+    if (read) query(profile);
+    lc_profile_free(profile);
+    return 0;
+}
