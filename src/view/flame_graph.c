@@ -114,18 +114,13 @@ bool lc_flame_search(lc_flame_graph *graph, const char *text, lc_error *error) {
         rows[id] = graph->matches[branch->frame] ? strip->lineage[id].row : rows[branch->parent];
     }
     graph->match_rows = lc_alloc((size_t)strip->count + 1, sizeof *graph->match_rows);
-    for (uint32_t step = 0; step < strip->count; step++) graph->match_rows[step] = rows[strip->branches[step]];
+    for (uint32_t step = 0; step < strip->count; step++) {
+        graph->match_rows[step] = rows[strip->branches[step]];
+        if (graph->match_rows[step]) graph->matched += strip->starts[step + 1] - strip->starts[step];
+    }
     free(rows);
-    graph->matched = graph->order == LC_FLAME_INVERTED ? matched_in_stacks(strip->selection, graph->matches)
-                                                       : lc_flame_matched(graph, lc_whole_flame(graph));
+    if (graph->order == LC_FLAME_INVERTED) graph->matched = matched_in_stacks(strip->selection, graph->matches);
     return true;
-}
-
-double lc_flame_matched(const lc_flame_graph *graph, lc_flame_run run) {
-    double matched = 0;
-    for (uint32_t step = run.first; graph->match_rows && step < run.end; step++)
-        if (graph->match_rows[step]) matched += graph->strip.starts[step + 1] - graph->strip.starts[step];
-    return matched;
 }
 
 static uint32_t frame_name(lc_flame_graph *graph, lc_frame_id id) {
@@ -180,7 +175,7 @@ lc_label lc_flame_label(lc_flame_graph *graph, lc_flame_run run) {
         return lc_label_frame(&graph->labeller, frame, lc_tree_grouping(strip->selection, frame));
     }
     lc_label thread = {.name = ""};
-    if (strip->moments && strip->count) {
+    if (strip->moments && run.end - run.first < strip->count) {
         lc_context_id context = strip->selection->profile->samples.contexts[lc_step_moment(strip, run.first)->row];
         if (context) thread = lc_label_context(&graph->labeller, context, LC_BY_THREAD);
     }

@@ -34,8 +34,6 @@ void lc_flame_graph_free(lc_flame_graph *graph);
 /* Marks the frames that have the text in their function, their module or their `file:line`, in either case. The text
    may also be a pattern with a prefix, or a regular expression. An empty text ends the search, as a failure does. */
 bool lc_flame_search(lc_flame_graph *graph, const char *text, lc_error *error);
-/* The part of a box's width that has a match. */
-double lc_flame_matched(const lc_flame_graph *graph, lc_flame_run run);
 
 /* A hash of the frames that lead to a box, so it names that box under other filters, or in the next recording. */
 uint32_t lc_flame_name(lc_flame_graph *graph, uint32_t branch);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "flame.h"
 #include "store/store.h"
 #include "view/flags.h"
 
@@ -13,6 +14,8 @@ static const struct {
     {"advice", lc_answer_advice},
     {"activity", lc_answer_activity},
     {"top", lc_answer_top},
+    {"flame", lc_answer_flame},
+    {"flame-box", lc_answer_flame_box},
 };
 
 struct lc_engine {
@@ -26,6 +29,7 @@ struct lc_engine {
     lc_selection selection, others[LC_MAX_METRICS];
     lc_diff diff;
     uint32_t generation;
+    lc_kept_flame flame;
 };
 
 lc_engine *lc_engine_new(void) {
@@ -100,6 +104,10 @@ const lc_selection *lc_request_selection(const lc_request *request, const char *
     lc_selection *other = &engine->others[id];
     lc_error ignored; /* the rest of the query has been checked */
     return other->profile || lc_select(engine->profile, &query, other, &ignored) ? other : NULL;
+}
+
+lc_kept_flame *lc_request_flame(const lc_request *request) {
+    return &request->engine->flame;
 }
 
 static bool answer(const lc_request *request, lc_reply *reply, lc_error *error) {
