@@ -15,6 +15,6 @@ target_link_options(agent PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,initfirst,
 target_compile_options(agent PRIVATE -fplt)
 target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(linecost agent)
-# With --allocs=all every malloc runs through most of these files, so they are optimised as one.
-file(GLOB heap_sources CONFIGURE_DEPENDS heap/*.c code.c threads.c julia/tasks.c)
-set_source_files_properties(${heap_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-flto>)
+# Every zone, or with --allocs=all every malloc, runs through several of these files, so they are optimised as one.
+file(GLOB hot_sources CONFIGURE_DEPENDS heap/*.c zones/lane.c zones/zones.c zones/header.c code.c threads.c julia/tasks.c)
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-flto>)

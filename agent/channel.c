@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/zones/lane.h"
 #include "os/clock.h"
 
 enum { PATIENCE_MS = 50, FLUSH_POLL_MS = 20, WAKE_AT_PERCENT = 25 };
@@ -48,6 +49,7 @@ void lc_channel_close(void) {
     image = 0;
     for (int64_t deadline = lc_now() + LC_SECOND; pins && lc_channel_is_own_process() && lc_now() < deadline;)
         sched_yield();
+    lc_lanes_close();
     lc_session *attached = atomic_exchange(&session, NULL);
     if (attached) shmdt(attached);
 }
@@ -109,6 +111,10 @@ uint32_t lc_channel_image(void) {
 
 bool lc_channel_is_own_process(void) {
     return getpid() == image_pid;
+}
+
+bool lc_channel_has_foreign_ids(void) {
+    return head_flags & LC_WIRE_FOREIGN_IDS;
 }
 
 void *lc_channel_reserve(lc_wire_type type, size_t size, uint32_t tid) {

@@ -29,6 +29,8 @@ void lc_channel_set_rank(int32_t own);
 uint32_t lc_channel_image(void);
 /* False in a child that was made without the fork handlers, as by vfork or clone. */
 bool lc_channel_is_own_process(void);
+/* Whether our pids and tids name other processes where the recorder runs. */
+bool lc_channel_has_foreign_ids(void);
 
 /* A record of `size` bytes with its head filled in, or NULL if the ring is full. Pass it to lc_channel_send. */
 void *lc_channel_reserve(lc_wire_type type, size_t size, uint32_t tid);

@@ -163,6 +163,12 @@ static void add_hook(const lc_hook *hook) {
     if (hook_count < MOST_HOOKS) hooks[hook_count++].hook = hook;
 }
 
+static void (*_Atomic after_each_load)(void);
+
+void lc_hooks_after_each_load(void (*function)(void)) {
+    after_each_load = function;
+}
+
 /* A callback, only so that it runs under the loader's lock. */
 static int refresh(struct dl_phdr_info *first, size_t size, void *new_lists) {
     (void)size;
@@ -178,6 +184,7 @@ static int refresh(struct dl_phdr_info *first, size_t size, void *new_lists) {
     guard_again();
     for (size_t i = 0; i < hook_count; i++)
         if (hooks[i].fresh && hooks[i].hook->on_found) hooks[i].hook->on_found();
+    if (after_each_load) after_each_load();
     return 1;
 }
 

@@ -17,6 +17,7 @@
 #include "agent/pools.h"
 #include "agent/sampler.h"
 #include "agent/signal_stack.h"
+#include "agent/zones/zones.h"
 #include "os/clock.h"
 #include "wire/environment.h"
 #include "wire/rank.h"
@@ -48,6 +49,7 @@ static void after_fork_in_child(void) {
     if (lc_channel_image() && lc_session_is_recording(lc_channel_session())) {
         begin_image();
         lc_threads_adopt_self();
+        lc_lanes_after_fork();
     } else {
         lc_channel_close();
     }
@@ -78,6 +80,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     else
         lc_threads_adopt_self();
     lc_heap_begin(&lc_channel_session()->allocations);
+    lc_zones_begin();
     return true;
 }
 

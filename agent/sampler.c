@@ -5,6 +5,7 @@
 
 #include "agent/channel.h"
 #include "agent/heap/events.h"
+#include "agent/julia/tasks.h"
 #include "agent/origins.h"
 #include "base/hash.h"
 #include "os/clock.h"
@@ -12,7 +13,7 @@
 
 enum { SAMPLES_BETWEEN_NAME_CHECKS = 8 };
 
-static bool announce_thread(lc_agent_thread *thread) {
+bool lc_announce_thread(lc_agent_thread *thread) {
     if (thread->own.serial && thread->own.sample_count % SAMPLES_BETWEEN_NAME_CHECKS) return true;
     char name[sizeof thread->own.name] = "";
     prctl(PR_GET_NAME, name);
@@ -38,6 +39,7 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
     record->head.flags |= flags | (walk.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = time;
     record->weight = weight;
+    record->task = lc_julia_pgcstack();
     record->thread = thread->own.serial;
     record->kept = (uint16_t)(walk.count - added);
     record->added = (uint16_t)added;
@@ -50,12 +52,13 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
 }
 
 void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
-    if (!announce_thread(thread) || !send_stack(thread, lc_stack_walk(thread, context), time, weight, flags))
+    if (!lc_announce_thread(thread) || !send_stack(thread, lc_stack_walk(thread, context), time, weight, flags))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
 void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site) {
-    if ((!thread->own.serial && !announce_thread(thread)) || !send_stack(thread, walk, 0, site, LC_SAMPLE_NAMES_SITE))
+    if ((!thread->own.serial && !lc_announce_thread(thread)) ||
+        !send_stack(thread, walk, 0, site, LC_SAMPLE_NAMES_SITE))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 

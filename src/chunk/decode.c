@@ -31,6 +31,7 @@ static bool check_values(const block_decoder *block, const lc_field *field, uint
     case LC_FIELD_BOOL: return all_below(values, block->count, 0, 2);
     case LC_FIELD_U32: return all_below(values, block->count, 0, range);
     case LC_FIELD_I32: return all_below(values, block->count, range / 2, range);
+    case LC_FIELD_TIME: return all_below(values, block->count, LC_LATEST_SPAN, 2 * LC_LATEST_SPAN);
     case LC_FIELD_ID: return all_below(values, block->count, 0, lc_table_rows(block->profile, field->bound).count);
     case LC_FIELD_PARENT:
         for (size_t i = 0; i < block->count; i++)
@@ -60,7 +61,13 @@ static bool take_texts(block_decoder *block, const lc_field *field, lc_cursor co
 static bool take_field(block_decoder *block, const lc_field *field, lc_cursor column) {
     if (field->kind == LC_FIELD_TEXT) return take_texts(block, field, column);
     uint64_t *values = block->values.items;
-    if (!lc_take_integers(column, values, block->count) || !check_values(block, field, values)) return false;
+    if (field->kind == LC_FIELD_REAL) {
+        LC_EXTEND(block->weights, block->count);
+        if (!lc_take_reals(column, block->weights.items, block->count, values)) return false;
+        memcpy(values, block->weights.items, block->count * sizeof *values);
+    } else if (!lc_take_integers(column, values, block->count) || !check_values(block, field, values)) {
+        return false;
+    }
     lc_field_scatter(field, block->rows.items, lc_tables[block->table].row_size, values, block->count);
     return true;
 }
@@ -93,7 +100,7 @@ static bool take_columns(block_decoder *block, lc_cursor body, lc_error *error) 
 /* Reads which rows the block holds, and gives them the values that a missing column leaves in place. */
 static bool start_rows(block_decoder *block, lc_cursor *body) {
     const lc_table *table = &lc_tables[block->table];
-    lc_rows known = block->table == LC_TABLE_SAMPLES ? (lc_rows){0} : lc_table_rows(block->profile, block->table);
+    lc_rows known = lc_table_is_streamed(block->table) ? (lc_rows){0} : lc_table_rows(block->profile, block->table);
     uint64_t first, count;
     if (!lc_take_varint(body, &first) || !lc_take_varint(body, &count) || !count || count > block->rows_left ||
         first > known.count || first < (table->revisable ? table->first_row : known.count) ||
@@ -134,7 +141,7 @@ static bool take_block(block_decoder *block, lc_cursor *chunk, lc_error *error) 
     uint64_t table;
     lc_cursor body;
     if (!lc_take_varint(chunk, &table) || !lc_take_bytes(chunk, &body)) return lc_fail(error, "a block is cut short");
-    if (table >= LC_TABLE_COUNT) return true;
+    if (table >= LC_TABLE_COUNT || (table == LC_TABLE_SPANS && block->profile->samples.totals_only)) return true;
     block->table = (lc_table_id)table;
     if (!start_rows(block, &body)) return lc_fail(error, "bad row numbers in the %s", lc_tables[table].name);
     if (!take_columns(block, body, error)) return false;

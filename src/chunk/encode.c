@@ -16,6 +16,7 @@ struct lc_chunk_encoder {
     lc_buffer chunk, block, column;
     size_t chunk_rows;
     LC_ARRAY(uint64_t) values, old_values;
+    LC_ARRAY(double) reals;
     LC_ARRAY(lc_sample) samples;
 };
 
@@ -42,6 +43,7 @@ void lc_chunk_encoder_free(lc_chunk_encoder *encoder) {
     LC_ARRAY_FREE(encoder->column);
     LC_ARRAY_FREE(encoder->values);
     LC_ARRAY_FREE(encoder->old_values);
+    LC_ARRAY_FREE(encoder->reals);
     LC_ARRAY_FREE(encoder->samples);
     free(encoder);
 }
@@ -76,13 +78,19 @@ static void put_numbers(lc_chunk_encoder *encoder, const lc_field *field, row_ru
     uint64_t *values = encoder->values.items, *old_values = encoder->old_values.items;
     lc_field_gather(field, run.rows, row_size, values, run.count);
     if (run.old) lc_field_gather(field, run.old, row_size, old_values, run.count);
-    if (memcmp(values, old_values, run.count * sizeof *values) != 0)
+    if (memcmp(values, old_values, run.count * sizeof *values) == 0) return;
+    if (field->kind == LC_FIELD_REAL) {
+        LC_EXTEND(encoder->reals, run.count);
+        memcpy(encoder->reals.items, values, run.count * sizeof *values);
+        lc_put_reals(&encoder->column, encoder->reals.items, run.count, values);
+    } else {
         lc_put_integers(&encoder->column, values, run.count);
+    }
 }
 
 static void start_block(lc_chunk_encoder *encoder, row_run run) {
     const lc_table *table = &lc_tables[run.table];
-    lc_put_varint(&encoder->block, run.first);
+    lc_put_varint(&encoder->block, lc_table_is_streamed(run.table) ? 0 : run.first);
     lc_put_varint(&encoder->block, run.count);
     for (size_t tag = 0; tag < table->field_count; tag++) {
         if (table->fields[tag].kind == LC_FIELD_TEXT)
@@ -203,11 +211,18 @@ static bool put_samples(lc_chunk_encoder *encoder, const lc_samples *batch, lc_e
     return true;
 }
 
+static bool put_spans(lc_chunk_encoder *encoder, const lc_samples *batch, lc_error *error) {
+    return !batch ||
+           put_rows(encoder, (row_run){LC_TABLE_SPANS, 0, batch->spans.count, (const char *)batch->spans.items, NULL},
+                    error);
+}
+
 bool lc_chunk_encode(lc_chunk_encoder *encoder, const lc_profile *profile, const lc_samples *batch, lc_error *error) {
     for (size_t i = 0; i < LC_TABLE_COUNT; i++) {
         lc_table_id id = lc_table_order[i];
-        bool done =
-            id == LC_TABLE_SAMPLES ? put_samples(encoder, batch, error) : put_table(encoder, profile, id, error);
+        bool done = id == LC_TABLE_SAMPLES ? put_samples(encoder, batch, error)
+                    : id == LC_TABLE_SPANS ? put_spans(encoder, batch, error)
+                                           : put_table(encoder, profile, id, error);
         if (!done) return false;
     }
     return end_chunk(encoder, error);

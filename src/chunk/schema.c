@@ -50,7 +50,7 @@ static const lc_field thread_fields[] = {
 static const lc_field context_fields[] = {
     ID(lc_context, thread, LC_TABLE_THREADS),
     FIELD(lc_context, task, LC_FIELD_U32),
-    STRING(lc_context, zone),
+    ID(lc_context, zones, LC_TABLE_STACKS),
     STRING(lc_context, type),
 };
 
@@ -72,6 +72,13 @@ static const lc_field sample_fields[] = {
     ID(lc_sample, stack, LC_TABLE_STACKS),
     ID(lc_sample, context, LC_TABLE_CONTEXTS),
     FIELD(lc_sample, count, LC_FIELD_U32),
+};
+
+static const lc_field span_fields[] = {
+    FIELD(lc_span, start, LC_FIELD_TIME), FIELD(lc_span, duration, LC_FIELD_TIME),
+    FIELD(lc_span, size, LC_FIELD_REAL),  ID(lc_span, context, LC_TABLE_CONTEXTS),
+    ID(lc_span, stack, LC_TABLE_STACKS),  STRING(lc_span, text),
+    FIELD(lc_span, flags, LC_FIELD_U32),
 };
 
 static const lc_field info_fields[] = {
@@ -130,15 +137,16 @@ const lc_table lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_NOTES] = {TABLE(notes, lc_string, string_list_fields)},
     [LC_TABLE_LIBRARY_ROOTS] = {TABLE(library_roots, lc_string, string_list_fields)},
     [LC_TABLE_SAMPLES] = {TABLE(samples, lc_sample, sample_fields)},
+    [LC_TABLE_SPANS] = {TABLE(samples.spans, lc_span, span_fields)},
     [LC_TABLE_INFO] = {TABLE(info, lc_info, info_fields), .max_rows = 1, .revisable = true},
     [LC_TABLE_FINDINGS] = {TABLE(findings, lc_finding, finding_fields)},
     [LC_TABLE_EDGES] = {TABLE(edges, lc_edge, edge_fields)},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
-    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
-    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,  LC_TABLE_METRICS, LC_TABLE_SOURCES, LC_TABLE_NOTES,
-    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,  LC_TABLE_EDGES,   LC_TABLE_SAMPLES, LC_TABLE_INFO,
+    LC_TABLE_STRINGS,  LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS, LC_TABLE_PROCESSES,     LC_TABLE_THREADS,
+    LC_TABLE_CONTEXTS, LC_TABLE_METRICS,   LC_TABLE_SOURCES, LC_TABLE_NOTES,  LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,
+    LC_TABLE_EDGES,    LC_TABLE_SAMPLES,   LC_TABLE_SPANS,   LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {
@@ -172,7 +180,9 @@ void lc_field_gather(const lc_field *field, const char *rows, size_t row_size, u
         switch (field->kind) {
         case LC_FIELD_BOOL: values[i] = *(const bool *)at; break;
         case LC_FIELD_I32: values[i] = (uint64_t)(*(const int32_t *)at); break;
-        case LC_FIELD_64: values[i] = *(const uint64_t *)at; break;
+        case LC_FIELD_64:
+        case LC_FIELD_TIME:
+        case LC_FIELD_REAL: memcpy(&values[i], at, sizeof *values); break;
         default: values[i] = *(const uint32_t *)at; break;
         }
     }
@@ -185,7 +195,9 @@ void lc_field_scatter(const lc_field *field, char *rows, size_t row_size, const 
         void *at = first + i * row_size;
         switch (kind) {
         case LC_FIELD_BOOL: *(bool *)at = values[i]; break;
-        case LC_FIELD_64: *(uint64_t *)at = values[i]; break;
+        case LC_FIELD_64:
+        case LC_FIELD_TIME:
+        case LC_FIELD_REAL: memcpy(at, &values[i], sizeof *values); break;
         default: *(uint32_t *)at = (uint32_t)values[i]; break;
         }
     }

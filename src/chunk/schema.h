@@ -24,6 +24,7 @@ typedef enum {
     LC_TABLE_INFO,
     LC_TABLE_FINDINGS,
     LC_TABLE_EDGES,
+    LC_TABLE_SPANS,
     LC_TABLE_COUNT,
 } lc_table_id;
 
@@ -35,6 +36,8 @@ typedef enum {
     LC_FIELD_U32,
     LC_FIELD_I32,
     LC_FIELD_64,
+    LC_FIELD_TIME,   /* 64 bits, within LC_LATEST_SPAN of 0 */
+    LC_FIELD_REAL,   /* a finite double */
     LC_FIELD_ENUM,   /* 32 bits. A value above `bound` comes from a later release, and reads as 0. */
     LC_FIELD_ID,     /* a row of the table `bound` */
     LC_FIELD_PARENT, /* an earlier row of its own table */
@@ -64,6 +67,11 @@ typedef struct {
 extern const lc_table lc_tables[LC_TABLE_COUNT];
 /* Each table comes after those that it refers to, and the info is last, since it tells that the file is complete. */
 extern const lc_table_id lc_table_order[LC_TABLE_COUNT];
+
+/* Whether a writer forgets the table's rows once it has stored them, so that its blocks have no row numbers. */
+static inline bool lc_table_is_streamed(lc_table_id id) {
+    return id == LC_TABLE_SAMPLES || id == LC_TABLE_SPANS;
+}
 
 /* Any LC_ARRAY. */
 typedef LC_ARRAY(char) lc_rows;

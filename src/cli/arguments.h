@@ -16,6 +16,7 @@ typedef struct {
     bool quiet;
     bool infer;
     bool wall;
+    const char *zones; /* NULL unless it was given */
     bool tui;
     int64_t duration; /* ns, or 0 for no limit */
     lc_allocation_settings allocations;

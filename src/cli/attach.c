@@ -73,9 +73,10 @@ int lc_command_attach(const lc_arguments *arguments) {
         lc_say("attach takes a pid, not '%s'; `pgrep -a NAME` lists the pids of a program", arguments->operands[0]);
         return LC_EXIT_USAGE;
     }
-    if (arguments->allocations.wanted) {
-        lc_say("allocations need the agent inside the program, which attach does not load; start the program with "
-               "`linecost run --allocs`");
+    if (arguments->allocations.wanted || arguments->zones) {
+        lc_say("%s need the agent inside the program, which attach does not load; start the program with "
+               "`linecost run --%s`",
+               arguments->zones ? "zones" : "allocations", arguments->zones ? "zones" : "allocs");
         return LC_EXIT_USAGE;
     }
     lc_reserve_standard_streams();

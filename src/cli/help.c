@@ -63,9 +63,10 @@ void lc_print_help(FILE *stream, const lc_command *command) {
     if (command->options & LC_OPTIONS_QUERY) {
         lc_end_line(&terminal);
         lc_put_spaces(&terminal, 2);
-        lc_put_wrapped(&terminal, LC_PLAIN,
-                       "A PATTERN is a function's name, file:NAME, file:NAME:LINE, module:NAME, cause:NAME or /regex/.",
-                       2);
+        lc_put_wrapped(
+            &terminal, LC_PLAIN,
+            "A PATTERN is a function's name, file:NAME, file:NAME:LINE, module:NAME, zone:NAME, cause:NAME or /regex/.",
+            2);
     }
     put_heading(&terminal, "Examples");
     for (size_t i = 0; i < LC_MAX_EXAMPLES && command->examples[i].line; i++) {

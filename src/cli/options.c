@@ -70,6 +70,11 @@ SETTER(set_allocs) {
     return true;
 }
 
+SETTER(set_zones) {
+    arguments->zones = value ? value : "";
+    return true;
+}
+
 SETTER(set_allocs_rate) {
     char *end;
     double rate = strtod(value, &end);
@@ -201,6 +206,8 @@ const lc_option lc_options[] = {
     {"allocs-rate", 0, LC_OPTIONS_RECORD, "CHANCE",
      "Also record allocations, each with this chance from 0 to 1 whatever its size, as Julia's sample_rate does.",
      set_allocs_rate, 0, NULL},
+    {"zones", 0, LC_OPTIONS_RECORD, "[=+ON,-OFF]",
+     "Also record zones and timed calls, as the metric zone, with subsystems switched on or off.", set_zones, 0, NULL},
     {"infer", 0, LC_OPTIONS_RECORD, NULL,
      "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
      FIELD(infer), NULL},

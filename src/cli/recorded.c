@@ -12,6 +12,7 @@ lc_record_options lc_record_options_from(const lc_arguments *arguments) {
                                .rate = arguments->rate,
                                .infer = arguments->infer,
                                .wall = arguments->wall,
+                               .zones = arguments->zones,
                                .allocations = arguments->allocations,
                                .engine = arguments->engine};
 }

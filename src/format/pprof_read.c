@@ -323,9 +323,11 @@ static lc_context_id read_context(reader *in, const Pprof__Sample *sample) {
                         : label->text    ? (uint32_t)strtoull(word_at(in, label->text), NULL, 10)
                                          : (uint32_t)label->number;
     }
-    lc_context context = {find_thread(in, values), values[TASK], values[ZONE], values[TYPE]};
-    return context.thread || context.task || context.zone || context.type ? lc_profile_add_context(in->profile, context)
-                                                                          : 0;
+    lc_context context = {find_thread(in, values), values[TASK], lc_profile_zone_named(in->profile, values[ZONE]),
+                          values[TYPE]};
+    return context.thread || context.task || context.zones || context.type
+               ? lc_profile_add_context(in->profile, context)
+               : 0;
 }
 
 static bool read_sample(reader *in, const Pprof__Sample *source, size_t at) {

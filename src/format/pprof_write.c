@@ -155,7 +155,9 @@ static void make_labels(writer *to, const lc_context *context, label_set *labels
     add_label(to, labels, "thread", lc_export_string(&to->out, thread->name));
     add_label(to, labels, "process", lc_export_string(&to->out, process->name));
     add_label(to, labels, "host", lc_export_string(&to->out, process->host));
-    add_label(to, labels, "zone", lc_export_string(&to->out, context->zone));
+    const lc_profile *profile = to->out.selection->profile;
+    lc_string zone = lc_frame_function(profile, profile->stacks.items[context->zones].frame)->name;
+    add_label(to, labels, "zone", lc_export_string(&to->out, zone));
     add_label(to, labels, "type", lc_export_string(&to->out, context->type));
     if (thread->tid) add_number(to, labels, "tid", thread->tid);
     if (process->pid) add_number(to, labels, "pid", process->pid);

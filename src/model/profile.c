@@ -98,6 +98,11 @@ static lc_frame_id add_stand_in(lc_profile *profile, const char *name, uint32_t 
     return lc_profile_add_frame(profile, (lc_frame){.function = lc_profile_add_function(profile, function)});
 }
 
+lc_stack_id lc_profile_zone_named(lc_profile *profile, lc_string name) {
+    if (!name) return 0;
+    return lc_profile_add_stack(profile, 0, add_stand_in(profile, lc_profile_text(profile, name), LC_FUNCTION_ZONE));
+}
+
 lc_stack_id lc_profile_truncated_root(lc_profile *profile) {
     return lc_profile_add_stack(profile, 0, add_stand_in(profile, "[truncated]", LC_FUNCTION_TRUNCATED));
 }

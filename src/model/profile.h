@@ -25,6 +25,13 @@ enum {
     LC_FUNCTION_TRUNCATED = 2, /* the stand-in root of a stack that did not reach its own */
     LC_FUNCTION_KERNEL = 4,    /* the stand-in leaf of a sample that was taken in the kernel */
     LC_FUNCTION_COMPILED = 8,  /* a stand-in under the compiler, for the method that it was compiling */
+    /* A kind of span, whose `module` is its subsystem. The flags after it say more of such a function. */
+    LC_FUNCTION_ZONE = 16,
+    LC_FUNCTION_TIMED_CALL = 32, /* the calls that a line makes of the function of this name */
+    LC_FUNCTION_ON_GPU = 64,     /* a kernel or a copy */
+    LC_FUNCTION_MARK = 128,      /* a moment: a message, or the boundary of a frame */
+    LC_FUNCTION_PLOT = 256,      /* a point of a series */
+    LC_FUNCTION_DERIVED = 512,   /* worked out from samples, so its times are approximate */
 };
 
 typedef struct {
@@ -78,8 +85,8 @@ typedef struct {
 typedef struct {
     lc_thread_id thread;
     uint32_t task;
-    lc_string zone;
-    lc_string type; /* of an allocation */
+    lc_stack_id zones; /* those that were open, outermost first, and each kind once */
+    lc_string type;    /* of an allocation */
 } lc_context;
 
 typedef struct {
@@ -170,6 +177,11 @@ static inline const lc_function *lc_frame_function(const lc_profile *profile, lc
     return &profile->functions.items[profile->frames.items[frame].function];
 }
 
+/* The frame of the context's innermost zone, or 0. */
+static inline lc_frame_id lc_context_zone(const lc_profile *profile, lc_context_id context) {
+    return profile->stacks.items[profile->contexts.items[context].zones].frame;
+}
+
 /* These four return the id of an equal row where there is one. A reader that knows its rows to be distinct may push
    them onto the table instead, and spare the hashing: the index catches up when it is next needed. */
 lc_function_id lc_profile_add_function(lc_profile *profile, lc_function function);
@@ -182,6 +194,8 @@ lc_thread_id lc_profile_add_thread(lc_profile *profile, lc_thread thread);
 
 /* The stack whose one frame stands for the callers that could not be found. */
 lc_stack_id lc_profile_truncated_root(lc_profile *profile);
+/* The stack of one zone, of which only the name is known; or 0 for no name. */
+lc_stack_id lc_profile_zone_named(lc_profile *profile, lc_string name);
 /* The frame that stands for the kernel. */
 lc_frame_id lc_profile_kernel_frame(lc_profile *profile);
 

@@ -84,14 +84,17 @@ void lc_samples_add_all(lc_samples *samples, const lc_samples *more) {
         lc_weight weights[LC_MAX_METRICS];
         lc_samples_add(samples, lc_samples_get(more, row), weights, lc_samples_weights(more, row, weights));
     }
+    for (size_t i = 0; !samples->totals_only && i < more->spans.count; i++)
+        LC_PUSH(samples->spans, more->spans.items[i]);
 }
 
 void lc_samples_clear(lc_samples *samples) {
-    samples->count = 0;
+    samples->count = samples->spans.count = 0;
     lc_index_free(&samples->totals_index);
 }
 
 void lc_samples_free(lc_samples *samples) {
+    LC_ARRAY_FREE(samples->spans);
     free(samples->times);
     free(samples->stacks);
     free(samples->contexts);

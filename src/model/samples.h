@@ -1,4 +1,4 @@
-/* Samples, stored as columns. */
+/* What grows with time: samples, stored as columns, and spans. */
 #ifndef LC_MODEL_SAMPLES_H
 #define LC_MODEL_SAMPLES_H
 
@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/index.h"
 
 /* Rows of a profile's tables. In each of them row 0 is blank and means "none"; stack 0 is the empty stack. */
@@ -27,11 +28,40 @@ typedef struct {
     uint32_t count; /* how many observations the row stands for: 1, unless they were added up */
 } lc_sample;
 
+/* These bits are stored. The 24 below them are a colour, as 0xRRGGBB. */
+enum {
+    LC_SPAN_HAS_COLOR = 1 << 24,
+    LC_SPAN_HAS_SIZE = 1 << 25,
+    LC_SPAN_LEFT_OPEN = 1 << 26, /* it was never ended, so its duration is that of what held it */
+};
+
+/* Times are within this of 0, so that no sum of two overflows. */
+#define LC_LATEST_SPAN (INT64_C(1) << 61)
+
+/* One pass through a zone, or whatever else has a time of its own. What it is, is its context's innermost zone. */
+typedef struct {
+    int64_t start, duration; /* ns */
+    double size;             /* of its input, or a plot's value; finite */
+    lc_context_id context;
+    lc_stack_id stack; /* that launched it, if it ran elsewhere */
+    uint32_t text;     /* a string */
+    uint32_t flags;
+} lc_span;
+
+static inline void lc_span_set_size(lc_span *span, double size) {
+    span->size = size;
+    span->flags |= LC_SPAN_HAS_SIZE;
+}
+
+static inline void lc_span_set_color(lc_span *span, uint32_t rgb) {
+    span->flags = (span->flags & -LC_SPAN_HAS_COLOR) | LC_SPAN_HAS_COLOR | rgb % LC_SPAN_HAS_COLOR;
+}
+
 /* Row i is element i of every column. A metric that no row has weighed has a NULL column, and a row belongs to a
    metric where its weight is not 0. A zeroed table is empty and keeps every sample.
 
    With `totals_only` set while it is empty, the table grows with distinct stacks and not with time: samples of one
-   stack, context and set of metrics add up in one row, which keeps the first one's time. */
+   stack, context and set of metrics add up in one row, which keeps the first one's time. It then keeps no spans. */
 typedef struct {
     size_t count, capacity;
     int64_t *times;
@@ -39,7 +69,8 @@ typedef struct {
     lc_context_id *contexts;
     uint32_t *counts;
     double *weights[LC_MAX_METRICS];
-    uint32_t metric_limit; /* one more than the last metric that has a column */
+    uint32_t metric_limit;   /* one more than the last metric that has a column */
+    LC_ARRAY(lc_span) spans; /* in no order */
     bool totals_only;
     lc_index totals_index;
 } lc_samples;

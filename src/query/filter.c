@@ -24,7 +24,7 @@ static bool *match_frames(lc_selection *selection, const lc_filter *filter, lc_e
     const lc_profile *profile = selection->profile;
     bool *matches = lc_pattern_match(profile, filter->text, error);
     if (!matches || memchr(matches, true, profile->frames.count)) return matches;
-    lc_buffer sentence = no_match(filter, "frame");
+    lc_buffer sentence = no_match(filter, lc_pattern_is_zone(filter->text) ? "zone" : "frame");
     lc_pattern_suggest(profile, filter->text, &sentence);
     warn(selection, sentence);
     return matches;
@@ -64,6 +64,10 @@ static void mark_mine(lc_selection *selection, const lc_query *query) {
     for (lc_frame_id id = 1; id < profile->frames.count; id++) {
         const lc_function *function = lc_frame_function(profile, id);
         if (function->flags & (LC_FUNCTION_KERNEL | LC_FUNCTION_COMPILED)) continue;
+        if (function->flags & LC_FUNCTION_ZONE) {
+            selection->marks[id].mine = !(function->flags & LC_FUNCTION_ON_GPU);
+            continue;
+        }
         bool host_module = lc_is_julia_host_module(lc_profile_text(profile, function->module));
         uint32_t *verdict = lc_map_at(&verdicts[2 * host_module + lc_frame_has_source(profile, id)],
                                       lc_pair(profile->frames.items[id].file, function->binary));
@@ -85,6 +89,15 @@ static lc_cause cause_of(const lc_filter *filter) {
     return is_correction(filter) || filter->kind == LC_FILTER_THREAD ? LC_CAUSE_NONE : lc_pattern_cause(filter->text);
 }
 
+/* So does a zone. */
+static bool names_zone(const lc_filter *filter) {
+    return !is_correction(filter) && filter->kind != LC_FILTER_THREAD && lc_pattern_is_zone(filter->text);
+}
+
+static bool chooses_samples(const lc_filter *filter) {
+    return cause_of(filter) || names_zone(filter);
+}
+
 static bool keeps_matches(const lc_filter *filter) {
     return filter->kind == LC_FILTER_UNDER || filter->kind == LC_FILTER_ONLY;
 }
@@ -97,14 +110,14 @@ bool lc_asks_for_cause(const lc_query *query, lc_cause cause) {
 
 static bool filters_frames(const lc_query *query, lc_filter_kind kind) {
     for (size_t i = 0; i < query->filters.count; i++)
-        if (query->filters.items[i].kind == kind && !cause_of(&query->filters.items[i])) return true;
+        if (query->filters.items[i].kind == kind && !chooses_samples(&query->filters.items[i])) return true;
     return false;
 }
 
 static bool give_role(lc_selection *selection, const lc_query *query, lc_filter_kind kind, lc_role role,
                       lc_error *error) {
     for (size_t i = 0; i < query->filters.count; i++) {
-        if (query->filters.items[i].kind != kind || cause_of(&query->filters.items[i])) continue;
+        if (query->filters.items[i].kind != kind || chooses_samples(&query->filters.items[i])) continue;
         bool *matches = match_frames(selection, &query->filters.items[i], error);
         if (!matches) return false;
         for (size_t id = 1; id < selection->profile->frames.count; id++)
@@ -163,7 +176,7 @@ uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, const
             drop_causes(selection->profile, query, i, reasons, verdicts);
             continue;
         }
-        if (filter->kind != LC_FILTER_UNDER && filter->kind != LC_FILTER_NOT_UNDER) continue;
+        if ((filter->kind != LC_FILTER_UNDER && filter->kind != LC_FILTER_NOT_UNDER) || names_zone(filter)) continue;
         bool *matches = match_frames(selection, filter, error);
         if (!matches) {
             free(verdicts);
@@ -193,16 +206,33 @@ static void match_threads(lc_selection *selection, const lc_filter *filter, bool
     warn(selection, sentence);
 }
 
-uint32_t *lc_filter_threads(lc_selection *selection, const lc_query *query) {
-    size_t count = selection->profile->threads.count;
-    bool *matches = lc_alloc(count, sizeof *matches);
+/* The patterns have been checked by now. */
+static void drop_zones(lc_selection *selection, const lc_query *query, uint32_t index, uint32_t *verdicts) {
+    const lc_profile *profile = selection->profile;
+    const lc_filter *filter = &query->filters.items[index];
+    lc_error error;
+    bool *matches = match_frames(selection, filter, &error);
+    uint32_t *by_path = lc_alloc(profile->stacks.count, sizeof *by_path);
+    if (matches) drop_stacks(profile, matches, keeps_matches(filter), index + 1, by_path);
+    for (size_t id = 0; id < profile->contexts.count; id++)
+        if (!verdicts[id]) verdicts[id] = by_path[profile->contexts.items[id].zones];
+    free(by_path);
+    free(matches);
+}
+
+uint32_t *lc_filter_contexts(lc_selection *selection, const lc_query *query) {
+    const lc_profile *profile = selection->profile;
+    size_t count = profile->contexts.count;
+    bool *matches = lc_alloc(profile->threads.count, sizeof *matches);
     uint32_t *verdicts = lc_alloc(count, sizeof *verdicts), verdict = 0;
     for (uint32_t i = 0; i < query->filters.count; i++) {
         if (query->filters.items[i].kind != LC_FILTER_THREAD) continue;
         match_threads(selection, &query->filters.items[i], matches);
         verdict = i + 1;
     }
-    for (size_t id = 0; id < count; id++) verdicts[id] = matches[id] ? 0 : verdict;
+    for (size_t id = 0; id < count; id++) verdicts[id] = matches[profile->contexts.items[id].thread] ? 0 : verdict;
+    for (uint32_t i = 0; i < query->filters.count; i++)
+        if (names_zone(&query->filters.items[i])) drop_zones(selection, query, i, verdicts);
     free(matches);
     return verdicts;
 }

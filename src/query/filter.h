@@ -1,4 +1,4 @@
-/* The steps of lc_select that turn filters into verdicts on frames, stacks and threads. Each adds a warning to the
+/* The steps of lc_select that turn filters into verdicts on frames, stacks and contexts. Each adds a warning to the
    selection for a filter that matches nothing. */
 #ifndef LC_QUERY_FILTER_H
 #define LC_QUERY_FILTER_H
@@ -8,10 +8,10 @@
 /* Fills in the marks, and the flags that describe them. */
 bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *error);
 
-/* For each stack or thread: 0 if it passes, or else one more than the index of the first filter that drops it.
+/* For each stack or context: 0 if it passes, or else one more than the index of the first filter that drops it.
    The caller frees the array. */
 uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, const lc_reason *reasons, lc_error *error);
-uint32_t *lc_filter_threads(lc_selection *selection, const lc_query *query);
+uint32_t *lc_filter_contexts(lc_selection *selection, const lc_query *query);
 
 /* Whether --under or --only names the cause. */
 bool lc_asks_for_cause(const lc_query *query, lc_cause cause);

@@ -20,6 +20,12 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
     return OTHER_KIND | lc_pair(function->name, home);
 }
 
+/* Zones of one name and subsystem are one row, wherever they are marked. */
+static uint64_t zone_key(const lc_profile *profile, lc_stack_id zones) {
+    const lc_function *function = lc_frame_function(profile, profile->stacks.items[zones].frame);
+    return lc_pair(function->module, function->name);
+}
+
 /* 0 where the context has no such thing. */
 static uint64_t context_key(const lc_profile *profile, lc_context_id id, lc_grouping by) {
     const lc_context *context = &profile->contexts.items[id];
@@ -27,7 +33,7 @@ static uint64_t context_key(const lc_profile *profile, lc_context_id id, lc_grou
     int32_t rank = lc_context_rank(profile, id);
     if (by == LC_BY_PROCESS && rank >= 0) return OTHER_KIND | (uint64_t)rank;
     if (by == LC_BY_PROCESS) return profile->threads.items[context->thread].process;
-    return by == LC_BY_TYPE ? context->type : context->zone;
+    return by == LC_BY_TYPE ? context->type : zone_key(profile, context->zones);
 }
 
 uint64_t lc_group_key(const lc_profile *profile, const lc_group *group, lc_grouping by) {
@@ -48,6 +54,29 @@ static void spread_groups(lc_groups *groups, lc_rank_tally *by_rank, uint32_t ra
     free(spreads);
 }
 
+/* A zone's total takes in the zones inside it. One with no cost of its own still gets a row. */
+static void total_zones(const lc_selection *selection, lc_groups *groups, lc_map *keys) {
+    const lc_profile *profile = selection->profile;
+    lc_map contexts = {0}, counted_for = {0};
+    for (lc_context_id id = 1; id < profile->contexts.count; id++)
+        *lc_map_at(&contexts, context_key(profile, id, LC_BY_ZONE)) = id;
+    for (size_t i = 1; i < groups->count; i++) groups->items[i].total = 0;
+    for (lc_context_id id = 1; id < profile->contexts.count; id++) {
+        lc_stack_id zones = selection->context_costs[id].samples ? profile->contexts.items[id].zones : 0;
+        for (; zones; zones = profile->stacks.items[zones].parent) {
+            uint64_t key = zone_key(profile, zones);
+            lc_group blank = {.context = key ? lc_map_get(&contexts, key) : 0};
+            uint32_t *last = lc_map_at(&counted_for, key);
+            if (!blank.context || *last == id) continue;
+            *last = id;
+            uint32_t group = group_with_key(groups, keys, key, blank);
+            groups->items[group].total += selection->context_costs[id].value;
+        }
+    }
+    lc_map_free(&contexts);
+    lc_map_free(&counted_for);
+}
+
 static void group_contexts(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
     lc_map keys = {0};
     lc_rank_tally by_rank = {0};
@@ -63,6 +92,7 @@ static void group_contexts(const lc_selection *selection, lc_grouping by, lc_gro
         if (group && costs[id].value > costs[groups->items[group].context].value) groups->items[group].context = id;
         if (lc_has_spread(selection, by)) lc_rank_tally_add(&by_rank, (lc_rank_cost){group, rank, costs[id].value});
     }
+    if (by == LC_BY_ZONE) total_zones(selection, groups, &keys);
     if (lc_has_spread(selection, by)) spread_groups(groups, &by_rank, selection->rank_count);
     lc_map_free(&keys);
 }

@@ -135,13 +135,13 @@ static void add_contexts(translation *ids) {
     for (size_t id = 1; id < from->contexts.count; id++) {
         lc_context context = from->contexts.items[id];
         if (context.thread) context.thread += threads;
-        translate(ids, &context.zone);
+        context.zones = ids->stacks[context.zones];
         translate(ids, &context.type);
         ids->contexts[id] = lc_profile_add_context(ids->to, context);
     }
 }
 
-static void add_samples(const translation *ids) {
+static void add_samples(translation *ids) {
     const lc_samples *samples = &ids->from->samples;
     for (size_t row = 0; row < samples->count; row++) {
         lc_sample sample = lc_samples_get(samples, row);
@@ -151,6 +151,13 @@ static void add_samples(const translation *ids) {
         size_t count = lc_samples_weights(samples, row, weights);
         for (size_t i = 0; i < count; i++) weights[i].metric = ids->metrics[weights[i].metric];
         lc_samples_add(&ids->to->samples, sample, weights, count);
+    }
+    for (size_t i = 0; i < samples->spans.count; i++) {
+        lc_span span = samples->spans.items[i];
+        span.context = ids->contexts[span.context];
+        span.stack = ids->stacks[span.stack];
+        translate(ids, &span.text);
+        LC_PUSH(ids->to->samples.spans, span);
     }
 }
 

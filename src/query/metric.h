@@ -12,6 +12,7 @@ typedef enum {
     LC_MEASURE_ALLOC_COUNT,
     LC_MEASURE_LEAKED,
     LC_MEASURE_PEAK,
+    LC_MEASURE_ZONE,
     LC_MEASURE_COUNT,
 } lc_measure;
 

@@ -80,7 +80,9 @@ bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
     if (lc_frame_function(profile, frame)->flags & LC_FUNCTION_COMPILED) return false;
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
     const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
-    if (lc_path_is_installed(profile, file)) return false;
+    /* These two are meant to be copied into a project. */
+    if (lc_path_is_installed(profile, file) || lc_ends_with(file, "/linecost.h") || strstr(file, "/nvtx3/"))
+        return false;
     if (lc_ends_with(file, ".jl")) {
         /* Julia names the files of Base from its own folder, and every other file from the root, which a
            printed profile may have cut off, or from a drive. */

@@ -6,7 +6,7 @@
 #include "query/nearest.h"
 #include "query/path.h"
 
-typedef enum { FUNCTION, FILE_NAME, MODULE, REGEX } pattern_kind;
+typedef enum { FUNCTION, FILE_NAME, MODULE, ZONE, REGEX } pattern_kind;
 
 typedef struct {
     pattern_kind kind;
@@ -43,6 +43,11 @@ lc_cause lc_pattern_cause(const char *text) {
     return LC_CAUSE_NONE;
 }
 
+bool lc_pattern_is_zone(const char *text) {
+    const char *name = after_prefix(text, "zone:");
+    return name && *name;
+}
+
 static void refuse_cause(const char *text, lc_error *error) {
     if (lc_pattern_cause(text)) {
         lc_error_set(error, "%s chooses samples, and a function is needed here", text);
@@ -66,9 +71,13 @@ static bool parse(const char *text, pattern *parsed, lc_error *error) {
         *parsed = (pattern){.kind = REGEX, .name = lc_format("%.*s", (int)length - 2, text + 1)};
         return compile(parsed, text, error);
     }
-    const char *name = file ? file : module ? module : text;
+    const char *zone = after_prefix(text, "zone:"), *name = file ? file : module ? module : zone ? zone : text;
     if (!*name) return lc_fail(error, "the pattern '%s' has no name in it", text);
-    *parsed = (pattern){.kind = file ? FILE_NAME : module ? MODULE : FUNCTION, .name = lc_format("%s", name)};
+    *parsed = (pattern){.kind = file     ? FILE_NAME
+                                : module ? MODULE
+                                : zone   ? ZONE
+                                         : FUNCTION,
+                        .name = lc_format("%s", name)};
     if (file) split_line(parsed);
     return true;
 }
@@ -96,6 +105,10 @@ static bool module_is(const char *module, const char *name) {
 static bool function_matches(const lc_profile *profile, const pattern *parsed, const lc_function *function) {
     const char *name = lc_profile_text(profile, function->name), *binary = lc_profile_text(profile, function->binary);
     if (parsed->kind == FUNCTION) return function_is(name, parsed->name);
+    if (parsed->kind == ZONE)
+        return function->flags & LC_FUNCTION_ZONE &&
+               (strcmp(name, parsed->name) == 0 ||
+                strcmp(lc_profile_text(profile, function->module), parsed->name) == 0);
     if (parsed->kind == REGEX) return regexec(&parsed->regex, name, 0, NULL, 0) == 0;
     return module_is(lc_profile_text(profile, function->module), parsed->name) ||
            module_is(lc_base_name(binary), parsed->name) || lc_path_ends_with(binary, parsed->name);
@@ -140,7 +153,10 @@ static void offer_frame(const lc_profile *profile, const pattern *parsed, lc_fra
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);
     const char *file = lc_base_name(lc_profile_text(profile, frame->file));
-    if (parsed->kind == MODULE) {
+    if (parsed->kind == ZONE) {
+        if (function->flags & LC_FUNCTION_ZONE)
+            lc_nearest_offer(nearest, lc_arena_format(texts, "zone:%s", lc_profile_text(profile, function->name)));
+    } else if (parsed->kind == MODULE) {
         if (function->module)
             lc_nearest_offer(nearest, lc_arena_format(texts, "module:%s", lc_profile_text(profile, function->module)));
     } else if (parsed->kind != FILE_NAME && !(*file && lc_starts_with(parsed->name, file))) {

@@ -11,7 +11,7 @@ typedef struct {
     const double *weights; /* or NULL, if no sample has the metric */
     lc_reason *reasons;
     bool keeps_idle;
-    uint32_t *stack_verdicts, *thread_verdicts;
+    uint32_t *stack_verdicts, *context_verdicts;
     bool any_weighed, any_in_time, all_settled;
     uint32_t last_verdict; /* the filter that dropped the samples that got furthest */
 } sieve;
@@ -59,9 +59,9 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
         lc_stack_id stack = samples->stacks[row];
         lc_context_id context = samples->contexts[row];
         uint32_t by_stack = pass->stack_verdicts[stack];
-        uint32_t by_thread = pass->thread_verdicts[profile->contexts.items[context].thread];
-        if (by_stack || by_thread) {
-            uint32_t first = by_stack && by_thread ? LC_MIN(by_stack, by_thread) : by_stack | by_thread;
+        uint32_t by_context = pass->context_verdicts[context];
+        if (by_stack || by_context) {
+            uint32_t first = by_stack && by_context ? LC_MIN(by_stack, by_context) : by_stack | by_context;
             pass->last_verdict = LC_MAX(pass->last_verdict, first);
             continue;
         }
@@ -88,8 +88,7 @@ static void list_rows(lc_selection *selection, const lc_query *query, const siev
     for (size_t row = 0; row < profile->samples.count; row++) {
         lc_sample sample = lc_samples_get(&profile->samples, row);
         bool dropped = (query->by_time && (sample.time < query->from || sample.time >= query->to)) ||
-                       pass->stack_verdicts[sample.stack] ||
-                       pass->thread_verdicts[profile->contexts.items[sample.context].thread] ||
+                       pass->stack_verdicts[sample.stack] || pass->context_verdicts[sample.context] ||
                        (pass->reasons[sample.stack].idle && !pass->keeps_idle);
         if (!dropped) LC_PUSH(selection->rows, row);
     }
@@ -110,8 +109,7 @@ static void choose_edges(lc_selection *selection, const sieve *pass) {
     }
     for (size_t i = 0; i < profile->edges.count; i++) {
         lc_edge edge = profile->edges.items[i];
-        if (edge.metric == metric && !pass->thread_verdicts[profile->contexts.items[edge.context].thread])
-            LC_PUSH(selection->edges, edge);
+        if (edge.metric == metric && !pass->context_verdicts[edge.context]) LC_PUSH(selection->edges, edge);
     }
 }
 
@@ -202,7 +200,7 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
         return false;
     }
     if (lc_measure_words_for(selection->measure)->phrase) forget_causes(pass.reasons, profile->stacks.count);
-    pass.thread_verdicts = lc_filter_threads(selection, query);
+    pass.context_verdicts = lc_filter_contexts(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
@@ -217,7 +215,7 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     if (query->keeps_rows) list_rows(selection, query, &pass);
     choose_edges(selection, &pass);
     free(pass.stack_verdicts);
-    free(pass.thread_verdicts);
+    free(pass.context_verdicts);
     lay_out_nodes(selection, pass.reasons, stack_costs);
     free(pass.reasons);
     free(stack_costs);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "wire/heap.h"
+#include "wire/zones.h"
 
 /* Past this, the oldest samples go on with the names that they have. */
 enum { LARGEST_BACKLOG = 32 << 20 };
@@ -14,6 +15,7 @@ static size_t size_of(const lc_wire_head *record) {
     switch (record->type) {
     case LC_WIRE_SAMPLE: return sizeof *sample + sample->added * sizeof *sample->frames;
     case LC_WIRE_HEAP: return sizeof *heap + heap->count * sizeof *heap->changes;
+    case LC_WIRE_EVENTS: return sizeof(lc_wire_events) + ((const lc_wire_events *)record)->count * sizeof(uint64_t);
     case LC_WIRE_THREAD_END: return sizeof(lc_wire_thread_end);
     default: return 0;
     }

@@ -13,6 +13,7 @@
 #include "record/julia_roles.h"
 #include "record/lint.h"
 #include "record/pools.h"
+#include "record/zones/events.h"
 
 enum { MICROSECOND = 1000, ROUNDS_BEFORE_FORGETTING = 2 };
 enum { COUNTS = 1, IDLE };
@@ -51,6 +52,7 @@ typedef struct {
     uint32_t looked_at; /* the settlement of open waits that last asked whether it is gone */
     lc_address_space space;
     lc_heap heap;
+    lc_image_zones zones;
     lc_backlog backlog;
     LC_ARRAY(lc_stack_id) origins;
     LC_ARRAY(thread) threads;
@@ -64,6 +66,7 @@ struct lc_builder {
     lc_metric_id cpu;
     uint64_t lost;
     lc_heap_books *heap_books; /* or NULL */
+    lc_zone_book *zone_book;   /* or NULL */
     bool any_from_outside;
     lc_metric_id wall; /* 0 if it is not counted */
     lc_open_wait *open_waits;
@@ -93,6 +96,10 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books) {
     builder->heap_books = books;
 }
 
+void lc_builder_count_zones(lc_builder *builder, lc_zone_book *book) {
+    builder->zone_book = book;
+}
+
 static void apply(lc_builder *builder, image *in, const lc_wire_head *record, int fd);
 
 static void work_off_backlog(lc_builder *builder, image *in, bool all) {
@@ -107,6 +114,7 @@ static void remove_image(lc_builder *builder, size_t index) {
     LC_ARRAY_FREE(removed->threads);
     LC_ARRAY_FREE(removed->origins);
     LC_ARRAY_FREE(removed->heap.sites);
+    lc_image_zones_free(&removed->zones);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
     lc_map_free(&removed->rows);
@@ -260,8 +268,19 @@ static lc_stack_id follow_stack(lc_profile *profile, image *in, thread *of, cons
     return lc_profile_add_stack(profile, stack, lc_profile_kernel_frame(profile));
 }
 
-static void add_with_wall(lc_builder *builder, const image *in, lc_thread_id row, lc_sample sample, uint16_t flags,
-                          int64_t weight) {
+/* A wait is in the zones of its middle. */
+static void keep_sample(lc_builder *builder, const lc_wire_sample *record, lc_sample sample, const lc_weight *weights,
+                        size_t count) {
+    int64_t moment = record->time - builder->origin - (record->head.flags & LC_SAMPLE_WAIT ? record->weight / 2 : 0);
+    if (builder->zone_book)
+        lc_zone_book_add_sample(builder->zone_book, sample, record->task, moment, weights, count);
+    else
+        lc_samples_add(builder->samples, sample, weights, count);
+}
+
+static void add_with_wall(lc_builder *builder, const image *in, lc_thread_id row, lc_sample sample,
+                          const lc_wire_sample *record, int64_t weight) {
+    uint16_t flags = record->head.flags;
     LC_EXTEND(builder->delays, (size_t)row + 1);
     int64_t *delay = &builder->delays.items[row];
     if (flags & LC_SAMPLE_DELAY) {
@@ -275,7 +294,7 @@ static void add_with_wall(lc_builder *builder, const image *in, lc_thread_id row
     if (!waits) weights[count++] = (lc_weight){builder->cpu, (double)weight};
     if (!idle) weights[count++] = (lc_weight){builder->wall, (double)(waits ? weight : weight + *delay)};
     if (!waits) *delay = 0;
-    if (count) lc_samples_add(builder->samples, sample, weights, count);
+    if (count) keep_sample(builder, record, sample, weights, count);
 }
 
 /* Whole microseconds take fewer bytes in the file. */
@@ -300,9 +319,9 @@ static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *rec
                         .context = of->context,
                         .count = 1};
     if (builder->wall)
-        add_with_wall(builder, in, of->id, sample, record->head.flags, weight);
+        add_with_wall(builder, in, of->id, sample, record, weight);
     else
-        lc_samples_add(builder->samples, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
+        keep_sample(builder, record, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
 }
 
 static bool is_gone(const lc_builder *builder, image *in) {
@@ -349,6 +368,16 @@ static void add_heap_news(lc_builder *builder, image *in, const lc_wire_heap *re
         lc_heap_add(&in->heap, builder->heap_books, record, time_in_profile(builder, record->time), in->space.julia);
 }
 
+static void add_zone_record(lc_builder *builder, image *in, const void *record) {
+    const lc_wire_events *events = record;
+    if (!builder->zone_book || in->measured) return;
+    if (events->head.type == LC_WIRE_ZONE_KIND)
+        lc_image_zones_add_kind(&in->zones, builder->zone_book, &in->space, record);
+    else
+        lc_image_zones_add_events(&in->zones, builder->zone_book, lc_map_get(&in->rows, events->tid), builder->origin,
+                                  events);
+}
+
 /* A process that is older than the recording may have read the file long before. */
 static void note_evaluation(lc_builder *builder, const image *in, const lc_wire_evaluated *record) {
     lc_profile *profile = builder->namer.profile;
@@ -368,6 +397,8 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
         case LC_WIRE_ORIGIN: add_origin(in, body); break;
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
+        case LC_WIRE_ZONE_KIND:
+        case LC_WIRE_EVENTS: add_zone_record(builder, in, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
         case LC_WIRE_EVALUATED: note_evaluation(builder, in, body); break;

@@ -23,7 +23,8 @@ enum { LARGEST_BACKLOG = 256 << 20, LARGEST_READING = 4 << 20 };
 
 struct lc_drain {
     lc_session *session;
-    lc_perf_events *perf; /* or NULL */
+    lc_perf_events *perf;  /* or NULL */
+    lc_lane_reader *lanes; /* or NULL */
     pthread_t thread;
     atomic_bool stopping;
     lc_buffer fresh;
@@ -38,6 +39,13 @@ struct lc_drain {
 
 static bool ends_in_text(const void *record, size_t size, size_t text_offset) {
     return size > text_offset && memchr((const char *)record + text_offset, 0, size - text_offset);
+}
+
+static bool is_zone_kind(const lc_wire_zone_kind *kind, size_t size) {
+    size_t at = offsetof(lc_wire_zone_kind, texts);
+    for (int texts = 0; texts < 3; texts++, at += strlen((const char *)kind + at) + 1)
+        if (!ends_in_text(kind, size, at)) return false;
+    return kind->kind <= LC_MOST_ZONE_KINDS && kind->frame_count <= LC_ZONE_FRAMES;
 }
 
 /* A stray write of the program's can change any record. */
@@ -63,6 +71,8 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_HEAP: return size >= sizeof *heap && heap->count * sizeof *heap->changes <= size - sizeof *heap;
     case LC_WIRE_SAMPLE: return size >= sizeof *sample && sample->added * sizeof(uint64_t) <= size - sizeof *sample;
     case LC_WIRE_EVALUATED: return ends_in_text(record, size, offsetof(lc_wire_evaluated, path));
+    case LC_WIRE_ZONE_KIND: return is_zone_kind(record, size);
+    case LC_WIRE_LANE: return size >= sizeof(lc_wire_lane);
     case LC_WIRE_MEASURED: return true;
     case LC_WIRE_FINDING: return size >= sizeof(lc_wire_finding);
     default: return false;
@@ -118,6 +128,8 @@ static void copy_record(lc_drain *drain, const lc_ring_record *record) {
     }
     if (code->head.type == LC_WIRE_CODE && code->kind == LC_CODE_FILE) drained->fd = open_code(code);
     if (drain->perf) tell_perf(drain->perf, drained + 1);
+    if (code->head.type == LC_WIRE_LANE && drain->lanes)
+        lc_lanes_read_asked(drain->lanes, *(const lc_wire_lane *)code, &drain->fresh);
 }
 
 /* A writer sleeps over a record only if a handler of the program's does, as a collector's may. An id that stays asleep
@@ -150,6 +162,19 @@ static lc_ring_state read_ring(lc_drain *drain) {
     return state;
 }
 
+/* The lanes are read only once the ring has been, as far as it was written when they were marked. */
+static lc_ring_state read_all(lc_drain *drain, int64_t *zones_until) {
+    if (!drain->lanes) return read_ring(drain);
+    const lc_ring *ring = &drain->session->ring;
+    int64_t marked_at = lc_lanes_mark(drain->lanes);
+    uint64_t head = ring->head;
+    lc_ring_state state = read_ring(drain);
+    if (ring->tail < head) return state;
+    lc_lanes_read_marked(drain->lanes, &drain->fresh);
+    *zones_until = marked_at;
+    return state;
+}
+
 /* Returns the backlog. */
 static size_t hand_over(lc_drain *drain, lc_batch state) {
     pthread_mutex_lock(&drain->lock);
@@ -171,7 +196,8 @@ static void *run(void *argument) {
     for (size_t backlog = 0; !state.last;) {
         uint32_t doorbell = atomic_load(&session->doorbell), flush_asked = atomic_load(&session->flush_asked);
         if (!stopped_at && drain->stopping) stopped_at = lc_now();
-        lc_ring_state ring = backlog < LARGEST_BACKLOG || stopped_at ? read_ring(drain) : LC_RING_UNFINISHED;
+        lc_ring_state ring =
+            backlog < LARGEST_BACKLOG || stopped_at ? read_all(drain, &state.zones_until) : LC_RING_UNFINISHED;
         bool unread = ring == LC_RING_READY || ring == LC_RING_UNFINISHED;
         if (!unread) state.flush_asked = flush_asked;
         state.damaged = ring == LC_RING_DAMAGED;
@@ -185,9 +211,10 @@ static void *run(void *argument) {
     return NULL;
 }
 
-lc_drain *lc_drain_start(lc_session *session, bool use_perf) {
+lc_drain *lc_drain_start(lc_session *session, lc_lane_reader *lanes, bool use_perf) {
     lc_drain *drain = lc_alloc(1, sizeof *drain);
     drain->session = session;
+    drain->lanes = lanes;
     drain->perf = use_perf ? lc_perf_events_new(session->period) : NULL;
     pthread_mutex_init(&drain->lock, NULL);
     pthread_cond_init(&drain->has_news, NULL);

@@ -5,6 +5,7 @@
 #define LC_RECORD_DRAIN_H
 
 #include "base/buffer.h"
+#include "record/zones/lanes.h"
 #include "wire/records.h"
 #include "wire/session.h"
 
@@ -17,14 +18,15 @@ typedef struct {
 typedef struct {
     lc_buffer records;
     uint32_t flush_asked; /* the session's, before the last of these records was read */
+    int64_t zones_until;  /* CLOCK_MONOTONIC: every zone event before it has been read */
     bool damaged;         /* the program wrote over the ring */
     bool last;
 } lc_batch;
 
 typedef struct lc_drain lc_drain;
 
-/* The session must outlive the drain. NULL if no thread can be started. */
-lc_drain *lc_drain_start(lc_session *session, bool use_perf);
+/* The session and the lanes, which may be NULL, must outlive the drain. NULL if no thread can be started. */
+lc_drain *lc_drain_start(lc_session *session, lc_lane_reader *lanes, bool use_perf);
 /* Has the thread read what is left, and mark that batch as the last. */
 void lc_drain_stop(lc_drain *drain);
 /* Swaps `batch` for all that has been read since the last call. It waits for the next reading, a moment at most. */

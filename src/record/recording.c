@@ -18,6 +18,8 @@
 #define SAVING_INTERVAL (800 * LC_MILLISECOND)
 #define SETTLING_INTERVAL (50 * LC_MILLISECOND)
 
+enum { MOST_UNSAVED_SPANS = 1 << 16 };
+
 struct lc_recording_work {
     const char *output_pattern;
     LC_ARRAY(char *) notes;
@@ -25,7 +27,10 @@ struct lc_recording_work {
     lc_samples unsaved;
     lc_builder *builder;
     lc_heap_books heap_books; /* zeroed unless allocations are recorded */
-    lc_store_writer *writer;  /* NULL once writing has failed */
+    char *zone_switches;      /* NULL unless zones are recorded, as are the next two */
+    lc_lane_reader *lanes;
+    lc_zone_book *zone_book;
+    lc_store_writer *writer; /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
     lc_waits *waits; /* or NULL */
@@ -46,6 +51,17 @@ static void describe_setting(lc_profile *profile, uint32_t rate, bool use_perf) 
     profile->info.engine = lc_profile_intern(profile, use_perf ? "perf" : "timer");
     profile->info.asked_rate = rate;
     profile->info.started_at = lc_clock_read(CLOCK_REALTIME);
+}
+
+static bool open_zones(lc_recording *recording, const char *switches, lc_error *error) {
+    struct lc_recording_work *work = recording->work;
+    const char *julias = getenv("JULIA_TIMING_SUBSYSTEMS");
+    work->zone_switches = lc_format("%s,%s", julias ? julias : "", switches);
+    work->lanes = lc_lane_reader_new(&recording->segment.session->zones, work->zone_switches, error);
+    if (!work->lanes) return false;
+    work->zone_book = lc_zone_book_new(recording->profile, &work->unsaved, work->zone_switches);
+    lc_builder_count_zones(work->builder, work->zone_book);
+    return true;
 }
 
 bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error) {
@@ -78,7 +94,9 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
             lc_heap_books_open(recording->profile, &work->unsaved, !lc_allocations_are_exact(&options->allocations));
         lc_builder_count_allocations(work->builder, &work->heap_books);
     }
-    return true;
+    if (!options->zones || open_zones(recording, options->zones, error)) return true;
+    lc_recording_free(recording);
+    return false;
 }
 
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error) {
@@ -112,7 +130,9 @@ static void save(lc_recording *recording) {
 }
 
 static void save_if_due(lc_recording *recording) {
-    if (lc_now() - recording->work->saved_at >= SAVING_INTERVAL) save(recording);
+    const struct lc_recording_work *work = recording->work;
+    if (lc_now() - work->saved_at >= SAVING_INTERVAL || work->unsaved.spans.count >= MOST_UNSAVED_SPANS)
+        save(recording);
 }
 
 static void build_from(lc_recording *recording, const lc_buffer *records) {
@@ -139,6 +159,8 @@ static void *build(void *argument) {
             lc_builder_settle_waits(recording->work->builder, flushes || batch.last);
             settled_at = lc_now();
         }
+        if (recording->work->zone_book)
+            lc_zone_book_settle(recording->work->zone_book, batch.zones_until - recording->work->origin);
         if (flushes) {
             save(recording);
             lc_lint_answer(session, recording->profile);
@@ -167,7 +189,7 @@ void lc_recording_begin(lc_recording *recording) {
     work->writer = lc_store_writer_new(fileno(recording->output.file.stream), recording->output.path, &error);
     if (!work->writer) give_up_saving(recording, &error);
     save(recording);
-    work->drain = lc_drain_start(recording->segment.session, recording->use_perf);
+    work->drain = lc_drain_start(recording->segment.session, work->lanes, recording->use_perf);
     work->has_thread = work->drain && pthread_create(&work->thread, NULL, build, recording) == 0;
     if (!work->has_thread)
         lc_profile_add_note(recording->profile,
@@ -196,6 +218,8 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     info->lost = recording->segment.session->lost + lc_builder_lost(work->builder);
     lc_builder_free(work->builder);
     work->builder = NULL;
+    if (work->zone_book) lc_zone_book_close(work->zone_book, duration, recording->segment.session->zones.lost);
+    work->zone_book = NULL;
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
     if (recording->segment.session && recording->segment.session->misses_julia_objects)
         lc_profile_add_note(recording->profile,
@@ -213,6 +237,9 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
 void lc_recording_free(lc_recording *recording) {
     struct lc_recording_work *work = recording->work;
     if (work->builder) lc_builder_free(work->builder);
+    if (work->zone_book) lc_zone_book_close(work->zone_book, 0, 0);
+    lc_lane_reader_free(work->lanes);
+    free(work->zone_switches);
     lc_store_writer_free(work->writer);
     lc_samples_free(&work->unsaved);
     for (size_t i = 0; i < work->notes.count; i++) free(work->notes.items[i]);

@@ -13,6 +13,7 @@ typedef struct {
     const char *engine; /* "auto", "perf" or "timer" */
     bool infer;
     bool wall;
+    const char *zones; /* switches, which may be empty; or NULL for no zones */
     lc_allocation_settings allocations;
 } lc_record_options;
 

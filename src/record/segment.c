@@ -33,15 +33,22 @@ static void hold_life(lc_session *session) {
     pthread_mutex_lock(&session->recorder_life);
 }
 
-bool lc_segment_create(lc_segment *segment, int64_t period, lc_error *error) {
-    size_t bytes = ring_bytes(period);
-    int id = shmget(IPC_PRIVATE, sizeof(lc_session) + bytes, IPC_CREAT | 0600);
-    lc_session *session = id < 0 ? NULL : shmat(id, NULL, 0);
+void *lc_shared_memory_new(size_t bytes, int flags, int *id, lc_error *error) {
+    *id = shmget(IPC_PRIVATE, bytes, IPC_CREAT | 0600 | flags);
+    void *memory = *id < 0 ? NULL : shmat(*id, NULL, 0);
     int cause = errno;
     /* Linux lets agents attach to a removed segment, and frees it after the last of us, however we end. */
-    if (id >= 0) shmctl(id, IPC_RMID, NULL);
-    if (!session || (intptr_t)session == -1)
-        return lc_fail(error, "cannot create shared memory: %s; `ipcs -l` shows its limits", strerror(cause));
+    if (*id >= 0) shmctl(*id, IPC_RMID, NULL);
+    if (memory && (intptr_t)memory != -1) return memory;
+    lc_error_set(error, "cannot create shared memory: %s; `ipcs -l` shows its limits", strerror(cause));
+    return NULL;
+}
+
+bool lc_segment_create(lc_segment *segment, int64_t period, lc_error *error) {
+    size_t bytes = ring_bytes(period);
+    int id;
+    lc_session *session = lc_shared_memory_new(sizeof(lc_session) + bytes, 0, &id, error);
+    if (!session) return false;
     session->token = lc_hash_word((uint64_t)lc_clock_read(CLOCK_REALTIME));
     session->layout = LC_SESSION_LAYOUT;
     session->recorder_pid = (uint32_t)getpid();

@@ -137,5 +137,10 @@ lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping b
     if (by == LC_BY_THREAD)
         return (lc_label){.name = name_and_id(labeller, thread->name, thread->tid), .tid = thread->tid};
     if (by == LC_BY_PROCESS) return (lc_label){.name = name_and_id(labeller, process->name, process->pid)};
-    return (lc_label){.name = lc_profile_text(profile, by == LC_BY_TYPE ? context->type : context->zone)};
+    if (by == LC_BY_TYPE) return (lc_label){.name = lc_profile_text(profile, context->type)};
+    const lc_function *zone = lc_frame_function(profile, lc_context_zone(profile, id));
+    return (lc_label){.name = lc_profile_text(profile, zone->name),
+                      .module = zone->module ? lc_profile_text(profile, zone->module) : NULL,
+                      .file = zone->file ? lc_profile_text(profile, zone->file) : NULL,
+                      .line = zone->line};
 }

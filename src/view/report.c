@@ -5,6 +5,7 @@ enum {
     MOST_SIDE_ROWS = 5,
     MOST_MEMORY_ROWS = 4,
     MOST_BRIEF_ROWS = 2,
+    MOST_ZONES = 6,
     MOST_TYPES = 3,
     HEAP_SLICES = 48
 };
@@ -120,6 +121,15 @@ static void add_memory(lc_report *report, const lc_selection *selection, const l
     if (native || lc_is_balance(selection->measure)) report->heap = lc_measure_heap(profile, *query, HEAP_SLICES);
 }
 
+static void add_zones(lc_report *report, const lc_profile *profile, lc_query query) {
+    lc_selection *part = select_measure(profile, &query, LC_MEASURE_ZONE);
+    if (!part) return;
+    query.by = LC_BY_ZONE;
+    const char *title = lc_arena_format(&report->arena, "In zones, over all threads and tasks: %s",
+                                        lc_value_figure(part->cost.value, part->unit).text);
+    LC_PUSH(report->parts, (lc_report_part){title, part, .rows = lc_view_highlights_beside(part, &query, MOST_ZONES)});
+}
+
 static lc_top_view view_answer(const lc_report *report, const lc_selection *selection, lc_query query) {
     if (lc_causes_apply(selection)) return lc_view_highlights(selection, most_rows(report, selection));
     query.by = LC_BY_LINE;
@@ -145,6 +155,7 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
         add_part(&report, "Waiting, over all threads and tasks", select_part(profile, &waits));
     }
     add_memory(&report, selection, query);
+    if (!query->metric && selection->measure != LC_MEASURE_ZONE) add_zones(&report, profile, *query);
     return report;
 }
 

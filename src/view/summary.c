@@ -25,11 +25,11 @@ static bool is_cpu_time(const lc_selection *selection) {
 }
 
 /* A wait is one sample however long it lasts, so their number would say nothing. */
-static const char *wall_headline(lc_summary *summary, const lc_selection *selection) {
+static const char *wall_headline(lc_summary *summary, const lc_selection *selection, const char *how) {
     double duration = (double)selection->profile->info.duration;
-    return lc_arena_format(&summary->arena, "%s running or waiting, over all threads and tasks%s%s",
-                           lc_value_figure(selection->cost.value, selection->unit).text, duration > 0 ? ", in " : "",
-                           duration > 0 ? lc_value_figure(duration, "ns").text : "");
+    return lc_arena_format(&summary->arena, "%s %s, over all threads and tasks%s%s",
+                           lc_value_figure(selection->cost.value, selection->unit).text, how,
+                           duration > 0 ? ", in " : "", duration > 0 ? lc_value_figure(duration, "ns").text : "");
 }
 
 static const char *memory_headline(lc_summary *summary, const lc_selection *selection, const char *phrase) {
@@ -48,7 +48,8 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     if (strcmp(selection->unit, "samples") == 0) return lc_arena_format(&summary->arena, "%s samples", cost.text);
     const char *phrase = lc_measure_words_for(selection->measure)->phrase;
     if (phrase) return memory_headline(summary, selection, phrase);
-    if (selection->counts_waits) return wall_headline(summary, selection);
+    if (selection->counts_waits) return wall_headline(summary, selection, "running or waiting");
+    if (selection->measure == LC_MEASURE_ZONE) return wall_headline(summary, selection, "in zones");
     double duration = (double)selection->profile->info.duration;
     /* What another tool counted or timed came in no samples. */
     if (selection->profile->info.origin && !is_cpu_time(selection))

@@ -112,7 +112,7 @@ lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
 }
 
 lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_query *query, size_t limit) {
-    return highlights(selection, query, query->by == LC_BY_TYPE ? LC_BY_TYPE : LC_BY_LINE, limit);
+    return highlights(selection, query, lc_groups_frames(query->by) ? LC_BY_LINE : query->by, limit);
 }
 
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {

@@ -27,6 +27,9 @@ typedef enum {
     LC_WIRE_FINDING,
     LC_WIRE_HEAP, /* wire/heap.h */
     LC_WIRE_EVALUATED,
+    LC_WIRE_ZONE_KIND, /* wire/zones.h, as are the next two */
+    LC_WIRE_LANE,
+    LC_WIRE_EVENTS,
 } lc_wire_type;
 
 enum {
@@ -126,6 +129,7 @@ typedef struct {
     lc_wire_head head;
     int64_t time;   /* CLOCK_MONOTONIC */
     int64_t weight; /* ns of CPU time */
+    uint64_t task;  /* the Julia task that was running, or 0 */
     uint32_t thread;
     uint16_t kept, added;
     uint16_t origins[LC_ORIGIN_KINDS];

@@ -45,7 +45,7 @@ static inline void add_random_places(uint64_t *seed, lc_profile *profile) {
     uint32_t number = (uint32_t)random_width(seed);
     lc_process_id process = lc_profile_add_process(profile, (lc_process){number, (int32_t)~number, a, b, c});
     lc_thread_id thread = lc_profile_add_thread(profile, (lc_thread){process, number + 1, b});
-    lc_profile_add_context(profile, (lc_context){thread, number / 2, c, a});
+    lc_profile_add_context(profile, (lc_context){thread, number / 2, random_below(seed, profile->stacks.count), a});
     profile->threads.items[1 + random_below(seed, thread)].name = random_below(seed, 2) ? c : 0;
     profile->processes.items[1 + random_below(seed, process)].name = b;
 }
@@ -70,6 +70,14 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
 
     lc_samples_clear(batch);
     uint32_t kind = random_below(seed, 4);
+    for (size_t n = random_below(seed, size); n > 0; n--) {
+        lc_span span = {.start = (int64_t)random_width(seed) / 8, .duration = random_below(seed, 1000)};
+        span.context = random_below(seed, profile->contexts.count);
+        span.stack = random_below(seed, profile->stacks.count);
+        span.text = kind_of_finding;
+        if (n % 2) lc_span_set_size(&span, random_weight(seed, kind));
+        LC_PUSH(batch->spans, span);
+    }
     for (size_t n = random_below(seed, 4 * size), i = 0; i < n; i++) {
         lc_sample sample = {.time = kind & 1 ? (int64_t)random_width(seed) : (int64_t)i * 1000000};
         sample.stack = random_below(seed, profile->stacks.count);
@@ -136,6 +144,7 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
         assert_true(x.path == y.path && x.flags == y.flags);
         assert_same_bytes(x.text, x.length + 1, y.text, y.length + 1);
     }
+    ASSERT_SAME_ROWS(a->samples.spans, b->samples.spans);
     assert_int_equal(a->samples.count, b->samples.count);
     assert_same_samples(&a->samples, &b->samples, a->samples.count);
     lc_info x = a->info, y = b->info;
@@ -168,7 +177,10 @@ static inline void assert_valid_profile(const lc_profile *p) {
     ASSERT_ALL_BELOW(p->threads, .process, p->processes.count);
     ASSERT_ALL_BELOW(p->threads, .name, strings);
     ASSERT_ALL_BELOW(p->contexts, .thread, p->threads.count);
-    ASSERT_ALL_BELOW(p->contexts, .zone, strings);
+    ASSERT_ALL_BELOW(p->contexts, .zones, p->stacks.count);
+    ASSERT_ALL_BELOW(p->samples.spans, .context, p->contexts.count);
+    ASSERT_ALL_BELOW(p->samples.spans, .stack, p->stacks.count);
+    ASSERT_ALL_BELOW(p->samples.spans, .text, strings);
     ASSERT_ALL_BELOW(p->contexts, .type, strings);
     ASSERT_ALL_BELOW(p->metrics, .name, strings);
     ASSERT_ALL_BELOW(p->metrics, .unit, strings);

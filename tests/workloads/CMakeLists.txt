@@ -9,6 +9,7 @@ set(CMAKE_CXX_FLAGS_${build_type} "")
 set(CMAKE_CXX_STANDARD 17)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "-O2;-g;-fomit-frame-pointer;-Wall;-Wextra;-Werror")
 add_compile_definitions(_GNU_SOURCE)
+include_directories(${PROJECT_SOURCE_DIR}/include)
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 function(add_program name source)

@@ -34,7 +34,7 @@ static void put_groupings(lc_reply *reply, const lc_selection *selection) {
                                    [LC_BY_COMPILED] = selection->causes.of[LC_CAUSE_COMPILE] != 0};
     for (size_t id = 0; id < profile->contexts.count; id++) {
         has[LC_BY_TYPE] |= profile->contexts.items[id].type && selection->context_costs[id].samples;
-        has[LC_BY_ZONE] |= profile->contexts.items[id].zone && selection->context_costs[id].samples;
+        has[LC_BY_ZONE] |= profile->contexts.items[id].zones && selection->context_costs[id].samples;
     }
     lc_reply_open(reply, "groupings", '[');
     for (lc_grouping by = 0; by < LC_GROUPING_COUNT; by++)

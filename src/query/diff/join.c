@@ -101,13 +101,13 @@ static lc_thread_id *copy_threads(copier *copy) {
     return threads;
 }
 
-static lc_context_id *copy_contexts(copier *copy) {
+static lc_context_id *copy_contexts(copier *copy, const lc_stack_id *stacks) {
     lc_thread_id *threads = copy_threads(copy);
     lc_context_id *contexts = lc_alloc(copy->from->contexts.count, sizeof *contexts);
     for (size_t id = 1; id < copy->from->contexts.count; id++) {
         lc_context context = copy->from->contexts.items[id];
         context.thread = threads[context.thread];
-        adopt(copy, &context.zone);
+        context.zones = stacks[context.zones];
         adopt(copy, &context.type);
         contexts[id] = lc_profile_add_context(copy->join->tables, context);
     }
@@ -142,7 +142,8 @@ static lc_profile copy_run(copier *copy) {
     lc_frame_id *frames = lc_alloc(from->frames.count, sizeof *frames);
     for (size_t id = 1; id < from->frames.count; id++) frames[id] = copy_frame(copy, from->frames.items[id]);
     lc_stack_id *stacks = copy_stacks(copy, frames);
-    lc_context_id *contexts = copy_contexts(copy);
+    lc_context_id *contexts = copy_contexts(copy, stacks);
+    run.samples.spans.count = 0;
     run.samples.stacks = lc_alloc(run.samples.count + 1, sizeof *stacks);
     run.samples.contexts = lc_alloc(run.samples.count + 1, sizeof *contexts);
     for (size_t row = 0; row < run.samples.count; row++) {

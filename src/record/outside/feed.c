@@ -170,6 +170,7 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     record->head.flags |= sample->flags | (sample->stack.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = sample->time;
     record->weight = sample->weight;
+    record->task = 0;
     record->thread = of->serial;
     record->kept = (uint16_t)(count - added);
     record->added = (uint16_t)added;

@@ -1,0 +1,200 @@
+#include "agent/zones/lane.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+#include "agent/channel.h"
+#include "agent/julia/tasks.h"
+#include "agent/sampler.h"
+#include "os/clock.h"
+#include "os/x86_64/cycles.h"
+
+enum {
+    WORDS_BETWEEN_WAKES = LC_LANE_WORDS / 4,
+    LONGEST_EVENT = 8 + LC_LONGEST_ZONE_TEXT / sizeof(uint64_t), /* words, with a clock and a task before it */
+    NAPS_BEFORE_GIVING_UP = 100000,
+    NAP_NS = 100000,
+    SMALLEST_TASK = 128,
+    TASK_SLOTS = 1 << 14,
+};
+
+_Atomic uint32_t lc_zone_image;
+/* Never unmapped, only replaced, so a thread that is late for the end of a recording writes to no one's harm. */
+static lc_lanes *lanes;
+static bool counts_cycles;
+/* By a hash of a Julia task: the lane that its last event went to, plus one. */
+static _Atomic uint16_t last_lanes[TASK_SLOTS];
+
+static _Thread_local struct {
+    uint32_t image;
+    volatile bool is_writing;
+    uint16_t number; /* plus one; 0 if there was none to be had */
+    lc_lane *lane;
+    uint64_t *words;
+    uint64_t head, limit; /* an event may start before the limit with no look at the reader */
+    uint64_t tick, task;
+    uint64_t stalled_tail; /* where the reader stood when it kept us waiting in vain, plus one */
+} own;
+
+bool lc_lanes_open(void) {
+    const lc_zone_settings *settings = &lc_channel_session()->zones;
+    if (!settings->wanted) return false;
+    lc_lanes *attached = shmat(settings->lanes, lanes, lanes ? SHM_REMAP : 0);
+    if ((intptr_t)attached == -1) return false;
+    madvise(attached, sizeof *attached, MADV_DONTDUMP);
+    lanes = attached;
+    counts_cycles = settings->counts_cycles;
+    lc_zone_image = lc_channel_image();
+    return true;
+}
+
+void lc_lanes_after_fork(void) {
+    if (lc_zone_image) lc_zone_image = lc_channel_image();
+    own.is_writing = false;
+}
+
+void lc_lanes_close(void) {
+    lc_zone_image = 0;
+    if (!lanes) return;
+    (void)!mmap(lanes, sizeof *lanes, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                -1, 0);
+}
+
+void lc_lane_count_lost(void) {
+    if (!lc_channel_pin()) return;
+    lc_channel_session()->zones.lost++;
+    lc_channel_unpin();
+}
+
+static void ask_for_reading(uint32_t number, bool is_last) {
+    if (!lc_channel_pin()) return;
+    lc_wire_lane *record = lc_channel_reserve_patiently(LC_WIRE_LANE, sizeof *record, lc_own_tid());
+    if (record) {
+        *record = (lc_wire_lane){record->head, number, is_last, lanes->lanes[number].head};
+        lc_channel_send(record);
+    }
+    if (is_last) lc_session_ring_doorbell(lc_channel_session());
+    lc_channel_unpin();
+}
+
+void lc_lane_give_back(void) {
+    if (own.number && own.image == lc_zone_image) ask_for_reading(own.number - 1U, true);
+    own.number = 0;
+    own.image = lc_zone_image;
+    own.limit = 0;
+}
+
+static void claim_lane(void) {
+    own.number = 0;
+    own.image = lc_zone_image;
+    own.limit = own.tick = own.task = own.stalled_tail = 0;
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return;
+    uint64_t owner = (uint64_t)own.image << 32 | thread->tid;
+    for (uint32_t number = lc_announce_thread(thread) ? 0 : LC_LANES; number < LC_LANES && !own.number; number++) {
+        lc_lane *lane = &lanes->lanes[number];
+        if (lane->owner || !atomic_compare_exchange_strong(&lane->owner, &(uint64_t){0}, owner)) continue;
+        lane->pid = lc_channel_has_foreign_ids() ? 0 : (uint32_t)getpid();
+        for (uint32_t used = lanes->used; used <= number;)
+            atomic_compare_exchange_weak(&lanes->used, &used, number + 1);
+        own.number = (uint16_t)(number + 1);
+        own.lane = lane;
+        own.words = lanes->words[number];
+        own.head = lane->head;
+    }
+    lc_thread_leave(thread);
+}
+
+/* Naps are counted, not seconds, because both sides may be stopped for any length of time. */
+static bool wait_for_room(void) {
+    for (int naps = 0; own.image == lc_zone_image && lc_channel_pin(); naps++) {
+        lc_session *session = lc_channel_session();
+        uint64_t tail = own.lane->tail, end = tail + LC_LANE_WORDS - LONGEST_EVENT;
+        if (own.limit) lc_session_ring_doorbell(session);
+        if (naps == NAPS_BEFORE_GIVING_UP) own.stalled_tail = tail + 1;
+        bool is_over = !lc_session_is_recording(session);
+        bool waits = own.head >= end && own.stalled_tail != tail + 1 && !is_over;
+        if (waits) lc_wait_for_change(&session->state, LC_SESSION_RECORDING, NAP_NS);
+        if (is_over) lc_zone_image = 0;
+        lc_channel_unpin();
+        if (waits) continue;
+        own.limit = own.head + WORDS_BETWEEN_WAKES < end ? own.head + WORDS_BETWEEN_WAKES : end;
+        return own.head < end;
+    }
+    return false;
+}
+
+static __attribute__((noinline)) bool make_room(void) {
+    int saved = errno;
+    if (own.image != lc_zone_image) claim_lane();
+    bool has_room = own.number && wait_for_room();
+    if (!has_room) lc_lane_count_lost();
+    errno = saved;
+    return has_room;
+}
+
+static inline void put(uint64_t word) {
+    own.words[own.head++ % LC_LANE_WORDS] = word;
+}
+
+/* A task that has moved left its earlier events in another lane, which must be read first. */
+static __attribute__((noinline)) void follow_task(uint64_t task) {
+    _Atomic uint16_t *slot = &last_lanes[task / SMALLEST_TASK % TASK_SLOTS];
+    uint16_t last = task ? atomic_load_explicit(slot, memory_order_relaxed) : own.number;
+    if (last != own.number) {
+        int saved = errno;
+        if (last && lanes->lanes[last - 1].tail != lanes->lanes[last - 1].head) ask_for_reading(last - 1U, false);
+        atomic_store_explicit(slot, own.number, memory_order_relaxed);
+        errno = saved;
+    }
+    if (task == own.task) return;
+    put(lc_event(LC_EVENT_TASK, 0, 0));
+    put(own.task = task);
+}
+
+static inline bool start_event(void) {
+    if (__builtin_expect(own.is_writing, 0)) {
+        lc_lane_count_lost();
+        return false;
+    }
+    own.is_writing = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    bool is_ready = own.head < own.limit && own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
+    if (__builtin_expect(!is_ready, 0) && !make_room()) return own.is_writing = false;
+    uint64_t task = lc_julia_pgcstack();
+    if (task | own.task) follow_task(task);
+    return true;
+}
+
+static inline void finish_event(void) {
+    atomic_store_explicit(&own.lane->head, own.head, memory_order_release);
+    own.is_writing = false;
+}
+
+bool lc_lane_write_moment(lc_event_type type, uint32_t kind) {
+    if (!start_event()) return false;
+    uint64_t tick = __builtin_expect(counts_cycles, 1) ? lc_cycles() : (uint64_t)lc_now(), passed = tick - own.tick;
+    own.tick = tick;
+    if (__builtin_expect(passed >> LC_EVENT_TICK_BITS || passed == tick, 0)) {
+        put(lc_event(LC_EVENT_CLOCK, 0, 0));
+        put(tick);
+        passed = 0;
+    }
+    put(lc_event(type, kind, passed));
+    finish_event();
+    return true;
+}
+
+void lc_lane_write_bytes(lc_event_type type, const void *bytes, size_t length) {
+    if (!start_event()) return;
+    put(lc_event(type, length, 0));
+    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + done, length - done < sizeof word ? length - done : sizeof word);
+        put(word);
+    }
+    finish_event();
+}

@@ -1,0 +1,27 @@
+/* Writing the calling thread's zone events to its lane (wire/zones.h). These keep errno. An event that interrupts
+   another on its thread, from a handler of the program's, is counted as lost. */
+#ifndef LC_AGENT_ZONES_LANE_H
+#define LC_AGENT_ZONES_LANE_H
+
+#include <stddef.h>
+
+#include "wire/zones.h"
+
+/* The image in which zones are being recorded, or 0. */
+extern _Atomic uint32_t lc_zone_image __attribute__((visibility("hidden")));
+
+/* For a new recording, or a child of fork. They need the agent's lock. The first is false if zones are not wanted. */
+bool lc_lanes_open(void);
+void lc_lanes_after_fork(void);
+void lc_lanes_close(void);
+
+/* A beginning or an end, now. False if it was lost. */
+bool lc_lane_write_moment(lc_event_type type, uint32_t kind);
+/* An event with bytes after it. */
+void lc_lane_write_bytes(lc_event_type type, const void *bytes, size_t length);
+void lc_lane_count_lost(void);
+
+/* From a thread that is ending. */
+void lc_lane_give_back(void);
+
+#endif

@@ -1,0 +1,126 @@
+#include "agent/zones/zones.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "agent/channel.h"
+#include "agent/stack.h"
+#include "base/hash.h"
+#include "base/memory.h"
+
+/* A memo is an image above a kind, which is 0 if its subsystem is off. A zone is a memo with one more bit. */
+#define OUTER_WAS_OFF (UINT64_C(1) << 31)
+
+enum { NAMED_SLOTS = 1 << 16, NAMED_WAYS = 8 };
+
+static _Atomic uint32_t last_kind;
+/* Each is a hash of an image and a description, above the kind. */
+static _Atomic uint64_t named[NAMED_SLOTS];
+static _Thread_local bool innermost_is_off;
+
+void lc_zones_begin(void) {
+    last_kind = 0;
+    if (lc_lanes_open()) lc_header_zones_install();
+}
+
+/* Leaves no half of a UTF-8 character. */
+static size_t length_that_fits(const char *text, size_t length) {
+    if (length <= LC_LONGEST_ZONE_TEXT) return length;
+    for (length = LC_LONGEST_ZONE_TEXT; length && (text[length] & 0xc0) == 0x80;) length--;
+    return length;
+}
+
+static bool send_kind(lc_agent_thread *thread, const lc_zone_description *description, uint32_t kind) {
+    const char *texts[] = {description->subsystem, description->name, description->file};
+    size_t lengths[LC_COUNT_OF(texts)], size = sizeof(lc_wire_zone_kind);
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++) {
+        if (!texts[i]) texts[i] = "";
+        lengths[i] = length_that_fits(texts[i], strlen(texts[i]));
+        size += lengths[i] + 1;
+    }
+    lc_walk walk = lc_stack_walk(thread, NULL);
+    lc_channel_wait_for_room();
+    lc_wire_zone_kind *record = lc_channel_reserve(LC_WIRE_ZONE_KIND, size, thread->tid);
+    if (!record) return false;
+    record->kind = kind;
+    record->flags = description->flags;
+    record->line = description->line;
+    record->frame_count = LC_MIN(walk.count, (uint32_t)LC_ZONE_FRAMES);
+    memcpy(record->frames, walk.frames, record->frame_count * sizeof *walk.frames);
+    char *at = record->texts;
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++, *at++ = '\0') at = mempcpy(at, texts[i], lengths[i]);
+    lc_channel_send(record);
+    return true;
+}
+
+/* Returns a memo, or 0. One that is switched off is announced too, so that the recorder knows every subsystem. */
+static __attribute__((noinline)) uint64_t announce(const lc_zone_description *description) {
+    int saved = errno;
+    uint64_t memo = 0;
+    lc_agent_thread *thread = last_kind < LC_MOST_ZONE_KINDS ? lc_thread_enter(NULL) : NULL;
+    if (thread) {
+        const char *switches = lc_channel_session()->zones.switches;
+        bool on = !description->subsystem || lc_subsystem_is_on(switches, description->subsystem);
+        uint32_t kind = on ? ++last_kind : 0;
+        if (kind <= LC_MOST_ZONE_KINDS && send_kind(thread, description, kind))
+            memo = (uint64_t)thread->image << 32 | kind;
+        lc_thread_leave(thread);
+    }
+    if (!memo) lc_lane_count_lost();
+    errno = saved;
+    return memo;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return lc_hash_word(hash + (text ? lc_hash_bytes(text, strlen(text)) : 0));
+}
+
+static uint64_t memo_by_texts(const lc_zone_description *description, uint64_t image) {
+    uint64_t hash = lc_hash_word(image << 32 | description->line) + description->flags;
+    hash = hash_text(hash_text(hash_text(hash, description->subsystem), description->name), description->file);
+    size_t way = 0;
+    for (uint64_t entry; way < NAMED_WAYS && (entry = named[(hash + way) % NAMED_SLOTS]); way++)
+        if ((entry ^ hash) >> LC_EVENT_ARGUMENT_BITS == 0) return image << 32 | (entry & LC_MOST_ZONE_KINDS);
+    uint64_t memo = announce(description);
+    if (way == NAMED_WAYS) way = memo % NAMED_WAYS;
+    if (memo) named[(hash + way) % NAMED_SLOTS] = (hash & ~(uint64_t)LC_MOST_ZONE_KINDS) | (uint32_t)memo;
+    return memo;
+}
+
+lc_zone lc_zone_begin_known(uint64_t memo) {
+    if (!memo) return 0;
+    bool recorded = (uint32_t)memo && lc_lane_write_moment(LC_EVENT_BEGIN, (uint32_t)memo);
+    lc_zone zone = (recorded ? memo : memo >> 32 << 32) | (innermost_is_off ? OUTER_WAS_OFF : 0);
+    innermost_is_off = !recorded;
+    return zone;
+}
+
+lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo) {
+    uint32_t image = lc_zone_image;
+    if (!image) return 0;
+    if (!memo) return lc_zone_begin_known(memo_by_texts(description, image));
+    if (!lc_zone_memo_is_current(*memo)) *memo = announce(description);
+    return lc_zone_begin_known(*memo);
+}
+
+void lc_zone_end(lc_zone zone) {
+    if (!zone || !lc_zone_memo_is_current(zone)) return;
+    innermost_is_off = zone & OUTER_WAS_OFF;
+    if (zone & LC_MOST_ZONE_KINDS) lc_lane_write_moment(LC_EVENT_END, zone & LC_MOST_ZONE_KINDS);
+}
+
+static void describe(lc_event_type type, const void *bytes, size_t length) {
+    if (lc_zones_are_wanted() && !innermost_is_off) lc_lane_write_bytes(type, bytes, length);
+}
+
+void lc_zone_set_size(double size) {
+    describe(LC_EVENT_SIZE, &size, sizeof size);
+}
+
+void lc_zone_add_text(const char *text, size_t length) {
+    describe(LC_EVENT_TEXT, text, length_that_fits(text, length));
+}
+
+void lc_zone_set_color(uint32_t rgb) {
+    describe(LC_EVENT_COLOR, &rgb, sizeof rgb);
+}

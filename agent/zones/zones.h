@@ -1,0 +1,48 @@
+/* Zones, for every interface that a program may use to mark them. They nest on each thread, or in Julia on each task.
+   These keep errno, and do nothing while zones are not being recorded. */
+#ifndef LC_AGENT_ZONES_ZONES_H
+#define LC_AGENT_ZONES_ZONES_H
+
+#include "agent/zones/lane.h"
+
+/* The texts are copied, and any may be NULL. With no file, the place is the first line of the user's that begins it. */
+typedef struct {
+    const char *subsystem, *name, *file;
+    uint32_t line;
+    uint32_t flags; /* as in lc_wire_zone_kind */
+} lc_zone_description;
+
+/* What lc_zone_begin remembers of a description. It starts as 0. */
+typedef _Atomic uint64_t lc_zone_memo;
+
+/* Pass it to lc_zone_end, which may be on another thread if a task has moved. 0 needs no end. */
+typedef uint64_t lc_zone;
+
+/* For a new recording; it needs the agent's lock. */
+void lc_zones_begin(void);
+
+static inline bool lc_zones_are_wanted(void) {
+    return atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
+}
+
+/* A memo always goes with equal descriptions. With NULL, the texts are hashed on each call. */
+lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo);
+/* Zones inside it that were jumped out of end with it. */
+void lc_zone_end(lc_zone zone);
+
+/* These describe the zone that the thread last began and has not ended. Each text adds a line. */
+void lc_zone_set_size(double size);
+void lc_zone_add_text(const char *text, size_t length);
+void lc_zone_set_color(uint32_t rgb);
+
+/* header.c: gives linecost.h's zones their calls, in every library that is or will be loaded. */
+void lc_header_zones_install(void);
+
+/* For linecost.h's own fast path: begins a zone whose memo is of this recording. */
+lc_zone lc_zone_begin_known(uint64_t memo);
+
+static inline bool lc_zone_memo_is_current(uint64_t memo) {
+    return memo >> 32 == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
+}
+
+#endif

@@ -1,0 +1,320 @@
+#include "record/zones/book.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "os/clock.h"
+#include "record/zones/subsystems.h"
+
+/* The metric has a row for each context and slice of time, however many zones fall in it. */
+#define SLICE (20 * LC_MILLISECOND)
+
+enum { MOST_SLICES_AT_ONCE = 64, REMEMBERED_CHANGES = 16, LONGEST_TEXT = 4096, DEEPEST = 1 << 20 };
+
+typedef struct {
+    lc_span span;
+    lc_frame_id kind;
+} open_zone;
+
+typedef struct {
+    lc_sample sample;
+    int64_t moment;
+    lc_weight weights[2];
+    size_t weight_count;
+} held_sample;
+
+struct lc_track {
+    lc_thread_id thread;
+    uint32_t task;
+    lc_context_id context; /* of the innermost zone, or 0 */
+    bool is_listed;        /* among the busy */
+    int64_t time, counted_until;
+    LC_ARRAY(open_zone) open;
+    size_t too_deep;
+    LC_ARRAY(held_sample) held;
+    size_t released;
+    /* A wait is reported when it is over, which may be after its zone is. */
+    struct {
+        int64_t until;
+        lc_context_id context;
+    } earlier[REMEMBERED_CHANGES];
+    uint32_t change_count;
+};
+
+typedef struct {
+    int64_t since, time;
+    uint32_t count;
+    bool is_listed;
+    lc_frame_id last_kind; /* that began in this context, and the context that it led to */
+    lc_context_id last_inner;
+} tally;
+
+struct lc_zone_book {
+    lc_profile *profile;
+    lc_samples *samples;
+    lc_metric_id metric;
+    lc_subsystems subsystems;
+    LC_ARRAY(lc_track *) tracks, busy;
+    lc_map track_by_key; /* an index, plus one */
+    uint32_t last_task;
+    LC_ARRAY(tally) tallies; /* by context */
+    LC_ARRAY(lc_context_id) counted;
+    uint64_t span_count, unmatched_ends, left_open, too_deep;
+};
+
+lc_zone_book *lc_zone_book_new(lc_profile *profile, lc_samples *samples, const char *switches) {
+    lc_zone_book *book = lc_alloc(1, sizeof *book);
+    book->profile = profile;
+    book->samples = samples;
+    book->subsystems.switches = switches;
+    lc_profile_add_metric(profile, "zone", "ns", &book->metric);
+    profile->metrics.items[book->metric].flags |= LC_METRIC_EXACT;
+    return book;
+}
+
+lc_frame_id lc_zone_kind(lc_zone_book *book, const char *subsystem, const char *name, lc_string file, uint32_t line,
+                         uint32_t flags) {
+    lc_profile *profile = book->profile;
+    if (!lc_subsystems_meet(&book->subsystems, profile, subsystem)) return 0;
+    lc_function function = {.name = lc_profile_intern(profile, *name ? name : "(unnamed)"),
+                            .module = lc_profile_intern(profile, subsystem),
+                            .file = file,
+                            .line = line,
+                            .flags = flags | LC_FUNCTION_ZONE};
+    return lc_profile_add_frame(profile, (lc_frame){lc_profile_add_function(profile, function), file, line, 0});
+}
+
+lc_track *lc_zone_track(lc_zone_book *book, lc_thread_id thread, uint64_t task) {
+    uint64_t key = task ? lc_hash_word(task) + book->profile->threads.items[thread].process : thread;
+    uint32_t *entry = lc_map_at(&book->track_by_key, key);
+    if (!*entry) {
+        LC_PUSH(book->tracks, lc_alloc(1, sizeof(lc_track)));
+        *entry = (uint32_t)book->tracks.count;
+        if (task) LC_LAST(book->tracks)->task = ++book->last_task;
+    }
+    lc_track *track = book->tracks.items[*entry - 1];
+    track->thread = thread;
+    return track;
+}
+
+static void list_as_busy(lc_zone_book *book, lc_track *track) {
+    if (!track->is_listed) LC_PUSH(book->busy, track);
+    track->is_listed = true;
+}
+
+static void write_tally(lc_zone_book *book, lc_context_id context) {
+    tally *sum = &book->tallies.items[context];
+    lc_sample row = {sum->since, book->profile->contexts.items[context].zones, context, sum->count};
+    if (!sum->time) return;
+    lc_samples_add(book->samples, row, &(lc_weight){book->metric, (double)sum->time}, 1);
+    sum->time = sum->count = 0;
+}
+
+static void count_time(lc_zone_book *book, lc_context_id context, int64_t from, int64_t to) {
+    tally *sum = &book->tallies.items[context];
+    if (!sum->is_listed) LC_PUSH(book->counted, context);
+    sum->is_listed = true;
+    for (int64_t piece = LC_MAX(SLICE, (to - from) / MOST_SLICES_AT_ONCE); from < to; from += piece) {
+        if (!sum->time || from < sum->since || from - sum->since >= SLICE) {
+            write_tally(book, context);
+            sum->since = from;
+        }
+        sum->time += LC_MIN(piece, to - from);
+    }
+}
+
+static void release(lc_zone_book *book, const held_sample *held, lc_context_id zone) {
+    lc_sample sample = held->sample;
+    if (zone) {
+        lc_context context = book->profile->contexts.items[sample.context];
+        context.zones = book->profile->contexts.items[zone].zones;
+        sample.context = lc_profile_add_context(book->profile, context);
+    }
+    lc_samples_add(book->samples, sample, held->weights, held->weight_count);
+}
+
+static void catch_up(lc_zone_book *book, lc_track *track, int64_t time) {
+    while (track->released < track->held.count && track->held.items[track->released].moment < time)
+        release(book, &track->held.items[track->released++], track->context);
+    if (time <= track->counted_until) return;
+    if (track->context) count_time(book, track->context, track->counted_until, time);
+    track->counted_until = time;
+}
+
+/* Clocks of two processors may differ a little, and zones must nest all the same. */
+static int64_t advance(lc_zone_book *book, lc_track *track, int64_t time) {
+    track->time = time = LC_MAX(time, track->time);
+    catch_up(book, track, time);
+    uint32_t slot = track->change_count++ % REMEMBERED_CHANGES;
+    track->earlier[slot].until = time;
+    track->earlier[slot].context = track->context;
+    return time;
+}
+
+static lc_context_id add_context(lc_zone_book *book, lc_context context) {
+    lc_context_id id = lc_profile_add_context(book->profile, context);
+    LC_EXTEND(book->tallies, (size_t)id + 1);
+    return id;
+}
+
+/* A zone inside its own kind goes back to that one's path, or a recursion that branches would have a path for each
+   call. */
+static lc_context_id context_inside(lc_zone_book *book, const lc_track *track, lc_context_id outer, lc_frame_id kind) {
+    lc_profile *profile = book->profile;
+    const tally *known = &book->tallies.items[outer];
+    const lc_context *last = &profile->contexts.items[known->last_inner];
+    if (known->last_kind == kind && last->thread == track->thread && last->task == track->task)
+        return known->last_inner;
+    lc_stack_id path = profile->contexts.items[outer].zones, same = path;
+    while (same && profile->stacks.items[same].frame != kind) same = profile->stacks.items[same].parent;
+    if (!same) same = lc_profile_add_stack(profile, path, kind);
+    lc_context_id inner = add_context(book, (lc_context){.thread = track->thread, .task = track->task, .zones = same});
+    book->tallies.items[outer].last_kind = kind;
+    return book->tallies.items[outer].last_inner = inner;
+}
+
+void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
+    if (track->open.count == DEEPEST) {
+        track->too_deep++;
+        book->too_deep++;
+        return;
+    }
+    time = advance(book, track, time);
+    LC_EXTEND(book->tallies, 1);
+    if (kind) track->context = context_inside(book, track, track->context, kind);
+    LC_PUSH(track->open, (open_zone){{.start = time, .context = track->context}, kind});
+    list_as_busy(book, track);
+}
+
+static void end_innermost(lc_zone_book *book, lc_track *track, int64_t time, uint32_t flags) {
+    open_zone *zone = &track->open.items[--track->open.count];
+    track->context = track->open.count ? LC_LAST(track->open).span.context : 0;
+    if (!zone->kind) return;
+    zone->span.duration = time - zone->span.start;
+    zone->span.flags |= flags;
+    LC_PUSH(book->samples->spans, zone->span);
+    book->tallies.items[zone->span.context].count++;
+    book->span_count++;
+    book->left_open += flags == LC_SPAN_LEFT_OPEN;
+}
+
+void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
+    if (track->too_deep) {
+        track->too_deep--;
+        return;
+    }
+    size_t depth = track->open.count;
+    while (kind && depth && track->open.items[depth - 1].kind != kind) depth--;
+    if (!depth) {
+        book->unmatched_ends++;
+        return;
+    }
+    time = advance(book, track, time);
+    while (track->open.count > depth) end_innermost(book, track, time, LC_SPAN_LEFT_OPEN);
+    end_innermost(book, track, time, 0);
+}
+
+void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time) {
+    if (track->open.count) time = advance(book, track, LC_MAX(time, track->counted_until));
+    while (track->open.count) end_innermost(book, track, time, LC_SPAN_LEFT_OPEN);
+    track->too_deep = 0;
+    LC_ARRAY_FREE(track->open);
+}
+
+lc_span *lc_track_innermost(lc_track *track) {
+    return track->open.count && !track->too_deep && LC_LAST(track->open).kind ? &LC_LAST(track->open).span : NULL;
+}
+
+void lc_track_add_text(lc_zone_book *book, lc_track *track, lc_text text) {
+    lc_span *span = lc_track_innermost(track);
+    if (!span) return;
+    lc_strings *strings = &book->profile->strings;
+    lc_text before = lc_strings_get(strings, span->text);
+    if (!span->text) {
+        span->text = lc_intern_bytes(strings, text.text, text.length);
+    } else if (before.length < LONGEST_TEXT) {
+        char *both = lc_format("%s\n%.*s", before.text, (int)text.length, text.text);
+        span->text = lc_intern(strings, both);
+        free(both);
+    }
+}
+
+void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id kind, lc_span span) {
+    if (!kind) return;
+    span.context =
+        add_context(book, (lc_context){.thread = thread, .zones = lc_profile_add_stack(book->profile, 0, kind)});
+    span.duration = LC_MAX(span.duration, 0);
+    LC_PUSH(book->samples->spans, span);
+    count_time(book, span.context, span.start, span.start + span.duration);
+    book->tallies.items[span.context].count++;
+    book->span_count++;
+    book->left_open += (span.flags & LC_SPAN_LEFT_OPEN) != 0;
+}
+
+void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
+                             const lc_weight *weights, size_t weight_count) {
+    held_sample held = {.sample = sample, .moment = moment, .weight_count = weight_count};
+    memcpy(held.weights, weights, weight_count * sizeof *weights);
+    lc_track *track = lc_zone_track(book, book->profile->contexts.items[sample.context].thread, task);
+    if (moment >= track->time) {
+        LC_PUSH(track->held, held);
+        list_as_busy(book, track);
+        return;
+    }
+    lc_context_id zone = 0;
+    for (uint32_t back = 1; back <= LC_MIN(track->change_count, (uint32_t)REMEMBERED_CHANGES); back++) {
+        uint32_t slot = (track->change_count - back) % REMEMBERED_CHANGES;
+        if (track->earlier[slot].until <= moment) break;
+        zone = track->earlier[slot].context;
+    }
+    release(book, &held, zone);
+}
+
+void lc_zone_book_settle(lc_zone_book *book, int64_t time) {
+    for (size_t i = book->busy.count; i-- > 0;) {
+        lc_track *track = book->busy.items[i];
+        catch_up(book, track, time);
+        track->held.count -= track->released;
+        if (track->held.count)
+            memmove(track->held.items, track->held.items + track->released, track->held.count * sizeof(held_sample));
+        track->released = 0;
+        if (track->held.count || track->open.count) continue;
+        LC_ARRAY_FREE(track->held);
+        track->is_listed = false;
+        book->busy.items[i] = book->busy.items[--book->busy.count];
+    }
+    for (size_t i = book->counted.count; i-- > 0;) {
+        lc_context_id context = book->counted.items[i];
+        if (time - book->tallies.items[context].since < SLICE) continue;
+        write_tally(book, context);
+        book->tallies.items[context].is_listed = false;
+        book->counted.items[i] = book->counted.items[--book->counted.count];
+    }
+}
+
+static void note_count(lc_profile *profile, uint64_t count, const char *one, const char *many, const char *rest) {
+    if (count) lc_profile_add_note(profile, "%" PRIu64 " %s %s", count, count == 1 ? one : many, rest);
+}
+
+void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events) {
+    for (size_t i = 0; i < book->tracks.count; i++) lc_track_end_all(book, book->tracks.items[i], time);
+    lc_zone_book_settle(book, INT64_MAX);
+    lc_profile *profile = book->profile;
+    note_count(profile, book->left_open, "zone was", "zones were",
+               "never ended, and counted up to the end of the zone, thread or recording around.");
+    note_count(profile, book->unmatched_ends, "end of a zone had", "ends of zones had", "no beginning.");
+    note_count(profile, book->too_deep, "zone was", "zones were", "left out, under a million that were still open.");
+    note_count(profile, lost_events, "zone event was", "zone events were",
+               "lost: in a signal handler, past 512 threads or a million names, or while the recorder was stopped.");
+    lc_subsystems_close(&book->subsystems, profile, book->span_count);
+    for (size_t i = 0; i < book->tracks.count; i++) free(book->tracks.items[i]);
+    LC_ARRAY_FREE(book->tracks);
+    LC_ARRAY_FREE(book->busy);
+    LC_ARRAY_FREE(book->tallies);
+    LC_ARRAY_FREE(book->counted);
+    lc_map_free(&book->track_by_key);
+    free(book);
+}

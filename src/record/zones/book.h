@@ -1,0 +1,47 @@
+/* Turns zones, from whatever source, into a profile's spans and its metric `zone`, and tells each sample which zones it
+   was taken in. It serves the builder's thread. Times are the profile's, in ns.
+
+   Zones nest on a track, which is a thread or a task. A track holds its samples back until its zones have caught up. */
+#ifndef LC_RECORD_ZONES_BOOK_H
+#define LC_RECORD_ZONES_BOOK_H
+
+#include "model/profile.h"
+
+typedef struct lc_zone_book lc_zone_book;
+typedef struct lc_track lc_track;
+
+/* All three outlive the book. `switches` is as for lc_subsystem_is_on. */
+lc_zone_book *lc_zone_book_new(lc_profile *profile, lc_samples *samples, const char *switches);
+/* Ends the zones that are still open, notes in the profile what fell short, and frees the book. */
+void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events);
+
+/* The frame that stands for a kind of zone, or 0 if its subsystem is off. `flags` are a function's. */
+lc_frame_id lc_zone_kind(lc_zone_book *book, const char *subsystem, const char *name, lc_string file, uint32_t line,
+                         uint32_t flags);
+
+/* The track of a task in that thread's process; or with task 0, the thread's own. It lasts as long as the book.
+   Zones that begin from now on are that thread's. */
+lc_track *lc_zone_track(lc_zone_book *book, lc_thread_id thread, uint64_t task);
+
+/* A zone of kind 0 nests as any other, and leaves no trace. */
+void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time);
+/* Ends the innermost zone; or the innermost of that kind, and any left open inside it. */
+void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time);
+/* For a thread that has ended. */
+void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time);
+/* The innermost open zone, to be described; or NULL. It holds until the track next changes. */
+lc_span *lc_track_innermost(lc_track *track);
+/* Adds a line to its text. */
+void lc_track_add_text(lc_zone_book *book, lc_track *track, lc_text text);
+
+/* A span that does not nest: a range between threads, a mark, or a point of a plot. Its context is filled in. */
+void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id kind, lc_span span);
+
+/* Adds the sample, with the zones that were open at `moment`, once those are known. It takes two weights at most. */
+void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
+                             const lc_weight *weights, size_t weight_count);
+
+/* Says that all that began or ended before this time has been told. */
+void lc_zone_book_settle(lc_zone_book *book, int64_t time);
+
+#endif

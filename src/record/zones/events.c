@@ -1,0 +1,83 @@
+#include "record/zones/events.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "query/mine.h"
+#include "query/path.h"
+
+/* The frame that began a zone: the innermost in the file that it names, or with no such name the innermost of mine.
+   Debug information has a file's whole path, where __FILE__ has what the compiler was given. */
+static lc_frame find_place(lc_address_space *space, const lc_wire_zone_kind *record, const char *file) {
+    lc_profile *profile = space->namer->profile;
+    for (uint32_t i = 0; i < record->frame_count; i++) {
+        lc_stack_id stack = lc_address_space_push(space, 0, record->frames[i], false);
+        for (; stack; stack = profile->stacks.items[stack].parent) {
+            lc_frame_id id = profile->stacks.items[stack].frame;
+            lc_frame frame = profile->frames.items[id];
+            if (*file ? strcmp(lc_base_name(lc_profile_text(profile, frame.file)), lc_base_name(file)) == 0
+                      : lc_frame_is_mine(profile, id))
+                return (lc_frame){.file = frame.file, .line = *file ? record->line : frame.line};
+        }
+    }
+    return (lc_frame){.file = lc_profile_intern(profile, file), .line = record->line};
+}
+
+void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space,
+                             const lc_wire_zone_kind *record) {
+    const char *subsystem = record->texts, *name = strchr(subsystem, 0) + 1, *file = strchr(name, 0) + 1;
+    lc_frame place = record->flags & LC_ZONE_HAS_NO_PLACE ? (lc_frame){0} : find_place(space, record, file);
+    uint32_t flags = record->flags & LC_ZONE_IS_CALL ? LC_FUNCTION_TIMED_CALL : 0;
+    LC_EXTEND(zones->kinds, (size_t)record->kind + 1);
+    zones->kinds.items[record->kind] = lc_zone_kind(book, subsystem, name, place.file, place.line, flags);
+}
+
+static void describe(lc_zone_book *book, lc_track *track, lc_event_type type, const uint64_t *words, size_t length) {
+    lc_span *span = lc_track_innermost(track);
+    double size;
+    if (type == LC_EVENT_TEXT) {
+        lc_track_add_text(book, track, (lc_text){(const char *)words, strnlen((const char *)words, length)});
+    } else if (span && type == LC_EVENT_COLOR) {
+        lc_span_set_color(span, (uint32_t)*words);
+    } else if (span && type == LC_EVENT_SIZE) {
+        memcpy(&size, words, sizeof size);
+        if (isfinite(size)) lc_span_set_size(span, size);
+    }
+}
+
+void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
+                               const lc_wire_events *record) {
+    LC_EXTEND(zones->lanes, (size_t)record->lane + 1);
+    lc_lane_state lane = zones->lanes.items[record->lane];
+    lc_track *track = lc_zone_track(book, thread, lane.task);
+    int64_t read_at = record->time - origin;
+    for (const uint64_t *at = record->words, *end = at + record->count; at < end;) {
+        uint64_t word = *at++;
+        lc_event_type type = word % (1 << LC_EVENT_TYPE_BITS);
+        size_t argument = word >> LC_EVENT_TYPE_BITS & LC_MOST_ZONE_KINDS;
+        if (type == LC_EVENT_BEGIN || type == LC_EVENT_END) {
+            lane.tick += word >> (LC_EVENT_TYPE_BITS + LC_EVENT_ARGUMENT_BITS);
+            double ago = (double)(int64_t)(record->tick - lane.tick) * record->tick_length;
+            int64_t time = read_at - (int64_t)LC_MIN(LC_MAX(ago, 0), (double)read_at);
+            lc_frame_id kind = argument < zones->kinds.count ? zones->kinds.items[argument] : 0;
+            (type == LC_EVENT_BEGIN ? lc_track_begin : lc_track_end)(book, track, kind, time);
+            continue;
+        }
+        size_t count = type == LC_EVENT_TEXT ? (argument + sizeof word - 1) / sizeof word : 1;
+        if (count > (size_t)(end - at)) break;
+        if (type == LC_EVENT_CLOCK)
+            lane.tick = *at;
+        else if (type == LC_EVENT_TASK)
+            track = lc_zone_track(book, thread, lane.task = *at);
+        else
+            describe(book, track, type, at, argument);
+        at += count;
+    }
+    zones->lanes.items[record->lane] = record->is_last ? (lc_lane_state){0} : lane;
+    if (record->is_last) lc_track_end_all(book, lc_zone_track(book, thread, 0), read_at);
+}
+
+void lc_image_zones_free(lc_image_zones *zones) {
+    LC_ARRAY_FREE(zones->kinds);
+    LC_ARRAY_FREE(zones->lanes);
+}

@@ -1,0 +1,26 @@
+/* Reads one image's zone records (wire/zones.h) into the book. */
+#ifndef LC_RECORD_ZONES_EVENTS_H
+#define LC_RECORD_ZONES_EVENTS_H
+
+#include "record/address_space.h"
+#include "record/zones/book.h"
+#include "wire/zones.h"
+
+typedef struct {
+    uint64_t tick, task;
+} lc_lane_state;
+
+/* Zeroed to start with. */
+typedef struct {
+    LC_ARRAY(lc_frame_id) kinds;
+    LC_ARRAY(lc_lane_state) lanes;
+} lc_image_zones;
+
+void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space,
+                             const lc_wire_zone_kind *record);
+/* `origin` is the profile's time 0 on CLOCK_MONOTONIC. */
+void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
+                               const lc_wire_events *record);
+void lc_image_zones_free(lc_image_zones *zones);
+
+#endif

@@ -1,0 +1,91 @@
+/* How zones reach the recorder. Signal-safe.
+
+   A zone can be shorter than one reservation in the ring, so each thread that has zones writes its events to a lane of
+   its own, in a second shared segment. They are the recorder's from the moment that they are written, so there is
+   nothing to flush when a thread sleeps, ends or is killed.
+
+   The recorder notes how far each lane is written, reads the ring, and then reads the lanes that far. So an event comes
+   after the kind that it names, and after every earlier sample of its thread. */
+#ifndef LC_WIRE_ZONES_H
+#define LC_WIRE_ZONES_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "wire/records.h"
+
+enum { LC_LANES = 512, LC_LANE_WORDS = 1 << 16, LC_LONGEST_ZONE_TEXT = 1024, LC_ZONE_FRAMES = 8 };
+
+/* The owner is an image above a tid, or 0. An agent claims a lane, and the recorder frees it. Positions count words. */
+typedef struct {
+    alignas(64) _Atomic uint64_t owner;
+    _Atomic uint32_t pid; /* 0 if it is of another pid namespace */
+    _Atomic uint64_t head;
+    alignas(64) _Atomic uint64_t tail;
+} lc_lane;
+
+typedef struct {
+    _Atomic uint32_t used; /* no lane from here on has had an owner */
+    lc_lane lanes[LC_LANES];
+    alignas(4096) uint64_t words[LC_LANES][LC_LANE_WORDS];
+} lc_lanes;
+
+/* An event is one word: from the lowest bit, a type, an argument, and the ticks since the lane's last time. */
+enum { LC_EVENT_TYPE_BITS = 4, LC_EVENT_ARGUMENT_BITS = 20, LC_EVENT_TICK_BITS = 40 };
+enum { LC_MOST_ZONE_KINDS = (1 << LC_EVENT_ARGUMENT_BITS) - 1 };
+
+typedef enum {
+    LC_EVENT_BEGIN, /* the argument is a kind */
+    LC_EVENT_END,   /* likewise */
+    LC_EVENT_CLOCK, /* the next word is the lane's time */
+    LC_EVENT_TASK,  /* the next word is the Julia task that later events belong to, or 0 for the thread */
+    LC_EVENT_SIZE,  /* the next word is a double */
+    LC_EVENT_COLOR, /* the next word is 0xRRGGBB */
+    LC_EVENT_TEXT,  /* the argument is the number of bytes that follow, padded to a word */
+} lc_event_type;
+
+static inline uint64_t lc_event(lc_event_type type, uint64_t argument, uint64_t ticks) {
+    return (ticks << LC_EVENT_ARGUMENT_BITS | argument) << LC_EVENT_TYPE_BITS | type;
+}
+
+typedef struct {
+    bool wanted;
+    bool counts_cycles; /* a tick is of the processor's counter, and otherwise a ns of CLOCK_MONOTONIC */
+    int lanes;          /* the id of their segment */
+    char switches[1024];
+    _Atomic uint64_t lost; /* events */
+} lc_zone_settings;
+
+/* Applies a list such as "+GC,-INFERENCE" from left to right. */
+bool lc_subsystem_is_on(const char *switches, const char *subsystem);
+
+enum { LC_ZONE_IS_CALL = 1, LC_ZONE_HAS_NO_PLACE = 2 };
+
+/* Announces what a number stands for in this image's events. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t kind, flags, line, frame_count;
+    uint64_t frames[LC_ZONE_FRAMES]; /* the innermost, where it first began */
+    char texts[];                    /* subsystem, name and file, each terminated */
+} lc_wire_zone_kind;
+
+/* Asks for a lane to be read that far before any later record: its thread ends, or a task has moved from it. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t lane, is_last;
+    uint64_t position;
+} lc_wire_lane;
+
+/* Whole events from one lane. The recorder makes these itself. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t lane, tid;
+    uint32_t count, is_last;
+    int64_t time;  /* CLOCK_MONOTONIC when they were read */
+    uint64_t tick; /* at that time */
+    double tick_length;
+    uint64_t words[];
+} lc_wire_events;
+
+#endif
