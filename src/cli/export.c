@@ -11,6 +11,14 @@ static bool names_file(const char *path) {
     return path && strcmp(path, "-") != 0;
 }
 
+static void warn_of_negative_costs(const lc_selection *selection, const lc_file_format *format) {
+    size_t count = 0;
+    for (uint32_t node = 0; node < selection->node_count; node++) count += selection->nodes[node].self.value < 0;
+    if (count && format->writes & LC_WRITES_UNSIGNED)
+        lc_say("%s holds no negative cost, so stacks that have one are left out: %zu. --to pprof keeps them.",
+               format->name, count);
+}
+
 static bool show(lc_reading *reading, lc_error *error) {
     const char *path = reading->arguments->output;
     bool to_file = names_file(path);
@@ -18,6 +26,7 @@ static bool show(lc_reading *reading, lc_error *error) {
     if (to_file && !lc_output_open(&output, path, error)) return false;
     reading->arguments->format->write(output.stream, &reading->selection);
     if (to_file && !lc_output_close(&output, error)) return false;
+    warn_of_negative_costs(&reading->selection, reading->arguments->format);
     lc_reading_finish(reading);
     return true;
 }

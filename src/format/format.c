@@ -30,17 +30,19 @@ static bool refuse_tracy(lc_profile *profile, const void *bytes, size_t length, 
                           "with: linecost run --tracy COMMAND");
 }
 
+enum { TIMELINE = LC_WRITES_ROWS | LC_WRITES_TIMES | LC_WRITES_UNSIGNED };
+
 /* Readers are tried in order: magic numbers, then JSON, then pprof, whose strings could pass for a text, then texts. */
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL, 0},
     {"perf.data", lc_perf_data_recognises, lc_read_perf_data, NULL, 0},
     {"tracy", is_saved_by_tracy, refuse_tracy, NULL, 0},
     {"jlprof", lc_is_jlprof, lc_read_jlprof, NULL, 0},
-    {"speedscope", lc_is_speedscope, lc_read_speedscope, lc_write_speedscope, LC_WRITES_ROWS | LC_WRITES_TIMES},
+    {"speedscope", lc_is_speedscope, lc_read_speedscope, lc_write_speedscope, TIMELINE},
     {"cpuprofile", lc_is_cpuprofile, lc_read_cpuprofile, NULL, 0},
-    {"trace", lc_is_trace, lc_read_trace, lc_write_trace, LC_WRITES_ROWS | LC_WRITES_TIMES},
+    {"trace", lc_is_trace, lc_read_trace, lc_write_trace, TIMELINE},
     {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof, LC_WRITES_ROWS | LC_WRITES_BINARY},
-    {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind, LC_WRITES_ROWS},
+    {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind, LC_WRITES_ROWS | LC_WRITES_UNSIGNED},
     {"Profile.print", lc_julia_print_recognises, lc_read_julia_print, NULL, 0},
     {"perf script", lc_perf_script_recognises, lc_read_perf_script, NULL, 0},
     {"folded", lc_folded_recognises, lc_read_folded, lc_write_folded, 0},

@@ -10,6 +10,7 @@ enum {
     LC_WRITES_ROWS = 1,  /* the selection must have kept its rows */
     LC_WRITES_TIMES = 2, /* the profile must have kept every sample */
     LC_WRITES_BINARY = 4,
+    LC_WRITES_UNSIGNED = 8, /* a stack whose cost is negative is left out */
 };
 
 /* A reader gets bytes that are free of wrappers (see wrapper.h), not empty and not terminated. Its error names the

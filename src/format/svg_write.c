@@ -104,10 +104,18 @@ static void put_tooltip(const picture *it, const lc_flame_box *box, const lc_lab
     (void)fputs("</title>", it->stream);
 }
 
+/* Go's names start with an import path, which would be all that a narrow box shows. */
+static const char *short_name(const lc_label *label) {
+    const char *name = label->function ? label->function : label->name;
+    if (!label->file || !lc_ends_with(label->file, ".go")) return name;
+    const char *slash = memrchr(name, '/', strcspn(name, "[("));
+    return slash ? slash + 1 : name;
+}
+
 /* The fullest of these that fits: `function file:line share`, `function file:line`, `function`. */
 static void put_caption(FILE *stream, const lc_label *label, const char *share, int room) {
     lc_buffer text = {0};
-    lc_buffer_add_text(&text, label->function ? label->function : label->name);
+    lc_buffer_add_text(&text, short_name(label));
     const char *more[] = {label->is_line && label->function ? label->name : NULL, share};
     for (size_t i = 0; i < LC_COUNT_OF(more); i++)
         if (more[i] && text_width(lc_buffer_text(&text)) + 1 + text_width(more[i]) <= room)

@@ -93,6 +93,15 @@ class Exports(Case):
         self.assertEqual({row["total"] for row in csv.DictReader(io.StringIO(self.text("csv", "calls")))}, {""})
         self.assertEqual(sorted(self.text("folded", "calls").splitlines()), ["f 20", "main 5"])
 
+    def test_negative_costs_are_left_out_with_a_warning(self) -> None:
+        frames = {"frames": [{"name": "grew"}, {"name": "shrank"}]}
+        profile = {"type": "sampled", "unit": "bytes", "samples": [[0], [1], [0]], "weights": [30, -5, -10]}
+        (self.folder / "delta").write_text(json.dumps({"shared": frames, "profiles": [profile]}))
+        for form in ("speedscope", "trace", "callgrind"):
+            self.assertIn("left out: 1.", self.call(LINECOST, "export", "delta", "--to", form, "-o", "out").stderr)
+            self.assertEqual(self.costs("function", "out"), {"grew": 20})
+        self.assertEqual(self.costs("function", self.export("pprof", "delta")), {"grew": 20, "shrank": -5})
+
     def test_a_trace_puts_each_thread_at_its_time(self) -> None:
         events = json.loads(self.text("trace"))["traceEvents"]
         self.assertEqual({event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"},
