@@ -26,7 +26,6 @@ typedef struct {
     size_t length, at;
     bool broken; /* `at` then stays at the fault, and every read gives 0 */
     lc_metric_id metric, awake_metric;
-    size_t asleep;
     lc_frame_id unknown;
     bool found_runtime;
     const unsigned char *words;
@@ -153,7 +152,6 @@ static void take_raw_samples(reader *in) {
     for (size_t first = 0, at = 0; at < in->word_count; at++) {
         if (trailers && is_trailer(in, at)) {
             bool awake = word_at(in, at + 3) != ASLEEP;
-            in->asleep += !awake;
             add_sample(in, first, at, context_in_trailer(in, at), awake);
             at += TRAILER_WORDS - 1;
             first = at + 1;
@@ -162,9 +160,6 @@ static void take_raw_samples(reader *in) {
             first = at + 1;
         }
     }
-    if (in->asleep)
-        lc_profile_add_note(in->profile, "Samples of sleeping threads: %zu. The metric awake leaves them out.",
-                            in->asleep);
 }
 
 typedef struct {

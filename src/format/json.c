@@ -194,18 +194,25 @@ typedef struct {
     bool known;
 } verdict;
 
+enum { SCHEMA = LC_JSON_TRACE + 1 };
+
 static void take_sign(void *reader, const lc_json_value *value) {
+    static const char speedscope[] = "https://www.speedscope.app/file-format-schema.json";
+    if (value->place == SCHEMA && value->text.length == strlen(speedscope) &&
+        memcmp(value->text.text, speedscope, value->text.length) == 0)
+        *(verdict *)reader = (verdict){LC_JSON_SPEEDSCOPE, true};
     if (value->place > 0 && value->place <= LC_JSON_TRACE) *(verdict *)reader = (verdict){value->place, true};
 }
 
 lc_json_kind lc_json_kind_of(const void *bytes, size_t length) {
-    enum { TOP = LC_JSON_TRACE + 1, EVENTS, EVENT, SHARED, PROFILES, PROFILE, NODES, NODE, HEAD };
+    enum { TOP = SCHEMA + 1, EVENTS, EVENT, SHARED, PROFILES, PROFILE, NODES, NODE, HEAD };
     static const lc_json_rule signs[] = {
         {LC_JSON_ROOT, NULL, LC_JSON_OBJECT, TOP},
         {LC_JSON_ROOT, NULL, LC_JSON_ARRAY, EVENTS},
         {EVENTS, NULL, LC_JSON_OBJECT, EVENT},
         {EVENT, "ph", LC_JSON_TEXT, LC_JSON_TRACE},
         {TOP, "traceEvents", LC_JSON_ARRAY, LC_JSON_TRACE},
+        {TOP, "$schema", LC_JSON_TEXT, SCHEMA},
         {TOP, "shared", LC_JSON_OBJECT, SHARED},
         {SHARED, "frames", LC_JSON_ARRAY, LC_JSON_SPEEDSCOPE},
         {TOP, "profiles", LC_JSON_ARRAY, PROFILES},

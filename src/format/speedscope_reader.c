@@ -2,12 +2,13 @@
 
 #include "base/map.h"
 #include "format/json.h"
+#include "format/time_units.h"
 
 // clang-format off
 enum {
     TOP = 1, SHARED, FRAMES, FRAME, FRAME_NAME, FRAME_FILE, FRAME_LINE, FRAME_INLINED, PROFILES, PROFILE, NAME, UNIT,
     METRIC, TYPE, START, SAMPLES, STACK, STACK_FRAME, WEIGHTS, WEIGHT, EVENTS, EVENT, EVENT_TYPE, EVENT_AT,
-    EVENT_FRAME,
+    EVENT_FRAME, NOTE,
 };
 // clang-format on
 
@@ -35,19 +36,10 @@ static const lc_json_rule rules[] = {
     {PROFILE, "events", LC_JSON_ARRAY, EVENTS},
     {EVENTS, NULL, LC_JSON_OBJECT, EVENT},
     /* These are our own. With them the Julia package hands over what Profile.Allocs has found. */
+    {TOP, "linecostNote", LC_JSON_TEXT, NOTE},
     {FRAME, "isInlined", LC_JSON_TEXT, FRAME_INLINED},
     {PROFILE, "metric", LC_JSON_TEXT, METRIC},
     {PROFILE, "allocatedType", LC_JSON_TEXT, TYPE},
-};
-
-typedef struct {
-    const char *spelling, *metric, *unit;
-    double nanoseconds; /* 0 where it is no time */
-} value_unit;
-
-static const value_unit units[] = {
-    {"none", "weight", "count", 0},      {"bytes", "size", "bytes", 0},       {"nanoseconds", "time", "ns", 1},
-    {"microseconds", "time", "us", 1e3}, {"milliseconds", "time", "ms", 1e6}, {"seconds", "time", "s", 1e9},
 };
 
 /* The frames may come after the samples, so stacks are first built of the file's own numbers. Path 0 is empty. */
@@ -57,8 +49,7 @@ typedef struct {
 
 /* One of the file's profiles. Its rows begin at these places in the reader's columns, and end at the next one's. */
 typedef struct {
-    lc_string name, metric, type;
-    const value_unit *unit;
+    lc_string name, metric, type, unit;
     long double start;
     size_t first_stack, first_weight;
     bool evented;
@@ -110,17 +101,25 @@ static void end_event(reader *in) {
 }
 
 static void end_events(reader *in) {
-    if ((in->unbalanced || in->open) && !in->profile->notes.count)
+    if ((in->unbalanced || in->open) && in->profile->info.complete)
         lc_import_damage(in->profile, "Profile %zu of the speedscope file was read up to event %zu, where %s.",
                          in->tracks.count, in->event_count,
                          in->unbalanced ? "the events are out of order" : "it ends with frames open");
 }
 
-static const value_unit *unit_spelled(lc_text text) {
-    for (size_t i = 0; i < LC_COUNT_OF(units); i++)
-        if (strlen(units[i].spelling) == text.length && !memcmp(units[i].spelling, text.text, text.length))
-            return &units[i];
-    return units;
+/* In one of the profile's units, or 0 if that is no time. */
+static double nanoseconds_of(const reader *in, const track *from) {
+    const lc_time_unit *time = lc_find_time_unit(lc_profile_text(in->profile, from->unit));
+    return time ? time->nanoseconds : 0;
+}
+
+static bool add_metric(reader *in, const track *from, lc_metric_id *id, lc_error *error) {
+    const char *unit = lc_profile_text(in->profile, from->unit);
+    const lc_time_unit *time = lc_find_time_unit(unit);
+    bool bytes = strcmp(unit, "bytes") == 0;
+    const char *usual = time ? "time" : bytes ? "size" : "weight";
+    const char *name = from->metric ? lc_profile_text(in->profile, from->metric) : usual;
+    return lc_import_metric(in->profile, name, time ? time->symbol : bytes ? unit : "count", id, error);
 }
 
 static void take(void *context, const lc_json_value *value) {
@@ -137,12 +136,12 @@ static void take(void *context, const lc_json_value *value) {
     case FRAME_INLINED: in->frame.flags = LC_FRAME_INLINED; break;
     case -FRAME: LC_PUSH(in->frames, lc_import_frame(in->profile, in->frame)); break;
     case PROFILE:
-        LC_PUSH(in->tracks, (track){.unit = units, .first_stack = in->stacks.count, .first_weight = in->weights.count});
+        LC_PUSH(in->tracks, (track){.first_stack = in->stacks.count, .first_weight = in->weights.count});
         break;
     case NAME: LC_LAST(in->tracks).name = lc_json_intern(&in->profile->strings, value); break;
     case METRIC: LC_LAST(in->tracks).metric = lc_json_intern(&in->profile->strings, value); break;
     case TYPE: LC_LAST(in->tracks).type = lc_json_intern(&in->profile->strings, value); break;
-    case UNIT: LC_LAST(in->tracks).unit = unit_spelled(value->text); break;
+    case UNIT: LC_LAST(in->tracks).unit = lc_json_intern(&in->profile->strings, value); break;
     case START:
         if (!LC_LAST(in->tracks).evented) LC_LAST(in->tracks).start = value->number;
         break;
@@ -159,6 +158,7 @@ static void take(void *context, const lc_json_value *value) {
     case EVENT_AT: in->event.at = value->number; break;
     case EVENT_FRAME: in->event.frame = lc_json_whole(value->number, UINT32_MAX); break;
     case -EVENT: end_event(in); break;
+    case NOTE: lc_profile_add_note(in->profile, "%.*s", (int)value->text.length, value->text.text); break;
     case -EVENTS: end_events(in); break;
     default: break;
     }
@@ -191,15 +191,14 @@ static bool add_track(reader *in, size_t index, conversion *to, lc_error *error)
     lc_profile *profile = in->profile;
     const track *from = &in->tracks.items[index];
     size_t stacks = from[1].first_stack - from->first_stack, weights = from[1].first_weight - from->first_weight;
-    if (stacks != weights && !profile->notes.count)
+    if (stacks != weights && profile->info.complete)
         lc_import_damage(profile, "Profile %zu of the speedscope file has %zu samples and %zu weights.", index + 1,
                          stacks, weights);
     if (!stacks || !weights) return true;
     lc_metric_id metric;
-    const char *name = from->metric ? lc_profile_text(profile, from->metric) : from->unit->metric;
-    if (!lc_import_metric(profile, name, from->unit->unit, &metric, error)) return false;
+    if (!add_metric(in, from, &metric, error)) return false;
     if (from->evented && !from->metric) profile->metrics.items[metric].flags |= LC_METRIC_EXACT;
-    double tick = from->unit->nanoseconds;
+    double tick = nanoseconds_of(in, from);
     if (!to->nanoseconds[metric]) to->nanoseconds[metric] = tick;
     double scale = tick ? tick / to->nanoseconds[metric] : 1;
     lc_context context = {.type = from->type};
@@ -226,8 +225,8 @@ static bool add_tracks(reader *in, lc_error *error) {
     conversion to = {.stacks = stacks, .process = lc_profile_add_process(in->profile, (lc_process){.rank = -1})};
     bool timed = false, added = true;
     for (const track *each = in->tracks.items; each < in->tracks.items + count; each++) {
-        if (!each->unit->nanoseconds || each[1].first_stack == each->first_stack) continue;
-        long double start = each->start * each->unit->nanoseconds;
+        if (!nanoseconds_of(in, each) || each[1].first_stack == each->first_stack) continue;
+        long double start = each->start * nanoseconds_of(in, each);
         to.origin = timed ? LC_MIN(to.origin, start) : start;
         timed = true;
     }

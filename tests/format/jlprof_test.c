@@ -67,8 +67,7 @@ TEST(older_samples_end_in_zeros) {
 TEST(newer_samples_name_their_thread_and_whether_it_slept) {
     assert_timeline(
         "jlprof", raw_file(with_threads, LC_COUNT_OF(with_threads)),
-        "0 #1 f@/m.jl:7;g@/m.jl:2[inlined];sin=1samples=1samples|0 #2 f@/m.jl:7;g@/m.jl:2[inlined]=1samples|",
-        "sleeping threads: 1");
+        "0 #1 f@/m.jl:7;g@/m.jl:2[inlined];sin=1samples=1samples|0 #2 f@/m.jl:7;g@/m.jl:2[inlined]=1samples|", NULL);
 }
 
 TEST(a_graph_gives_each_node_the_width_that_its_children_leave) {

@@ -34,6 +34,8 @@ TEST(faults_are_named_and_the_rest_is_kept) {
     assert_reads("{" FRAMES ",\n'profiles':[{'samples':[[1],[1]],'weights':[1,23", "0 #1 é=1count|",
                  "speedscope file was read only up to line 2");
     assert_file_refused(json_file("{'profiles':[" SAMPLED "]}"), "no frames");
+    assert_file_refused(json_file("{'$schema':'https://www.speedscope.app/file-format-schema.json',\n'x':NaN}"),
+                        "as speedscope: line 2");
 }
 
 /* Odd seeds write events, and even ones samples. */
