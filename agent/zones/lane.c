@@ -10,7 +10,7 @@
 #include "agent/julia/tasks.h"
 #include "agent/sampler.h"
 #include "os/clock.h"
-#include "os/x86_64/cycles.h"
+#include "wire/x86_64/cycles.h"
 
 enum {
     WORDS_BETWEEN_WAKES = LC_LANE_WORDS / 4,

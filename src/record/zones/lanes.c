@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/x86_64/cycles.h"
 #include "record/drain.h"
 #include "record/segment.h"
+#include "wire/x86_64/cycles.h"
 
 #define BETWEEN_ROLL_CALLS (50 * LC_MILLISECOND)
 

@@ -1,6 +1,6 @@
 /* The processor's cycle counter, which is read in half the time that a clock is. Signal-safe. */
-#ifndef LC_OS_X86_64_CYCLES_H
-#define LC_OS_X86_64_CYCLES_H
+#ifndef LC_WIRE_X86_64_CYCLES_H
+#define LC_WIRE_X86_64_CYCLES_H
 
 #include <cpuid.h>
 #include <stdbool.h>
