@@ -72,9 +72,11 @@ lc_figure lc_ratio_figure(const lc_change *change) {
     if (old == new) return (lc_figure){"same"};
     if (old == 0) return (lc_figure){"new"};
     if (new == 0) return (lc_figure){"gone"};
-    if (new / old < 10) return with_sign(new - old, lc_share_figure(fabs(new - old), fabs(old)));
-    lc_figure figure;
-    (void)snprintf(figure.text, sizeof figure.text, "%.62sx", lc_count_figure(round(new / old)).text);
+    double percent = 100 * (new - old) / fabs(old);
+    lc_figure figure = with_sign(percent, lc_share_figure(fabs(percent), 100));
+    if (fabs(percent) < 0.05) (void)snprintf(figure.text, sizeof figure.text, "%+.2f%%", percent);
+    if (new / old >= 10)
+        (void)snprintf(figure.text, sizeof figure.text, "%.62sx", lc_count_figure(round(new / old)).text);
     return figure;
 }
 

@@ -91,6 +91,8 @@ class Screens(ScreenCase):
             |    +1,500  +150%          1,000    2,500  slower
             |      -500   gone            500        0  gone
             |       -10  -0.2% noise    5,000    4,990  same""")
+        self.press("Right")
+        self.expect("new  function")
         self.press("X")
         self.expect("--not-under slower", "5,500 to 4,990")
         self.press("u s")

@@ -117,6 +117,7 @@ static void add_groups(lc_diff_groups *rows, lc_map *keys, const lc_selection *s
 
 lc_diff_groups lc_diff_by(const lc_diff *diff, lc_grouping by) {
     lc_diff_groups rows = {0};
+    LC_RESERVE(rows, 1);
     lc_map keys = {0};
     for (int run = LC_NEW; run >= LC_OLD; run--) {
         add_groups(&rows, &keys, &diff->runs[run].costs, by, run, false);

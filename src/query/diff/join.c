@@ -177,14 +177,14 @@ static lc_profile copy_run(copier *copy) {
 
 lc_join *lc_join_runs(const lc_profile *old, const lc_profile *new) {
     lc_join *join = lc_alloc(1, sizeof *join);
-    join->tables = lc_profile_new();
+    lc_profile *tables = join->tables = lc_profile_new();
     lc_place_matcher matcher = lc_place_matcher_for(old, new);
     lc_map seats = {0};
     join->runs[LC_NEW] = copy_run(&(copier){join, new, NULL, &seats, {0}});
     join->runs[LC_OLD] = copy_run(&(copier){join, old, &matcher, &seats, {0}});
-    LC_EXTEND(join->formers, join->tables->frames.count);
+    LC_EXTEND(join->formers, tables->frames.count);
     for (lc_profile *run = join->runs; run < join->runs + LC_RUN_COUNT; run++) {
-        lc_profile whole = *join->tables;
+        lc_profile whole = *tables;
         whole.samples = run->samples;
         whole.metrics = run->metrics;
         whole.edges = run->edges;

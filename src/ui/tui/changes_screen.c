@@ -6,13 +6,13 @@
 enum { GROWTH_WIDTH = 10, RATIO_WIDTH = 7, MARK_WIDTH = 6, VALUE_WIDTH = 9 };
 
 typedef struct {
-    lc_grouping by;
+    size_t turns;
     lc_diff_view view;
 } changes;
 
 static void prepare(lc_tui *tui, void *state) {
     changes *self = state;
-    self->view = lc_view_diff(&tui->inquiry.diff, self->by, tui->inquiry.query.order, SIZE_MAX);
+    self->view = lc_view_diff(&tui->inquiry.diff, (lc_grouping)self->turns, tui->inquiry.query.order, SIZE_MAX);
     lc_tui_cursor(tui)->count = self->view.rows.count;
 }
 
@@ -55,16 +55,11 @@ static void draw(lc_tui *tui, void *state) {
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
     const changes *self = state;
     const lc_diff_row *row = &self->view.rows.items[index];
-    return (lc_subject){.label = row->label, .by = self->by, .old_source = row->old_source};
+    return (lc_subject){.label = row->label, .by = self->view.by, .old_source = row->old_source};
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
-    changes *self = state;
-    if (action != LC_DO_VARY && action != LC_DO_RIGHT && action != LC_DO_LEFT) return false;
-    self->by = (self->by + (action == LC_DO_LEFT ? LC_GROUPING_COUNT - 1 : 1)) % LC_GROUPING_COUNT;
-    *lc_tui_cursor(tui) = (lc_cursor){0};
-    lc_tui_release(tui, tui->current);
-    return true;
+    return lc_turn_list(tui, action, &((changes *)state)->turns, LC_GROUPING_COUNT);
 }
 
 const lc_screen lc_changes_screen = {.name = "Changes",

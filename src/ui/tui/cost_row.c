@@ -27,6 +27,14 @@ char *lc_after_spread_headings(const lc_tui *tui, const char *text) {
     return after_columns(tui, NULL, lc_spread_headings, text);
 }
 
+bool lc_turn_list(lc_tui *tui, lc_action action, size_t *turns, size_t count) {
+    if (action != LC_DO_VARY && action != LC_DO_RIGHT && action != LC_DO_LEFT) return false;
+    *turns = (*turns + (action == LC_DO_LEFT ? count - 1 : 1)) % count;
+    *lc_tui_cursor(tui) = (lc_cursor){0};
+    lc_tui_release(tui, tui->current);
+    return true;
+}
+
 size_t lc_end_of_view(lc_tui *tui) {
     const lc_cursor *cursor = lc_tui_cursor(tui);
     return LC_MIN(cursor->count, cursor->first_shown + (size_t)lc_tui_body_height(tui) - 1);

@@ -20,6 +20,9 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected);
 char *lc_after_spread(const lc_tui *tui, const lc_spread *spread, const char *text);
 char *lc_after_spread_headings(const lc_tui *tui, const char *text);
 
+/* Right, Left and `t` step through the `count` forms of the current list. False for any other action. */
+bool lc_turn_list(lc_tui *tui, lc_action action, size_t *turns, size_t count);
+
 /* The items of the current list that are in view end here. */
 size_t lc_end_of_view(lc_tui *tui);
 

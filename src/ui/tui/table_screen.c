@@ -51,12 +51,7 @@ static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, s
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
-    table *self = state;
-    if (action != LC_DO_VARY && action != LC_DO_RIGHT && action != LC_DO_LEFT) return false;
-    self->turns = (self->turns + (action == LC_DO_LEFT ? LC_COUNT_OF(groupings) - 1 : 1)) % LC_COUNT_OF(groupings);
-    *lc_tui_cursor(tui) = (lc_cursor){0};
-    lc_tui_release(tui, LC_TABLE);
-    return true;
+    return lc_turn_list(tui, action, &((table *)state)->turns, LC_COUNT_OF(groupings));
 }
 
 const lc_screen lc_table_screen = {.name = "Table",
