@@ -35,6 +35,7 @@ fuzz: with-tests
 lint: with-tests
 	@scripts/install-packages lint
 	@scripts/lint
+	@scripts/lint-web
 
 clean:
 	rm -rf build

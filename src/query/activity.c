@@ -11,10 +11,14 @@ static size_t slice_at(const lc_activity *activity, int64_t time) {
     return (size_t)LC_MIN(LC_MAX(place, 0), count - 1);
 }
 
-static void add_up(lc_activity *activity, const lc_moment *moment, const lc_moment *end) {
-    for (; moment < end; moment++)
-        if (moment->time >= activity->from && moment->time < activity->to)
-            activity->slices.items[slice_at(activity, moment->time)] += moment->value;
+static void add_up(lc_activity *activity, const lc_selection *selection, lc_causes *causes) {
+    for (size_t i = 0; i < selection->moments.count; i++) {
+        const lc_moment *moment = &selection->moments.items[i];
+        if (moment->time < activity->from || moment->time >= activity->to) continue;
+        size_t slice = slice_at(activity, moment->time);
+        activity->slices.items[slice] += moment->value;
+        if (causes) causes[slice].of[selection->nodes[moment->node].cause] += moment->value;
+    }
 }
 
 /* Changes of one time come in no order, so the level counts only after the last of them. */
@@ -39,7 +43,8 @@ static int64_t end_of(const lc_selection *selection) {
     return end;
 }
 
-lc_activity lc_measure_activity(const lc_profile *profile, lc_query query, size_t slice_count) {
+lc_activity lc_measure_activity_by_cause(const lc_profile *profile, lc_query query, size_t slice_count,
+                                         lc_causes *causes) {
     lc_activity activity = {0};
     lc_query all_times = query;
     all_times.by_time = false;
@@ -58,12 +63,16 @@ lc_activity lc_measure_activity(const lc_profile *profile, lc_query query, size_
         if (selection.measure == LC_MEASURE_LEAKED)
             follow_level(&activity, first, end);
         else
-            add_up(&activity, first, end);
+            add_up(&activity, &selection, causes);
     }
     for (size_t i = 0; i < activity.slices.count; i++)
         activity.highest = LC_MAX(activity.highest, activity.slices.items[i]);
     lc_selection_free(&selection);
     return activity;
+}
+
+lc_activity lc_measure_activity(const lc_profile *profile, lc_query query, size_t slice_count) {
+    return lc_measure_activity_by_cause(profile, query, slice_count, NULL);
 }
 
 lc_activity lc_measure_heap(const lc_profile *profile, lc_query query, size_t slice_count) {

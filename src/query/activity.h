@@ -16,6 +16,9 @@ typedef struct {
 /* Spans the query's times, or else the recording. It has no slices where the profile lacks the metric, has only totals,
    or has no sample that passes, and for `peak-bytes`, which is of one moment. */
 lc_activity lc_measure_activity(const lc_profile *profile, lc_query query, size_t slice_count);
+/* Likewise, and adds each slice's cost to its element of `causes`, unless the slices are sizes of the heap. */
+lc_activity lc_measure_activity_by_cause(const lc_profile *profile, lc_query query, size_t slice_count,
+                                         lc_causes *causes);
 
 /* The size of the native heap, summed over processes. */
 lc_activity lc_measure_heap(const lc_profile *profile, lc_query query, size_t slice_count);

@@ -1,6 +1,7 @@
 #include "query/callers.h"
 
 #include "query/edges.h"
+#include "query/group.h"
 #include "query/tree.h"
 
 typedef struct {
@@ -47,4 +48,35 @@ lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *m
     lc_map_free(&callee_rows);
     lc_frame_numbers_free(&numbers);
     return found;
+}
+
+static int costliest_first(const void *left, const void *right) {
+    const lc_neighbour *a = left, *b = right;
+    if (a->cost.value != b->cost.value) return a->cost.value < b->cost.value ? 1 : -1;
+    return (a->frame > b->frame) - (a->frame < b->frame);
+}
+
+lc_neighbours lc_merge_neighbours(const lc_profile *profile, const lc_neighbours *neighbours, lc_grouping by) {
+    lc_neighbours merged = {0};
+    lc_map rows = {0};
+    LC_RESERVE(merged, neighbours->count);
+    for (size_t i = 0; i < neighbours->count; i++) {
+        const lc_neighbour *each = &neighbours->items[i];
+        uint32_t *row = lc_map_at(&rows, lc_group_key(profile, &(lc_group){.frame = each->frame}, by));
+        if (!*row) {
+            LC_PUSH(merged, (lc_neighbour){.frame = each->frame});
+            *row = (uint32_t)merged.count;
+        }
+        lc_cost_add(&merged.items[*row - 1].cost, each->cost);
+        lc_causes_add(&merged.items[*row - 1].causes, &each->causes);
+    }
+    lc_map_free(&rows);
+    qsort(merged.items, merged.count, sizeof *merged.items, costliest_first);
+    return merged;
+}
+
+lc_causes lc_neighbours_causes(const lc_neighbours *neighbours) {
+    lc_causes causes = {0};
+    for (size_t i = 0; i < neighbours->count; i++) lc_causes_add(&causes, &neighbours->items[i].causes);
+    return causes;
 }

@@ -11,12 +11,19 @@ bool lc_answer_activity(const lc_request *request, lc_reply *reply, lc_error *er
     query.by_time = false;
     /* Narrower slices would show when samples were taken, and not what the program did. */
     size_t count = LC_MIN(LC_MAX(profile->samples.count / SAMPLES_IN_A_SLICE, (size_t)FEWEST_SLICES), (size_t)SLICES);
-    lc_activity activity = lc_measure_activity(profile, query, count);
+    lc_causes *causes = lc_alloc(count, sizeof *causes);
+    lc_activity activity = lc_measure_activity_by_cause(profile, query, count, causes);
     lc_reply_number(reply, "to", (double)activity.to);
     lc_reply_number(reply, "highest", activity.highest);
     lc_reply_open(reply, "slices", '[');
-    for (size_t i = 0; i < activity.slices.count; i++) lc_reply_number(reply, NULL, activity.slices.items[i]);
+    for (size_t i = 0; i < activity.slices.count; i++) {
+        lc_reply_open(reply, NULL, '{');
+        lc_reply_number(reply, "value", activity.slices.items[i]);
+        lc_reply_causes(reply, &causes[i]);
+        lc_reply_close(reply, '}');
+    }
     lc_reply_close(reply, ']');
     LC_ARRAY_FREE(activity.slices);
+    free(causes);
     return true;
 }

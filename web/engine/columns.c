@@ -32,12 +32,6 @@ static const lc_group *group_in(const lc_side_metric *column, uint64_t key) {
     return row ? &column->groups.items[row - 1] : &nothing;
 }
 
-bool lc_columns_have(const lc_columns *columns, uint64_t key) {
-    for (size_t i = 0; i < columns->count; i++)
-        if (lc_map_get(&columns->items[i].rows, key)) return true;
-    return false;
-}
-
 void lc_reply_costs(lc_reply *reply, const lc_columns *columns, uint64_t key) {
     const lc_group *group = group_in(columns->items, key);
     lc_reply_number(reply, "self", group->self.value);
@@ -50,10 +44,10 @@ void lc_reply_costs(lc_reply *reply, const lc_columns *columns, uint64_t key) {
     lc_reply_close(reply, '}');
 }
 
-void lc_reply_frame_row(lc_reply *reply, const lc_columns *columns, lc_labeller *labeller, lc_frame_id frame,
-                        lc_grouping by) {
+void lc_reply_frame_row(lc_reply *reply, const char *name, const lc_columns *columns, lc_labeller *labeller,
+                        lc_frame_id frame, lc_grouping by) {
     lc_label label = lc_label_frame(labeller, frame, by);
-    lc_reply_open(reply, NULL, '{');
+    lc_reply_open(reply, name, '{');
     lc_reply_label(reply, &label, by);
     lc_reply_costs(reply, columns, lc_frame_key(labeller->selection->profile, frame, by));
     lc_reply_close(reply, '}');

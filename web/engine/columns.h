@@ -12,12 +12,10 @@ typedef LC_ARRAY(lc_side_metric) lc_columns;
 lc_columns lc_reply_columns(lc_reply *reply, const lc_request *request, lc_grouping by);
 void lc_columns_free(lc_columns *columns);
 
-/* Whether any column has a group with that lc_group_key. */
-bool lc_columns_have(const lc_columns *columns, uint64_t key);
 /* Writes the members `self`, `total`, `samples`, `causes` and `beside`. */
 void lc_reply_costs(lc_reply *reply, const lc_columns *columns, uint64_t key);
 /* Writes an object with a frame's label and its group's costs. */
-void lc_reply_frame_row(lc_reply *reply, const lc_columns *columns, lc_labeller *labeller, lc_frame_id frame,
-                        lc_grouping by);
+void lc_reply_frame_row(lc_reply *reply, const char *name, const lc_columns *columns, lc_labeller *labeller,
+                        lc_frame_id frame, lc_grouping by);
 
 #endif

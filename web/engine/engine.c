@@ -10,12 +10,11 @@ static const struct {
     const char *name;
     lc_answer *answer;
 } answers[] = {
-    {"summary", lc_answer_summary},
-    {"advice", lc_answer_advice},
-    {"activity", lc_answer_activity},
-    {"top", lc_answer_top},
-    {"flame", lc_answer_flame},
-    {"flame-box", lc_answer_flame_box},
+    /* By the name that the page asks for. */
+    {"summary", lc_answer_summary},   {"advice", lc_answer_advice}, {"activity", lc_answer_activity},
+    {"top", lc_answer_top},           {"flame", lc_answer_flame},   {"flame-box", lc_answer_flame_box},
+    {"function", lc_answer_function}, {"file", lc_answer_file},     {"line", lc_answer_line},
+    {"diff", lc_answer_diff},
 };
 
 struct lc_engine {

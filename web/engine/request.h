@@ -32,5 +32,9 @@ lc_answer lc_answer_activity;
 lc_answer lc_answer_top;
 lc_answer lc_answer_flame;
 lc_answer lc_answer_flame_box;
+lc_answer lc_answer_function;
+lc_answer lc_answer_file;
+lc_answer lc_answer_line;
+lc_answer lc_answer_diff;
 
 #endif

@@ -1,6 +1,7 @@
 // Starts the page in the mode that src/ui/html/page.c wrote into it.
 import "./shell/theme.css";
 import "./shell/shell.css";
+import "./parts/parts.css";
 import { Engine } from "./engine/engine";
 import { screens } from "./screens";
 import { Bar } from "./serve/serve";

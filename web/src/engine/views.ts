@@ -68,3 +68,21 @@ export interface Summary extends Measure {
     caveats: string[];
     warnings: string[];
 }
+
+export type CallRow = Label & Pick<Costs, "total" | "causes">;
+
+export interface Calls extends Pick<Costs, "total" | "samples" | "causes"> {
+    callers: CallRow[];
+    calling_files: CallRow[];
+    callees: CallRow[];
+}
+
+export interface SourceFile {
+    /** Empty where the profile does not hold it. */
+    text: string[];
+    warning: string | null;
+    findings: (Finding & { line: number })[];
+    lines: Table;
+    functions: Table;
+    whole: Table;
+}

@@ -1,20 +1,75 @@
-// My costliest lines.
+// The answer first: my costliest lines and why, then the same cost by function, by file and over time.
 import type { Table } from "../engine/views";
-import { fill, h } from "../parts/dom";
-import { formatValue } from "../parts/units";
-import type { ScreenKind } from "../shell/screen";
+import { type Activity, activityChart } from "../parts/activity";
+import { rankCauses, swatch } from "../parts/causes";
+import { type Child, fill, h } from "../parts/dom";
+import { link } from "../parts/links";
+import { card, costTable, empty, fieldSwitch, showMore } from "../parts/tables";
+import { formatShare, formatValue, metricTitle } from "../parts/units";
+import { withFilter } from "../shell/controls";
+import type { ScreenKind, View } from "../shell/screen";
+
+const USUAL_ROWS = 10;
+
+type Top = Table & { left_out: number };
+
+function limitOf({ state }: View, by: string): number {
+    return Number(state.get(`rows-${by}`)) || USUAL_ROWS;
+}
+
+function askTop(view: View, by: string): Promise<Top> {
+    return view.ask<Top>("top", { by, limit: limitOf(view, by), sort: view.state.get(`sort-${by}`) });
+}
+
+function topCard(view: View, by: string, top: Top, title: string, extra: Child = null, heading = by): HTMLElement {
+    const table = costTable(view, top, { heading, sortField: `sort-${by}`, withCauses: by === "line" });
+    return card(title, extra, top.rows.length ? table : empty("No sample."), showMore(view, `rows-${by}`, limitOf(view, by), top.left_out));
+}
+
+function legend(view: View): HTMLElement {
+    const { summary } = view;
+    const causes = rankCauses(summary.causes).filter(([, part]) => part >= 0.005 * summary.total);
+    const entries = causes.map(([cause, part]) => {
+        const { name = cause, label = cause } = summary.cause_words[cause] ?? {};
+        const attributes = { class: "tag", title: `${label}: ${formatValue(part, summary)}. Click to keep only this.` };
+        return link(withFilter(view.state, "under", `cause:${cause}`), attributes, swatch(cause), `${name} ${formatShare(part, summary.total)}`);
+    });
+    return h("span", { class: "legend" }, entries.length > 0 && h("span", { class: "tag" }, swatch("none"), "own work"), ...entries);
+}
+
+function activityCard(view: View, activity: Activity): HTMLElement {
+    const title = view.summary.metric === "leaked-bytes" ? "Heap" : metricTitle(view.summary.metric);
+    const hint = h("span", { class: "dim hint" }, view.state.get("time") ? "Click to clear the span" : "Drag to keep a span of time");
+    // Formats without times put every sample at 0.
+    if (activity.to <= 1 || !activity.slices.length) return card(title, legend(view));
+    return card(h("span", {}, title, hint), legend(view), activityChart(view, activity));
+}
 
 export const overview: ScreenKind = {
     name: "overview",
     title: "Overview",
     create() {
-        const element = h("table");
+        const slot = (kind: string) => h("div", { class: kind });
+        const [chart, lines, tips, functions, files, others] = [slot("wide chart"), slot("wide"), slot("wide tips"), slot(""), slot(""), slot("")];
         return {
-            element,
+            element: h("div", { class: "cards overview" }, chart, lines, tips, functions, h("div", { class: "stack" }, files, others)),
+            // Each card is drawn as its answer comes, so the lines do not wait for the rest.
             async show(view) {
-                const { rows } = await view.ask<Table>("top", { limit: 20 });
-                const cells = rows.map((row) => [formatValue(row.self, view.summary), row.name, row.function]);
-                fill(element, ...cells.map((texts) => h("tr", {}, ...texts.map((text) => h("td", {}, text)))));
+                const { summary, state } = view;
+                const top = await askTop(view, "line");
+                const hasLines = top.rows.some((row) => row.file);
+                const title = !hasLines ? "Costliest functions" : summary.only_mine ? "My costliest lines" : "Costliest lines";
+                fill(lines, topCard(view, "line", top, title, null, hasLines ? "line" : "function"));
+
+                const activity = await view.ask<Activity>("activity");
+                chart.hidden = (activity.to <= 1 || !activity.slices.length) && !Object.keys(summary.causes).length;
+                fill(chart, activityCard(view, activity));
+                fill(tips, ...(await view.ask<{ tips: string[] }>("advice")).tips.map((tip) => h("p", {}, tip)));
+                fill(functions, hasLines && topCard(view, "function", await askTop(view, "function"), "Functions"));
+                fill(files, hasLines && topCard(view, "file", await askTop(view, "file"), "Files"));
+                const by = summary.groupings.find((name) => name === state.get("by")) ?? "module";
+                const rest = await askTop(view, by);
+                fill(others, topCard(view, by, rest, `By ${by}`, summary.groupings.length > 1 && fieldSwitch(view, "by", summary.groupings, by)));
             },
         };
     },

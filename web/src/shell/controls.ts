@@ -11,18 +11,23 @@ const FILTER_WORDS: Record<string, string> = {
     hide: "Hide",
     mine: "Mine",
     library: "Library",
+    time: "Time",
 };
+
+const PATTERN_HINT = "function, file:NAME, module:NAME, /regex/";
+const FILTER_HINTS: Record<string, string> = { mine: "a path", library: "a path", time: "FROM:TO, in seconds" };
 
 export function drawTabs(nav: HTMLElement, { state }: View, kinds: readonly ScreenKind[], shown: ScreenKind): void {
     const tabs = kinds.map((kind) => {
         const attributes = { href: state.on(kind.name).href, "aria-current": kind === shown && "page" };
         return kind.title && h("a", { ...attributes, "data-focus": kind.name }, kind.title);
     });
-    fill(nav, ...tabs);
+    const reached = !shown.title && h("a", { href: state.href, "aria-current": "page", class: "reached" }, shown.name);
+    fill(nav, ...tabs, reached);
 }
 
 export function withFilter(state: State, kind: string, text: string): State {
-    return state.with({ [kind]: [...new Set([...state.list(kind), text])] });
+    return state.with({ [kind]: kind === "time" ? text : [...new Set([...state.list(kind), text])] });
 }
 
 function metricMenu(view: View): HTMLElement {
@@ -54,12 +59,12 @@ function scopeSwitch({ state }: View): HTMLElement {
 
 function filterBox(view: View): HTMLElement {
     const kind = menu("Kind of filter", Object.entries(FILTER_WORDS), "under", () => {
-        text.focus();
+        text.placeholder = FILTER_HINTS[kind.value] ?? PATTERN_HINT;
     });
     const text = h("input", {
         "aria-label": "Filter",
         "data-focus": "Filter",
-        placeholder: "function, file:NAME, module:NAME, /regex/",
+        placeholder: PATTERN_HINT,
         spellcheck: "false",
         onkeydown: (event: KeyboardEvent) => {
             if (event.key === "Enter" && text.value.trim()) view.go(withFilter(view.state, kind.value, text.value.trim()));

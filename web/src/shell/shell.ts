@@ -33,6 +33,7 @@ export class Shell {
     private readonly notes = h("div", { class: "notes" });
     private readonly main = h("main");
     private readonly screens = new Map<ScreenKind, Screen>();
+    private readonly scrolls = new Map<string, number>();
     private lastSummary: Summary | undefined;
     private edition = 0;
     private turn = 0;
@@ -103,7 +104,8 @@ export class Shell {
     private async refresh(): Promise<void> {
         if (!this.edition) return;
         const turn = ++this.turn;
-        const state = new State(location.hash);
+        const fragment = location.hash;
+        const state = new State(fragment);
         const focus = document.activeElement?.getAttribute("data-focus");
         document.body.ariaBusy = "true";
         try {
@@ -122,6 +124,7 @@ export class Shell {
         }
         if (focus && document.activeElement === document.body)
             document.querySelector<HTMLElement>(`[data-focus="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
+        document.body.dataset.drawn = fragment;
         document.body.ariaBusy = "false";
     }
 
@@ -144,7 +147,10 @@ export class Shell {
         const kind = this.drawFrame(view);
         const screen = this.screens.get(kind) ?? kind.create();
         this.screens.set(kind, screen);
-        if (screen !== this.screen) {
+        const last = this.view?.state.href;
+        if (last !== undefined) this.scrolls.set(last, this.main.scrollTop);
+        const arrived = screen !== this.screen;
+        if (arrived) {
             fill(this.main, screen.element);
             this.main.dataset.screen = kind.name;
             this.main.scrollTop = 0;
@@ -152,5 +158,7 @@ export class Shell {
         this.view = view;
         this.screen = screen;
         await screen.show(view);
+        const scroll = this.scrolls.get(view.state.href);
+        if (arrived && scroll) this.main.scrollTop = scroll;
     }
 }

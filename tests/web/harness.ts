@@ -1,0 +1,82 @@
+// What the page's tests share: one browser, a scratch folder, and ways to run linecost there.
+// To run some by hand, after `make test`: node tests/web/run.js overview
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { type Browser, chromium, type Page } from "playwright-core";
+
+export const ROOT = process.env.LINECOST_TEST_ROOT ?? "";
+export const BUILD = process.env.LINECOST_TEST_BUILD ?? "";
+export const LINECOST = join(BUILD, "linecost");
+export const SCRATCH = mkdtempSync(join(tmpdir(), "linecost-test-"));
+/** Only a hang takes this many ms, even on a busy machine. */
+export const PATIENCE = 60_000;
+
+process.setSourceMapsEnabled(true);
+let browser: Promise<Browser> | undefined;
+
+after(async () => {
+    await (await browser)?.close();
+    rmSync(SCRATCH, { recursive: true });
+});
+
+/** Its standard output. It throws if the status is not 0. */
+export function linecost(...words: string[]): string {
+    return execFileSync(LINECOST, words, { cwd: SCRATCH, encoding: "utf8", stdio: "pipe", timeout: PATIENCE, maxBuffer: 1 << 28 });
+}
+
+export function ask<Answer>(...words: string[]): Answer {
+    return JSON.parse(linecost(...words, "--json")) as Answer;
+}
+
+/** Writes a file in the scratch folder, and returns its path. */
+export function write(name: string, contents: string | Uint8Array): string {
+    writeFileSync(join(SCRATCH, name), contents);
+    return join(SCRATCH, name);
+}
+
+/** The profile of tests/cli/write_sketch.c: one second, two threads, source and a finding. `half` stops halfway. */
+export function sketch(half = false): string {
+    return write(half ? "half.lcp" : "sketch.lcp", execFileSync(join(BUILD, "tests/cli/write_sketch"), half ? ["half"] : []));
+}
+
+let reports = 0;
+
+/** The URL of the page that `linecost html` writes with these arguments. */
+export function report(...words: string[]): string {
+    const path = join(SCRATCH, `report${String(++reports)}.html`);
+    linecost("html", ...words, "-o", path);
+    return pathToFileURL(path).href;
+}
+
+/** Waits until the page has drawn the state in its URL. */
+export async function settled(page: Page): Promise<void> {
+    await page.waitForFunction(() => document.body.ariaBusy === "false" && document.body.dataset.drawn === location.hash);
+}
+
+export async function visit(page: Page, url: string): Promise<void> {
+    await page.goto(url);
+    await settled(page);
+}
+
+/** A test with a fresh tab. It fails on any uncaught error in the page, and on anything that its policy refuses. */
+export function pageTest(name: string, body: (page: Page) => Promise<void>): void {
+    test(name, async () => {
+        browser ??= chromium.launch({ executablePath: process.env.LINECOST_TEST_CHROMIUM });
+        const page = await (await browser).newPage({ viewport: { width: 1280, height: 800 } });
+        const faults: string[] = [];
+        page.setDefaultTimeout(PATIENCE);
+        page.on("pageerror", (error) => faults.push(error.message));
+        page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+        try {
+            await body(page);
+        } finally {
+            await page.close();
+        }
+        assert.deepEqual(faults, []);
+    });
+}

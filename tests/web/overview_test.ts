@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { BUILD, linecost, pageTest, report, settled, sketch, visit } from "./harness";
+import { assertAgreesWithTop, fieldOf, tableOf } from "./reading";
+
+pageTest("a recorded program's tables are those of top, and the page asks the network for nothing", async (page) => {
+    linecost("run", "-q", "--allocs", "-o", "real.lcp", join(BUILD, "tests/workloads/split"), "100");
+    const url = report("real.lcp");
+    const asked: string[] = [];
+    page.on("request", (request) => asked.push(request.url()));
+    await visit(page, url);
+    for (const by of ["line", "function", "file", "module"]) await assertAgreesWithTop(page, "real.lcp", by);
+    await page.getByRole("link", { name: "All code" }).click();
+    await assertAgreesWithTop(page, "real.lcp", "function", "--all");
+    assert.deepEqual(asked.filter((each) => !/^(blob|data):/.test(each)), [url]);
+});
+
+pageTest("every control changes the query as its option would, and Back undoes it", async (page) => {
+    const profile = sketch();
+    await visit(page, report(profile));
+    assert.deepEqual(await tableOf(page, "line", "self", "share", "alloc-bytes", "what code"), [
+        ["solve.c:2", "600 ms", "60%", "", "sort(cells);"],
+        ["solve.c:3", "300 ms", "30%", "", "sum += 重み * cafe\u0301; /* \ufffd[2J */"],
+        ["solve.c:8", "100 ms", "10%", "10.0 kB", "void walk(node *n) { walk(grow(n)); }"],
+    ]);
+    await page.getByLabel("Thread", { exact: true }).selectOption("8");
+    await assertAgreesWithTop(page, profile, "line", "--thread", "8");
+    await page.getByLabel("Metric").selectOption("alloc-bytes");
+    assert.deepEqual(await tableOf(page, "line", "self", "cpu"), [["solve.c:8", "10.0 kB", "100 ms"]]);
+    await page.goBack();
+    await page.goBack();
+    await assertAgreesWithTop(page, profile, "line");
+
+    await page.getByLabel("Kind of filter").selectOption("hide");
+    await page.getByLabel("Filter", { exact: true }).fill("/^st.p$/");
+    await page.keyboard.press("Enter");
+    await assertAgreesWithTop(page, profile, "line", "--hide", "/^st.p$/");
+    await page.reload();
+    await assertAgreesWithTop(page, profile, "line", "--hide", "/^st.p$/");
+    await page.locator(".chip").click();
+    await page.locator("table[aria-label=function]").getByRole("link", { name: "Total" }).click();
+    await assertAgreesWithTop(page, profile, "function", "--sort", "total");
+    await page.getByRole("link", { name: "thread", exact: true }).click();
+    await assertAgreesWithTop(page, profile, "thread");
+});
+
+pageTest("a drag on the chart keeps a span of time on every screen", async (page) => {
+    const profile = sketch();
+    await visit(page, report(profile));
+    const { x = 0, y = 0, width = 0 } = (await page.locator(".plot").boundingBox()) ?? {};
+    await page.mouse.move(x + 0.795 * width, y + 20);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.495 * width, y + 20);
+    await page.mouse.up();
+    assert.deepEqual(await tableOf(page, "line", "self"), [["solve.c:3", "200 ms"], ["solve.c:2", "100 ms"]]);
+    await assertAgreesWithTop(page, profile, "line", "--time", fieldOf(page, "time") ?? "");
+    await page.getByRole("link", { name: "Source" }).click();
+    assert.equal(await page.locator("[data-line='2'] .self").textContent(), "100 ms");
+    await page.goBack();
+    await settled(page);
+    await page.locator(".plot").click();
+    await assertAgreesWithTop(page, profile, "line");
+});
+
+pageTest("the command's options are the first state, and a wrong filter can be taken back", async (page) => {
+    const profile = sketch();
+    const url = report(profile, "--all", "--under", "step", "--time", "0.3:", "--not-under", "a\"<&b");
+    await visit(page, url);
+    await assertAgreesWithTop(page, profile, "function", "--all", "--under", "step", "--time", "0.3:");
+    assert.match(await page.locator(".notes .warning").innerText(), /a"<&b matches nothing/);
+    await visit(page, `${url}#under=/(/`);
+    assert.match(await page.getByRole("alert").innerText(), /not a regular expression/);
+    await page.locator(".chip").click();
+    await assertAgreesWithTop(page, profile, "line");
+});
+
+pageTest("the keyboard reaches rows, queries, the theme and the help", async (page) => {
+    await visit(page, report(sketch()));
+    const press = async (...keys: string[]) => {
+        for (const key of keys) await page.keyboard.press(key).then(() => settled(page));
+    };
+    await press("j", "j", "j", "k", "Enter");
+    assert.deepEqual([fieldOf(page, "screen"), fieldOf(page, "line")], ["file", "3"]);
+    await press("1", "a", "m", "f", "w", "a", "l", "k", "Enter", "Escape");
+    assert.equal(new URL(page.url()).hash, "#screen=overview&all=1&metric=alloc-bytes&under=walk");
+    await press("x", "t");
+    assert.equal(fieldOf(page, "under"), null);
+    await page.reload();
+    await settled(page);
+    assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+    await press("?");
+    assert.match(await page.getByRole("dialog").innerText(), /Next metric/);
+});

@@ -1,0 +1,45 @@
+// Reads the page's tables, and the command line's to compare them with.
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import { ask, settled } from "./harness";
+
+const SCALES: Record<string, number> = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, B: 1, kB: 1e3, MB: 1e6, GB: 1e9, M: 1e6 };
+
+/** `1.38 s` as ns, and nothing as 0. */
+export function valueOf(text: string): number {
+    const [number = "", unit = ""] = text.replace(/[~,+]/g, "").split(" ");
+    return Number(number) * (SCALES[unit] ?? 1);
+}
+
+/** Each row's name, and then the text of these columns. */
+export async function tableOf(page: Page, label: string, ...columns: string[]): Promise<string[][]> {
+    await settled(page);
+    return page.locator(`table[aria-label="${label}"] tbody tr`).evaluateAll(
+        (rows, kinds) => rows.map((row) => kinds.map((kind) => row.querySelector(`.${kind}`)?.textContent ?? "")),
+        ["name", ...columns],
+    );
+}
+
+interface TopRow {
+    name: string;
+    self: number;
+    total: number;
+    samples: number;
+}
+
+/** The page shows three digits. */
+export async function assertAgreesWithTop(page: Page, profile: string, by: string, ...options: string[]): Promise<void> {
+    const { rows } = ask<{ rows: TopRow[] }>("top", profile, "--by", by, "--limit", "10", ...options);
+    const shown = await tableOf(page, by, "self", "total");
+    assert.ok(rows.length > 0);
+    assert.deepEqual(shown.map(([name]) => name), rows.map(({ name }) => name));
+    for (const [index, row] of rows.entries()) {
+        const [, self = "", total = ""] = shown[index] ?? [];
+        assert.ok(Math.abs(valueOf(self) - row.self) <= 0.0051 * row.self, `${row.name}: ${self} for ${String(row.self)}`);
+        assert.ok(Math.abs(valueOf(total) - row.total) <= 0.0051 * row.total, `${row.name}: ${total} for ${String(row.total)}`);
+    }
+}
+
+export function fieldOf(page: Page, name: string): string | null {
+    return new URLSearchParams(new URL(page.url()).hash.slice(1)).get(name);
+}

@@ -1,0 +1,116 @@
+/* One function, named by the fields `function` and, to tell it from its namesakes, `file` or `module`. */
+#include "calls.h"
+#include "columns.h"
+#include "query/callers.h"
+
+enum { MOST_DEFINITIONS = 30, MOST_SIGNATURES = 20 };
+
+/* A frame of the namesake that fits best, or 0. */
+static lc_frame_id find_subject(const lc_request *request) {
+    const lc_profile *profile = request->selection->profile;
+    lc_string name = lc_request_string(request, "function"), file = lc_request_string(request, "file");
+    lc_string module = lc_request_string(request, "module");
+    lc_frame_id best = 0;
+    int best_fit = 0;
+    for (lc_frame_id id = 1; name && id < profile->frames.count; id++) {
+        const lc_function *function = lc_frame_function(profile, id);
+        if (function->name != name) continue;
+        int fit = 1 + (function->module == module) + 2 * (profile->frames.items[id].file == file) +
+                  4 * (file && function->file == file) + 8 * !(function->flags & LC_FUNCTION_COMPILED);
+        if (fit <= best_fit) continue;
+        best = id;
+        best_fit = fit;
+    }
+    return best;
+}
+
+/* The caller frees the array. */
+static bool *frames_of(const lc_profile *profile, lc_frame_id subject) {
+    uint64_t key = lc_frame_key(profile, subject, LC_BY_FUNCTION);
+    bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++)
+        matches[id] = lc_frame_key(profile, id, LC_BY_FUNCTION) == key;
+    return matches;
+}
+
+static void put_definition(lc_reply *reply, lc_labeller *labeller, lc_frame_id frame) {
+    bool *matches = frames_of(labeller->selection->profile, frame);
+    lc_neighbourhood found = lc_find_neighbours(labeller->selection, matches);
+    lc_label label = lc_label_frame(labeller, frame, LC_BY_FUNCTION);
+    lc_causes causes = lc_neighbours_causes(&found.callers);
+    if (found.total.samples) {
+        lc_reply_open(reply, NULL, '{');
+        lc_reply_label(reply, &label, LC_BY_FUNCTION);
+        lc_reply_number(reply, "total", found.total.value);
+        lc_reply_causes(reply, &causes);
+        lc_reply_close(reply, '}');
+    }
+    LC_ARRAY_FREE(found.callers);
+    LC_ARRAY_FREE(found.callees);
+    free(matches);
+}
+
+/* A Julia function may have methods in many files. */
+static void put_definitions(lc_reply *reply, lc_labeller *labeller, lc_frame_id subject) {
+    const lc_profile *profile = labeller->selection->profile;
+    lc_map seen = {0};
+    lc_reply_open(reply, "definitions", '[');
+    put_definition(reply, labeller, subject);
+    *lc_map_at(&seen, lc_frame_key(profile, subject, LC_BY_FUNCTION)) = 1;
+    for (lc_frame_id id = 1, count = 1; id < profile->frames.count && count < MOST_DEFINITIONS; id++) {
+        const lc_function *function = lc_frame_function(profile, id);
+        if (function->name != lc_frame_function(profile, subject)->name || function->flags & LC_FUNCTION_COMPILED)
+            continue;
+        if ((*lc_map_at(&seen, lc_frame_key(profile, id, LC_BY_FUNCTION)))++) continue;
+        put_definition(reply, labeller, id);
+        count++;
+    }
+    lc_reply_close(reply, ']');
+    lc_map_free(&seen);
+}
+
+static void put_signatures(lc_reply *reply, const lc_profile *profile, const bool *matches) {
+    lc_map seen = {0};
+    lc_reply_open(reply, "signatures", '[');
+    for (lc_frame_id id = 1, count = 0; id < profile->frames.count && count < MOST_SIGNATURES; id++) {
+        lc_string signature = lc_frame_function(profile, id)->signature;
+        if (!matches[id] || !signature || (*lc_map_at(&seen, signature))++) continue;
+        lc_reply_text(reply, NULL, lc_profile_text(profile, signature));
+        count++;
+    }
+    lc_reply_close(reply, ']');
+    lc_map_free(&seen);
+}
+
+/* The lines of its own file that it is known to span. */
+static void put_extent(lc_reply *reply, const lc_profile *profile, const bool *matches) {
+    uint32_t first = UINT32_MAX, last = 0;
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        const lc_frame *frame = &profile->frames.items[id];
+        const lc_function *function = lc_frame_function(profile, id);
+        if (!matches[id] || !frame->line || (function->file && function->file != frame->file)) continue;
+        first = LC_MIN(first, function->line ? LC_MIN(function->line, frame->line) : frame->line);
+        last = LC_MAX(last, frame->line);
+    }
+    lc_reply_number(reply, "first_line", LC_MIN(first, last));
+    lc_reply_number(reply, "last_line", last);
+}
+
+bool lc_answer_function(const lc_request *request, lc_reply *reply, lc_error *error) {
+    const lc_profile *profile = request->selection->profile;
+    lc_frame_id subject = find_subject(request);
+    if (!subject) return lc_fail(error, "this profile has no such function");
+    bool *matches = frames_of(profile, subject);
+    lc_labeller labeller = lc_labeller_for(request->selection);
+    lc_columns columns = lc_reply_columns(reply, request, LC_BY_FUNCTION);
+    lc_reply_frame_row(reply, "subject", &columns, &labeller, subject, LC_BY_FUNCTION);
+    lc_reply_flag(reply, "shown", request->selection->marks[subject].role == LC_ROLE_SHOWN);
+    put_signatures(reply, profile, matches);
+    put_extent(reply, profile, matches);
+    put_definitions(reply, &labeller, subject);
+    lc_reply_calls(reply, &labeller, matches);
+    lc_columns_free(&columns);
+    lc_labeller_free(&labeller);
+    free(matches);
+    return true;
+}

@@ -1,0 +1,44 @@
+// Where names lead.
+import type { Label } from "../engine/views";
+import type { View } from "../shell/screen";
+import type { State } from "../shell/state";
+import { type Child, h } from "./dom";
+
+export function baseName(path: string): string {
+    return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function functionState({ state }: View, label: Pick<Label, "function" | "file" | "module">): State {
+    return state.on("function", { function: label.function, file: label.file, module: !label.file && label.module });
+}
+
+/** A library's lines have no cost of their own until all code is shown. */
+export function fileState({ state, summary }: View, label: Pick<Label, "file" | "line" | "mine">): State {
+    const shown = state.on("file", { file: label.file, line: label.line });
+    return summary.only_mine && !label.mine ? shown.with({ all: true }) : shown;
+}
+
+export function link(state: State, attributes: Record<string, string | boolean | null>, ...children: Child[]): HTMLElement {
+    return h("a", { href: state.href, ...attributes }, ...children);
+}
+
+export function functionLink(view: View, label: Label): HTMLElement | null {
+    const title = `${label.function ?? ""}${label.signature ?? ""}`;
+    return label.function ? link(functionState(view, label), { class: "function", title }, label.function) : null;
+}
+
+/** A row's name: a line or a file leads to the source, a function to its screen, and a thread or module to a filter. */
+export function nameLink(view: View, label: Label): HTMLElement {
+    const attributes = { class: "name", "data-step": true, title: label.file ?? label.name };
+    const isFile = label.file !== null && (label.is_line || !label.function);
+    if (isFile) return link(fileState(view, label), attributes, label.name);
+    const title = label.name + (label.signature ?? "");
+    if (label.function) return link(functionState(view, label), { ...attributes, title }, label.name);
+    if (label.tid) return link(view.state.with({ thread: label.tid }), attributes, label.name);
+    if (label.pattern) return link(view.state.with({ under: [...view.state.list("under"), label.pattern] }), attributes, label.name);
+    return h("span", { class: label.is_rest ? "name dim" : "name", title }, label.name);
+}
+
+export function openInEditor({ host, summary }: View, file: string, line: number): void {
+    host.openInEditor(file.startsWith("/") || !summary.directory ? file : `${summary.directory}/${file}`, line);
+}

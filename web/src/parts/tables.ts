@@ -1,0 +1,141 @@
+// Cards, and the tables of costs in them.
+import type { CallRow, Costs, Finding, Label, Measure, Row, Table } from "../engine/views";
+import type { View } from "../shell/screen";
+import { bar, causeTags } from "./causes";
+import { type Child, h } from "./dom";
+import { drawLine } from "./highlight";
+import { baseName, functionLink, link, nameLink } from "./links";
+import { formatShare, formatValue, metricTitle } from "./units";
+
+export const SELF_MEANS = "Its own cost, with that of the code it calls that is not shown";
+export const TOTAL_MEANS = "With all that it calls, counted once under recursion";
+
+export function card(title: Child, extra: Child, ...body: Child[]): HTMLElement {
+    return h("section", { class: "card" }, h("div", { class: "card-head" }, h("h2", {}, title), extra), ...body);
+}
+
+export function empty(text: string): HTMLElement {
+    return h("p", { class: "empty" }, text);
+}
+
+export function figure(value: number, measure: Measure, kind: string): HTMLElement {
+    return h("td", { class: `figure ${kind}` }, value !== 0 && formatValue(value, measure));
+}
+
+/** Choices for one field of the state. The first is the default. */
+export function fieldSwitch(view: View, field: string, choices: readonly string[], chosen: string): HTMLElement {
+    const sides = choices.map((choice, index) => {
+        const attributes = { "aria-current": choice === chosen && "true", "data-focus": `${field} ${choice}` };
+        return link(view.state.with({ [field]: index > 0 && choice }), attributes, choice);
+    });
+    return h("span", { class: "switch" }, ...sides);
+}
+
+export function showMore(view: View, field: string, shown: number, leftOut: number): Child {
+    const text = `Show more (${leftOut.toLocaleString("en")} left)`;
+    return leftOut > 0 && link(view.state.with({ [field]: shown * 5 }), { class: "more", "data-focus": field }, text);
+}
+
+export function lintTag({ kind, message }: Finding): HTMLElement {
+    return h("span", { class: "lint", title: message }, kind || "lint");
+}
+
+/** A row's name, and after it its source or where it belongs. */
+export function nameCell(view: View, row: Label, withSource = true): HTMLElement {
+    const home = row.function && (row.mine && row.file ? baseName(row.file) : row.module);
+    const detail = row.is_line
+        ? [functionLink(view, row), withSource && row.source && drawLine(row.file, row.source)]
+        : [home && h("span", { class: "dim home" }, home)];
+    return h("td", { class: "what" }, h("div", {}, nameLink(view, row), ...detail, withSource && row.findings[0] && lintTag(row.findings[0])));
+}
+
+function whyCell({ summary }: View, row: Pick<Row, "causes" | "mostly_in">, cost: number): HTMLElement {
+    const tags = causeTags(summary, row.causes, cost);
+    const callee = !tags.length && row.mostly_in && h("span", { class: "dim", title: row.mostly_in }, `in ${row.mostly_in}`);
+    return h("td", { class: "why" }, ...tags, callee);
+}
+
+/** A column's heading makes its metric the one that everything is measured in. */
+export function columnHeading(view: View, { metric }: Measure): HTMLElement {
+    return link(view.state.with({ metric }), { title: `Measure everything in ${metric}` }, metricTitle(metric));
+}
+
+export function besideCells(columns: readonly Measure[], row: Costs): HTMLElement[] {
+    return columns.map((column) => figure(row.beside[column.metric] ?? 0, column, `beside ${column.metric}`));
+}
+
+export interface TableOptions {
+    heading: string;
+    /** The field of the state that says which column it is sorted by, if it can be sorted. */
+    sortField?: string;
+    withCauses?: boolean;
+}
+
+export function costTable(view: View, { columns, rows }: Table, { heading, sortField, withCauses }: TableOptions): HTMLElement {
+    const { summary, state } = view;
+    const sorted = (sortField && state.get(sortField)) ?? "self";
+    const sortable = (column: string, text: string, title: string, kind = "figure") => {
+        const to = sortField && state.with({ [sortField]: column !== "self" && column });
+        const attributes = { class: kind, title, "aria-sort": to && column === sorted && (column === "name" ? "ascending" : "descending") };
+        return h("th", attributes, to ? link(to, { "data-focus": `${sortField} ${column}` }, text) : text);
+    };
+    const longest = rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
+    const hasWhy = withCauses && rows.some((row) => row.mostly_in ?? Object.keys(row.causes).length);
+    const head = h(
+        "tr",
+        {},
+        sortable("self", "Self", SELF_MEANS),
+        h("th", { colspan: 2, class: "share" }, "Share"),
+        sortable("name", heading, "Sort by name", "what"),
+        hasWhy && h("th", {}, "Why"),
+        ...columns.map((column) => h("th", { class: "figure beside" }, columnHeading(view, column))),
+        sortable("total", "Total", TOTAL_MEANS),
+    );
+    const body = rows.map((row) =>
+        h(
+            "tr",
+            {},
+            figure(row.self, summary, "self"),
+            h("td", { class: "figure share" }, row.self !== 0 && formatShare(row.self, summary.total)),
+            h("td", { class: "length" }, bar(row.self, longest, row.causes)),
+            nameCell(view, row),
+            hasWhy && whyCell(view, row, row.self),
+            ...besideCells(columns, row),
+            figure(row.total, summary, "total"),
+        ),
+    );
+    return h("table", { "aria-label": heading }, h("thead", {}, head), h("tbody", {}, ...body));
+}
+
+/** Rows that split `whole` between them. */
+export function callTable(view: View, label: string, rows: readonly CallRow[], whole: number, name = nameCell): HTMLElement {
+    if (!rows.length) return empty("No sample.");
+    const body = rows.map((row) =>
+        h(
+            "tr",
+            {},
+            figure(row.total, view.summary, "self"),
+            h("td", { class: "figure share" }, formatShare(row.total, whole)),
+            h("td", { class: "length" }, bar(row.total, whole, row.causes)),
+            name(view, row),
+            whyCell(view, row, row.total),
+        ),
+    );
+    return h("div", { class: "calls" }, h("table", { "aria-label": label }, h("tbody", {}, ...body)));
+}
+
+/** The large figures under a screen's title. */
+export function facts(view: View, columns: readonly Measure[], costs: Partial<Costs>): HTMLElement {
+    const fact = (name: string, value: number | undefined, measure: Measure, title: string) => {
+        if (value === undefined) return null;
+        const share = h("span", { class: "dim" }, formatShare(value, measure.total));
+        return h("div", { title, "data-fact": name }, h("span", { class: "dim" }, name), h("b", {}, formatValue(value, measure)), share);
+    };
+    return h(
+        "div",
+        { class: "facts" },
+        fact("Self", costs.self, view.summary, SELF_MEANS),
+        fact("Total", costs.total, view.summary, TOTAL_MEANS),
+        ...columns.map((column) => fact(metricTitle(column.metric), costs.beside?.[column.metric], column, SELF_MEANS)),
+    );
+}
