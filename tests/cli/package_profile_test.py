@@ -1,0 +1,53 @@
+"""LineCost.view on the data of Julia's own profilers. Julia's counts are the truth."""
+import unittest
+
+from harness import with_each_julia
+from package_harness import START, PackageCase
+
+SCRIPT = START + r"""
+using Profile
+total(name; query...) = sum(row.total for row in LineCost.rows(; by=:function, query...) if row.func == name)
+failure(action) = try action(); "no error" catch error sprint(showerror, error) end
+
+work(0.01)
+Profile.@profile work(0.2)
+data, lidict = Profile.retrieve()
+ends = filter(i -> Profile.is_block_end(data, i), eachindex(data))
+is_work(address) = any(frame -> frame.func === :work, get(lidict, address, []))
+in_work = count(any(is_work, data[before+1:last-6]) for (before, last) in zip([0; ends], ends))
+@assert in_work > 0
+LineCost.view(Profile)
+@assert total("work"; all=true) == in_work (total("work"; all=true), in_work)
+@assert sum(row.self for row in LineCost.rows(by=:thread, all=true)) == length(ends)
+LineCost.view(Profile.strip_meta(data), lidict; view=:none)
+@assert total("work"; all=true) == in_work (total("work"; all=true), in_work)
+
+mutable struct Cell; value::Int; end
+@noinline var"fill \"é\\"(cells) = for i in eachindex(cells); cells[i] = Cell(i); end
+cells = Vector{Any}(undef, 50)
+var"fill \"é\\"(cells)
+Profile.Allocs.@profile sample_rate=1 var"fill \"é\\"(cells)
+LineCost.view(Profile.Allocs)
+@assert total("fill \"é\\"; metric="alloc-count") == 50
+cell_type = VERSION < v"1.11" ? Profile.Allocs.UnknownType : Cell
+cell_bytes = sum(each.size for each in Profile.Allocs.fetch().allocs if each.type === cell_type)
+@assert total("fill \"é\\") == cell_bytes
+@assert only(row.self for row in LineCost.rows(by=:type) if row.name == string(cell_type)) == cell_bytes
+
+Profile.clear()
+@assert occursin("Profile has no samples", failure(() -> LineCost.view(Profile)))
+@assert occursin("not Base", failure(() -> LineCost.view(Base)))
+"""
+
+
+class StandardProfiles(PackageCase):
+    @with_each_julia
+    def test_view_takes_the_samples_and_allocations_of_profile(self, julia: str) -> None:
+        said = self.julia(julia, SCRIPT)
+        self.assertIn("work.jl:", said)
+        self.assertIn("script.jl:", said)
+        self.assertIn("sample_rate", said)
+
+
+if __name__ == "__main__":
+    unittest.main()
