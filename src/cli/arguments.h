@@ -16,9 +16,9 @@ typedef struct {
     bool quiet;
     bool infer;
     bool wall;
-    const char *zones; /* NULL unless it was given */
     bool tui;
-    int64_t duration; /* ns, or 0 for no limit */
+    const char *zones; /* NULL unless it was given */
+    int64_t duration;  /* ns, or 0 for no limit */
     lc_allocation_settings allocations;
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
@@ -30,12 +30,12 @@ typedef struct {
     bool needs_times; /* of each sample, even where the query does not */
     bool limit_given;
     bool json;
+    bool top_down, invert;
     bool no_source, viewer;
     const char *source_file;
     const char *subject; /* --of */
     bool guards;         /* --fail-above was given */
     double fail_above;   /* percent */
-    bool top_down, invert;
     const lc_file_format *format;
     LC_ARRAY(const char *) lint_files;
     lc_lint lint; /* what those say; read before the command runs */
