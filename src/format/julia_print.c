@@ -31,11 +31,14 @@ static bool is_tree_heading(lc_text line) {
 }
 
 bool lc_julia_print_recognises(const void *bytes, size_t length) {
-    lc_line_reader lines = lc_lines_in(bytes, LC_MIN(length, LC_TEXT_TO_RECOGNISE));
+    lc_buffer plain = lc_plain_julia_text((lc_text){bytes, LC_MIN(length, LC_TEXT_TO_RECOGNISE)});
+    lc_line_reader lines = lc_lines_in(plain.items, plain.count);
     lc_julia_row row;
-    for (lc_text line; lc_next_line(&lines, &line);)
-        if (is_table_heading(line) || is_tree_heading(line) || lc_parse_julia_row(line, false, &row)) return true;
-    return false;
+    bool found = false;
+    for (lc_text line; !found && lc_next_line(&lines, &line);)
+        found = is_table_heading(line) || is_tree_heading(line) || lc_parse_julia_row(line, false, &row);
+    LC_ARRAY_FREE(plain);
+    return found;
 }
 
 static void gather_paths(print_reader *reader) {
@@ -176,7 +179,8 @@ static void add_notes(const print_reader *reader, bool whole, bool alone) {
 bool lc_read_julia_print(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
     lc_metric_id metric;
     if (!lc_import_metric(profile, "samples", "samples", &metric, error)) return false;
-    print_reader reader = {.profile = profile, .lines = lc_lines_in(bytes, length), .total = -1};
+    lc_buffer plain = lc_plain_julia_text((lc_text){bytes, length});
+    print_reader reader = {.profile = profile, .lines = lc_lines_in(plain.items, plain.count), .total = -1};
     gather_paths(&reader);
     bool good = true, alone = true;
     for (lc_text line; good && alone && lc_next_line(&reader.lines, &line);) {
@@ -190,5 +194,6 @@ bool lc_read_julia_print(lc_profile *profile, const void *bytes, size_t length, 
     lc_strings_free(&reader.tasks);
     LC_ARRAY_FREE(reader.restored);
     LC_ARRAY_FREE(reader.open);
+    LC_ARRAY_FREE(plain);
     return good && (reader.any_rows || lc_fail(error, "it ends at line %zu, before any row", reader.lines.number));
 }

@@ -4,6 +4,33 @@
 /* Restoring a path compares it with all others. Real texts have hundreds. */
 enum { MOST_PATHS_TO_RESTORE = 5000 };
 
+static void skip_escape(lc_text *text) {
+    bool is_link = lc_take_prefix(text, "]");
+    if (!is_link && !lc_take_prefix(text, "[")) return;
+    while (text->length && *text->text != '\n') {
+        if (is_link && (lc_take_prefix(text, "\033\\") || lc_take_prefix(text, "\a"))) return;
+        char byte = *text->text;
+        *text = lc_text_from(*text, 1);
+        if (!is_link && byte >= '@') return;
+    }
+}
+
+lc_buffer lc_plain_julia_text(lc_text text) {
+    lc_buffer plain = {0};
+    LC_RESERVE(plain, text.length);
+    while (text.length) {
+        if (lc_take_prefix(&text, "\033")) {
+            skip_escape(&text);
+        } else if (lc_take_prefix(&text, "\xc2\xa0")) {
+            plain.items[plain.count++] = ' ';
+        } else {
+            plain.items[plain.count++] = *text.text;
+            text = lc_text_from(text, 1);
+        }
+    }
+    return plain;
+}
+
 /* `step!(grid::Grid)`, or `(::Solver)(x::Int)` for an object that is called. */
 static void name_function(lc_import_place *place, lc_text text) {
     size_t depth = 0, at = 0;
@@ -52,8 +79,7 @@ static bool parse_tree_row(lc_text line, lc_julia_row *row) {
     uint64_t number;
     (void)lc_take_digits(&line, 10, &number);
     if (!lc_take_prefix(&line, LC_JULIA_BAR)) return false;
-    while (lc_take_prefix(&line, " ") || lc_take_prefix(&line, LC_JULIA_BAR) || lc_take_prefix(&line, "\xc2\xa0"))
-        row->depth++;
+    while (lc_take_prefix(&line, " ") || lc_take_prefix(&line, LC_JULIA_BAR)) row->depth++;
     /* Past half of the terminal, `+12 ` takes the place of the last columns and adds that many levels. */
     size_t before = line.length;
     if (lc_take_prefix(&line, "+")) {

@@ -7,7 +7,7 @@
 
 bool lc_next_line(lc_line_reader *lines, lc_text *line) {
     while (lines->rest.length) {
-        const char *end = memchr(lines->rest.text, '\n', lines->rest.length);
+        const char *end = memchr(lines->rest.text, lines->newline, lines->rest.length);
         *line = end ? lc_text_before(lines->rest, end) : lines->rest;
         lines->rest = lc_text_from(lines->rest, line->length + (end != NULL));
         lines->number++;

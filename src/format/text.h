@@ -9,12 +9,13 @@ enum { LC_TEXT_TO_RECOGNISE = 1 << 18 };
 
 typedef struct {
     lc_text rest;
+    char newline;
     size_t number;                 /* of the last line, from 1 */
     size_t skipped, first_skipped; /* lines that made no sense */
 } lc_line_reader;
 
 static inline lc_line_reader lc_lines_in(const void *bytes, size_t length) {
-    return (lc_line_reader){.rest = {bytes, length}};
+    return (lc_line_reader){.rest = {bytes, length}, .newline = !length || memchr(bytes, '\n', length) ? '\n' : '\r'};
 }
 
 /* The next line that is not blank, without the white space at its end. */

@@ -7,6 +7,10 @@ TEST(stacks_add_up_whatever_their_order) {
                       " 6\n#12#13;f -4\nmain;a 7\nmain;a b 1.5\nmain;a b;c 4\nmain;a b;cd 3\n", false);
 }
 
+TEST(lines_may_end_in_a_lone_return) {
+    assert_reads_as("folded", lc_text_of("a;b 1\ra;c 2\r"), "a;b 1\na;c 2\n");
+}
+
 TEST(a_name_stays_whole_and_gives_its_place_too) {
     static const char *const cases[][2] = {
         {"work (my app/run.py:8)", "@my app/run.py:8"},
@@ -64,6 +68,7 @@ int main(void) {
         cmocka_unit_test(a_name_stays_whole_and_gives_its_place_too),
         cmocka_unit_test(a_bad_line_is_skipped_and_named),
         cmocka_unit_test(depth_has_a_limit),
+        cmocka_unit_test(lines_may_end_in_a_lone_return),
         cmocka_unit_test(random_stacks_come_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

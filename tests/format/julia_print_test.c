@@ -20,6 +20,13 @@ TEST(a_pasted_tree_becomes_stacks) {
                       false);
 }
 
+TEST(colours_links_and_no_break_spaces_are_left_out) {
+    assert_reads_as("Profile.print",
+                    lc_text_of("\033[1m3╎3 \033]8;;file:///a.jl\033\\/a.jl:1\033]8;;\033\\\xc2\xa0 g\033[22m\n"
+                               "Total\xc2\xa0snapshots: \033[33m4\033[39m\n"),
+                    " 1\ng@/a.jl:1 3\n");
+}
+
 TEST(groups_keep_their_threads) {
     check_text_format("Profile.print",
                       TREE_HEADING "Thread 1 (default)\n Task 0x01 Total snapshots: 3. Utilization: 100%\n"
@@ -95,6 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pasted_tree_becomes_stacks),
         cmocka_unit_test(groups_keep_their_threads),
+        cmocka_unit_test(colours_links_and_no_break_spaces_are_left_out),
         cmocka_unit_test(a_flat_table_has_totals_and_no_stacks),
         cmocka_unit_test(a_path_that_could_be_two_files_stays_short),
         cmocka_unit_test(part_of_a_tree_is_read_with_a_warning),

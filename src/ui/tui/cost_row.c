@@ -54,7 +54,10 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     lc_terminal *terminal = &tui->display.terminal;
     const lc_selection *selection = &tui->inquiry.selection;
     terminal->highlighted = is_selected;
-    lc_put_fitted(terminal, LC_PLAIN, lc_value_figure(row->value, selection->unit).text, VALUE_WIDTH, LC_ALIGN_RIGHT);
+    lc_figure value = lc_value_figure(row->value, selection->unit);
+    /* Counts of instructions run to many digits, and a number without its end has no size. */
+    if (lc_text_width(terminal, value.text) > VALUE_WIDTH) value = lc_amount_figure(row->value, "count", true);
+    lc_put_fitted(terminal, LC_PLAIN, value.text, VALUE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_fitted(terminal, row->label->mine ? LC_BOLD : LC_PLAIN, lc_share_figure(row->value, row->whole).text,
                   SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put(terminal, LC_PLAIN, " ");
