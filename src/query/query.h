@@ -50,6 +50,7 @@ typedef struct {
     bool all;
     bool waits_only;             /* leaves out the samples that took CPU time */
     bool keeps_moments;          /* the selection also lists when each cost fell */
+    bool needs_no_samples;       /* it asks about spans, so a selection with no sample gets no warning */
     bool keeps_rows;             /* the selection also lists the samples that pass, of any metric */
     LC_ARRAY(lc_filter) filters; /* the query's owner frees the array */
     bool by_time;

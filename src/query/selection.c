@@ -219,7 +219,8 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     lay_out_nodes(selection, pass.reasons, stack_costs);
     free(pass.reasons);
     free(stack_costs);
-    if (!selection->cost.samples) LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
+    if (!selection->cost.samples && !query->needs_no_samples)
+        LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
     return true;
 }
 

@@ -265,6 +265,63 @@ static void put_metrics(yajl_gen json, const lc_profile *profile, const lc_quali
     yajl_gen_array_close(json);
 }
 
+static void put_call_figures(yajl_gen json, const lc_call_figures *figures) {
+    number_field(json, "count", (double)figures->count);
+    number_field(json, "total", figures->total);
+    number_field(json, "median", figures->median);
+    number_field(json, "p99", figures->p99);
+    number_field(json, "longest", figures->longest);
+    number_field(json, "growth", figures->growth.verdict == LC_GROWTH_FITTED ? figures->growth.exponent : NAN);
+}
+
+static void put_invocation(yajl_gen json, const lc_profile *profile, const lc_invocation *call) {
+    const lc_span *span = call->span;
+    const lc_context *context = &profile->contexts.items[span->context];
+    yajl_gen_map_open(json);
+    string_field(json, "name", profile, lc_context_kind(profile, span->context)->name);
+    number_field(json, "start", (double)span->start);
+    number_field(json, "size", span->flags & LC_SPAN_HAS_SIZE ? span->size : NAN);
+    number_field(json, "cpu", call->cpu);
+    number_field(json, "gpu", call->gpu);
+    string_field(json, "text", profile, span->text);
+    number_field(json, "color", span->flags & LC_SPAN_HAS_COLOR ? (double)(span->flags % LC_SPAN_HAS_COLOR) : NAN);
+    string_field(json, "thread", profile, profile->threads.items[context->thread].name);
+    known_field(json, "task", context->task);
+    yajl_gen_bool(key(json, "left_open"), (span->flags & LC_SPAN_LEFT_OPEN) != 0);
+    yajl_gen_map_close(json);
+}
+
+void lc_json_calls(FILE *stream, const lc_profile *profile, const lc_invocations *found) {
+    yajl_gen json = start_document(stream);
+    put_call_figures(json, &found->figures);
+    yajl_gen_bool(key(json, "approximate"), found->approximate);
+    yajl_gen_array_open(key(json, "kinds"));
+    for (size_t i = 0; i < found->kinds.count; i++) {
+        const lc_call_kind *kind = &found->kinds.items[i];
+        const lc_function *function = lc_frame_function(profile, kind->frame);
+        yajl_gen_map_open(json);
+        string_field(json, "name", profile, function->name);
+        string_field(json, "module", profile, function->module);
+        string_field(json, "file", profile, profile->frames.items[kind->frame].file);
+        known_field(json, "line", profile->frames.items[kind->frame].line);
+        yajl_gen_bool(key(json, "launched"), kind->launched);
+        put_call_figures(json, &kind->figures);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+    yajl_gen_array_open(key(json, "first"));
+    for (size_t i = 0; i < found->first.count; i++) put_invocation(json, profile, &found->first.items[i]);
+    yajl_gen_array_close(json);
+    yajl_gen_array_open(key(json, "points"));
+    for (size_t i = 0; i < found->points.count; i++) {
+        yajl_gen_array_open(json);
+        put_number(json, found->points.items[i].size);
+        put_number(json, found->points.items[i].time);
+        yajl_gen_array_close(json);
+    }
+    end_view(json, stream);
+}
+
 static void put_heap(yajl_gen json, const lc_activity *heap) {
     key(json, "heap");
     if (!heap->slices.count) {
