@@ -11,6 +11,7 @@ import latency
 import merge
 import overhead
 import package
+import page
 import pprof
 import readers
 import roots
@@ -30,6 +31,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,
     "package": package.julia_package,
+    "page": page.in_chromium,
     "pprof": pprof.against_go,
     "tui": tui.answers,
 }

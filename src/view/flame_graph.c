@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "query/inverted.h"
 #include "query/pattern.h"
+#include "view/flame_chains.h"
 
 /* An inverted branch below this share gets no callers: it is a fiftieth of a pixel, and there can be millions. */
 #define SMALLEST_INVERTED_SHARE 2e-5
@@ -32,6 +33,7 @@ lc_flame_graph *lc_flame_graph_of(const lc_selection *selection, lc_flame_order 
     uint32_t *placed = order == LC_FLAME_BY_TIME ? lc_alloc(selection->node_count, sizeof *placed) : NULL;
     *tree = order == LC_FLAME_INVERTED ? lc_inverted_tree(selection, SMALLEST_INVERTED_SHARE)
                                        : lc_call_tree_placing(selection, LC_TREE_TOP_DOWN, placed);
+    graph->chain_ends = lc_fold_chains(selection, tree, placed);
     graph->strip = placed ? lc_strip_by_time(selection, tree, placed) : lc_strip_by_cost(selection, tree);
     free(placed);
     return graph;
@@ -42,6 +44,7 @@ lc_flame_graph *lc_flame_graph_of_diff(const lc_diff *diff) {
     lc_flame_graph *graph = new_graph(selection, LC_FLAME_BY_COST);
     graph->diff = diff;
     graph->calls = lc_diff_tree_of(diff);
+    graph->chain_ends = lc_fold_chains(selection, &graph->calls.tree, NULL);
     graph->strip = lc_strip_by_cost(selection, &graph->calls.tree);
     return graph;
 }
@@ -58,6 +61,7 @@ void lc_flame_graph_free(lc_flame_graph *graph) {
     if (!graph) return;
     end_search(graph);
     free(graph->frame_names);
+    free(graph->chain_ends);
     lc_labeller_free(&graph->labeller);
     lc_strip_free(&graph->strip);
     lc_diff_tree_free(&graph->calls);
@@ -103,16 +107,23 @@ static double matched_in_stacks(const lc_selection *selection, const bool *match
     return matched;
 }
 
+bool lc_flame_is_match(const lc_flame_graph *graph, uint32_t branch) {
+    const lc_branch *branches = graph->calls.tree.items;
+    for (uint32_t link = graph->chain_ends[branch]; graph->matches; link = branches[link].parent) {
+        if (graph->matches[branches[link].frame]) return true;
+        if (link == branch) break;
+    }
+    return false;
+}
+
 bool lc_flame_search(lc_flame_graph *graph, const char *text, lc_error *error) {
     const lc_flame_strip *strip = &graph->strip;
     end_search(graph);
     if (*text) graph->matches = match_frames(strip->selection->profile, text, error);
     if (!graph->matches) return !*text;
     uint32_t *rows = lc_alloc(strip->tree->count, sizeof *rows);
-    for (size_t id = 1; id < strip->tree->count; id++) {
-        const lc_branch *branch = &strip->tree->items[id];
-        rows[id] = graph->matches[branch->frame] ? strip->lineage[id].row : rows[branch->parent];
-    }
+    for (uint32_t id = 1; id < strip->tree->count; id++)
+        rows[id] = lc_flame_is_match(graph, id) ? strip->lineage[id].row : rows[strip->tree->items[id].parent];
     graph->match_rows = lc_alloc((size_t)strip->count + 1, sizeof *graph->match_rows);
     for (uint32_t step = 0; step < strip->count; step++) {
         graph->match_rows[step] = rows[strip->branches[step]];

@@ -11,8 +11,9 @@ typedef enum { LC_FLAME_BY_COST, LC_FLAME_BY_TIME, LC_FLAME_INVERTED } lc_flame_
 
 typedef struct {
     lc_flame_order order;
-    const lc_diff *diff; /* or NULL */
-    lc_diff_tree calls;  /* only a diff has its `changes` */
+    const lc_diff *diff;  /* or NULL */
+    lc_diff_tree calls;   /* only a diff has its `changes` */
+    uint32_t *chain_ends; /* by branch; see flame_chains.h */
     lc_flame_strip strip;
     lc_labeller labeller;
     uint32_t *frame_names; /* by frame: a hash of how it reads, or 0 until that is needed */
@@ -34,6 +35,9 @@ void lc_flame_graph_free(lc_flame_graph *graph);
 /* Marks the frames that have the text in their function, their module or their `file:line`, in either case. The text
    may also be a pattern with a prefix, or a regular expression. An empty text ends the search, as a failure does. */
 bool lc_flame_search(lc_flame_graph *graph, const char *text, lc_error *error);
+
+/* Whether the search matches the branch, or any function of its chain. */
+bool lc_flame_is_match(const lc_flame_graph *graph, uint32_t branch);
 
 /* A hash of the frames that lead to a box, so it names that box under other filters, or in the next recording. */
 uint32_t lc_flame_name(lc_flame_graph *graph, uint32_t branch);

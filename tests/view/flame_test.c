@@ -81,6 +81,23 @@ TEST(a_name_finds_its_box_after_a_filter_has_moved_it) {
     lc_profile_free(profile);
 }
 
+TEST(a_chain_of_library_calls_is_one_box_that_a_search_sees_into) {
+    lc_profile *profile = lc_profile_new();
+    sketch_sample(profile, (lc_sample){1, sketch_stack(profile, 0, A ";sort;inner;merge;copy"), 0, 3});
+    sketch_sample(profile, (lc_sample){2, sketch_stack(profile, 0, A ";sort;inner;merge"), 0, 2});
+    lc_selection selection = select_by(profile, (lc_query){.keeps_moments = true});
+    for (lc_flame_order order = LC_FLAME_BY_COST; order <= LC_FLAME_BY_TIME; order++) {
+        lc_flame_graph *graph = lc_flame_graph_of(&selection, order);
+        expect_boxes(graph, whole(graph, 1), "all 0+5 | a 0+5 | sort 0+5 | copy 0+3");
+        lc_error error;
+        assert_true(lc_flame_search(graph, "inner", &error));
+        assert_true(graph->matched == MILLISECONDS(5));
+        lc_flame_graph_free(graph);
+    }
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
 TEST(a_diff_shows_what_vanished_beside_what_appeared) {
     lc_profile *old = lc_profile_new(), *new = lc_profile_new();
     sketch(old, A ";gone", 100);
@@ -174,7 +191,7 @@ TEST(a_window_holds_just_the_runs_that_are_wide_enough) {
 TEST(a_crowd_of_small_calls_is_a_few_slivers_that_show_a_match) {
     lc_profile *profile = lc_profile_new();
     for (int i = 0; i < 5000; i++) {
-        char *stack = lc_format(A ";small_%d;%s", i, i == 1234 ? "needle" : "hay");
+        char *stack = lc_format(A ";small@/home/me/y.c:%d;%s", i + 1, i == 1234 ? "needle" : "hay");
         sketch(profile, stack, 1);
         free(stack);
     }
@@ -203,6 +220,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_order_has_its_own_boxes),
         cmocka_unit_test(a_name_finds_its_box_after_a_filter_has_moved_it),
+        cmocka_unit_test(a_chain_of_library_calls_is_one_box_that_a_search_sees_into),
         cmocka_unit_test(a_diff_shows_what_vanished_beside_what_appeared),
         cmocka_unit_test(a_window_holds_just_the_runs_that_are_wide_enough),
         cmocka_unit_test(a_crowd_of_small_calls_is_a_few_slivers_that_show_a_match),

@@ -88,11 +88,18 @@ static bool is_whole(const lc_flame_graph *graph, lc_flame_run run) {
     return !run.row && run.end - run.first == graph->strip.count;
 }
 
+static const char *function_at(lc_flame_graph *graph, uint32_t branch) {
+    return lc_label_frame(&graph->labeller, graph->calls.tree.items[branch].frame, LC_BY_FUNCTION).name;
+}
+
 static void put_name(lc_reply *reply, const char *member, lc_flame_graph *graph, lc_flame_run run) {
     lc_label label = lc_flame_label(graph, run);
     lc_reply_open(reply, member, '[');
     lc_reply_text(reply, NULL, label.is_line && label.function ? label.function : label.name);
-    lc_reply_text(reply, NULL, label.is_line ? (label.function ? label.name : NULL) : label.module);
+    uint32_t branch = run.row ? lc_run_branch(&graph->strip, run) : 0, end = graph->chain_ends[branch];
+    const char *place = label.is_line ? (label.function ? label.name : NULL) : label.module;
+    if (end != branch) place = lc_arena_format(&graph->labeller.arena, "› %s", function_at(graph, end));
+    lc_reply_text(reply, NULL, place);
     lc_reply_text(reply, NULL, label.source);
     lc_reply_close(reply, ']');
 }
@@ -124,13 +131,14 @@ static void put_boxes(lc_reply *reply, lc_flame_graph *graph, const lc_flame_sce
         shape made = shape_of(graph, box->run, box->branch, &causes);
         lc_frame_id id = graph->calls.tree.items[box->branch].frame;
         const lc_frame *frame = &selection->profile->frames.items[id];
+        lc_frame_id last = graph->calls.tree.items[graph->chain_ends[box->branch]].frame;
         bool mine = is_mine(graph, box->branch);
         made.name = box->name;
         made.flags =
-            (mine ? IS_MINE : 0) | (graph->matches && graph->matches[id] ? IS_MATCH : 0) |
+            (mine ? IS_MINE : 0) | (lc_flame_is_match(graph, box->branch) ? IS_MATCH : 0) |
             (mine && lc_findings_at(&graph->labeller.findings, frame->file, frame->line).count ? HAS_FINDINGS : 0);
         if (made.to - made.from >= LABELLED_PIXELS * pixel) {
-            uint32_t *label = lc_map_at(&labels, box->run.row ? id : lc_pair(1, box->run.first));
+            uint32_t *label = lc_map_at(&labels, id ? lc_pair(id, last) : box->run.first * 2 + !box->run.row);
             if (!*label) {
                 *label = (uint32_t)labels.count;
                 put_name(reply, NULL, graph, box->run);
@@ -224,6 +232,10 @@ bool lc_answer_flame_box(const lc_request *request, lc_reply *reply, lc_error *e
     lc_reply_number(reply, "samples", (double)cost.samples);
     lc_reply_number(reply, "recursion", graph->calls.tree.items[branch].recursion);
     lc_reply_causes(reply, &causes);
+    lc_reply_open(reply, "chain", '[');
+    for (uint32_t link = graph->chain_ends[branch]; link != branch; link = graph->calls.tree.items[link].parent)
+        lc_reply_text(reply, NULL, function_at(graph, link));
+    lc_reply_close(reply, ']');
     lc_reply_number(reply, "first_time", strip->moments ? (double)lc_step_moment(strip, run.first)->time : NAN);
     lc_reply_number(reply, "last_time", strip->moments ? (double)lc_step_moment(strip, run.end - 1)->time : NAN);
     char *change = graph->diff ? lc_describe_change(graph->diff, &graph->calls.changes.items[branch]) : NULL;

@@ -32,6 +32,8 @@ export interface Detail extends Label {
     samples: number;
     recursion: number;
     causes: Causes;
+    /** The library functions that are folded into it, the innermost first. */
+    chain: string[];
     first_time: number | null;
     last_time: number | null;
     /** Only in a diff. */

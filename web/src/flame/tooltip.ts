@@ -47,6 +47,7 @@ export class Tooltip {
             this.element,
             h("p", { class: "title" }, h("b", {}, title), box.signature),
             h("p", { class: "place" }, [place, box.module].filter(Boolean).join(" · ")),
+            box.chain.length > 0 && h("p", { class: "chain" }, [...box.chain].reverse().map((name) => `› ${name}`).join(" ")),
             box.source && h("code", {}, box.source),
             box.change ? h("p", { class: "change" }, box.change) : h("table", {}, ...figures(box, scene, summary)),
             ...box.findings.slice(0, MOST_FINDINGS).map(({ message }) => h("p", { class: "finding" }, `⚠ ${message}`)),

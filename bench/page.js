@@ -1,0 +1,84 @@
+// Usage: node page.js REPORT.html SPEEDSCOPE.json
+// Times both viewers in one Chromium, and prints the milliseconds as JSON.
+import { readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { argv, stdout } from "node:process";
+import { pathToFileURL, URL } from "node:url";
+import { chromium } from "playwright-core";
+
+/* global document, MouseEvent, MutationObserver, performance, requestAnimationFrame, setTimeout, window */
+
+const ROUNDS = 3;
+const PATIENCE = 240_000;
+const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: ["--enable-unsafe-swiftshader"] });
+
+/** Runs in the page. `painted` settles after the first frame in which it has its profile. */
+function watchForPaint() {
+    window.painted = new Promise((done) => {
+        new MutationObserver(() => {
+            if (document.body?.ariaBusy === "false" || document.title.endsWith(" - speedscope"))
+                requestAnimationFrame(() => setTimeout(() => done(performance.now())));
+        }).observe(document, { subtree: true, childList: true, attributes: true });
+    });
+}
+
+async function open(url) {
+    const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
+    await page.addInitScript(watchForPaint);
+    await page.goto(url, { timeout: PATIENCE });
+    return [page, await page.evaluate(() => window.painted)];
+}
+
+async function loading(url, rounds) {
+    const times = [];
+    while (times.length < rounds) {
+        const [page, time] = await open(url);
+        times.push(time);
+        await page.close();
+    }
+    return times;
+}
+
+/** Runs in the page: from each click until the new view's pixels can be read. Every other one goes back to the root. */
+async function clickAround() {
+    const canvas = document.querySelector(".flame canvas");
+    const { left, top, width } = canvas.getBoundingClientRect();
+    const times = [];
+    for (let i = 0; i < 40; i++) {
+        await new Promise((done) => setTimeout(done, 250));
+        const drawn = new Promise((done) => {
+            new MutationObserver(() => document.body.ariaBusy === "false" && done()).observe(document.body, { attributes: true });
+        });
+        const start = performance.now();
+        canvas.dispatchEvent(new MouseEvent("click", { clientX: left + (width * (i + 1)) / 50, clientY: top + (i % 2 ? 10 : 32) }));
+        await drawn;
+        canvas.getContext("2d").getImageData(0, 0, 1, 1);
+        times.push(performance.now() - start);
+    }
+    return times;
+}
+
+async function zooming(url) {
+    const [page] = await open(url);
+    const times = await page.evaluate(clickAround);
+    await page.close();
+    return times;
+}
+
+/** As speedscope's own command opens a file. */
+function speedscopeUrl(profile) {
+    const script = resolve("speedscope-profile.js");
+    writeFileSync(script, `speedscope.loadFileFromBase64("profile.json", "${readFileSync(profile, "base64")}")`);
+    return `${new URL("../node_modules/speedscope/dist/release/index.html", import.meta.url).href}#localProfilePath=${script}`;
+}
+
+const report = pathToFileURL(argv[2]).href;
+const times = {
+    overview: await loading(report, ROUNDS),
+    flame: await loading(`${report}#screen=flame`, ROUNDS),
+    zoom: await zooming(`${report}#screen=flame`),
+    zoom_in_time: await zooming(`${report}#screen=flame&order=time`),
+    speedscope: await loading(speedscopeUrl(argv[3]), 1),
+};
+await browser.close();
+stdout.write(JSON.stringify(times));
