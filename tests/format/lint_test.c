@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "format/importer.h"
+#include "support/formats.h"
 #include "support/sketch.h"
 
 static lc_profile *project(void) {
@@ -13,6 +14,7 @@ static lc_profile *project(void) {
 
 /* `expected` has a line for each finding, and then one for each note. */
 static void expect(const char *document, const char *expected) {
+    keep_as_seed("lint", lc_text_of(document));
     lc_profile *profile = project();
     lc_lint lint = {0};
     lc_error error;

@@ -1,9 +1,11 @@
-/* A libFuzzer target for each readable format, and one for the wrappers. LINECOST_FUZZ_TARGET names the one to run;
-   without it the program lists them. What a reader accepts is also queried, since queries trust the profile. */
+/* A libFuzzer target for each readable format, one for the wrappers and one for lint. LINECOST_FUZZ_TARGET names the
+   one to run; without it the program lists them. What a reader accepts is also queried, since queries trust the
+   profile. */
 #include <string.h>
 
 #include "chunk/chunk.h"
 #include "format/format.h"
+#include "format/lint.h"
 #include "format/perf_script.h"
 #include "format/wrapper.h"
 #include "query/callers.h"
@@ -13,18 +15,20 @@
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-static const lc_file_format *target; /* or NULL for the wrappers */
+static const lc_file_format *target; /* or NULL for the wrappers and for lint */
+static bool fuzzes_lint;
 
 int LLVMFuzzerInitialize(int *count __attribute__((unused)), char ***arguments __attribute__((unused))) {
     const char *name = getenv("LINECOST_FUZZ_TARGET");
-    if (name && strcmp(name, "wrappers") == 0) return 0;
+    fuzzes_lint = name && strcmp(name, "lint") == 0;
+    if (fuzzes_lint || (name && strcmp(name, "wrappers") == 0)) return 0;
     for (size_t i = 0; (target = lc_readable_format(i)); i++) {
         /* The parser of perf.data is perf's. */
         if (target->read == lc_read_perf_data) continue;
         if (!name) (void)puts(target->name);
         if (name && strcmp(name, target->name) == 0) return 0;
     }
-    (void)puts(name ? "There is no such target." : "wrappers");
+    (void)puts(name ? "There is no such target." : "wrappers\nlint");
     exit(name != NULL);
 }
 
@@ -43,9 +47,23 @@ static void query(const lc_profile *profile) {
     lc_selection_free(&selection);
 }
 
+static void read_lint(lc_text document) {
+    lc_lint lint = {0};
+    lc_error error;
+    lc_profile *profile = lc_profile_new();
+    lc_profile_add_frame(profile, (lc_frame){.file = lc_profile_intern(profile, "/home/me/app/src/main.c"), .line = 1});
+    if (lc_lint_read(&lint, document, &error)) lc_lint_attach(&lint, profile);
+    lc_profile_free(profile);
+    lc_lint_free(&lint);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (!length) return 0;
     lc_error error;
+    if (fuzzes_lint) {
+        read_lint((lc_text){(const char *)bytes, length});
+        return 0;
+    }
     if (!target) {
         lc_unwrapped inner;
         if (lc_unwrap((lc_text){(const char *)bytes, length}, (lc_unwrap_limits){4, 1 << 20, 1}, &inner, &error))

@@ -1,6 +1,7 @@
 // The flame graph's screen. Its fields of the state are `order`, `find`, `zoom` (a box) and `span` (a part of that).
 import "./flame.css";
 import { h } from "../parts/dom";
+import { fileState, openInEditor } from "../parts/links";
 import type { Screen, ScreenKind, View } from "../shell/screen";
 import type { Changes } from "../shell/state";
 import { listenToPointer, type Gestures } from "./pointer";
@@ -193,8 +194,8 @@ class Flame implements Screen, Gestures {
     private async open(spot: Spot, inEditor: boolean): Promise<void> {
         const box = await this.detailOf(spot);
         if (!box?.file || !this.view) return;
-        if (inEditor) this.view.host.openInEditor(box.file, box.line ?? 1);
-        else this.view.go(this.view.state.on("file", { file: box.file, line: box.line }));
+        if (inEditor) openInEditor(this.view, box.file, box.line ?? 1);
+        else this.view.go(fileState(this.view, box));
     }
 
     private choose(box: Shape | undefined): void {

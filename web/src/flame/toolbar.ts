@@ -1,4 +1,5 @@
 // What lies above the graph: its order, the search and the way back. And what lies below it: the legend.
+import { rankCauses } from "../parts/causes";
 import { fill, h } from "../parts/dom";
 import { formatShare, formatValue } from "../parts/units";
 import { withFilter } from "../shell/controls";
@@ -52,8 +53,7 @@ export class Toolbar {
             fill(this.legend, ...keys, h("span", {}, "A box is as wide as both runs together."));
             return;
         }
-        const causes = Object.entries(summary.causes)
-            .sort(([, a], [, b]) => b - a)
+        const causes = rankCauses(summary.causes)
             .map(([cause, cost]) => {
                 const words = summary.cause_words[cause];
                 const link = { href: withFilter(state, "under", `cause:${cause}`).href, title: words?.advice };

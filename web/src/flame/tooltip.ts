@@ -1,5 +1,6 @@
 // All that is known of one box.
 import type { Summary } from "../engine/views";
+import { rankCauses } from "../parts/causes";
 import { fill, h, type Child } from "../parts/dom";
 import { formatCount, formatShare, formatValue } from "../parts/units";
 import type { Detail, Scene } from "./scene";
@@ -19,8 +20,7 @@ function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): 
     const value = (cost: number) => formatValue(cost, summary);
     const isWithin = !zoom.is_whole && box.row >= zoom.row;
     const ofAll = `${formatShare(box.total, whole)} of all`;
-    const causes = Object.entries(box.causes)
-        .sort(([, a], [, b]) => b - a)
+    const causes = rankCauses(box.causes)
         .map(([cause, cost]) => {
             const title = h("span", {}, swatch(`cause-${cause}`), summary.cause_words[cause]?.label);
             return row(title, value(cost), formatShare(cost, box.total));
