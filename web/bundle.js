@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { argv } from "node:process";
 import { fileURLToPath, URL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
 function bundle(entry, define) {
@@ -19,7 +20,8 @@ function bundle(entry, define) {
     return (extension) => outputFiles.find((file) => file.path.endsWith(extension)).text;
 }
 
-const worker = bundle("src/engine/worker.ts", { ENGINE_BASE64: JSON.stringify(readFileSync(argv[2], "base64")) });
+const engine = gzipSync(readFileSync(argv[2]), { level: 9 }).toString("base64");
+const worker = bundle("src/engine/worker.ts", { ENGINE_GZIP: JSON.stringify(engine) });
 const main = bundle("src/main.ts", { WORKER_SOURCE: JSON.stringify(worker(".js")) });
 const script = main(".js").replaceAll("<!--", "\\x3c!--");
 const policy = [

@@ -3,7 +3,9 @@
 
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "os/file.h"
 #include "os/output.h"
+#include "query/mine.h"
 #include "ui/html/page.h"
 #include "view/units.h"
 
@@ -24,6 +26,36 @@ static bool check_query(const lc_profile *profile, const lc_query *query, lc_err
     return true;
 }
 
+/* A profile may name any file, and the page is made to be sent to others. */
+static bool is_named_as_source(const char *path) {
+    static const char *const endings[] = {"c",   "h",   "cc",  "cpp", "cxx", "hh", "hpp", "cu", "f",  "f90",
+                                          "f95", "f03", "f08", "rs",  "jl",  "go", "py",  "js", "ts", "zig"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < LC_COUNT_OF(endings); i++)
+        if (strcasecmp(dot + 1, endings[i]) == 0) return true;
+    return false;
+}
+
+/* Other tools' files hold no source. */
+static void add_sources_from_disk(lc_profile *profile) {
+    bool *tried = lc_alloc(lc_strings_count(&profile->strings), sizeof *tried);
+    lc_buffer text = {0};
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        lc_string file = profile->frames.items[id].file;
+        if (tried[file] || !lc_frame_is_mine(profile, id)) continue;
+        tried[file] = true;
+        text.count = 0;
+        const char *path = lc_profile_text(profile, file);
+        if (is_named_as_source(path) && lc_read_source_file(path, &text))
+            lc_profile_add_source(profile, (lc_source){file, 0, lc_buffer_text(&text), text.count});
+    }
+    if (profile->sources.count)
+        lc_profile_add_note(profile,
+                            "The profile holds no source. This is the text on disk when the page was written.");
+    LC_ARRAY_FREE(text);
+    free(tried);
+}
+
 typedef struct {
     const lc_arguments *arguments;
     const char *path;
@@ -36,6 +68,7 @@ static bool embed(report *page, const char *path, lc_buffer *bytes, lc_error *er
     if (is_same_file(path, page->path)) return lc_fail(error, "%s is the profile; name another file with -o", path);
     lc_profile *profile = lc_load_profile(path, false, error);
     if (!profile) return false;
+    if (!arguments->no_source && !profile->sources.count && bytes != &page->old) add_sources_from_disk(profile);
     lc_lint_attach(&arguments->lint, profile);
     if (arguments->no_source) profile->sources.count = 0;
     page->sources = LC_MAX(page->sources, profile->sources.count);

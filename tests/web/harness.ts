@@ -26,7 +26,13 @@ after(async () => {
 
 /** Its standard output. It throws if the status is not 0. */
 export function linecost(...words: string[]): string {
-    return execFileSync(LINECOST, words, { cwd: SCRATCH, encoding: "utf8", stdio: "pipe", timeout: PATIENCE, maxBuffer: 1 << 28 });
+    return execFileSync(LINECOST, words, {
+        cwd: SCRATCH,
+        encoding: "utf8",
+        stdio: "pipe",
+        timeout: PATIENCE,
+        maxBuffer: 1 << 28,
+    });
 }
 
 export function ask<Answer>(...words: string[]): Answer {
@@ -41,7 +47,10 @@ export function write(name: string, contents: string | Uint8Array): string {
 
 /** The profile of tests/cli/write_sketch.c: one second, two threads, source and a finding. `half` stops halfway. */
 export function sketch(half = false): string {
-    return write(half ? "half.lcp" : "sketch.lcp", execFileSync(join(BUILD, "tests/cli/write_sketch"), half ? ["half"] : []));
+    return write(
+        half ? "half.lcp" : "sketch.lcp",
+        execFileSync(join(BUILD, "tests/cli/write_sketch"), half ? ["half"] : []),
+    );
 }
 
 let reports = 0;
@@ -55,7 +64,9 @@ export function report(...words: string[]): string {
 
 /** Waits until the page has drawn the state in its URL. */
 export async function settled(page: Page): Promise<void> {
-    await page.waitForFunction(() => document.body.ariaBusy === "false" && document.body.dataset.drawn === location.hash);
+    await page.waitForFunction(
+        () => document.body.ariaBusy === "false" && document.body.dataset.drawn === location.hash,
+    );
 }
 
 export async function visit(page: Page, url: string): Promise<void> {
@@ -71,7 +82,10 @@ export function pageTest(name: string, body: (page: Page) => Promise<void>): voi
         const faults: string[] = [];
         page.setDefaultTimeout(PATIENCE);
         page.on("pageerror", (error) => faults.push(error.message));
-        page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+        page.on(
+            "console",
+            (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
+        );
         try {
             await body(page);
         } finally {

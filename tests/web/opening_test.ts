@@ -10,17 +10,23 @@ import { assertAgreesWithTop, tableOf } from "./reading";
 
 pageTest("the viewer opens a chosen, a dropped or a linked file, and says what is wrong with others", async (page) => {
     const [whole, half] = [sketch(), sketch(true)];
-    const files = new Map([["/", readFileSync(new URL(report("--viewer")))], ["/run.lcp", readFileSync(whole)]]);
+    const files = new Map([
+        ["/", readFileSync(new URL(report("--viewer")))],
+        ["/run.lcp", readFileSync(whole)],
+    ]);
     const server = createServer((request, response) => {
         const body = files.get(request.url?.split("?")[0] ?? "");
         response.writeHead(body ? 200 : 404, { "Content-Type": "text/html" }).end(body);
     }).listen(0, "127.0.0.1");
     const drop = (name: string, bytes: Uint8Array) =>
-        page.evaluate(([fileName, numbers]) => {
-            const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([new Uint8Array(numbers)], fileName));
-            dispatchEvent(new DragEvent("drop", { dataTransfer }));
-        }, [name, [...bytes]] as const);
+        page.evaluate(
+            ([fileName, numbers]) => {
+                const dataTransfer = new DataTransfer();
+                dataTransfer.items.add(new File([new Uint8Array(numbers)], fileName));
+                dispatchEvent(new DragEvent("drop", { dataTransfer }));
+            },
+            [name, [...bytes]] as const,
+        );
     try {
         await once(server, "listening");
         const home = `http://127.0.0.1:${String((server.address() as AddressInfo).port)}/`;
@@ -46,8 +52,14 @@ pageTest("the viewer opens a chosen, a dropped or a linked file, and says what i
 pageTest("names stay text, in another tool's format and under thousands of frames", async (page) => {
     const names = ["<top>", "a</script>b<!--", `"q" & 'r' <img src=x>`];
     const deep = Array.from({ length: 5000 }, (_, depth) => `f${String(depth)}`).join(";");
-    await visit(page, report(write("names.folded", names.map((name, at) => `${deep};${name} ${String(3000 - at)}\n`).join(""))));
-    assert.deepEqual(await tableOf(page, "function", "self"), names.map((name, at) => [name, (3000 - at).toLocaleString("en")]));
+    await visit(
+        page,
+        report(write("names.folded", names.map((name, at) => `${deep};${name} ${String(3000 - at)}\n`).join(""))),
+    );
+    assert.deepEqual(
+        await tableOf(page, "function", "self"),
+        names.map((name, at) => [name, (3000 - at).toLocaleString("en")]),
+    );
     for (const name of names) {
         await page.getByRole("link", { name }).click();
         assert.deepEqual(await tableOf(page, "Called by"), [["f4999"]]);

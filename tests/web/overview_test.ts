@@ -12,7 +12,10 @@ pageTest("a recorded program's tables are those of top, and the page asks the ne
     for (const by of ["line", "function", "file", "module"]) await assertAgreesWithTop(page, "real.lcp", by);
     await page.getByRole("link", { name: "All code" }).click();
     await assertAgreesWithTop(page, "real.lcp", "function", "--all");
-    assert.deepEqual(asked.filter((each) => !/^(blob|data):/.test(each)), [url]);
+    assert.deepEqual(
+        asked.filter((each) => !/^(blob|data):/.test(each)),
+        [url],
+    );
 });
 
 pageTest("every control changes the query as its option would, and Back undoes it", async (page) => {
@@ -52,7 +55,10 @@ pageTest("a drag on the chart keeps a span of time on every screen", async (page
     await page.mouse.down();
     await page.mouse.move(x + 0.495 * width, y + 20);
     await page.mouse.up();
-    assert.deepEqual(await tableOf(page, "line", "self"), [["solve.c:3", "200 ms"], ["solve.c:2", "100 ms"]]);
+    assert.deepEqual(await tableOf(page, "line", "self"), [
+        ["solve.c:3", "200 ms"],
+        ["solve.c:2", "100 ms"],
+    ]);
     await assertAgreesWithTop(page, profile, "line", "--time", fieldOf(page, "time") ?? "");
     await page.getByRole("link", { name: "Source" }).click();
     assert.equal(await page.locator("[data-line='2'] .self").textContent(), "100 ms");
@@ -64,7 +70,7 @@ pageTest("a drag on the chart keeps a span of time on every screen", async (page
 
 pageTest("the command's options are the first state, and a wrong filter can be taken back", async (page) => {
     const profile = sketch();
-    const url = report(profile, "--all", "--under", "step", "--time", "0.3:", "--not-under", "a\"<&b");
+    const url = report(profile, "--all", "--under", "step", "--time", "0.3:", "--not-under", 'a"<&b');
     await visit(page, url);
     await assertAgreesWithTop(page, profile, "function", "--all", "--under", "step", "--time", "0.3:");
     assert.match(await page.locator(".notes .warning").innerText(), /a"<&b matches nothing/);

@@ -14,10 +14,12 @@ export function valueOf(text: string): number {
 /** Each row's name, and then the text of these columns. */
 export async function tableOf(page: Page, label: string, ...columns: string[]): Promise<string[][]> {
     await settled(page);
-    return page.locator(`table[aria-label="${label}"] tbody tr`).evaluateAll(
-        (rows, kinds) => rows.map((row) => kinds.map((kind) => row.querySelector(`.${kind}`)?.textContent ?? "")),
-        ["name", ...columns],
-    );
+    return page
+        .locator(`table[aria-label="${label}"] tbody tr`)
+        .evaluateAll(
+            (rows, kinds) => rows.map((row) => kinds.map((kind) => row.querySelector(`.${kind}`)?.textContent ?? "")),
+            ["name", ...columns],
+        );
 }
 
 interface TopRow {
@@ -27,16 +29,30 @@ interface TopRow {
     samples: number;
 }
 
-/** The page shows three digits. */
-export async function assertAgreesWithTop(page: Page, profile: string, by: string, ...options: string[]): Promise<void> {
+/** The page shows three digits, and a mark in place of a control character. */
+export async function assertAgreesWithTop(
+    page: Page,
+    profile: string,
+    by: string,
+    ...options: string[]
+): Promise<void> {
     const { rows } = ask<{ rows: TopRow[] }>("top", profile, "--by", by, "--limit", "10", ...options);
     const shown = await tableOf(page, by, "self", "total");
     assert.ok(rows.length > 0);
-    assert.deepEqual(shown.map(([name]) => name), rows.map(({ name }) => name));
+    assert.deepEqual(
+        shown.map(([name]) => name),
+        rows.map(({ name }) => name.replace(/\p{Cc}/gu, "\ufffd")),
+    );
     for (const [index, row] of rows.entries()) {
         const [, self = "", total = ""] = shown[index] ?? [];
-        assert.ok(Math.abs(valueOf(self) - row.self) <= 0.0051 * row.self, `${row.name}: ${self} for ${String(row.self)}`);
-        assert.ok(Math.abs(valueOf(total) - row.total) <= 0.0051 * row.total, `${row.name}: ${total} for ${String(row.total)}`);
+        assert.ok(
+            Math.abs(valueOf(self) - row.self) <= 0.0051 * row.self,
+            `${row.name}: ${self} for ${String(row.self)}`,
+        );
+        assert.ok(
+            Math.abs(valueOf(total) - row.total) <= 0.0051 * row.total,
+            `${row.name}: ${total} for ${String(row.total)}`,
+        );
     }
 }
 

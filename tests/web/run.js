@@ -9,7 +9,10 @@ import { fileURLToPath, pathToFileURL, URL } from "node:url";
 const folder = fileURLToPath(new URL(".", import.meta.url));
 env.LINECOST_TEST_ROOT = join(folder, "../..");
 env.LINECOST_TEST_BUILD ??= join(env.LINECOST_TEST_ROOT, "build");
-env.LINECOST_TEST_CHROMIUM ??= env.PATH.split(delimiter).map((bin) => join(bin, "chromium")).find(existsSync) ?? "";
+env.LINECOST_TEST_CHROMIUM ??=
+    env.PATH.split(delimiter)
+        .map((bin) => join(bin, "chromium"))
+        .find(existsSync) ?? "";
 if (!env.LINECOST_TEST_CHROMIUM || !existsSync(join(env.LINECOST_TEST_BUILD, "web/page.html"))) {
     stderr.write("These tests need chromium, and a build that has the page.\n");
     exit(env.CI === "true" ? 1 : 77);

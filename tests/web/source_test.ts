@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { tokenise } from "../../web/src/parts/highlight";
-import { ask, pageTest, report, settled, sketch, visit } from "./harness";
+import { ask, pageTest, report, settled, sketch, visit, write } from "./harness";
 import { fieldOf, tableOf, valueOf } from "./reading";
 
 pageTest("a line leads to its file, its callees, and their functions", async (page) => {
@@ -16,17 +16,24 @@ pageTest("a line leads to its file, its callees, and their functions", async (pa
     assert.deepEqual(await page.locator(".hot .line-number").allTextContents(), ["2", "3", "8"]);
     assert.deepEqual(await page.locator("[data-line='8'] .figure").allTextContents(), ["10.0 kB", "100 ms", "100 ms"]);
     assert.equal(await page.locator("[data-line='5'] .keyword").first().textContent(), "int");
-    for (const place of [".finding", ".lint-item"]) assert.match(await page.locator(place).innerText(), /`sum` is a global/);
+    for (const place of [".finding", ".lint-item"])
+        assert.match(await page.locator(place).innerText(), /`sum` is a global/);
 
     await page.locator("[data-line='2'] code").click();
     assert.deepEqual(await tableOf(page, "Calls", "self", "share"), [["qsort", "600 ms", "100%"]]);
     await page.getByRole("link", { name: "qsort" }).click();
     assert.deepEqual(await tableOf(page, "Called by", "self"), [["solve.c:2", "600 ms"]]);
     await page.getByRole("link", { name: "step", exact: true }).click();
-    assert.deepEqual(await tableOf(page, "Calls", "self"), [["qsort", "600 ms"], ["(its own work)", "300 ms"]]);
+    assert.deepEqual(await tableOf(page, "Calls", "self"), [
+        ["qsort", "600 ms"],
+        ["(its own work)", "300 ms"],
+    ]);
     assert.deepEqual(await tableOf(page, "Called by", "self"), [["solve.c:6", "900 ms"]]);
     assert.deepEqual(await tableOf(page, "Called in", "self"), [["solve.c", "900 ms"]]);
-    assert.deepEqual((await tableOf(page, "Defined in", "self")).map(([, cost]) => cost), ["900 ms"]);
+    assert.deepEqual(
+        (await tableOf(page, "Defined in", "self")).map(([, cost]) => cost),
+        ["900 ms"],
+    );
     assert.equal(await page.locator("[data-fact=Self] b").textContent(), "900 ms");
     await page.getByRole("link", { name: "Drop this" }).click();
     assert.deepEqual(await tableOf(page, "line", "self"), [["solve.c:8", "100 ms"]]);
@@ -44,7 +51,9 @@ pageTest("a line number opens the editor that was chosen, or tells the webview",
     assert.equal(await page.title(), "idea://open?file=/solve.c&line=2");
     assert.equal(fieldOf(page, "line"), null);
 
-    await page.addInitScript("acquireVsCodeApi = () => ({ postMessage(sent) { document.title = JSON.stringify(sent); } })");
+    await page.addInitScript(
+        "acquireVsCodeApi = () => ({ postMessage(sent) { document.title = JSON.stringify(sent); } })",
+    );
     await page.reload();
     await page.getByRole("button", { name: "8", exact: true }).click();
     assert.deepEqual(JSON.parse(await page.title()), { type: "open", file: "solve.c", line: 8 });
@@ -56,12 +65,36 @@ pageTest("without source, a file lists its costly lines", async (page) => {
     assert.doesNotMatch(await page.locator("main").innerText(), /sort\(cells/);
 });
 
+pageTest("another tool's profile gets source from disk, but no other file that it names", async (page) => {
+    const [source, other] = [write("far.c", `${"\n".repeat(19999)}work();\n`), write("private.txt", "secret\n")];
+    const profile = write(
+        "callgrind.out",
+        `version: 1\nevents: Ir\nfl=${source}\nfn=f\n20000 90\nfl=${other}\nfn=g\n1 10\n`,
+    );
+    await visit(page, `${report(profile)}#screen=file`);
+    assert.equal(await page.locator(".hot code").textContent(), "work();");
+    const { y = 0 } = (await page.locator(".hot").boundingBox()) ?? {};
+    assert.ok(y > 0 && y < 800, "the costliest line is in view");
+    await page.locator(".source").evaluate((element) => (element.scrollTop = 0));
+    await page.locator("[data-line='1']").waitFor();
+    await page.getByRole("link", { name: "private.txt" }).click();
+    await settled(page);
+    assert.equal(await page.locator(".hot code").textContent(), "g");
+});
+
 pageTest("two files open on the rows of diff", async (page) => {
     const runs = [sketch(true), sketch()];
     await visit(page, report(...runs));
     for (const by of ["line", "function"]) {
         await page.getByRole("link", { name: by, exact: true }).click();
-        const { rows } = ask<{ rows: { name: string; old: number; new: number }[] }>("diff", ...runs, "--by", by, "--limit", "25");
+        const { rows } = ask<{ rows: { name: string; old: number; new: number }[] }>(
+            "diff",
+            ...runs,
+            "--by",
+            by,
+            "--limit",
+            "25",
+        );
         const shown = await tableOf(page, "Changes", "old", "new", "growth");
         assert.ok(rows.length > 1);
         assert.deepEqual(
@@ -76,12 +109,22 @@ test("highlighting keeps every character, whatever the text", () => {
     let seed = 7;
     const below = (limit: number) => (seed = (seed * 48271) % 2147483647) % limit;
     for (let round = 0; round < 200; round++) {
-        const lines = Array.from({ length: 5 }, () => Array.from({ length: below(8) }, () => pieces[below(pieces.length)]).join(""));
+        const lines = Array.from({ length: 5 }, () =>
+            Array.from({ length: below(8) }, () => pieces[below(pieces.length)]).join(""),
+        );
         for (const file of ["a.jl", "a.c", "a.rs", "a.F90", "a.py"])
-            assert.deepEqual(tokenise(file, lines).map((tokens) => tokens.map(([text]) => text).join("")), lines);
+            assert.deepEqual(
+                tokenise(file, lines).map((tokens) => tokens.map(([text]) => text).join("")),
+                lines,
+            );
     }
     assert.deepEqual(tokenise("a.jl", ["#= if", "=# push!(x')"]), [
         [["#= if", "comment"]],
-        [["=#", "comment"], [" ", undefined], ["push!", "call"], ["(x')", undefined]],
+        [
+            ["=#", "comment"],
+            [" ", undefined],
+            ["push!", "call"],
+            ["(x')", undefined],
+        ],
     ]);
 });

@@ -12,7 +12,7 @@ export class Engine {
     private lastId = 0;
     private readonly broken = new Promise<never>((_, reject) => {
         this.worker.onerror = (event) => {
-            reject(new Error(`this browser cannot run the page's WebAssembly (${event.message})`));
+            reject(new Error(`this browser cannot run the page's worker (${event.message})`));
         };
     });
 

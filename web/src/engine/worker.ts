@@ -2,7 +2,8 @@
 import { decompress } from "fzstd";
 import type { Answer, ProfileData, Question } from "./messages";
 
-declare const ENGINE_BASE64: string;
+/** In base 64. */
+declare const ENGINE_GZIP: string;
 
 interface Exports {
     memory: WebAssembly.Memory;
@@ -24,13 +25,16 @@ function fromBase64(text: string): Uint8Array {
     return bytes;
 }
 
-const module = new WebAssembly.Module(fromBase64(ENGINE_BASE64));
+async function compile(): Promise<WebAssembly.Module> {
+    const stream = new Blob([fromBase64(ENGINE_GZIP)]).stream().pipeThrough(new DecompressionStream("gzip"));
+    return WebAssembly.compile(await new Response(stream).arrayBuffer());
+}
 
 class Instance {
     private readonly exports: Exports;
     private readonly engine: number;
 
-    constructor() {
+    constructor(module: WebAssembly.Module) {
         const env = {
             lc_host_decompress: (to: number, room: number, from: number, length: number): number => {
                 try {
@@ -57,8 +61,15 @@ class Instance {
         this.bytes(this.exports.lc_engine_input(this.engine, input.length), input.length).set(input);
         const reply = this.exports[name](this.engine) >>> 0;
         // An lc_reply is two buffers, each a pointer, a count and a capacity.
-        const [json = 0, jsonLength = 0, , bytes = 0, length = 0] = new Uint32Array(this.exports.memory.buffer, reply, 6);
-        return { json: new TextDecoder().decode(this.bytes(json, jsonLength)), bytes: this.bytes(bytes, length).slice().buffer };
+        const [json = 0, jsonLength = 0, , bytes = 0, length = 0] = new Uint32Array(
+            this.exports.memory.buffer,
+            reply,
+            6,
+        );
+        return {
+            json: new TextDecoder().decode(this.bytes(json, jsonLength)),
+            bytes: this.bytes(bytes, length).slice().buffer,
+        };
     }
 }
 
@@ -69,8 +80,8 @@ function failure(error: string): Reply {
 }
 
 /** A new instance gives all the memory of the last one back, and leaves it in use if the files cannot be read. */
-function load(profiles: readonly ProfileData[]): Reply {
-    const next = new Instance();
+function load(module: WebAssembly.Module, profiles: readonly ProfileData[]): Reply {
+    const next = new Instance(module);
     let reply = failure("there is no profile to load");
     for (const profile of profiles) {
         reply = next.call("lc_engine_load", typeof profile === "string" ? fromBase64(profile) : profile);
@@ -80,17 +91,25 @@ function load(profiles: readonly ProfileData[]): Reply {
     return reply;
 }
 
-function replyTo(question: Question): Reply {
+function replyTo(module: WebAssembly.Module, question: Question): Reply {
     try {
-        if ("profiles" in question) return load(question.profiles);
+        if ("profiles" in question) return load(module, question.profiles);
         const input = question.fields.flat().map((text) => `${text.replaceAll("\0", "")}\0`);
-        return current?.call("lc_engine_ask", new TextEncoder().encode(input.join(""))) ?? failure("no profile is open");
+        return (
+            current?.call("lc_engine_ask", new TextEncoder().encode(input.join(""))) ?? failure("no profile is open")
+        );
     } catch (error) {
         return failure(`the profile may be too large for a browser; try linecost tui (${String(error)})`);
     }
 }
 
-onmessage = ({ data }: MessageEvent<Question>) => {
-    const answer: Answer = { id: data.id, ...replyTo(data) };
+const compiled = compile();
+
+onmessage = async ({ data }: MessageEvent<Question>) => {
+    const reply = await compiled.then(
+        (module) => replyTo(module, data),
+        (error: unknown) => failure(`this browser cannot run the page's WebAssembly (${String(error)})`),
+    );
+    const answer: Answer = { id: data.id, ...reply };
     postMessage(answer, { transfer: [answer.bytes] });
 };

@@ -17,7 +17,11 @@ function ticks(seconds: number): HTMLElement[] {
     const magnitude = 10 ** Math.floor(Math.log10(seconds / 8));
     const step = magnitude * ([1, 2, 5].find((factor) => seconds / (magnitude * factor) <= 10) ?? 10);
     return Array.from({ length: Math.ceil((0.97 * seconds) / step) }, (_, index) =>
-        h("span", { style: `left:${String((100 * index * step) / seconds)}%` }, `${String(Number((index * step).toPrecision(6)))} s`),
+        h(
+            "span",
+            { style: `left:${String((100 * index * step) / seconds)}%` },
+            `${String(Number((index * step).toPrecision(6)))} s`,
+        ),
     );
 }
 
@@ -58,7 +62,8 @@ export function activityChart(view: View, { to, highest, slices }: Activity): HT
     plot.onpointermove = ({ clientX }) => {
         const time = timeAt(clientX);
         const slice = slices[Math.min(Math.floor((time / seconds) * slices.length), slices.length - 1)];
-        const during = view.summary.metric === "leaked-bytes" ? "" : ` in ${formatValue(to / slices.length, { unit: "ns" })}`;
+        const during =
+            view.summary.metric === "leaked-bytes" ? "" : ` in ${formatValue(to / slices.length, { unit: "ns" })}`;
         fill(reading, `at ${String(time)} s: ${formatValue(slice?.value ?? 0, view.summary)}${during}`);
         if (startX !== undefined) shade(...span(startX, clientX));
     };

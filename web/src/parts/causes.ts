@@ -18,7 +18,11 @@ export function bar(value: number, longest: number, causes: Causes = {}): HTMLEl
     const parts = rankCauses(causes).map(([cause, part]) =>
         h("i", { style: `width:${percent(part, value)};background:var(--cause-${cause})` }),
     );
-    return h("span", { class: "bar" }, value !== 0 && h("span", { style: `width:${percent(value, longest)}` }, ...parts));
+    return h(
+        "span",
+        { class: "bar" },
+        value !== 0 && h("span", { style: `width:${percent(value, longest)}` }, ...parts),
+    );
 }
 
 export function swatch(cause: string): HTMLElement {

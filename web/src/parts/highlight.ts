@@ -60,7 +60,12 @@ const LANGUAGES: Language[] = [
 
 /** The tokens of each line. */
 export function tokenise(file: string, lines: readonly string[]): Token[][] {
-    const { comments = "", strings = "", keywords = "", anyCase } = LANGUAGES.find(({ files }) => files.test(file)) ?? {};
+    const {
+        comments = "",
+        strings = "",
+        keywords = "",
+        anyCase,
+    } = LANGUAGES.find(({ files }) => files.test(file)) ?? {};
     const known = new Set(keywords.split(/\s+/));
     const word = String.raw`[@#]?[\p{L}_][\p{L}\p{N}_]*(?:!(?!=))?`;
     const pattern = new RegExp(String.raw`(${comments})|(${strings})|(\d\w*(?:\.\d\w*)?)|(${word})`, "gu");
@@ -77,7 +82,15 @@ export function tokenise(file: string, lines: readonly string[]): Token[][] {
     for (const { 0: all, 1: comment, 2: string, 3: number, index } of text.matchAll(pattern)) {
         const end = index + all.length;
         const isKeyword = known.has(anyCase ? all.toLowerCase() : all) || /^[@#]/.test(all);
-        const kind = comment ? "comment" : string ? "string" : number ? "number" : isKeyword ? "keyword" : text[end] === "(" && "call";
+        const kind = comment
+            ? "comment"
+            : string
+              ? "string"
+              : number
+                ? "number"
+                : isKeyword
+                  ? "keyword"
+                  : text[end] === "(" && "call";
         if (!kind) continue;
         add(index);
         add(end, kind);

@@ -18,7 +18,11 @@ export function fileState({ state, summary }: View, label: Pick<Label, "file" | 
     return summary.only_mine && !label.mine ? shown.with({ all: true }) : shown;
 }
 
-export function link(state: State, attributes: Record<string, string | boolean | null>, ...children: Child[]): HTMLElement {
+export function link(
+    state: State,
+    attributes: Record<string, string | boolean | null>,
+    ...children: Child[]
+): HTMLElement {
     return h("a", { href: state.href, ...attributes }, ...children);
 }
 
@@ -35,7 +39,8 @@ export function nameLink(view: View, label: Label): HTMLElement {
     const title = label.name + (label.signature ?? "");
     if (label.function) return link(functionState(view, label), { ...attributes, title }, label.name);
     if (label.tid) return link(view.state.with({ thread: label.tid }), attributes, label.name);
-    if (label.pattern) return link(view.state.with({ under: [...view.state.list("under"), label.pattern] }), attributes, label.name);
+    if (label.pattern)
+        return link(view.state.with({ under: [...view.state.list("under"), label.pattern] }), attributes, label.name);
     return h("span", { class: label.is_rest ? "name dim" : "name", title }, label.name);
 }
 

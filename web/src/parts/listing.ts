@@ -41,7 +41,8 @@ class Listing {
         private readonly options: ListingOptions,
     ) {
         this.costs = new Map(file.lines.rows.map((row) => [row.line, row]));
-        for (const finding of file.findings) this.findings.set(finding.line, [...(this.findings.get(finding.line) ?? []), finding]);
+        for (const finding of file.findings)
+            this.findings.set(finding.line, [...(this.findings.get(finding.line) ?? []), finding]);
         this.tokens = tokensOf.get(file) ?? tokenise(baseName(options.path), file.text);
         tokensOf.set(file, this.tokens);
         this.costliest = file.lines.rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
@@ -61,7 +62,9 @@ class Listing {
         const cell = (kind: string, value: number | undefined, measure: Parameters<typeof formatValue>[1]) =>
             h("span", { class: `figure ${kind}` }, value ? formatValue(value, measure) : "");
         return [
-            ...this.file.lines.columns.map((column) => cell(`beside ${column.metric}`, row?.beside[column.metric], column)),
+            ...this.file.lines.columns.map((column) =>
+                cell(`beside ${column.metric}`, row?.beside[column.metric], column),
+            ),
             cell("total", row?.total, summary),
             cell("self", row?.self, summary),
             bar(row?.self ?? 0, this.costliest, row?.causes),
@@ -72,15 +75,23 @@ class Listing {
         const { view, options } = this;
         const row = this.costs.get(line);
         const isChosen = options.chosen?.line === line;
-        const isHot = row && row.self > 0 && (row.self >= HOT_IN_PROFILE * view.summary.total || row.self >= HOT_IN_FILE * this.costliest);
+        const isHot =
+            row &&
+            row.self > 0 &&
+            (row.self >= HOT_IN_PROFILE * view.summary.total || row.self >= HOT_IN_FILE * this.costliest);
         const number = h("button", { class: "line-number", title: "Open in the editor", tabindex: -1 }, String(line));
         number.onclick = (event) => {
             event.stopPropagation();
             openInEditor(view, options.path, line);
         };
-        const tokens = line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
+        const tokens =
+            line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
         const tags = row ? causeTags(view.summary, row.causes, row.self) : [];
-        const attributes = { class: isHot ? "line hot" : "line", "data-line": line, "aria-current": isChosen && "true" };
+        const attributes = {
+            class: isHot ? "line hot" : "line",
+            "data-line": line,
+            "aria-current": isChosen && "true",
+        };
         const stop = row && { "data-step": true, "data-focus": `line ${String(line)}`, tabindex: 0 };
         const element = h("div", { ...attributes, ...stop }, ...this.gutter(row), number, drawTokens(tokens), ...tags);
         element.onclick = () => {
@@ -96,21 +107,37 @@ class Listing {
     }
 
     private heading(): HTMLElement {
-        const columns = this.file.lines.columns.map((column) => h("span", { class: "figure" }, columnHeading(this.view, column)));
+        const columns = this.file.lines.columns.map((column) =>
+            h("span", { class: "figure" }, columnHeading(this.view, column)),
+        );
         const total = h("span", { class: "figure", title: TOTAL_MEANS }, "Total");
-        return h("div", { class: "line heading" }, ...columns, total, h("span", { class: "figure", title: SELF_MEANS }, "Self"));
+        return h(
+            "div",
+            { class: "line heading" },
+            ...columns,
+            total,
+            h("span", { class: "figure", title: SELF_MEANS }, "Self"),
+        );
     }
 
     draw(): HTMLElement {
         const numbers = this.numbers();
-        const element = h("div", { class: "listing", style: `--figures:${String(this.file.lines.columns.length + 2)}` }, this.heading());
+        const element = h(
+            "div",
+            { class: "listing", style: `--figures:${String(this.file.lines.columns.length + 2)}` },
+            this.heading(),
+        );
         for (let at = 0; at < numbers.length; at += BLOCK_LINES) {
             const lines = numbers.slice(at, at + BLOCK_LINES);
-            const block = element.appendChild(h("div", { style: `min-height:${String(lines.length * LINE_HEIGHT)}px` }));
+            const block = element.appendChild(
+                h("div", { style: `min-height:${String(lines.length * LINE_HEIGHT)}px` }),
+            );
             const drawBlock = () => {
                 fill(block, ...lines.flatMap((line) => this.drawLine(line)));
             };
-            const isWanted = [this.options.chosen?.line, this.file.lines.rows[0]?.line].some((line) => lines.includes(line ?? 0));
+            const isWanted = [this.options.chosen?.line, this.file.lines.rows[0]?.line].some((line) =>
+                lines.includes(line ?? 0),
+            );
             if (numbers.length <= MOST_LINES_AT_ONCE || isWanted) drawBlock();
             else whenSeen(block, drawBlock);
         }

@@ -10,6 +10,8 @@ import { formatShare, formatValue, metricTitle } from "./units";
 export const SELF_MEANS = "Its own cost, with that of the code it calls that is not shown";
 export const TOTAL_MEANS = "With all that it calls, counted once under recursion";
 
+const WIDEST_ALIGNED = 32;
+
 export function card(title: Child, extra: Child, ...body: Child[]): HTMLElement {
     return h("section", { class: "card" }, h("div", { class: "card-head" }, h("h2", {}, title), extra), ...body);
 }
@@ -46,12 +48,28 @@ export function nameCell(view: View, row: Label, withSource = true): HTMLElement
     const detail = row.is_line
         ? [functionLink(view, row), withSource && row.source && drawLine(row.file, row.source)]
         : [home && h("span", { class: "dim home" }, home)];
-    return h("td", { class: "what" }, h("div", {}, nameLink(view, row), ...detail, withSource && row.findings[0] && lintTag(row.findings[0])));
+    return h(
+        "td",
+        { class: "what" },
+        h("div", {}, nameLink(view, row), ...detail, withSource && row.findings[0] && lintTag(row.findings[0])),
+    );
+}
+
+/** The style of a table of name cells, so that the source of every row starts in one column. */
+export function alignment(rows: readonly Label[]): string {
+    const lines = rows.filter((row) => row.is_line);
+    const widest = (field: "name" | "function") =>
+        Math.min(
+            lines.reduce((most, row) => Math.max(most, row[field]?.length ?? 0), 0),
+            WIDEST_ALIGNED,
+        );
+    return `--name:${widest("name")}ch;--function:${widest("function")}ch`;
 }
 
 function whyCell({ summary }: View, row: Pick<Row, "causes" | "mostly_in">, cost: number): HTMLElement {
     const tags = causeTags(summary, row.causes, cost);
-    const callee = !tags.length && row.mostly_in && h("span", { class: "dim", title: row.mostly_in }, `in ${row.mostly_in}`);
+    const callee =
+        !tags.length && row.mostly_in && h("span", { class: "dim", title: row.mostly_in }, `in ${row.mostly_in}`);
     return h("td", { class: "why" }, ...tags, callee);
 }
 
@@ -71,12 +89,20 @@ export interface TableOptions {
     withCauses?: boolean;
 }
 
-export function costTable(view: View, { columns, rows }: Table, { heading, sortField, withCauses }: TableOptions): HTMLElement {
+export function costTable(
+    view: View,
+    { columns, rows }: Table,
+    { heading, sortField, withCauses }: TableOptions,
+): HTMLElement {
     const { summary, state } = view;
     const sorted = (sortField && state.get(sortField)) ?? "self";
     const sortable = (column: string, text: string, title: string, kind = "figure") => {
         const to = sortField && state.with({ [sortField]: column !== "self" && column });
-        const attributes = { class: kind, title, "aria-sort": to && column === sorted && (column === "name" ? "ascending" : "descending") };
+        const attributes = {
+            class: kind,
+            title,
+            "aria-sort": to && column === sorted && (column === "name" ? "ascending" : "descending"),
+        };
         return h("th", attributes, to ? link(to, { "data-focus": `${sortField} ${column}` }, text) : text);
     };
     const longest = rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
@@ -104,11 +130,17 @@ export function costTable(view: View, { columns, rows }: Table, { heading, sortF
             figure(row.total, summary, "total"),
         ),
     );
-    return h("table", { "aria-label": heading }, h("thead", {}, head), h("tbody", {}, ...body));
+    return h("table", { "aria-label": heading, style: alignment(rows) }, h("thead", {}, head), h("tbody", {}, ...body));
 }
 
 /** Rows that split `whole` between them. */
-export function callTable(view: View, label: string, rows: readonly CallRow[], whole: number, name = nameCell): HTMLElement {
+export function callTable(
+    view: View,
+    label: string,
+    rows: readonly CallRow[],
+    whole: number,
+    name = nameCell,
+): HTMLElement {
     if (!rows.length) return empty("No sample.");
     const body = rows.map((row) =>
         h(
@@ -129,7 +161,13 @@ export function facts(view: View, columns: readonly Measure[], costs: Partial<Co
     const fact = (name: string, value: number | undefined, measure: Measure, title: string) => {
         if (value === undefined) return null;
         const share = h("span", { class: "dim" }, formatShare(value, measure.total));
-        return h("div", { title, "data-fact": name }, h("span", { class: "dim" }, name), h("b", {}, formatValue(value, measure)), share);
+        return h(
+            "div",
+            { title, "data-fact": name },
+            h("span", { class: "dim" }, name),
+            h("b", {}, formatValue(value, measure)),
+            share,
+        );
     };
     return h(
         "div",

@@ -2,7 +2,7 @@
 import type { Label } from "../engine/views";
 import { fill, h } from "../parts/dom";
 import { drawLine } from "../parts/highlight";
-import { card, empty, fieldSwitch, figure, nameCell, showMore } from "../parts/tables";
+import { alignment, card, empty, fieldSwitch, figure, nameCell, showMore } from "../parts/tables";
 import type { ScreenKind, View } from "../shell/screen";
 import "./diff.css";
 
@@ -21,7 +21,8 @@ const USUAL_ROWS = 25;
 function drawChange(view: View, row: Change, largest: number): HTMLElement {
     const width = `width:${String(largest ? (50 * Math.abs(row.growth)) / largest : 0)}%`;
     const name = nameCell(view, row);
-    if (row.old_source) name.append(h("div", { class: "was" }, h("span", { class: "dim" }, "was"), drawLine(row.file, row.old_source)));
+    if (row.old_source)
+        name.append(h("div", { class: "was" }, h("span", { class: "dim" }, "was"), drawLine(row.file, row.old_source)));
     return h(
         "tr",
         { class: `${row.growth > 0 ? "grew" : "shrank"}${row.significant ? "" : " noise"}` },
@@ -46,17 +47,47 @@ export const diff: ScreenKind = {
                 const { state } = view;
                 const [by, sort] = [state.get("by") ?? "line", state.get("sort") ?? "self"];
                 const limit = Number(state.get("rows")) || USUAL_ROWS;
-                const answer = await view.ask<{ rows: Change[]; left_out: number }>("diff", { by, limit, sort: state.get("sort") });
+                const answer = await view.ask<{ rows: Change[]; left_out: number }>("diff", {
+                    by,
+                    limit,
+                    sort: state.get("sort"),
+                });
                 const largest = answer.rows.reduce((most, row) => Math.max(most, Math.abs(row.growth)), 0);
                 const heading = (text: string) => h("th", { class: "figure" }, text);
-                const head = h("tr", {}, heading("Change"), h("th", { colspan: 2 }), h("th", { class: "what" }, by), heading("Old"), heading("New"));
+                const head = h(
+                    "tr",
+                    {},
+                    heading("Change"),
+                    h("th", { colspan: 2 }),
+                    h("th", { class: "what" }, by),
+                    heading("Old"),
+                    heading("New"),
+                );
                 const rows = answer.rows.map((row) => drawChange(view, row, largest));
-                const table = h("table", { "aria-label": "Changes" }, h("thead", {}, head), h("tbody", {}, ...rows));
+                const table = h(
+                    "table",
+                    { "aria-label": "Changes", style: alignment(answer.rows) },
+                    h("thead", {}, head),
+                    h("tbody", {}, ...rows),
+                );
                 const groupings = fieldSwitch(view, "by", ["line", "function", "file", "module"], by);
-                const switches = h("span", { class: "actions" }, groupings, fieldSwitch(view, "sort", ["self", "total"], sort));
+                const switches = h(
+                    "span",
+                    { class: "actions" },
+                    groupings,
+                    fieldSwitch(view, "sort", ["self", "total"], sort),
+                );
                 const more = showMore(view, "rows", limit, answer.left_out);
-                const title = h("span", {}, "What grew and what shrank", h("span", { class: "dim hint" }, "Overview and Source show the new run"));
-                fill(element, h("div", { class: "wide" }, card(title, switches, rows.length ? table : empty("No sample."), more)));
+                const title = h(
+                    "span",
+                    {},
+                    "What grew and what shrank",
+                    h("span", { class: "dim hint" }, "Overview and Source show the new run"),
+                );
+                fill(
+                    element,
+                    h("div", { class: "wide" }, card(title, switches, rows.length ? table : empty("No sample."), more)),
+                );
             },
         };
     },

@@ -10,11 +10,19 @@ import { linePanel } from "./line_panels";
 import "./file.css";
 
 const MOST_FILES = 200;
+const ROOM_FOR_PANEL = 160;
 
 function sideTable(view: View, heading: string, { rows }: Table, current?: string): HTMLElement {
     const longest = rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
     const self = h("th", { class: "figure", title: SELF_MEANS }, "Self");
-    const head = h("tr", {}, h("th", { class: "what" }, heading), h("th"), self, h("th", { class: "figure", title: TOTAL_MEANS }, "Total"));
+    const head = h(
+        "tr",
+        {},
+        h("th", { class: "what" }, `${heading}s`),
+        h("th"),
+        self,
+        h("th", { class: "figure", title: TOTAL_MEANS }, "Total"),
+    );
     const body = rows.map((row) => {
         const name = nameLink(view, row);
         name.removeAttribute("data-step"); // j and k are for the source
@@ -27,36 +35,55 @@ function sideTable(view: View, heading: string, { rows }: Table, current?: strin
             figure(row.total, view.summary, "total"),
         );
     });
-    return h("section", { class: "card" }, h("table", { "aria-label": heading }, h("thead", {}, head), h("tbody", {}, ...body)));
+    return h(
+        "section",
+        { class: "card" },
+        h("table", { "aria-label": heading }, h("thead", {}, head), h("tbody", {}, ...body)),
+    );
 }
 
 function lintCard(view: View, path: string, { findings }: SourceFile): Child {
-    const items = [...findings].sort((a, b) => a.line - b.line).map((finding) => {
-        const state = view.state.with({ file: path, line: finding.line });
-        return link(state, { class: "lint-item" }, h("b", {}, String(finding.line)), h("span", {}, lintTag(finding), finding.message));
-    });
+    const items = [...findings]
+        .sort((a, b) => a.line - b.line)
+        .map((finding) => {
+            const state = view.state.with({ file: path, line: finding.line });
+            return link(
+                state,
+                { class: "lint-item" },
+                h("b", {}, String(finding.line)),
+                h("span", {}, lintTag(finding), finding.message),
+            );
+        });
     return items.length > 0 && card("Lint", null, ...items);
 }
 
-function title(view: View, path: string, { whole }: SourceFile): HTMLElement {
-    const { host } = view;
+function editorMenu({ host }: View): Child {
     const choices = host.editors.map(([name, text]) => [name, `Line numbers open ${text}`] as const);
     const editors = menu("Editor", choices, host.recall("editor") ?? "", (editor) => {
         host.remember("editor", editor);
     });
+    return choices.length > 0 && editors;
+}
+
+function title(view: View, path: string, { whole }: SourceFile): HTMLElement {
     const names = h("div", { class: "names" }, h("h1", {}, baseName(path)), h("p", { class: "dim" }, path));
-    return h("div", { class: "title" }, names, facts(view, whole.columns, whole.rows[0] ?? {}), choices.length > 0 && editors);
+    return h("div", { class: "title" }, names, facts(view, whole.columns, whole.rows[0] ?? {}));
 }
 
 function warnings(view: View, file: SourceFile): Child[] {
-    const uncharged = view.summary.only_mine && !file.lines.rows.length && "No line of yours here has a cost. If it is library code, choose All code.";
-    const missing = !file.text.length && "The page does not hold this file's text, so only its costly lines are listed.";
+    const uncharged =
+        view.summary.only_mine &&
+        !file.lines.rows.length &&
+        "No line of yours here has a cost. If it is library code, choose All code.";
+    const missing =
+        !file.text.length && "The page does not hold this file's text, so only its costly lines are listed.";
     return [file.warning, missing, uncharged].map((text) => text && h("p", { class: "caution" }, text));
 }
 
 function reveal(element: Element | null | undefined, within: Element): void {
     const [box, frame] = [element?.getBoundingClientRect(), within.getBoundingClientRect()];
-    if (box && (box.top < frame.top + 24 || box.bottom > frame.bottom - 80)) within.scrollTop += box.top - frame.top - frame.height / 3;
+    if (box && (box.top < frame.top + 24 || box.bottom > frame.bottom - ROOM_FOR_PANEL))
+        within.scrollTop += box.top - frame.top - frame.height / 3;
 }
 
 export const file: ScreenKind = {
@@ -65,6 +92,8 @@ export const file: ScreenKind = {
     keys: [["e", "Open the line in the editor"]],
     create() {
         const [side, head, source] = [h("aside"), h("div"), h("div", { class: "source" })];
+        let scrolled = 0;
+        source.onscroll = () => (scrolled = source.scrollTop);
         let shown: { key: string; path: string; line: number; file: SourceFile } | undefined;
         return {
             element: h("div", { class: "file" }, side, h("section", { class: "card" }, head, source)),
@@ -82,17 +111,25 @@ export const file: ScreenKind = {
                 const file = shown?.key === key ? shown.file : await view.ask<SourceFile>("file", { file: path });
                 const line = Number(view.state.get("line"));
                 const chosen = line ? { line, panel: await linePanel(view, path, line) } : undefined;
-                const stateFor = (clicked: number) => fileState(view, { file: path, line: clicked === line ? null : clicked, mine: true });
-                const wasPlaced = source.scrollTop > 0;
-                fill(side, sideTable(view, "function", file.functions), lintCard(view, path, file), sideTable(view, "file", files, path));
+                const stateFor = (clicked: number) =>
+                    fileState(view, { file: path, line: clicked === line ? null : clicked, mine: true });
+                fill(
+                    side,
+                    sideTable(view, "function", file.functions),
+                    lintCard(view, path, file),
+                    sideTable(view, "file", files, path),
+                    editorMenu(view),
+                );
                 fill(head, title(view, path, file), ...warnings(view, file));
                 fill(source, drawListing(view, file, { path, stateFor, chosen }));
 
                 const moved = shown?.path !== path;
                 if (moved) source.scrollTo(0, 0);
-                const target = line || ((moved || !shown?.line) && file.lines.rows[0]?.line);
-                if (target && (moved || !wasPlaced || (line && line !== shown?.line)))
-                    reveal(source.querySelector(`[data-line="${String(target)}"]`), source);
+                // An element that leaves the document forgets how far it was scrolled.
+                if (!moved && !source.scrollTop) source.scrollTop = scrolled;
+                const isNew = moved || (line && line !== shown?.line);
+                const target = line || file.lines.rows[0]?.line;
+                if (target && isNew) reveal(source.querySelector(`[data-line="${String(target)}"]`), source);
                 shown = { key, path, line, file };
             },
         };

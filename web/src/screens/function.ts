@@ -20,13 +20,21 @@ interface Answer {
     calls: Calls;
 }
 
-/** Its end is not recorded, and is usually just after its last costly line. */
-const LINES_AFTER = 2;
+/** Its ends are not always recorded, and are usually close to its costly lines. */
+const LINES_BEFORE = 1;
+const LINES_AFTER = 3;
 
 function filters(view: View, { pattern }: Label): Child {
     if (!pattern) return null;
-    const action = (kind: string, text: string) => link(withFilter(view.state.on("overview"), kind, pattern), { class: "button" }, text);
-    return h("span", { class: "actions" }, action("under", "Keep only this"), action("not-under", "Drop this"), action("hide", "Charge to callers"));
+    const action = (kind: string, text: string) =>
+        link(withFilter(view.state.on("overview"), kind, pattern), { class: "button" }, text);
+    return h(
+        "span",
+        { class: "actions" },
+        action("under", "Keep only this"),
+        action("not-under", "Drop this"),
+        action("hide", "Charge to callers"),
+    );
 }
 
 function title(view: View, { subject, shown, columns, signatures, calls }: Answer): HTMLElement {
@@ -44,14 +52,23 @@ function title(view: View, { subject, shown, columns, signatures, calls }: Answe
 function definitionCell(view: View, row: Label): HTMLElement {
     const place = row.file && `${baseName(row.file)}${row.line ? `:${String(row.line)}` : ""}`;
     const name = place && link(fileState(view, row), { class: "name", title: row.file, "data-step": true }, place);
-    return h("td", { class: "what" }, h("div", {}, name, link(functionState(view, row), { class: "function" }, row.module ?? row.name)));
+    return h(
+        "td",
+        { class: "what" },
+        h("div", {}, name, link(functionState(view, row), { class: "function" }, row.module ?? row.name)),
+    );
 }
 
 async function sourceCard(view: View, { subject, shown, first_line: first, last_line: last }: Answer): Promise<Child> {
     const path = subject.file;
     if (!path || !last || !shown) return null;
     const file = await view.ask<SourceFile>("file", { file: path });
-    const listing = drawListing(view, file, { path, first, last: last + LINES_AFTER, stateFor: (line) => fileState(view, { ...subject, line }) });
+    const listing = drawListing(view, file, {
+        path,
+        first: first - LINES_BEFORE,
+        last: last + LINES_AFTER,
+        stateFor: (line) => fileState(view, { ...subject, line }),
+    });
     const whole = link(fileState(view, { ...subject, line: null }), {}, `All of ${baseName(path)}`);
     return h("div", { class: "wide excerpt" }, card("Source", whole, listing));
 }
@@ -65,18 +82,27 @@ export const functionScreen: ScreenKind = {
             element,
             async show(view) {
                 const { state } = view;
-                const subject = { function: state.get("function"), file: state.get("file"), module: state.get("module") };
+                const subject = {
+                    function: state.get("function"),
+                    file: state.get("file"),
+                    module: state.get("module"),
+                };
                 const answer = await view.ask<Answer>("function", subject);
                 const { calls } = answer;
                 const definitions = answer.definitions.sort((a, b) => b.total - a.total);
-                const table = (label: string, rows: CallRow[]) => card(label, null, callTable(view, label, rows, calls.total));
+                const table = (label: string, rows: CallRow[]) =>
+                    card(label, null, callTable(view, label, rows, calls.total));
                 fill(
                     element,
                     title(view, answer),
                     table("Called by", calls.callers),
                     table("Calls", calls.callees),
                     await sourceCard(view, answer),
-                    card("Defined in", null, callTable(view, "Defined in", definitions, view.summary.total, definitionCell)),
+                    card(
+                        "Defined in",
+                        null,
+                        callTable(view, "Defined in", definitions, view.summary.total, definitionCell),
+                    ),
                     table("Called in", calls.calling_files),
                 );
                 if (shown !== JSON.stringify(subject)) element.scrollIntoView();

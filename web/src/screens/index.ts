@@ -6,10 +6,4 @@ import { file } from "./file";
 import { functionScreen } from "./function";
 import { overview } from "./overview";
 
-export const screens: [ScreenKind, ...ScreenKind[]] = [
-    diff,
-    overview,
-    flame,
-    file,
-    functionScreen,
-];
+export const screens: [ScreenKind, ...ScreenKind[]] = [diff, overview, flame, file, functionScreen];

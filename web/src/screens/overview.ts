@@ -23,7 +23,12 @@ function askTop(view: View, by: string): Promise<Top> {
 
 function topCard(view: View, by: string, top: Top, title: string, extra: Child = null, heading = by): HTMLElement {
     const table = costTable(view, top, { heading, sortField: `sort-${by}`, withCauses: by === "line" });
-    return card(title, extra, top.rows.length ? table : empty("No sample."), showMore(view, `rows-${by}`, limitOf(view, by), top.left_out));
+    return card(
+        title,
+        extra,
+        top.rows.length ? table : empty("No sample."),
+        showMore(view, `rows-${by}`, limitOf(view, by), top.left_out),
+    );
 }
 
 function legend(view: View): HTMLElement {
@@ -32,14 +37,28 @@ function legend(view: View): HTMLElement {
     const entries = causes.map(([cause, part]) => {
         const { name = cause, label = cause } = summary.cause_words[cause] ?? {};
         const attributes = { class: "tag", title: `${label}: ${formatValue(part, summary)}. Click to keep only this.` };
-        return link(withFilter(view.state, "under", `cause:${cause}`), attributes, swatch(cause), `${name} ${formatShare(part, summary.total)}`);
+        return link(
+            withFilter(view.state, "under", `cause:${cause}`),
+            attributes,
+            swatch(cause),
+            `${name} ${formatShare(part, summary.total)}`,
+        );
     });
-    return h("span", { class: "legend" }, entries.length > 0 && h("span", { class: "tag" }, swatch("none"), "own work"), ...entries);
+    return h(
+        "span",
+        { class: "legend" },
+        entries.length > 0 && h("span", { class: "tag" }, swatch("none"), "own work"),
+        ...entries,
+    );
 }
 
 function activityCard(view: View, activity: Activity): HTMLElement {
     const title = view.summary.metric === "leaked-bytes" ? "Heap" : metricTitle(view.summary.metric);
-    const hint = h("span", { class: "dim hint" }, view.state.get("time") ? "Click to clear the span" : "Drag to keep a span of time");
+    const hint = h(
+        "span",
+        { class: "dim hint" },
+        view.state.get("time") ? "Click to clear the span" : "Drag to keep a span of time",
+    );
     // Formats without times put every sample at 0.
     if (activity.to <= 1 || !activity.slices.length) return card(title, legend(view));
     return card(h("span", {}, title, hint), legend(view), activityChart(view, activity));
@@ -50,15 +69,34 @@ export const overview: ScreenKind = {
     title: "Overview",
     create() {
         const slot = (kind: string) => h("div", { class: kind });
-        const [chart, lines, tips, functions, files, others] = [slot("wide chart"), slot("wide"), slot("wide tips"), slot(""), slot(""), slot("")];
+        const [chart, lines, tips, functions, files, others] = [
+            slot("wide chart"),
+            slot("wide"),
+            slot("wide tips"),
+            slot(""),
+            slot(""),
+            slot(""),
+        ];
         return {
-            element: h("div", { class: "cards overview" }, chart, lines, tips, functions, h("div", { class: "stack" }, files, others)),
+            element: h(
+                "div",
+                { class: "cards overview" },
+                chart,
+                lines,
+                tips,
+                functions,
+                h("div", { class: "stack" }, files, others),
+            ),
             // Each card is drawn as its answer comes, so the lines do not wait for the rest.
             async show(view) {
                 const { summary, state } = view;
                 const top = await askTop(view, "line");
                 const hasLines = top.rows.some((row) => row.file);
-                const title = !hasLines ? "Costliest functions" : summary.only_mine ? "My costliest lines" : "Costliest lines";
+                const title = !hasLines
+                    ? "Costliest functions"
+                    : summary.only_mine
+                      ? "My costliest lines"
+                      : "Costliest lines";
                 fill(lines, topCard(view, "line", top, title, null, hasLines ? "line" : "function"));
 
                 const activity = await view.ask<Activity>("activity");
@@ -69,7 +107,16 @@ export const overview: ScreenKind = {
                 fill(files, hasLines && topCard(view, "file", await askTop(view, "file"), "Files"));
                 const by = summary.groupings.find((name) => name === state.get("by")) ?? "module";
                 const rest = await askTop(view, by);
-                fill(others, topCard(view, by, rest, `By ${by}`, summary.groupings.length > 1 && fieldSwitch(view, "by", summary.groupings, by)));
+                fill(
+                    others,
+                    topCard(
+                        view,
+                        by,
+                        rest,
+                        `By ${by}`,
+                        summary.groupings.length > 1 && fieldSwitch(view, "by", summary.groupings, by),
+                    ),
+                );
             },
         };
     },

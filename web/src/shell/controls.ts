@@ -67,7 +67,8 @@ function filterBox(view: View): HTMLElement {
         placeholder: PATTERN_HINT,
         spellcheck: "false",
         onkeydown: (event: KeyboardEvent) => {
-            if (event.key === "Enter" && text.value.trim()) view.go(withFilter(view.state, kind.value, text.value.trim()));
+            if (event.key === "Enter" && text.value.trim())
+                view.go(withFilter(view.state, kind.value, text.value.trim()));
         },
     });
     return h("span", { class: "filter" }, kind, text);
@@ -77,7 +78,8 @@ function chips({ state }: View): HTMLElement[] {
     return FILTERS.flatMap((kind) =>
         state.list(kind).map((text) => {
             const href = state.with({ [kind]: state.list(kind).filter((other) => other !== text) }).href;
-            const shown = kind === "time" ? `${text.replace(/^:/, "0:").replace(/:$/, ":end").replace(":", " – ")} s` : text;
+            const shown =
+                kind === "time" ? `${text.replace(/^:/, "0:").replace(/:$/, ":end").replace(":", " – ")} s` : text;
             return h("a", { class: "chip", href, title: "Remove this filter" }, h("span", {}, kind), h("b", {}, shown));
         }),
     );
@@ -109,6 +111,12 @@ export function drawNotes(notes: HTMLElement, { summary }: View): void {
     const [first, ...more] = summary.caveats;
     const rest = more.map((text) => h("p", {}, text));
     const count = h("span", { class: "more" }, `${String(more.length)} more`);
-    const caveats = more.length ? h("details", { open: wasOpen }, h("summary", {}, first, count), ...rest) : h("p", {}, first);
-    fill(notes, ...summary.warnings.map((text) => h("p", { class: "warning", role: "status" }, text)), first && caveats);
+    const caveats = more.length
+        ? h("details", { open: wasOpen }, h("summary", {}, first, count), ...rest)
+        : h("p", {}, first);
+    fill(
+        notes,
+        ...summary.warnings.map((text) => h("p", { class: "warning", role: "status" }, text)),
+        first && caveats,
+    );
 }

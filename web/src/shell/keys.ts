@@ -16,21 +16,65 @@ function nextMetric({ state, summary: { metrics, metric } }: View) {
 }
 
 const KEYS: [string, string, (shell: Shell, view: View) => void][] = [
-    ["j", "Next row; Enter opens it", () => { step(1); }],
-    ["k", "Previous row", () => { step(-1); }],
-    ["a", "My code, or all code", (shell, { state }) => { shell.go(state.with({ all: state.get("all") === null })); }],
-    ["m", "Next metric", (shell, view) => { shell.go(nextMetric(view)); }],
+    [
+        "j",
+        "Next row; Enter opens it",
+        () => {
+            step(1);
+        },
+    ],
+    [
+        "k",
+        "Previous row",
+        () => {
+            step(-1);
+        },
+    ],
+    [
+        "a",
+        "My code, or all code",
+        (shell, { state }) => {
+            shell.go(state.with({ all: state.get("all") === null }));
+        },
+    ],
+    [
+        "m",
+        "Next metric",
+        (shell, view) => {
+            shell.go(nextMetric(view));
+        },
+    ],
     ["f", "Add a filter", () => document.querySelector<HTMLElement>(".filter input")?.focus()],
-    ["x", "Remove every filter", (shell, { state }) => { shell.go(state.with(Object.fromEntries(FILTERS.map((kind) => [kind, null])))); }],
-    ["t", "Light or dark", (shell) => { shell.theme.flip(); }],
+    [
+        "x",
+        "Remove every filter",
+        (shell, { state }) => {
+            shell.go(state.with(Object.fromEntries(FILTERS.map((kind) => [kind, null]))));
+        },
+    ],
+    [
+        "t",
+        "Light or dark",
+        (shell) => {
+            shell.theme.flip();
+        },
+    ],
     ["?", "This help", showHelp],
 ];
 
 export function showHelp(shell: Shell): void {
     const list = (keys: readonly (readonly [string, string, ...unknown[]])[]) =>
         h("dl", {}, ...keys.flatMap(([key, meaning]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, meaning)]));
-    const ofScreens = shell.kinds.flatMap(({ title, name, keys }) => (keys ? [h("h2", {}, title ?? name), list(keys)] : []));
-    const dialog = h("dialog", { "aria-label": "Keys" }, h("h2", {}, "Keys"), list([["1 – 9", "Screens"], ...KEYS]), ...ofScreens);
+    const ofScreens = shell.kinds.flatMap(({ title, name, keys }) =>
+        keys ? [h("h2", {}, title ?? name), list(keys)] : [],
+    );
+    const dialog = h(
+        "dialog",
+        { "aria-label": "Keys" },
+        h("h2", {}, "Keys"),
+        list([["1 – 9", "Screens"], ...KEYS]),
+        ...ofScreens,
+    );
     dialog.onclose = dialog.onclick = () => {
         dialog.remove();
     };
@@ -41,7 +85,8 @@ export function showHelp(shell: Shell): void {
 function press(shell: Shell, event: KeyboardEvent): boolean {
     if (shell.screen?.press?.(event)) return true;
     if (event.ctrlKey || event.metaKey || event.altKey || !shell.view) return false;
-    const tab = /^[1-9]$/.test(event.key) && document.querySelectorAll<HTMLElement>("header nav a")[Number(event.key) - 1];
+    const tab =
+        /^[1-9]$/.test(event.key) && document.querySelectorAll<HTMLElement>("header nav a")[Number(event.key) - 1];
     const [, , action] = KEYS.find(([key]) => key === event.key) ?? [];
     if (tab) tab.click();
     action?.(shell, shell.view);

@@ -30,7 +30,14 @@ export function welcome(shell: Shell, hint: string): HTMLElement {
     button.onclick = () => {
         input.click();
     };
-    return h("div", { class: "welcome" }, h("h1", {}, "Which of my lines is slow, and why?"), h("p", {}, hint), button, input);
+    return h(
+        "div",
+        { class: "welcome" },
+        h("h1", {}, "Which of my lines is slow, and why?"),
+        h("p", {}, hint),
+        button,
+        input,
+    );
 }
 
 export async function fetchProfile(url: string): Promise<Uint8Array> {

@@ -49,8 +49,17 @@ export class Shell {
         const brand = h("span", { class: "brand" }, "linecost");
         const header = h("header", {}, brand, this.tabs, this.subject, this.theme.button, help);
         document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.main);
-        if (!location.hash && document.body.dataset.state) this.go(new State(document.body.dataset.state), true);
+        const first = document.body.dataset.state;
+        if (first && !location.href.includes("#")) this.go(new State(first), true);
         addEventListener("popstate", () => void this.refresh());
+        // An editor's webview would take a link to a fragment for a place to scroll to.
+        document.body.addEventListener("click", (event) => {
+            const href = (event.target as Element).closest("a[href^='#']")?.getAttribute("href");
+            if (!href || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+            event.preventDefault();
+            event.stopPropagation();
+            this.go(new State(href));
+        });
         listenForKeys(this);
         listenForFiles(this);
     }
@@ -73,7 +82,8 @@ export class Shell {
     }
 
     go(state: State, replace = false): void {
-        if (state.href !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", state.href);
+        if (state.href !== (location.hash || "#"))
+            history[replace ? "replaceState" : "pushState"](null, "", state.href);
         void this.refresh();
     }
 
@@ -84,8 +94,7 @@ export class Shell {
             host: this.host,
             edition: this.edition,
             ask: async <Answer>(name: string, fields = {}) => {
-                const asked = new State(new URLSearchParams(state.query() as string[][])).with(fields);
-                const reply = await this.engine.ask<Answer>(name, asked.entries());
+                const reply = await this.engine.ask<Answer>(name, new State(state.query()).with(fields).entries());
                 return turn === this.turn ? reply : new Promise<never>(() => undefined);
             },
             go: (next, replace) => {

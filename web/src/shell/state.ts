@@ -11,8 +11,11 @@ const QUERY = ["metric", "all", ...FILTERS];
 export class State {
     private readonly fields: URLSearchParams;
 
-    constructor(fragment: string | URLSearchParams) {
-        this.fields = new URLSearchParams(typeof fragment === "string" ? fragment.replace(/^#/, "") : fragment);
+    /** From a fragment, or from fields. */
+    constructor(source: string | Fields) {
+        this.fields = new URLSearchParams(
+            typeof source === "string" ? source.replace(/^#/, "") : source.map((field) => [...field]),
+        );
     }
 
     get(name: string): string | null {
@@ -32,7 +35,7 @@ export class State {
     }
 
     with(changes: Changes): State {
-        const next = new State(this.fields);
+        const next = new State(this.entries());
         for (const [name, value] of Object.entries(changes)) {
             next.fields.delete(name);
             if (value === null || value === false) continue;
@@ -44,7 +47,7 @@ export class State {
 
     /** Another screen, with the same query and none of this screen's own fields. */
     on(screen: string, changes: Changes = {}): State {
-        return new State(new URLSearchParams(this.query() as string[][])).with({ screen, ...changes });
+        return new State(this.query()).with({ screen, ...changes });
     }
 
     get href(): string {
