@@ -42,7 +42,7 @@ class Box(ServeCase, PackageCase):
         before = client.state()["profile"]
         run = client.run('println("before"); error("no such grid")', kind="julia")
         self.assertEqual((run["phase"], run["message"]), ("failed", "no such grid"))
-        self.assertRegex(client.output(), r"(?s)^before\nno such grid.*box\[3\]")
+        self.assertRegex(client.output(), r"(?s)^before\nERROR: no such grid.*box\[3\]")
         self.assertEqual(client.state()["profile"], before)
 
         for endless in ("sleep(1000)", "while true rand(1000) end"):
@@ -64,6 +64,8 @@ class Box(ServeCase, PackageCase):
         run = client.run(SPIN + 'include("near.jl"); for i in 1:3 total += i end; spin(10^7); println(total)', kind="julia")
         self.assertEqual((run["phase"], client.output()), ("done", "6\n"))
         self.assertEqual(self.stored_source(str(self.download(client)), "box.jl")[1], "for i in 1:n s += sin(i) end")
+        self.assertEqual({Path(row["file"]).name for row in self.ask("top", self.download(client))["rows"] if row["file"]}
+                         - {"near.jl"}, {"box.jl"})
 
 
 if __name__ == "__main__":

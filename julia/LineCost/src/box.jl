@@ -1,19 +1,14 @@
 # Runs the code that was typed in the browser's box, in `Main` and as the prompt would.
 
-"Every input so far. Input `n` is called `box[n]`."
+"Every input so far."
 const BOX_INPUTS = String[]
+
+box_name(index::Int)::String = "box[$index]"
 
 function offer_box_inputs()::Nothing
     for (index, code) in enumerate(BOX_INPUTS)
-        agent_add_source("box[$index]", code, false)
+        agent_add_source(box_name(index), code, false)
     end
-end
-
-"Lets a loop assign a global."
-function soft_scope(@nospecialize(code))::Any
-    Meta.isexpr(code, :toplevel) && return Expr(:toplevel, map(soft_scope, code.args)...)
-    has_scopes = Meta.isexpr(code, (:for, :while, :try, :if, :block, :macrocall))
-    return has_scopes ? Expr(:block, Expr(:softscope, true), code) : code
 end
 
 "The task shares the caller's thread, so it is not running."
@@ -42,7 +37,7 @@ function evaluate(browser::Browser, code::String, path::String)::Any
         tell(browser, "started", path)
         browser.evaluating = current_task()
         browser.stopped && throw(InterruptException())
-        return include_string(soft_scope, Main, code, "box[$(length(BOX_INPUTS))]")
+        return include_string(soft_scope, Main, code, box_name(length(BOX_INPUTS)))
     finally
         browser.evaluating = nothing
         disable_sigint(() -> tell(browser, "evaluated"))
@@ -61,20 +56,9 @@ function record_box(browser::Browser, code::String, extras::Keywords)::Any
     end
 end
 
-function show_value(console::Base.TTY, @nospecialize(value))::Nothing
-    show(IOContext(console, :limit => true, :displaysize => (20, 120)), MIME"text/plain"(), value)
-    println(console)
-end
-
-"Prints the error, and gives its first line."
-function show_failure(console::Base.TTY, @nospecialize(failure), trace::Vector)::String
-    failure isa LoadError && startswith(failure.file, "box[") && (failure = failure.error)
-    failure isa InterruptException && return "It was interrupted."
-    frames = stacktrace(trace)
-    resize!(frames, something(findlast(frame -> startswith(String(frame.file), "box["), frames), 0))
-    showerror(console, failure, frames)
-    println(console)
-    return first(split(strip(sprint(showerror, failure)), '\n'))
+function show_value(@nospecialize(value))::Nothing
+    show(IOContext(stdout, :limit => true, :displaysize => (20, 120)), MIME"text/plain"(), value)
+    println()
 end
 
 function run_from_box(browser::Browser, request::String)::Nothing
@@ -88,10 +72,10 @@ function run_from_box(browser::Browser, request::String)::Nothing
         redirect_stdio(; stdout=console, stderr=console) do
             try
                 value = record_box(browser, String(code), extras)
-                value === nothing || endswith(rstrip(code), ';') || Base.invokelatest(show_value, console, value)
+                value === nothing || endswith(rstrip(code), ';') || Base.invokelatest(show_value, value)
                 message = ""
             catch failure
-                message = Base.invokelatest(show_failure, console, failure, catch_backtrace())
+                message = Base.invokelatest(show_failure, failure, catch_backtrace(), box_name(length(BOX_INPUTS)))
             end
             Libc.flush_cstdio()
         end

@@ -3,16 +3,12 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "record/agent_path.h"
 #include "ui/serve/cache.h"
 
 const lc_extra lc_extras[] = {{"wall", "--wall"}, {"allocs", "--allocs"}, {"lint", "--infer"}, {0}};
 
-/* As at the prompt: a loop may assign a global, and `include` starts from the working folder, not from the cache. */
-static const char julia_prompt[] =
-    "let path = pop!(ARGS); "
-    "soft(e) = Meta.isexpr(e, :toplevel) ? Expr(:toplevel, map(soft, e.args)...) : "
-    "Meta.isexpr(e, (:for, :while, :try, :if, :block, :macrocall)) ? Expr(:block, Expr(:softscope, true), e) : e; "
-    "include_string(soft, Main, read(path, String), path) end";
+#define SCRIPT "julia/LineCost/src/box_script.jl"
 
 typedef struct {
     LC_ARRAY(char *) words;
@@ -54,12 +50,14 @@ static void add_shell(command_line *line, const char *script) {
 }
 
 static bool add_julia(command_line *line, const char *code, const char *profile, lc_error *error) {
+    char *script = lc_find_own_file("../" SCRIPT, "../share/linecost/" SCRIPT, error);
+    if (!script) return false;
     char *path = lc_cache_beside(profile, LC_CACHE_CODE);
     add(line, "julia");
-    add(line, "-e");
-    add(line, julia_prompt);
+    add(line, script);
     add(line, path);
     bool saved = lc_cache_write(path, code, strlen(code), error);
+    free(script);
     free(path);
     return saved;
 }

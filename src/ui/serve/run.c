@@ -12,7 +12,7 @@
 #include "ui/serve/channel.h"
 
 /* Julia leaves a loop that never allocates only after several signals in quick succession. */
-enum { SIGNALS_TO_FORCE = 6, PAUSE_PER_COUNT = 20, LONGEST_NAME = 200 };
+enum { SIGNALS_TO_FORCE = 6, PAUSE_PER_COUNT = 20 };
 
 #define TIME_TO_ANSWER (300 * LC_MILLISECOND)
 #define TIME_BETWEEN_SIGNALS (50 * LC_MILLISECOND)
@@ -108,13 +108,12 @@ void lc_run_count_samples(lc_run *run) {
 }
 
 bool lc_run_show(lc_run *run, lc_shown *shown, lc_error *error) {
-    char *name = lc_format("%.*s", LONGEST_NAME, run->text);
-    lc_origin origin = {run->profile, name, .is_cached = !run->in_session};
+    lc_origin origin = {run->profile, run->text, .is_typed = true, .is_cached = !run->in_session};
     /* Code that ran in the middle of a recording is a part of that one. */
-    if (shown->path && strcmp(shown->path, run->profile) == 0) origin.name = shown->name;
+    if (shown->path && strcmp(shown->path, run->profile) == 0)
+        origin = (lc_origin){.path = shown->path, .name = shown->name};
     bool fine = lc_shown_open(shown, origin, error);
     if (fine) run->is_unseen = false;
-    free(name);
     return fine;
 }
 

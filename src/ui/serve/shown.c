@@ -47,6 +47,7 @@ static bool is_unfinished(const lc_shown *shown) {
 /* The origin's texts may be the shown one's own. */
 static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_error *error) {
     lc_buffer bytes = {0};
+    if (origin.is_typed || !profile->info.command) profile->info.command = lc_profile_intern(profile, origin.name);
     lc_lint_attach(shown->lint, profile);
     if (!lc_page_encode(profile, &bytes, error)) {
         LC_ARRAY_FREE(bytes);

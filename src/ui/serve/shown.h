@@ -11,6 +11,7 @@
 typedef struct {
     const char *path; /* "-" is standard input */
     const char *name; /* what the page calls it */
+    bool is_typed;    /* the name is what was typed, which says more than the command that ran it */
     bool is_cached;   /* its folder is one of the cache's, and takes the report too */
 } lc_origin;
 

@@ -11,12 +11,11 @@ const EXTRAS = [
     ["allocs", "Allocations", "Also record allocations"],
     ["lint", "Julia lint", "Afterwards, ask Julia's inference about the hot methods"],
 ] as const;
-const MOST_ROWS = 10;
 
 export class Box {
     readonly element: HTMLElement;
     private readonly kind = menu("What the box holds", KINDS, "command", () => { this.redraw(); });
-    private readonly text = h("textarea", { rows: 1, wrap: "off", spellcheck: "false", "aria-label": "What to profile" });
+    private readonly text = h("textarea", { rows: 1, spellcheck: "false", "aria-label": "What to profile" });
     private readonly extras = EXTRAS.map(([name]) => h("input", { type: "checkbox", name }));
     private readonly button = h("button", { disabled: true }, "Start profiler");
     /** What was run, then what was being typed when the user went back to that. */
@@ -27,7 +26,7 @@ export class Box {
     /** `act` is given each request that the box makes. */
     constructor(private readonly act: (request: Promise<void>) => void) {
         const labels = EXTRAS.map(([, label, title], index) => h("label", { title }, this.extras[index], label));
-        this.element = h("div", { class: "box" }, this.kind, this.text, ...labels, this.button);
+        this.element = h("div", { class: "box" }, this.kind, this.text, h("div", { class: "launch" }, ...labels, this.button));
         this.text.oninput = () => { this.redraw(); };
         this.text.onkeydown = (event) => {
             if (!event.isComposing && !event.shiftKey && this.press(event.key)) event.preventDefault();
@@ -75,7 +74,8 @@ export class Box {
     }
 
     private redraw(): void {
-        this.text.rows = Math.min(this.text.value.split("\n").length, MOST_ROWS);
+        this.text.style.height = "auto";
+        if (this.text.value) this.text.style.height = `${String(this.text.scrollHeight + 2)}px`;
         if (!this.state) return;
         const { run, session, folder = "the server's folder" } = this.state;
         const forJulia = session ? "Julia code, to run in your session" : `Julia code, to run in a new Julia in ${folder}`;

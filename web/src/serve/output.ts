@@ -3,6 +3,7 @@ import { h } from "../parts/dom";
 import { getBytes, type Run } from "./server";
 
 const LONGEST = 100_000;
+const ERROR_LINES = 100;
 const LEFT_OUT = "[earlier output is left out]\n";
 // eslint-disable-next-line no-control-regex -- a terminal's sequences, whole or cut off by the end
 const CONTROLS = /\x1b\[[0-?]*[ -/]*(?:[@-~]|$)|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\0-\x08\x0b\x0c\x0e-\x1f]/g;
@@ -38,6 +39,13 @@ export class Output {
         const { scrollTop, scrollHeight, clientHeight } = this.element;
         this.element.textContent = plain(this.text);
         if (scrollTop + clientHeight >= scrollHeight - 4) this.element.scrollTop = this.element.scrollHeight;
+    }
+
+    /** An error's first line says more than the end of its stack trace. */
+    scrollToError(): void {
+        const lines = this.element.innerText.split("\n");
+        const first = lines.findIndex((line, index) => index >= lines.length - ERROR_LINES && /\b(error|panicked)\b/i.test(line));
+        if (first >= 0) this.element.scrollTop = first * parseFloat(getComputedStyle(this.element).lineHeight);
     }
 
     reveal(open: boolean): void {

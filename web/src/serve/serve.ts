@@ -79,12 +79,13 @@ export class Bar {
         const [before, state] = [this.state, await getState()];
         const { run, profile } = state;
         if (run) await this.output.follow(run);
+        const isNews = run && (run.number !== before?.run?.number || run.phase !== before.run.phase);
         // The output gives way to a new profile, and otherwise is what there is to see.
-        if (run && (run.number !== before?.run?.number || run.phase !== before.run.phase))
-            this.isOutputOpen = isActive(run) || run.message !== undefined;
+        if (isNews) this.isOutputOpen = isActive(run) || run.message !== undefined;
         if (!before && !profile) this.shell.showWelcome("Type what to profile in the box above, or drop a profile here, in any format that linecost reads.");
         this.state = state;
         this.draw();
+        if (isNews && run.phase === "failed") this.output.scrollToError();
         if (profile && this.wants(profile)) await this.load(profile);
     }
 

@@ -1,0 +1,108 @@
+// The bar of `linecost serve`. tests/cli/serve_test.py has the server's own tests.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Page } from "playwright-core";
+import { BUILD, LINECOST, pageTest, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { assertAgreesWithTop, fieldOf, tableOf } from "./reading";
+
+const SPLIT = `'${join(BUILD, "tests/workloads/split")}'`;
+
+/** Opens the page of a server that has ended when this returns. */
+async function withServer(page: Page, words: string[], body: () => Promise<void>): Promise<void> {
+    const env = { ...process.env, XDG_CACHE_HOME: join(SCRATCH, "cache") };
+    const server = spawn(LINECOST, ["serve", ...words], { cwd: mkdtempSync(join(SCRATCH, "serve-")), env, stdio: ["ignore", "pipe", "ignore"] });
+    const ended = once(server, "exit");
+    try {
+        await page.goto(String(await Promise.race([once(server.stdout, "data"), ended])).trim());
+        await body();
+    } finally {
+        server.kill();
+        await ended;
+    }
+}
+
+async function start(page: Page, text: string): Promise<void> {
+    await page.getByLabel("What to profile").fill(text);
+    await page.getByRole("button", { name: "Start profiler" }).click();
+}
+
+/** Waits until the page shows the profile of that name, and gives the path of its report. */
+async function shown(page: Page, name: string): Promise<string> {
+    await page.locator("header").getByText(name, { exact: true }).waitFor();
+    await settled(page);
+    return page.locator(".saved code").innerText();
+}
+
+pageTest("the box records a command, shows a failure over the last profile, and stops a run", async (page) => {
+    await withServer(page, [], async () => {
+        await page.getByText("Type what to profile in the box above").waitFor();
+        await start(page, " ");
+        await page.getByText("Type something to profile first").waitFor();
+        await page.getByLabel("Waits").check();
+        await start(page, `${SPLIT} 60`);
+        const profile = join(dirname(await shown(page, `${SPLIT} 60`)), "profile.lcp");
+        await assertAgreesWithTop(page, profile, "line");
+        for (const tab of await page.locator("header nav a").all()) {
+            await tab.click();
+            await settled(page);
+            assert.ok(await page.getByRole("button", { name: "Start profiler" }).isVisible());
+        }
+        await visit(page, page.url().replace(/#.*|$/, "#metric=wall"));
+        await assertAgreesWithTop(page, profile, "line", "--metric", "wall");
+
+        const failing = `${SPLIT} 30; printf '10%%\\r99%%\\n\\033[31merror: <b>é</b>\\033[0m\\n'; exit 3`;
+        await page.getByLabel("Waits").uncheck();
+        await start(page, failing);
+        await page.getByText("It ended with status 3. The last profile is still shown.").waitFor();
+        assert.equal(await page.locator("pre.output").innerText(), "99%\nerror: <b>é</b>\n");
+        await assertAgreesWithTop(page, profile, "line", "--metric", "wall");
+        await page.getByRole("button", { name: "Show its profile" }).click();
+        await page.waitForURL((url) => !url.hash.includes("wall"));
+        await assertAgreesWithTop(page, join(dirname(await shown(page, failing)), "profile.lcp"), "line");
+
+        const endless = `echo began; ${SPLIT} 1000000`;
+        await page.getByLabel("What to profile").fill(endless);
+        await page.keyboard.press("Enter");
+        await page.locator("pre.output").getByText("began").waitFor();
+        await page.getByText(/Running: .*, [1-9][\d,]+ samples/).waitFor();
+        await page.keyboard.press("ArrowUp");
+        assert.equal(await page.getByLabel("What to profile").inputValue(), failing);
+        await page.getByRole("button", { name: "Stop" }).click();
+        await page.getByText("Stopped after").waitFor();
+        const report = await shown(page, endless);
+        await visit(page, pathToFileURL(report).href);
+        await assertAgreesWithTop(page, join(dirname(report), "profile.lcp"), "line");
+        assert.equal(await page.getByText("Start profiler").count(), 0);
+    });
+});
+
+pageTest("the served page follows its file, opens dropped ones, and says when the server has gone", async (page) => {
+    const [half, whole] = [sketch(true), sketch()];
+    const drop = (name: string, text: string) =>
+        page.evaluate(([fileName, contents]) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([contents], fileName));
+            dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        }, [name, text] as const);
+    const followed = write("followed.lcp", readFileSync(half));
+    await withServer(page, [followed, "--thread", "7"], async () => {
+        await assertAgreesWithTop(page, half, "line", "--thread", "7");
+        const before = await page.locator(".headline").innerText();
+        write("followed.lcp", readFileSync(whole));
+        await page.locator(".headline").filter({ hasNotText: before }).waitFor();
+        await assertAgreesWithTop(page, whole, "line", "--thread", "7");
+
+        await drop("<i>notes.txt", "\u0001no profile");
+        await page.getByText("<i>notes.txt is not a profile").waitFor();
+        await assertAgreesWithTop(page, whole, "line", "--thread", "7");
+        await drop("stacks.txt", "main;solve 30\nmain;print 10\n");
+        await shown(page, "stacks.txt");
+        assert.equal(fieldOf(page, "thread"), null);
+        assert.deepEqual((await tableOf(page, "function", "self")).slice(0, 2), [["solve", "30"], ["print", "10"]]);
+    });
+    await page.getByText("The server does not answer").waitFor();
+});
