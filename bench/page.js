@@ -12,11 +12,12 @@ const ROUNDS = 3;
 const PATIENCE = 240_000;
 const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: ["--enable-unsafe-swiftshader"] });
 
-/** Runs in the page. `painted` settles after the first frame in which it has its profile. */
+/** Runs in the page. `painted` settles after the first frame that shows costs: a table's row, or the whole screen. */
 function watchForPaint() {
     window.painted = new Promise((done) => {
         new MutationObserver(() => {
-            if (document.body?.ariaBusy === "false" || document.title.endsWith(" - speedscope"))
+            const hasRows = document.querySelector("main [data-step]");
+            if (hasRows || document.body?.ariaBusy === "false" || document.title.endsWith(" - speedscope"))
                 requestAnimationFrame(() => setTimeout(() => done(performance.now())));
         }).observe(document, { subtree: true, childList: true, attributes: true });
     });

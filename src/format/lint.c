@@ -42,7 +42,10 @@ bool lc_lint_read(lc_lint *lint, lc_text document, lc_error *error) {
     char *copy = lc_format("%.*s", (int)document.length, document.text);
     const char *text = copy + (lc_starts_with(copy, "\xef\xbb\xbf") ? 3 : 0);
     bool is_json = text[strspn(text, " \t\r\n")] == '{', fine = !is_json || lc_read_sarif(lint, text, error);
-    if (!is_json) lc_read_diagnostics(lint, text);
+    if (!is_json && strstr(text, "\"runs\"") && strstr(text, "\"physicalLocation\""))
+        fine = lc_fail(error, "it has other text before its SARIF. Remove that");
+    else if (!is_json)
+        lc_read_diagnostics(lint, text);
     free(copy);
     return fine;
 }

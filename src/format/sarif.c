@@ -27,7 +27,10 @@ static const char *text_at(yajl_val object, const char *key) {
 
 static long long number_at(yajl_val object, const char *key) {
     yajl_val value = member(object, key);
-    return YAJL_IS_INTEGER(value) ? YAJL_GET_INTEGER(value) : -1;
+    double number = YAJL_IS_NUMBER(value)   ? YAJL_GET_DOUBLE(value)
+                    : YAJL_IS_STRING(value) ? strtod(value->u.string, NULL)
+                                            : -1;
+    return number >= 0 && number <= UINT32_MAX ? (long long)number : -1;
 }
 
 static bool text_is(yajl_val object, const char *key, const char *expected) {
@@ -120,7 +123,7 @@ static bool stands(yajl_val result) {
 static void add_result(lc_lint *lint, yajl_val run, yajl_val result) {
     yajl_val place = member(item(member(result, "locations"), 0), "physicalLocation"), tool = member(run, "tool");
     long long line = number_at(member(place, "region"), "startLine");
-    if (line < 1 || line > UINT32_MAX || !stands(result)) return;
+    if (line < 1 || !stands(result)) return;
     const char *kind = text_at(result, "ruleId") ? text_at(result, "ruleId") : text_at(member(result, "rule"), "id");
     yajl_val rule = rule_of(tool, result, kind), said = member(result, "message");
     if (!kind) kind = text_at(rule, "id") ? text_at(rule, "id") : text_at(result, "level");

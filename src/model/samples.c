@@ -7,7 +7,7 @@
 #include "base/memory.h"
 
 static void grow(lc_samples *samples) {
-    size_t capacity = samples->capacity = LC_MAX(samples->capacity + samples->capacity / 2, (size_t)256);
+    size_t capacity = samples->capacity = LC_MAX(2 * samples->capacity, (size_t)256);
     samples->times = lc_resize(samples->times, capacity, sizeof *samples->times);
     samples->stacks = lc_resize(samples->stacks, capacity, sizeof *samples->stacks);
     samples->contexts = lc_resize(samples->contexts, capacity, sizeof *samples->contexts);

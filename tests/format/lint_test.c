@@ -92,7 +92,7 @@ static char *sarif_sample(void) {
     char *text = lc_format("%s", "\xef\xbb\xbf {'runs':[{'results':null},{'results':["
         "{'ruleId':'R1','message':{'text':'two\\nlines {0}'}," AT("'uri':'file:///home/me/app/my%20lib/step.c'", 7) "},"
         "{'ruleIndex':0,'message':{'id':'m','arguments':['x','y']}," AT("'uri':'util.c','uriBaseId':'A'", 1) "},"
-        "{'level':'note','message':{'text':'see [this](1) a[i](j)'}," AT("'index':0", 2) "},"
+        "{'level':'note','message':{'text':'see [this](1) a[i](j)'}," AT("'index':0", 2.0) "},"
         "{'ruleId':'R0','message':{}," AT("'uri':'src/main.c','uriBaseId':'%SRCROOT%'", 3) "},"
         "{'message':{'text':'no'},'suppressions':[{'kind':'inSource'}]," AT("'index':0", 4) "},"
         "{'message':{'text':'no'},'kind':'pass'," AT("'index':0", 5) "},"
@@ -120,6 +120,7 @@ TEST(what_is_no_lint_is_refused_with_its_cause) {
     expect_refusal(lc_text_of("{\"runs\":[,]}"), "not valid JSON");
     expect_refusal(lc_text_of("{\"nodes\":[]}"), "no list of runs");
     expect_refusal(lc_text_of("{\"version\":\"1.0.0\",\"runs\":[]}"), "SARIF 1.0.0");
+    expect_refusal(lc_text_of("1 warning\n{\"runs\":[{\"physicalLocation\":{}}]}"), "other text before");
     expect_refusal((lc_text){"a\0.\0c\0", 6}, "not text");
     char deep[1000] = "{\"a\":";
     memset(deep + strlen(deep), '[', 900);

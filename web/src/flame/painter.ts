@@ -97,7 +97,7 @@ export class Painter {
             const [left, right] = [this.x(shape.from), this.x(shape.to)];
             const [top, bottom] = [this.y(shape.row), this.y(shape.lastRow + 1) - gap];
             if (bottom < 0 || top > this.canvas.height || shape.to <= this.window.from || shape.from >= this.window.to) continue;
-            const isFaded = shape.row < scene.zoom.row || (scene.matched !== null && !shape.isMatch);
+            const isFaded = shape.row < scene.zoom.row || (Boolean(scene.matched) && !shape.isMatch);
             if (shape.isSliver) {
                 this.drawSliver(shape, left, Math.max(right - left, 1), isFaded);
                 continue;

@@ -12,9 +12,11 @@ export interface Paint {
 /** A library's frame takes the colour of a cause that has this much of it. Mine show theirs as stripes. */
 const SOLE_CAUSE = 0.9;
 const HEAT_STEPS = 8;
+
 /** Tints leave my code the most prominent. The three warm causes differ in lightness too, for colour-blind readers. */
-const USUAL_TINT = 0.42;
-const TINTS: Record<string, number> = { dispatch: 0.8, gc: 0.68, alloc: 0.45 };
+export function tintOf(colour: string): number {
+    return { "cause-dispatch": 0.8, "cause-gc": 0.68 }[colour] ?? (colour.startsWith("cause-") ? 0.44 : 1);
+}
 
 function mix(a: Rgb, b: Rgb, ofB: number): Rgb {
     return a.map((value, i) => Math.round(value + ((b[i] ?? 0) - value) * ofB)) as Rgb;
@@ -68,7 +70,7 @@ export class Palette {
             return this.paint(shape.heat > 0 ? "grew" : "shrank", isFaded, strength * weight);
         }
         if (isMine && !this.isDiff) return this.paint("flame-mine", isFaded, weight);
-        if (cause) return this.paint(`cause-${cause}`, isFaded, (TINTS[cause] ?? USUAL_TINT) * weight);
+        if (cause) return this.paint(`cause-${cause}`, isFaded, tintOf(`cause-${cause}`) * weight);
         return this.paint("flame-library", isFaded, weight);
     }
 

@@ -98,11 +98,10 @@ export class Stage {
         return shape && { shape, row };
     }
 
-    /** The lower left corner of a box, in the browser's window. */
-    cornerOf({ from, row }: Shape): { x: number; y: number } {
-        const { left, top } = this.canvas.getBoundingClientRect();
-        const across = Math.max((from - this.window.from) / (this.window.to - this.window.from), 0);
-        return { x: left + across * this.width, y: top + (row + 0.5) * ROW_HEIGHT - this.element.scrollTop };
+    /** Where a tooltip is out of the way of the arrow keys: the bottom corner that is further from the box. */
+    cornerOf({ from }: Shape): { x: number; y: number } {
+        const { left, right, bottom } = this.canvas.getBoundingClientRect();
+        return { x: from < along(this.window, 0.5) ? right : left, y: bottom };
     }
 
     drawSoon(): void {

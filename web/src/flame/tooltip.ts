@@ -3,6 +3,7 @@ import type { Summary } from "../engine/views";
 import { rankCauses } from "../parts/causes";
 import { fill, h, type Child } from "../parts/dom";
 import { formatCount, formatShare, formatValue } from "../parts/units";
+import { tintOf } from "./palette";
 import type { Detail, Scene } from "./scene";
 
 const OFFSET = 14;
@@ -13,7 +14,7 @@ function row(title: Child, value: string, remark = ""): HTMLElement {
 }
 
 export function swatch(colour: string): HTMLElement {
-    return h("i", { class: "flame-swatch", style: `background: var(--${colour})` });
+    return h("i", { class: "flame-swatch", style: `--colour: var(--${colour}); --tint: ${String(100 * tintOf(colour))}%` });
 }
 
 function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): Child[] {
@@ -45,14 +46,14 @@ export class Tooltip {
         const more = box.findings.length - MOST_FINDINGS;
         fill(
             this.element,
-            h("p", { class: "title" }, h("b", {}, title), box.signature),
-            h("p", { class: "place" }, [place, box.module].filter(Boolean).join(" · ")),
-            box.chain.length > 0 && h("p", { class: "chain" }, [...box.chain].reverse().map((name) => `› ${name}`).join(" ")),
+            h("p", { class: "tip-title" }, h("b", {}, title), box.signature),
+            h("p", { class: "tip-place" }, [place, box.module].filter(Boolean).join(" · ")),
+            box.chain.length > 0 && h("p", { class: "tip-chain" }, [...box.chain].reverse().map((name) => `› ${name}`).join(" ")),
             box.source && h("code", {}, box.source),
-            box.change ? h("p", { class: "change" }, box.change) : h("table", {}, ...figures(box, scene, summary)),
-            ...box.findings.slice(0, MOST_FINDINGS).map(({ message }) => h("p", { class: "finding" }, `⚠ ${message}`)),
-            more > 0 && h("p", { class: "finding" }, `and ${String(more)} more`),
-            box.file && h("p", { class: "hint" }, "Click zooms · Ctrl-click opens your editor · Shift-click shows the file"),
+            box.change ? h("p", { class: "tip-change" }, box.change) : h("table", {}, ...figures(box, scene, summary)),
+            ...box.findings.slice(0, MOST_FINDINGS).map(({ message }) => h("p", { class: "tip-finding" }, `⚠ ${message}`)),
+            more > 0 && h("p", { class: "tip-finding" }, `and ${String(more)} more`),
+            box.file && h("p", { class: "tip-hint" }, "Click zooms · Ctrl-click opens your editor · Shift-click shows the file"),
         );
         this.element.hidden = false;
     }
