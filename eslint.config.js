@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
-export default typescript.config({ ignores: ["build/", "build-*/"] }, js.configs.recommended, {
+export default typescript.config({ ignores: ["build/", "build-*/", "tests/workloads/"] }, js.configs.recommended, {
     files: ["**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

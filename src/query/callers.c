@@ -13,7 +13,7 @@ typedef struct {
 static void charge(lc_neighbours *list, lc_map *rows, lc_frame_numbers *numbers, lc_frame_id frame,
                    const lc_node *node) {
     uint32_t *row = lc_map_at(rows, frame ? lc_frame_number(numbers, frame) : 0);
-    if (!*row) {
+    if (!*row || !list->count) {
         LC_PUSH(*list, (lc_neighbour){.frame = frame});
         *row = (uint32_t)list->count;
     }

@@ -15,6 +15,8 @@ lc_store_writer *lc_store_writer_new(int fd, const char *name, lc_error *error);
    once a call has had `info.complete` set. After a failure the file still opens up to the last whole chunk, and every
    later call fails. */
 bool lc_store_append(lc_store_writer *writer, const lc_profile *profile, const lc_samples *batch, lc_error *error);
+/* From now on it hardly compresses, for a file that is then compressed whole. */
+void lc_store_writer_spare_compression(lc_store_writer *writer);
 void lc_store_writer_free(lc_store_writer *writer);
 
 /* Whether a file that starts with these bytes claims to be a .lcp file. */

@@ -10,7 +10,7 @@
 enum { COMPRESSION_LEVEL = 3 };
 
 struct lc_store_writer {
-    int fd;
+    int fd, level;
     char *name;
     lc_chunk_encoder *encoder;
     ZSTD_CCtx *compressor;
@@ -26,7 +26,7 @@ static bool write_chunk(void *context, const void *bytes, size_t length, lc_erro
     LC_RESERVE(writer->chunk, sizeof(lc_chunk_header) + room);
     char *chunk = writer->chunk.items;
     size_t stored =
-        ZSTD_compressCCtx(writer->compressor, chunk + sizeof(lc_chunk_header), room, bytes, length, COMPRESSION_LEVEL);
+        ZSTD_compressCCtx(writer->compressor, chunk + sizeof(lc_chunk_header), room, bytes, length, writer->level);
     if (ZSTD_isError(stored)) return lc_fail(error, "cannot compress %s: %s", writer->name, ZSTD_getErrorName(stored));
     lc_chunk_header header = {.type = htole32(LC_CHUNK_TYPE_ROWS), .length = htole32((uint32_t)stored)};
     memcpy(chunk, &header, sizeof header);
@@ -46,6 +46,7 @@ lc_store_writer *lc_store_writer_new(int fd, const char *name, lc_error *error) 
     }
     lc_store_writer *writer = lc_alloc(1, sizeof *writer);
     writer->fd = fd;
+    writer->level = COMPRESSION_LEVEL;
     writer->name = lc_format("%s", name);
     writer->encoder = lc_chunk_encoder_new(write_chunk, writer);
     writer->compressor = compressor;
@@ -56,6 +57,10 @@ bool lc_store_append(lc_store_writer *writer, const lc_profile *profile, const l
     if (!writer->failed) writer->failed = !lc_chunk_encode(writer->encoder, profile, batch, &writer->failure);
     if (writer->failed) *error = writer->failure;
     return !writer->failed;
+}
+
+void lc_store_writer_spare_compression(lc_store_writer *writer) {
+    writer->level = ZSTD_minCLevel();
 }
 
 void lc_store_writer_free(lc_store_writer *writer) {

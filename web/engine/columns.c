@@ -1,9 +1,9 @@
 #include "columns.h"
 
-lc_columns lc_reply_columns(lc_reply *reply, const lc_request *request, lc_grouping by) {
+lc_columns lc_reply_other_columns(lc_reply *reply, const lc_request *request, lc_grouping by) {
     static const char *const metrics[] = {"cpu", "gpu", "alloc-bytes", "alloc-count"};
     lc_columns columns = {0};
-    LC_PUSH(columns, lc_side_metric_of(request->selection, by));
+    LC_EXTEND(columns, 1);
     lc_reply_open(reply, "columns", '[');
     for (size_t i = 0; i < LC_COUNT_OF(metrics); i++) {
         const lc_selection *other = lc_request_selection(request, metrics[i]);
@@ -21,6 +21,12 @@ lc_columns lc_reply_columns(lc_reply *reply, const lc_request *request, lc_group
     return columns;
 }
 
+lc_columns lc_reply_columns(lc_reply *reply, const lc_request *request, lc_grouping by) {
+    lc_columns columns = lc_reply_other_columns(reply, request, by);
+    columns.items[0] = lc_side_metric_of(request->selection, by);
+    return columns;
+}
+
 void lc_columns_free(lc_columns *columns) {
     for (size_t i = 0; i < columns->count; i++) lc_side_metric_free(&columns->items[i]);
     LC_ARRAY_FREE(*columns);
@@ -32,8 +38,7 @@ static const lc_group *group_in(const lc_side_metric *column, uint64_t key) {
     return row ? &column->groups.items[row - 1] : &nothing;
 }
 
-void lc_reply_costs(lc_reply *reply, const lc_columns *columns, uint64_t key) {
-    const lc_group *group = group_in(columns->items, key);
+void lc_reply_costs(lc_reply *reply, const lc_columns *columns, const lc_group *group, uint64_t key) {
     lc_reply_number(reply, "self", group->self.value);
     lc_reply_number(reply, "total", group->total);
     lc_reply_number(reply, "samples", (double)group->self.samples);
@@ -49,6 +54,7 @@ void lc_reply_frame_row(lc_reply *reply, const char *name, const lc_columns *col
     lc_label label = lc_label_frame(labeller, frame, by);
     lc_reply_open(reply, name, '{');
     lc_reply_label(reply, &label, by);
-    lc_reply_costs(reply, columns, lc_frame_key(labeller->selection->profile, frame, by));
+    uint64_t key = lc_frame_key(labeller->selection->profile, frame, by);
+    lc_reply_costs(reply, columns, group_in(columns->items, key), key);
     lc_reply_close(reply, '}');
 }

@@ -6,13 +6,14 @@
 bool lc_answer_top(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
     const lc_query *query = &request->query;
     lc_top_view view = lc_view_sorted_top(request->selection, query->by, query->order, query->limit);
-    lc_columns columns = lc_reply_columns(reply, request, query->by);
+    lc_columns columns = lc_reply_other_columns(reply, request, query->by);
     lc_reply_number(reply, "left_out", (double)view.left_out);
     lc_reply_open(reply, "rows", '[');
     for (const lc_top_row *row = view.rows.items; row < view.rows.items + view.rows.count; row++) {
         lc_reply_open(reply, NULL, '{');
         lc_reply_label(reply, &row->label, query->by);
-        lc_reply_costs(reply, &columns, row->key);
+        lc_reply_costs(reply, &columns, &(lc_group){.self = row->self, .causes = row->causes, .total = row->total},
+                       row->key);
         lc_reply_text(reply, "mostly_in", row->mostly_in);
         lc_reply_close(reply, '}');
     }

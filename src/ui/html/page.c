@@ -1,12 +1,15 @@
 #include "ui/html/page.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "os/file.h"
 #include "store/store.h"
+
+enum { GZIP_LEVEL = 4 };
 
 extern const char lc_page_text[]; /* web/embed.c */
 
@@ -15,15 +18,28 @@ bool lc_page_is_built(lc_error *error) {
                                            "lld, wasi-libc and libclang-rt-dev-wasm32, and run make again");
 }
 
+static bool add_gzip(lc_buffer *bytes, const lc_buffer *plain, lc_error *error) {
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
+    if (!compressor) return lc_fail(error, "out of memory");
+    size_t room = libdeflate_gzip_compress_bound(compressor, plain->count);
+    LC_RESERVE(*bytes, bytes->count + room);
+    bytes->count += libdeflate_gzip_compress(compressor, plain->items, plain->count, bytes->items + bytes->count, room);
+    libdeflate_free_compressor(compressor);
+    return true;
+}
+
 bool lc_page_encode(const lc_profile *profile, lc_buffer *bytes, lc_error *error) {
     static const char name[] = "the page's profile";
     int fd = memfd_create("page", MFD_CLOEXEC);
     if (fd < 0) return lc_fail(error, "cannot make room for %s: %s", name, strerror(errno));
     lc_store_writer *writer = lc_store_writer_new(fd, name, error);
+    if (writer) lc_store_writer_spare_compression(writer);
     bool fine = writer && lc_store_append(writer, profile, &profile->samples, error);
-    if (writer) lc_store_writer_free(writer);
+    lc_store_writer_free(writer);
     (void)lseek(fd, 0, SEEK_SET);
-    fine = fine && lc_read_all(fd, name, INT32_MAX, bytes, error);
+    lc_buffer plain = {0};
+    fine = fine && lc_read_all(fd, name, INT32_MAX, &plain, error) && add_gzip(bytes, &plain, error);
+    LC_ARRAY_FREE(plain);
     close(fd);
     return fine;
 }

@@ -25,7 +25,8 @@ typedef struct {
 /* Fails, saying what to install, if this executable was built without the page. */
 bool lc_page_is_built(lc_error *error);
 
-/* Adds the profile to `bytes` as a .lcp file, which is all that the page reads. */
+/* Adds the profile to `bytes` as a .lcp file in gzip, which browsers undo many times faster than a script undoes zstd.
+ */
 bool lc_page_encode(const lc_profile *profile, lc_buffer *bytes, lc_error *error);
 
 /* The caller checks the stream for errors. */

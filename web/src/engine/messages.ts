@@ -3,7 +3,7 @@
 /** The names and values of a request. A name may come more than once. */
 export type Fields = readonly (readonly [string, string])[];
 
-/** A .lcp file, as bytes or in base 64. */
+/** A .lcp file, perhaps in gzip, as bytes or in base 64. */
 export type ProfileData = Uint8Array | string;
 
 export type Question = { id: number } & ({ profiles: readonly ProfileData[] } | { fields: Fields });

@@ -25,9 +25,16 @@ function fromBase64(text: string): Uint8Array {
     return bytes;
 }
 
-async function compile(): Promise<WebAssembly.Module> {
-    const stream = new Blob([fromBase64(ENGINE_GZIP)]).stream().pipeThrough(new DecompressionStream("gzip"));
-    return WebAssembly.compile(await new Response(stream).arrayBuffer());
+async function unpack(data: ProfileData): Promise<Uint8Array> {
+    const bytes = typeof data === "string" ? fromBase64(data) : data;
+    if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+    const packed = new ReadableStream<Uint8Array>({
+        start(controller) {
+            controller.enqueue(bytes);
+            controller.close();
+        },
+    });
+    return new Uint8Array(await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
 }
 
 class Instance {
@@ -79,37 +86,41 @@ function failure(error: string): Reply {
     return { json: JSON.stringify({ error }), bytes: new ArrayBuffer(0) };
 }
 
+const compiled = unpack(ENGINE_GZIP).then((bytes) => WebAssembly.compile(bytes));
+
 /** A new instance gives all the memory of the last one back, and leaves it in use if the files cannot be read. */
-function load(module: WebAssembly.Module, profiles: readonly ProfileData[]): Reply {
-    const next = new Instance(module);
+async function load(profiles: readonly ProfileData[]): Promise<Reply> {
+    const files = await Promise.all(profiles.map(unpack)).catch(() => undefined);
+    if (!files) return failure("the profile is cut or damaged; get it again");
+    const next = new Instance(await compiled);
     let reply = failure("there is no profile to load");
-    for (const profile of profiles) {
-        reply = next.call("lc_engine_load", typeof profile === "string" ? fromBase64(profile) : profile);
+    for (const file of files) {
+        reply = next.call("lc_engine_load", file);
         if (reply.json !== "{}") return reply;
     }
     current = next;
     return reply;
 }
 
-function replyTo(module: WebAssembly.Module, question: Question): Reply {
+async function replyTo(question: Question): Promise<Reply> {
     try {
-        if ("profiles" in question) return load(module, question.profiles);
+        if ("profiles" in question) return await load(question.profiles);
         const input = question.fields.flat().map((text) => `${text.replaceAll("\0", "")}\0`);
         return (
             current?.call("lc_engine_ask", new TextEncoder().encode(input.join(""))) ?? failure("no profile is open")
         );
     } catch (error) {
-        return failure(`the profile may be too large for a browser; try linecost tui (${String(error)})`);
+        const isTrap = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+        const cause = isTrap ? "the profile may be too large for a browser" : "this browser cannot run WebAssembly";
+        return failure(`${cause}; try linecost tui (${String(error)})`);
     }
 }
 
-const compiled = compile();
+let queue = Promise.resolve();
 
-onmessage = async ({ data }: MessageEvent<Question>) => {
-    const reply = await compiled.then(
-        (module) => replyTo(module, data),
-        (error: unknown) => failure(`this browser cannot run the page's WebAssembly (${String(error)})`),
-    );
-    const answer: Answer = { id: data.id, ...reply };
-    postMessage(answer, { transfer: [answer.bytes] });
+onmessage = ({ data }: MessageEvent<Question>) => {
+    queue = queue.then(async () => {
+        const answer: Answer = { id: data.id, ...(await replyTo(data)) };
+        postMessage(answer, { transfer: [answer.bytes] });
+    });
 };
