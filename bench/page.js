@@ -26,6 +26,7 @@ function watchForPaint() {
 async function open(url) {
     const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
     await page.addInitScript(watchForPaint);
+    await page.waitForTimeout(2000); // a new window is busy with its own interface at first
     await page.goto(url, { timeout: PATIENCE });
     return [page, await page.evaluate(() => window.painted)];
 }
@@ -48,10 +49,14 @@ async function clickAround() {
     for (let i = 0; i < 40; i++) {
         await new Promise((done) => setTimeout(done, 250));
         const drawn = new Promise((done) => {
-            new MutationObserver(() => document.body.ariaBusy === "false" && done()).observe(document.body, { attributes: true });
+            new MutationObserver(() => document.body.ariaBusy === "false" && done()).observe(document.body, {
+                attributes: true,
+            });
         });
         const start = performance.now();
-        canvas.dispatchEvent(new MouseEvent("click", { clientX: left + (width * (i + 1)) / 50, clientY: top + (i % 2 ? 10 : 32) }));
+        canvas.dispatchEvent(
+            new MouseEvent("click", { clientX: left + (width * (i + 1)) / 50, clientY: top + (i % 2 ? 10 : 32) }),
+        );
         await drawn;
         canvas.getContext("2d").getImageData(0, 0, 1, 1);
         times.push(performance.now() - start);

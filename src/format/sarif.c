@@ -104,11 +104,11 @@ static void add_filled_in(lc_buffer *message, const char *text, yajl_val argumen
 
 static const char *text_of(yajl_val tool, yajl_val rule, yajl_val message) {
     const char *id = text_at(message, "id");
-    const yajl_val holders[] = {message, member(member(rule, "messageStrings"), id),
-                                member(member(member(tool, "driver"), "globalMessageStrings"), id),
-                                member(rule, "shortDescription")};
-    for (size_t i = 0; i < LC_COUNT_OF(holders); i++)
-        if (text_at(holders[i], "text")) return text_at(holders[i], "text");
+    const char *texts[] = {text_at(message, "text"), text_at(member(member(rule, "messageStrings"), id), "text"),
+                           text_at(member(member(member(tool, "driver"), "globalMessageStrings"), id), "text"),
+                           text_at(member(rule, "shortDescription"), "text")};
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++)
+        if (texts[i]) return texts[i];
     return NULL;
 }
 

@@ -39,10 +39,14 @@ async function tipAt(page: Page, across: number, row: number): Promise<string> {
 
 /** Red, green, blue and alpha, just under the top of a row, where there is no text. */
 function colourAt(page: Page, across: number, row: number): Promise<number[]> {
-    return page.locator(".flame canvas").evaluate(
-        (canvas: HTMLCanvasElement, [x = 0, y = 0]) => [...(canvas.getContext("2d")?.getImageData(x * canvas.width, y, 1, 1).data ?? [])],
-        [across, row * ROW + 2],
-    );
+    return page
+        .locator(".flame canvas")
+        .evaluate(
+            (canvas: HTMLCanvasElement, [x = 0, y = 0]) => [
+                ...(canvas.getContext("2d")?.getImageData(x * canvas.width, y, 1, 1).data ?? []),
+            ],
+            [across, row * ROW + 2],
+        );
 }
 
 pageTest("a flame graph zooms, resets, and has the numbers of top", async (page) => {
@@ -50,7 +54,10 @@ pageTest("a flame graph zooms, resets, and has the numbers of top", async (page)
     await openFlame(page, report(sketch()));
     const { rows } = ask<{ rows: { name: string; total: number }[] }>("top", "sketch.lcp");
     const ms = (name: string) => String((rows.find((row) => row.name === name)?.total ?? 0) / 1e6);
-    assert.match(await tipAt(page, 0.3, 2), new RegExp(`^step solve.c:2 .*sort\\(cells\\); Total ${ms("solve.c:2")} ms 60% of all .*Samples 600`));
+    assert.match(
+        await tipAt(page, 0.3, 2),
+        new RegExp(`^step solve.c:2 .*sort\\(cells\\); Total ${ms("solve.c:2")} ms 60% of all .*Samples 600`),
+    );
     assert.match(await tipAt(page, 0.7, 2), new RegExp(`Total ${ms("solve.c:3")} ms .*is a global`));
     assert.match(await tipAt(page, 0.3, 3), /^qsort .*› msort/);
 
@@ -113,6 +120,7 @@ pageTest("a flame graph follows its menus, its search and its keys", async (page
     await settled(page);
     assert.match(await tipAt(page, 0.95, 2), /^step solve.c:3 .*33% of all/);
     await page.getByLabel("Thread", { exact: true }).selectOption("");
+    await settled(page);
     await page.getByLabel("Metric", { exact: true }).selectOption("alloc-bytes");
     await settled(page);
     assert.match(await tipAt(page, 0.1, 1), /^worker .*10.0 kB 100% of all/);
@@ -130,8 +138,12 @@ pageTest("a flame graph's colours are its legend's, in both themes, and red or b
     await settled(page);
     assert.match(await tipAt(page, 0.1, 1), /^worker /);
 
-    await openFlame(page, report(write("old.folded", "main;a 1000\nmain;b 3000\n"), write("new.folded", "main;a 5000\nmain;b 1000\n")));
-    const warmth = async (across: number) => (await colourAt(page, across, 2)).reduce((sum, value, i) => sum + value * ([1, 0, -1][i] ?? 0), 0);
+    await openFlame(
+        page,
+        report(write("old.folded", "main;a 1000\nmain;b 3000\n"), write("new.folded", "main;a 5000\nmain;b 1000\n")),
+    );
+    const warmth = async (across: number) =>
+        (await colourAt(page, across, 2)).reduce((sum, value, i) => sum + value * ([1, 0, -1][i] ?? 0), 0);
     assert.ok((await warmth(0.3)) > 40 && (await warmth(0.8)) < -40);
     assert.match(await tipAt(page, 0.3, 2), /^a 1,000 to 5,000/);
 });
@@ -143,14 +155,19 @@ pageTest("a flame graph scrolls to the end of a very deep stack, and names stay 
     await openFlame(page, report(write("deep.folded", `${chain};${name} 7000\n${crowd}`)));
     assert.ok((await page.locator(".flame canvas").evaluate((canvas: HTMLCanvasElement) => canvas.height)) < 800);
     await click(page, 0.9, 1);
-    await page.locator(".flame-zoomed").getByText(/^small\d+$/).waitFor();
+    await page
+        .locator(".flame-zoomed")
+        .getByText(/^small\d+$/)
+        .waitFor();
     await press(page, "0");
     const row = await page.locator(".flame-stage").evaluate((stage, height) => {
         stage.scrollTop = stage.scrollHeight;
         return 5001 - stage.scrollTop / height;
     }, ROW);
     await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-    await page.waitForFunction(() => document.querySelector("canvas")?.getContext("2d")?.getImageData(9, 0, 1, 9).data.some(Boolean));
+    await page.waitForFunction(() =>
+        document.querySelector("canvas")?.getContext("2d")?.getImageData(9, 0, 1, 9).data.some(Boolean),
+    );
     assert.ok((await tipAt(page, 0.3, row)).startsWith(`${name} Total 7,000`));
     await click(page, 0.3, row);
     await page.reload();

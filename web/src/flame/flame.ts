@@ -22,7 +22,14 @@ class Flame implements Screen, Gestures {
     private readonly toolbar = new Toolbar();
     private readonly tooltip = new Tooltip();
     private readonly stage = new Stage(() => void this.follow());
-    readonly element = h("div", { class: "flame" }, this.toolbar.element, this.stage.element, this.toolbar.legend, this.tooltip.element);
+    readonly element = h(
+        "div",
+        { class: "flame" },
+        this.toolbar.element,
+        this.stage.element,
+        this.toolbar.legend,
+        this.tooltip.element,
+    );
 
     private view: View | undefined;
     /** What the scene was laid out for: the same text means the same positions. */
@@ -51,10 +58,13 @@ class Flame implements Screen, Gestures {
             this.chooseNextMatch();
         };
         stage.element.onscroll = () => {
+            stage.measure();
             stage.drawSoon();
             if (stage.hovered) this.forgetHover();
             const margin = stage.rowsInView / 4;
-            const isNearEdge = Math.max(stage.firstRow - margin, 0) < this.rows.from || stage.firstRow + stage.rowsInView + margin > this.rows.to;
+            const isNearEdge =
+                Math.max(stage.firstRow - margin, 0) < this.rows.from ||
+                stage.firstRow + stage.rowsInView + margin > this.rows.to;
             if (isNearEdge) void this.follow();
         };
     }
@@ -69,7 +79,7 @@ class Flame implements Screen, Gestures {
         this.view = view;
         this.span = readSpan(state.get("span"));
         const following: { isStale: boolean } = (this.following = { isStale: false });
-        stage.fit();
+        if (!stage.width || graph !== this.graph) stage.measure();
         const row = rowOf(zoom);
         const isInView = row >= stage.firstRow && row < stage.firstRow + stage.rowsInView;
         const hasZoomed = zoom !== this.zoom;
@@ -77,7 +87,7 @@ class Flame implements Screen, Gestures {
         const scene = await this.layOut(view, top, graph === this.graph && hasZoomed);
         const overflows = scene.row_count > top + stage.rowsInView && scene.zoom.row > top + stage.rowsInView / 2;
         if (hasZoomed && (overflows || scene.zoom.row !== row)) top = scene.zoom.row - CONTEXT;
-        if (top !== stage.firstRow) stage.scrollToRow(top);
+        if (hasZoomed && Math.max(top, 0) !== stage.firstRow) stage.scrollToRow(top);
         if (graph !== this.graph) stage.chosen = undefined;
         [this.graph, this.zoom] = [graph, zoom];
         this.toolbar.show(view, scene);
@@ -217,13 +227,16 @@ class Flame implements Screen, Gestures {
         const { stage, view } = this;
         const { scene, chosen } = stage;
         if (!scene || !view || event.ctrlKey || event.metaKey || event.altKey) return false;
-        if (event.key === "Enter" && event.target instanceof Element && event.target.matches("a, button, summary")) return false;
+        if (event.key === "Enter" && event.target instanceof Element && event.target.matches("a, button, summary"))
+            return false;
         const step = () => {
             stage.canvas.focus();
             const first = boxesIn(scene, Math.max(scene.zoom.row, stage.firstRow))[0];
             this.choose(chosen ? neighbour(scene, chosen, event.key) : first);
         };
-        const toggle = (order: string) => () => { view.go(inOrder(view.state, scene.order === order ? "cost" : order)); };
+        const toggle = (order: string) => () => {
+            view.go(inOrder(view.state, scene.order === order ? "cost" : order));
+        };
         const zoomOut = () => {
             const [caller] = boxesIn(scene, scene.zoom.row - 1);
             if (view.state.get("span") !== null) this.go({ span: null });
@@ -233,17 +246,41 @@ class Flame implements Screen, Gestures {
         const actions: Record<string, () => unknown> = {
             ArrowUp: step,
             ArrowDown: step,
-            ArrowLeft: event.shiftKey ? () => { this.move(-0.25); } : step,
-            ArrowRight: event.shiftKey ? () => { this.move(0.25); } : step,
+            ArrowLeft: event.shiftKey
+                ? () => {
+                      this.move(-0.25);
+                  }
+                : step,
+            ArrowRight: event.shiftKey
+                ? () => {
+                      this.move(0.25);
+                  }
+                : step,
             Enter: () => chosen && this.zoomTo(spotOf(chosen)),
             Backspace: zoomOut,
-            Escape: () => { stage.chosen = undefined; this.forgetHover(); },
-            "0": () => { this.reset(); },
-            "+": () => { this.magnify(2, 0.5); },
-            "=": () => { this.magnify(2, 0.5); },
-            "-": () => { this.magnify(0.5, 0.5); },
-            "/": () => { this.toolbar.search.focus(); this.toolbar.search.select(); },
-            n: () => { this.chooseNextMatch(); },
+            Escape: () => {
+                stage.chosen = undefined;
+                this.forgetHover();
+            },
+            "0": () => {
+                this.reset();
+            },
+            "+": () => {
+                this.magnify(2, 0.5);
+            },
+            "=": () => {
+                this.magnify(2, 0.5);
+            },
+            "-": () => {
+                this.magnify(0.5, 0.5);
+            },
+            "/": () => {
+                this.toolbar.search.focus();
+                this.toolbar.search.select();
+            },
+            n: () => {
+                this.chooseNextMatch();
+            },
             e: () => chosen && this.open(spotOf(chosen), true),
             s: () => chosen && this.open(spotOf(chosen), false),
             o: toggle("time"),

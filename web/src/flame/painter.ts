@@ -96,7 +96,8 @@ export class Painter {
         for (const shape of scene.shapes) {
             const [left, right] = [this.x(shape.from), this.x(shape.to)];
             const [top, bottom] = [this.y(shape.row), this.y(shape.lastRow + 1) - gap];
-            if (bottom < 0 || top > this.canvas.height || shape.to <= this.window.from || shape.from >= this.window.to) continue;
+            if (bottom < 0 || top > this.canvas.height || shape.to <= this.window.from || shape.from >= this.window.to)
+                continue;
             const isFaded = shape.row < scene.zoom.row || (Boolean(scene.matched) && !shape.isMatch);
             if (shape.isSliver) {
                 this.drawSliver(shape, left, Math.max(right - left, 1), isFaded);
@@ -123,7 +124,8 @@ export class Painter {
             if (bottom > top) this.use(fill).fillRect(left, top, width, bottom - top);
         };
         fillRows(shape.row, shape.lastRow, this.palette.ofSliver(shape, false, isFaded));
-        if (shape.lastMineRow >= shape.row) fillRows(shape.row, shape.lastMineRow, this.palette.ofSliver(shape, true, isFaded));
+        if (shape.lastMineRow >= shape.row)
+            fillRows(shape.row, shape.lastMineRow, this.palette.ofSliver(shape, true, isFaded));
         if (shape.matchRow) fillRows(shape.matchRow, shape.matchRow, this.palette.paint("flame-match"));
     }
 

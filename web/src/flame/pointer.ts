@@ -46,9 +46,14 @@ export function listenToPointer(stage: Stage, gestures: Gestures): void {
     // A pinch arrives as the wheel with Ctrl.
     const turn = (event: WheelEvent) => {
         const unit = event.deltaMode ? PIXELS_IN_A_LINE : 1;
-        const across = event.shiftKey ? event.deltaX || event.deltaY : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
+        const across = event.shiftKey
+            ? event.deltaX || event.deltaY
+            : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
         if (event.ctrlKey || event.metaKey)
-            gestures.magnify(Math.exp(-Math.max(Math.min(event.deltaY * unit, 40), -40) / 100), stage.fractionAt(event));
+            gestures.magnify(
+                Math.exp(-Math.max(Math.min(event.deltaY * unit, 40), -40) / 100),
+                stage.fractionAt(event),
+            );
         else if (across) gestures.move((across * unit) / stage.width);
         else return;
         event.preventDefault();

@@ -123,5 +123,7 @@ export function neighbour(scene: Scene, box: Shape, key: string): Shape | undefi
             .filter(overlaps)
             .sort((a, b) => b.to - b.from - (a.to - a.from))[0];
     const row = boxesIn(scene, box.row);
-    return key === "ArrowRight" ? row.find((other) => other.from >= box.to) : row.filter((other) => other.to <= box.from).pop();
+    return key === "ArrowRight"
+        ? row.find((other) => other.from >= box.to)
+        : row.filter((other) => other.to <= box.from).pop();
 }

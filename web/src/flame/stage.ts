@@ -14,7 +14,11 @@ export interface Spot {
 }
 
 export class Stage {
-    readonly canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": "Flame graph. Arrow keys move, and Enter zooms." });
+    readonly canvas = h("canvas", {
+        tabindex: 0,
+        role: "application",
+        "aria-label": "Flame graph. Arrow keys move, and Enter zooms.",
+    });
     private readonly extent = h("div", {}, this.canvas);
     readonly element = h("div", { class: "flame-stage", tabindex: -1 }, this.extent);
 
@@ -22,7 +26,10 @@ export class Stage {
     window: Range = { from: 0, to: 1 };
     hovered: Spot | undefined;
     chosen: Shape | undefined;
+    width = 0;
 
+    private height = 0;
+    private top = 0;
     private isDiff = false;
     private look = "";
     private painter: Painter | undefined;
@@ -31,6 +38,7 @@ export class Stage {
 
     constructor(resized: () => void) {
         const observer = new ResizeObserver(() => {
+            this.measure();
             if (!this.element.isConnected || !this.fit()) return;
             this.draw();
             resized();
@@ -46,23 +54,24 @@ export class Stage {
         watchDensity();
     }
 
-    get width(): number {
-        return this.element.clientWidth;
+    /** Asking an element for these makes the browser lay the page out, which is a good part of a zoom's time. */
+    measure(): void {
+        ({ clientWidth: this.width, clientHeight: this.height, scrollTop: this.top } = this.element);
     }
 
     get firstRow(): number {
-        return Math.floor(this.element.scrollTop / ROW_HEIGHT);
+        return Math.floor(this.top / ROW_HEIGHT);
     }
 
     get rowsInView(): number {
-        return Math.max(Math.floor(this.element.clientHeight / ROW_HEIGHT), 1);
+        return Math.max(Math.floor(this.height / ROW_HEIGHT), 1);
     }
 
     /** Whether the canvas had another size. */
-    fit(): boolean {
+    private fit(): boolean {
         const { canvas } = this;
         const width = Math.floor(this.width * devicePixelRatio);
-        const height = Math.floor(this.element.clientHeight * devicePixelRatio);
+        const height = Math.floor(this.height * devicePixelRatio);
         if (canvas.width === width && canvas.height === height) return false;
         Object.assign(canvas, { width, height });
         canvas.style.width = `${String(width / devicePixelRatio)}px`;
@@ -75,11 +84,14 @@ export class Stage {
         if (glides && this.scene && !matchMedia("(prefers-reduced-motion: reduce)").matches)
             this.glide = { start: performance.now() - 16, window: this.window, scene: this.scene };
         Object.assign(this, { scene, window, isDiff });
-        this.extent.style.height = `${String((scene.row_count + 1) * ROW_HEIGHT)}px`;
+        const length = (scene.row_count + 1) * ROW_HEIGHT;
+        this.extent.style.height = `${String(length)}px`;
+        this.top = Math.min(this.top, Math.max(length - this.height, 0));
     }
 
     scrollToRow(row: number): void {
         this.element.scrollTop = row * ROW_HEIGHT;
+        this.measure();
     }
 
     reveal(row: number): void {
@@ -93,7 +105,9 @@ export class Stage {
     }
 
     spotAt(event: MouseEvent): Spot | undefined {
-        const row = Math.floor((event.clientY - this.canvas.getBoundingClientRect().top + this.element.scrollTop) / ROW_HEIGHT);
+        const row = Math.floor(
+            (event.clientY - this.canvas.getBoundingClientRect().top + this.top) / ROW_HEIGHT,
+        );
         const shape = this.scene && shapeAt(this.scene, row, along(this.window, this.fractionAt(event)));
         return shape && { shape, row };
     }
@@ -127,7 +141,7 @@ export class Stage {
         if (this.glide && left) {
             const { window: before, scene } = this.glide;
             const edge = (side: keyof Range) => along({ from: this.window[side], to: before[side] }, left);
-            painter.begin({ from: edge("from"), to: edge("to") }, this.element.scrollTop);
+            painter.begin({ from: edge("from"), to: edge("to") }, this.top);
             // Only the old scene has what is sliding out.
             if (before.from < this.window.from || before.to > this.window.to) painter.draw(scene, false);
             painter.draw(this.scene);
@@ -135,7 +149,7 @@ export class Stage {
             return;
         }
         this.glide = undefined;
-        painter.begin(this.window, this.element.scrollTop);
+        painter.begin(this.window, this.top);
         painter.draw(this.scene);
         if (this.hovered) painter.outline(this.hovered.shape, this.hovered.row, "text", 1);
         if (this.chosen) painter.outline(this.chosen, this.chosen.row, "text", 2);

@@ -21,12 +21,25 @@ export function inOrder(state: State, order: string): State {
 }
 
 export class Toolbar {
-    readonly search = h("input", { type: "search", "aria-label": "Search", placeholder: "Search (/)", spellcheck: "false" });
+    readonly search = h("input", {
+        type: "search",
+        "aria-label": "Search",
+        placeholder: "Search (/)",
+        spellcheck: "false",
+    });
     readonly reset = h("button", { title: "Show the whole graph (0)" }, "Reset view");
     private readonly orders = h("span", { class: "switch" });
     private readonly found = h("span", { class: "flame-found", role: "status" });
     private readonly zoomed = h("span", { class: "flame-zoomed" });
-    readonly element = h("div", { class: "flame-tools" }, this.orders, this.search, this.found, this.zoomed, this.reset);
+    readonly element = h(
+        "div",
+        { class: "flame-tools" },
+        this.orders,
+        this.search,
+        this.found,
+        this.zoomed,
+        this.reset,
+    );
     readonly legend = h("div", { class: "flame-legend" });
 
     show(view: View, scene: Scene): void {
@@ -34,14 +47,28 @@ export class Toolbar {
         const { zoom, matched, whole } = scene;
         const isDiff = summary.old_total !== null;
         const links = ORDERS.filter(([name]) => name !== "time" || scene.has_time_order).map(([name, text, title]) =>
-            h("a", { href: inOrder(state, name).href, title, "aria-current": name === scene.order && "true", "data-focus": text }, text),
+            h(
+                "a",
+                {
+                    href: inOrder(state, name).href,
+                    title,
+                    "aria-current": name === scene.order && "true",
+                    "data-focus": text,
+                },
+                text,
+            ),
         );
         fill(this.orders, ...links);
         this.orders.hidden = isDiff;
         if (document.activeElement !== this.search) this.search.value = state.get("find") ?? "";
         const part = (cost: number) =>
-            isDiff ? `${formatShare(cost, whole)} of both runs` : `${formatValue(cost, summary)}, ${formatShare(cost, whole)} of all`;
-        fill(this.found, scene.search_fault || (matched !== null && (matched ? `Matches: ${part(matched)}` : "No match")));
+            isDiff
+                ? `${formatShare(cost, whole)} of both runs`
+                : `${formatValue(cost, summary)}, ${formatShare(cost, whole)} of all`;
+        fill(
+            this.found,
+            scene.search_fault || (matched !== null && (matched ? `Matches: ${part(matched)}` : "No match")),
+        );
         fill(this.zoomed, ...(zoom.is_whole ? [] : [h("b", {}, zoom.label[0]), ` ${part(zoom.to - zoom.from)}`]));
         this.reset.disabled = zoom.is_whole && state.get("span") === null;
     }
@@ -53,12 +80,11 @@ export class Toolbar {
             fill(this.legend, ...keys, h("span", {}, "A box is as wide as both runs together."));
             return;
         }
-        const causes = rankCauses(summary.causes)
-            .map(([cause, cost]) => {
-                const words = summary.cause_words[cause];
-                const link = { href: withFilter(state, "under", `cause:${cause}`).href, title: words?.advice };
-                return h("a", link, swatch(`cause-${cause}`), words?.label, h("b", {}, formatShare(cost, summary.total)));
-            });
+        const causes = rankCauses(summary.causes).map(([cause, cost]) => {
+            const words = summary.cause_words[cause];
+            const link = { href: withFilter(state, "under", `cause:${cause}`).href, title: words?.advice };
+            return h("a", link, swatch(`cause-${cause}`), words?.label, h("b", {}, formatShare(cost, summary.total)));
+        });
         const mine = !summary.nothing_mine && key("flame-mine", "My code");
         fill(this.legend, mine, key("flame-library", mine ? "Libraries" : "Code"), ...causes);
     }

@@ -14,21 +14,27 @@ function row(title: Child, value: string, remark = ""): HTMLElement {
 }
 
 export function swatch(colour: string): HTMLElement {
-    return h("i", { class: "flame-swatch", style: `--colour: var(--${colour}); --tint: ${String(100 * tintOf(colour))}%` });
+    return h("i", {
+        class: "flame-swatch",
+        style: `--colour: var(--${colour}); --tint: ${String(100 * tintOf(colour))}%`,
+    });
 }
 
 function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): Child[] {
     const value = (cost: number) => formatValue(cost, summary);
     const isWithin = !zoom.is_whole && box.row >= zoom.row;
     const ofAll = `${formatShare(box.total, whole)} of all`;
-    const causes = rankCauses(box.causes)
-        .map(([cause, cost]) => {
-            const title = h("span", {}, swatch(`cause-${cause}`), summary.cause_words[cause]?.label);
-            return row(title, value(cost), formatShare(cost, box.total));
-        });
+    const causes = rankCauses(box.causes).map(([cause, cost]) => {
+        const title = h("span", {}, swatch(`cause-${cause}`), summary.cause_words[cause]?.label);
+        return row(title, value(cost), formatShare(cost, box.total));
+    });
     const seconds = (time: number) => `${(time / 1e9).toFixed(3)} s`;
     return [
-        row("Total", value(box.total), isWithin ? `${formatShare(box.total, zoom.to - zoom.from)} of ${zoom.label[0]}, ${ofAll}` : ofAll),
+        row(
+            "Total",
+            value(box.total),
+            isWithin ? `${formatShare(box.total, zoom.to - zoom.from)} of ${zoom.label[0]}, ${ofAll}` : ofAll,
+        ),
         order !== "inverted" && box.row > 0 && row("Self", value(box.self), formatShare(box.self, box.total)),
         summary.unit !== "samples" && row("Samples", formatCount(box.samples)),
         box.recursion > 1 && row("Recursion", `${formatCount(box.recursion)} deep`),
@@ -48,12 +54,27 @@ export class Tooltip {
             this.element,
             h("p", { class: "tip-title" }, h("b", {}, title), box.signature),
             h("p", { class: "tip-place" }, [place, box.module].filter(Boolean).join(" · ")),
-            box.chain.length > 0 && h("p", { class: "tip-chain" }, [...box.chain].reverse().map((name) => `› ${name}`).join(" ")),
+            box.chain.length > 0 &&
+                h(
+                    "p",
+                    { class: "tip-chain" },
+                    [...box.chain]
+                        .reverse()
+                        .map((name) => `› ${name}`)
+                        .join(" "),
+                ),
             box.source && h("code", {}, box.source),
             box.change ? h("p", { class: "tip-change" }, box.change) : h("table", {}, ...figures(box, scene, summary)),
-            ...box.findings.slice(0, MOST_FINDINGS).map(({ message }) => h("p", { class: "tip-finding" }, `⚠ ${message}`)),
+            ...box.findings
+                .slice(0, MOST_FINDINGS)
+                .map(({ message }) => h("p", { class: "tip-finding" }, `⚠ ${message}`)),
             more > 0 && h("p", { class: "tip-finding" }, `and ${String(more)} more`),
-            box.file && h("p", { class: "tip-hint" }, "Click zooms · Ctrl-click opens your editor · Shift-click shows the file"),
+            box.file &&
+                h(
+                    "p",
+                    { class: "tip-hint" },
+                    "Click zooms · Ctrl-click opens your editor · Shift-click shows the file",
+                ),
         );
         this.element.hidden = false;
     }
