@@ -107,6 +107,7 @@ export const overview: ScreenKind = {
                 fill(files, hasLines && topCard(view, "file", await askTop(view, "file"), "Files"));
                 const by = summary.groupings.find((name) => name === state.get("by")) ?? "module";
                 const rest = await askTop(view, by);
+                others.hidden = summary.groupings.length === 1 && !rest.rows.some((row) => row.module);
                 fill(
                     others,
                     topCard(
