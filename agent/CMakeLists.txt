@@ -1,4 +1,5 @@
 sources_in(agent_sources agent src/wire src/unwind)
+list(FILTER agent_sources EXCLUDE REGEX "/door\\.c$")
 add_library(agent SHARED ${agent_sources})
 set_target_properties(agent PROPERTIES
   OUTPUT_NAME linecost-agent
@@ -14,7 +15,14 @@ target_link_options(agent PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,initfirst,
 # Without a PLT, a hook's call of its original may reach the stub of a program that is not PIE, and so the hook again.
 target_compile_options(agent PRIVATE -fplt)
 target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-add_dependencies(linecost agent)
+
+add_library(door MODULE marks/x86_64/door.c)
+set_target_properties(door PROPERTIES OUTPUT_NAME linecost-marks LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+target_link_options(door PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,nodelete,-z,defs")
+target_link_libraries(door PRIVATE agent)
+add_dependencies(linecost agent door)
+
 # Every zone, or with --allocs=all every malloc, runs through several of these files, so they are optimised as one.
 file(GLOB hot_sources CONFIGURE_DEPENDS heap/*.c zones/lane.c zones/zones.c zones/header.c code.c threads.c julia/tasks.c)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-flto>)

@@ -11,7 +11,7 @@ static const char note_name[] = "linecost";
 enum { NOTE_OF_CALLS = 1 };
 
 static __attribute__((noinline)) uint64_t begin_first(struct linecost_site *site) {
-    lc_zone_description description = {site->subsystem, site->name, site->file, (uint32_t)site->line, 0};
+    lc_zone_description description = {site->subsystem, site->name, site->file, .line = (uint32_t)site->line};
     return lc_zone_begin(&description, (lc_zone_memo *)&site->state);
 }
 

@@ -13,6 +13,7 @@
 
 enum { NAMED_SLOTS = 1 << 16, NAMED_WAYS = 8 };
 
+_Atomic bool lc_zones_are_paused;
 static _Atomic uint32_t last_kind;
 /* Each is a hash of an image and a description, above the kind. */
 static _Atomic uint64_t named[NAMED_SLOTS];
@@ -20,6 +21,7 @@ static _Thread_local bool innermost_is_off;
 
 void lc_zones_begin(void) {
     last_kind = 0;
+    lc_zones_are_paused = false;
     if (lc_lanes_open()) lc_header_zones_install();
 }
 
@@ -75,8 +77,11 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return lc_hash_word(hash + (text ? lc_hash_bytes(text, strlen(text)) : 0));
 }
 
-static uint64_t memo_by_texts(const lc_zone_description *description, uint64_t image) {
-    uint64_t hash = lc_hash_word(image << 32 | description->line) + description->flags;
+uint64_t lc_zone_kind_of(const lc_zone_description *description) {
+    uint64_t image = lc_zone_image;
+    if (!image || lc_zones_are_paused) return image << 32;
+    uint64_t hash =
+        lc_hash_word(image << 32 | description->line) + description->flags + ((uintptr_t)description->caller << 8);
     hash = hash_text(hash_text(hash_text(hash, description->subsystem), description->name), description->file);
     size_t way = 0;
     for (uint64_t entry; way < NAMED_WAYS && (entry = named[(hash + way) % NAMED_SLOTS]); way++)
@@ -96,9 +101,8 @@ lc_zone lc_zone_begin_known(uint64_t memo) {
 }
 
 lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo) {
-    uint32_t image = lc_zone_image;
-    if (!image) return 0;
-    if (!memo) return lc_zone_begin_known(memo_by_texts(description, image));
+    if (!lc_zones_are_wanted()) return 0;
+    if (!memo) return lc_zone_begin_known(lc_zone_kind_of(description));
     if (!lc_zone_memo_is_current(*memo)) *memo = announce(description);
     return lc_zone_begin_known(*memo);
 }

@@ -9,7 +9,8 @@
 typedef struct {
     const char *subsystem, *name, *file;
     uint32_t line;
-    uint32_t flags; /* as in lc_wire_zone_kind */
+    uint32_t flags;     /* as in lc_wire_zone_kind */
+    const void *caller; /* or NULL. It keeps apart the places that use one name and give no file. */
 } lc_zone_description;
 
 /* What lc_zone_begin remembers of a description. It starts as 0. */
@@ -20,6 +21,8 @@ typedef uint64_t lc_zone;
 
 /* For a new recording; it needs the agent's lock. */
 void lc_zones_begin(void);
+
+extern _Atomic bool lc_zones_are_paused __attribute__((visibility("hidden")));
 
 static inline bool lc_zones_are_wanted(void) {
     return atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
@@ -38,7 +41,8 @@ void lc_zone_set_color(uint32_t rgb);
 /* header.c: gives linecost.h's zones their calls, in every library that is or will be loaded. */
 void lc_header_zones_install(void);
 
-/* For linecost.h's own fast path: begins a zone whose memo is of this recording. */
+/* lc_zone_begin in two steps. The first gives a memo of this recording, or 0; its low half is 0 if the zone is off. */
+uint64_t lc_zone_kind_of(const lc_zone_description *description);
 lc_zone lc_zone_begin_known(uint64_t memo);
 
 static inline bool lc_zone_memo_is_current(uint64_t memo) {

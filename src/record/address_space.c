@@ -109,6 +109,13 @@ bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample
     return true;
 }
 
+void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method) {
+    if (!space->pid || space->julia) return;
+    if (!space->generated) space->generated = lc_generated_open(space->namer->profile, space->pid, space->started_at);
+    lc_generated_add(space->generated, method);
+    space->version++;
+}
+
 static lc_location locate_generated(lc_address_space *space, uint64_t address) {
     lc_namer *namer = space->namer;
     lc_location location = space->generated ? lc_generated_locate(space->generated, address) : (lc_location){0};

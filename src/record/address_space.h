@@ -7,7 +7,7 @@
 #include "symbol/generated/generated.h"
 #include "symbol/julia_process/julia_process.h"
 #include "symbol/symbol.h"
-#include "wire/records.h"
+#include "wire/method.h"
 
 /* What all the address spaces of a recording share. */
 typedef struct {
@@ -41,6 +41,7 @@ typedef struct {
 /* Takes over `fd`. */
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd);
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
+void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method);
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place);
 
 /* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the

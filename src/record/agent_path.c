@@ -14,6 +14,7 @@
 #include "base/strings.h"
 
 #define AGENT "liblinecost-agent.so"
+#define DOOR "liblinecost-marks.so"
 
 /* LD_PRELOAD has no way to quote a space or a colon. The link outlives us, because the program's children may. */
 static char *link_from_plain_path(const char *agent, lc_error *error) {
@@ -55,6 +56,16 @@ char *lc_find_agent(lc_error *error) {
     char *link = link_from_plain_path(agent, error);
     free(agent);
     return link;
+}
+
+bool lc_invite_marks(lc_error *error) {
+    static const char *const variables[] = {"INTEL_LIBITTNOTIFY64", "INTEL_JIT_PROFILER64", "NVTX_INJECTION64_PATH"};
+    char *door = lc_find_own_file(DOOR, "../lib/linecost/" DOOR, error);
+    if (!door) return false;
+    if (!getenv(variables[0])) setenv("INTEL_ITTNOTIFY_GROUPS", "all", false);
+    for (size_t i = 0; i < LC_COUNT_OF(variables); i++) setenv(variables[i], door, false);
+    free(door);
+    return true;
 }
 
 typedef enum { OTHER_FILE, STATIC_PROGRAM, PROGRAM_OF_32_BITS } program_kind;

@@ -11,6 +11,9 @@ char *lc_find_own_file(const char *in_build, const char *installed, lc_error *er
    and in ../lib/linecost once installed. */
 char *lc_find_agent(lc_error *error);
 
+/* Sets the variables by which ITT and NVTX find the agent, unless they name another tool. */
+bool lc_invite_marks(lc_error *error);
+
 /* No loader preloads the agent into such a program, so it is sampled from outside. */
 bool lc_is_statically_linked(const char *executable);
 /* Why this executable can be sampled neither way, as in "is setuid"; or NULL. */

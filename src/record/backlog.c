@@ -16,6 +16,7 @@ static size_t size_of(const lc_wire_head *record) {
     case LC_WIRE_SAMPLE: return sizeof *sample + sample->added * sizeof *sample->frames;
     case LC_WIRE_HEAP: return sizeof *heap + heap->count * sizeof *heap->changes;
     case LC_WIRE_EVENTS: return sizeof(lc_wire_events) + ((const lc_wire_events *)record)->count * sizeof(uint64_t);
+    case LC_WIRE_RANGE: return sizeof(lc_wire_range);
     case LC_WIRE_THREAD_END: return sizeof(lc_wire_thread_end);
     default: return 0;
     }

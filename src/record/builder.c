@@ -114,7 +114,7 @@ static void remove_image(lc_builder *builder, size_t index) {
     LC_ARRAY_FREE(removed->threads);
     LC_ARRAY_FREE(removed->origins);
     LC_ARRAY_FREE(removed->heap.sites);
-    lc_image_zones_free(&removed->zones);
+    lc_image_zones_close(&removed->zones, builder->zone_book, lc_now() - builder->origin);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
     lc_map_free(&removed->rows);
@@ -318,7 +318,10 @@ static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *rec
                         .stack = follow_stack(builder->namer.profile, in, of, record),
                         .context = of->context,
                         .count = 1};
-    if (builder->wall)
+    if (in->zones.is_paused)
+        lc_profile_add_note(builder->namer.profile,
+                            "The program paused the recording with ITT, so that time is left out.");
+    else if (builder->wall)
         add_with_wall(builder, in, of->id, sample, record, weight);
     else
         keep_sample(builder, record, sample, &(lc_weight){builder->cpu, (double)weight}, 1);
@@ -370,9 +373,13 @@ static void add_heap_news(lc_builder *builder, image *in, const lc_wire_heap *re
 
 static void add_zone_record(lc_builder *builder, image *in, const void *record) {
     const lc_wire_events *events = record;
+    const lc_wire_range *range = record;
     if (!builder->zone_book || in->measured) return;
     if (events->head.type == LC_WIRE_ZONE_KIND)
         lc_image_zones_add_kind(&in->zones, builder->zone_book, &in->space, record);
+    else if (events->head.type == LC_WIRE_RANGE)
+        lc_image_zones_add_range(&in->zones, builder->zone_book, lc_map_get(&in->rows, range->tid), builder->origin,
+                                 range);
     else
         lc_image_zones_add_events(&in->zones, builder->zone_book, lc_map_get(&in->rows, events->tid), builder->origin,
                                   events);
@@ -397,7 +404,9 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
         case LC_WIRE_ORIGIN: add_origin(in, body); break;
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
+        case LC_WIRE_METHOD: lc_address_space_add_method(&in->space, body); break;
         case LC_WIRE_ZONE_KIND:
+        case LC_WIRE_RANGE:
         case LC_WIRE_EVENTS: add_zone_record(builder, in, body); break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;

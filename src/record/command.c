@@ -25,6 +25,7 @@ static bool note_command(lc_profile *profile, char *const *command) {
 }
 
 static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char *const *command, lc_error *error) {
+    if (segment->session->zones.wanted && !lc_invite_marks(error)) return false;
     char *agent = lc_find_agent(error);
     if (!agent) return false;
     /* A linecost that runs under another has a session of its own. */

@@ -12,6 +12,7 @@
 #include "record/perf_events.h"
 #include "wire/heap.h"
 #include "wire/julia_place.h"
+#include "wire/method.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
 #define SHORT_PAUSE (2 * LC_MILLISECOND)
@@ -55,6 +56,7 @@ static bool is_well_formed(const void *record, size_t size) {
     const lc_wire_code_bytes *part = record;
     const lc_wire_source *source = record;
     const lc_wire_heap *heap = record;
+    const lc_wire_method *method = record;
     const lc_wire_origin *origin = record;
     const lc_wire_sample *sample = record;
     switch (((const lc_wire_head *)record)->type) {
@@ -72,6 +74,9 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_SAMPLE: return size >= sizeof *sample && sample->added * sizeof(uint64_t) <= size - sizeof *sample;
     case LC_WIRE_EVALUATED: return ends_in_text(record, size, offsetof(lc_wire_evaluated, path));
     case LC_WIRE_ZONE_KIND: return is_zone_kind(record, size);
+    case LC_WIRE_RANGE: return size >= sizeof(lc_wire_range);
+    case LC_WIRE_METHOD:
+        return size >= sizeof *method && method->line_count * sizeof *method->lines <= size - sizeof *method;
     case LC_WIRE_LANE: return size >= sizeof(lc_wire_lane);
     case LC_WIRE_MEASURED: return true;
     case LC_WIRE_FINDING: return size >= sizeof(lc_wire_finding);

@@ -27,9 +27,11 @@ typedef enum {
     LC_WIRE_FINDING,
     LC_WIRE_HEAP, /* wire/heap.h */
     LC_WIRE_EVALUATED,
-    LC_WIRE_ZONE_KIND, /* wire/zones.h, as are the next two */
+    LC_WIRE_ZONE_KIND, /* wire/zones.h, as are the next three */
     LC_WIRE_LANE,
     LC_WIRE_EVENTS,
+    LC_WIRE_RANGE,
+    LC_WIRE_METHOD, /* wire/method.h */
 } lc_wire_type;
 
 enum {

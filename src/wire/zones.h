@@ -60,7 +60,7 @@ typedef struct {
 /* Applies a list such as "+GC,-INFERENCE" from left to right. */
 bool lc_subsystem_is_on(const char *switches, const char *subsystem);
 
-enum { LC_ZONE_IS_CALL = 1, LC_ZONE_HAS_NO_PLACE = 2 };
+enum { LC_ZONE_IS_CALL = 1, LC_ZONE_HAS_NO_PLACE = 2, LC_ZONE_IS_MARK = 1 << 8, LC_ZONE_IS_PLOT = 1 << 9 };
 
 /* Announces what a number stands for in this image's events. */
 typedef struct {
@@ -69,6 +69,18 @@ typedef struct {
     uint64_t frames[LC_ZONE_FRAMES]; /* the innermost, where it first began */
     char texts[];                    /* subsystem, name and file, each terminated */
 } lc_wire_zone_kind;
+
+typedef enum { LC_RANGE_START, LC_RANGE_END, LC_RANGE_PAUSE, LC_RANGE_RESUME } lc_range_action;
+
+/* What does not nest (agent/zones/ranges.h) is rare enough for the ring. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t action, kind, tid;
+    uint32_t has_color, color;
+    uint64_t key; /* 0 for a moment */
+    int64_t time; /* CLOCK_MONOTONIC */
+    double size;  /* or NaN */
+} lc_wire_range;
 
 /* Asks for a lane to be read that far before any later record: its thread ends, or a task has moved from it. */
 typedef struct {

@@ -254,6 +254,10 @@ void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id 
     book->left_open += (span.flags & LC_SPAN_LEFT_OPEN) != 0;
 }
 
+void lc_zone_book_count_unmatched(lc_zone_book *book) {
+    book->unmatched_ends++;
+}
+
 void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
                              const lc_weight *weights, size_t weight_count) {
     held_sample held = {.sample = sample, .moment = moment, .weight_count = weight_count};

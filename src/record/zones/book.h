@@ -37,6 +37,9 @@ void lc_track_add_text(lc_zone_book *book, lc_track *track, lc_text text);
 /* A span that does not nest: a range between threads, a mark, or a point of a plot. Its context is filled in. */
 void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id kind, lc_span span);
 
+/* For the end of such a range, whose beginning is not known. */
+void lc_zone_book_count_unmatched(lc_zone_book *book);
+
 /* Adds the sample, with the zones that were open at `moment`, once those are known. It takes two weights at most. */
 void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
                              const lc_weight *weights, size_t weight_count);

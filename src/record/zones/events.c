@@ -28,8 +28,14 @@ void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_addre
     const char *subsystem = record->texts, *name = strchr(subsystem, 0) + 1, *file = strchr(name, 0) + 1;
     lc_frame place = record->flags & LC_ZONE_HAS_NO_PLACE ? (lc_frame){0} : find_place(space, record, file);
     uint32_t flags = record->flags & LC_ZONE_IS_CALL ? LC_FUNCTION_TIMED_CALL : 0;
+    if (record->flags & LC_ZONE_IS_MARK) flags |= LC_FUNCTION_MARK;
+    if (record->flags & LC_ZONE_IS_PLOT) flags |= LC_FUNCTION_PLOT;
     LC_EXTEND(zones->kinds, (size_t)record->kind + 1);
     zones->kinds.items[record->kind] = lc_zone_kind(book, subsystem, name, place.file, place.line, flags);
+}
+
+static lc_frame_id kind_of(const lc_image_zones *zones, size_t number) {
+    return number < zones->kinds.count ? zones->kinds.items[number] : 0;
 }
 
 static void describe(lc_zone_book *book, lc_track *track, lc_event_type type, const uint64_t *words, size_t length) {
@@ -59,8 +65,7 @@ void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thr
             lane.tick += word >> (LC_EVENT_TYPE_BITS + LC_EVENT_ARGUMENT_BITS);
             double ago = (double)(int64_t)(record->tick - lane.tick) * record->tick_length;
             int64_t time = read_at - (int64_t)LC_MIN(LC_MAX(ago, 0), (double)read_at);
-            lc_frame_id kind = argument < zones->kinds.count ? zones->kinds.items[argument] : 0;
-            (type == LC_EVENT_BEGIN ? lc_track_begin : lc_track_end)(book, track, kind, time);
+            (type == LC_EVENT_BEGIN ? lc_track_begin : lc_track_end)(book, track, kind_of(zones, argument), time);
             continue;
         }
         size_t count = type == LC_EVENT_TEXT ? (argument + sizeof word - 1) / sizeof word : 1;
@@ -77,7 +82,43 @@ void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thr
     if (record->is_last) lc_track_end_all(book, lc_zone_track(book, thread, 0), read_at);
 }
 
-void lc_image_zones_free(lc_image_zones *zones) {
+static void end_range(lc_image_zones *zones, lc_zone_book *book, uint64_t key, int64_t time, uint32_t flags) {
+    uint32_t entry = lc_map_remove(&zones->range_by_key, key);
+    if (!entry) {
+        if (!flags) lc_zone_book_count_unmatched(book);
+        return;
+    }
+    lc_open_range *range = &zones->ranges.items[entry - 1];
+    range->span.duration = time - range->span.start;
+    range->span.flags |= flags;
+    lc_zone_book_add_span(book, range->thread, range->kind, range->span);
+    *range = zones->ranges.items[--zones->ranges.count];
+    if (range->key != key) *lc_map_at(&zones->range_by_key, range->key) = entry;
+}
+
+void lc_image_zones_add_range(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
+                              const lc_wire_range *record) {
+    int64_t time = LC_MIN(LC_MAX(record->time, origin) - origin, LC_LATEST_SPAN / 2);
+    if (record->action == LC_RANGE_END) end_range(zones, book, record->key, time, 0);
+    if (record->action == LC_RANGE_PAUSE || record->action == LC_RANGE_RESUME)
+        zones->is_paused = record->action == LC_RANGE_PAUSE;
+    if (record->action != LC_RANGE_START) return;
+    lc_open_range range = {record->key, thread, kind_of(zones, record->kind), {.start = time}};
+    if (isfinite(record->size)) lc_span_set_size(&range.span, record->size);
+    if (record->has_color) lc_span_set_color(&range.span, record->color);
+    if (!range.key) {
+        lc_zone_book_add_span(book, thread, range.kind, range.span);
+        return;
+    }
+    end_range(zones, book, range.key, time, LC_SPAN_LEFT_OPEN);
+    LC_PUSH(zones->ranges, range);
+    *lc_map_at(&zones->range_by_key, range.key) = (uint32_t)zones->ranges.count;
+}
+
+void lc_image_zones_close(lc_image_zones *zones, lc_zone_book *book, int64_t time) {
+    while (zones->ranges.count) end_range(zones, book, LC_LAST(zones->ranges).key, time, LC_SPAN_LEFT_OPEN);
+    LC_ARRAY_FREE(zones->ranges);
+    lc_map_free(&zones->range_by_key);
     LC_ARRAY_FREE(zones->kinds);
     LC_ARRAY_FREE(zones->lanes);
 }

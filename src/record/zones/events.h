@@ -10,10 +10,20 @@ typedef struct {
     uint64_t tick, task;
 } lc_lane_state;
 
+typedef struct {
+    uint64_t key;
+    lc_thread_id thread;
+    lc_frame_id kind;
+    lc_span span;
+} lc_open_range;
+
 /* Zeroed to start with. */
 typedef struct {
     LC_ARRAY(lc_frame_id) kinds;
     LC_ARRAY(lc_lane_state) lanes;
+    LC_ARRAY(lc_open_range) ranges;
+    lc_map range_by_key; /* an index, plus one */
+    bool is_paused;      /* the program wants no samples now */
 } lc_image_zones;
 
 void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space,
@@ -21,6 +31,9 @@ void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_addre
 /* `origin` is the profile's time 0 on CLOCK_MONOTONIC. */
 void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
                                const lc_wire_events *record);
-void lc_image_zones_free(lc_image_zones *zones);
+void lc_image_zones_add_range(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
+                              const lc_wire_range *record);
+/* Ends the ranges that are still open, and frees the memory. The book may be NULL if it was never used. */
+void lc_image_zones_close(lc_image_zones *zones, lc_zone_book *book, int64_t time);
 
 #endif

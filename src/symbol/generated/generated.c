@@ -119,6 +119,18 @@ static void follow_dump(lc_generated *generated) {
     }
 }
 
+void lc_generated_add(lc_generated *generated, const lc_wire_method *method) {
+    lc_piece_table *table = &generated->dump.pieces;
+    lc_string path = lc_intern_bytes(&table->files, method->file, strnlen(method->file, sizeof method->file));
+    const char *file = lc_strings_get(&table->files, path).text;
+    lc_piece_lines lines = {0};
+    for (uint32_t i = 0; i < method->line_count; i++)
+        LC_PUSH(lines, (lc_piece_line){i ? method->lines[i - 1].end : 0, file, method->lines[i].line});
+    lc_text name = {method->name, strnlen(method->name, sizeof method->name)};
+    lc_pieces_add(table, method->start, method->size, name, lines);
+    lc_map_clear(&generated->frame_at);
+}
+
 void lc_generated_refresh(lc_generated *generated) {
     generated->searched_at = generated->looked_at = 0;
 }

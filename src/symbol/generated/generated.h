@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "symbol/symbol.h"
+#include "wire/method.h"
 
 typedef struct lc_generated lc_generated;
 
@@ -13,6 +14,9 @@ typedef struct lc_generated lc_generated;
 lc_generated *lc_generated_open(lc_profile *profile, pid_t pid, int64_t seen_at);
 /* Leaves a hint in the profile if generated code went without names. */
 void lc_generated_close(lc_generated *generated);
+
+/* For a JIT that tells the agent of its code, and writes no file. */
+void lc_generated_add(lc_generated *generated, const lc_wire_method *method);
 
 /* Has the next call of lc_generated_advance look at the files, however lately it did. */
 void lc_generated_refresh(lc_generated *generated);

@@ -1,0 +1,56 @@
+"""NVTX and Intel's ITT, with their makers' own headers and stub."""
+import os
+import subprocess
+import unittest
+
+from harness import ROOT, SOURCES, Case, line_of
+
+
+class Marks(Case):
+    @classmethod
+    def setUpClass(cls):
+        found = subprocess.run([ROOT / "scripts/conda-tool", "marks", "ittapi-static", "cuda-nvtx-dev"],
+                               stdout=subprocess.PIPE, text=True, check=os.environ.get("CI") == "true")
+        if found.returncode:
+            raise unittest.SkipTest("ITT and NVTX could not be installed")
+        cls.prefix = found.stdout.strip()
+
+    def build_and_record(self, name, *libraries):
+        self.call("cc", "-O2", "-g", "-D_GNU_SOURCE", "-isystem", f"{self.prefix}/include", "-isystem",
+                  f"{self.prefix}/targets/x86_64-linux/include", SOURCES / f"marks/{name}.c", *libraries, "-pthread")
+        return self.record("-q", "--zones", "./a.out")
+
+    def zones(self):
+        return {row["name"]: row for row in self.ask("top", "--by", "zone", "--metric", "zone")["rows"]}
+
+    def thread_names(self):
+        return [thread["name"] for thread in self.ask("info")["threads"]]
+
+    def test_nvtx(self):
+        run = self.build_and_record("nvtx")
+        self.assertEqual(run.stdout, "0 0 0 0 -1\n")
+        self.assertIn("1 zone was never ended", run.stderr)
+        self.assertIn("1 end of a zone had no beginning", run.stderr)
+        self.assert_shares(self.costs("zone"), {"forward": 75, "backward": 25})
+        zones = self.zones()
+        self.assertEqual({name: row["module"] for name, row in zones.items()},
+                         {"forward": "solver", "overlap": "solver", "backward": "NVTX", "größe ∑😀": "NVTX",
+                          "handed over": "NVTX", "never ended": "NVTX"})
+        self.assertEqual(zones["backward"]["line"], line_of("marks/nvtx.c", '"backward"'))
+        self.assertEqual([call["size"] for call in self.ask("calls", "--of", "forward")["first"]], [1, 2, 3, 4, 5])
+        self.assertIn("finisher", self.thread_names())
+
+    def test_itt(self):
+        run = self.build_and_record("itt", f"{self.prefix}/lib/libittnotify.a")
+        self.assertEqual(run.stderr, "linecost: The program paused the recording with ITT, so that time is left out.\n")
+        self.assertEqual({name: row["module"] for name, row in self.zones().items()},
+                         {"solve": "early", "overlapped": "late", "frame": "late", "GC": "GC"})
+        self.assert_shares(self.costs("zone"), {"solve": 33, "GC": 33, "(no zone)": 33})
+        self.assertNotIn("unwanted", self.costs())
+        self.assertGreater(self.costs("line", "--under", "count_down")["script.toy:20"], 0.15e9)
+        self.assertEqual(self.ask("calls", "--of", "solve")["first"][0]["size"], 42)
+        self.assertIn("conductor", self.thread_names())
+
+
+if __name__ == "__main__":
+    unittest.main()
