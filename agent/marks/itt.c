@@ -212,7 +212,7 @@ LC_BEHIND_DOOR(void, counter_set_value_v3, counter *of, const void *value) {
 }
 
 LC_BEHIND_DOOR(void, counter_inc_delta, counter *of, uint64_t change) {
-    if (of) plot(of, (double)(of->value += (int64_t)change));
+    if (of) plot(of, (double)(int64_t)(atomic_fetch_add(&of->value, (int64_t)change) + change));
 }
 
 LC_BEHIND_DOOR(void, counter_dec_delta, counter *of, uint64_t change) {

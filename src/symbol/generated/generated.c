@@ -51,16 +51,18 @@ static void forget(growing_file *file) {
     *file = (growing_file){.fd = file->fd, .pieces = file->pieces};
 }
 
+static void close_file(growing_file *file) {
+    if (file->fd >= 0) close(file->fd);
+    forget(file);
+}
+
 void lc_generated_close(lc_generated *generated) {
     if (generated->unnamed >= UNNAMED_FOR_A_HINT && generated->map.fd < 0)
         lc_profile_add_note(generated->profile,
                             "Code that was generated at run time shows as [unknown]. Have its runtime write a perf "
                             "map: for Node.js, add --perf-basic-prof.");
-    growing_file *files[] = {&generated->map, &generated->dump};
-    for (size_t i = 0; i < LC_COUNT_OF(files); i++) {
-        if (files[i]->fd >= 0) close(files[i]->fd);
-        forget(files[i]);
-    }
+    close_file(&generated->map);
+    close_file(&generated->dump);
     lc_jitdump_free(&generated->records);
     lc_maps_free(&generated->maps);
     lc_map_free(&generated->frame_at);
