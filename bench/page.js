@@ -1,4 +1,4 @@
-// Usage: node page.js REPORT.html SPEEDSCOPE.json
+// Usage: node page.js REPORT.html SPEEDSCOPE.json SMALL_SPEEDSCOPE.json
 // Times both viewers in one Chromium, and prints the milliseconds as JSON.
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 /* global document, MouseEvent, MutationObserver, performance, requestAnimationFrame, setTimeout, window */
 
 const ROUNDS = 3;
-const PATIENCE = 240_000;
+const PATIENCE = 60_000;
 const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: ["--enable-unsafe-swiftshader"] });
 
 /** Runs in the page. `painted` settles after the first frame that shows costs: a table's row, or the whole screen. */
@@ -27,8 +27,9 @@ async function open(url) {
     const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
     await page.addInitScript(watchForPaint);
     await page.waitForTimeout(2000); // a new window is busy with its own interface at first
-    await page.goto(url, { timeout: PATIENCE });
-    return [page, await page.evaluate(() => window.painted)];
+    await page.goto(url, { waitUntil: "commit" });
+    const time = await page.waitForFunction(() => window.painted, null, { timeout: PATIENCE });
+    return [page, await time.jsonValue()];
 }
 
 async function loading(url, rounds) {
@@ -84,7 +85,13 @@ const times = {
     flame: await loading(`${report}#screen=flame`, ROUNDS),
     zoom: await zooming(`${report}#screen=flame`),
     zoom_in_time: await zooming(`${report}#screen=flame&order=time`),
-    speedscope: await loading(speedscopeUrl(argv[3]), 1),
+    // It has to show a small profile, so that running out of patience means that it is slow, and not broken.
+    speedscope_small: await loading(speedscopeUrl(argv[4]), 1),
+    speedscope: await loading(speedscopeUrl(argv[3]), 1).catch((error) => {
+        if (error.name !== "TimeoutError") throw error;
+        return [];
+    }),
+    patience: [PATIENCE],
 };
 await browser.close();
 stdout.write(JSON.stringify(times));

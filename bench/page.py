@@ -11,12 +11,15 @@ from tui import SAMPLES, write_profile
 def in_chromium() -> Iterator[Figure]:
     output_of(LINECOST, "run", "-q", PROGRAMS / "split")
     output_of(LINECOST, "html", "-o", "small.html")
+    output_of(LINECOST, "export", "--to", "speedscope", "-o", "small.json")
     yield Figure("a small report", Path("small.html").stat().st_size / 1000, "kB", at_most=600)
 
     profile = write_profile(SAMPLES)
     output_of(LINECOST, "html", profile, "-o", "large.html")
     output_of(LINECOST, "export", profile, "--to", "speedscope", "-o", "large.json")
-    times = json.loads(output_of("node", ROOT / "bench/page.js", "large.html", "large.json"))
+    times = json.loads(output_of("node", ROOT / "bench/page.js", "large.html", "large.json", "small.json"))
+    finished = bool(times["speedscope"])
+    times["speedscope"] = times["speedscope"] or times["patience"]
     median = {name: statistics.median(each) for name, each in times.items()}
     yield Figure("first paint, overview", median["overview"] / 1000, "s", at_most=1)
     yield Figure("first paint, flame graph", median["flame"] / 1000, "s", at_most=1)
@@ -24,4 +27,4 @@ def in_chromium() -> Iterator[Figure]:
         yield Figure(what, statistics.quantiles(times[name], n=10)[-1], "ms", at_most=16,
                      detail=f"9 in 10 are faster; median {median[name]:.1f}, slowest {max(times[name]):.1f}")
     yield Figure("loading against speedscope", median["speedscope"] / median["flame"], "times faster", at_least=5,
-                 detail=f"speedscope: {median['speedscope'] / 1000:.1f} s")
+                 detail=f"speedscope {'took' if finished else 'had not finished after'} {median['speedscope'] / 1000:.1f} s")
