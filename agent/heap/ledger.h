@@ -29,7 +29,7 @@ void lc_ledger_free(lc_ledger *ledger);
 
 /* The site with this hash, which `is_new` if it had to be added; or 0. */
 uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new);
-void lc_ledger_set_type(lc_ledger *ledger, uint32_t site, uint64_t type);
+void lc_ledger_set_type(lc_ledger *ledger, uint32_t number, uint64_t type);
 
 /* Counts an allocation at the site of this number, which stands for `count` of them, and `bytes` in all. */
 void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double count);
