@@ -124,6 +124,7 @@ static void add_samples(const block_decoder *block) {
     for (size_t row = 0; row < block->count; row++) {
         for (size_t i = 0; i < block->weighed_count; i++)
             weights[i] = (lc_weight){block->weighed[i], block->weights.items[i * block->count + row]};
+        lc_samples_expect(&block->profile->samples, samples + row, block->count - row);
         lc_samples_add(&block->profile->samples, samples[row], weights, block->weighed_count);
     }
 }

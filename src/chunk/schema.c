@@ -174,31 +174,29 @@ bool lc_table_append(lc_profile *profile, lc_table_id id, const char *rows, size
     return true;
 }
 
+static bool is_wide(const lc_field *field) {
+    return field->kind == LC_FIELD_64 || field->kind == LC_FIELD_TIME || field->kind == LC_FIELD_REAL;
+}
+
+/* A loop for each width, since these two see every sample and span. */
 void lc_field_gather(const lc_field *field, const char *rows, size_t row_size, uint64_t *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const void *at = rows + i * row_size + field->offset;
-        switch (field->kind) {
-        case LC_FIELD_BOOL: values[i] = *(const bool *)at; break;
-        case LC_FIELD_I32: values[i] = (uint64_t)(*(const int32_t *)at); break;
-        case LC_FIELD_64:
-        case LC_FIELD_TIME:
-        case LC_FIELD_REAL: memcpy(&values[i], at, sizeof *values); break;
-        default: values[i] = *(const uint32_t *)at; break;
-        }
-    }
+    const char *at = rows + field->offset;
+    if (is_wide(field))
+        for (size_t i = 0; i < count; i++, at += row_size) memcpy(&values[i], at, sizeof *values);
+    else if (field->kind == LC_FIELD_BOOL)
+        for (size_t i = 0; i < count; i++, at += row_size) values[i] = *(const bool *)at;
+    else if (field->kind == LC_FIELD_I32)
+        for (size_t i = 0; i < count; i++, at += row_size) values[i] = (uint64_t)(*(const int32_t *)at);
+    else
+        for (size_t i = 0; i < count; i++, at += row_size) values[i] = *(const uint32_t *)at;
 }
 
 void lc_field_scatter(const lc_field *field, char *rows, size_t row_size, const uint64_t *values, size_t count) {
-    lc_field_kind kind = field->kind;
-    char *first = rows + field->offset;
-    for (size_t i = 0; i < count; i++) {
-        void *at = first + i * row_size;
-        switch (kind) {
-        case LC_FIELD_BOOL: *(bool *)at = values[i]; break;
-        case LC_FIELD_64:
-        case LC_FIELD_TIME:
-        case LC_FIELD_REAL: memcpy(at, &values[i], sizeof *values); break;
-        default: *(uint32_t *)at = (uint32_t)values[i]; break;
-        }
-    }
+    char *at = rows + field->offset;
+    if (is_wide(field))
+        for (size_t i = 0; i < count; i++, at += row_size) memcpy(at, &values[i], sizeof *values);
+    else if (field->kind == LC_FIELD_BOOL)
+        for (size_t i = 0; i < count; i++, at += row_size) *(bool *)at = values[i];
+    else
+        for (size_t i = 0; i < count; i++, at += row_size) *(uint32_t *)at = (uint32_t)values[i];
 }

@@ -36,8 +36,26 @@ static uint64_t metrics_of_row(const lc_samples *samples, size_t row) {
     return metrics;
 }
 
+static uint64_t hash_of(lc_sample sample) {
+    return lc_hash_word(lc_pair(sample.context, sample.stack));
+}
+
+void lc_samples_expect(const lc_samples *samples, const lc_sample *coming, size_t count) {
+    enum { NEAR = 12, FAR = 2 * NEAR };
+    const lc_index *index = &samples->totals_index;
+    if (!index->count || count <= FAR) return;
+    __builtin_prefetch(&index->slots[hash_of(coming[FAR]) & (index->capacity - 1)]);
+    lc_index_search search = lc_index_start(hash_of(coming[NEAR]));
+    uint32_t entry = lc_index_next(index, &search);
+    if (!entry) return;
+    __builtin_prefetch(&samples->stacks[entry - 1]);
+    __builtin_prefetch(&samples->contexts[entry - 1]);
+    __builtin_prefetch(&samples->counts[entry - 1]);
+    if (samples->weights[0]) __builtin_prefetch(&samples->weights[0][entry - 1]);
+}
+
 static size_t add_to_totals(lc_samples *samples, lc_sample sample, uint64_t metrics) {
-    uint64_t hash = lc_hash_word(lc_pair(sample.context, sample.stack) ^ metrics << 48);
+    uint64_t hash = hash_of(sample);
     lc_index_search search = lc_index_start(hash);
     for (uint32_t entry; (entry = lc_index_next(&samples->totals_index, &search));) {
         size_t row = entry - 1;

@@ -77,6 +77,9 @@ typedef struct {
 
 /* A metric may appear once among the weights. */
 void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weights, size_t weight_count);
+/* Call it before each addition, with that sample and those that follow. Adding up totals is otherwise mostly waiting
+   for memory. */
+void lc_samples_expect(const lc_samples *samples, const lc_sample *coming, size_t count);
 lc_sample lc_samples_get(const lc_samples *samples, size_t row);
 /* Writes a row's weights that are not 0, and returns their number. */
 size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]);

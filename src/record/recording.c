@@ -18,7 +18,7 @@
 #define SAVING_INTERVAL (800 * LC_MILLISECOND)
 #define SETTLING_INTERVAL (50 * LC_MILLISECOND)
 
-enum { MOST_UNSAVED_SPANS = 1 << 16 };
+enum { MOST_UNSAVED_SPANS = 1 << 13 }; /* so few that they are still in the cache when they are written */
 
 struct lc_recording_work {
     const char *output_pattern;
