@@ -83,6 +83,7 @@ bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
     /* These two are meant to be copied into a project. */
     if (lc_path_is_installed(profile, file) || lc_ends_with(file, "/linecost.h") || strstr(file, "/nvtx3/"))
         return false;
+    if (lc_is_go_library(lc_profile_text(profile, lc_frame_function(profile, frame)->name), file)) return false;
     if (lc_ends_with(file, ".jl")) {
         /* Julia names the files of Base from its own folder, and every other file from the root, which a
            printed profile may have cut off, or from a drive. */

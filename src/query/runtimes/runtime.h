@@ -38,4 +38,7 @@ bool lc_is_julia_plumbing(const lc_profile *profile, lc_frame_id frame);
 bool lc_is_julia_host_module(const char *module);
 bool lc_is_julia_host_file(const char *path);
 
+/* Whether a frame is of Go's standard library, or of a module that the program depends on. */
+bool lc_is_go_library(const char *function, const char *file);
+
 #endif
