@@ -7,6 +7,7 @@
 
 #include "cli/message.h"
 #include "format/format.h"
+#include "os/heap.h"
 
 static bool can_read_twice(const char *path) {
     struct stat status;
@@ -39,6 +40,8 @@ static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *er
     const char *path = lc_profile_path(arguments, error);
     if (!path) return NULL;
     bool timed = arguments->query.by_time || arguments->needs_times;
+    /* The tables of a query then take the room of the file. Columns of all samples grow best in their own mappings. */
+    if (!timed && !charts) lc_prepare_heap_for_queries();
     return charts && !timed ? load_for_chart(path, error) : lc_load_profile(path, !timed, error);
 }
 

@@ -6,11 +6,20 @@
 typedef struct {
     size_t end; /* of its name, in the line */
     lc_stack_id stack;
+    lc_frame_id frame;
 } step;
+
+typedef struct {
+    lc_text name;
+    lc_frame_id frame;
+} callee;
 
 typedef struct {
     lc_profile *profile;
     LC_ARRAY(lc_frame_id) frames; /* by the string that names them */
+    /* Most functions have a usual callee, and to compare a name takes less than to look it up. By the caller's frame.
+     */
+    LC_ARRAY(callee) last_callees;
     /* Most stacks have one child at most, and so need no hashing. */
     LC_ARRAY(lc_stack_id) first_children;
     lc_map other_children;
@@ -84,15 +93,28 @@ static lc_import_place place_named(lc_text name) {
     if (!lc_drop_line_number(&name, &line)) return place;
     (void)lc_drop_line_number(&name, &line); /* the first was a column */
     place.file = file_in(name, bracketed);
+    (void)lc_take_prefix(&place.file, "file://");
     place.line = place.file.length ? line : 0;
     return place;
 }
 
-static lc_frame_id frame_named(folded_reader *reader, lc_text name) {
+static callee callee_named(folded_reader *reader, lc_text name) {
     lc_string id = lc_intern_bytes(&reader->profile->strings, name.text, name.length);
     if (id >= reader->frames.count) LC_EXTEND(reader->frames, (size_t)id + 1);
     if (!reader->frames.items[id]) reader->frames.items[id] = lc_import_frame(reader->profile, place_named(name));
-    return reader->frames.items[id];
+    return (callee){lc_strings_get(&reader->profile->strings, id), reader->frames.items[id]};
+}
+
+/* The frame at the start of the text. */
+static callee next_callee(folded_reader *reader, lc_frame_id caller, lc_text text) {
+    if (caller >= reader->last_callees.count) LC_EXTEND(reader->last_callees, (size_t)caller + 1);
+    callee *last = &reader->last_callees.items[caller];
+    size_t length = last->name.length;
+    if (last->frame && (length < text.length ? text.text[length] == ';' : length == text.length) &&
+        memcmp(text.text, last->name.text, length) == 0)
+        return *last;
+    const char *separator = memchr(text.text, ';', text.length);
+    return *last = callee_named(reader, separator ? lc_text_before(text, separator) : text);
 }
 
 static lc_stack_id child_of(folded_reader *reader, lc_stack_id parent, lc_frame_id frame) {
@@ -120,15 +142,14 @@ static bool find_stack(folded_reader *reader, lc_text text, lc_stack_id *stack) 
     size_t shared = shared_length(text, reader->previous);
     reader->previous = text;
     while (reader->steps.count && LC_LAST(reader->steps).end >= shared) reader->steps.count--;
-    *stack = reader->steps.count ? LC_LAST(reader->steps).stack : 0;
-    for (size_t at = reader->steps.count ? LC_LAST(reader->steps).end + 1 : 0; at < text.length;) {
+    step last = reader->steps.count ? LC_LAST(reader->steps) : (step){0};
+    for (size_t at = last.end + (reader->steps.count > 0); at < text.length; at = last.end + 1) {
         if (reader->steps.count == LC_DEEPEST_IMPORT) return false;
-        const char *separator = memchr(text.text + at, ';', text.length - at);
-        size_t end = separator ? (size_t)(separator - text.text) : text.length;
-        *stack = child_of(reader, *stack, frame_named(reader, (lc_text){text.text + at, end - at}));
-        LC_PUSH(reader->steps, (step){end, *stack});
-        at = end + 1;
+        callee next = next_callee(reader, last.frame, lc_text_from(text, at));
+        last = (step){at + next.name.length, child_of(reader, last.stack, next.frame), next.frame};
+        LC_PUSH(reader->steps, last);
     }
+    *stack = last.stack;
     return true;
 }
 
@@ -150,6 +171,7 @@ bool lc_read_folded(lc_profile *profile, const void *bytes, size_t length, lc_er
     }
     lc_report_skipped_lines(profile, &lines, "folded", "a stack and a count");
     LC_ARRAY_FREE(reader.frames);
+    LC_ARRAY_FREE(reader.last_callees);
     LC_ARRAY_FREE(reader.first_children);
     LC_ARRAY_FREE(reader.steps);
     lc_map_free(&reader.other_children);

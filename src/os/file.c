@@ -4,15 +4,23 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 14, LARGEST_SOURCE = 64 << 20 };
+enum { READ_BYTES = 1 << 14, LARGEST_SOURCE = 64 << 20, HUGE_PAGE_BYTES = 2 << 20 };
 
 static bool too_large(const char *name, size_t limit, lc_error *error) {
     return lc_fail(error, "%s is larger than the limit of %zu bytes", name, limit);
+}
+
+/* Small pages would cost a fault each, which takes longer than to copy into them. */
+static void ask_for_huge_pages(char *bytes, size_t length) {
+    size_t before = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (length > before + HUGE_PAGE_BYTES) (void)madvise(bytes + before, length - before, MADV_HUGEPAGE);
 }
 
 bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc_error *error) {
@@ -21,6 +29,7 @@ bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
         if ((size_t)status.st_size > limit) return too_large(name, limit, error);
         LC_RESERVE(*contents, start + (size_t)status.st_size + READ_BYTES);
+        ask_for_huge_pages(contents->items + start, (size_t)status.st_size);
     }
     for (;;) {
         LC_RESERVE(*contents, contents->count + READ_BYTES);

@@ -18,6 +18,7 @@ TEST(a_name_stays_whole_and_gives_its_place_too) {
         {"block in <main> - lib/a.rb:12", "@lib/a.rb:12"},
         {"step! at /home/me/a.jl:5", "@/home/me/a.jl:5"},
         {"JS:*parse /srv/a.js:10:22", "@/srv/a.js:10"},
+        {"JS:~load file:///srv/a.mjs:3:9", "@/srv/a.mjs:3"},
         {"/srv/a.py:main:31", "@/srv/a.py:31"},
         {"solve.c:4_[i]", "@solve.c:4[inlined]"},
         {"T0:245906", ""},
