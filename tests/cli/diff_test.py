@@ -73,6 +73,12 @@ class Folded(Case):
         self.assertEqual([(row["name"], row["significant"], row["total"]["old"], row["total"]["new"]) for row in rows],
                          [("f", True, 1000, 1001), ("main", False, 1005, 1006)])
 
+    def test_a_run_without_stacks_is_not_compared_with_lines_charged_for_libraries(self) -> None:
+        (self.folder / "old").write_text("main (/a.c:3);pow 900\n")
+        self.call(LINECOST, "export", "old", "--to", "callgrind", "-o", "new")
+        self.assertIn("new profile has no stacks", self.call(LINECOST, "diff", "old", "new", status=1).stderr)
+        self.call(LINECOST, "diff", "old", "new", "--all", "--fail-above", 1)
+
     def test_bad_usage_is_named(self) -> None:
         for value in ("-1", "nan", "inf", "5x", "%"):
             self.assertIn("takes a percentage", self.diff(NEW, "--fail-above", value, status=2))

@@ -67,6 +67,25 @@ static void judge(const lc_diff *diff, lc_change *change, size_t family) {
     change->significant = chance * (double)LC_MAX(family, (size_t)1) < LC_FALSE_ALARMS;
 }
 
+static bool charges_callers(const lc_selection *selection) {
+    for (uint32_t index = 1; index < selection->node_count; index++) {
+        const lc_node *node = &selection->nodes[index];
+        if (node->parent && node->self.samples && selection->marks[node->frame].role == LC_ROLE_CALLED) return true;
+    }
+    return false;
+}
+
+/* Without stacks a line is not charged for its libraries, so the same work would seem to have moved. */
+static bool check_shapes(const lc_diff *diff, lc_error *error) {
+    for (int run = 0; run < LC_RUN_COUNT; run++)
+        if (diff->runs[run].costs.edges.count && charges_callers(&diff->runs[!run].costs))
+            return lc_fail(error,
+                           "the %s profile has no stacks, so its lines leave out the library code that those of the "
+                           "other take in. They can be compared with --all",
+                           run == LC_OLD ? "old" : "new");
+    return true;
+}
+
 bool lc_select_diff(const lc_join *join, const lc_query *query, lc_diff *diff, lc_error *error) {
     *diff = (lc_diff){.join = join};
     if (!check_metrics(join, query->metric, error)) return false;
@@ -79,7 +98,9 @@ bool lc_select_diff(const lc_join *join, const lc_query *query, lc_diff *diff, l
         diff->total.variance[run] = diff->runs[run].variances.cost.value;
     }
     judge(diff, &diff->total, 1);
-    return true;
+    if (check_shapes(diff, error)) return true;
+    lc_diff_free(diff);
+    return false;
 }
 
 void lc_diff_free(lc_diff *diff) {
