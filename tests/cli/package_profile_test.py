@@ -11,14 +11,21 @@ failure(action) = try action(); "no error" catch error sprint(showerror, error) 
 
 work(0.01)
 Profile.@profile work(0.2)
-data, lidict = Profile.retrieve()
+# On a busy machine the sampler's thread may add a last sample after it was stopped.
+function view_when_settled()
+    before = Profile.fetch()
+    LineCost.view(Profile)
+    return before == Profile.fetch() ? before : view_when_settled()
+end
+data = view_when_settled()
+lidict = Profile.getdict(data)
 ends = filter(i -> Profile.is_block_end(data, i), eachindex(data))
 is_work(address) = any(frame -> frame.func === :work, get(lidict, address, []))
 in_work = count(any(is_work, data[before+1:last-6]) for (before, last) in zip([0; ends], ends))
 @assert in_work > 0
-LineCost.view(Profile)
 @assert total("work"; all=true) == in_work (total("work"; all=true), in_work)
-@assert sum(row.self for row in LineCost.rows(by=:thread, all=true)) == length(ends)
+in_threads = sum(row.self for row in LineCost.rows(by=:thread, all=true))
+@assert in_threads == length(ends) (in_threads, length(ends))
 LineCost.view(Profile.strip_meta(data), lidict; view=:none)
 @assert total("work"; all=true) == in_work (total("work"; all=true), in_work)
 
@@ -26,7 +33,10 @@ mutable struct Cell; value::Int; end
 @noinline var"fill \"é\\"(cells) = for i in eachindex(cells); cells[i] = Cell(i); end
 cells = Vector{Any}(undef, 50)
 var"fill \"é\\"(cells)
+# A collection would run finalizers, which allocate too.
+GC.enable(false)
 Profile.Allocs.@profile sample_rate=1 var"fill \"é\\"(cells)
+GC.enable(true)
 LineCost.view(Profile.Allocs)
 @assert total("fill \"é\\"; metric="alloc-count") == 50
 cell_type = VERSION < v"1.11" ? Profile.Allocs.UnknownType : Cell
