@@ -27,6 +27,9 @@ static bool show(lc_reading *reading, lc_error *error) {
     reading->arguments->format->write(output.stream, &reading->selection);
     if (to_file && !lc_output_close(&output, error)) return false;
     warn_of_negative_costs(&reading->selection, reading->arguments->format);
+    if (reading->selection.edges.count && !(reading->arguments->format->writes & LC_WRITES_CALLS))
+        lc_say("%s holds only stacks, so the costs of calls are left out. --to callgrind keeps them.",
+               reading->arguments->format->name);
     lc_reading_finish(reading);
     return true;
 }

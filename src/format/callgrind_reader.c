@@ -1,6 +1,7 @@
 #include "format/callgrind_reader.h"
 
 #include "base/map.h"
+#include "format/callgrind_events.h"
 #include "format/text.h"
 
 enum { MOST_POSITIONS = 3 };
@@ -29,7 +30,8 @@ typedef struct {
     uint64_t positions[MOST_POSITIONS];
     uint32_t pid;
     lc_context_id context;
-    bool exact, expects_totals;
+    bool exact, ours, expects_totals;
+    lc_strings event_lines;
 
     function_names next, current, callee; /* `next` gathers what the next fn= starts with */
     lc_string file, ignored;              /* `file` is another than the function's in inlined code */
@@ -214,7 +216,11 @@ static bool read_header(callgrind_reader *reader, lc_text key, lc_text value, lc
         return reader->position_count <= MOST_POSITIONS || lc_fail(error, "there are too many kinds of position");
     }
     if (lc_text_is(key, "cmd")) reader->profile->info.command = lc_import_text(reader->profile, value);
-    if (lc_text_is(key, "creator")) reader->expects_totals = lc_take_prefix(&value, "callgrind-");
+    if (lc_text_is(key, "event")) (void)lc_intern_bytes(&reader->event_lines, value.text, value.length);
+    if (lc_text_is(key, "creator")) {
+        reader->ours = lc_take_prefix(&value, "linecost ");
+        reader->expects_totals = reader->ours || lc_take_prefix(&value, "callgrind-");
+    }
     if (lc_text_is(key, "totals")) reader->expects_totals = false;
     if (lc_text_is(key, "pid") && parse_number(value, &number)) reader->pid = (uint32_t)number;
     if (lc_text_is(key, "thread") && parse_number(value, &number))
@@ -251,7 +257,7 @@ static void add_edges(const callgrind_reader *reader) {
         memcpy(&each, lc_strings_get(&reader->calls, row).text, sizeof each);
         function_names callee = definition_of(reader, each.callee);
         lc_edge edge = {each.caller, frame_in(reader->profile, callee, callee.file, each.callee_line), each.context,
-                        each.metric, (int64_t)LC_MIN(LC_MAX(reader->call_costs.items[row], -9e18), 9e18)};
+                        each.metric, lc_import_edge_cost(reader->call_costs.items[row])};
         LC_PUSH(reader->profile->edges, edge);
     }
 }
@@ -265,11 +271,13 @@ bool lc_read_callgrind(lc_profile *profile, const void *bytes, size_t length, lc
     if (good && !profile->metrics.count)
         good = lc_fail(error, "it ends at line %zu, before `events:` has named one", reader.lines.number);
     add_edges(&reader);
+    lc_apply_callgrind_events(profile, &reader.event_lines, reader.ours);
     lc_import_lacks_stacks(profile);
     lc_report_skipped_lines(profile, &reader.lines, "callgrind", "a cost, a header or a known name");
     if (reader.in_call || reader.expects_totals)
         lc_import_damage(profile, "This callgrind file is cut short at line %zu.", reader.lines.number);
     for (size_t i = 0; i < KINDS_OF_NAME; i++) lc_map_free(&reader.names[i]);
+    lc_strings_free(&reader.event_lines);
     lc_strings_free(&reader.calls);
     lc_strings_free(&reader.defined);
     lc_map_free(&reader.last_defined);

@@ -75,15 +75,12 @@ static void add_samples(writer *to, lc_rounder *rounders) {
     free(sums);
 }
 
-/* A profile with no stacks has its calls apart. The selection holds one metric's, or none if a filter rules them out.
- */
+/* A profile with no stacks has its calls apart. */
 static void add_edges(writer *to, lc_rounder *rounders) {
-    const lc_selection *selection = to->out.selection;
-    for (size_t i = 0; selection->edges.count && i < selection->profile->edges.count; i++) {
-        const lc_edge *edge = &selection->profile->edges.items[i];
-        if (!selection->context_costs[edge->context].samples || selection->marks[edge->caller].role == LC_ROLE_HIDDEN ||
-            selection->marks[edge->callee].role == LC_ROLE_HIDDEN)
-            continue;
+    const lc_profile *profile = to->out.selection->profile;
+    for (size_t i = 0; i < profile->edges.count; i++) {
+        const lc_edge *edge = &profile->edges.items[i];
+        if (!lc_export_keeps_edge(&to->out, edge)) continue;
         int64_t costs[LC_MAX_METRICS] = {0};
         for (size_t event = 0; event < to->event_count; event++)
             if (to->events[event] == edge->metric)

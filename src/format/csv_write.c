@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "format/exporter.h"
 #include "format/writers.h"
+#include "query/edges.h"
 
 typedef struct {
     lc_thread_id thread;
@@ -44,6 +45,43 @@ static void add_sample(line_table *table, const lc_export *out, size_t index, do
     line_cost *charged = line_for(table, thread, mine ? mine : leaf);
     lc_cost_add(&charged->charged, (lc_cost){value, LC_MAX(profile->samples.counts[sample->row], 1U)});
     if (has_causes) charged->causes.of[sample->cause] += value;
+}
+
+/* What one thread cost, in a profile that has edges in the place of stacks. */
+typedef struct {
+    LC_ARRAY(size_t) samples;
+    LC_ARRAY(lc_edge) edges;
+} thread_calls;
+
+static void add_calls_of(line_table *table, lc_export *out, lc_metric_id metric, lc_thread_id thread,
+                         const thread_calls *calls) {
+    const lc_profile *profile = out->selection->profile;
+    double *own = lc_alloc(profile->frames.count, sizeof *own);
+    for (size_t i = 0; i < calls->samples.count; i++) {
+        const lc_export_sample *sample = &out->samples.items[calls->samples.items[i]];
+        own[profile->stacks.items[profile->samples.stacks[sample->row]].frame] += lc_export_weight(out, sample, metric);
+    }
+    double *totals = lc_totals_of_frames(&(lc_call_costs){profile, own, calls->edges.items, calls->edges.count});
+    for (lc_frame_id id = 1; id < profile->frames.count; id++)
+        if (totals[id] > own[id]) line_for(table, thread, lc_export_frame(out, id))->total += totals[id] - own[id];
+    free(totals);
+    free(own);
+}
+
+static void add_calls(line_table *table, lc_export *out, lc_metric_id metric) {
+    const lc_profile *profile = out->selection->profile;
+    thread_calls *threads = lc_alloc(profile->threads.count, sizeof *threads);
+    for (size_t i = 0; i < out->samples.count; i++)
+        LC_PUSH(threads[lc_export_context(out, &out->samples.items[i])->thread].samples, i);
+    for (const lc_edge *edge = profile->edges.items; edge < profile->edges.items + profile->edges.count; edge++)
+        if (edge->metric == metric && lc_export_keeps_edge(out, edge))
+            LC_PUSH(threads[profile->contexts.items[edge->context].thread].edges, *edge);
+    for (lc_thread_id id = 0; id < profile->threads.count; id++) {
+        if (threads[id].edges.count) add_calls_of(table, out, metric, id, &threads[id]);
+        LC_ARRAY_FREE(threads[id].samples);
+        LC_ARRAY_FREE(threads[id].edges);
+    }
+    free(threads);
 }
 
 /* A spreadsheet runs a cell that starts like a formula, even between quotes, unless an apostrophe comes first. */
@@ -93,9 +131,7 @@ static void put_line(FILE *stream, lc_export *out, lc_metric_id metric, const li
     put_text(stream, lc_profile_text(out->code, function->name));
     put_text(stream, lc_profile_text(out->code, frame->file));
     put_id(stream, frame->line, frame->line);
-    (void)fprintf(stream, "%s,%.16g,", out->mine.items[line->frame] ? "true" : "false", line->self);
-    /* Without stacks, a sum over the samples would miss the calls. */
-    if (!out->selection->profile->edges.count) (void)fprintf(stream, "%.16g", line->total);
+    (void)fprintf(stream, "%s,%.16g,%.16g", out->mine.items[line->frame] ? "true" : "false", line->self, line->total);
     (void)fprintf(stream, ",%.16g,%llu", line->charged.value, (unsigned long long)line->charged.samples);
     for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
         (void)fprintf(stream, ",%.16g", line->causes.of[cause]);
@@ -116,6 +152,7 @@ static void put_metric(FILE *stream, lc_export *out, lc_metric_id metric) {
         double value = lc_export_weight(out, &out->samples.items[i], metric);
         if (value != 0) add_sample(&table, out, i, value, has_causes);
     }
+    if (out->selection->edges.count) add_calls(&table, out, metric);
     if (table.lines.count) qsort(table.lines.items, table.lines.count, sizeof(line_cost), compare_lines);
     for (size_t i = 0; i < table.lines.count && !ferror(stream); i++) {
         const line_cost *line = &table.lines.items[i];

@@ -104,6 +104,14 @@ void lc_export_free(lc_export *out) {
     LC_ARRAY_FREE(out->samples);
 }
 
+/* The selection holds one metric's edges, or none if a filter rules them out. */
+bool lc_export_keeps_edge(const lc_export *out, const lc_edge *edge) {
+    const lc_selection *selection = out->selection;
+    return selection->edges.count && selection->context_costs[edge->context].samples &&
+           selection->marks[edge->caller].role != LC_ROLE_HIDDEN &&
+           selection->marks[edge->callee].role != LC_ROLE_HIDDEN;
+}
+
 lc_metric_id lc_export_metric_count(const lc_export *out) {
     return LC_MAX((lc_metric_id)out->selection->profile->metrics.count, 1U);
 }

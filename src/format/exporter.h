@@ -35,6 +35,9 @@ const char *lc_export_text(lc_export *out, lc_string id);
 /* Likewise a frame. */
 lc_frame_id lc_export_frame(lc_export *out, lc_frame_id id);
 
+/* Whether the filters leave an edge of the selection's profile, whatever its metric. */
+bool lc_export_keeps_edge(const lc_export *out, const lc_edge *edge);
+
 /* A profile that names no metric is written with one, which is empty. */
 lc_metric_id lc_export_metric_count(const lc_export *out);
 const char *lc_export_metric_name(lc_export *out, lc_metric_id metric);

@@ -42,11 +42,12 @@ static const lc_file_format formats[] = {
     {"cpuprofile", lc_is_cpuprofile, lc_read_cpuprofile, NULL, 0},
     {"trace", lc_is_trace, lc_read_trace, lc_write_trace, TIMELINE},
     {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof, LC_WRITES_ROWS | LC_WRITES_BINARY},
-    {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind, LC_WRITES_ROWS | LC_WRITES_UNSIGNED},
+    {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind,
+     LC_WRITES_ROWS | LC_WRITES_UNSIGNED | LC_WRITES_CALLS},
     {"Profile.print", lc_julia_print_recognises, lc_read_julia_print, NULL, 0},
     {"perf script", lc_perf_script_recognises, lc_read_perf_script, NULL, 0},
     {"folded", lc_folded_recognises, lc_read_folded, lc_write_folded, 0},
-    {"csv", NULL, NULL, lc_write_csv, LC_WRITES_ROWS},
+    {"csv", NULL, NULL, lc_write_csv, LC_WRITES_ROWS | LC_WRITES_CALLS},
     {"svg", NULL, NULL, lc_write_svg, 0},
 };
 

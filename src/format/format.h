@@ -11,6 +11,7 @@ enum {
     LC_WRITES_TIMES = 2, /* the profile must have kept every sample */
     LC_WRITES_BINARY = 4,
     LC_WRITES_UNSIGNED = 8, /* a stack whose cost is negative is left out */
+    LC_WRITES_CALLS = 16,   /* the edges of a profile that has no stacks */
 };
 
 /* A reader gets bytes that are free of wrappers (see wrapper.h), not empty and not terminated. Its error names the

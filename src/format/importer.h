@@ -40,6 +40,11 @@ bool lc_import_metric(lc_profile *profile, const char *name, const char *unit, l
    thread's. This searches the threads, so a reader keeps the result and does not ask for each sample. */
 lc_context_id lc_import_thread(lc_profile *profile, uint32_t pid, uint32_t tid, lc_text name);
 
+/* The nearest cost that an edge can hold. */
+static inline int64_t lc_import_edge_cost(double cost) {
+    return (int64_t)LC_MIN(LC_MAX(cost, -9e18), 9e18);
+}
+
 /* Notes that the format has no stacks, and what follows from that. */
 void lc_import_lacks_stacks(lc_profile *profile);
 

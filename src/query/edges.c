@@ -14,7 +14,7 @@ typedef struct {
 
 /* A vertex is a group of frames. Vertex 0 is unused. */
 typedef struct {
-    const lc_selection *selection;
+    const lc_call_costs *costs;
     uint32_t *of_frame;
     vertex *vertices;
     uint32_t count;
@@ -29,9 +29,9 @@ static uint64_t recursion_key(const lc_profile *profile, lc_frame_id id) {
     return lc_pair(outer ? outer : function->name, function->file ? function->file : function->module);
 }
 
-static graph graph_by(const lc_selection *selection, lc_grouping by, bool joins_levels) {
-    const lc_profile *profile = selection->profile;
-    graph calls = {selection, lc_alloc(profile->frames.count, sizeof *calls.of_frame), .count = 1};
+static graph graph_by(const lc_call_costs *costs, lc_grouping by, bool joins_levels) {
+    const lc_profile *profile = costs->profile;
+    graph calls = {costs, lc_alloc(profile->frames.count, sizeof *calls.of_frame), .count = 1};
     lc_map numbers = {0};
     for (lc_frame_id id = 0; id < profile->frames.count; id++) {
         uint32_t *number =
@@ -74,7 +74,7 @@ static void advance(const graph *calls, search *walk) {
             calls->vertices[walk->waiting.items[--walk->waiting.count]].cycle = id;
         return;
     }
-    uint32_t target = calls->of_frame[calls->selection->edges.items[here->next_edge - 1].callee];
+    uint32_t target = calls->of_frame[calls->costs->edges[here->next_edge - 1].callee];
     const vertex *there = &calls->vertices[target];
     if (!there->order) {
         enter(calls, walk, target);
@@ -85,10 +85,10 @@ static void advance(const graph *calls, search *walk) {
 }
 
 static void find_cycles(const graph *calls) {
-    const lc_selection *selection = calls->selection;
-    search walk = {.next_edges = lc_alloc(selection->edges.count, sizeof *walk.next_edges)};
-    for (uint32_t i = 0; i < selection->edges.count; i++) {
-        vertex *caller = vertex_of(calls, selection->edges.items[i].caller);
+    const lc_call_costs *costs = calls->costs;
+    search walk = {.next_edges = lc_alloc(costs->edge_count, sizeof *walk.next_edges)};
+    for (uint32_t i = 0; i < costs->edge_count; i++) {
+        vertex *caller = vertex_of(calls, costs->edges[i].caller);
         walk.next_edges[i] = caller->next_edge;
         caller->next_edge = i + 1;
     }
@@ -102,16 +102,15 @@ static void find_cycles(const graph *calls) {
 }
 
 static graph with_totals(graph calls) {
-    const lc_selection *selection = calls.selection;
+    const lc_call_costs *costs = calls.costs;
     find_cycles(&calls);
-    for (uint32_t index = 1; index < selection->node_count; index++) {
-        const lc_node *node = &selection->nodes[index];
-        vertex *owner = vertex_of(&calls, node->frame);
-        owner->total += node->self.value;
-        calls.vertices[owner->cycle].cycle_total += node->self.value;
+    for (lc_frame_id id = 1; id < costs->profile->frames.count; id++) {
+        vertex *owner = vertex_of(&calls, id);
+        owner->total += costs->own[id];
+        calls.vertices[owner->cycle].cycle_total += costs->own[id];
     }
-    for (size_t i = 0; i < selection->edges.count; i++) {
-        const lc_edge *edge = &selection->edges.items[i];
+    for (size_t i = 0; i < costs->edge_count; i++) {
+        const lc_edge *edge = &costs->edges[i];
         vertex *caller = vertex_of(&calls, edge->caller), *callee = vertex_of(&calls, edge->callee);
         if (caller != callee) caller->total += (double)edge->cost;
         if (caller->cycle != callee->cycle) calls.vertices[caller->cycle].cycle_total += (double)edge->cost;
@@ -121,28 +120,41 @@ static graph with_totals(graph calls) {
     return calls;
 }
 
+static double *own_and_calls(const lc_call_costs *costs) {
+    size_t count = costs->profile->frames.count;
+    double *sums = memcpy(lc_alloc(count, sizeof *sums), costs->own, count * sizeof *sums);
+    for (size_t i = 0; i < costs->edge_count; i++) sums[costs->edges[i].caller] += (double)costs->edges[i].cost;
+    return sums;
+}
+
 /* An edge leads to a function and not to its lines, so it is the function that bounds a line that recurses. */
-static graph totals_by_line(const lc_selection *selection) {
-    size_t count = selection->profile->frames.count;
-    graph functions = with_totals(graph_by(selection, LC_BY_FUNCTION, true));
-    graph lines = graph_by(selection, LC_BY_LINE, false);
-    double *costs = lc_alloc(count, sizeof *costs);
-    for (uint32_t index = 1; index < selection->node_count; index++)
-        costs[selection->nodes[index].frame] += selection->nodes[index].self.value;
-    for (size_t i = 0; i < selection->edges.count; i++)
-        costs[selection->edges.items[i].caller] += (double)selection->edges.items[i].cost;
+double *lc_totals_of_frames(const lc_call_costs *costs) {
+    graph functions = with_totals(graph_by(costs, LC_BY_FUNCTION, true));
+    double *totals = own_and_calls(costs);
+    for (lc_frame_id id = 1; id < costs->profile->frames.count; id++)
+        totals[id] = LC_MIN(totals[id], vertex_of(&functions, id)->total);
+    free_graph(&functions);
+    return totals;
+}
+
+/* The levels of a recursion share their lines, so these are added up before they are bounded. */
+static graph totals_by_line(const lc_call_costs *costs) {
+    size_t count = costs->profile->frames.count;
+    graph functions = with_totals(graph_by(costs, LC_BY_FUNCTION, true));
+    graph lines = graph_by(costs, LC_BY_LINE, false);
+    double *sums = own_and_calls(costs);
     lc_map firsts = {0}; /* of the frames of one line in one function */
     for (lc_frame_id id = 1; id < count; id++) {
         uint32_t *first = lc_map_at(&firsts, lc_pair(lines.of_frame[id], functions.of_frame[id]));
         if (!*first) *first = id;
-        double cost = costs[id];
-        costs[id] = 0;
-        costs[*first] += cost;
+        double sum = sums[id];
+        sums[id] = 0;
+        sums[*first] += sum;
     }
     lc_map_free(&firsts);
     for (lc_frame_id id = 1; id < count; id++)
-        if (costs[id] != 0) vertex_of(&lines, id)->total += LC_MIN(costs[id], vertex_of(&functions, id)->total);
-    free(costs);
+        if (sums[id] != 0) vertex_of(&lines, id)->total += LC_MIN(sums[id], vertex_of(&functions, id)->total);
+    free(sums);
     free_graph(&functions);
     return lines;
 }
@@ -153,7 +165,11 @@ static double at_most_all(const lc_selection *selection, double cost) {
 }
 
 lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by) {
-    graph calls = by == LC_BY_LINE ? totals_by_line(selection) : with_totals(graph_by(selection, by, false));
+    double *own = lc_alloc(selection->profile->frames.count, sizeof *own);
+    for (uint32_t index = 1; index < selection->node_count; index++)
+        own[selection->nodes[index].frame] += selection->nodes[index].self.value;
+    lc_call_costs costs = {selection->profile, own, selection->edges.items, selection->edges.count};
+    graph calls = by == LC_BY_LINE ? totals_by_line(&costs) : with_totals(graph_by(&costs, by, false));
     lc_edge_totals totals = {0};
     for (lc_frame_id id = 1; id < selection->profile->frames.count; id++) {
         vertex *group = vertex_of(&calls, id);
@@ -162,6 +178,7 @@ lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by)
         group->total = 0;
     }
     free_graph(&calls);
+    free(own);
     return totals;
 }
 

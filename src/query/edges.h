@@ -16,6 +16,17 @@ typedef LC_ARRAY(lc_edge_total) lc_edge_totals;
    The caller frees the array. */
 lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by);
 
+/* What some part of a profile cost in one metric. All is borrowed. */
+typedef struct {
+    const lc_profile *profile;
+    const double *own; /* by frame */
+    const lc_edge *edges;
+    size_t edge_count;
+} lc_call_costs;
+
+/* Each frame's total, bounded in the same way. The caller frees the array. */
+double *lc_totals_of_frames(const lc_call_costs *costs);
+
 lc_neighbourhood lc_neighbours_by_edges(const lc_selection *selection, const bool *matches);
 
 #endif

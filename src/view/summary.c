@@ -20,8 +20,10 @@ const char *lc_quantity_of(const char *unit) {
     return lc_is_time_unit(unit) ? "time" : "count";
 }
 
-static bool is_cpu_time(const lc_selection *selection) {
-    return strcmp(selection->metric, "cpu") == 0 && strcmp(selection->unit, "ns") == 0;
+/* Callgrind's format keeps a time, but not the number of its samples. */
+static bool is_sampled_cpu(const lc_selection *selection) {
+    return strcmp(selection->metric, "cpu") == 0 && strcmp(selection->unit, "ns") == 0 &&
+           strcmp(lc_profile_text(selection->profile, selection->profile->info.origin), "callgrind") != 0;
 }
 
 /* A wait is one sample however long it lasts, so their number would say nothing. */
@@ -52,10 +54,10 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     if (selection->measure == LC_MEASURE_ZONE) return wall_headline(summary, selection, "in zones");
     double duration = (double)selection->profile->info.duration;
     /* What another tool counted or timed came in no samples. */
-    if (selection->profile->info.origin && !is_cpu_time(selection))
+    if (selection->profile->info.origin && !is_sampled_cpu(selection))
         return lc_arena_format(&summary->arena, "%s of %s", cost.text, selection->metric);
     return lc_arena_format(
-        &summary->arena, "%s of %s%s%s, %s sample%s", cost.text, is_cpu_time(selection) ? "CPU" : selection->metric,
+        &summary->arena, "%s of %s%s%s, %s sample%s", cost.text, is_sampled_cpu(selection) ? "CPU" : selection->metric,
         duration > 0 ? " in " : "", duration > 0 ? lc_value_figure(duration, "ns").text : "",
         lc_count_figure((double)selection->cost.samples).text, selection->cost.samples == 1 ? "" : "s");
 }
@@ -63,19 +65,19 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
 static void check_evidence(lc_summary *summary, const lc_selection *selection) {
     const lc_info *info = &selection->profile->info;
     uint64_t samples = selection->cost.samples;
-    if (samples >= ENOUGH_SAMPLES || !is_cpu_time(selection)) return;
+    if (samples >= ENOUGH_SAMPLES || !is_sampled_cpu(selection)) return;
     bool waited =
         (double)info->duration > 10 * NOTABLE_NANOSECONDS && info->cpu_time && info->cpu_time < info->duration / 10;
     lc_metric_id wall;
     bool has_waits = lc_profile_find_metric(selection->profile, "wall", &wall);
     bool unseen =
         !samples && (double)info->cpu_time > NOTABLE_NANOSECONDS && !lc_measure_quality(selection->profile).samples;
-    const char *advice = unseen ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
-                                  "what can be sampled here."
-                         : waited && has_waits ? "The program mostly waited; --metric wall shows where."
-                         : waited
-                             ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
-                         : info->asked_rate < HIGH_RATE ? "Give the program more work, or record with --rate 10000."
+    const char *advice =
+        unseen                ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
+                                "what can be sampled here."
+        : waited && has_waits ? "The program mostly waited; --metric wall shows where."
+        : waited              ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
+        : !info->origin && info->asked_rate < HIGH_RATE ? "Give the program more work, or record with --rate 10000."
                                                         : "Give the program more work.";
     /* Two standard errors of a share of one half. */
     if (samples)
@@ -156,8 +158,11 @@ static void check_lines(lc_summary *summary, const lc_selection *selection) {
 
 static void check_idling(lc_summary *summary, const lc_selection *selection) {
     if (selection->idle > NOTABLE_LOSS * selection->cost.value)
-        ADD_CAVEAT(summary, "Julia's threads also spun for %s with no task to run. That is left out; --all shows it.",
-                   lc_value_figure(selection->idle, selection->unit).text);
+        ADD_CAVEAT(summary, "Julia's threads also spun for %s%s with no task to run. That is left out; --all shows it.",
+                   lc_value_figure(selection->idle, selection->unit).text,
+                   lc_is_time_unit(selection->unit) ? ""
+                   : selection->idle == 1           ? " sample"
+                                                    : " samples");
 }
 
 static void check_sources(lc_summary *summary, const lc_profile *profile) {

@@ -90,8 +90,19 @@ class Exports(Case):
         for metric, totals in {"Ir": {"main": 25, "f": 20}, "Dr": {"main": 3, "f": 2}}.items():
             rows = self.ask("top", copy, "--by", "function", "--metric", metric)["rows"]
             self.assertEqual({row["name"]: row["total"] for row in rows}, totals)
-        self.assertEqual({row["total"] for row in csv.DictReader(io.StringIO(self.text("csv", "calls")))}, {""})
+        rows = {(row["metric"], row["line"]): (row["self"], row["total"])
+                for row in csv.DictReader(io.StringIO(self.text("csv", "calls")))}
+        self.assertEqual(rows, {("Ir", "3"): ("5", "5"), ("Ir", "4"): ("0", "20"), ("Ir", "8"): ("20", "20"),
+                                ("Dr", "3"): ("1", "1"), ("Dr", "4"): ("0", "2"), ("Dr", "8"): ("2", "2")})
+        self.assertIn("costs of calls are left out", self.call(LINECOST, "export", "calls", "--to", "svg").stderr)
         self.assertEqual(sorted(self.text("folded", "calls").splitlines()), ["f 20", "main 5"])
+
+    def test_callgrind_comes_back_in_its_unit_and_claims_no_samples(self) -> None:
+        copy = self.export("callgrind")
+        ours, theirs = self.ask("top"), self.ask("top", copy)
+        for key in ("metric", "unit", "total"):
+            self.assertEqual(theirs[key], ours[key])
+        self.assertNotIn("sample", self.call(LINECOST, "top", copy).stdout)
 
     def test_negative_costs_are_left_out_with_a_warning(self) -> None:
         frames = {"frames": [{"name": "grew"}, {"name": "shrank"}]}

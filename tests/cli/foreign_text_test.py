@@ -33,6 +33,10 @@ class ForeignText(Case):
                     self.assertIn("100%", shown)
             self.assertRegex(self.call(LINECOST, "info", "-", stdin=text).stdout, f"format +{name}\n")
 
+    def test_idle_samples_are_named_as_samples(self) -> None:
+        text = "main (/a.jl:1) 30\njl_start_task;ijl_task_get_next 107\n"
+        self.assertIn("spun for 107 samples", self.call(LINECOST, "top", "-", stdin=text).stdout)
+
     def test_a_filter_says_that_it_has_no_stacks_to_see(self) -> None:
         said = self.call(LINECOST, "top", "-", "--under", "main", stdin=TEXTS["callgrind"]).stderr
         self.assertIn("no stacks", said)

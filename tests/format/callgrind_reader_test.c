@@ -46,6 +46,41 @@ TEST(totals_and_callers_follow_from_the_calls) {
     lc_profile_free(profile);
 }
 
+static lc_metric_id metric_of(const lc_profile *profile, const char *name, const char *unit) {
+    lc_metric_id id = 0;
+    assert_true(lc_profile_find_metric(profile, name, &id));
+    assert_string_equal(lc_profile_text(profile, profile->metrics.items[id].unit), unit);
+    return id;
+}
+
+TEST(events_are_derived_and_get_their_units_in_any_order) {
+    lc_profile *profile = read_as_format(
+        "callgrind", lc_text_of("event: All = Sum + 0x10 Ir : a = b (of all)\nevent: Ir : Instruction Fetches\n"
+                                "events: Ir Dr sysTime\nevent: Sum=Ir+10 * Dr\nevent: Loop = Loop + Ir\n"
+                                "event: sysTime : sysTime (elapsed ns)\n"
+                                "fl=/a.c\nfn=main\n1 2 3 4\ncfn=f\ncalls=1 5\n1 5 1\nfn=f\n5 5 1\n"));
+    assert_outline(profile, metric_of(profile, "Ir", "Ir"), "f@/a.c:5 5\nmain@/a.c:1 2\n");
+    assert_outline(profile, metric_of(profile, "sysTime", "ns"), "main@/a.c:1 4\n");
+    assert_outline(profile, metric_of(profile, "Sum", "Sum"), "f@/a.c:5 15\nmain@/a.c:1 32\n");
+    lc_metric_id all = metric_of(profile, "All", "All");
+    assert_outline(profile, all, "f@/a.c:5 95\nmain@/a.c:1 64\n");
+    int64_t called = 0;
+    for (size_t i = 0; i < profile->edges.count; i++)
+        if (profile->edges.items[i].metric == all) called += profile->edges.items[i].cost;
+    assert_int_equal(called, 95);
+    assert_noted(profile, "The event Loop is left out");
+    lc_profile_free(profile);
+}
+
+TEST(our_own_export_gets_its_names_back_and_shows_a_cut) {
+    lc_profile *profile = read_as_format(
+        "callgrind", lc_text_of("creator: linecost 1\nevent: alloc_count : alloc-count (count)\nevents: alloc_count\n"
+                                "fn=main\n1 2\n"));
+    assert_outline(profile, metric_of(profile, "alloc-count", "count"), "main 2\n");
+    assert_noted(profile, "cut short at line 5");
+    lc_profile_free(profile);
+}
+
 /* ping and pong call each other, and their edges count each turn. Xdebug names no file for a callee. */
 TEST(recursion_costs_no_more_than_its_cycle) {
     lc_profile *profile = read_as_format(
@@ -140,6 +175,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(own_costs_become_samples_of_one_frame),
         cmocka_unit_test(totals_and_callers_follow_from_the_calls),
+        cmocka_unit_test(events_are_derived_and_get_their_units_in_any_order),
+        cmocka_unit_test(our_own_export_gets_its_names_back_and_shows_a_cut),
         cmocka_unit_test(recursion_costs_no_more_than_its_cycle),
         cmocka_unit_test(a_line_counts_once_over_the_levels_of_a_recursion),
         cmocka_unit_test(calls_outlast_a_merge_and_our_own_file),
