@@ -64,8 +64,8 @@ class Box(ServeCase, PackageCase):
         run = client.run(SPIN + 'include("near.jl"); for i in 1:3 total += i end; spin(10^7); println(total)', kind="julia")
         self.assertEqual((run["phase"], client.output()), ("done", "6\n"))
         self.assertEqual(self.stored_source(str(self.download(client)), "box.jl")[1], "for i in 1:n s += sin(i) end")
-        self.assertEqual({Path(row["file"]).name for row in self.ask("top", self.download(client))["rows"] if row["file"]}
-                         - {"near.jl"}, {"box.jl"})
+        files = self.ask("top", "--by", "file", "--sort", "total", self.download(client))["rows"]
+        self.assertEqual(next(Path(row["file"]).name for row in files if row["file"]), "box.jl")
 
 
 if __name__ == "__main__":

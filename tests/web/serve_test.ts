@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
-import { BUILD, LINECOST, pageTest, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { ask, BUILD, LINECOST, pageTest, SCRATCH, settled, sketch, visit, write } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf } from "./reading";
 
 const SPLIT = `'${join(BUILD, "tests/workloads/split")}'`;
@@ -78,6 +78,35 @@ pageTest("the box records a command, shows a failure over the last profile, and 
         await assertAgreesWithTop(page, join(dirname(report), "profile.lcp"), "line");
         assert.equal(await page.getByText("Start profiler").count(), 0);
     });
+});
+
+pageTest("a recording in progress is followed to its end, unless that is paused", async (page) => {
+    const profile = join(SCRATCH, "growing.lcp");
+    const recording = spawn(LINECOST, ["run", "-q", "-o", profile, "sh", "-c", `echo; exec ${SPLIT} 1000000`]);
+    const ended = once(recording, "exit");
+    try {
+        await once(recording.stdout, "data");
+        while (!existsSync(profile)) await page.waitForTimeout(20);
+        await withServer(page, [profile], async () => {
+            const headline = page.locator(".headline");
+            await page.getByText("growing.lcp is being recorded").waitFor();
+            await headline.filter({ hasNotText: await headline.innerText() }).waitFor();
+            await page.getByRole("button", { name: "Pause" }).click();
+            await page.getByRole("button", { name: "Follow" }).waitFor();
+            await settled(page);
+            const paused = await headline.innerText();
+            recording.kill();
+            await ended;
+            await page.getByText("is being recorded").waitFor({ state: "hidden" });
+            assert.equal(await headline.innerText(), paused);
+            await page.getByRole("button", { name: "Follow" }).click();
+            await headline.filter({ hasText: `${ask<{ samples: number }>("top", profile).samples.toLocaleString("en")} samples` }).waitFor();
+            await assertAgreesWithTop(page, profile, "line");
+        });
+    } finally {
+        recording.kill();
+        await ended;
+    }
 });
 
 pageTest("the served page follows its file, opens dropped ones, and says when the server has gone", async (page) => {
