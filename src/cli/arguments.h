@@ -30,6 +30,7 @@ typedef struct {
     bool needs_times; /* of each sample, even where the query does not */
     bool limit_given;
     bool json;
+    const char *shell;
     bool top_down, invert;
     bool no_source, viewer;
     const char *source_file;

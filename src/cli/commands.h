@@ -29,6 +29,7 @@ typedef struct {
     unsigned options; /* LC_OPTIONS_… */
     int (*run)(const lc_arguments *arguments);
     lc_example examples[LC_MAX_EXAMPLES];
+    bool is_internal; /* so help leaves it out */
 } lc_command;
 
 /* Ends with a row that has no name. */
@@ -54,6 +55,8 @@ int lc_command_tui(const lc_arguments *arguments);
 int lc_command_diff(const lc_arguments *arguments);
 int lc_command_merge(const lc_arguments *arguments);
 int lc_command_serve(const lc_arguments *arguments);
+int lc_command_manual(const lc_arguments *arguments);
+int lc_command_completions(const lc_arguments *arguments);
 int lc_command_doctor(const lc_arguments *arguments);
 int lc_command_record_parent(const lc_arguments *arguments);
 

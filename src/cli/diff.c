@@ -56,8 +56,8 @@ static int compare(const lc_arguments *arguments, const lc_profile *old, const l
 int lc_command_diff(const lc_arguments *arguments) {
     lc_error error;
     bool totals_only = !arguments->query.by_time;
-    lc_profile *old = lc_load_profile(arguments->operands[0], totals_only, &error);
-    lc_profile *new = old ? lc_load_profile(arguments->operands[1], totals_only, &error) : NULL;
+    lc_profile *old = lc_load_with_progress(arguments->operands[0], totals_only, &error);
+    lc_profile *new = old ? lc_load_with_progress(arguments->operands[1], totals_only, &error) : NULL;
     int status = new ? compare(arguments, old, new) : lc_say_failure(&error);
     lc_profile_free(old);
     lc_profile_free(new);

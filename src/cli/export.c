@@ -6,6 +6,7 @@
 #include "cli/reading.h"
 #include "format/format.h"
 #include "os/output.h"
+#include "os/progress.h"
 
 static bool names_file(const char *path) {
     return path && strcmp(path, "-") != 0;
@@ -24,7 +25,9 @@ static bool show(lc_reading *reading, lc_error *error) {
     bool to_file = names_file(path);
     lc_output output = {.stream = stdout};
     if (to_file && !lc_output_open(&output, path, error)) return false;
+    lc_progress *progress = to_file ? lc_progress_begin("Writing") : NULL;
     reading->arguments->format->write(output.stream, &reading->selection);
+    lc_progress_end(progress);
     if (to_file && !lc_output_close(&output, error)) return false;
     warn_of_negative_costs(&reading->selection, reading->arguments->format);
     if (reading->selection.edges.count && !(reading->arguments->format->writes & LC_WRITES_CALLS))

@@ -2,7 +2,7 @@
 
 #include "ui/text/terminal.h"
 
-enum { COMMAND_WIDTH = 10, OPTION_WIDTH = 24, WIDEST_HELP = 100 };
+enum { COMMAND_WIDTH = 15, OPTION_WIDTH = 24, WIDEST_HELP = 100 };
 
 static lc_terminal page_for(FILE *stream) {
     lc_terminal terminal = lc_terminal_for(stream);
@@ -30,22 +30,29 @@ void lc_print_overview(FILE *stream) {
     lc_put_line(&terminal, LC_PLAIN, "  linecost --version");
     put_heading(&terminal, "Commands");
     for (const lc_command *command = lc_commands; command->name; command++)
-        put_entry(&terminal, command->name, COMMAND_WIDTH, command->summary);
+        if (!command->is_internal) put_entry(&terminal, command->name, COMMAND_WIDTH, command->summary);
     put_heading(&terminal, "To start");
     lc_put_line(&terminal, LC_PLAIN, "  linecost run ./solver");
     lc_put_line(&terminal, LC_PLAIN, "  linecost run solver.jl");
 }
 
-static void put_option(lc_terminal *terminal, const lc_option *option) {
+char *lc_option_synopsis(const lc_option *option) {
     char letter[] = {'-', option->letter, ',', ' ', '\0'};
-    char *name = lc_format("%s--%s%s%s", option->letter ? letter : "", option->name,
-                           lc_option_needs_value(option) ? " " : "", option->value ? option->value : "");
-    char *choices = option->choice ? lc_option_choices(option) : NULL;
-    char *text =
-        choices ? lc_format("%s %s is %s.", option->help, option->value, choices) : lc_format("%s", option->help);
+    return lc_format("%s--%s%s%s", option->letter ? letter : "", option->name, lc_option_needs_value(option) ? " " : "",
+                     option->value ? option->value : "");
+}
+
+char *lc_option_description(const lc_option *option) {
+    if (!option->choice) return lc_format("%s", option->help);
+    char *choices = lc_option_choices(option), *text = lc_format("%s %s is %s.", option->help, option->value, choices);
+    free(choices);
+    return text;
+}
+
+static void put_option(lc_terminal *terminal, const lc_option *option) {
+    char *name = lc_option_synopsis(option), *text = lc_option_description(option);
     put_entry(terminal, name, OPTION_WIDTH, text);
     free(text);
-    free(choices);
     free(name);
 }
 
@@ -63,10 +70,7 @@ void lc_print_help(FILE *stream, const lc_command *command) {
     if (command->options & LC_OPTIONS_QUERY) {
         lc_end_line(&terminal);
         lc_put_spaces(&terminal, 2);
-        lc_put_wrapped(
-            &terminal, LC_PLAIN,
-            "A PATTERN is a function's name, file:NAME, file:NAME:LINE, module:NAME, zone:NAME, cause:NAME or /regex/.",
-            2);
+        lc_put_wrapped(&terminal, LC_PLAIN, LC_PATTERN_HELP, 2);
     }
     put_heading(&terminal, "Examples");
     for (size_t i = 0; i < LC_MAX_EXAMPLES && command->examples[i].line; i++) {

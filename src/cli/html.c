@@ -5,6 +5,7 @@
 #include "cli/reading.h"
 #include "os/file.h"
 #include "os/output.h"
+#include "os/progress.h"
 #include "query/mine.h"
 #include "ui/html/page.h"
 #include "view/units.h"
@@ -66,14 +67,16 @@ typedef struct {
 static bool embed(report *page, const char *path, lc_buffer *bytes, lc_error *error) {
     const lc_arguments *arguments = page->arguments;
     if (is_same_file(path, page->path)) return lc_fail(error, "%s is the profile; name another file with -o", path);
-    lc_profile *profile = lc_load_profile(path, false, error);
+    lc_profile *profile = lc_load_with_progress(path, false, error);
     if (!profile) return false;
     if (!arguments->no_source && !profile->sources.count && bytes != &page->old) add_sources_from_disk(profile);
     lc_lint_attach(&arguments->lint, profile);
     if (arguments->no_source) profile->sources.count = 0;
     page->sources = LC_MAX(page->sources, profile->sources.count);
+    lc_progress *progress = lc_progress_begin("Packing the page");
     bool fine = (bytes == &page->old || check_query(profile, &arguments->query, error)) &&
                 lc_page_encode(profile, bytes, error);
+    lc_progress_end(progress);
     lc_profile_free(profile);
     return fine;
 }

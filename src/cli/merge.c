@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "os/output.h"
+#include "os/progress.h"
 #include "query/merge.h"
 #include "store/store.h"
 
@@ -33,11 +34,14 @@ static bool save(lc_store_writer *writer, lc_profile *profile, bool is_last, lc_
 static bool merge_into(const lc_output *output, lc_merger *merger, const lc_arguments *arguments, lc_error *error) {
     lc_store_writer *writer = lc_store_writer_new(fileno(output->stream), output->name, error);
     bool fine = writer;
+    lc_progress *progress = lc_progress_begin("Merging");
     for (int i = 0; fine && i < arguments->operand_count; i++) {
+        lc_progress_count(progress, (size_t)i + 1, (size_t)arguments->operand_count);
         bool is_last = i + 1 == arguments->operand_count;
         fine = add_input(merger, arguments->operands[i], error);
         if (fine && (is_last || is_worth_saving(merger->profile))) fine = save(writer, merger->profile, is_last, error);
     }
+    lc_progress_end(progress);
     lc_store_writer_free(writer);
     return fine;
 }

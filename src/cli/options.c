@@ -165,6 +165,11 @@ SETTER(set_duration) {
     return lc_fail(error, "--seconds takes a number above 0, as in 10 or 0.5, not '%s'", value);
 }
 
+static const char *shell_choice(size_t index) {
+    static const char *const shells[] = {"bash", "zsh", "fish", NULL};
+    return shells[index];
+}
+
 static const char *engine_choice(size_t index) {
     static const char *const engines[] = {"auto", "perf", "timer", NULL};
     return engines[index];
@@ -268,6 +273,7 @@ const lc_option lc_options[] = {
     {"limit", 0, LC_OPTIONS_ROWS, "N", "Rows to print. 0 is all, which is the default with --json.", set_limit, 0,
      NULL},
     {"json", 0, LC_OPTIONS_JSON, NULL, "Print JSON.", set_flag, FIELD(json), NULL},
+    {"shell", 0, LC_OPTIONS_SHELL, "SHELL", "Whose completions to print.", set_text, FIELD(shell), shell_choice},
     {"help", 'h', LC_OPTIONS_HELP, NULL, "Show this help.", set_flag, FIELD(help), NULL},
     {0},
 };

@@ -24,6 +24,7 @@ enum {
     LC_OPTIONS_SERVE = 1 << 23,
     LC_OPTIONS_MERGE = 1 << 20,
     LC_OPTIONS_LINT = 1 << 27,
+    LC_OPTIONS_SHELL = 1 << 12,
 };
 
 typedef struct lc_option lc_option;

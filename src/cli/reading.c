@@ -8,6 +8,15 @@
 #include "cli/message.h"
 #include "format/format.h"
 #include "os/heap.h"
+#include "os/progress.h"
+
+lc_profile *lc_load_with_progress(const char *path, bool totals_only, lc_error *error) {
+    bool is_being_pasted = strcmp(path, "-") == 0 && isatty(STDIN_FILENO);
+    lc_progress *progress = is_being_pasted ? NULL : lc_progress_begin("Reading the profile");
+    lc_profile *profile = lc_load_profile(path, totals_only, error);
+    lc_progress_end(progress);
+    return profile;
+}
 
 static bool can_read_twice(const char *path) {
     struct stat status;
@@ -17,12 +26,12 @@ static bool can_read_twice(const char *path) {
 lc_profile *lc_reload_for_chart(const lc_profile *totals, const char *path) {
     lc_error ignored; /* the totals still serve for all but the chart */
     bool wanted = totals->samples.totals_only && lc_profile_measures(totals, LC_MEASURE_LEAKED);
-    return wanted && can_read_twice(path) ? lc_load_profile(path, false, &ignored) : NULL;
+    return wanted && can_read_twice(path) ? lc_load_with_progress(path, false, &ignored) : NULL;
 }
 
 /* Totals are far smaller, and most profiles have no heap. */
 static lc_profile *load_for_chart(const char *path, lc_error *error) {
-    lc_profile *profile = lc_load_profile(path, can_read_twice(path), error);
+    lc_profile *profile = lc_load_with_progress(path, can_read_twice(path), error);
     lc_profile *timed = profile ? lc_reload_for_chart(profile, path) : NULL;
     if (timed) lc_profile_free(profile);
     return timed ? timed : profile;
@@ -42,7 +51,7 @@ static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *er
     bool timed = arguments->query.by_time || arguments->needs_times;
     /* The tables of a query then take the room of the file. Columns of all samples grow best in their own mappings. */
     if (!timed && !charts) lc_prepare_heap_for_queries();
-    return charts && !timed ? load_for_chart(path, error) : lc_load_profile(path, !timed, error);
+    return charts && !timed ? load_for_chart(path, error) : lc_load_with_progress(path, !timed, error);
 }
 
 bool lc_flush_output(lc_error *error) {

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "os/process.h"
+#include "os/progress.h"
 #include "record/agent_path.h"
 #include "record/launch.h"
 #include "record/outside/observer.h"
@@ -69,7 +70,9 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
     lc_observer_end(observer);
     note_unseen_allocations(recording, is_static, ending.was_killed);
     if (!is_static) recording->peak_resident = ending.peak_resident;
+    lc_progress *progress = lc_progress_begin("Finishing the profile");
     lc_recording_end(recording, ending.cpu_time);
+    lc_progress_end(progress);
     outcome->status = ending.status;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "os/progress.h"
 #include "ui/tui/screen.h"
 
 enum { LOOK_AT_FILE_EVERY_MS = 250 };
@@ -33,7 +34,11 @@ bool lc_tui_can_run(lc_error *error) {
 
 bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     lc_tui tui = {0};
-    if (!lc_tui_can_run(error) || !lc_inquiry_open(&tui.inquiry, options, error)) return false;
+    if (!lc_tui_can_run(error)) return false;
+    lc_progress *progress = lc_progress_begin("Reading the profile");
+    bool was_read = lc_inquiry_open(&tui.inquiry, options, error);
+    lc_progress_end(progress);
+    if (!was_read) return false;
     bool opened = lc_display_open(&tui.display, error);
     for (lc_screen_id id = 0; id < lc_screen_count(&tui); id++)
         tui.screens[id].state = lc_alloc(1, lc_screen_at(&tui, id)->state_size);
