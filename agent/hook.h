@@ -40,6 +40,10 @@ typedef struct {
 #define LC_HOOK_ROW(function)                                                                                          \
     {.name = #function, .replacement = (lc_any_function *)hooked_##function, .original = &original_##function},
 
+/* Hooks the entry of `symbol` with `hooked_what`, which calls it through `what`. */
+#define LC_HOOK_AT_ENTRY(symbol, what)                                                                                 \
+    { .name = (symbol), .replacement = (lc_any_function *)hooked_##what, .original = &(what), .at_entry = true }
+
 /* The addresses that a loaded object's segment takes up. */
 typedef struct {
     uintptr_t start, size;

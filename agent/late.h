@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define LC_EXPORTED __attribute__((visibility("default")))
 
@@ -31,5 +32,17 @@ LC_EXPORTED const char *linecost_add_source(const char *name, const char *text, 
 
 /* While this is on, what the calling Julia task allocates is not recorded. It needs no recording. */
 LC_EXPORTED void linecost_ignore_allocations(bool ignore);
+
+/* Zones, for the Julia package. They need no recording, and return no message.
+   The first gives the address of 32 bits that are 0 while zones are not being recorded. */
+LC_EXPORTED const void *linecost_zone_image(void);
+/* Returns a memo. It holds while its upper half equals those 32 bits. Its lower half is 0 if the subsystem is off. */
+LC_EXPORTED uint64_t linecost_zone_announce(const char *subsystem, const char *name, const char *file, uint32_t line,
+                                            bool is_call);
+/* Returns what to end it with, or 0. A size of NaN is none. */
+LC_EXPORTED uint64_t linecost_zone_begin(uint64_t memo, double size);
+/* For the zone that has just begun. An empty text is none, and so is a negative colour. */
+LC_EXPORTED void linecost_zone_describe(const char *text, size_t length, int32_t rgb);
+LC_EXPORTED void linecost_zone_end(uint64_t zone);
 
 #endif

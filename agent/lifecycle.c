@@ -9,11 +9,13 @@
 #include "agent/code.h"
 #include "agent/heap/events.h"
 #include "agent/heap/native.h"
+#include "agent/julia/catches.h"
 #include "agent/julia/frames.h"
 #include "agent/julia/interpreter.h"
 #include "agent/julia/lint.h"
 #include "agent/julia/tasks.h"
 #include "agent/julia/waits.h"
+#include "agent/julia/zones.h"
 #include "agent/pools.h"
 #include "agent/sampler.h"
 #include "agent/signal_stack.h"
@@ -72,7 +74,8 @@ static void install_once(void) {
 bool lc_agent_join(const char *session_name, bool other_threads) {
     if (!lc_channel_open(session_name)) return false;
     install_once();
-    if (lc_channel_session()->wall_since) lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, NULL});
+    if (lc_channel_session()->wall_since)
+        lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, lc_julia_catch_hooks, NULL});
     lc_signals_reclaim();
     begin_image();
     if (other_threads)
@@ -81,6 +84,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
         lc_threads_adopt_self();
     lc_heap_begin(&lc_channel_session()->allocations);
     lc_zones_begin();
+    if (lc_zones_are_wanted()) lc_hooks_install((const lc_hook *[]){lc_julia_zone_hooks, lc_julia_catch_hooks, NULL});
     return true;
 }
 

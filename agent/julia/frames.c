@@ -5,6 +5,7 @@
 #include "agent/channel.h"
 #include "agent/julia/interpreter.h"
 #include "agent/julia/tasks.h"
+#include "agent/julia/zones.h"
 #include "agent/probe.h"
 #include "agent/stack.h"
 #include "os/clock.h"
@@ -84,34 +85,32 @@ static void *hooked_eval(PARAMETERS) {
 static void *hooked_lower(PARAMETERS) {
     lc_place place = {
         .owner = (uintptr_t)b, .file = (uintptr_t)c, .kind = LC_PLACE_TOP_LEVEL, .line = (uint32_t)(uintptr_t)d};
-    return call_marked(ARGUMENTS, &lower, &place);
-}
-
-/* A method instance begins with its method and its signature. */
-static lc_place compilation_of(const uint64_t *instance) {
-    return (lc_place){.owner = (uintptr_t)instance, .identity = instance[0] ^ instance[1], .kind = LC_PLACE_COMPILED};
+    lc_zone zone = lc_julia_begin_lowering(b, c, (int)place.line);
+    void *code = call_marked(ARGUMENTS, &lower, &place);
+    lc_zone_end(zone);
+    return code;
 }
 
 static void *hooked_compile(PARAMETERS) {
-    lc_place place = compilation_of(a);
+    lc_place place = lc_compilation_of(a);
     return call_marked(ARGUMENTS, &compile, &place);
 }
 
 static void *hooked_infer(PARAMETERS) {
-    lc_place place = compilation_of(a);
-    return call_marked(ARGUMENTS, &infer, &place);
+    lc_place place = lc_compilation_of(a);
+    lc_zone zone = lc_julia_begin_inference(a);
+    void *code = call_marked(ARGUMENTS, &infer, &place);
+    lc_zone_end(zone);
+    return code;
 }
-
-#define AT_ENTRY(symbol, what)                                                                                         \
-    { .name = (symbol), .replacement = (lc_any_function *)hooked_##what, .original = &(what), .at_entry = true }
 
 const lc_hook lc_julia_frame_hooks[] = {
     {.name = "jl_filename", .original = &current_file},
     {.name = "jl_lineno", .original = &current_line},
-    AT_ENTRY("ijl_toplevel_eval_in", eval),
-    AT_ENTRY("ijl_expand_with_loc_warn", lower),
-    AT_ENTRY("jl_compile_method_internal", compile),
-    AT_ENTRY("jl_type_infer", infer),
+    LC_HOOK_AT_ENTRY("ijl_toplevel_eval_in", eval),
+    LC_HOOK_AT_ENTRY("ijl_expand_with_loc_warn", lower),
+    LC_HOOK_AT_ENTRY("jl_compile_method_internal", compile),
+    LC_HOOK_AT_ENTRY("jl_type_infer", infer),
     {0},
 };
 

@@ -153,6 +153,11 @@ void lc_read_first_position(const void *expression, lc_place *place) {
     place->file = first[1] + SYMBOL_TEXT;
 }
 
+const char *lc_first_symbol_in(const void *vector) {
+    const uint64_t *first = known ? item_of((uintptr_t)vector, 0, WORD) : NULL;
+    return first ? lc_pointer_to(symbol_text(*first)) : NULL;
+}
+
 static void choose_layout(void) {
     int version = ((int (*)(void))minor_version.function)();
     for (size_t i = 0; i < LC_COUNT_OF(layouts); i++)

@@ -17,6 +17,9 @@ uint64_t lc_interpreted_place(lc_agent_thread *thread, uint64_t gc_frame);
    expression is a live object, and the version of Julia is known. */
 void lc_read_first_position(const void *expression, lc_place *place);
 
+/* The text of the symbol that a Vector{Any} begins with, or NULL. */
+const char *lc_first_symbol_in(const void *vector);
+
 extern const lc_hook lc_julia_interpreter_hooks[];
 
 #endif

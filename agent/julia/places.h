@@ -12,6 +12,11 @@ typedef struct {
     uint32_t kind, line;
 } lc_place;
 
+/* A method instance begins with its method and its signature. */
+static inline lc_place lc_compilation_of(const uint64_t *instance) {
+    return (lc_place){.owner = (uintptr_t)instance, .identity = instance[0] ^ instance[1], .kind = LC_PLACE_COMPILED};
+}
+
 /* Announces the place if it is new. 0 if the ring is full. */
 uint64_t lc_place_address(const lc_agent_thread *thread, const lc_place *place);
 

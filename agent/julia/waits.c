@@ -16,7 +16,7 @@ enum { MOST_PROBES = 8, ADDRESS_BITS = 48 };
 
 /* A class for each doubling of the length, so that a flood of short waits never thins out the one long one. */
 static _Atomic int64_t in_debt_until[64];
-static lc_original switch_task, next_task, leave_try;
+static lc_original switch_task, next_task;
 
 /* Gives 0, or the length divided by the chance of giving it: on average, the length. */
 static int64_t weigh(int64_t length, int64_t period, int64_t now) {
@@ -123,23 +123,18 @@ static void *hooked_next_task(void *try_to_pop, void *queue, void *check_empty) 
     return task;
 }
 
-/* Ctrl-C is thrown from within the two above, past their hooks. Handlers deeper in the stack are libuv's callbacks'.
-   Versions of Julia pass one argument or two. */
-static void hooked_leave_try(void *first, void *second) {
-    ((void (*)(void *, void *))leave_try.function)(first, second);
+/* Ctrl-C is thrown from within the two above, past their hooks. Handlers deeper in the stack are libuv's callbacks'. */
+void lc_julia_end_waits_below(uint64_t frame) {
+    if (!switch_task.function) return;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
     const lc_open_wait *wait = own_wait();
-    int64_t since = wait && wait->frame < (uintptr_t)__builtin_frame_address(0) ? wait->since : 0;
+    int64_t since = wait && wait->frame < frame ? wait->since : 0;
     lc_thread_leave(thread);
     if (since) charge_wait(since);
 }
 
 const lc_hook lc_julia_wait_hooks[] = {
-    {.name = "ijl_eh_restore_state",
-     .replacement = (lc_any_function *)hooked_leave_try,
-     .original = &leave_try,
-     .at_entry = true},
     {.name = "ijl_switch", .replacement = hooked_switch, .original = &switch_task, .at_entry = true},
     {.name = "ijl_task_get_next",
      .replacement = (lc_any_function *)hooked_next_task,

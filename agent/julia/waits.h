@@ -4,6 +4,9 @@
 
 #include "agent/hook.h"
 
+/* For a `try` that has been left, by a function whose frame is at this address. */
+void lc_julia_end_waits_below(uint64_t frame);
+
 extern const lc_hook lc_julia_wait_hooks[];
 
 #endif

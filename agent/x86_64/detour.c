@@ -12,6 +12,8 @@ static size_t movable_length(const uint8_t *code) {
     if (code[0] >= 0x50 && code[0] <= 0x57) return 1;                             /* push */
     if (code[0] == 0x41 && code[1] >= 0x50 && code[1] <= 0x57) return 2;          /* push r8 to r15 */
     if ((code[0] & 0xf0) == 0x40 && code[1] == 0x89 && code[2] >= 0xc0) return 3; /* mov between registers */
+    if ((code[0] & 0xf0) == 0x40 && code[1] == 0x31 && code[2] >= 0xc0) return 3; /* xor, likewise */
+    if (memcmp(code, "\x66\x0f\xef", 3) == 0 && code[3] >= 0xc0) return 4;        /* pxor, likewise */
     if (memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 || memcmp(code, "\x48\x83\xec", 3) == 0) return 4; /* endbr64; sub */
     return memcmp(code, "\x48\x81\xec", 3) == 0 ? 7 : 0; /* a longer sub from rsp */
 }

@@ -14,7 +14,7 @@
 
 enum {
     WORDS_BETWEEN_WAKES = LC_LANE_WORDS / 4,
-    LONGEST_EVENT = 8 + LC_LONGEST_ZONE_TEXT / sizeof(uint64_t), /* words, with a clock and a task before it */
+    LONGEST_EVENT = 8 + LC_LONGEST_ZONE_TEXT / sizeof(uint64_t), /* words, with a task and its handler first */
     NAPS_BEFORE_GIVING_UP = 100000,
     NAP_NS = 100000,
     SMALLEST_TASK = 128,
@@ -35,7 +35,7 @@ static _Thread_local struct {
     lc_lane *lane;
     uint64_t *words;
     uint64_t head, limit; /* an event may start before the limit with no look at the reader */
-    uint64_t tick, task;
+    uint64_t tick, task, handler;
     uint64_t stalled_tail; /* where the reader stood when it kept us waiting in vain, plus one */
 } own;
 
@@ -90,7 +90,7 @@ void lc_lane_give_back(void) {
 static void claim_lane(void) {
     own.number = 0;
     own.image = lc_zone_image;
-    own.limit = own.tick = own.task = own.stalled_tail = 0;
+    own.limit = own.tick = own.task = own.handler = own.stalled_tail = 0;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
     uint64_t owner = (uint64_t)own.image << 32 | thread->tid;
@@ -155,6 +155,11 @@ static __attribute__((noinline)) void follow_task(uint64_t task) {
     put(own.task = task);
 }
 
+static __attribute__((noinline)) void follow_handler(uint64_t handler) {
+    put(lc_event(LC_EVENT_TRY, 0, 0));
+    put(own.handler = handler);
+}
+
 static inline bool start_event(void) {
     if (__builtin_expect(own.is_writing, 0)) {
         lc_lane_count_lost();
@@ -165,7 +170,10 @@ static inline bool start_event(void) {
     bool is_ready = own.head < own.limit && own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
     if (__builtin_expect(!is_ready, 0) && !make_room()) return own.is_writing = false;
     uint64_t task = lc_julia_pgcstack();
-    if (task | own.task) follow_task(task);
+    if (!(task | own.task)) return true;
+    follow_task(task);
+    uint64_t handler = task ? lc_julia_handler_of(task) : 0;
+    if (handler != own.handler) follow_handler(handler);
     return true;
 }
 

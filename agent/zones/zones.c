@@ -125,6 +125,10 @@ void lc_zone_add_text(const char *text, size_t length) {
     describe(LC_EVENT_TEXT, text, length_that_fits(text, length));
 }
 
+void lc_zone_add_function(uint64_t address) {
+    describe(LC_EVENT_FUNCTION, &address, sizeof address);
+}
+
 void lc_zone_set_color(uint32_t rgb) {
     describe(LC_EVENT_COLOR, &rgb, sizeof rgb);
 }

@@ -37,6 +37,8 @@ void lc_zone_end(lc_zone zone);
 void lc_zone_set_size(double size);
 void lc_zone_add_text(const char *text, size_t length);
 void lc_zone_set_color(uint32_t rgb);
+/* Adds the name of the function at an address as a line of text. */
+void lc_zone_add_function(uint64_t address);
 
 /* header.c: gives linecost.h's zones their calls, in every library that is or will be loaded. */
 void lc_header_zones_install(void);

@@ -381,8 +381,8 @@ static void add_zone_record(lc_builder *builder, image *in, const void *record) 
         lc_image_zones_add_range(&in->zones, builder->zone_book, lc_map_get(&in->rows, range->tid), builder->origin,
                                  range);
     else
-        lc_image_zones_add_events(&in->zones, builder->zone_book, lc_map_get(&in->rows, events->tid), builder->origin,
-                                  events);
+        lc_image_zones_add_events(&in->zones, builder->zone_book, &in->space, lc_map_get(&in->rows, events->tid),
+                                  builder->origin, events);
 }
 
 /* A process that is older than the recording may have read the file long before. */

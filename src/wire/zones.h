@@ -36,13 +36,16 @@ enum { LC_EVENT_TYPE_BITS = 4, LC_EVENT_ARGUMENT_BITS = 20, LC_EVENT_TICK_BITS =
 enum { LC_MOST_ZONE_KINDS = (1 << LC_EVENT_ARGUMENT_BITS) - 1 };
 
 typedef enum {
-    LC_EVENT_BEGIN, /* the argument is a kind */
-    LC_EVENT_END,   /* likewise */
-    LC_EVENT_CLOCK, /* the next word is the lane's time */
-    LC_EVENT_TASK,  /* the next word is the Julia task that later events belong to, or 0 for the thread */
-    LC_EVENT_SIZE,  /* the next word is a double */
-    LC_EVENT_COLOR, /* the next word is 0xRRGGBB */
-    LC_EVENT_TEXT,  /* the argument is the number of bytes that follow, padded to a word */
+    LC_EVENT_BEGIN,    /* the argument is a kind */
+    LC_EVENT_END,      /* likewise */
+    LC_EVENT_CLOCK,    /* the next word is the lane's time */
+    LC_EVENT_TASK,     /* the next word is the Julia task that later events belong to, or 0 for the thread */
+    LC_EVENT_SIZE,     /* the next word is a double */
+    LC_EVENT_COLOR,    /* the next word is 0xRRGGBB */
+    LC_EVENT_TEXT,     /* the argument is the number of bytes that follow, padded to a word */
+    LC_EVENT_FUNCTION, /* the next word is an address, whose function's name is a text */
+    LC_EVENT_TRY,      /* the next word is the Julia exception handler that later events are under */
+    LC_EVENT_CATCH,    /* that handler has caught, which ends the zones that began under it */
 } lc_event_type;
 
 static inline uint64_t lc_event(lc_event_type type, uint64_t argument, uint64_t ticks) {

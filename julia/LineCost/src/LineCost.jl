@@ -5,7 +5,7 @@ The package is a thin layer: linecost's agent samples this process, and the `lin
 """
 module LineCost
 
-export @profview, @profview_allocs, @linecost
+export @profview, @profview_allocs, @linecost, @zone, @track
 
 "A recording or a question failed. The message names the cause."
 struct LineCostError <: Exception
@@ -30,6 +30,9 @@ include("prompt.jl")
 include("box.jl")
 include("standard_profiles.jl")
 include("macros.jl")
+include("zone_sites.jl")
+include("zone_macro.jl")
+include("track_macro.jl")
 include("precompile.jl")
 include("loading.jl")
 include("warm_up.jl")

@@ -25,6 +25,7 @@ function agent_start(options::Vector{String})::Nothing
         words = push!(Cstring[Base.unsafe_convert(Cstring, option) for option in options], C_NULL)
         check(ccall(agent_function(:linecost_start), Cstring, (Cstring, Ptr{Cstring}), executable(), words))
     end
+    connect_zones()
 end
 
 agent_flush()::Nothing = check(ccall(agent_function(:linecost_flush), Cstring, ()))

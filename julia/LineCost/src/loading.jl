@@ -30,6 +30,7 @@ end
 
 function __init__()
     ccall(:jl_generating_output, Cint, ()) == 0 || return
+    connect_zones()
     foreach(claim, SHARED_NAMES)
     push!(Base.include_callbacks, on_include)
     push!(Base.package_callbacks, on_package)

@@ -31,6 +31,9 @@ function allocs_flag(@nospecialize(allocs))::String
     return "--allocs=$(Int(expect(:allocs, allocs, Integer, "true, false, :all or a number of bytes"))::Int)"
 end
 
+zones_flag(@nospecialize(zones))::String = zones === true ? "--zones" :
+    "--zones=" * String(expect(:zones, zones, AbstractString, "true, false or switches such as \"+GC,-INFERENCE\""))::String
+
 function sample_rate_flag(@nospecialize(rate))::String
     rate isa Real && 0 <= rate <= 1 || throw(ArgumentError("sample_rate= takes a number from 0 to 1, not $(repr(rate))"))
     return "--allocs-rate=$(Float64(rate)::Float64)"
@@ -47,6 +50,8 @@ function Options(given::Keywords)::Options
             value === false || push!(options.flags, allocs_flag(value))
         elseif name === :sample_rate
             push!(options.flags, sample_rate_flag(value))
+        elseif name === :zones
+            value === false || push!(options.flags, zones_flag(value))
         elseif name === :lint
             expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--infer")
         elseif name === :output
@@ -55,7 +60,7 @@ function Options(given::Keywords)::Options
             options.view = checked_view(value)
         else
             throw(ArgumentError("there is no option $name=. The options are rate=, wall=, allocs=, " *
-                                "sample_rate=, lint=, output= and view="))
+                                "sample_rate=, zones=, lint=, output= and view="))
         end
     end
     return options

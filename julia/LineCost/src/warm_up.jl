@@ -2,12 +2,14 @@
 # It needs no linecost, which may be installed later.
 
 function warm_up()::Nothing
-    given = keywords((rate=1, wall=true, allocs=true, sample_rate=0.5, lint=false, output="a.lcp", view=:none))
+    given = keywords((rate=1, wall=true, allocs=true, sample_rate=0.5, zones="-GC", lint=false, output="a.lcp", view=:none))
     output_flag(destination(Recording(given).options))
     reader_words("top", "a.lcp", keywords((by=:line, all=true, limit=1, under="f")))
     macroexpand(LineCost, :(@profview f() rate=1))
     macroexpand(LineCost, :(@profview_allocs f() sample_rate=1))
     macroexpand(LineCost, :(@linecost f()))
+    macroexpand(LineCost, :(@zone "A" "b" (f() && return; @inbounds g()) text=1 size=2 color=3))
+    macroexpand(LineCost, :(@track f(x) = (x .= g.(x) .+ 1; @inbounds A.h(x..., 2x; k=1) do y; y end)))
     row = """{"name":"\\u0001","function":"f","signature":"()","file":"a.jl","line":1,"module":"A","self":1,"total":1,
               "samples":1,"causes":{"gc":1},"list":[null,true]}"""
     row_from(read_json(IOBuffer(row)))
@@ -35,6 +37,11 @@ if ccall(:jl_generating_output, Cint, ()) != 0
         Base.precompile(print, (stream, String))
         Base.precompile(flush, (stream,))
     end
+    Base.precompile(is_switched_on, (Site,))
+    Base.precompile(is_on, (Site,))
+    Base.precompile(begin_zone, (Site, Float64))
+    Base.precompile(begin_zone, (Site, Float64, String, Int32))
+    Base.precompile(end_zone, (UInt64,))
     Base.precompile(show_in_browser, (String, Keywords))
     Base.precompile(listen, (Browser,))
     Base.precompile(run_from_box, (Browser, String))

@@ -14,7 +14,10 @@ end
 "Its value is true on success. With no session it only loads the agent."
 joining(session::String)::Expr = quote
     let dl = Base.Libc.Libdl, join = Base.@ccall(dlsym(C_NULL::Ptr{Cvoid}, "linecost_join"::Cstring)::Ptr{Cvoid})
-        join == C_NULL && (join = dl.dlsym(dl.dlopen($(agent_path())), :linecost_join))
+        join == C_NULL && (join = dl.dlsym(dl.dlopen($(agent_path()), dl.RTLD_GLOBAL), :linecost_join))
+        for (id, package) in Base.loaded_modules
+            id.name == "LineCost" && package.connect_zones()
+        end
         isempty($session) || ccall(join, Ptr{Cvoid}, (Cstring,), $session) == C_NULL
     end
 end

@@ -17,6 +17,7 @@ enum { MOST_SLICES_AT_ONCE = 64, REMEMBERED_CHANGES = 16, LONGEST_TEXT = 4096, D
 typedef struct {
     lc_span span;
     lc_frame_id kind;
+    uint64_t handler;
 } open_zone;
 
 typedef struct {
@@ -185,7 +186,7 @@ void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64
     time = advance(book, track, time);
     LC_EXTEND(book->tallies, 1);
     if (kind) track->context = context_inside(book, track, track->context, kind);
-    LC_PUSH(track->open, (open_zone){{.start = time, .context = track->context}, kind});
+    LC_PUSH(track->open, (open_zone){{.start = time, .context = track->context}, kind, 0});
     list_as_busy(book, track);
 }
 
@@ -215,6 +216,17 @@ void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t
     time = advance(book, track, time);
     while (track->open.count > depth) end_innermost(book, track, time, LC_SPAN_LEFT_OPEN);
     end_innermost(book, track, time, 0);
+}
+
+void lc_track_set_handler(lc_track *track, uint64_t handler) {
+    if (track->open.count && !track->too_deep) LC_LAST(track->open).handler = handler;
+}
+
+void lc_track_catch(lc_zone_book *book, lc_track *track, uint64_t handler, int64_t time) {
+    while (track->open.count && LC_LAST(track->open).handler == handler) {
+        track->too_deep = 0;
+        end_innermost(book, track, advance(book, track, time), 0);
+    }
 }
 
 void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time) {

@@ -27,6 +27,9 @@ lc_track *lc_zone_track(lc_zone_book *book, lc_thread_id thread, uint64_t task);
 void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time);
 /* Ends the innermost zone; or the innermost of that kind, and any left open inside it. */
 void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time);
+/* Says which exception handler the innermost zone began under. When that one catches, its zones end. */
+void lc_track_set_handler(lc_track *track, uint64_t handler);
+void lc_track_catch(lc_zone_book *book, lc_track *track, uint64_t handler, int64_t time);
 /* For a thread that has ended. */
 void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time);
 /* The innermost open zone, to be described; or NULL. It holds until the track next changes. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "query/mine.h"
 #include "query/path.h"
 
@@ -38,6 +39,17 @@ static lc_frame_id kind_of(const lc_image_zones *zones, size_t number) {
     return number < zones->kinds.count ? zones->kinds.items[number] : 0;
 }
 
+static void name_function(lc_zone_book *book, lc_track *track, lc_address_space *space, uint64_t address) {
+    const lc_profile *profile = space->namer->profile;
+    lc_location location = lc_address_space_locate(space, address);
+    if (!location.count) return;
+    const lc_function *function = lc_frame_function(profile, location.frames[location.count - 1]);
+    char *text = lc_format("%s%s%s%s", lc_profile_text(profile, function->module), function->module ? "." : "",
+                           lc_profile_text(profile, function->name), lc_profile_text(profile, function->signature));
+    lc_track_add_text(book, track, (lc_text){text, strlen(text)});
+    free(text);
+}
+
 static void describe(lc_zone_book *book, lc_track *track, lc_event_type type, const uint64_t *words, size_t length) {
     lc_span *span = lc_track_innermost(track);
     double size;
@@ -51,8 +63,8 @@ static void describe(lc_zone_book *book, lc_track *track, lc_event_type type, co
     }
 }
 
-void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
-                               const lc_wire_events *record) {
+void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space, lc_thread_id thread,
+                               int64_t origin, const lc_wire_events *record) {
     LC_EXTEND(zones->lanes, (size_t)record->lane + 1);
     lc_lane_state lane = zones->lanes.items[record->lane];
     lc_track *track = lc_zone_track(book, thread, lane.task);
@@ -61,11 +73,15 @@ void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thr
         uint64_t word = *at++;
         lc_event_type type = word % (1 << LC_EVENT_TYPE_BITS);
         size_t argument = word >> LC_EVENT_TYPE_BITS & LC_MOST_ZONE_KINDS;
-        if (type == LC_EVENT_BEGIN || type == LC_EVENT_END) {
+        if (type == LC_EVENT_BEGIN || type == LC_EVENT_END || type == LC_EVENT_CATCH) {
             lane.tick += word >> (LC_EVENT_TYPE_BITS + LC_EVENT_ARGUMENT_BITS);
             double ago = (double)(int64_t)(record->tick - lane.tick) * record->tick_length;
             int64_t time = read_at - (int64_t)LC_MIN(LC_MAX(ago, 0), (double)read_at);
-            (type == LC_EVENT_BEGIN ? lc_track_begin : lc_track_end)(book, track, kind_of(zones, argument), time);
+            if (type == LC_EVENT_CATCH)
+                lc_track_catch(book, track, lane.handler, time);
+            else
+                (type == LC_EVENT_BEGIN ? lc_track_begin : lc_track_end)(book, track, kind_of(zones, argument), time);
+            if (type == LC_EVENT_BEGIN && lane.handler) lc_track_set_handler(track, lane.handler);
             continue;
         }
         size_t count = type == LC_EVENT_TEXT ? (argument + sizeof word - 1) / sizeof word : 1;
@@ -74,6 +90,10 @@ void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thr
             lane.tick = *at;
         else if (type == LC_EVENT_TASK)
             track = lc_zone_track(book, thread, lane.task = *at);
+        else if (type == LC_EVENT_TRY)
+            lane.handler = *at;
+        else if (type == LC_EVENT_FUNCTION)
+            name_function(book, track, space, *at);
         else
             describe(book, track, type, at, argument);
         at += count;

@@ -7,7 +7,7 @@
 #include "wire/zones.h"
 
 typedef struct {
-    uint64_t tick, task;
+    uint64_t tick, task, handler;
 } lc_lane_state;
 
 typedef struct {
@@ -29,8 +29,8 @@ typedef struct {
 void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space,
                              const lc_wire_zone_kind *record);
 /* `origin` is the profile's time 0 on CLOCK_MONOTONIC. */
-void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
-                               const lc_wire_events *record);
+void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space, lc_thread_id thread,
+                               int64_t origin, const lc_wire_events *record);
 void lc_image_zones_add_range(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
                               const lc_wire_range *record);
 /* Ends the ranges that are still open, and frees the memory. The book may be NULL if it was never used. */

@@ -1,0 +1,94 @@
+"""Julia's zones: @zone, @track and the runtime's own, from a live session and under `linecost run`."""
+import unittest
+
+from harness import LINECOST, SOURCES, line_of, with_each_julia
+from package_harness import START, PackageCase
+
+SESSION = START + f"""include("{SOURCES}/zones.jl"); include("{SOURCES}/tracked_forms.jl")
+described(0)
+allocated() = @allocated described(1)
+allocated(); println("off allocates ", allocated())
+@zone "EARLY" "early" LineCost.start(zones="-INFERENCE,-SOLVER", output="first.lcp", view=:none)
+compare_forms()
+@zone "SOLVER" "off" 1 text=error("evaluated")
+@zone "LATE" "late" LineCost.stop()
+@profview described(2) output="none.lcp" view=:none
+@profview (println("moves ", wander_in_tasks()); take_turns()) zones=true output="tasks.lcp" view=:none
+@profview (foreach(described, 1:3); for n in 1:8 tracked(rand(1000n)) end) zones=true output="calls.lcp" view=:none
+"""
+
+PACKAGE = """module Zoned
+using LineCost
+@track twice(x) = @zone "PACKAGE" "twice" sum(x) * 2
+twice([1.0])
+__init__() = nothing
+end
+"""
+
+PROGRAM = """using Zoned
+@generated shape(x) = :(1)
+fresh(x::Int8) = shape(x) + Zoned.twice([1.0, 2.0])
+fresh(Int8(1))
+try @eval using Absent catch end
+try @eval @absent 1 catch end
+GC.gc(); GC.gc(false)
+"""
+
+
+class JuliaZones(PackageCase):
+    def zones(self, profile, *options):
+        return {row["name"]: row for row in self.ask("top", profile, "--by", "zone", "--metric", "zone", *options)["rows"]}
+
+    def calls(self, profile, pattern):
+        return self.ask("calls", profile, "--of", pattern)
+
+    def notes(self, profile):
+        return self.call(LINECOST, "top", profile, "--metric", "zone").stdout.partition("Note:")[2]
+
+    @with_each_julia
+    def test_a_live_session(self, julia):
+        said = self.julia(julia, SESSION, "--threads=3", "-O1")
+        self.assertIn("off allocates 0", said)
+        self.assertNotIn("DIFFERS", said)
+        self.assertIn("compared 25", said)
+
+        first = self.zones("first.lcp")
+        self.assertLessEqual({"form", "gather", "late", "CODEGEN"}, set(first))
+        self.assertFalse({"INFERENCE", "early", "off"} & set(first))
+        self.assertIn("1 zone was never ended", self.notes("first.lcp"))
+        self.assertNotIn("no beginning", self.notes("first.lcp"))
+        self.assertIn("record with --zones", self.call(LINECOST, "top", "none.lcp", "--metric", "zone", status=1).stderr)
+
+        self.assertNotIn("moves 0", said)
+        self.assertNotIn("zone", self.notes("tasks.lcp"))
+        for name in "outer", "inner", "thrown", "caught":
+            self.assertEqual(self.calls("tasks.lcp", f"zone:{name}")["count"], 8 * 40, name)
+        tasks = self.zones("tasks.lcp", "--under", "zone:outer")
+        self.assertLessEqual({"inner", "thrown", "caught"}, set(tasks))
+        self.assertNotIn("caught", self.zones("tasks.lcp", "--under", "zone:thrown"))
+        cpu = self.costs("zone", "tasks.lcp")
+        self.assertGreater(cpu["working"], 0.1e9)
+        self.assertLess(cpu["waiting"], 0.05e9)
+        self.assertGreater(self.zones("tasks.lcp")["waiting"]["total"], 0.2e9)
+
+        self.assertEqual([call["size"] for call in self.calls("calls.lcp", "zone:step")["first"]], [1, 2, 3])
+        calls = {name: row["line"] for name, row in self.zones("calls.lcp").items() if row["module"] == "TRACK"}
+        last = line_of("zones.jl", "return sum(")
+        self.assertEqual(calls, {"sort": last - 1, ".*": last, "sum": last})
+        self.assertEqual([size for size, _ in self.calls("calls.lcp", "zone:sum")["points"]], [*range(1000, 9000, 1000)])
+
+    @with_each_julia
+    def test_the_runtime_and_a_precompiled_package(self, julia):
+        (self.folder / "code").mkdir(exist_ok=True)
+        (self.folder / "code/Zoned.jl").write_text(PACKAGE)
+        (self.folder / "program.jl").write_text(PROGRAM)
+        self.record("-q", "--zones", julia, "--startup-file=no", "program.jl")
+        zones = self.zones("linecost.lcp")
+        self.assertLessEqual({"GC", "INFERENCE", "CODEGEN", "LLVM_JIT", "LOWERING", "STAGED_FUNCTION", "LOAD_MODULE",
+                              "LOAD_IMAGE", "INIT_MODULE", "twice", "sum"}, set(zones))
+        self.assertEqual(self.calls("linecost.lcp", "zone:twice")["count"], 1)
+        self.assertNotIn("zone", self.notes("linecost.lcp"))
+
+
+if __name__ == "__main__":
+    unittest.main()
