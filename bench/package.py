@@ -42,6 +42,18 @@ def against_profile(name: str, julia: Command) -> Figure | NotMeasured:
                   detail=f"{ours - bare:.2f}% against {theirs - bare:.2f}%")
 
 
+def julia_zones() -> Iterator[Figure | NotMeasured]:
+    for name, julia in (found := julias()).items():
+        off, on = output_of(*WITH_PACKAGE, *julia, ROOT / "bench/julia_zones.jl").splitlines()
+        recording_info()
+        for macro, unrecorded, recorded in zip(("@zone", "@track"), map(float, off.split()), map(float, on.split())):
+            yield Figure(f"{macro} off, {name}", unrecorded, "ns", at_most=2)
+            # Half of the least that Tracy's client takes, which has no Julia build to measure here.
+            yield Figure(f"{macro} on, {name}", recorded, "ns", at_most=36)
+    if not found:
+        yield NO_JULIA
+
+
 def julia_package() -> Iterator[Figure | NotMeasured]:
     for name, julia in (found := julias()).items():
         for measure in (loading, answering, against_profile):

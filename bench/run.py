@@ -30,6 +30,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "latency": latency.report_delay,
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,
+    "julia-zones": package.julia_zones,
     "package": package.julia_package,
     "page": page.in_chromium,
     "pprof": pprof.against_go,
