@@ -25,19 +25,26 @@ __init__() = nothing
 end
 """
 
-PROGRAM = """using Zoned
+PROGRAM = """using LineCost, Zoned
 @generated shape(x) = :(1)
 fresh(x::Int8) = shape(x) + Zoned.twice([1.0, 2.0])
-fresh(Int8(1))
-try @eval using Absent catch end
-try @eval @absent 1 catch end
-GC.gc(); GC.gc(false)
+@zone "TEST" "compiling" Base.invokelatest(fresh, Int8(1))
+@zone "TEST" "loading" using Base64
+@zone "TEST" "failing" begin
+    try @eval using Absent catch end
+    try @eval @absent 1 catch end
+    @zone "TEST" "after" 1
+end
+@zone "TEST" "collecting" (GC.gc(); GC.gc(false))
+try @eval @zone "no name" 1 catch failure; println(failure.error.msg) end
+try @eval @track x = 1 catch failure; println(failure.error.msg) end
 """
 
 
 class JuliaZones(PackageCase):
     def zones(self, profile, *options):
-        return {row["name"]: row for row in self.ask("top", profile, "--by", "zone", "--metric", "zone", *options)["rows"]}
+        rows = self.ask("top", profile, "--by", "zone", "--metric", "zone", *options)["rows"]
+        return {row["name"]: row for row in rows}
 
     def calls(self, profile, pattern):
         return self.ask("calls", profile, "--of", pattern)
@@ -57,7 +64,7 @@ class JuliaZones(PackageCase):
         self.assertFalse({"INFERENCE", "early", "off"} & set(first))
         self.assertIn("1 zone was never ended", self.notes("first.lcp"))
         self.assertNotIn("no beginning", self.notes("first.lcp"))
-        self.assertIn("record with --zones", self.call(LINECOST, "top", "none.lcp", "--metric", "zone", status=1).stderr)
+        self.assertIn("with --zones", self.call(LINECOST, "top", "none.lcp", "--metric", "zone", status=1).stderr)
 
         self.assertNotIn("moves 0", said)
         self.assertNotIn("zone", self.notes("tasks.lcp"))
@@ -72,22 +79,33 @@ class JuliaZones(PackageCase):
         self.assertGreater(self.zones("tasks.lcp")["waiting"]["total"], 0.2e9)
 
         self.assertEqual([call["size"] for call in self.calls("calls.lcp", "zone:step")["first"]], [1, 2, 3])
+        self.assertIn("grid 3", self.call(LINECOST, "calls", "calls.lcp", "--of", "zone:step").stdout)
         calls = {name: row["line"] for name, row in self.zones("calls.lcp").items() if row["module"] == "TRACK"}
         last = line_of("zones.jl", "return sum(")
         self.assertEqual(calls, {"sort": last - 1, ".*": last, "sum": last})
-        self.assertEqual([size for size, _ in self.calls("calls.lcp", "zone:sum")["points"]], [*range(1000, 9000, 1000)])
+        sizes = [size for size, _ in self.calls("calls.lcp", "zone:sum")["points"]]
+        self.assertEqual(sizes, [*range(1000, 9000, 1000)])
 
     @with_each_julia
     def test_the_runtime_and_a_precompiled_package(self, julia):
         (self.folder / "code").mkdir(exist_ok=True)
         (self.folder / "code/Zoned.jl").write_text(PACKAGE)
         (self.folder / "program.jl").write_text(PROGRAM)
-        self.record("-q", "--zones", julia, "--startup-file=no", "program.jl")
+        said = self.record("-q", "--zones", julia, "--startup-file=no", "program.jl").stdout
+        self.assertRegex(said, "@zone takes a subsystem.*\n@track goes before")
         zones = self.zones("linecost.lcp")
         self.assertLessEqual({"GC", "INFERENCE", "CODEGEN", "LLVM_JIT", "LOWERING", "STAGED_FUNCTION", "LOAD_MODULE",
                               "LOAD_IMAGE", "INIT_MODULE", "twice", "sum"}, set(zones))
         self.assertEqual(self.calls("linecost.lcp", "zone:twice")["count"], 1)
         self.assertNotIn("zone", self.notes("linecost.lcp"))
+        for subsystem, phase, text in (("INFERENCE", "compiling", "Main.fresh(::Int8)"),
+                                       ("STAGED_FUNCTION", "compiling", "Main.shape(::Int8)"),
+                                       ("LOAD_MODULE", "loading", "Base64"), ("LOAD_MODULE", "failing", "Absent"),
+                                       ("LOWERING", "failing", "Main"), ("GC", "collecting", "GC.gc(false)")):
+            calls = self.call(LINECOST, "calls", "--of", f"zone:{subsystem}", "--under", f"zone:{phase}")
+            self.assertIn(text, calls.stdout)
+        for thrown_out_of in "LOAD_MODULE", "LOWERING":
+            self.assertNotIn("after", self.zones("linecost.lcp", "--under", f"zone:{thrown_out_of}"))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ function recorded(expression::Any, @nospecialize(options::Tuple))::Expr
 end
 
 """
-    @profview expression [rate=1000] [wall=false] [allocs=false] [zones=false] [lint=false] [output="name.lcp"] [view=:text]
+    @profview expression [rate=1000] [wall=false] [allocs=false] [zones=false] [lint=false]
+                         [output="name.lcp"] [view=:text]
 
 Records the expression, shows which of your lines it spent its time in, and returns its value. If it throws, or is
 interrupted, the profile is still saved and shown.
@@ -25,7 +26,7 @@ interrupted, the profile is still saved and shown.
 - `rate`: samples for each second of a thread's CPU time.
 - `wall`: also record where threads and tasks wait.
 - `allocs`: also record allocations: `true`, `:all`, or the mean number of bytes between samples.
-- `zones`: also record [`@zone`](@ref), [`@track`](@ref) and Julia's runtime: `true`, or switches such as `"-INFERENCE"`.
+- `zones`: also record [`@zone`](@ref), [`@track`](@ref) and Julia's runtime: `true`, or switches such as `"-GC"`.
 - `lint`: afterwards, ask inference what in the hot methods has no concrete type.
 - `output`: where to save the profile. The default is a new file in a temporary folder.
 - `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, `:browser`, or `:none`.

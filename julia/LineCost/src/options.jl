@@ -32,7 +32,7 @@ function allocs_flag(@nospecialize(allocs))::String
 end
 
 zones_flag(@nospecialize(zones))::String = zones === true ? "--zones" :
-    "--zones=" * String(expect(:zones, zones, AbstractString, "true, false or switches such as \"+GC,-INFERENCE\""))::String
+    "--zones=" * String(expect(:zones, zones, AbstractString, "true, false or switches such as \"-GC\""))::String
 
 function sample_rate_flag(@nospecialize(rate))::String
     rate isa Real && 0 <= rate <= 1 || throw(ArgumentError("sample_rate= takes a number from 0 to 1, not $(repr(rate))"))

@@ -2,8 +2,9 @@
 # Its arguments are evaluated first, into variables, and then its zone begins.
 
 "Macros whose arguments are ordinary code. Any other may give a call a meaning of its own, and is left alone."
-const TRACKED_MACROS = Symbol.('@', (:inbounds, :simd, :fastmath, :views, :inline, :noinline, :preserve, :zone, :threads, :spawn,
-                                     :async, :sync, :lock, :time, :timed, :elapsed, :allocated, :profview, :linecost))
+const TRACKED_MACROS = Symbol.('@', (:inbounds, :simd, :fastmath, :views, :inline, :noinline, :preserve, :zone,
+                                     :threads, :spawn, :async, :sync, :lock, :time, :timed, :elapsed, :allocated,
+                                     :profview, :linecost))
 "These look like calls, but their arguments must stay where they are."
 const SPECIAL_FORMS = (:ccall, :cglobal, :llvmcall, :new)
 "These do no work that depends on their operands' size."
@@ -37,7 +38,8 @@ end
 is_assignment(head::Symbol)::Bool = endswith(String(head), '=')
 
 "Whether evaluating it can change no variable."
-is_still(@nospecialize(code))::Bool = !(code isa Expr) || code.head in (:curly, :kw, :..., :parameters) && all(is_still, code.args)
+is_still(@nospecialize(code))::Bool =
+    !(code isa Expr) || code.head in (:curly, :kw, :..., :parameters) && all(is_still, code.args)
 
 "What stands in the call for an operand. Inference follows `isnothing(x)` only where `x` itself is the argument."
 function operand!(call::TimedCall, @nospecialize(code), keeps_names::Bool, role::Vector{Any}=call.operands)::Any
@@ -59,7 +61,8 @@ end
 
 "After a semicolon, `a.b` and `name => value` are keywords too."
 function keyword!(call::TimedCall, @nospecialize(code))::Any
-    Meta.isexpr(code, :., 2) && code.args[2] isa QuoteNode && return argument!(call, Expr(:kw, code.args[2].value, code), true)
+    Meta.isexpr(code, :., 2) && code.args[2] isa QuoteNode &&
+        return argument!(call, Expr(:kw, code.args[2].value, code), true)
     Meta.isexpr(code, :call, 3) || return argument!(call, code, true)
     return Expr(:call, code.args[1], operand!(call, code.args[2], true), operand!(call, code.args[3], true))
 end
@@ -84,7 +87,8 @@ end
 is_operator(@nospecialize(callee))::Bool = callee isa Symbol && Base.isoperator(callee)
 
 "An operator stays, because lowering knows `x^2` by its name."
-callee!(call::TimedCall, @nospecialize(callee), keeps_name::Bool)::Any = operand!(call, callee, keeps_name || is_operator(callee), Any[])
+callee!(call::TimedCall, @nospecialize(callee), keeps_name::Bool)::Any =
+    operand!(call, callee, keeps_name || is_operator(callee), Any[])
 
 function broadcast_part!(call::TimedCall, code::Expr)::Expr
     if code.head === :.
@@ -99,13 +103,14 @@ end
 "An operator is timed only when it is given an array. For numbers that test is compiled away, and the zone with it."
 function timed(call::TimedCall, name::String, code::Expr, needs_array::Bool=false)::Expr
     site, zone = Site("TRACK", name, call.place, true), gensym(:zone)
-    size = foldl((size, operand) -> ours(:larger, size, operand), call.operands; init=NO_SIZE)
-    size = foldl((size, splat) -> ours(:largest, size, splat), call.splats; init=size)
-    condition = ours(:is_on, site)
-    if needs_array
-        has_array = foldl((test, operand) -> Expr(:||, test, ours(:is_array, operand)), call.operands; init=false)
-        condition = Expr(:&&, has_array, condition)
+    size, has_array = NO_SIZE, false
+    for operand in call.operands
+        size, has_array = ours(:larger, size, operand), Expr(:||, has_array, ours(:is_array, operand))
     end
+    for splat in call.splats
+        size = ours(:largest, size, splat)
+    end
+    condition = needs_array ? Expr(:&&, has_array, ours(:is_on, site)) : ours(:is_on, site)
     return Expr(:block, call.before..., beginning(zone, condition, ours(:begin_zone, site, size)), ending(zone, code))
 end
 
@@ -157,10 +162,10 @@ function tracked(@nospecialize(code), place::LineNumberNode)::Any
     head in (:quote, :inert, :meta, :curly, :where) && return code
     is_dotted(code) && return tracked_broadcast(code, place)
     head === :call && !(first in FREE_OPERATORS) && return tracked_call(code, place, nothing)
-    head === :do && return Meta.isexpr(first, :call) ? tracked_call(first, place, code.args[2]) : tracked_parts(code, place, 2:2)
+    head === :do && Meta.isexpr(first, :call) && return tracked_call(first, place, code.args[2])
     is_assignment(head) && startswith(String(head), '.') && return tracked_update(code, place)
     head === :(::) && return tracked_parts(code, place, 1:count-1)
-    is_binding = head in (:function, :->, :kw) || is_assignment(head) && !Meta.isexpr(first, :ref)
+    is_binding = head in (:function, :->, :kw, :do) || is_assignment(head) && !Meta.isexpr(first, :ref)
     return tracked_parts(code, place, (is_binding ? 2 : 1):count)
 end
 
@@ -169,7 +174,7 @@ function tracked_definition(@nospecialize(code), place::LineNumberNode)::Expr
         return Expr(:macrocall, code.args[1:end-1]..., tracked_definition(code.args[end], place))
     end
     Meta.isexpr(code, (:function, :->), 2) || Meta.isexpr(code, :(=), 2) && is_signature(code.args[1]) ||
-        throw(ArgumentError("@track goes before the definition of an ordinary function, as in `@track function f(x) … end`"))
+        throw(ArgumentError("@track goes before an ordinary function's definition, as in `@track f(x) = sort(x)`"))
     return tracked(code, place)
 end
 

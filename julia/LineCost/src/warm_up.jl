@@ -2,7 +2,8 @@
 # It needs no linecost, which may be installed later.
 
 function warm_up()::Nothing
-    given = keywords((rate=1, wall=true, allocs=true, sample_rate=0.5, zones="-GC", lint=false, output="a.lcp", view=:none))
+    given = keywords((rate=1, wall=true, allocs=true, sample_rate=0.5, zones="-GC", lint=false,
+                      output="a.lcp", view=:none))
     output_flag(destination(Recording(given).options))
     reader_words("top", "a.lcp", keywords((by=:line, all=true, limit=1, under="f")))
     macroexpand(LineCost, :(@profview f() rate=1))

@@ -17,10 +17,12 @@ is_signature(@nospecialize(left))::Bool =
 
 "Whether it holds no code that runs as part of the function around it."
 is_apart(code::Expr)::Bool =
-    code.head in (:function, :->, :quote, :inert, :macro, :struct, :module) || code.head === :(=) && is_signature(code.args[1])
+    code.head in (:function, :->, :quote, :inert, :macro, :struct, :module) ||
+    code.head === :(=) && is_signature(code.args[1])
 
 "Macros that add no jump, and whose arguments run where they stand."
-const IN_PLACE_MACROS = Symbol.('@', (:inbounds, :simd, :fastmath, :views, :view, :__dot__, :inline, :noinline, :preserve, :zone))
+const IN_PLACE_MACROS =
+    Symbol.('@', (:inbounds, :simd, :fastmath, :views, :view, :__dot__, :inline, :noinline, :preserve, :zone))
 
 "Whether anything but a `return` in plain sight might leave it."
 function may_jump(@nospecialize(code), in_loop::Bool)::Bool
@@ -41,15 +43,19 @@ function ending_at_returns(zone::Symbol, @nospecialize(code))::Any
     return code.head === :return ? Expr(:return, ending(zone, get(parts, 1, nothing))) : Expr(code.head, parts...)
 end
 
-has_return(@nospecialize(code))::Bool = code isa Expr && !is_apart(code) && (code.head === :return || any(has_return, code.args))
+has_return(@nospecialize(code))::Bool =
+    code isa Expr && !is_apart(code) && (code.head === :return || any(has_return, code.args))
 
 "A `return` that also leaves a macro's code or a `try` needs its zones ended in order, which only `finally` does."
 has_deep_return(@nospecialize(code))::Bool =
-    code isa Expr && !is_apart(code) && (code.head in (:macrocall, :try) ? has_return(code) : any(has_deep_return, code.args))
+    code isa Expr && !is_apart(code) &&
+    (code.head in (:macrocall, :try) ? has_return(code) : any(has_deep_return, code.args))
 
-beginning(zone::Symbol, condition::Expr, start::Expr)::Expr = Expr(:local, Expr(:(=), zone, Expr(:if, condition, start, NO_ZONE)))
+beginning(zone::Symbol, condition::Expr, start::Expr)::Expr =
+    Expr(:local, Expr(:(=), zone, Expr(:if, condition, start, NO_ZONE)))
 
-is_zone_option(@nospecialize(argument))::Bool = Meta.isexpr(argument, :(=), 2) && argument.args[1] in (:text, :color, :size)
+is_zone_option(@nospecialize(argument))::Bool =
+    Meta.isexpr(argument, :(=), 2) && argument.args[1] in (:text, :color, :size)
 
 const ZONE_USAGE = "@zone takes a subsystem and a name as plain strings, an expression, and any of text=, color= and " *
                    "size=, as in `@zone \"SOLVER\" \"step\" step!(grid) size=length(grid)`"
@@ -59,7 +65,8 @@ function zoned(place::LineNumberNode, arguments::Vector{Any})::Expr
     site = Site(popfirst!(arguments), popfirst!(arguments), place, false)
     body = popat!(arguments, something(findfirst(!is_zone_option, arguments), 1))
     all(is_zone_option, arguments) || throw(ArgumentError(ZONE_USAGE))
-    given = Dict{Symbol,Any}(option.args[1] => ours(Symbol(:as_, option.args[1]), option.args[2]) for option in arguments)
+    given = Dict{Symbol,Any}(option.args[1] => ours(Symbol(:as_, option.args[1]), option.args[2])
+                             for option in arguments)
     start = ours(:begin_zone, site, get(given, :size, NO_SIZE))
     if haskey(given, :text) || haskey(given, :color)
         push!(start.args, get(given, :text, ""), get(given, :color, NO_COLOR))
@@ -82,5 +89,6 @@ against which `linecost calls` plots the time.
 Record with `@profview work() zones=true`, or `linecost run --zones`.
 """
 macro zone(arguments...)
-    esc(zoned(__source__, collect(Any, arguments)))
+    @nospecialize
+    esc(zoned(__source__, Expr(:tuple, arguments...).args))
 end

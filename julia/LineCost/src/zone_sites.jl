@@ -11,7 +11,7 @@ end
 
 const ZONE_CALLS = ZoneCalls(C_NULL, C_NULL, C_NULL, C_NULL, C_NULL)
 
-"It loads no agent. A cache file must not keep the memos of a recording, so a package that is precompiling has no zones."
+"It loads no agent. A cache file must not keep the memos of a recording, so precompilation records no zones."
 function connect_zones()::Nothing
     find_image = global_symbol(:linecost_zone_image)
     find_image != C_NULL && ccall(:jl_generating_output, Cint, ()) == 0 || return
@@ -88,5 +88,6 @@ end
 
 "Only a splatted tuple can be looked into without a trace: an iterator might be used up."
 largest(size::Float64, values::Union{Tuple,NamedTuple})::Float64 = foldl(larger, Tuple(values); init=size)
-largest(size::Float64, values::Base.Pairs{Symbol,<:Any,<:Any,<:NamedTuple})::Float64 = largest(size, Base.values(values))
+largest(size::Float64, values::Base.Pairs{Symbol,<:Any,<:Any,<:NamedTuple})::Float64 =
+    largest(size, Base.values(values))
 largest(size::Float64, ::Any)::Float64 = size
