@@ -29,7 +29,7 @@ typedef struct {
     lc_query query;
     bool needs_times; /* of each sample, even where the query does not */
     bool limit_given;
-    bool json;
+    bool json, quickfix;
     const char *shell;
     bool top_down, invert;
     bool no_source, viewer;

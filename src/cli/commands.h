@@ -57,6 +57,7 @@ int lc_command_merge(const lc_arguments *arguments);
 int lc_command_serve(const lc_arguments *arguments);
 int lc_command_manual(const lc_arguments *arguments);
 int lc_command_completions(const lc_arguments *arguments);
+int lc_command_lsp(const lc_arguments *arguments);
 int lc_command_doctor(const lc_arguments *arguments);
 int lc_command_record_parent(const lc_arguments *arguments);
 

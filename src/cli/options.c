@@ -224,6 +224,8 @@ const lc_option lc_options[] = {
      NULL},
 
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
+    {"quickfix", 0, LC_OPTIONS_QUICKFIX, NULL, "Print file:line: message, for an editor's list of errors.", set_flag,
+     FIELD(quickfix), NULL},
     {"fail-above", 0, LC_OPTIONS_DIFF, "PCT",
      "Exit with 3 if the total or a row grows beyond noise, by more than PCT percent of the old total.", set_fail_above,
      0, NULL},

@@ -19,6 +19,7 @@ enum {
     LC_OPTIONS_ATTACH = 1 << 9,
     LC_OPTIONS_SUBJECT = 1 << 10,
     LC_OPTIONS_ORDER = 1 << 11,
+    LC_OPTIONS_QUICKFIX = 1 << 29,
     LC_OPTIONS_HTML = 1 << 17,
     LC_OPTIONS_DIFF = 1 << 19,
     LC_OPTIONS_SERVE = 1 << 23,

@@ -98,7 +98,7 @@ bool lc_reading_start_text(lc_reading *reading) {
 
 void lc_reading_finish(lc_reading *reading) {
     const lc_profile *profile = reading->selection.profile;
-    if (reading->arguments->json || reading->arguments->format) {
+    if (reading->arguments->json || reading->arguments->quickfix || reading->arguments->format) {
         for (size_t i = 0; i < profile->notes.count; i++)
             lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
         return;

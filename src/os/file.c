@@ -72,6 +72,11 @@ bool lc_read_source_file(const char *path, lc_buffer *contents) {
            lc_read_file(path, LARGEST_SOURCE, contents, &ignored);
 }
 
+bool lc_file_has_changed(const struct stat *before, const struct stat *now) {
+    return now->st_ino != before->st_ino || now->st_size != before->st_size ||
+           now->st_mtim.tv_sec != before->st_mtim.tv_sec || now->st_mtim.tv_nsec != before->st_mtim.tv_nsec;
+}
+
 bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error) {
     for (const char *at = bytes, *end = at + length; at < end;) {
         ssize_t put = write(fd, at, (size_t)(end - at));

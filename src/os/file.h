@@ -2,6 +2,7 @@
 #ifndef LC_OS_FILE_H
 #define LC_OS_FILE_H
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -16,6 +17,9 @@ ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) LC_
 
 /* For a path that a profile names: only a plain file is read, since a pipe or a device would never end. */
 bool lc_read_source_file(const char *path, lc_buffer *contents);
+
+/* Whether a path now leads to another file than it did, or that has been written to. */
+bool lc_file_has_changed(const struct stat *before, const struct stat *now);
 
 bool lc_write_all(int fd, const char *name, const void *bytes, size_t length, lc_error *error);
 

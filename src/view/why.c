@@ -17,7 +17,7 @@ bool lc_causes_apply(const lc_selection *selection) {
     return strcmp(selection->unit, "samples") == 0 || lc_is_time_unit(selection->unit);
 }
 
-static const lc_cause_words *words_in(const lc_selection *selection, lc_cause cause) {
+const lc_cause_words *lc_cause_words_in(const lc_selection *selection, lc_cause cause) {
     return selection->counts_waits ? lc_words_on_waits(cause) : lc_words_for(cause);
 }
 
@@ -41,7 +41,7 @@ lc_figure lc_why_figure(const lc_selection *selection, const lc_causes *causes, 
         if (i && brief && parts.of[ranked[i]] < NOTABLE_SECOND_CAUSE * whole) break;
         size_t used = strlen(why.text);
         (void)snprintf(why.text + used, sizeof why.text - used, "%s%s %.5s", i ? ", " : "",
-                       joined && ranked[i] == LC_CAUSE_GC ? "gc+alloc" : words_in(selection, ranked[i])->name,
+                       joined && ranked[i] == LC_CAUSE_GC ? "gc+alloc" : lc_cause_words_in(selection, ranked[i])->name,
                        lc_share_figure(parts.of[ranked[i]], whole).text);
     }
     return why;
@@ -81,7 +81,7 @@ lc_advice lc_advise(const lc_selection *selection) {
     int count = lc_rank_causes(&causes, DOMINANT_CAUSE, ranked);
     for (int i = 0; i < LC_MIN(count, MOST_TIPS); i++) {
         lc_cause cause = ranked[i];
-        const lc_cause_words *words = words_in(selection, cause);
+        const lc_cause_words *words = lc_cause_words_in(selection, cause);
         LC_PUSH(advice.tips, lc_arena_format(&advice.arena, "%s%s takes %s%s. %s%s", words->label,
                                              joined && cause == LC_CAUSE_GC ? ", with allocation," : "",
                                              lc_share_figure(causes.of[cause], selection->cost.value).text,

@@ -8,6 +8,9 @@
 /* Whether the metric is one of time, which is all that causes explain. */
 bool lc_causes_apply(const lc_selection *selection);
 
+/* Those that suit the metric. */
+const lc_cause_words *lc_cause_words_in(const lc_selection *selection, lc_cause cause);
+
 /* `gc 65%, alloc 25%`, or when brief `gc+alloc 90%`. Empty where no cause is worth naming. */
 lc_figure lc_why_figure(const lc_selection *selection, const lc_causes *causes, bool brief);
 

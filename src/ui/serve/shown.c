@@ -4,6 +4,7 @@
 
 #include "format/format.h"
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/output.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
@@ -106,8 +107,7 @@ void lc_shown_await(lc_shown *shown, const char *path) {
 
 static bool has_changed(const lc_shown *shown, struct stat *now) {
     return shown->path && stat(shown->path, now) == 0 && S_ISREG(now->st_mode) &&
-           (now->st_ino != shown->file.st_ino || now->st_size != shown->file.st_size ||
-            lc_nanoseconds(now->st_mtim) != lc_nanoseconds(shown->file.st_mtim));
+           lc_file_has_changed(&shown->file, now);
 }
 
 void lc_shown_follow(lc_shown *shown) {

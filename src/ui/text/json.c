@@ -24,7 +24,7 @@ static void end_document(yajl_gen json, FILE *stream) {
 }
 
 /* yajl escapes the control characters of ASCII, and would pass on the others, and bytes that are not UTF-8. */
-static void put_text(yajl_gen json, const char *text) {
+void lc_json_valid_text(yajl_gen json, const char *text) {
     lc_buffer valid = {0};
     while (*text) {
         const char *start = text;
@@ -46,7 +46,7 @@ static yajl_gen key(yajl_gen json, const char *name) {
 static void text_field(yajl_gen json, const char *name, const char *text) {
     key(json, name);
     if (text)
-        put_text(json, text);
+        lc_json_valid_text(json, text);
     else
         yajl_gen_null(json);
 }
@@ -387,6 +387,7 @@ void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *qua
     put_processes(json, profile);
     put_threads(json, profile);
     yajl_gen_array_open(key(json, "notes"));
-    for (size_t i = 0; i < profile->notes.count; i++) put_text(json, lc_profile_text(profile, profile->notes.items[i]));
+    for (size_t i = 0; i < profile->notes.count; i++)
+        lc_json_valid_text(json, lc_profile_text(profile, profile->notes.items[i]));
     end_view(json, stream);
 }

@@ -1,0 +1,186 @@
+/* What the user can tell the server to do, by name or from the editor's menu of code actions. */
+#include "os/file.h"
+#include "ui/lsp/features.h"
+
+#define SWITCH_METRIC "linecost.switchMetric"
+#define NEXT_HOTTEST "linecost.nextHottest"
+
+static yajl_val argument(const lc_lsp_call *call, size_t index) {
+    return lc_item(lc_member(call->params, "arguments"), index);
+}
+
+static const char *text_argument(const lc_lsp_call *call) {
+    return lc_text_member(argument(call, 0), "");
+}
+
+static bool open_profile(const lc_lsp_call *call, lc_error *error) {
+    lc_session *session = call->session;
+    const char *name = text_argument(call);
+    if (!name) return lc_fail(error, "name the profile to open");
+    char *path = lc_path_of_uri(name);
+    if (!path && *name != '/' && session->workspace.count) path = lc_format("%s/%s", session->workspace.items[0], name);
+    if (!path) path = lc_format("%s", name);
+    bool exists = lc_can_watch(path, &(struct stat){0});
+    if (exists) lc_watch_choose(&session->watch, &session->workspace, path);
+    free(path);
+    if (!exists) return lc_fail(error, "there is no profile at %s", name);
+    lc_session_follow(session);
+    yajl_gen_null(call->result);
+    return !session->trouble || lc_fail(error, "%s", session->trouble);
+}
+
+static bool clear_profile(const lc_lsp_call *call, lc_error *error __attribute__((unused))) {
+    lc_watch_choose(&call->session->watch, &call->session->workspace, NULL);
+    lc_session_follow(call->session);
+    yajl_gen_null(call->result);
+    return true;
+}
+
+static bool need_profile(const lc_session *session, lc_error *error) {
+    return session->profile || lc_fail(error, "there is no profile. Record one with: linecost run COMMAND");
+}
+
+static const char *metric_name(const lc_profile *profile, size_t index) {
+    return lc_profile_text(profile, profile->metrics.items[index].name);
+}
+
+static bool switch_metric(const lc_lsp_call *call, lc_error *error) {
+    lc_session *session = call->session;
+    if (!need_profile(session, error)) return false;
+    const lc_profile *profile = session->profile;
+    const char *wanted = text_argument(call), *name = wanted ? wanted : session->selection.metric;
+    lc_metric_id id;
+    if (!lc_profile_find_metric(profile, name, &id)) return lc_fail(error, "the profile has no metric '%s'", name);
+    name = metric_name(profile, wanted ? id : (id + 1) % profile->metrics.count);
+    lc_put_text(call->result, name);
+    char *notice = lc_format("showing %s", name);
+    lc_send_notice(&session->outbox, LC_NOTICE_INFO, notice);
+    free(notice);
+    lc_session_set_metric(session, name);
+    return true;
+}
+
+static void put_location(yajl_gen json, const char *uri, const char *range_name, lc_spot spot) {
+    lc_put_text(lc_json_key(json, "uri"), uri);
+    lc_put_range(lc_json_key(json, range_name), spot.line, spot.start, spot.start);
+}
+
+static void jump(const lc_lsp_call *call, const char *uri, lc_spot spot) {
+    yajl_gen_map_open(call->result);
+    put_location(call->result, uri, "range", spot);
+    yajl_gen_map_close(call->result);
+    if (!call->session->client.shows_documents) return;
+    yajl_gen json = lc_start_request(&call->session->outbox, "window/showDocument");
+    yajl_gen_map_open(lc_json_key(json, "params"));
+    put_location(json, uri, "selection", spot);
+    yajl_gen_bool(lc_json_key(json, "takeFocus"), true);
+    yajl_gen_map_close(json);
+    lc_send(&call->session->outbox, json);
+}
+
+/* Takes the path. False, with `closed` empty, unless that is the profile's file. */
+static bool read_closed(const lc_session *session, char *path, lc_string file, lc_document *closed) {
+    lc_buffer text = {0};
+    if (path && lc_read_source_file(path, &text)) {
+        closed->uri = lc_uri_of_path(path);
+        lc_replace_bad_bytes(lc_buffer_text(&text), text.count);
+        lc_document_set_text(closed, (lc_text){text.items, text.count});
+        lc_session_match(session, closed);
+    }
+    free(path);
+    LC_ARRAY_FREE(text);
+    if (closed->file == file) return true;
+    lc_document_free(closed);
+    *closed = (lc_document){0};
+    return false;
+}
+
+/* The open document that is that file, or else `closed` as read from disk, or NULL. */
+static lc_document *document_for(lc_session *session, lc_string file, lc_document *closed) {
+    for (size_t i = 0; i < session->documents.count; i++)
+        if (session->documents.items[i].file == file) return &session->documents.items[i];
+    const char *path = lc_profile_text(session->profile, file);
+    bool found = read_closed(session, lc_workspace_find(&session->workspace, path), file, closed) ||
+                 read_closed(session, realpath(path, NULL), file, closed);
+    return found ? closed : NULL;
+}
+
+static bool next_hottest(const lc_lsp_call *call, lc_error *error) {
+    lc_session *session = call->session;
+    if (!need_profile(session, error)) return false;
+    const lc_margin *margin = &session->margin;
+    size_t cursor, row = session->next_hottest;
+    lc_line_walk walk = {.document = lc_session_document(session, text_argument(call))};
+    if (lc_read_index(argument(call, 1), &cursor))
+        row = lc_session_walk_to(session, &walk, cursor) ? (size_t)(walk.line - margin->lines.items) + 1 : 0;
+    lc_map missing = {0};
+    bool found = false;
+    for (size_t left = margin->lines.count; left && !found; left--, row++) {
+        const lc_margin_line *line = &margin->lines.items[row % margin->lines.count];
+        if (line->self.value == 0 || lc_map_get(&missing, line->file)) continue;
+        lc_document closed = {0}, *document = document_for(session, line->file, &closed);
+        lc_spot spot;
+        *lc_map_at(&missing, line->file) = !document;
+        found = document && lc_document_find(document, line->number, &spot);
+        if (found) jump(call, document->uri, spot);
+        lc_document_free(&closed);
+    }
+    lc_map_free(&missing);
+    session->next_hottest = row;
+    if (!found) yajl_gen_null(call->result);
+    return true;
+}
+
+static const struct {
+    const char *name;
+    lc_lsp_answer *run;
+} commands[] = {
+    {NEXT_HOTTEST, next_hottest},
+    {SWITCH_METRIC, switch_metric},
+    {"linecost.openProfile", open_profile},
+    {"linecost.clearProfile", clear_profile},
+};
+
+void lc_put_command_names(yajl_gen json) {
+    yajl_gen_array_open(json);
+    for (size_t i = 0; i < LC_COUNT_OF(commands); i++) lc_put_text(json, commands[i].name);
+    yajl_gen_array_close(json);
+}
+
+bool lc_answer_command(const lc_lsp_call *call, lc_error *error) {
+    const char *name = lc_text_member(call->params, "command");
+    for (size_t i = 0; name && i < LC_COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0) return commands[i].run(call, error);
+    return lc_fail(error, "there is no command '%s'", name ? name : "");
+}
+
+/* `line` is a second argument, or NULL. */
+static void put_action(yajl_gen json, const char *title, const char *command, const char *text, const size_t *line) {
+    yajl_gen_map_open(json);
+    lc_put_text(lc_json_key(json, "title"), title);
+    lc_json_put_text(json, "command", command);
+    yajl_gen_array_open(lc_json_key(json, "arguments"));
+    lc_put_text(json, text);
+    if (line) yajl_gen_integer(json, (long long)*line);
+    yajl_gen_array_close(json);
+    yajl_gen_map_close(json);
+}
+
+/* Only on lines with a cost, since editors light a bulb wherever there are any. */
+bool lc_answer_actions(const lc_lsp_call *call, lc_error *error) {
+    size_t line;
+    if (!lc_read_line(call, "range.start.line", &line, error)) return false;
+    const lc_session *session = call->session;
+    lc_line_walk walk = {.document = call->document};
+    bool offers = !lc_item(lc_member(call->params, "context.only"), 0) && lc_session_walk_to(session, &walk, line);
+    yajl_gen_array_open(call->result);
+    if (offers) put_action(call->result, "Go to the next hottest line", NEXT_HOTTEST, call->document->uri, &line);
+    for (size_t i = 0; offers && i < session->profile->metrics.count; i++) {
+        const char *name = metric_name(session->profile, i);
+        char *title = lc_format("Show %s beside the code", name);
+        if (strcmp(name, session->selection.metric) != 0) put_action(call->result, title, SWITCH_METRIC, name, NULL);
+        free(title);
+    }
+    yajl_gen_array_close(call->result);
+    return true;
+}

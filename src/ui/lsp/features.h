@@ -1,0 +1,33 @@
+/* What the client can ask for. An answer writes one value as its result, or fails. */
+#ifndef LC_UI_LSP_FEATURES_H
+#define LC_UI_LSP_FEATURES_H
+
+#include "ui/lsp/inbox.h"
+#include "ui/lsp/session.h"
+
+typedef struct {
+    lc_session *session;
+    yajl_val params;       /* or NULL */
+    lc_document *document; /* the one that they name, if it is open */
+    yajl_gen result;       /* NULL for a notification */
+} lc_lsp_call;
+
+typedef bool lc_lsp_answer(const lc_lsp_call *call, lc_error *error);
+
+lc_lsp_answer lc_answer_hints, lc_answer_lenses, lc_answer_lines, lc_answer_hover;
+lc_lsp_answer lc_answer_command, lc_answer_actions;
+
+/* As an array. */
+void lc_put_command_names(yajl_gen json);
+
+void lc_publish_findings(lc_session *session, lc_document *document);
+
+static inline bool lc_read_line(const lc_lsp_call *call, const char *path, size_t *line, lc_error *error) {
+    return lc_read_index(lc_member(call->params, path), line) || lc_fail(error, "%s must be a line number", path);
+}
+
+static inline lc_figure lc_cost_figure(const lc_selection *selection, double cost) {
+    return lc_amount_figure(cost, selection->unit, selection->estimated);
+}
+
+#endif

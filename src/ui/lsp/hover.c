@@ -1,0 +1,130 @@
+/* All that is known of one line. Whatever comes from the profile stands in a code block, after a word of ours, so
+   that none of it is taken for Markdown. */
+#include "ui/lsp/features.h"
+#include "view/utf8.h"
+#include "view/why.h"
+
+enum { MOST_CALLEES = 5, LONGEST_NAME = 80 };
+
+/* On one line, and of a length to read. */
+static void add_name(lc_buffer *text, const char *name) {
+    for (int count = 0; *name && count < LONGEST_NAME; count++) {
+        const char *start = name;
+        if (lc_is_control(lc_utf8_next(&name)))
+            lc_buffer_add_text(text, " ");
+        else
+            lc_buffer_add(text, start, (size_t)(name - start));
+    }
+    if (*name) lc_buffer_add_text(text, "…");
+}
+
+static void add_row(lc_buffer *text, const char *heading, lc_figure cost, lc_figure share, const char *link,
+                    const char *name) {
+    lc_buffer_format(text, "\n%-8s %9s %5s %s", heading, cost.text, share.text, link);
+    add_name(text, name);
+}
+
+static void add_costs(lc_buffer *text, const lc_margin *margin, const lc_margin_line *line, lc_cost total) {
+    const lc_selection *selection = margin->selection;
+    const lc_margin_function *function = &margin->functions.items[line->function];
+    double whole = selection->cost.value;
+    add_row(text, "line", lc_cost_figure(selection, line->total), lc_share_figure(line->total, whole), "of all ",
+            selection->metric);
+    if (total.samples)
+        lc_buffer_format(text, ", %s sample%s", lc_count_figure((double)total.samples).text,
+                         total.samples == 1 ? "" : "s");
+    add_row(text, "", (lc_figure){{0}}, lc_share_figure(lc_margin_shares(margin, line).of_function, 1), "of ",
+            lc_profile_text(selection->profile, function->name));
+    lc_buffer_format(text, " (%s)", lc_cost_figure(selection, function->total).text);
+    if (line->self.samples != total.samples)
+        add_row(text, "own", lc_cost_figure(selection, line->self.value), lc_share_figure(line->self.value, whole),
+                "of all, without my other functions", "");
+}
+
+static void add_causes(lc_buffer *text, const lc_selection *selection, const lc_margin_line *line,
+                       const lc_line_shares *shares) {
+    for (int i = 0; i < shares->cause_count; i++) {
+        lc_cause cause = shares->ranked[i];
+        add_row(text, i ? "" : "causes", lc_cost_figure(selection, line->causes.of[cause]),
+                lc_share_figure(shares->causes.of[cause], 1), "", lc_cause_words_in(selection, cause)->name);
+    }
+}
+
+static void add_callees(lc_buffer *text, const lc_selection *selection, const lc_neighbours *callees, double total) {
+    int shown = 0;
+    for (size_t i = 0; i < callees->count && shown < MOST_CALLEES; i++) {
+        const lc_neighbour *callee = &callees->items[i];
+        if (!callee->frame) continue;
+        add_row(text, shown++ ? "" : "calls", lc_cost_figure(selection, callee->cost.value),
+                lc_share_figure(callee->cost.value, total), "",
+                lc_profile_text(selection->profile, lc_frame_function(selection->profile, callee->frame)->name));
+    }
+}
+
+static void sum_other_metrics(lc_session *session) {
+    lc_query query = session->query;
+    for (size_t i = 0; i < session->profile->metrics.count; i++) {
+        lc_selection selection;
+        lc_error ignored; /* the query has been checked */
+        query.metric = lc_profile_text(session->profile, session->profile->metrics.items[i].name);
+        if (strcmp(query.metric, session->selection.metric) == 0) continue;
+        if (!lc_select(session->profile, &query, &selection, &ignored)) continue;
+        LC_PUSH(session->other_metrics, lc_side_metric_of(&selection, LC_BY_LINE));
+        lc_selection_free(&selection);
+    }
+}
+
+static void add_other_metrics(lc_buffer *text, lc_session *session, const lc_margin_line *line) {
+    if (!session->other_metrics.count) sum_other_metrics(session);
+    int shown = 0;
+    for (size_t i = 0; i < session->other_metrics.count; i++) {
+        const lc_side_metric *other = &session->other_metrics.items[i];
+        uint32_t row = lc_map_get(&other->rows, lc_pair(line->file, line->number));
+        double total = row ? other->groups.items[row - 1].total : 0;
+        if (total == 0) continue;
+        add_row(text, shown++ ? "" : "also", lc_amount_figure(total, other->unit, other->estimated),
+                lc_share_figure(total, other->whole), "of all ", other->metric);
+    }
+}
+
+static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *walk) {
+    const lc_selection *selection = &session->selection;
+    lc_cost total;
+    lc_neighbours callees = lc_margin_callees(&session->margin, walk->line, &total);
+    lc_line_shares shares = lc_margin_shares(&session->margin, walk->line);
+    lc_buffer_add_text(text, "```text");
+    add_costs(text, &session->margin, walk->line, total);
+    add_causes(text, selection, walk->line, &shares);
+    add_callees(text, selection, &callees, total.value);
+    add_other_metrics(text, session, walk->line);
+    lc_buffer_add_text(text, "\n```");
+    if (shares.dominant) lc_buffer_format(text, "\n\n%s", lc_cause_words_in(selection, shares.dominant)->advice);
+    if (walk->spot.is_stale)
+        lc_buffer_format(text, "\n\nStale: %s. Record again.",
+                         walk->spot.is_edited ? "this line has been edited since it ran"
+                                              : "this file may have changed since its code was compiled");
+    if (!session->profile->info.complete)
+        lc_buffer_add_text(text, "\n\nThe profile is incomplete: it is still being recorded, or was cut short.");
+    LC_ARRAY_FREE(callees);
+}
+
+bool lc_answer_hover(const lc_lsp_call *call, lc_error *error) {
+    size_t line;
+    if (!lc_read_line(call, "position.line", &line, error)) return false;
+    yajl_gen json = call->result;
+    lc_line_walk walk = {.document = call->document};
+    if (!lc_session_walk_to(call->session, &walk, line)) {
+        yajl_gen_null(json);
+        return true;
+    }
+    lc_buffer text = {0};
+    describe(&text, call->session, &walk);
+    yajl_gen_map_open(json);
+    yajl_gen_map_open(lc_json_key(json, "contents"));
+    lc_json_put_text(json, "kind", "markdown");
+    lc_put_text(lc_json_key(json, "value"), lc_buffer_text(&text));
+    yajl_gen_map_close(json);
+    yajl_gen_map_close(json);
+    LC_ARRAY_FREE(text);
+    return true;
+}

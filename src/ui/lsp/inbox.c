@@ -1,0 +1,124 @@
+#include "ui/lsp/inbox.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "view/utf8.h"
+
+enum { LONGEST_HEADER = 256 };
+
+void lc_inbox_add(lc_inbox *inbox, const char *bytes, size_t length) {
+    if (inbox->taken) memmove(inbox->bytes.items, inbox->bytes.items + inbox->taken, inbox->bytes.count - inbox->taken);
+    inbox->bytes.count -= inbox->taken;
+    inbox->taken = 0;
+    lc_buffer_add(&inbox->bytes, bytes, length);
+}
+
+/* The name need not start the line: what is left of a message with a wrong length may stand before it. */
+static void read_header(lc_inbox *inbox, const char *line, const char *end) {
+    static const char name[] = "content-length:";
+    if (end > line && end[-1] == '\r') end--;
+    inbox->in_body = line == end && inbox->has_length;
+    for (const char *at = end - LC_MIN(end - line, LONGEST_HEADER - 1); end - at >= (ptrdiff_t)sizeof name; at++) {
+        if (strncasecmp(at, name, sizeof name - 1) != 0) continue;
+        const char *digits = at + sizeof name - 1 + strspn(at + sizeof name - 1, " \t");
+        inbox->has_length = isdigit((unsigned char)*digits);
+        if (inbox->has_length) inbox->length = strtoull(digits, NULL, 10);
+    }
+}
+
+static void read_headers(lc_inbox *inbox) {
+    while (!inbox->in_body) {
+        size_t left = inbox->bytes.count - inbox->taken;
+        const char *line = lc_buffer_text(&inbox->bytes) + inbox->taken, *end = memchr(line, '\n', left);
+        if (!end) {
+            inbox->taken += left - LC_MIN(left, (size_t)LONGEST_HEADER);
+            return;
+        }
+        read_header(inbox, line, end);
+        inbox->taken += (size_t)(end - line) + 1;
+    }
+}
+
+void lc_replace_bad_bytes(char *text, size_t length) {
+    for (const char *at = text; at < text + length;) {
+        const char *start = at;
+        if ((unsigned char)*at < 0x80)
+            at++;
+        else if (lc_utf8_next(&at) == LC_BAD_CHARACTER && at == start + 1)
+            text[start - text] = '?';
+    }
+}
+
+/* Also replaces null characters, at which yajl's texts would end. yajl frees a tree by recursion. */
+static bool is_shallow(char *text) {
+    int depth = 0;
+    bool quoted = false;
+    for (char *at = text; *at && depth <= LC_DEEPEST_MESSAGE; at++) {
+        if (*at == '\\' && at[1]) {
+            if (strncmp(++at, "u0000", strlen("u0000")) == 0) at[3] = '3', at[4] = 'f';
+        } else if (*at == '"') {
+            quoted = !quoted;
+        } else if (!quoted) {
+            depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+        }
+    }
+    return depth <= LC_DEEPEST_MESSAGE;
+}
+
+static yajl_val parse(const char *bytes, size_t length, lc_error *error) {
+    lc_buffer copy = {0};
+    lc_buffer_add(&copy, bytes, length);
+    char *text = lc_buffer_text(&copy);
+    lc_replace_bad_bytes(text, length);
+    bool shallow = is_shallow(text);
+    yajl_val message = shallow ? yajl_tree_parse(text, NULL, 0) : NULL;
+    if (!shallow) lc_error_set(error, "a message is nested more than %d deep", LC_DEEPEST_MESSAGE);
+    if (shallow && !message) lc_error_set(error, "a message is not valid JSON");
+    LC_ARRAY_FREE(copy);
+    return message;
+}
+
+lc_inbox_result lc_inbox_take(lc_inbox *inbox, yajl_val *message, lc_error *error) {
+    read_headers(inbox);
+    bool too_large = inbox->length > LC_LARGEST_MESSAGE;
+    if (!inbox->in_body || (!too_large && inbox->bytes.count - inbox->taken < inbox->length)) return LC_INBOX_EMPTY;
+    inbox->in_body = inbox->has_length = false;
+    if (too_large) {
+        lc_error_set(error, "a message is larger than %d MiB", LC_LARGEST_MESSAGE >> 20);
+        return LC_INBOX_FAULT;
+    }
+    const char *body = inbox->bytes.items + inbox->taken;
+    *message = parse(body, inbox->length, error);
+    /* A length that was too large has taken in the next header, so what failed is searched for one. */
+    if (*message) inbox->taken += inbox->length;
+    return *message ? LC_INBOX_MESSAGE : LC_INBOX_FAULT;
+}
+
+yajl_val lc_member(yajl_val object, const char *path) {
+    while (*path) {
+        if (!YAJL_IS_OBJECT(object)) return NULL;
+        size_t length = strcspn(path, "."), i = 0;
+        const char **keys = object->u.object.keys;
+        while (i < object->u.object.len && (strncmp(keys[i], path, length) != 0 || keys[i][length])) i++;
+        object = i < object->u.object.len ? object->u.object.values[i] : NULL;
+        path += length + (path[length] == '.');
+    }
+    return object;
+}
+
+const char *lc_text_member(yajl_val object, const char *path) {
+    yajl_val value = lc_member(object, path);
+    return YAJL_GET_STRING(value);
+}
+
+bool lc_read_index(yajl_val value, size_t *index) {
+    if (!YAJL_IS_INTEGER(value) || YAJL_GET_INTEGER(value) < 0) return false;
+    *index = (size_t)YAJL_GET_INTEGER(value);
+    return true;
+}
+
+yajl_val lc_item(yajl_val array, size_t index) {
+    return YAJL_IS_ARRAY(array) && index < array->u.array.len ? array->u.array.values[index] : NULL;
+}

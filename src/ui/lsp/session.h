@@ -1,0 +1,56 @@
+/* All that the language server knows: the workspace, its open documents, and the profile that is shown. It owns all
+   that it points to, but the lint, the query's texts and the stream. */
+#ifndef LC_UI_LSP_SESSION_H
+#define LC_UI_LSP_SESSION_H
+
+#include "format/lint.h"
+#include "ui/lsp/outbox.h"
+#include "ui/lsp/watch.h"
+#include "view/beside.h"
+
+typedef struct {
+    lc_outbox outbox;
+    struct {
+        bool refreshes_hints, refreshes_lenses, shows_documents;
+    } client;
+    bool gives_hints;
+    lc_workspace workspace;
+    LC_ARRAY(lc_document) documents;
+
+    lc_query query;
+    char *metric; /* the one last asked for, which holds for each profile that has it; or NULL */
+    const lc_lint *lint;
+    lc_watch watch;
+    lc_profile *profile; /* or NULL; then the margin is empty */
+    char *trouble;       /* why the watched file cannot be shown, or NULL */
+    lc_selection selection;
+    lc_margin margin;
+    LC_ARRAY(lc_side_metric) other_metrics; /* empty until they are needed */
+    size_t next_hottest;                    /* a row of the margin's lines */
+} lc_session;
+
+/* Reads the watched file if it has changed, and tells the client. True if it had. */
+bool lc_session_follow(lc_session *session);
+/* The profile must have that metric. */
+void lc_session_set_metric(lc_session *session, const char *name);
+/* Tells the client what is shown, and to ask again. */
+void lc_session_announce(lc_session *session);
+void lc_session_free(lc_session *session);
+
+/* NULL unless it is open. `uri` may be NULL. The pointer holds until a document is opened or closed. */
+lc_document *lc_session_document(lc_session *session, const char *uri);
+void lc_session_match(const lc_session *session, lc_document *document);
+
+/* The lines with a cost that a document still has. A walk starts zeroed, but for its document, which may be NULL. */
+typedef struct {
+    lc_document *document;
+    size_t next;
+    const lc_margin_line *line;
+    lc_spot spot;
+} lc_line_walk;
+
+bool lc_session_next_line(const lc_session *session, lc_line_walk *walk);
+/* False if that line of the editor's has no cost. */
+bool lc_session_walk_to(const lc_session *session, lc_line_walk *walk, size_t line);
+
+#endif

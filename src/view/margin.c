@@ -1,0 +1,244 @@
+#include "view/margin.h"
+
+#include <math.h>
+
+#include "query/group.h"
+#include "view/why.h"
+
+/* Shares of the whole. */
+#define COSTLY 0.001
+#define HOT 0.01
+/* The share of a line from which its causes colour it. */
+#define EXPLAINED 0.25
+enum { BAR_CELLS = 10, EIGHTHS = 8 };
+
+typedef struct {
+    uint32_t head;          /* or 0, where the profile does not say */
+    uint32_t namesake;      /* one more than the row of the one before it with this name and file */
+    uint32_t counted_until; /* the end of the last subtree that its total took in */
+} definition;
+
+typedef struct {
+    lc_margin *margin;
+    LC_ARRAY(definition) definitions; /* beside the margin's functions */
+    lc_map latest;                    /* from a function's key to one more than its last row */
+    uint32_t *rows;                   /* by frame: one more than its function's row */
+} census;
+
+/* Inlined code may not say where its function starts. It then belongs to the nearest namesake above it. */
+static uint32_t find_definition(const census *found, uint32_t row, uint32_t head, uint32_t line) {
+    uint32_t best = 0;
+    for (; row; row = found->definitions.items[row - 1].namesake) {
+        uint32_t start = found->definitions.items[row - 1].head;
+        if (head ? start != head : line && start > line) continue;
+        if (!best || start > found->definitions.items[best - 1].head) best = row;
+    }
+    return best;
+}
+
+static void define(census *found, lc_frame_id id) {
+    const lc_profile *profile = found->margin->selection->profile;
+    const lc_frame *frame = &profile->frames.items[id];
+    const lc_function *function = lc_frame_function(profile, id);
+    uint32_t *latest = lc_map_at(&found->latest, lc_frame_key(profile, id, LC_BY_FUNCTION));
+    uint32_t row = find_definition(found, *latest, function->line, frame->line);
+    if (!row) {
+        LC_PUSH(found->definitions, (definition){.head = function->line, .namesake = *latest});
+        LC_PUSH(found->margin->functions,
+                (lc_margin_function){function->name, function->file ? function->file : frame->file, function->line, 0});
+        row = *latest = (uint32_t)found->definitions.count;
+    }
+    found->rows[id] = row;
+    lc_margin_function *defined = &found->margin->functions.items[row - 1];
+    if (!found->definitions.items[row - 1].head && frame->file == defined->file && frame->line)
+        defined->line = defined->line ? LC_MIN(defined->line, frame->line) : frame->line;
+}
+
+static void total_by_nodes(census *found) {
+    const lc_selection *selection = found->margin->selection;
+    for (uint32_t index = 1; index < selection->node_count; index++) {
+        const lc_node *node = &selection->nodes[index];
+        uint32_t row = found->rows[node->frame];
+        if (!row || index < found->definitions.items[row - 1].counted_until) continue;
+        found->definitions.items[row - 1].counted_until = node->end;
+        found->margin->functions.items[row - 1].total += node->total;
+    }
+}
+
+static void total_by_edges(census *found) {
+    lc_groups groups = lc_group_by(found->margin->selection, LC_BY_FUNCTION);
+    for (size_t i = 0; i < groups.count; i++) {
+        uint32_t row = found->rows[groups.items[i].frame];
+        if (row) found->margin->functions.items[row - 1].total = groups.items[i].total;
+    }
+    LC_ARRAY_FREE(groups);
+}
+
+/* Returns the census's rows, which the caller frees. */
+static uint32_t *add_functions(lc_margin *margin) {
+    const lc_selection *selection = margin->selection;
+    const lc_profile *profile = selection->profile;
+    census found = {.margin = margin, .rows = lc_alloc(profile->frames.count, sizeof *found.rows)};
+    LC_RESERVE(found.definitions, 1);
+    LC_RESERVE(margin->functions, 1);
+    for (int headless = 0; headless < 2; headless++)
+        for (lc_frame_id id = 1; id < profile->frames.count; id++)
+            if (selection->marks[id].role == LC_ROLE_SHOWN && (lc_frame_function(profile, id)->line == 0) == headless)
+                define(&found, id);
+    (selection->edges.count ? total_by_edges : total_by_nodes)(&found);
+    LC_ARRAY_FREE(found.definitions);
+    lc_map_free(&found.latest);
+    return found.rows;
+}
+
+static void add_lines(lc_margin *margin, const uint32_t *function_rows) {
+    const lc_profile *profile = margin->selection->profile;
+    lc_map widest = {0};
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        if (!function_rows[id]) continue;
+        uint32_t *row = lc_map_at(&widest, lc_frame_key(profile, id, LC_BY_LINE));
+        if (!*row || margin->functions.items[function_rows[id] - 1].total > margin->functions.items[*row - 1].total)
+            *row = function_rows[id];
+    }
+    lc_groups groups = lc_group_by(margin->selection, LC_BY_LINE);
+    for (size_t i = 0; i < groups.count; i++) {
+        const lc_group *group = &groups.items[i];
+        const lc_frame *frame = &profile->frames.items[group->frame];
+        uint32_t function = lc_map_get(&widest, lc_pair(frame->file, frame->line));
+        if (!frame->file || !frame->line || !function || group->total == 0) continue;
+        if (lc_frame_function(profile, group->frame)->flags & LC_FUNCTION_COMPILED) continue;
+        LC_PUSH(margin->lines,
+                (lc_margin_line){frame->file, frame->line, function - 1, group->self, group->total, group->causes});
+        uint32_t *row = lc_map_at(&margin->file_rows, frame->file);
+        if (!*row || !margin->files.count) {
+            LC_PUSH(margin->files, (lc_margin_file){.path = frame->file});
+            *row = (uint32_t)margin->files.count;
+        }
+        margin->files.items[*row - 1].mine |= margin->selection->marks[group->frame].mine;
+        LC_PUSH(margin->files.items[*row - 1].lines, (uint32_t)margin->lines.count - 1);
+    }
+    LC_ARRAY_FREE(groups);
+    lc_map_free(&widest);
+}
+
+static int ascending(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void sort_rows(const lc_margin *margin, lc_margin_rows *rows, bool of_functions) {
+    uint64_t *keys = lc_alloc(rows->count + 1, sizeof *keys);
+    for (size_t i = 0; i < rows->count; i++) {
+        uint32_t row = rows->items[i];
+        keys[i] = lc_pair(of_functions ? margin->functions.items[row].line : margin->lines.items[row].number, row);
+    }
+    qsort(keys, rows->count, sizeof *keys, ascending);
+    for (size_t i = 0; i < rows->count; i++) rows->items[i] = (uint32_t)keys[i];
+    free(keys);
+}
+
+lc_margin lc_view_margin(const lc_selection *selection) {
+    lc_margin margin = {.selection = selection, .findings = lc_sort_findings(selection->profile)};
+    uint32_t *function_rows = add_functions(&margin);
+    add_lines(&margin, function_rows);
+    free(function_rows);
+    for (uint32_t i = 0; i < margin.functions.count && margin.files.count; i++) {
+        uint32_t row = lc_map_get(&margin.file_rows, margin.functions.items[i].file);
+        if (row && margin.functions.items[i].total != 0) LC_PUSH(margin.files.items[row - 1].functions, i);
+    }
+    for (size_t i = 0; i < margin.files.count; i++) {
+        sort_rows(&margin, &margin.files.items[i].lines, false);
+        sort_rows(&margin, &margin.files.items[i].functions, true);
+    }
+    return margin;
+}
+
+void lc_margin_free(lc_margin *margin) {
+    for (size_t i = 0; i < margin->files.count; i++) {
+        LC_ARRAY_FREE(margin->files.items[i].lines);
+        LC_ARRAY_FREE(margin->files.items[i].functions);
+    }
+    LC_ARRAY_FREE(margin->files);
+    LC_ARRAY_FREE(margin->lines);
+    LC_ARRAY_FREE(margin->functions);
+    LC_ARRAY_FREE(margin->findings);
+    lc_map_free(&margin->file_rows);
+}
+
+const lc_margin_file *lc_margin_file_named(const lc_margin *margin, lc_string path) {
+    uint32_t row = lc_map_get(&margin->file_rows, path);
+    return row ? &margin->files.items[row - 1] : NULL;
+}
+
+bool lc_margin_is_costly(const lc_margin *margin, double cost) {
+    return fabs(cost) >= COSTLY * fabs(margin->selection->cost.value);
+}
+
+lc_line_findings lc_margin_findings(const lc_margin *margin, const lc_margin_line *line) {
+    if (fabs(line->total) < HOT * fabs(margin->selection->cost.value)) return (lc_line_findings){0};
+    return lc_findings_at(&margin->findings, line->file, line->number);
+}
+
+static double fraction(double part, double whole) {
+    return isfinite(part / whole) ? part / whole : 0;
+}
+
+/* What other shown functions took has its causes on their lines. */
+static lc_causes causes_of_total(const lc_margin_line *line) {
+    lc_causes causes = line->causes;
+    causes.of[LC_CAUSE_NONE] += line->total - line->self.value;
+    return causes;
+}
+
+lc_line_shares lc_margin_shares(const lc_margin *margin, const lc_margin_line *line) {
+    double whole = margin->selection->cost.value;
+    lc_line_shares shares = {.of_all = fraction(line->total, whole),
+                             .own_of_all = fraction(line->self.value, whole),
+                             .of_function =
+                                 LC_MIN(fraction(line->total, margin->functions.items[line->function].total), 1)};
+    if (!lc_causes_apply(margin->selection)) return shares;
+    lc_causes causes = causes_of_total(line);
+    shares.cause_count = lc_rank_causes(&causes, COSTLY, shares.ranked);
+    for (int i = 0; i < shares.cause_count; i++)
+        shares.causes.of[shares.ranked[i]] = fraction(causes.of[shares.ranked[i]], line->total);
+    if (lc_causes_sum(&shares.causes) >= EXPLAINED) shares.dominant = shares.ranked[0];
+    return shares;
+}
+
+void lc_margin_write_label(const lc_margin *margin, const lc_margin_line *line, lc_buffer *text) {
+    lc_buffer_add_text(text, lc_share_figure(line->total, margin->selection->cost.value).text);
+    lc_causes causes = causes_of_total(line);
+    lc_figure why = lc_why_figure(margin->selection, &causes, true);
+    if (fabs(line->self.value) < fabs(line->total) / 2)
+        lc_buffer_add_text(text, *why.text ? " in calls," : " in calls");
+    if (*why.text) lc_buffer_format(text, " %s", why.text);
+}
+
+static int eighths_for(double share) {
+    return (int)lround(LC_MIN(fabs(share), 1) * BAR_CELLS * EIGHTHS);
+}
+
+void lc_margin_write_bar(const lc_margin *margin, const lc_margin_line *line, lc_buffer *text) {
+    static const char *const cells[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    double whole = margin->selection->cost.value;
+    int own = LC_MAX(eighths_for(fraction(line->self.value, whole)), line->self.value != 0);
+    int rest = eighths_for(fraction(line->total, whole));
+    for (int left = own; left > 0; left -= EIGHTHS, rest -= EIGHTHS)
+        lc_buffer_add_text(text, cells[LC_MIN(left, EIGHTHS)]);
+    for (rest = own ? rest : LC_MAX(rest, EIGHTHS); rest >= EIGHTHS / 2; rest -= EIGHTHS) lc_buffer_add_text(text, "░");
+}
+
+lc_neighbours lc_margin_callees(const lc_margin *margin, const lc_margin_line *line, lc_cost *total) {
+    const lc_profile *profile = margin->selection->profile;
+    bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++)
+        matches[id] = profile->frames.items[id].file == line->file && profile->frames.items[id].line == line->number &&
+                      margin->selection->marks[id].role == LC_ROLE_SHOWN;
+    lc_neighbourhood found = lc_find_neighbours(margin->selection, matches);
+    lc_neighbours callees = lc_merge_neighbours(profile, &found.callees, LC_BY_FUNCTION);
+    *total = found.total;
+    LC_ARRAY_FREE(found.callers);
+    LC_ARRAY_FREE(found.callees);
+    free(matches);
+    return callees;
+}
