@@ -184,10 +184,8 @@ lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by)
 
 static void charge(lc_neighbours *list, lc_map *rows, uint64_t key, lc_frame_id frame, double cost) {
     uint32_t *row = lc_map_at(rows, key);
-    if (!*row) {
-        LC_PUSH(*list, (lc_neighbour){.frame = frame});
-        *row = (uint32_t)list->count;
-    }
+    if (!*row) *row = (uint32_t)list->count + 1;
+    if (*row > list->count) LC_PUSH(*list, (lc_neighbour){.frame = frame});
     lc_cost_add(&list->items[*row - 1].cost, (lc_cost){cost, 1});
 }
 

@@ -17,7 +17,7 @@
 /* Works from an exact copy, so that a sanitizer sees a read past the end. NULL on failure. */
 static inline lc_profile *try_reading(lc_text file, const char **format_name, lc_error *error) {
     char *copy = lc_alloc(LC_MAX(file.length, (size_t)1), 1);
-    memcpy(copy, file.text, file.length);
+    if (file.text) memcpy(copy, file.text, file.length);
     lc_profile *profile = lc_profile_new();
     const lc_file_format *format = lc_read_profile(profile, "input", (lc_text){copy, file.length}, error);
     free(copy);
