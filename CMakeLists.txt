@@ -22,7 +22,7 @@ endfunction()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libdeflate libzstd zlib libxxhash libmicrohttpd ncursesw yajl
-  libprotobuf-c)
+  libprotobuf-c liblz4)
 find_library(IBERTY iberty REQUIRED)
 
 # The portable folders see plain C11: no feature macro opens the system's other names to them.

@@ -17,6 +17,7 @@ typedef struct {
     bool infer;
     bool wall;
     bool tui;
+    bool tracy;
     const char *zones; /* NULL unless it was given */
     int64_t duration;  /* ns, or 0 for no limit */
     lc_allocation_settings allocations;

@@ -11,6 +11,7 @@
 #include "cli/recorded.h"
 #include "os/process.h"
 #include "record/outside/attach.h"
+#include "record/tracy/attach.h"
 #include "ui/tui/tui.h"
 
 static void say_started(pid_t pid) {
@@ -25,10 +26,13 @@ static void tell_parent(pid_t pid __attribute__((unused))) {
 static int record(const lc_arguments *arguments, pid_t pid) {
     lc_error error;
     lc_record_options options = lc_record_options_from(arguments);
+    if (options.tracy) options.tracy = LC_TRACY_ALONE;
     lc_recording recording;
     if (!lc_recording_create(&recording, &options, &error)) return lc_say_failure(&error);
     void (*on_start)(pid_t) = arguments->tui ? tell_parent : arguments->quiet ? NULL : say_started;
-    bool recorded = lc_record_process(&recording, pid, arguments->duration, on_start, &error);
+    bool recorded = options.tracy ? lc_record_tracy_client(&recording, arguments->operands[0], arguments->duration,
+                                                           on_start, &error)
+                                  : lc_record_process(&recording, pid, arguments->duration, on_start, &error);
     if (recorded && !arguments->tui) lc_report_recording(&recording, arguments);
     int status = !recorded ? lc_say_failure(&error) : recording.saved ? LC_EXIT_OK : LC_EXIT_FAILURE;
     lc_recording_free(&recording);
@@ -66,7 +70,18 @@ static int watch(const lc_arguments *arguments, pid_t pid) {
     return shown && !status ? LC_EXIT_OK : LC_EXIT_FAILURE;
 }
 
+static int attach_to_tracy(const lc_arguments *arguments) {
+    if (arguments->tui || arguments->wall || arguments->infer || arguments->allocations.wanted) {
+        lc_say("attach --tracy takes only what the client sends; for --wall, --allocs or --infer use `linecost run "
+               "--tracy`, and for --tui open the growing file with `linecost tui`");
+        return LC_EXIT_USAGE;
+    }
+    lc_reserve_standard_streams();
+    return record(arguments, 0);
+}
+
 int lc_command_attach(const lc_arguments *arguments) {
+    if (arguments->tracy) return attach_to_tracy(arguments);
     char *end;
     long pid = strtol(arguments->operands[0], &end, 10);
     if (*end || pid < 1 || pid > INT_MAX) {

@@ -81,7 +81,8 @@ static bool check_operands(const lc_command *command, const lc_arguments *argume
         return arguments->operand_count < 2 || check_pair(command, arguments, error);
     if (command->operands == LC_OPERANDS_PAIR) return check_pair(command, arguments, error);
     if (command->operands == LC_OPERANDS_PID)
-        return arguments->operand_count == 1 || lc_fail(error, "%s needs one pid", command->name);
+        return arguments->operand_count == 1 ||
+               lc_fail(error, "%s needs one %s", command->name, arguments->tracy ? "HOST:PORT" : "pid");
     int most = command->operands == LC_OPERANDS_PROFILE ? 1 : 0;
     if (arguments->operand_count <= most) return true;
     return lc_fail(error, "%s takes %s, so '%s' is one too many", command->name, most ? "one file" : "no operand",

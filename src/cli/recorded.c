@@ -13,6 +13,7 @@ lc_record_options lc_record_options_from(const lc_arguments *arguments) {
                                .infer = arguments->infer,
                                .wall = arguments->wall,
                                .zones = arguments->zones,
+                               .tracy = arguments->tracy ? LC_TRACY_WITH_SAMPLES : LC_NO_TRACY,
                                .allocations = arguments->allocations,
                                .engine = arguments->engine};
 }

@@ -169,13 +169,12 @@ static lc_ring_state read_ring(lc_drain *drain) {
 
 /* The lanes are read only once the ring has been, as far as it was written when they were marked. */
 static lc_ring_state read_all(lc_drain *drain, int64_t *zones_until) {
-    if (!drain->lanes) return read_ring(drain);
     const lc_ring *ring = &drain->session->ring;
-    int64_t marked_at = lc_lanes_mark(drain->lanes);
+    int64_t marked_at = drain->lanes ? lc_lanes_mark(drain->lanes) : lc_now();
     uint64_t head = ring->head;
     lc_ring_state state = read_ring(drain);
     if (ring->tail < head) return state;
-    lc_lanes_read_marked(drain->lanes, &drain->fresh);
+    if (drain->lanes) lc_lanes_read_marked(drain->lanes, &drain->fresh);
     *zones_until = marked_at;
     return state;
 }

@@ -13,10 +13,13 @@
 #include "record/lint.h"
 #include "record/outside/waits.h"
 #include "record/perf_events.h"
+#include "record/tracy/capture.h"
 #include "store/store.h"
 
 #define SAVING_INTERVAL (800 * LC_MILLISECOND)
 #define SETTLING_INTERVAL (50 * LC_MILLISECOND)
+/* Samples that are taken from outside reach the ring a little after their time. */
+#define LATEST_SAMPLE (50 * LC_MILLISECOND)
 
 enum { MOST_UNSAVED_SPANS = 1 << 13 }; /* so few that they are still in the cache when they are written */
 
@@ -27,10 +30,11 @@ struct lc_recording_work {
     lc_samples unsaved;
     lc_builder *builder;
     lc_heap_books heap_books; /* zeroed unless allocations are recorded */
-    char *zone_switches;      /* NULL unless zones are recorded, as are the next two */
+    char *zone_switches;      /* NULL unless zones are recorded, as is the book */
     lc_lane_reader *lanes;
     lc_zone_book *zone_book;
-    lc_store_writer *writer; /* NULL once writing has failed */
+    lc_tracy_scribe *tracy_scribe; /* or NULL */
+    lc_store_writer *writer;       /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
     lc_waits *waits; /* or NULL */
@@ -53,14 +57,23 @@ static void describe_setting(lc_profile *profile, uint32_t rate, bool use_perf) 
     profile->info.started_at = lc_clock_read(CLOCK_REALTIME);
 }
 
-static bool open_zones(lc_recording *recording, const char *switches, lc_error *error) {
+static bool open_zones(lc_recording *recording, const lc_record_options *options, lc_error *error) {
     struct lc_recording_work *work = recording->work;
     const char *julias = getenv("JULIA_TIMING_SUBSYSTEMS");
-    work->zone_switches = lc_format("%s,%s", julias ? julias : "", switches);
-    work->lanes = lc_lane_reader_new(&recording->segment.session->zones, work->zone_switches, error);
-    if (!work->lanes) return false;
+    work->zone_switches = lc_format("%s,%s", julias ? julias : "", options->zones ? options->zones : "");
+    if (options->zones && options->tracy != LC_TRACY_ALONE) {
+        work->lanes = lc_lane_reader_new(&recording->segment.session->zones, work->zone_switches, error);
+        if (!work->lanes) return false;
+    }
+    if (options->tracy == LC_TRACY_WITH_SAMPLES) {
+        recording->tracy = lc_tracy_capture_for_command(work->origin, work->zone_switches, error);
+        if (!recording->tracy) return false;
+    }
     work->zone_book = lc_zone_book_new(recording->profile, &work->unsaved, work->zone_switches);
     lc_builder_count_zones(work->builder, work->zone_book);
+    if (options->tracy)
+        work->tracy_scribe = lc_tracy_scribe_new(recording->profile, &work->unsaved, work->zone_book,
+                                                 work->zone_switches, !options->allocations.wanted);
     return true;
 }
 
@@ -82,6 +95,8 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     recording->use_perf = use_perf;
     recording->perf_is_required = strcmp(options->engine, "perf") == 0;
     work->origin = work->saved_at = lc_now();
+    /* The first metric is the default. */
+    if (options->tracy == LC_TRACY_ALONE) lc_profile_add_metric(recording->profile, "zone", "ns", &(lc_metric_id){0});
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
     if (options->wall) {
         lc_builder_count_wall(work->builder, recording->segment.session->open_waits);
@@ -94,7 +109,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
             lc_heap_books_open(recording->profile, &work->unsaved, !lc_allocations_are_exact(&options->allocations));
         lc_builder_count_allocations(work->builder, &work->heap_books);
     }
-    if (!options->zones || open_zones(recording, options->zones, error)) return true;
+    if ((!options->zones && !options->tracy) || open_zones(recording, options, error)) return true;
     lc_recording_free(recording);
     return false;
 }
@@ -144,6 +159,23 @@ static void build_from(lc_recording *recording, const lc_buffer *records) {
     }
 }
 
+/* Only the events that are older than every sample still to come, so that no sample finds its zone gone. */
+static void build_from_tracy(lc_recording *recording, int64_t before) {
+    for (lc_tracy_batch batch; lc_tracy_capture_take(recording->tracy, before, &batch); save_if_due(recording))
+        lc_tracy_scribe_add(recording->work->tracy_scribe, &batch);
+    lc_tracy_scribe_pass_time(recording->work->tracy_scribe, before - recording->work->origin);
+}
+
+/* Returns the duration, which a client's history may lengthen. */
+static int64_t finish_tracy(lc_recording *recording, int64_t duration) {
+    struct lc_recording_work *work = recording->work;
+    lc_zone_book_settle(work->zone_book, duration);
+    build_from_tracy(recording, INT64_MAX);
+    int64_t latest = lc_tracy_scribe_close(work->tracy_scribe);
+    work->tracy_scribe = NULL;
+    return LC_MAX(duration, latest);
+}
+
 static void *build(void *argument) {
     lc_recording *recording = argument;
     lc_session *session = recording->segment.session;
@@ -161,6 +193,7 @@ static void *build(void *argument) {
         }
         if (recording->work->zone_book)
             lc_zone_book_settle(recording->work->zone_book, batch.zones_until - recording->work->origin);
+        if (recording->tracy) build_from_tracy(recording, batch.zones_until - LATEST_SAMPLE);
         if (flushes) {
             save(recording);
             lc_lint_answer(session, recording->profile);
@@ -191,7 +224,8 @@ void lc_recording_begin(lc_recording *recording) {
     save(recording);
     work->drain = lc_drain_start(recording->segment.session, work->lanes, recording->use_perf);
     work->has_thread = work->drain && pthread_create(&work->thread, NULL, build, recording) == 0;
-    if (!work->has_thread)
+    bool lacks_tracy = recording->tracy && !lc_tracy_capture_start(recording->tracy);
+    if (!work->has_thread || lacks_tracy)
         lc_profile_add_note(recording->profile,
                             "The recorder could not start its threads; `ulimit -u` may be too low.");
 }
@@ -204,6 +238,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     struct lc_recording_work *work = recording->work;
     lc_info *info = &recording->profile->info;
     int64_t duration = lc_now() - work->origin;
+    if (recording->tracy) lc_tracy_capture_stop(recording->tracy);
     char *shortfall = work->waits ? lc_waits_end(work->waits) : NULL;
     if (shortfall) lc_recording_add_note(recording, shortfall);
     atomic_store(&recording->segment.session->state, LC_SESSION_STOPPING);
@@ -218,6 +253,10 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     info->lost = recording->segment.session->lost + lc_builder_lost(work->builder);
     lc_builder_free(work->builder);
     work->builder = NULL;
+    if (recording->tracy) {
+        duration = finish_tracy(recording, duration);
+        lc_tracy_capture_note(recording->tracy, recording->profile);
+    }
     if (work->zone_book) lc_zone_book_close(work->zone_book, duration, recording->segment.session->zones.lost);
     work->zone_book = NULL;
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
@@ -237,6 +276,8 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
 void lc_recording_free(lc_recording *recording) {
     struct lc_recording_work *work = recording->work;
     if (work->builder) lc_builder_free(work->builder);
+    if (work->tracy_scribe) lc_tracy_scribe_close(work->tracy_scribe);
+    if (recording->tracy) lc_tracy_capture_free(recording->tracy);
     if (work->zone_book) lc_zone_book_close(work->zone_book, 0, 0);
     lc_lane_reader_free(work->lanes);
     free(work->zone_switches);

@@ -7,6 +7,8 @@
 #include "record/destination.h"
 #include "record/segment.h"
 
+typedef enum { LC_NO_TRACY, LC_TRACY_WITH_SAMPLES, LC_TRACY_ALONE } lc_tracy_use;
+
 typedef struct {
     const char *output; /* a pattern, as lc_destination_open takes it */
     uint32_t rate;      /* Hz */
@@ -14,6 +16,7 @@ typedef struct {
     bool infer;
     bool wall;
     const char *zones; /* switches, which may be empty; or NULL for no zones */
+    lc_tracy_use tracy;
     lc_allocation_settings allocations;
 } lc_record_options;
 
@@ -23,8 +26,9 @@ typedef struct {
     lc_segment segment;
     lc_destination output;
     bool use_perf, perf_is_required;
-    int64_t peak_resident; /* bytes, of the largest process; the caller sets it before `end`, if it knows */
-    bool saved;            /* after `end`: the file holds all of the profile */
+    int64_t peak_resident;          /* bytes, of the largest process; the caller sets it before `end`, if it knows */
+    bool saved;                     /* after `end`: the file holds all of the profile */
+    struct lc_tracy_capture *tracy; /* or NULL. With LC_TRACY_ALONE, the caller sets it before `begin`. */
 
     struct lc_recording_work *work;
 } lc_recording;

@@ -28,14 +28,19 @@ static void note_command(lc_profile *profile, pid_t pid) {
     profile->info.command = lc_profile_intern(profile, line);
 }
 
-static void wait_for_end(pid_t pid, int64_t duration, const sigset_t *endings) {
+static bool lives(const void *pid) {
+    return lc_process_lives(*(const pid_t *)pid);
+}
+
+void lc_wait_for_ending(const sigset_t *endings, int64_t duration, bool (*goes_on)(const void *subject),
+                        const void *subject) {
     int64_t end = duration ? lc_now() + duration : INT64_MAX;
-    for (int64_t left; (left = end - lc_now()) > 0 && lc_process_lives(pid);)
+    for (int64_t left; (left = end - lc_now()) > 0 && goes_on(subject);)
         if (sigtimedwait(endings, NULL, &(struct timespec){0, LC_MIN(left, LOOK_AT_PROCESS_EVERY)}) > 0) return;
 }
 
 /* One that we were started to ignore, as by nohup, stays ignored. */
-static sigset_t ending_signals(void) {
+sigset_t lc_block_ending_signals(void) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     sigset_t endings;
     sigemptyset(&endings);
@@ -44,14 +49,14 @@ static sigset_t ending_signals(void) {
         sigaction(numbers[i], NULL, &action);
         if (numbers[i] != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&endings, numbers[i]);
     }
+    sigprocmask(SIG_BLOCK, &endings, NULL);
     return endings;
 }
 
 bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, void (*on_start)(pid_t pid),
                        lc_error *error) {
     if (!check_pid(pid, error)) return false;
-    sigset_t endings = ending_signals();
-    sigprocmask(SIG_BLOCK, &endings, NULL);
+    sigset_t endings = lc_block_ending_signals();
     lc_raise_descriptor_limit();
     if (!lc_recording_open_output(recording, pid, error)) return false;
     lc_observer *observer = lc_observer_attach(recording, pid, error);
@@ -61,7 +66,7 @@ bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, voi
     lc_observer_start(observer);
     lc_recording_begin(recording);
     if (on_start) on_start(pid);
-    wait_for_end(pid, duration, &endings);
+    lc_wait_for_ending(&endings, duration, lives, &pid);
     lc_recording_end(recording, lc_observer_end(observer));
     return true;
 }

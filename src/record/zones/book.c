@@ -20,13 +20,6 @@ typedef struct {
     uint64_t handler;
 } open_zone;
 
-typedef struct {
-    lc_sample sample;
-    int64_t moment;
-    lc_weight weights[2];
-    size_t weight_count;
-} held_sample;
-
 struct lc_track {
     lc_thread_id thread;
     uint32_t task;
@@ -35,7 +28,7 @@ struct lc_track {
     int64_t time, counted_until;
     LC_ARRAY(open_zone) open;
     size_t too_deep;
-    LC_ARRAY(held_sample) held;
+    LC_ARRAY(lc_held_sample) held;
     size_t released;
     /* A wait is reported when it is over, which may be after its zone is. */
     struct {
@@ -63,6 +56,9 @@ struct lc_zone_book {
     uint32_t last_task;
     LC_ARRAY(tally) tallies; /* by context */
     LC_ARRAY(lc_context_id) counted;
+    lc_zone_book *first; /* or NULL */
+    void (*take)(void *owner, const lc_held_sample *sample);
+    void *owner;
     uint64_t span_count, unmatched_ends, left_open, too_deep;
 };
 
@@ -73,6 +69,15 @@ lc_zone_book *lc_zone_book_new(lc_profile *profile, lc_samples *samples, const c
     book->subsystems.switches = switches;
     lc_profile_add_metric(profile, "zone", "ns", &book->metric);
     profile->metrics.items[book->metric].flags |= LC_METRIC_EXACT;
+    return book;
+}
+
+lc_zone_book *lc_zone_book_new_after(lc_zone_book *first, void (*take)(void *owner, const lc_held_sample *sample),
+                                     void *owner) {
+    lc_zone_book *book = lc_zone_book_new(first->profile, first->samples, "");
+    book->first = first;
+    first->take = take;
+    first->owner = owner;
     return book;
 }
 
@@ -94,7 +99,7 @@ lc_track *lc_zone_track(lc_zone_book *book, lc_thread_id thread, uint64_t task) 
     if (!*entry) {
         LC_PUSH(book->tracks, lc_alloc(1, sizeof(lc_track)));
         *entry = (uint32_t)book->tracks.count;
-        if (task) LC_LAST(book->tracks)->task = ++book->last_task;
+        if (task) LC_LAST(book->tracks)->task = ++(book->first ? book->first : book)->last_task;
     }
     lc_track *track = book->tracks.items[*entry - 1];
     track->thread = thread;
@@ -127,14 +132,25 @@ static void count_time(lc_zone_book *book, lc_context_id context, int64_t from, 
     }
 }
 
-static void release(lc_zone_book *book, const held_sample *held, lc_context_id zone) {
-    lc_sample sample = held->sample;
+static lc_stack_id join_paths(lc_profile *profile, lc_stack_id outer, lc_stack_id inner) {
+    LC_ARRAY(lc_frame_id) kinds = {0};
+    for (; inner; inner = profile->stacks.items[inner].parent) LC_PUSH(kinds, profile->stacks.items[inner].frame);
+    while (kinds.count) outer = lc_profile_add_stack(profile, outer, kinds.items[--kinds.count]);
+    LC_ARRAY_FREE(kinds);
+    return outer;
+}
+
+static void release(lc_zone_book *book, const lc_held_sample *held, lc_context_id zone) {
+    lc_held_sample placed = *held;
     if (zone) {
-        lc_context context = book->profile->contexts.items[sample.context];
-        context.zones = book->profile->contexts.items[zone].zones;
-        sample.context = lc_profile_add_context(book->profile, context);
+        lc_context context = book->profile->contexts.items[held->sample.context];
+        context.zones = join_paths(book->profile, book->profile->contexts.items[zone].zones, context.zones);
+        placed.sample.context = lc_profile_add_context(book->profile, context);
     }
-    lc_samples_add(book->samples, sample, held->weights, held->weight_count);
+    if (book->take)
+        book->take(book->owner, &placed);
+    else
+        lc_samples_add(book->samples, placed.sample, held->weights, held->weight_count);
 }
 
 static void catch_up(lc_zone_book *book, lc_track *track, int64_t time) {
@@ -240,6 +256,10 @@ lc_span *lc_track_innermost(lc_track *track) {
     return track->open.count && !track->too_deep && LC_LAST(track->open).kind ? &LC_LAST(track->open).span : NULL;
 }
 
+lc_context_id lc_track_context(const lc_track *track) {
+    return track->context;
+}
+
 void lc_track_add_text(lc_zone_book *book, lc_track *track, lc_text text) {
     lc_span *span = lc_track_innermost(track);
     if (!span) return;
@@ -272,7 +292,7 @@ void lc_zone_book_count_unmatched(lc_zone_book *book) {
 
 void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
                              const lc_weight *weights, size_t weight_count) {
-    held_sample held = {.sample = sample, .moment = moment, .weight_count = weight_count};
+    lc_held_sample held = {.sample = sample, .moment = moment, .weight_count = weight_count};
     memcpy(held.weights, weights, weight_count * sizeof *weights);
     lc_track *track = lc_zone_track(book, book->profile->contexts.items[sample.context].thread, task);
     if (moment >= track->time) {
@@ -295,7 +315,7 @@ void lc_zone_book_settle(lc_zone_book *book, int64_t time) {
         catch_up(book, track, time);
         track->held.count -= track->released;
         if (track->held.count)
-            memmove(track->held.items, track->held.items + track->released, track->held.count * sizeof(held_sample));
+            memmove(track->held.items, track->held.items + track->released, track->held.count * sizeof(lc_held_sample));
         track->released = 0;
         if (track->held.count || track->open.count) continue;
         LC_ARRAY_FREE(track->held);
@@ -315,9 +335,16 @@ static void note_count(lc_profile *profile, uint64_t count, const char *one, con
     if (count) lc_profile_add_note(profile, "%" PRIu64 " %s %s", count, count == 1 ? one : many, rest);
 }
 
-void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events) {
-    for (size_t i = 0; i < book->tracks.count; i++) lc_track_end_all(book, book->tracks.items[i], time);
-    lc_zone_book_settle(book, INT64_MAX);
+static void hand_counts_back(const lc_zone_book *book) {
+    lc_zone_book *first = book->first;
+    first->take = NULL;
+    first->span_count += book->span_count;
+    first->unmatched_ends += book->unmatched_ends;
+    first->left_open += book->left_open;
+    first->too_deep += book->too_deep;
+}
+
+static void note_shortfalls(lc_zone_book *book, uint64_t lost_events) {
     lc_profile *profile = book->profile;
     note_count(profile, book->left_open, "zone was", "zones were",
                "never ended, and counted up to the end of the zone, thread or recording around.");
@@ -326,6 +353,15 @@ void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events) 
     note_count(profile, lost_events, "zone event was", "zone events were",
                "lost: in a signal handler, past 512 threads or a million names, or while the recorder was stopped.");
     lc_subsystems_close(&book->subsystems, profile, book->span_count);
+}
+
+void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events) {
+    for (size_t i = 0; i < book->tracks.count; i++) lc_track_end_all(book, book->tracks.items[i], time);
+    lc_zone_book_settle(book, INT64_MAX);
+    if (book->first)
+        hand_counts_back(book);
+    else
+        note_shortfalls(book, lost_events);
     for (size_t i = 0; i < book->tracks.count; i++) free(book->tracks.items[i]);
     LC_ARRAY_FREE(book->tracks);
     LC_ARRAY_FREE(book->busy);

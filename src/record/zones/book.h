@@ -10,8 +10,20 @@
 typedef struct lc_zone_book lc_zone_book;
 typedef struct lc_track lc_track;
 
+typedef struct {
+    lc_sample sample;
+    int64_t moment;
+    lc_weight weights[2];
+    size_t weight_count;
+} lc_held_sample;
+
 /* All three outlive the book. `switches` is as for lc_subsystem_is_on. */
 lc_zone_book *lc_zone_book_new(lc_profile *profile, lc_samples *samples, const char *switches);
+/* A book for a source whose events come later. While it is open, `first` hands its samples to `take`, to be added to
+   this one, whose zones go around those that they have. Kinds come from `first`, which is closed last and notes what
+   fell short in both. */
+lc_zone_book *lc_zone_book_new_after(lc_zone_book *first, void (*take)(void *owner, const lc_held_sample *sample),
+                                     void *owner);
 /* Ends the zones that are still open, notes in the profile what fell short, and frees the book. */
 void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events);
 
@@ -34,6 +46,8 @@ void lc_track_catch(lc_zone_book *book, lc_track *track, uint64_t handler, int64
 void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time);
 /* The innermost open zone, to be described; or NULL. It holds until the track next changes. */
 lc_span *lc_track_innermost(lc_track *track);
+/* Of the innermost open zone whose subsystem is on, or 0. */
+lc_context_id lc_track_context(const lc_track *track);
 /* Adds a line to its text. */
 void lc_track_add_text(lc_zone_book *book, lc_track *track, lc_text text);
 

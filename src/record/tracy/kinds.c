@@ -1,0 +1,59 @@
+#include "record/tracy/kinds.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#define SUBSYSTEM "TRACY"
+
+enum { LONGEST_SUBSYSTEM = 64 };
+
+/* Julia names a zone after its subsystem, as INFERENCE, or after an event of that, as GC_Mark. */
+static const char *julias_subsystem(const char *name, char room[LONGEST_SUBSYSTEM]) {
+    static const char *const shortened[][2] = {
+        {"JIT", "LLVM_JIT"}, {"LOAD", "LOAD_IMAGE"}, {"VERIFY", "VERIFY_IMAGE"}, {"CODEGEN_LLVM", "CODEGEN"}};
+    size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    if (name[length]) {
+        if (!islower((unsigned char)name[length])) return SUBSYSTEM;
+        while (length && name[length] != '_') length--;
+    }
+    (void)snprintf(room, LONGEST_SUBSYSTEM, "%.*s", (int)length, name);
+    for (size_t i = 0; i < LC_COUNT_OF(shortened); i++)
+        if (strcmp(room, shortened[i][0]) == 0) return shortened[i][1];
+    return length ? room : SUBSYSTEM;
+}
+
+static lc_frame_id kind_of_zone(const lc_tracy_kinds *kinds, const lc_tracy_name *place) {
+    if (!place) return lc_zone_kind(kinds->book, SUBSYSTEM, "", 0, 0, 0);
+    const char *name = lc_tracy_text(*lc_tracy_text(place->title) ? place->title : place->function);
+    const char *file = lc_tracy_text(place->file);
+    char room[LONGEST_SUBSYSTEM];
+    const char *subsystem = kinds->is_julia && !lc_ends_with(file, ".jl") ? julias_subsystem(name, room) : SUBSYSTEM;
+    return lc_zone_kind(kinds->book, subsystem, name, lc_profile_intern(kinds->profile, file),
+                        place->line < LC_LINE_REMOVED ? place->line : 0, 0);
+}
+
+static lc_frame_id find_kind(const lc_tracy_kinds *kinds, const lc_tracy_event *event) {
+    const char *name = lc_tracy_text(event->name);
+    switch (event->kind) {
+    case LC_TRACY_ON_BEGIN: return kind_of_zone(kinds, event->name);
+    case LC_TRACY_ON_MESSAGE: return lc_zone_kind(kinds->book, "MESSAGE", "message", 0, 0, LC_FUNCTION_MARK);
+    case LC_TRACY_ON_PLOT: return lc_zone_kind(kinds->book, "PLOT", name, 0, 0, LC_FUNCTION_PLOT);
+    default:
+        return lc_zone_kind(kinds->book, "FRAME", *name ? name : "frame", 0, 0,
+                            event->kind == LC_TRACY_ON_FRAME ? LC_FUNCTION_MARK : 0);
+    }
+}
+
+lc_frame_id lc_tracy_kind(lc_tracy_kinds *kinds, const lc_tracy_event *event) {
+    uint32_t *known = lc_map_at(&kinds->by_name, lc_pair(event->kind, event->name ? event->name->number : 0));
+    if (!*known) *known = find_kind(kinds, event) + 1;
+    return *known - 1;
+}
+
+void lc_tracy_vouch_for_switches(lc_tracy_kinds *kinds, const char *switches) {
+    for (const char *at = switches; (at = strchr(at, '-')); at++) {
+        char name[LONGEST_SUBSYSTEM];
+        (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(at + 1, ","), at + 1);
+        lc_zone_kind(kinds->book, name, name, 0, 0, 0);
+    }
+}
