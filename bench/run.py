@@ -17,6 +17,7 @@ import readers
 import roots
 import size
 import tui
+import zones
 from measure import Failed, Figure, NotMeasured
 
 # A benchmark starts in an empty folder of its own.
@@ -30,6 +31,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "latency": latency.report_delay,
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,
+    "zones": zones.cost_of_a_zone,
     "julia-zones": package.julia_zones,
     "package": package.julia_package,
     "page": page.in_chromium,

@@ -20,7 +20,7 @@ def nanoseconds(*command: Word) -> float:
 def what_was_kept(whose: str) -> Iterator[Figure]:
     recording_info()
     size = Path("linecost.lcp").stat().st_size
-    kept = json.loads(output_of(LINECOST, "calls", "--json"))["rows"][0]["count"]
+    kept = json.loads(output_of(LINECOST, "calls", "--of", "tick", "--json"))["count"]
     yield Figure(f"file, {whose} zones", size / COUNT, "bytes a zone", at_most=8)
     yield Figure(f"lost, {whose} zones", abs(COUNT - kept), "zones", at_most=0, detail=f"of {COUNT}")
 

@@ -42,12 +42,11 @@ class RealClient(Tracy):
         self.assertEqual(self.zones()["inner"]["line"], line_of("tracy/client.cpp", "ZoneScopedC"))
         self.assertEqual(len(self.costs("thread", "--metric", "zone")), 2)
         for metric, truth in ("alloc-bytes", 55000), ("alloc-count", 10), ("leaked-bytes", 10000), ("peak-bytes", 10000):
-            self.assertEqual(self.costs("zone", "--metric", metric), {"inner": truth})
+            self.assertEqual(+self.costs("zone", "--metric", metric), {"inner": truth})
 
     def test_clients_that_follow_each_other_lose_nothing(self):
         self.assertEqual(self.record("-q", "--tracy", "sh", "-c", '"$0" loop 500000; "$0" loop 1000', self.client).stderr, "")
-        # A slice of time in which none ended counts as one more.
-        self.assertIn(self.ask("top", "--metric", "zone")["samples"] - 501000, range(300))
+        self.assertEqual(self.ask("calls", "--of", "tick")["count"], 501000)
 
     def test_attach_leaves_the_program_running(self):
         for port, limit in (9001, ("--seconds", "0.5")), (9002, ()):
@@ -57,7 +56,8 @@ class RealClient(Tracy):
             recorder = self.launch(LINECOST, "attach", "--tracy", f"127.0.0.1:{port}", *limit)
             recorder.expect("recording process")
             if not limit:
-                self.wait_until_saved(0.05)
+                while not self.costs():
+                    self.assertRaises(subprocess.TimeoutExpired, recorder.process.wait, 0.2)
                 recorder.process.send_signal(signal.SIGINT)
             self.assertEqual(recorder.finish()[0], 0)
             self.assertEqual(list(self.costs()), ["nap"])

@@ -1,6 +1,6 @@
-/* A libFuzzer target for each readable format, one for the wrappers and one for lint. LINECOST_FUZZ_TARGET names the
-   one to run; without it the program lists them. What a reader accepts is also queried, since queries trust the
-   profile. */
+/* A libFuzzer target for each readable format, and one each for the wrappers, lint and Tracy's stream.
+   LINECOST_FUZZ_TARGET names the one to run; without it the program lists them. What a reader accepts is also queried,
+   since queries trust the profile. */
 #include <string.h>
 
 #include "chunk/chunk.h"
@@ -11,24 +11,26 @@
 #include "query/callers.h"
 #include "query/group.h"
 #include "store/store.h"
+#include "support/tracy.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-static const lc_file_format *target; /* or NULL for the wrappers and for lint */
-static bool fuzzes_lint;
+static const lc_file_format *target; /* or NULL for the others */
+static bool fuzzes_lint, fuzzes_tracy;
 
 int LLVMFuzzerInitialize(int *count __attribute__((unused)), char ***arguments __attribute__((unused))) {
     const char *name = getenv("LINECOST_FUZZ_TARGET");
     fuzzes_lint = name && strcmp(name, "lint") == 0;
-    if (fuzzes_lint || (name && strcmp(name, "wrappers") == 0)) return 0;
+    fuzzes_tracy = name && strcmp(name, "tracy") == 0;
+    if (fuzzes_lint || fuzzes_tracy || (name && strcmp(name, "wrappers") == 0)) return 0;
     for (size_t i = 0; (target = lc_readable_format(i)); i++) {
         /* The parser of perf.data is perf's. */
         if (target->read == lc_read_perf_data) continue;
         if (!name) (void)puts(target->name);
         if (name && strcmp(name, target->name) == 0) return 0;
     }
-    (void)puts(name ? "There is no such target." : "wrappers\nlint");
+    (void)puts(name ? "There is no such target." : "wrappers\nlint\ntracy");
     exit(name != NULL);
 }
 
@@ -62,6 +64,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     lc_error error;
     if (fuzzes_lint) {
         read_lint((lc_text){(const char *)bytes, length});
+        return 0;
+    }
+    if (fuzzes_tracy) {
+        lc_profile *captured = capture_any_tracy((const char *)bytes, length);
+        query(captured);
+        lc_profile_free(captured);
         return 0;
     }
     if (!target) {
