@@ -44,12 +44,12 @@ def against_profile(name: str, julia: Command) -> Figure | NotMeasured:
 
 def julia_zones() -> Iterator[Figure | NotMeasured]:
     for name, julia in (found := julias()).items():
-        off, on = output_of(*WITH_PACKAGE, *julia, ROOT / "bench/julia_zones.jl").splitlines()
+        off, on, by_hand = output_of(*WITH_PACKAGE, *julia, ROOT / "bench/julia_zones.jl").splitlines()
         recording_info()
         for macro, unrecorded, recorded in zip(("@zone", "@track"), map(float, off.split()), map(float, on.split())):
             yield Figure(f"{macro} off, {name}", unrecorded, "ns", at_most=2)
-            # Half of the least that Tracy's client takes, which has no Julia build to measure here.
-            yield Figure(f"{macro} on, {name}", recorded, "ns", at_most=36)
+            yield Figure(f"{macro} on, {name}", recorded / float(by_hand), "x two time_ns", at_most=1,
+                         detail=f"{recorded:.1f} ns")
     if not found:
         yield NO_JULIA
 

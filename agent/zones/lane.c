@@ -140,9 +140,13 @@ static inline void put(uint64_t word) {
     own.words[own.head++ % LC_LANE_WORDS] = word;
 }
 
+static inline _Atomic uint16_t *last_lane_of(uint64_t task) {
+    return &last_lanes[task / SMALLEST_TASK % TASK_SLOTS];
+}
+
 /* A task that has moved left its earlier events in another lane, which must be read first. */
 static __attribute__((noinline)) void follow_task(uint64_t task) {
-    _Atomic uint16_t *slot = &last_lanes[task / SMALLEST_TASK % TASK_SLOTS];
+    _Atomic uint16_t *slot = last_lane_of(task);
     uint16_t last = task ? atomic_load_explicit(slot, memory_order_relaxed) : own.number;
     if (last != own.number) {
         int saved = errno;
@@ -171,7 +175,8 @@ static inline bool start_event(void) {
     if (__builtin_expect(!is_ready, 0) && !make_room()) return own.is_writing = false;
     uint64_t task = lc_julia_pgcstack();
     if (!(task | own.task)) return true;
-    follow_task(task);
+    if (task != own.task || atomic_load_explicit(last_lane_of(task), memory_order_relaxed) != own.number)
+        follow_task(task);
     uint64_t handler = task ? lc_julia_handler_of(task) : 0;
     if (handler != own.handler) follow_handler(handler);
     return true;
