@@ -58,8 +58,9 @@ def answer(peer):
 
 with socket.create_server(("127.0.0.1", int(os.environ["TRACY_PORT"]))) as listener, accept(listener) as connection:
     print(os.environ.get("JULIA_WAIT_FOR_TRACY"), os.environ.get("JULIA_TIMING_SUBSYSTEMS"), flush=True)
-    welcome = struct.pack("<dqq" + ("8x" if PROTOCOL < 76 else "") + "24xQ26x64s1024x", 2, START, START, os.getpid(),
-                          b"julia")
+    on_demand = PROTOCOL == 63  # as Julia's is
+    welcome = struct.pack("<dqq" + ("8x" if PROTOCOL < 76 else "") + "24xQ8x?17x64s1024x", 2, START, START, os.getpid(),
+                          on_demand, b"julia") + (struct.pack("<8xq", START) if on_demand else b"")
     connection.sendall(b"\1" + welcome + block(EVENTS) + (block(item(60)) if SCENE == "whole" else b""))
     if PROTOCOL <= 76:
         answer(connection)
