@@ -1,7 +1,7 @@
 # The front door to CMake. Each target first installs the Debian packages that it lacks (scripts/packages.txt).
 CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
 
-.PHONY: all with-tests test demo bench fuzz lint clean
+.PHONY: all with-tests test test-cuda demo bench fuzz lint clean
 
 all:
 	@scripts/install-packages build page
@@ -19,6 +19,16 @@ with-tests:
 test: with-tests
 	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" && export LINECOST_TEST_JULIAS && \
 	    ctest --test-dir build --output-on-failure --no-tests=error --parallel "$$(nproc)" -R '$(or $(ONLY),.)'
+
+# It needs nvcc the first time. After that, build/ runs the test on any machine that has a GPU and its driver.
+CUDA_HOME ?= /usr/local/cuda
+test-cuda: all build/cuda/real_launches
+	@python3 -B tests/cli/cuda_test.py -v
+
+build/cuda/real_launches: tests/workloads/gpu/real_launches.cu
+	@mkdir -p $(@D)
+	@cp -L $(firstword $(wildcard $(CUDA_HOME)/lib64/libcupti.so $(CUDA_HOME)/extras/CUPTI/lib64/libcupti.so)) $(@D)
+	@$(CUDA_HOME)/bin/nvcc -O2 -g -o $@ $<
 
 demo: all
 	@scripts/demo

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "agent/channel.h"
+#include "agent/gpu/gpu.h"
 #include "agent/heap/events.h"
 #include "wire/environment.h"
 
@@ -24,13 +25,13 @@ void lc_children_prepare(void) {
 }
 
 static size_t room_for(char *const *environment) {
-    lc_injection injection = {agent_path, lc_channel_variable()};
+    lc_injection injection = {agent_path, lc_channel_variable(), lc_gpu_is_wanted()};
     size_t room = injection.agent && injection.session ? lc_injection_room(injection, environment) : 0;
     return room <= MOST_POINTERS ? room : 0;
 }
 
 static char *const *inject(char *const *environment, char **room) {
-    lc_injection injection = {agent_path, lc_channel_variable()};
+    lc_injection injection = {agent_path, lc_channel_variable(), lc_gpu_is_wanted()};
     return injection.session ? lc_inject(injection, environment, room) : environment;
 }
 

@@ -211,6 +211,20 @@ bool lc_hook_entry(uint64_t entry, lc_any_function *replacement, lc_original *or
     return entry && dl_iterate_phdr(patch_requested, &request) && original->function && lc_detour_is_at(entry);
 }
 
+static int replace_pointer(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size;
+    const entry_request *request = data;
+    if (!segment_around(object, request->entry)) return 0;
+    overwrite(object, lc_pointer_to(request->entry), (uintptr_t)request->hook.replacement);
+    guard_again();
+    return 1;
+}
+
+void lc_hook_pointer(lc_any_function **entry, lc_any_function *replacement) {
+    entry_request request = {{.replacement = replacement}, (uintptr_t)entry};
+    if (!dl_iterate_phdr(replace_pointer, &request) && lc_is_writable(request.entry)) *entry = replacement;
+}
+
 /* The start-up code of every library calls this, if anyone defines it, to start gprof. It is our news of a dlopen. */
 __attribute__((visibility("default"))) void __gmon_start__(void);
 void __gmon_start__(void) {

@@ -66,4 +66,7 @@ void lc_hooks_after_each_load(void (*function)(void));
 /* Hooks a function that has no exported name, as `at_entry` does. False if `entry` is 0, or cannot be patched. */
 bool lc_hook_entry(uint64_t entry, lc_any_function *replacement, lc_original *original);
 
+/* Replaces an entry of a table of functions, which may be read-only. */
+void lc_hook_pointer(lc_any_function **entry, lc_any_function *replacement);
+
 #endif

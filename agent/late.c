@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "agent/channel.h"
+#include "agent/gpu/gpu.h"
 #include "agent/heap/events.h"
 #include "agent/heap/native.h"
 #include "agent/julia/lint.h"
@@ -179,18 +180,25 @@ static void become_global(void) {
     if (dladdr(message, &self)) dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
+static const char *attaching(const char *failure) {
+    if (!failure) lc_gpu_attach();
+    return failure;
+}
+
 const char *linecost_start(const char *linecost, const char *const *options) {
     become_global();
     lc_agent_lock();
-    return unlocking(start(linecost, options));
+    return attaching(unlocking(start(linecost, options)));
 }
 
 const char *linecost_flush(void) {
+    lc_gpu_flush();
     lc_agent_lock();
     return unlocking(flush());
 }
 
 const char *linecost_stop(void) {
+    if (recording_pid == getpid()) lc_gpu_end();
     if (recording_pid == getpid()) lc_julia_lint();
     lc_agent_lock();
     return unlocking(stop());
@@ -204,7 +212,7 @@ const char *linecost_session(void) {
 const char *linecost_join(const char *session) {
     become_global();
     lc_agent_lock();
-    return unlocking(join_another(session));
+    return attaching(unlocking(join_another(session)));
 }
 
 const char *linecost_add_source(const char *name, const char *text, size_t length, bool uncertain) {

@@ -7,6 +7,7 @@
 #include "agent/channel.h"
 #include "agent/children.h"
 #include "agent/code.h"
+#include "agent/gpu/gpu.h"
 #include "agent/heap/events.h"
 #include "agent/heap/native.h"
 #include "agent/julia/catches.h"
@@ -85,6 +86,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     lc_heap_begin(&lc_channel_session()->allocations);
     lc_zones_begin();
     if (lc_zones_are_wanted()) lc_hooks_install((const lc_hook *[]){lc_julia_zone_hooks, lc_julia_catch_hooks, NULL});
+    lc_gpu_begin();
     return true;
 }
 

@@ -62,6 +62,12 @@ void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site) {
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
+bool lc_send_launch(lc_agent_thread *thread, uint64_t id) {
+    return (thread->own.serial || lc_announce_thread(thread)) &&
+           send_stack(thread, lc_stack_walk(thread, NULL), lc_now(), (int64_t)id,
+                      LC_SAMPLE_NAMES_SITE | LC_SAMPLE_NAMES_LAUNCH);
+}
+
 /* The kernel gives each tick wholly to user or to system time. */
 static bool tick_was_in_kernel(lc_agent_thread *thread) {
     int64_t both = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM));

@@ -13,5 +13,7 @@ bool lc_announce_thread(lc_agent_thread *thread);
 void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags);
 /* Gives the recorder the stack of an allocation site. */
 void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site);
+/* Gives it the caller's stack as that of a GPU launch. False if there was no room. */
+bool lc_send_launch(lc_agent_thread *thread, uint64_t id);
 
 #endif

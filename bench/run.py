@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 import allocations
+import gpu
 import julia_allocations
 import latency
 import merge
@@ -33,6 +34,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "julia-allocs": julia_allocations.sampling_cost,
     "zones": zones.cost_of_a_zone,
     "julia-zones": package.julia_zones,
+    "gpu": gpu.launch_cost,
     "package": package.julia_package,
     "page": page.in_chromium,
     "pprof": pprof.against_go,

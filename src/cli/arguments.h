@@ -18,6 +18,7 @@ typedef struct {
     bool wall;
     bool tui;
     bool tracy;
+    bool gpu;
     const char *zones; /* NULL unless it was given */
     int64_t duration;  /* ns, or 0 for no limit */
     lc_allocation_settings allocations;

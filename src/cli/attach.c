@@ -88,10 +88,15 @@ int lc_command_attach(const lc_arguments *arguments) {
         lc_say("attach takes a pid, not '%s'; `pgrep -a NAME` lists the pids of a program", arguments->operands[0]);
         return LC_EXIT_USAGE;
     }
-    if (arguments->allocations.wanted || arguments->zones) {
+    if (arguments->allocations.wanted || arguments->zones || arguments->gpu) {
         lc_say("%s need the agent inside the program, which attach does not load; start the program with "
                "`linecost run --%s`",
-               arguments->zones ? "zones" : "allocations", arguments->zones ? "zones" : "allocs");
+               arguments->gpu     ? "GPU times"
+               : arguments->zones ? "zones"
+                                  : "allocations",
+               arguments->gpu     ? "gpu"
+               : arguments->zones ? "zones"
+                                  : "allocs");
         return LC_EXIT_USAGE;
     }
     lc_reserve_standard_streams();

@@ -216,6 +216,8 @@ const lc_option lc_options[] = {
     {"tracy", 0, LC_OPTIONS_RECORD, NULL,
      "Capture the program's Tracy client. With this, attach takes HOST:PORT in place of a pid.", set_flag, FIELD(tracy),
      NULL},
+    {"gpu", 0, LC_OPTIONS_RECORD, NULL, "Also record CUDA and OpenCL kernels and copies, as the metric gpu.", set_flag,
+     FIELD(gpu), NULL},
     {"infer", 0, LC_OPTIONS_RECORD, NULL,
      "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
      FIELD(infer), NULL},

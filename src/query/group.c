@@ -161,6 +161,7 @@ static lc_string callee_at(const lc_selection *selection, uint32_t index, const 
     const lc_node *nodes = selection->nodes;
     lc_cause cause = nodes[index].cause;
     lc_string name = function->flags & LC_FUNCTION_NO_SYMBOL && function->module ? function->module : function->name;
+    if (function->flags & LC_FUNCTION_ON_GPU) return name;
     if (cause != LC_CAUSE_COMPILE) {
         if (so_far || cause == LC_CAUSE_DISPATCH) return so_far;
         return lc_is_julia_plumbing(selection->profile, nodes[index].frame) ? 0 : name;
@@ -203,6 +204,7 @@ static void count_nodes(tally *sums) {
         bool compiled = function->flags & LC_FUNCTION_COMPILED;
         lc_role role = selection->marks[node->frame].role;
         if (sums->by == LC_BY_COMPILED) role = compiled ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
+        if (sums->by == LC_BY_KERNEL) role = function->flags & LC_FUNCTION_ON_GPU ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
         charge payer = charges[node->parent];
         if (role == LC_ROLE_SHOWN) {
             payer = (charge){.frame = node->frame};
@@ -223,7 +225,7 @@ static void group_frames(const lc_selection *selection, lc_grouping by, lc_group
     sums.frames = lc_alloc(selection->profile->frames.count, sizeof *sums.frames);
     sums.counted_until = lc_alloc(selection->profile->frames.count, sizeof *sums.counted_until);
     count_nodes(&sums);
-    if (selection->edges.count && by != LC_BY_COMPILED) take_totals_from_edges(&sums);
+    if (selection->edges.count && by != LC_BY_COMPILED && by != LC_BY_KERNEL) take_totals_from_edges(&sums);
     groups->items[0].total = groups->items[0].self.value;
     for (size_t i = 0; i < sums.callees.count; i++) {
         const callee_tally *callee = &sums.callees.items[i];

@@ -24,7 +24,8 @@ typedef LC_ARRAY(lc_group) lc_groups;
 lc_groups lc_group_by(const lc_selection *selection, lc_grouping by);
 
 static inline bool lc_groups_frames(lc_grouping by) {
-    return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE || by == LC_BY_COMPILED;
+    return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE || by == LC_BY_COMPILED ||
+           by == LC_BY_KERNEL;
 }
 
 /* A thread or a process lies within one rank. */

@@ -11,6 +11,7 @@ const lc_measure_words *lc_measure_words_for(lc_measure measure) {
         [LC_MEASURE_LEAKED] = {"leaked-bytes", "--allocs", "never freed", "No leak was found."},
         [LC_MEASURE_PEAK] = {"peak-bytes", "--allocs", "live at the peak", "No native memory was recorded."},
         [LC_MEASURE_ZONE] = {.name = "zone", .flag = "--zones", .nothing = "No zone was recorded."},
+        [LC_MEASURE_GPU] = {.name = "gpu", .flag = "--gpu", .nothing = "No GPU work was recorded."},
     };
     return &words[measure];
 }

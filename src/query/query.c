@@ -16,9 +16,9 @@ const char *lc_filter_name(lc_filter_kind kind) {
 
 const char *lc_grouping_name(lc_grouping by) {
     static const char *const names[LC_GROUPING_COUNT] = {
-        [LC_BY_LINE] = "line",     [LC_BY_FUNCTION] = "function", [LC_BY_FILE] = "file",
-        [LC_BY_MODULE] = "module", [LC_BY_THREAD] = "thread",     [LC_BY_PROCESS] = "process",
-        [LC_BY_TYPE] = "type",     [LC_BY_ZONE] = "zone",         [LC_BY_COMPILED] = "compiled",
+        [LC_BY_LINE] = "line",         [LC_BY_FUNCTION] = "function", [LC_BY_FILE] = "file", [LC_BY_MODULE] = "module",
+        [LC_BY_THREAD] = "thread",     [LC_BY_PROCESS] = "process",   [LC_BY_TYPE] = "type", [LC_BY_ZONE] = "zone",
+        [LC_BY_COMPILED] = "compiled", [LC_BY_KERNEL] = "kernel",
     };
     return names[by];
 }

@@ -33,6 +33,7 @@ typedef enum {
     LC_BY_PROCESS,
     LC_BY_TYPE,
     LC_BY_ZONE,
+    LC_BY_KERNEL,   /* the kernel or copy that ran on a GPU */
     LC_BY_COMPILED, /* the method that the compiler was working on */
     LC_GROUPING_COUNT,
 } lc_grouping;

@@ -190,7 +190,9 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     if (query->by_time && profile->samples.totals_only)
         return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
     sieve pass = {0};
-    if (choose_metric(selection, query->metric, &pass.weights, error) && lc_mark_frames(selection, query, error)) {
+    /* No other metric has kernels. */
+    const char *metric = !query->metric && query->by == LC_BY_KERNEL ? "gpu" : query->metric;
+    if (choose_metric(selection, metric, &pass.weights, error) && lc_mark_frames(selection, query, error)) {
         pass.reasons = lc_find_reasons(selection);
         pass.stack_verdicts = lc_filter_stacks(selection, query, pass.reasons, error);
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "wire/gpu.h"
 #include "wire/heap.h"
 #include "wire/zones.h"
 
@@ -17,6 +18,7 @@ static size_t size_of(const lc_wire_head *record) {
     case LC_WIRE_HEAP: return sizeof *heap + heap->count * sizeof *heap->changes;
     case LC_WIRE_EVENTS: return sizeof(lc_wire_events) + ((const lc_wire_events *)record)->count * sizeof(uint64_t);
     case LC_WIRE_RANGE: return sizeof(lc_wire_range);
+    case LC_WIRE_GPU_WORK: return sizeof(lc_wire_gpu_work) + strlen(((const lc_wire_gpu_work *)record)->name) + 1;
     case LC_WIRE_THREAD_END: return sizeof(lc_wire_thread_end);
     default: return 0;
     }

@@ -53,6 +53,7 @@ typedef struct {
     lc_address_space space;
     lc_heap heap;
     lc_image_zones zones;
+    lc_image_gpu gpu;
     lc_backlog backlog;
     LC_ARRAY(lc_stack_id) origins;
     LC_ARRAY(thread) threads;
@@ -67,6 +68,7 @@ struct lc_builder {
     uint64_t lost;
     lc_heap_books *heap_books; /* or NULL */
     lc_zone_book *zone_book;   /* or NULL */
+    lc_gpu_book *gpu_book;     /* or NULL */
     bool any_from_outside;
     lc_metric_id wall; /* 0 if it is not counted */
     lc_open_wait *open_waits;
@@ -100,6 +102,10 @@ void lc_builder_count_zones(lc_builder *builder, lc_zone_book *book) {
     builder->zone_book = book;
 }
 
+void lc_builder_count_gpu(lc_builder *builder, lc_gpu_book *book) {
+    builder->gpu_book = book;
+}
+
 static void apply(lc_builder *builder, image *in, const lc_wire_head *record, int fd);
 
 static void work_off_backlog(lc_builder *builder, image *in, bool all) {
@@ -115,6 +121,7 @@ static void remove_image(lc_builder *builder, size_t index) {
     LC_ARRAY_FREE(removed->origins);
     LC_ARRAY_FREE(removed->heap.sites);
     lc_image_zones_close(&removed->zones, builder->zone_book, lc_now() - builder->origin);
+    lc_image_gpu_free(&removed->gpu);
     lc_map_free(&removed->thread_by_serial);
     lc_address_space_free(&removed->space);
     lc_map_free(&removed->rows);
@@ -308,6 +315,11 @@ static void add_sample(lc_builder *builder, image *in, const lc_wire_sample *rec
         builder->lost++;
         return;
     }
+    if (record->head.flags & LC_SAMPLE_NAMES_LAUNCH && builder->gpu_book) {
+        lc_gpu_launch launch = {follow_stack(builder->namer.profile, in, of, record), of->context};
+        lc_gpu_add_launch(builder->gpu_book, &in->gpu, (uint64_t)record->weight, launch);
+        return;
+    }
     if (record->head.flags & LC_SAMPLE_NAMES_SITE) {
         lc_heap_name_site(&in->heap, record->weight, follow_stack(builder->namer.profile, in, of, record), of->context);
         return;
@@ -408,6 +420,9 @@ static void apply(lc_builder *builder, image *in, const lc_wire_head *record, in
         case LC_WIRE_ZONE_KIND:
         case LC_WIRE_RANGE:
         case LC_WIRE_EVENTS: add_zone_record(builder, in, body); break;
+        case LC_WIRE_GPU_WORK:
+            if (builder->gpu_book) lc_gpu_add_work(builder->gpu_book, &in->gpu, in->id, body);
+            break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
         case LC_WIRE_EVALUATED: note_evaluation(builder, in, body); break;

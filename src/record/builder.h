@@ -4,6 +4,7 @@
 #define LC_RECORD_BUILDER_H
 
 #include "model/profile.h"
+#include "record/gpu/book.h"
 #include "record/heap.h"
 #include "record/zones/book.h"
 #include "wire/session.h"
@@ -22,8 +23,9 @@ void lc_builder_settle_waits(lc_builder *builder, bool all);
 /* Allocations are ignored until this is called. The books outlive the builder. */
 void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books);
 
-/* Likewise zones. */
+/* Likewise zones, and GPU work. */
 void lc_builder_count_zones(lc_builder *builder, lc_zone_book *book);
+void lc_builder_count_gpu(lc_builder *builder, lc_gpu_book *book);
 
 /* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);

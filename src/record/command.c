@@ -31,7 +31,7 @@ static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char 
     if (!agent) return false;
     /* A linecost that runs under another has a session of its own. */
     unsetenv(LC_SESSION_VARIABLE);
-    lc_injection injection = {agent, segment->variable};
+    lc_injection injection = {agent, segment->variable, segment->session->gpu.wanted};
     char **room = lc_alloc(lc_injection_room(injection, environ), sizeof *room);
     bool prepared = lc_child_prepare(child, command, lc_inject(injection, environ, room), error);
     free(room);

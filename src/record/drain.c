@@ -78,6 +78,7 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_METHOD:
         return size >= sizeof *method && method->line_count * sizeof *method->lines <= size - sizeof *method;
     case LC_WIRE_LANE: return size >= sizeof(lc_wire_lane);
+    case LC_WIRE_GPU_WORK: return ends_in_text(record, size, offsetof(lc_wire_gpu_work, name));
     case LC_WIRE_MEASURED: return true;
     case LC_WIRE_FINDING: return size >= sizeof(lc_wire_finding);
     default: return false;

@@ -34,6 +34,7 @@ struct lc_recording_work {
     lc_lane_reader *lanes;
     lc_zone_book *zone_book;
     lc_tracy_scribe *tracy_scribe; /* or NULL */
+    lc_gpu_book *gpu_book;         /* or NULL */
     lc_store_writer *writer;       /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
@@ -101,6 +102,12 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (options->wall) {
         lc_builder_count_wall(work->builder, recording->segment.session->open_waits);
         recording->segment.session->wall_since = work->origin;
+    }
+
+    if (options->gpu) {
+        recording->segment.session->gpu.wanted = true;
+        work->gpu_book = lc_gpu_book_new(recording->profile, &work->unsaved, work->origin);
+        lc_builder_count_gpu(work->builder, work->gpu_book);
     }
 
     recording->segment.session->allocations = options->allocations;
@@ -259,6 +266,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     }
     if (work->zone_book) lc_zone_book_close(work->zone_book, duration, recording->segment.session->zones.lost);
     work->zone_book = NULL;
+    if (work->gpu_book) lc_gpu_book_conclude(work->gpu_book, &recording->segment.session->gpu);
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
     if (recording->segment.session && recording->segment.session->misses_julia_objects)
         lc_profile_add_note(recording->profile,
@@ -279,6 +287,7 @@ void lc_recording_free(lc_recording *recording) {
     if (work->tracy_scribe) lc_tracy_scribe_close(work->tracy_scribe);
     if (recording->tracy) lc_tracy_capture_free(recording->tracy);
     if (work->zone_book) lc_zone_book_close(work->zone_book, 0, 0);
+    lc_gpu_book_free(work->gpu_book);
     lc_lane_reader_free(work->lanes);
     free(work->zone_switches);
     lc_store_writer_free(work->writer);

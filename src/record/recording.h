@@ -15,6 +15,7 @@ typedef struct {
     const char *engine; /* "auto", "perf" or "timer" */
     bool infer;
     bool wall;
+    bool gpu;
     const char *zones; /* switches, which may be empty; or NULL for no zones */
     lc_tracy_use tracy;
     lc_allocation_settings allocations;

@@ -13,24 +13,29 @@ void lc_side_metric_free(lc_side_metric *side) {
     lc_map_free(&side->rows);
 }
 
-static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query query, lc_measure measure) {
-    static const char *const headings[LC_MEASURE_COUNT] = {
-        [LC_MEASURE_CPU] = "time", [LC_MEASURE_ALLOC_BYTES] = "allocated", [LC_MEASURE_ALLOC_COUNT] = "count"};
+static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query query, lc_measure measure,
+                       lc_measure of) {
+    static const char *const headings[LC_MEASURE_COUNT] = {[LC_MEASURE_CPU] = "time",
+                                                           [LC_MEASURE_ALLOC_BYTES] = "allocated",
+                                                           [LC_MEASURE_ALLOC_COUNT] = "count",
+                                                           [LC_MEASURE_GPU] = "GPU"};
     lc_selection selection;
     lc_error ignored; /* the query has been checked, so only the metric can be missing */
     query.metric = lc_measure_words_for(measure)->name;
     if (!lc_select(profile, &query, &selection, &ignored)) return;
     if (selection.cost.samples) {
         beside->items[beside->count] = lc_side_metric_of(&selection, query.by);
-        beside->items[beside->count++].heading = headings[measure];
+        beside->items[beside->count++].heading =
+            measure == LC_MEASURE_CPU && of == LC_MEASURE_GPU ? "CPU" : headings[measure];
     }
     lc_selection_free(&selection);
 }
 
 lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, lc_grouping by) {
-    static const lc_measure companions[LC_MEASURE_COUNT][LC_MOST_BESIDE] = {
-        [LC_MEASURE_CPU] = {LC_MEASURE_ALLOC_BYTES, LC_MEASURE_ALLOC_COUNT},
-        [LC_MEASURE_WALL] = {LC_MEASURE_ALLOC_BYTES, LC_MEASURE_ALLOC_COUNT},
+    static const lc_measure companions[LC_MEASURE_COUNT][LC_MOST_BESIDE + 1] = {
+        [LC_MEASURE_GPU] = {LC_MEASURE_CPU},
+        [LC_MEASURE_CPU] = {LC_MEASURE_GPU, LC_MEASURE_ALLOC_BYTES, LC_MEASURE_ALLOC_COUNT},
+        [LC_MEASURE_WALL] = {LC_MEASURE_GPU, LC_MEASURE_ALLOC_BYTES, LC_MEASURE_ALLOC_COUNT},
         [LC_MEASURE_ALLOC_BYTES] = {LC_MEASURE_ALLOC_COUNT, LC_MEASURE_CPU},
         [LC_MEASURE_ALLOC_COUNT] = {LC_MEASURE_ALLOC_BYTES, LC_MEASURE_CPU},
     };
@@ -38,10 +43,12 @@ lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, l
     if (!query) return beside;
     lc_query grouped = *query;
     grouped.by = by;
-    for (size_t i = 0; i < LC_MOST_BESIDE; i++) {
+    for (size_t i = 0; i < LC_COUNT_OF(*companions) && beside.count < LC_MOST_BESIDE; i++) {
         lc_measure measure = companions[selection->measure][i];
-        bool has_no_types = by == LC_BY_TYPE && measure == LC_MEASURE_CPU;
-        if (measure && !has_no_types) add_metric(&beside, selection->profile, grouped, measure);
+        bool has_no_rows = measure == LC_MEASURE_CPU
+                               ? by == LC_BY_TYPE || by == LC_BY_KERNEL
+                               : measure == LC_MEASURE_GPU && (by == LC_BY_TYPE || by == LC_BY_ZONE);
+        if (measure && !has_no_rows) add_metric(&beside, selection->profile, grouped, measure, selection->measure);
     }
     return beside;
 }

@@ -1,4 +1,5 @@
-/* The metrics that stand beside the one asked for: allocation beside time, and count beside size. It owns its sums. */
+/* The metrics that stand beside the one asked for: allocation and GPU time beside CPU time, and count beside size.
+   It owns its sums. */
 #ifndef LC_VIEW_BESIDE_H
 #define LC_VIEW_BESIDE_H
 
@@ -24,7 +25,7 @@ typedef struct {
     size_t count;
 } lc_beside;
 
-/* The selection must be that of the query. Without a query, or without allocations, nothing stands beside it. */
+/* The selection must be that of the query. Without a query, or without such metrics, nothing stands beside it. */
 lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, lc_grouping by);
 void lc_beside_free(lc_beside *beside);
 

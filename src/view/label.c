@@ -67,6 +67,7 @@ static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
 
 static lc_label label_rest(const lc_selection *selection, lc_grouping by) {
     const char *name = by == LC_BY_COMPILED   ? "(parsing, lowering, images and the like)"
+                       : by == LC_BY_KERNEL   ? "(not on a GPU)"
                        : selection->only_mine ? "(code that is not yours)"
                                               : "(no frame shown)";
     return (lc_label){.name = name, .is_rest = true};

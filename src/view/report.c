@@ -130,6 +130,21 @@ static void add_zones(lc_report *report, const lc_profile *profile, lc_query que
     LC_PUSH(report->parts, (lc_report_part){title, part, .rows = lc_view_highlights_beside(part, &query, MOST_ZONES)});
 }
 
+static void add_gpu(lc_report *report, const lc_profile *profile, lc_query query) {
+    const lc_selection *timed = report->parts.items[0].rows.selection;
+    if (timed->measure != LC_MEASURE_GPU) {
+        lc_selection *part = query.metric ? NULL : select_measure(profile, &query, LC_MEASURE_GPU);
+        if (!part) return;
+        query.by = LC_BY_LINE;
+        const char *title = lc_arena_format(&report->arena, "On the GPU, by the line that launched it: %s",
+                                            lc_value_figure(part->cost.value, part->unit).text);
+        LC_PUSH(report->parts,
+                (lc_report_part){title, part, .rows = lc_view_highlights_beside(part, &query, MOST_ZONES)});
+        timed = part;
+    }
+    if (timed->cost.samples) LC_PUSH(report->parts, (lc_report_part){.rows = lc_view_kernels(timed, MOST_SIDE_ROWS)});
+}
+
 static lc_top_view view_answer(const lc_report *report, const lc_selection *selection, lc_query query) {
     if (lc_causes_apply(selection)) return lc_view_highlights(selection, most_rows(report, selection));
     query.by = LC_BY_LINE;
@@ -156,6 +171,7 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
     }
     add_memory(&report, selection, query);
     if (!query->metric && selection->measure != LC_MEASURE_ZONE) add_zones(&report, profile, *query);
+    add_gpu(&report, profile, *query);
     return report;
 }
 
@@ -173,6 +189,7 @@ static bool make_one_brief(const lc_report_part *first, lc_report_part *end) {
     while (end-- > first) {
         if (end->brief || end->rows.beside.count) continue;
         if (end->rows.by == LC_BY_COMPILED) end->title = "What was compiled";
+        if (end->rows.by == LC_BY_KERNEL) end->title = "Kernels and copies";
         return end->brief = true;
     }
     return false;

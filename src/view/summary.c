@@ -53,6 +53,10 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     if (selection->counts_waits) return wall_headline(summary, selection, "running or waiting");
     if (selection->measure == LC_MEASURE_ZONE) return wall_headline(summary, selection, "in zones");
     double duration = (double)selection->profile->info.duration;
+    if (selection->measure == LC_MEASURE_GPU && !selection->profile->info.origin)
+        return lc_arena_format(&summary->arena, "%s on the GPU, in %s command%s", cost.text,
+                               lc_count_figure((double)selection->cost.samples).text,
+                               selection->cost.samples == 1 ? "" : "s");
     /* What another tool counted or timed came in no samples. */
     if (selection->profile->info.origin && !is_sampled_cpu(selection))
         return lc_arena_format(&summary->arena, "%s of %s", cost.text, selection->metric);

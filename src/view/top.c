@@ -80,6 +80,12 @@ lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *qu
     return top(selection, query, query->by, query->order, limit);
 }
 
+void lc_top_add_beside(lc_top_view *view, const lc_query *query) {
+    view->beside = lc_find_beside(view->selection, query, view->by);
+    for (size_t i = 0; i < view->rows.count; i++)
+        lc_beside_values(&view->beside, view->rows.items[i].key, view->rows.items[i].beside);
+}
+
 static bool is_large_beside(const lc_top_view *view, const lc_group *group) {
     double values[LC_MOST_BESIDE] = {0};
     lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), values);
@@ -117,6 +123,10 @@ lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_qu
 
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {
     return highlights(selection, NULL, LC_BY_COMPILED, limit);
+}
+
+lc_top_view lc_view_kernels(const lc_selection *selection, size_t limit) {
+    return highlights(selection, NULL, LC_BY_KERNEL, limit);
 }
 
 size_t lc_top_named_rows(const lc_top_view *view) {

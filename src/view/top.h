@@ -33,6 +33,8 @@ lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t li
 lc_top_view lc_view_sorted_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit);
 /* Likewise, with other metrics beside it. The selection must be that of the query. */
 lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit);
+/* For a view that has nothing beside it yet. The query is as for lc_find_beside. */
+void lc_top_add_beside(lc_top_view *view, const lc_query *query);
 
 /* For the report: my lines, or all functions where nothing is mine, down to where they stop mattering. The rest comes
    last, because nobody can act on it. */
@@ -42,6 +44,8 @@ lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit);
 lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_query *query, size_t limit);
 /* Likewise, the methods that were compiled. */
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit);
+/* Likewise the kernels and copies of the metric gpu. */
+lc_top_view lc_view_kernels(const lc_selection *selection, size_t limit);
 
 /* The rows that stand for something, and so are not the rest. */
 size_t lc_top_named_rows(const lc_top_view *view);

@@ -2,11 +2,15 @@
 #ifndef LC_WIRE_ENVIRONMENT_H
 #define LC_WIRE_ENVIRONMENT_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+#define LC_CUDA_VARIABLE "CUDA_INJECTION64_PATH"
 
 typedef struct {
     const char *agent;   /* the library's path, free of spaces and colons */
     const char *session; /* LINECOST_SESSION=…, whole */
+    bool gpu;
 } lc_injection;
 
 /* The value of a variable in an environment, which may be NULL; or NULL. */

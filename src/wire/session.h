@@ -7,13 +7,14 @@
 
 #include <pthread.h>
 
+#include "wire/gpu.h"
 #include "wire/ring.h"
 #include "wire/zones.h"
 
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 4, LC_HOT_LINES_BYTES = 1 << 17 };
+enum { LC_SESSION_LAYOUT = 5, LC_HOT_LINES_BYTES = 1 << 17 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -50,6 +51,7 @@ typedef struct {
     int64_t wall_since;     /* CLOCK_MONOTONIC, or 0 if waits are not wanted */
     lc_allocation_settings allocations;
     lc_zone_settings zones;
+    lc_gpu_settings gpu;
 
     /* A robust mutex that the recorder holds throughout, so the kernel marks it if the recorder dies. */
     pthread_mutex_t recorder_life;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "wire/environment.h"
 
-static const lc_injection injection = {"/lib/agent.so", "LINECOST_SESSION=1:2"};
+static const lc_injection injection = {"/lib/agent.so", "LINECOST_SESSION=1:2", false};
 
 static char **inject(char *const *environment) {
     size_t pointers = lc_injection_room(injection, environment);

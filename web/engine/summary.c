@@ -31,6 +31,7 @@ static void put_groupings(lc_reply *reply, const lc_selection *selection) {
     bool has[LC_GROUPING_COUNT] = {[LC_BY_MODULE] = true,
                                    [LC_BY_THREAD] = profile->threads.count > 2,
                                    [LC_BY_PROCESS] = profile->processes.count > 2,
+                                   [LC_BY_KERNEL] = selection->measure == LC_MEASURE_GPU,
                                    [LC_BY_COMPILED] = selection->causes.of[LC_CAUSE_COMPILE] != 0};
     for (size_t id = 0; id < profile->contexts.count; id++) {
         has[LC_BY_TYPE] |= profile->contexts.items[id].type && selection->context_costs[id].samples;

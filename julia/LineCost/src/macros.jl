@@ -27,6 +27,7 @@ interrupted, the profile is still saved and shown.
 - `wall`: also record where threads and tasks wait.
 - `allocs`: also record allocations: `true`, `:all`, or the mean number of bytes between samples.
 - `zones`: also record [`@zone`](@ref), [`@track`](@ref) and Julia's runtime: `true`, or switches such as `"-GC"`.
+- `gpu`: also record CUDA and OpenCL work, on the lines that launch it.
 - `lint`: afterwards, ask inference what in the hot methods has no concrete type.
 - `output`: where to save the profile. The default is a new file in a temporary folder.
 - `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, `:browser`, or `:none`.

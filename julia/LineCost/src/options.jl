@@ -46,6 +46,8 @@ function Options(given::Keywords)::Options
             push!(options.flags, "--rate=$(Int(expect(name, value, Integer, "a whole number of Hz"))::Int)")
         elseif name === :wall
             expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--wall")
+        elseif name === :gpu
+            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--gpu")
         elseif name === :allocs
             value === false || push!(options.flags, allocs_flag(value))
         elseif name === :sample_rate
@@ -60,7 +62,7 @@ function Options(given::Keywords)::Options
             options.view = checked_view(value)
         else
             throw(ArgumentError("there is no option $name=. The options are rate=, wall=, allocs=, " *
-                                "sample_rate=, zones=, lint=, output= and view="))
+                                "sample_rate=, zones=, gpu=, lint=, output= and view="))
         end
     end
     return options

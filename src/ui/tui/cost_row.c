@@ -1,5 +1,7 @@
 #include "ui/tui/cost_row.h"
 
+#include <string.h>
+
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
 #include "view/spread.h"
@@ -25,6 +27,24 @@ char *lc_after_spread(const lc_tui *tui, const lc_spread *spread, const char *te
 
 char *lc_after_spread_headings(const lc_tui *tui, const char *text) {
     return after_columns(tui, NULL, lc_spread_headings, text);
+}
+
+const lc_query *lc_query_for_beside(const lc_tui *tui) {
+    return lc_profile_measures(tui->inquiry.selection.profile, LC_MEASURE_GPU) ? &tui->inquiry.query : NULL;
+}
+
+char *lc_after_beside(const lc_beside *beside, const double *values, char *text) {
+    lc_buffer line = {0};
+    for (size_t i = 0; i < beside->count; i++) {
+        const lc_side_metric *side = &beside->items[i];
+        lc_figure value = lc_amount_figure(values ? values[i] : 0, side->unit, side->estimated);
+        const char *cell = !values ? side->heading : values[i] != 0 ? value.text : "";
+        /* The µ of a short time takes two bytes. */
+        lc_buffer_format(&line, "%*s  ", VALUE_WIDTH + (strstr(cell, "µ") != NULL), cell);
+    }
+    lc_buffer_add_text(&line, text ? text : "");
+    free(text);
+    return lc_buffer_text(&line);
 }
 
 bool lc_turn_list(lc_tui *tui, lc_action action, size_t *turns, size_t count) {

@@ -1,4 +1,6 @@
 /* My lines, costliest first, each of which unfolds into what it calls. Other shapes of the tree are a key away. */
+#include <string.h>
+
 #include "ui/tui/cost_row.h"
 #include "view/outline.h"
 #include "view/spread.h"
@@ -7,6 +9,7 @@ enum { SHAPES = LC_TREE_INVERTED + 1 };
 
 typedef struct {
     lc_outline_view view;
+    lc_beside beside;
     int turns;           /* how often the shape has been changed */
     lc_map open[SHAPES]; /* by path */
     uint64_t followed;   /* the path of the selected row, which the cursor stays on when the rows change; or 0 */
@@ -29,12 +32,15 @@ static void prepare(lc_tui *tui, void *state) {
     lc_tree_shape shape =
         selection->shows_libraries ? with_libraries[self->turns % 2] : (lc_tree_shape)(self->turns % SHAPES);
     self->view = lc_view_foldable_outline(selection, shape, tui->inquiry.query.order);
+    bool has_own_lines = shape != LC_TREE_TOP_DOWN && !selection->shows_libraries;
+    self->beside = lc_find_beside(selection, has_own_lines ? lc_query_for_beside(tui) : NULL, LC_BY_LINE);
     unfold(tui, self);
 }
 
 static void release(void *state, bool for_good) {
     lines *self = state;
     if (!for_good) lc_outline_view_free(&self->view);
+    if (!for_good) lc_beside_free(&self->beside);
     for (int shape = 0; for_good && shape < SHAPES; shape++) lc_map_free(&self->open[shape]);
 }
 
@@ -50,8 +56,14 @@ static bool is_open(const lines *self, size_t index) {
 static char *lead_of(const lc_tui *tui, const lines *self, const lc_outline_row *row, const char *indented) {
     if (self->view.shape == LC_TREE_TOP_DOWN) return lc_format("%s", indented);
     const lc_inquiry *inquiry = &tui->inquiry;
-    return lc_after_spread(
-        tui, row->depth ? NULL : lc_spread_of_line(&inquiry->selection, &inquiry->lines, &row->label), indented);
+    double values[LC_MOST_BESIDE] = {0};
+    if (!row->depth && row->label.is_line) {
+        lc_string file =
+            lc_strings_find(&inquiry->selection.profile->strings, row->label.file, strlen(row->label.file));
+        lc_beside_values(&self->beside, lc_pair(file, row->label.line), values);
+    }
+    const lc_spread *spread = row->depth ? NULL : lc_spread_of_line(&inquiry->selection, &inquiry->lines, &row->label);
+    return lc_after_beside(&self->beside, values, lc_after_spread(tui, spread, indented));
 }
 
 static void draw(lc_tui *tui, void *state) {
@@ -62,7 +74,9 @@ static void draw(lc_tui *tui, void *state) {
     const lc_terminal *terminal = &tui->display.terminal;
     const lc_cursor *cursor = lc_tui_cursor(tui);
     const char *heading = headings[self->view.shape];
-    char *with_spread = self->view.shape == LC_TREE_TOP_DOWN ? NULL : lc_after_spread_headings(tui, heading);
+    char *with_spread = self->view.shape == LC_TREE_TOP_DOWN
+                            ? NULL
+                            : lc_after_beside(&self->beside, NULL, lc_after_spread_headings(tui, heading));
     lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, with_spread ? with_spread : heading);
     free(with_spread);
     if (!cursor->count) return;

@@ -70,6 +70,7 @@ static void prepare(lc_tui *tui, void *state) {
         lc_listing_view_free(&costliest);
     }
     self->view = lc_view_listing(selection, self->file, 0, lc_read_source_file);
+    lc_listing_add_beside(&self->view, lc_query_for_beside(tui));
     lc_cursor *cursor = lc_tui_cursor(tui);
     const lc_listing *file = self->view.files.items;
     for (size_t i = 0; self->view.files.count && i < file->lines.count; i++) {
@@ -113,6 +114,12 @@ static void draw_costs(lc_terminal *terminal, const source *self, const lc_listi
     terminal->highlighted = is_selected;
 }
 
+static void put_beside(lc_terminal *terminal, lc_style style, const source *self, const double *values) {
+    char *columns = lc_after_beside(&self->view.beside, values, NULL);
+    lc_put(terminal, style, columns);
+    free(columns);
+}
+
 static void draw_row(lc_tui *tui, const source *self, row drawn, bool is_selected) {
     lc_terminal *terminal = &tui->display.terminal;
     terminal->highlighted = is_selected;
@@ -122,6 +129,7 @@ static void draw_row(lc_tui *tui, const source *self, row drawn, bool is_selecte
         lc_put(terminal, LC_WARNING, drawn.remark);
     } else {
         draw_costs(terminal, self, drawn.line, is_selected);
+        put_beside(terminal, LC_PLAIN, self, drawn.line->beside);
         char number[16];
         (void)snprintf(number, sizeof number, "%*u ", NUMBER_WIDTH - 1, drawn.line->number);
         lc_put(terminal, LC_DIM, number);
@@ -150,6 +158,8 @@ static void draw(lc_tui *tui, void *state) {
     const char *warning = lc_text_origin_warning(self->view.files.items->origin);
     lc_put_fitted(terminal, LC_DIM, "self", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    if (self->view.beside.count) lc_put_spaces(terminal, 2 + lc_bar_width(terminal));
+    put_beside(terminal, LC_DIM, self, NULL);
     lc_put(terminal, LC_DIM, self->of_function ? " of its function  " : " of the whole  ");
     lc_put(terminal, LC_PLACE, lc_base_name(self->view.files.items->path));
     lc_put_spaces(terminal, 2);

@@ -3,7 +3,7 @@
 #include "view/top.h"
 
 static const lc_grouping groupings[] = {LC_BY_FUNCTION, LC_BY_FILE, LC_BY_MODULE, LC_BY_THREAD,
-                                        LC_BY_PROCESS,  LC_BY_TYPE, LC_BY_LINE};
+                                        LC_BY_PROCESS,  LC_BY_TYPE, LC_BY_LINE,   LC_BY_KERNEL};
 
 typedef struct {
     size_t turns;
@@ -13,7 +13,10 @@ typedef struct {
 
 static void prepare(lc_tui *tui, void *state) {
     table *self = state;
-    self->view = lc_view_sorted_top(&tui->inquiry.selection, groupings[self->turns], tui->inquiry.query.order, 0);
+    const lc_selection *selection = &tui->inquiry.selection;
+    if (groupings[self->turns] == LC_BY_KERNEL && selection->measure != LC_MEASURE_GPU) self->turns = 0;
+    self->view = lc_view_sorted_top(selection, groupings[self->turns], tui->inquiry.query.order, 0);
+    lc_top_add_beside(&self->view, lc_query_for_beside(tui));
     lc_tui_cursor(tui)->count = self->view.rows.count;
     self->costliest = 0;
     for (size_t i = 0; i < self->view.rows.count; i++)
@@ -29,15 +32,17 @@ static void draw(lc_tui *tui, void *state) {
     const lc_cursor *cursor = lc_tui_cursor(tui);
     bool has_spread = lc_has_spread(self->view.selection, self->view.by);
     const char *name = lc_grouping_name(self->view.by);
-    char *headings = has_spread ? lc_after_spread_headings(tui, name) : NULL;
-    lc_draw_cost_headings(tui, "self", true, headings ? headings : name);
+    char *headings = lc_after_beside(&self->view.beside, NULL,
+                                     has_spread ? lc_after_spread_headings(tui, name) : lc_format("%s", name));
+    lc_draw_cost_headings(tui, "self", true, headings);
     free(headings);
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
         const lc_top_row *row = &self->view.rows.items[i];
-        char *lead = has_spread ? lc_after_spread(tui, &row->spread, "") : NULL;
+        char *lead = lc_after_beside(&self->view.beside, row->beside,
+                                     has_spread ? lc_after_spread(tui, &row->spread, "") : NULL);
         lc_cost_row drawn = {
-            &row->label,     lead ? lead : "", row->label.name, row->self.value, tui->inquiry.selection.cost.value,
-            self->costliest, &row->total,      &row->causes};
+            &row->label,     lead,        row->label.name, row->self.value, tui->inquiry.selection.cost.value,
+            self->costliest, &row->total, &row->causes};
         lc_draw_cost_row(tui, &drawn, i == cursor->at);
         free(lead);
     }
@@ -51,7 +56,8 @@ static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, s
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
-    return lc_turn_list(tui, action, &((table *)state)->turns, LC_COUNT_OF(groupings));
+    bool has_kernels = tui->inquiry.selection.measure == LC_MEASURE_GPU;
+    return lc_turn_list(tui, action, &((table *)state)->turns, LC_COUNT_OF(groupings) - !has_kernels);
 }
 
 const lc_screen lc_table_screen = {.name = "Table",

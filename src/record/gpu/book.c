@@ -1,0 +1,167 @@
+#include "record/gpu/book.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "symbol/names.h"
+
+enum { LAUNCHES_IN_A_GENERATION = 1 << 19 };
+
+struct lc_gpu_book {
+    lc_profile *profile;
+    lc_samples *samples;
+    int64_t origin;
+    lc_metric_id metric;
+    lc_map kinds;   /* from the hash of a name to a frame */
+    lc_map callers; /* from a launch's stack and its kind to the part of it that the program's author wrote */
+    uint64_t timed, by_host, failed, without_stack, opencl_launched, opencl_ended;
+};
+
+lc_gpu_book *lc_gpu_book_new(lc_profile *profile, lc_samples *samples, int64_t origin) {
+    lc_gpu_book *book = lc_alloc(1, sizeof *book);
+    *book = (lc_gpu_book){.profile = profile, .samples = samples, .origin = origin};
+    lc_profile_add_metric(profile, "gpu", "ns", &book->metric);
+    profile->metrics.items[book->metric].flags |= LC_METRIC_EXACT;
+    return book;
+}
+
+void lc_gpu_book_free(lc_gpu_book *book) {
+    if (!book) return;
+    lc_map_free(&book->kinds);
+    lc_map_free(&book->callers);
+    free(book);
+}
+
+static void age(lc_image_gpu *image) {
+    LC_ARRAY_FREE(image->older.launches);
+    lc_map_free(&image->older.by_id);
+    image->older = image->newer;
+    memset(&image->newer, 0, sizeof image->newer);
+}
+
+void lc_image_gpu_free(lc_image_gpu *image) {
+    age(image);
+    age(image);
+    lc_map_free(&image->queues);
+}
+
+static bool is_opencl(uint64_t launch) {
+    return launch >= LC_FIRST_OPENCL_LAUNCH;
+}
+
+void lc_gpu_add_launch(lc_gpu_book *book, lc_image_gpu *image, uint64_t id, lc_gpu_launch launch) {
+    if (image->newer.launches.count == LAUNCHES_IN_A_GENERATION) age(image);
+    LC_PUSH(image->newer.launches, launch);
+    *lc_map_at(&image->newer.by_id, id) = (uint32_t)image->newer.launches.count;
+    book->opencl_launched += is_opencl(id);
+}
+
+static const lc_gpu_launch *find_launch(const lc_image_gpu *image, uint64_t id) {
+    uint32_t entry = lc_map_get(&image->newer.by_id, id);
+    if (entry) return &image->newer.launches.items[entry - 1];
+    entry = lc_map_get(&image->older.by_id, id);
+    return entry ? &image->older.launches.items[entry - 1] : NULL;
+}
+
+static lc_frame_id kind_of(lc_gpu_book *book, const lc_wire_gpu_work *record) {
+    bool opencl = is_opencl(record->work.launch);
+    uint32_t *kind = lc_map_at(&book->kinds, lc_hash_bytes(record->name, strlen(record->name)) + opencl);
+    if (*kind) return *kind;
+    lc_profile *profile = book->profile;
+    lc_name name = {0};
+    bool mangled = lc_starts_with(record->name, "_Z") && lc_name_from_symbol(&name, record->name);
+    const char *bare = mangled ? lc_buffer_text(&name.name) : record->name;
+    lc_function function = {.name = lc_profile_intern(profile, *bare ? bare : "(unnamed)"),
+                            .signature = lc_profile_intern(profile, lc_buffer_text(&name.signature)),
+                            .module = lc_profile_intern(profile, opencl ? "OpenCL" : "CUDA"),
+                            .flags = LC_FUNCTION_ZONE | LC_FUNCTION_ON_GPU};
+    lc_name_free(&name);
+    return *kind = lc_profile_add_frame(profile, (lc_frame){.function = lc_profile_add_function(profile, function)});
+}
+
+/* For `kernel<<<...>>>()`, a compiler makes a stub, and nvcc also a host function with the kernel's name that calls it.
+   They have lines in the user's file, those of the kernel's definition, and would take the cost from the launch. */
+static lc_stack_id without_stubs(const lc_profile *profile, lc_stack_id stack, lc_frame_id kind) {
+    lc_stack_id caller = stack;
+    for (lc_stack_id at = stack; at; at = profile->stacks.items[at].parent) {
+        lc_string name = lc_frame_function(profile, profile->stacks.items[at].frame)->name;
+        if (strstr(lc_profile_text(profile, name), "__device_stub_") ||
+            (at == caller && at != stack && name == lc_frame_function(profile, kind)->name))
+            caller = profile->stacks.items[at].parent;
+    }
+    return caller;
+}
+
+static lc_stack_id caller_of(lc_gpu_book *book, lc_stack_id stack, lc_frame_id kind) {
+    uint32_t *caller = lc_map_at(&book->callers, lc_pair(stack, kind));
+    if (!*caller) *caller = without_stubs(book->profile, stack, kind);
+    return *caller;
+}
+
+static lc_thread_id queue_of(lc_profile *profile, lc_image_gpu *image, lc_process_id process, const lc_gpu_work *work) {
+    bool opencl = is_opencl(work->launch);
+    uint32_t *thread = lc_map_at(&image->queues, lc_pair(opencl ? UINT32_MAX : work->device, work->queue));
+    if (*thread) return *thread;
+    char *name = opencl ? lc_format("OpenCL queue %" PRIu32, work->queue)
+                        : lc_format("GPU %" PRIu32 " stream %" PRIu32, work->device, work->queue);
+    *thread = lc_profile_add_thread(profile, (lc_thread){.process = process, .name = lc_profile_intern(profile, name)});
+    free(name);
+    return *thread;
+}
+
+static bool is_plausible(int64_t time) {
+    return time > 0 && time < LC_LATEST_SPAN;
+}
+
+void lc_gpu_add_work(lc_gpu_book *book, lc_image_gpu *image, lc_process_id process, const lc_wire_gpu_work *record) {
+    lc_profile *profile = book->profile;
+    const lc_gpu_work *work = &record->work;
+    book->opencl_ended += is_opencl(work->launch);
+    if (work->outcome == LC_GPU_FAILED || !is_plausible(work->start) || !is_plausible(work->end) ||
+        work->end < work->start) {
+        book->failed++;
+        return;
+    }
+    const lc_gpu_launch *launch = find_launch(image, work->launch);
+    book->timed++;
+    book->by_host += work->outcome == LC_GPU_TIMED_BY_HOST;
+    book->without_stack += !launch;
+
+    lc_frame_id kind = kind_of(book, record);
+    lc_context on_queue = {.thread = queue_of(profile, image, process, work)};
+    lc_context_id launcher = launch ? launch->context : lc_profile_add_context(profile, on_queue);
+    on_queue.zones = lc_profile_add_stack(profile, 0, kind);
+    /* A row of weight 0 would not be counted. */
+    lc_span span = {.start = LC_MAX(work->start - book->origin, 0),
+                    .duration = LC_MAX(work->end - work->start, 1),
+                    .context = lc_profile_add_context(profile, on_queue),
+                    .stack = launch ? caller_of(book, launch->stack, kind) : 0};
+    if (work->size) lc_span_set_size(&span, (double)work->size);
+    LC_PUSH(book->samples->spans, span);
+    lc_sample sample = {span.start, lc_profile_add_stack(profile, span.stack, kind), launcher, 1};
+    lc_samples_add(book->samples, sample, &(lc_weight){book->metric, (double)span.duration}, 1);
+}
+
+static void note_count(lc_profile *profile, uint64_t count, const char *rest) {
+    if (count) lc_profile_add_note(profile, "%" PRIu64 " GPU %s %s", count, count == 1 ? "command" : "commands", rest);
+}
+
+void lc_gpu_book_conclude(const lc_gpu_book *book, const lc_gpu_settings *settings) {
+    lc_profile *profile = book->profile;
+    uint64_t unfinished =
+        settings->unfinished + book->opencl_launched - LC_MIN(book->opencl_ended, book->opencl_launched);
+    note_count(profile, unfinished, "had not reported an end when the process or the recording ended: not counted.");
+    note_count(profile, settings->dropped, "went uncounted: the records were dropped, for want of room.");
+    note_count(profile, book->failed, "failed on the device, or had no times: not counted.");
+    note_count(profile, book->without_stack, "had no launch on record, and so no line.");
+    note_count(profile, book->by_host,
+               "ran on a queue that was made without profiling before the recording, and took the host's times, which "
+               "include delays. For the device's own, make the queue with profiling.");
+    if (settings->problem[0])
+        lc_profile_add_note(profile, "%.*s", (int)sizeof settings->problem, settings->problem);
+    else if (!book->timed && !unfinished && !settings->dropped && !book->failed)
+        lc_profile_add_note(profile, "No GPU work was recorded: the program %s.",
+                            settings->met_runtime ? "launched no kernel or copy"
+                                                  : "started no CUDA or OpenCL driver that linecost could see");
+}

@@ -1,0 +1,37 @@
+/* Turns kernels and copies into the metric `gpu`, charged to the stacks that launched them, and into spans on a
+   stand-in thread for each queue. It serves the builder's thread. */
+#ifndef LC_RECORD_GPU_BOOK_H
+#define LC_RECORD_GPU_BOOK_H
+
+#include "base/map.h"
+#include "model/profile.h"
+#include "wire/gpu.h"
+
+typedef struct lc_gpu_book lc_gpu_book;
+
+/* Both outlive the book. Times count from `origin` on CLOCK_MONOTONIC. */
+lc_gpu_book *lc_gpu_book_new(lc_profile *profile, lc_samples *samples, int64_t origin);
+/* Notes in the profile what fell short. */
+void lc_gpu_book_conclude(const lc_gpu_book *book, const lc_gpu_settings *settings);
+void lc_gpu_book_free(lc_gpu_book *book);
+
+typedef struct {
+    lc_stack_id stack;
+    lc_context_id context;
+} lc_gpu_launch;
+
+/* One image's; zeroed to start with. Nothing says when a graph's last record has come, so launches are kept in two
+   generations, and the older is forgotten when the newer is full. */
+typedef struct {
+    struct {
+        LC_ARRAY(lc_gpu_launch) launches;
+        lc_map by_id; /* an index, plus one */
+    } newer, older;
+    lc_map queues; /* to a thread */
+} lc_image_gpu;
+
+void lc_gpu_add_launch(lc_gpu_book *book, lc_image_gpu *image, uint64_t id, lc_gpu_launch launch);
+void lc_gpu_add_work(lc_gpu_book *book, lc_image_gpu *image, lc_process_id process, const lc_wire_gpu_work *record);
+void lc_image_gpu_free(lc_image_gpu *image);
+
+#endif

@@ -1,0 +1,47 @@
+/* How GPU work reaches the recorder. A launch sends its stack at once, under an id. The device's times come later, from
+   any thread, in one record for each kernel or copy with that id: the launch of a graph has many. */
+#ifndef LC_WIRE_GPU_H
+#define LC_WIRE_GPU_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "wire/records.h"
+
+/* With LC_SAMPLE_NAMES_SITE: the sample is a launch, and its weight is the id. */
+enum { LC_SAMPLE_NAMES_LAUNCH = 1 << 14 };
+
+/* CUDA's ids have 32 bits. OpenCL's start here, and each has exactly one record. */
+#define LC_FIRST_OPENCL_LAUNCH (UINT64_C(1) << 32)
+
+enum { LC_LONGEST_KERNEL_NAME = 16 << 10 };
+
+typedef struct {
+    bool wanted;
+    _Atomic bool met_runtime;
+    _Atomic uint64_t dropped;    /* by the runtime, or for want of room in the ring */
+    _Atomic uint64_t unfinished; /* records that the runtime gave up with no times */
+    char problem[512];           /* a sentence on why a runtime cannot be recorded, or empty */
+} lc_gpu_settings;
+
+typedef enum {
+    LC_GPU_TIMED,
+    LC_GPU_TIMED_BY_HOST, /* its queue has no profiling */
+    LC_GPU_FAILED,        /* it has no times */
+} lc_gpu_outcome;
+
+typedef struct {
+    uint64_t launch;
+    int64_t start, end; /* CLOCK_MONOTONIC */
+    uint64_t size;      /* work items or bytes; 0 if it is not known */
+    uint32_t device, queue;
+    uint32_t outcome;
+} lc_gpu_work;
+
+typedef struct {
+    lc_wire_head head;
+    lc_gpu_work work;
+    char name[]; /* terminated */
+} lc_wire_gpu_work;
+
+#endif

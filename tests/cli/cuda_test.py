@@ -1,0 +1,30 @@
+"""CUDA on a real GPU. `make test-cuda` builds the program and puts CUPTI beside it; it then needs only a driver."""
+import os
+import subprocess
+import unittest
+from unittest import mock
+
+from harness import BUILD, PATIENCE, Case, line_of
+
+PROGRAM = BUILD / "cuda/real_launches"
+
+
+@unittest.skipUnless(PROGRAM.exists() and subprocess.run(PROGRAM, timeout=PATIENCE, check=False).returncode != 77,
+                     "there is no CUDA device, or `make test-cuda` has not built the program")
+class Cuda(Case):
+    def test_kernels_copies_and_a_graph_land_on_their_lines(self):
+        with mock.patch.dict(os.environ, LINECOST_CUPTI=str(BUILD / "cuda/libcupti.so")):
+            self.assertNotIn("GPU command", self.record("--gpu", PROGRAM).stderr)
+        costs = self.costs("line", "--metric", "gpu")
+        kernels, graphs, there, back = (
+            costs[f"real_launches.cu:{line_of('gpu/real_launches.cu', text)}"]
+            for text in ("(2000)", "cudaGraphLaunch", "HostToDevice", "DeviceToHost"))
+        self.assertAlmostEqual(kernels, 20e6, delta=3e6, msg=costs)
+        self.assertAlmostEqual(graphs, 10e6, delta=2e6, msg=costs)
+        self.assertGreater(min(there, back), 0, costs)
+        self.assertEqual(set(self.costs("kernel")), {"spin", "[copy to device]", "[copy to host]"})
+        self.assertEqual(self.ask("top", "--metric", "gpu", "--under", "spin")["samples"], 20)
+
+
+if __name__ == "__main__":
+    unittest.main()

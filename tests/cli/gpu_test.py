@@ -1,0 +1,93 @@
+"""--gpu: OpenCL on PoCL, and CUDA on a mock of the driver and CUPTI. cuda_test.py has the real one."""
+import os
+import unittest
+from unittest import mock
+
+from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, with_each_julia
+from package_harness import PackageCase
+
+OPENCL, MOCKED, MOCK = PROGRAMS / "opencl", PROGRAMS / "mock_launches", PROGRAMS / "libmock_cuda.so"
+needs_opencl = unittest.skipUnless(OPENCL.exists() or os.environ.get("CI"), "OpenCL is not installed")
+
+
+def place(file, text):
+    return f"{file}:{line_of('gpu/' + file, text)}"
+
+
+class GpuCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.set_variables(LINECOST_CUPTI=str(MOCK), POCL_CACHE_DIR=str(BUILD / "tests/pocl"))
+
+    def set_variables(self, **variables):
+        self.enterContext(mock.patch.dict(os.environ, variables))
+
+    def count(self, name, *profile):
+        return self.ask("top", *profile, "--metric", "gpu", "--under", name)["samples"]
+
+
+@needs_opencl
+class OpenCL(GpuCase):
+    def test_time_lands_on_the_launching_line_and_the_program_sees_no_change(self):
+        plain = self.call(OPENCL).stdout
+        self.assertIn("flags 0, 0 bytes of properties, profiling -7", plain)
+        done = self.record("--gpu", "env", "-i", f"POCL_CACHE_DIR={BUILD}/tests/pocl", "PATH=/usr/bin", OPENCL)
+        self.assertEqual(done.stdout, plain)
+        self.assertRegex(done.stderr, r"On the GPU.*\n(.*\n)?.*opencl\.c")
+        self.assertNotIn("GPU command", done.stderr)
+        heavy, light = place("opencl.c", "queue, heavy"), place("opencl.c", "queue, light")
+        lines, kernels = self.costs("line", "--metric", "gpu"), self.costs("kernel")
+        self.assertEqual(set(kernels), {"heavy", "light", "[copy to device]", "[copy to host]"})
+        self.assertEqual([lines[heavy], lines[light]], [kernels["heavy"], kernels["light"]])
+        self.assert_shares(lines, {heavy: 90, light: 10}, 25)
+        self.assertEqual([self.count("heavy"), self.count("light")], [6, 6])
+        self.assertRegex(self.call(LINECOST, "source", "--file", "opencl.c").stdout, r"GPU")
+
+    def test_the_users_own_layer_sees_only_the_programs_calls(self):
+        self.set_variables(OPENCL_LAYERS=str(PROGRAMS / "counting_layer.so"))
+        plain = self.call(OPENCL).stdout
+        self.assertIn("the layer saw 12 launches and 6 events", plain)
+        self.assertEqual(self.record("--gpu", OPENCL).stdout, plain)
+        self.assertEqual(self.count("heavy"), 6)
+
+    def test_work_that_never_ends_is_counted_and_does_not_hold_the_exit(self):
+        self.assertIn("3 GPU commands had not reported an end", self.record("--gpu", OPENCL, "stuck").stderr)
+
+
+class MockedCuda(GpuCase):
+    def test_kernels_graphs_and_copies_land_on_their_lines(self):
+        report = " ".join(self.record("--gpu", "sh", "-c", f"env -u CUDA_INJECTION64_PATH {MOCKED}").stderr.split())
+        self.assertEqual(self.costs("kernel"), {"step": 4e6, "node": 6e5, "[copy to device]": 5e4})
+        self.assertEqual(+self.costs("line", "--metric", "gpu"), {
+            place("mock_launches.c", "i++) step()"): 4e6, place("mock_launches.c", "i++) cuGraphLaunch"): 6e5,
+            place("mock_launches.c", "(50000)"): 5e4})
+        self.assertIn("2 GPU commands went uncounted", report)
+        self.assertIn("1 GPU command had not reported an end", report)
+
+    def test_it_says_why_cupti_cannot_be_used(self):
+        self.set_variables(MOCK_CUPTI_IS_TAKEN="1")
+        self.assertIn("Another profiler", " ".join(self.record("--gpu", MOCKED).stderr.split()))
+        self.set_variables(LINECOST_CUPTI="/no/libcupti.so")
+        self.assertIn("/no/libcupti.so", self.record("--gpu", MOCKED).stderr)
+
+    def test_with_no_runtime_there_is_still_the_cpu_profile(self):
+        self.assertIn("No GPU work was recorded", self.record("--gpu", PROGRAMS / "zones", "nested").stderr)
+        self.assert_sampled("inner")
+
+
+@needs_opencl
+class Julia(GpuCase, PackageCase):
+    @with_each_julia
+    def test_a_ccall_lands_on_its_line_after_the_runtimes_have_started(self, julia):
+        self.call(julia, "--startup-file=no", SOURCES / "gpu/launches.jl")
+        for profile in ("old.lcp", "new.lcp"):
+            lines = +self.costs("line", profile, "--metric", "gpu")
+            self.assertEqual(lines.pop(place("launches.jl", "cuLaunchKernel")), 2e6)
+            self.assertEqual(list(lines), [place("launches.jl", "clEnqueueNDRangeKernel")])
+            self.assertEqual(self.count("idle", profile), 5)
+            report = " ".join(self.call(LINECOST, "report", profile).stdout.split())
+            self.assertEqual("made without profiling" in report, profile == "old.lcp", report)
+
+
+if __name__ == "__main__":
+    unittest.main()
