@@ -20,7 +20,7 @@ test: with-tests
 	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" && export LINECOST_TEST_JULIAS && \
 	    ctest --test-dir build --output-on-failure --no-tests=error --parallel "$$(nproc)" -R '$(or $(ONLY),.)'
 
-# It needs nvcc the first time. After that, build/ runs the test on any machine that has a GPU and its driver.
+# Building needs nvcc. With a copy of build/, the last command needs only a GPU and its driver.
 CUDA_HOME ?= /usr/local/cuda
 test-cuda: all build/cuda/real_launches
 	@python3 -B tests/cli/cuda_test.py -v

@@ -9,8 +9,13 @@ from harness import BUILD, PATIENCE, Case, line_of
 PROGRAM = BUILD / "cuda/real_launches"
 
 
-@unittest.skipUnless(PROGRAM.exists() and subprocess.run(PROGRAM, timeout=PATIENCE, check=False).returncode != 77,
-                     "there is no CUDA device, or `make test-cuda` has not built the program")
+def setUpModule():
+    if not PROGRAM.exists():
+        raise unittest.SkipTest("`make test-cuda` has not built the program")
+    if subprocess.run(PROGRAM, timeout=PATIENCE, check=False).returncode == 77:
+        raise unittest.SkipTest("there is no CUDA device")
+
+
 class Cuda(Case):
     def test_kernels_copies_and_a_graph_land_on_their_lines(self):
         with mock.patch.dict(os.environ, LINECOST_CUPTI=str(BUILD / "cuda/libcupti.so")):
