@@ -33,7 +33,7 @@ target_link_libraries(portable PUBLIC m)
 sources_in(core_sources src/os src/wire src/unwind src/store src/format src/symbol src/record src/ui)
 add_library(core STATIC ${core_sources})
 target_compile_definitions(core PUBLIC _GNU_SOURCE LINECOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} Threads::Threads)
+target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} Threads::Threads rt util)
 
 find_program(PROTOC protoc-c REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -51,6 +51,7 @@ add_executable(linecost ${cli_sources})
 target_link_libraries(linecost PRIVATE core)
 
 add_subdirectory(agent)
+add_subdirectory(packaging)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

@@ -1,13 +1,28 @@
 # The front door to CMake. Each target first installs the Debian packages that it lacks (scripts/packages.txt).
 CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
 
-.PHONY: all with-tests test test-cuda demo bench fuzz lint clean
+PREFIX = /usr/local
+
+.PHONY: all install package test-package with-tests test test-cuda demo bench fuzz lint clean
 
 all:
 	@scripts/install-packages build page
 	@test -f build/build.ninja || $(CONFIGURE) -DBUILD_TESTING=OFF
 	@test ! -f build/web/tools-missing || $(CONFIGURE)
 	@cmake --build build
+
+install: all
+	@cmake --install build --prefix '$(patsubst ~/%,$(HOME)/%,$(PREFIX))' >/dev/null
+	@echo 'Installed in $(DESTDIR)$(PREFIX)'
+
+# A .deb and a tarball, in build/packages.
+package: all
+	@scripts/install-packages package
+	@packaging/deb build/packages
+	@packaging/tarball build/packages
+
+test-package: with-tests package
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" PYTHONPATH=tests/cli python3 -B tests/packaging/packages.py -v
 
 with-tests:
 	@scripts/install-packages build page test

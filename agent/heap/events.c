@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,6 +35,9 @@ enum {
 
 _Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS];
 
+/* glibc has had this since 2.32. */
+extern char __libc_single_threaded __attribute__((weak));
+
 /* Held for a few nanoseconds at a time, so a mutex would cost more than the work. */
 static atomic_bool locked, holder_waits_for_recorder;
 static _Thread_local volatile bool is_inside; /* read by signal handlers */
@@ -57,7 +59,8 @@ static __attribute__((noinline)) void count_as_lost(void) {
 
 static inline bool try_lock(void) {
     if (atomic_load_explicit(&locked, memory_order_relaxed)) return false;
-    if (!__libc_single_threaded) return !atomic_exchange_explicit(&locked, true, memory_order_acquire);
+    if (!&__libc_single_threaded || !__libc_single_threaded)
+        return !atomic_exchange_explicit(&locked, true, memory_order_acquire);
     atomic_store_explicit(&locked, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     return true;

@@ -30,7 +30,9 @@ static void assert_same_context(const lc_profile *a, lc_context x, const lc_prof
     lc_thread s = a->threads.items[x.thread], t = b->threads.items[y.thread];
     lc_process p = a->processes.items[s.process], q = b->processes.items[t.process];
     assert_true(x.task == y.task && s.tid == t.tid && p.pid == q.pid && p.rank == q.rank);
-    lc_string texts[][2] = {{x.zone, y.zone}, {x.type, y.type},       {s.name, t.name},
+    lc_string zone_a = lc_frame_function(a, a->stacks.items[x.zones].frame)->name;
+    lc_string zone_b = lc_frame_function(b, b->stacks.items[y.zones].frame)->name;
+    lc_string texts[][2] = {{zone_a, zone_b}, {x.type, y.type},       {s.name, t.name},
                             {p.name, q.name}, {p.command, q.command}, {p.host, q.host}};
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++) assert_same_text(a, texts[i][0], b, texts[i][1]);
 }

@@ -4,7 +4,7 @@ const AGENT_NAME = "liblinecost-agent.so"
 
 is_program(path::String)::Bool = isfile(path) && filemode(path) & 0o111 != 0
 
-"The path of `linecost`: `ENV[\"LINECOST\"]`, or the one that this package came with, or the one on `PATH`."
+"The path of `linecost`: `ENV[\"LINECOST\"]`, the one that this package came with, or one on `PATH` or in `~/.local`."
 function executable()::String
     named = get(ENV, "LINECOST", "")
     if !isempty(named)
@@ -18,8 +18,11 @@ function executable()::String
     end
     on_path = Sys.which("linecost")
     on_path === nothing || return realpath(on_path)
-    throw(LineCostError("cannot find the linecost executable. Run `make` in a checkout of linecost, then put " *
-                        "build/linecost on PATH, or set ENV[\"LINECOST\"] to its path"))
+    at_home = joinpath(homedir(), ".local/bin/linecost")
+    is_program(at_home) && return realpath(at_home)
+    throw(LineCostError("cannot find the linecost executable. Unpack linecost's tarball and put its bin on PATH, or " *
+                        "run `make install PREFIX=~/.local` in a clone; neither needs root. If it is installed " *
+                        "elsewhere, set ENV[\"LINECOST\"] to its path"))
 end
 
 function agent_path()::String

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/map.h"
@@ -32,7 +33,7 @@ struct lc_feed {
 
 lc_feed *lc_feed_new(lc_session *session, pid_t pid) {
     lc_feed *feed = lc_alloc(1, sizeof *feed);
-    *feed = (lc_feed){.session = session, .pid = pid, .writer = (uint32_t)gettid()};
+    *feed = (lc_feed){.session = session, .pid = pid, .writer = (uint32_t)syscall(SYS_gettid)};
     return feed;
 }
 

@@ -42,7 +42,7 @@ static void create_alarm(lc_tracer *tracer) {
     sigaddset(&alarm, SIGRTMIN);
     pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN, .sigev_value.sival_ptr = tracer};
-    event._sigev_un._tid = gettid();
+    event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
     tracer->has_alarm = timer_create(CLOCK_MONOTONIC, &event, &tracer->alarm) == 0;
 }
 

@@ -140,7 +140,7 @@ static void end_run(lc_run *run, lc_shown *shown, char *failure) {
 }
 
 static char *describe_status(int status) {
-    const char *signal = status > 128 ? sigdescr_np(status - 128) : NULL;
+    const char *signal = status > 128 && status - 128 < SIGRTMIN ? strsignal(status - 128) : NULL;
     if (signal) return lc_format("It ended with status %d (%s).", status, signal);
     return status ? lc_format("It ended with status %d.", status) : NULL;
 }

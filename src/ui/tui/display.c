@@ -71,6 +71,8 @@ bool lc_display_open(lc_display *display, lc_error *error) {
     *display = (lc_display){.terminal = lc_terminal_for(stdout)};
     /* The profile may have come on standard input. */
     display->keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    /* The ncurses that the tarball carries does not know where this system keeps its terminals. */
+    setenv("TERMINFO_DIRS", ":/etc/terminfo:/lib/terminfo:/usr/share/terminfo", false);
     /* Exported LINES and COLUMNS would fix the size for good. */
     use_env(false);
     use_tioctl(true);
