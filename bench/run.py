@@ -17,6 +17,7 @@ import pprof
 import readers
 import roots
 import size
+import timeline
 import tui
 import zones
 from measure import Failed, Figure, NotMeasured
@@ -39,6 +40,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "page": page.in_chromium,
     "pprof": pprof.against_go,
     "tui": tui.answers,
+    "timeline": timeline.ten_million,
 }
 
 

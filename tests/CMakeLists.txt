@@ -33,3 +33,5 @@ endforeach()
 
 add_executable(many_stacks ${PROJECT_SOURCE_DIR}/bench/many_stacks.c)
 target_link_libraries(many_stacks PRIVATE core)
+add_executable(many_spans ${PROJECT_SOURCE_DIR}/bench/many_spans.c)
+target_link_libraries(many_spans PRIVATE core)

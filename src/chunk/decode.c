@@ -142,7 +142,13 @@ static bool take_block(block_decoder *block, lc_cursor *chunk, lc_error *error) 
     uint64_t table;
     lc_cursor body;
     if (!lc_take_varint(chunk, &table) || !lc_take_bytes(chunk, &body)) return lc_fail(error, "a block is cut short");
-    if (table >= LC_TABLE_COUNT || (table == LC_TABLE_SPANS && block->profile->samples.totals_only)) return true;
+    if (table >= LC_TABLE_COUNT) return true;
+    if (table == LC_TABLE_SPANS && block->profile->samples.totals_only) {
+        uint64_t first, count;
+        if (lc_take_varint(&body, &first) && lc_take_varint(&body, &count))
+            block->profile->samples.spans_left_out += count;
+        return true;
+    }
     block->table = (lc_table_id)table;
     if (!start_rows(block, &body)) return lc_fail(error, "bad row numbers in the %s", lc_tables[table].name);
     if (!take_columns(block, body, error)) return false;

@@ -9,11 +9,12 @@ static bool show(lc_reading *reading, lc_error *error) {
     const lc_arguments *arguments = reading->arguments;
     const lc_profile *profile = reading->selection.profile;
     lc_invocations found;
-    if (!lc_view_calls(&reading->selection, &arguments->query, arguments->subject, &found, error)) return false;
+    if (!lc_view_calls(&reading->selection, arguments->subject, &found, error)) return false;
     if (arguments->json)
         lc_json_calls(stdout, profile, &found);
     else
-        lc_draw_calls(&reading->terminal, profile, &found, arguments->subject, lc_reading_limit(reading, USUAL_KINDS));
+        lc_draw_calls(&reading->terminal, profile, &found, arguments->subject, lc_reading_limit(reading, USUAL_KINDS),
+                      0);
     lc_invocations_free(&found);
     (void)fflush(stdout); /* the notes come after it, and a fault shows at the last flush */
     for (size_t i = 0; i < profile->notes.count; i++) lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));

@@ -58,6 +58,7 @@ static size_t pair_up(lc_timed_event *events, size_t count, lc_nesting_faults *f
         } else if (open.count) {
             size_t at = partner(events, open.items, open.count, &event);
             events[open.items[at]].end = event.end;
+            events[open.items[at]].kind = LC_EVENT_WHOLE;
             for (open.count--; at < open.count; at++) open.items[at] = open.items[at + 1];
         } else {
             faults->never_begun++;

@@ -28,7 +28,9 @@ typedef struct {
     size_t never_begun, never_ended, overlapping;
 } lc_nesting_faults;
 
-/* Takes the events in the order of the file, and overwrites them. Adds to the faults. The caller frees the result. */
+/* Takes the events in the order of the file, and overwrites them: event i is then that of interval i, with its own
+   times, and is a BEGIN only if it never ended. Its order may be negated. Adds to the faults. The caller frees the
+   result. */
 lc_intervals lc_nest_events(lc_profile *profile, lc_timed_event *events, size_t count, lc_nesting_faults *faults);
 
 /* Each stretch in which an interval is the innermost becomes a sample, weighed in microseconds. */

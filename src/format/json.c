@@ -69,6 +69,9 @@ static int on_scalar(void *context, const char *text, size_t length) {
     const lc_json_rule *rule = json->skipped ? NULL : json->next;
     if (!rule) return true;
     lc_json_value value = {.place = rule->place, .text = {text, length}};
+    if (rule->key)
+        value.key =
+            *rule->key == '*' && json->key.count ? (lc_text){json->key.items, json->key.count} : lc_text_of(rule->key);
     bool fits = rule->shape == LC_JSON_NUMBER ? parse_number(value.text, &value.number) : rule->shape == LC_JSON_TEXT;
     return fits ? tell(json, &value) : wrong_shape(json, rule);
 }
@@ -184,7 +187,8 @@ bool lc_json_read(const lc_json_format *format, void *reader, lc_text document, 
 
 bool lc_json_conclude(lc_profile *profile, const char *format_name, const lc_error *fault, const char *if_empty,
                       lc_error *error) {
-    if (!profile->samples.count) return lc_fail(error, "%s", *fault->message ? fault->message : if_empty);
+    if (!profile->samples.count && !lc_span_count(&profile->samples))
+        return lc_fail(error, "%s", *fault->message ? fault->message : if_empty);
     if (*fault->message) lc_import_damage(profile, "The %s file was read only up to %s.", format_name, fault->message);
     return lc_check_stack_depth(profile, error);
 }

@@ -28,6 +28,7 @@ typedef struct {
     int place;
     long double number; /* a double would round microseconds since 1970 to quarters */
     lc_text text;
+    lc_text key; /* of a TEXT or a NUMBER that is a member */
 } lc_json_value;
 
 typedef struct {

@@ -4,12 +4,14 @@
 #include "format/intervals.h"
 #include "format/json.h"
 #include "format/linked_stacks.h"
+#include "format/trace_loose.h"
 #include "format/v8_chunks.h"
 
 // clang-format off
 enum {
     TOP = 1, BARE_EVENTS, EVENTS, EVENT, PHASE, NAME, PID, TID, TIME, DURATION, THREAD_DURATION, ARGS, ARG_NAME,
     ARG_FILE, ARG_LINE, SAMPLES, SAMPLE, WEIGHT, LINK, STACK_FRAMES, STACK_FRAME, OTHER_DATA, METRIC, UNIT,
+    CATEGORY, ID, SCOPED_ID, ARGUMENT,
 };
 // clang-format on
 
@@ -25,6 +27,11 @@ static const lc_json_rule rules[] = {
     {ARGS, "name", LC_JSON_TEXT, ARG_NAME},
     {ARGS, "file", LC_JSON_TEXT, ARG_FILE},
     {ARGS, "line", LC_JSON_TEXT, ARG_LINE},
+    {ARGS, "*", LC_JSON_TEXT, ARGUMENT},
+    {EVENT, "cat", LC_JSON_TEXT, CATEGORY},
+    {EVENT, "id", LC_JSON_TEXT, ID},
+    {EVENT, "id2", LC_JSON_OBJECT, SCOPED_ID},
+    {SCOPED_ID, "*", LC_JSON_TEXT, ID},
     {LC_JSON_ROOT, NULL, LC_JSON_OBJECT, TOP},
     {LC_JSON_ROOT, NULL, LC_JSON_ARRAY, BARE_EVENTS},
     {TOP, "traceEvents", LC_JSON_ARRAY, EVENTS},
@@ -51,7 +58,7 @@ static const lc_json_rule rules[] = {
  * profile. */
 typedef struct {
     char phase;
-    lc_string name, pid, tid, arg_name, file;
+    lc_string name, pid, tid, arg_name, file, category, id;
     uint32_t line, link, own_link;
     int64_t time, duration;
     double weight;
@@ -69,6 +76,8 @@ typedef struct {
     lc_string pid, tid, name;
     LC_ARRAY(lc_timed_event) events;
     LC_ARRAY(sample) samples;
+    LC_ARRAY(lc_span) details; /* by event, as far as the last that has any */
+    bool has_loose;
 } track;
 
 typedef struct {
@@ -78,10 +87,12 @@ typedef struct {
     LC_ARRAY(lc_linked_frame) links;
     lc_map track_numbers, link_numbers, process_names, processes, frames;
     event next;
+    lc_trace_details details;
+    lc_loose_spans loose;
     lc_string metric, unit;
     int64_t origin;
     lc_nesting_faults faults;
-    size_t untimed, asynchronous, strays;
+    size_t untimed, strays;
     bool has_v8_chunks;
 } reader;
 
@@ -142,6 +153,23 @@ static lc_frame_id frame_of_event(reader *in) {
     return *frame;
 }
 
+static void take_loose(reader *in) {
+    const event *next = &in->next;
+    track *thread = track_of_event(in);
+    thread->has_loose = true;
+    lc_loose_event loose = {next->phase,
+                            next->name,
+                            next->category,
+                            next->id,
+                            next->file,
+                            next->line,
+                            (uint32_t)(thread - in->tracks.items),
+                            next->time,
+                            LC_MAX(next->duration, 0)};
+    lc_loose_spans_take(&in->loose, in->profile, &in->words, &loose, &in->details);
+    if (in->details.kind_flags) in->origin = LC_MIN(in->origin, next->time);
+}
+
 static void end_event(reader *in) {
     const event *next = &in->next;
     if (next->phase == 'M') {
@@ -150,7 +178,10 @@ static void end_event(reader *in) {
         if (strcmp(name, "process_name") == 0) *lc_map_at(&in->process_names, next->pid) = next->arg_name;
     }
     in->has_v8_chunks |= next->phase == 'P' && strcmp(word(in, next->name).text, "ProfileChunk") == 0;
-    in->asynchronous += next->phase == 'b' || next->phase == 'S';
+    if (next->has_time && lc_is_loose(next->phase, &in->details)) {
+        take_loose(in);
+        return;
+    }
     if (next->phase != 'B' && next->phase != 'E' && next->phase != 'X') return;
     if (!next->has_time) {
         in->untimed++;
@@ -164,6 +195,10 @@ static void end_event(reader *in) {
     else
         timed.kind = next->phase == 'B' ? LC_EVENT_BEGIN : LC_EVENT_END;
     LC_PUSH(thread->events, timed);
+    if (in->details.span.text || in->details.span.flags) {
+        LC_EXTEND(thread->details, thread->events.count);
+        LC_LAST(thread->details) = in->details.span;
+    }
     in->origin = LC_MIN(in->origin, next->time);
 }
 
@@ -178,7 +213,16 @@ static void take(void *context, const lc_json_value *value) {
     event *next = &in->next;
     lc_text text = value->text;
     switch (value->place) {
-    case EVENT: *next = (event){0}; break;
+    case EVENT:
+        *next = (event){0};
+        in->details.span = (lc_span){0};
+        in->details.counts.count = in->details.kind_flags = 0;
+        break;
+    case CATEGORY: next->category = lc_json_intern(&in->words, value); break;
+    case ID: next->id = lc_json_intern(&in->words, value); break;
+    case ARGUMENT:
+        lc_trace_take_argument(&in->details, in->profile, &in->words, value, !next->phase || next->phase == 'C');
+        break;
     case PHASE: next->phase = text.length == 1 ? *text.text : 0; break;
     case NAME: next->name = lc_json_intern(&in->words, value); break;
     case PID: next->pid = lc_json_intern(&in->words, value); break;
@@ -233,6 +277,18 @@ static lc_context_id add_thread(reader *in, const track *from) {
     return lc_profile_add_context(profile, (lc_context){.thread = lc_profile_add_thread(profile, thread)});
 }
 
+static void add_event_spans(reader *in, const track *from, const lc_intervals *intervals, lc_context_id context) {
+    for (size_t i = 0; i < intervals->count; i++) {
+        const lc_timed_event *timed = &from->events.items[i];
+        size_t order = (size_t)llabs(timed->order);
+        lc_span span = order < from->details.count ? from->details.items[order] : (lc_span){0};
+        span.start = timed->start;
+        span.duration = timed->end - timed->start;
+        if (timed->kind == LC_EVENT_BEGIN) span.flags |= LC_SPAN_LEFT_OPEN;
+        lc_trace_add_span(in->profile, context, intervals->items[i].stack, span);
+    }
+}
+
 static void add_events(reader *in, track *from, lc_context_id context) {
     /* Times then count from the start of the recording. */
     for (size_t i = 0; i < from->events.count; i++) {
@@ -246,6 +302,8 @@ static void add_events(reader *in, track *from, lc_context_id context) {
                           &metric);
     if (!own) in->profile->metrics.items[metric].flags |= LC_METRIC_EXACT;
     lc_sample_intervals(in->profile, &intervals, context, metric);
+    /* Ours stand for samples, and are no invocations. */
+    if (!own) add_event_spans(in, from, &intervals, context);
     LC_ARRAY_FREE(intervals);
 }
 
@@ -272,6 +330,9 @@ static void add_tracks(reader *in) {
     }
     for (size_t i = 0; i < in->tracks.count; i++)
         if (in->tracks.items[i].samples.count) add_samples(in, &in->tracks.items[i], contexts[i]);
+    for (size_t i = 0; i < in->tracks.count; i++)
+        if (in->tracks.items[i].has_loose && !contexts[i]) contexts[i] = add_thread(in, &in->tracks.items[i]);
+    lc_loose_spans_add(&in->loose, in->profile, contexts, in->origin);
     free(contexts);
 }
 
@@ -282,9 +343,9 @@ static void add_notes(const reader *in) {
     if (in->strays)
         lc_import_damage(profile, "Samples that are left out, because the Trace Event file lacks their frame: %zu.",
                          in->strays);
-    if (in->asynchronous)
-        lc_profile_add_note(profile, "Asynchronous trace events, which belong to no thread and are left out: %zu.",
-                            in->asynchronous);
+    if (in->loose.asynchronous)
+        lc_profile_add_note(profile, "Asynchronous trace events, which are in the timeline but in no total: %zu.",
+                            in->loose.asynchronous);
     if (faults.never_begun)
         lc_profile_add_note(profile, "Trace events that never began, and are left out: %zu.", faults.never_begun);
     if (faults.never_ended)
@@ -314,7 +375,10 @@ bool lc_read_trace(lc_profile *profile, const void *bytes, size_t length, lc_err
     for (size_t i = 0; i < in.tracks.count; i++) {
         LC_ARRAY_FREE(in.tracks.items[i].events);
         LC_ARRAY_FREE(in.tracks.items[i].samples);
+        LC_ARRAY_FREE(in.tracks.items[i].details);
     }
+    LC_ARRAY_FREE(in.details.counts);
+    lc_loose_spans_free(&in.loose);
     LC_ARRAY_FREE(in.links);
     lc_map_free(&in.link_numbers);
     LC_ARRAY_FREE(in.tracks);

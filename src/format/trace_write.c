@@ -4,6 +4,7 @@
 #include "format/exporter.h"
 #include "format/json_output.h"
 #include "format/time_units.h"
+#include "format/trace_spans.h"
 #include "format/writers.h"
 
 /* Linux gives out no id as large as this. */
@@ -73,7 +74,7 @@ static uint32_t unique_id(writer *to, uint32_t scope, uint32_t wanted) {
     return id;
 }
 
-static void start_thread(writer *to, lc_thread_id id) {
+static void start_thread(writer *to, lc_thread_id id, const char *title) {
     const lc_thread *thread = &to->out.selection->profile->threads.items[id];
     const lc_process *process = &to->out.selection->profile->processes.items[thread->process];
     bool new_process = !to->pids[thread->process];
@@ -88,7 +89,24 @@ static void start_thread(writer *to, lc_thread_id id) {
         put_name(to, "process_name", lc_buffer_text(&name));
         LC_ARRAY_FREE(name);
     }
-    put_name(to, "thread_name", lc_export_text(&to->out, thread->name));
+    put_name(to, "thread_name", title ? title : lc_export_text(&to->out, thread->name));
+}
+
+/* They get tracks of their own, since they need not nest with the samples. */
+static void put_spans(writer *to, FILE *stream) {
+    lc_span_tracks tracks = lc_find_tracks(&to->out.selection->spans);
+    for (size_t i = 0; i < tracks.count && !ferror(stream); i++) {
+        const lc_span_track *track = &tracks.items[i];
+        const char *name = lc_export_text(&to->out, to->out.selection->profile->threads.items[track->thread].name);
+        char *title = track->role == LC_TRACK_TASK     ? lc_format("task %u", track->which)
+                      : track->role == LC_TRACK_THREAD ? lc_format("%s (zones)", *name ? name : "thread")
+                      : track->role == LC_TRACK_PLOT   ? lc_format("%s", "")
+                                                       : lc_format("%s", name);
+        start_thread(to, track->thread, title);
+        free(title);
+        lc_write_trace_spans(&(lc_trace_lane){&to->out, to->json, to->pid, to->tid}, track);
+    }
+    lc_span_tracks_free(&tracks);
 }
 
 /* A step is exactly as long as its weight. A sample of CPU or wall time ends near its time, and a gap shorter than it
@@ -115,11 +133,12 @@ void lc_write_trace(FILE *stream, const lc_selection *selection) {
     for (size_t i = 0; i < steps.count && !ferror(stream); i++) {
         if (!i || steps.items[i].thread != steps.items[i - 1].thread) {
             move_to(&to, 0);
-            start_thread(&to, steps.items[i].thread);
+            start_thread(&to, steps.items[i].thread, NULL);
         }
         put_step(&to, &steps.items[i]);
     }
     move_to(&to, 0);
+    put_spans(&to, stream);
     yajl_gen_array_close(to.json);
     yajl_gen_map_open(lc_json_key(to.json, "otherData"));
     lc_json_put_text(to.json, "command", lc_export_text(&to.out, selection->profile->info.command));

@@ -85,6 +85,13 @@ void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weig
     }
 }
 
+void lc_samples_add_span(lc_samples *samples, lc_span span) {
+    if (samples->totals_only)
+        samples->spans_left_out++;
+    else
+        LC_PUSH(samples->spans, span);
+}
+
 lc_sample lc_samples_get(const lc_samples *samples, size_t row) {
     return (lc_sample){samples->times[row], samples->stacks[row], samples->contexts[row], samples->counts[row]};
 }

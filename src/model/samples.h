@@ -71,15 +71,22 @@ typedef struct {
     double *weights[LC_MAX_METRICS];
     uint32_t metric_limit;   /* one more than the last metric that has a column */
     LC_ARRAY(lc_span) spans; /* in no order */
+    uint64_t spans_left_out; /* for totals_only */
     bool totals_only;
     lc_index totals_index;
 } lc_samples;
+
+/* Those that were read, whether or not they were kept. */
+static inline uint64_t lc_span_count(const lc_samples *samples) {
+    return samples->spans.count + samples->spans_left_out;
+}
 
 /* A metric may appear once among the weights. */
 void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weights, size_t weight_count);
 /* Call it before each addition, with that sample and those that follow. Adding up totals is otherwise mostly waiting
    for memory. */
 void lc_samples_expect(const lc_samples *samples, const lc_sample *coming, size_t count);
+void lc_samples_add_span(lc_samples *samples, lc_span span);
 lc_sample lc_samples_get(const lc_samples *samples, size_t row);
 /* Writes a row's weights that are not 0, and returns their number. */
 size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]);

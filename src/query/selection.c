@@ -182,6 +182,20 @@ static void prepare_for_ranks(lc_selection *selection) {
     selection->stack_nodes = lc_alloc(profile->stacks.count, sizeof *selection->stack_nodes);
 }
 
+/* Takes over the verdicts. */
+static void keep_for_spans(lc_selection *selection, const lc_query *query, const sieve *pass) {
+    lc_span_sieve *spans = &selection->spans;
+    *spans = lc_every_span(selection->profile);
+    if (query->by_time) spans->from = query->from, spans->to = query->to;
+    if (selection->profile->samples.spans.count) {
+        spans->stack_verdicts = pass->stack_verdicts;
+        spans->context_verdicts = pass->context_verdicts;
+    } else {
+        free(pass->stack_verdicts);
+        free(pass->context_verdicts);
+    }
+}
+
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
     *selection = (lc_selection){.profile = profile, .by_time = query->by_time};
     if (query->by_time && query->metric && lc_measure_named(query->metric) == LC_MEASURE_PEAK)
@@ -216,14 +230,21 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     }
     if (query->keeps_rows) list_rows(selection, query, &pass);
     choose_edges(selection, &pass);
-    free(pass.stack_verdicts);
-    free(pass.context_verdicts);
+    keep_for_spans(selection, query, &pass);
     lay_out_nodes(selection, pass.reasons, stack_costs);
     free(pass.reasons);
     free(stack_costs);
     if (!selection->cost.samples && !query->needs_no_samples)
         LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
     return true;
+}
+
+lc_frame_id lc_span_place(const lc_selection *selection, const lc_span *span) {
+    const lc_stack *stacks = selection->profile->stacks.items;
+    for (lc_stack_id stack = span->stack; stack; stack = stacks[stack].parent)
+        if (selection->marks[stacks[stack].frame].mine && selection->profile->frames.items[stacks[stack].frame].line)
+            return stacks[stack].frame;
+    return lc_context_zone(selection->profile, span->context);
 }
 
 void lc_selection_free(lc_selection *selection) {
@@ -238,5 +259,7 @@ void lc_selection_free(lc_selection *selection) {
     free(selection->passed);
     free(selection->stack_nodes);
     free(selection->marks);
+    free(selection->spans.stack_verdicts);
+    free(selection->spans.context_verdicts);
     *selection = (lc_selection){0};
 }

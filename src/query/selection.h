@@ -10,6 +10,7 @@
 #include "query/cause.h"
 #include "query/metric.h"
 #include "query/query.h"
+#include "query/spans/sieve.h"
 
 typedef enum {
     LC_ROLE_SHOWN,  /* gets rows of its own */
@@ -71,12 +72,16 @@ typedef struct {
     bool nothing_mine;         /* in the whole profile, whatever the filters */
     bool only_mine;            /* the frames that are not shown are those that are not mine */
     bool shows_libraries;      /* no frame is LC_ROLE_CALLED */
+    lc_span_sieve spans;
     LC_ARRAY(char *) warnings; /* sentences on filters that matched nothing, or left nothing */
 } lc_selection;
 
 /* Fails on a bad pattern or a metric that the profile lacks. A query by time needs a profile that kept every sample. */
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error);
 void lc_selection_free(lc_selection *selection);
+
+/* The innermost line of mine that launched it, or else where it is marked. */
+lc_frame_id lc_span_place(const lc_selection *selection, const lc_span *span);
 
 static inline void lc_cost_add(lc_cost *sum, lc_cost more) {
     sum->value += more.value;

@@ -24,7 +24,7 @@ static void offer_names(const lc_profile *profile, lc_buffer *sentence) {
 }
 
 static void say_why_none(const lc_selection *selection, const char *pattern, const bool *matches, lc_error *error) {
-    lc_span_sieve open = lc_span_sieve_for(selection, &(lc_query){0});
+    lc_span_sieve open = lc_every_span(selection->profile);
     lc_invocations all = lc_find_invocations(&open, matches);
     lc_buffer names = {0};
     if (all.spans.count) {
@@ -37,20 +37,16 @@ static void say_why_none(const lc_selection *selection, const char *pattern, con
     }
     LC_ARRAY_FREE(names);
     lc_invocations_free(&all);
-    lc_span_sieve_free(&open);
 }
 
-bool lc_view_calls(const lc_selection *selection, const lc_query *query, const char *pattern, lc_invocations *found,
-                   lc_error *error) {
+bool lc_view_calls(const lc_selection *selection, const char *pattern, lc_invocations *found, lc_error *error) {
     bool *matches = lc_pattern_match(selection->profile, pattern, error);
     if (!matches) return false;
-    lc_span_sieve sieve = lc_span_sieve_for(selection, query);
-    *found = lc_find_invocations(&sieve, matches);
+    *found = lc_find_invocations(&selection->spans, matches);
     if (!selection->profile->samples.spans.count)
         lc_error_set(error, "this profile has no zones, tracked calls or kernels. Record with --zones or --gpu");
     else if (!found->spans.count)
         say_why_none(selection, pattern, matches, error);
-    lc_span_sieve_free(&sieve);
     free(matches);
     return found->spans.count;
 }

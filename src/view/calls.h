@@ -2,19 +2,19 @@
 #ifndef LC_VIEW_CALLS_H
 #define LC_VIEW_CALLS_H
 
+#include "query/selection.h"
 #include "query/spans/invocations.h"
 #include "view/units.h"
 
-/* For the query that made the selection. Fails, saying what there is instead, if the pattern names no invocation. */
-bool lc_view_calls(const lc_selection *selection, const lc_query *query, const char *pattern, lc_invocations *found,
-                   lc_error *error);
+/* Fails, saying what there is instead, if the pattern names no invocation. */
+bool lc_view_calls(const lc_selection *selection, const char *pattern, lc_invocations *found, lc_error *error);
 
 /* `size^2.0`, or empty. */
 lc_figure lc_power_figure(lc_power_law growth);
 /* `Time grows as size^2.0.`, or empty. */
 lc_figure lc_growth_sentence(lc_power_law growth);
 
-/* `zone`, `tracked call` or `GPU work`. */
+/* As in `zone`, `tracked call` or `GPU work`. */
 const char *lc_span_noun(uint32_t function_flags);
 
 typedef struct {

@@ -11,10 +11,19 @@ static const struct {
     lc_answer *answer;
 } answers[] = {
     /* By the name that the page asks for. */
-    {"summary", lc_answer_summary},   {"advice", lc_answer_advice}, {"activity", lc_answer_activity},
-    {"top", lc_answer_top},           {"flame", lc_answer_flame},   {"flame-box", lc_answer_flame_box},
-    {"function", lc_answer_function}, {"file", lc_answer_file},     {"line", lc_answer_line},
+    {"summary", lc_answer_summary},
+    {"advice", lc_answer_advice},
+    {"activity", lc_answer_activity},
+    {"top", lc_answer_top},
+    {"flame", lc_answer_flame},
+    {"flame-box", lc_answer_flame_box},
+    {"function", lc_answer_function},
+    {"file", lc_answer_file},
+    {"line", lc_answer_line},
     {"diff", lc_answer_diff},
+    {"timeline", lc_answer_timeline},
+    {"timeline-piece", lc_answer_timeline_piece},
+    {"invocations", lc_answer_invocations},
 };
 
 struct lc_engine {
@@ -29,6 +38,7 @@ struct lc_engine {
     lc_diff diff;
     uint32_t generation;
     lc_kept_flame flame;
+    lc_timeline timeline;
 };
 
 lc_engine *lc_engine_new(void) {
@@ -69,6 +79,8 @@ static void forget_selections(lc_engine *engine) {
     if (engine->diff.join) lc_diff_free(&engine->diff);
     engine->diff.join = NULL;
     for (size_t i = 0; i < LC_COUNT_OF(engine->others); i++) lc_selection_free(&engine->others[i]);
+    lc_timeline_free(&engine->timeline);
+    engine->timeline = (lc_timeline){0};
     engine->generation++;
 }
 
@@ -107,6 +119,12 @@ const lc_selection *lc_request_selection(const lc_request *request, const char *
 
 lc_kept_flame *lc_request_flame(const lc_request *request) {
     return &request->engine->flame;
+}
+
+const lc_timeline *lc_request_timeline(const lc_request *request) {
+    lc_timeline *timeline = &request->engine->timeline;
+    if (!timeline->profile) *timeline = lc_timeline_for(&request->selection->spans);
+    return timeline;
 }
 
 static bool answer(const lc_request *request, lc_reply *reply, lc_error *error) {

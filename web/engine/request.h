@@ -4,6 +4,7 @@
 
 #include "query/diff/diff.h"
 #include "reply.h"
+#include "view/timeline/timeline.h"
 
 typedef struct {
     const char *fields, *end; /* names and values in turn, each terminated */
@@ -22,6 +23,8 @@ const char *lc_request_text(const lc_request *request, const char *name);
 double lc_request_number(const lc_request *request, const char *name, double usual);
 /* The query's selection in another metric, which the engine keeps likewise. NULL if there is no such metric. */
 const lc_selection *lc_request_selection(const lc_request *request, const char *metric);
+/* Likewise its timeline. */
+const lc_timeline *lc_request_timeline(const lc_request *request);
 
 /* Writes the members of the reply's object. */
 typedef bool lc_answer(const lc_request *request, lc_reply *reply, lc_error *error);
@@ -36,5 +39,8 @@ lc_answer lc_answer_function;
 lc_answer lc_answer_file;
 lc_answer lc_answer_line;
 lc_answer lc_answer_diff;
+lc_answer lc_answer_timeline;
+lc_answer lc_answer_timeline_piece;
+lc_answer lc_answer_invocations;
 
 #endif

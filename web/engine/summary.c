@@ -78,6 +78,7 @@ bool lc_answer_summary(const lc_request *request, lc_reply *reply, lc_error *err
     lc_reply_number(reply, "total", selection->cost.value);
     lc_reply_number(reply, "old_total", request->diff ? request->diff->total.cost[LC_OLD] : NAN);
     lc_reply_number(reply, "samples", (double)selection->cost.samples);
+    lc_reply_number(reply, "spans", (double)profile->samples.spans.count);
     lc_reply_flag(reply, "nothing_mine", selection->nothing_mine);
     lc_reply_flag(reply, "only_mine", selection->only_mine);
     lc_reply_causes(reply, &selection->causes);

@@ -1,23 +1,24 @@
-/* Which spans a query keeps. The filters see a span's zones as its stack, unless it has the stack that launched it. */
+/* Which spans a selection keeps. The filters see a span's zones as its stack, unless it has the stack that launched it.
+ */
 #ifndef LC_QUERY_SPANS_SIEVE_H
 #define LC_QUERY_SPANS_SIEVE_H
 
-#include "query/selection.h"
+#include "model/profile.h"
 
 typedef struct {
     const lc_profile *profile;
-    uint32_t *stack_verdicts, *context_verdicts; /* 0 for those that pass */
+    uint32_t *stack_verdicts, *context_verdicts; /* 0 for those that pass; or both NULL, and all pass */
     int64_t from, to;
 } lc_span_sieve;
 
-/* For the query that made the selection. */
-lc_span_sieve lc_span_sieve_for(const lc_selection *selection, const lc_query *query);
-void lc_span_sieve_free(lc_span_sieve *sieve);
+static inline lc_span_sieve lc_every_span(const lc_profile *profile) {
+    return (lc_span_sieve){profile, NULL, NULL, INT64_MIN, INT64_MAX};
+}
 
 /* Whatever its time. */
 static inline bool lc_span_passes(const lc_span_sieve *sieve, const lc_span *span) {
     lc_stack_id stack = span->stack ? span->stack : sieve->profile->contexts.items[span->context].zones;
-    return !sieve->context_verdicts[span->context] && !sieve->stack_verdicts[stack];
+    return !sieve->stack_verdicts || (!sieve->context_verdicts[span->context] && !sieve->stack_verdicts[stack]);
 }
 
 static inline bool lc_span_begins_in_time(const lc_span_sieve *sieve, const lc_span *span) {
@@ -25,7 +26,7 @@ static inline bool lc_span_begins_in_time(const lc_span_sieve *sieve, const lc_s
 }
 
 static inline int64_t lc_span_end(const lc_span *span) {
-    return span->start + span->duration;
+    return span->start + LC_MAX(span->duration, 0);
 }
 
 /* The function that stands for what the context's spans are. */

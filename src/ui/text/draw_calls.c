@@ -5,7 +5,8 @@
 
 #include "ui/text/table.h"
 
-enum { PLOT_HEIGHT = 13, ROWS_BETWEEN_LABELS = 4, WIDEST_PLOT = 73, LABEL_WIDTH = 9, CROWD = 4 };
+enum { LOWEST_PLOT = 4, HIGHEST_PLOT = 13, LINES_BESIDE_PLOT = 14, ROWS_BETWEEN_LABELS = 3 };
+enum { WIDEST_PLOT = 73, LABEL_WIDTH = 9, CROWD = 4 };
 
 static void add_time(lc_table *table, double time, bool approximate) {
     lc_table_add(table, LC_PLAIN, isnan(time) ? NULL : lc_amount_figure(time, "ns", approximate).text);
@@ -25,14 +26,15 @@ static void draw_figures(lc_terminal *terminal, const lc_profile *profile, const
     lc_frame_id top = found->kinds.items[0].frame;
     bool alone = found->kinds.items[0].figures.count == figures->count, rough = found->approximate;
     lc_put(terminal, LC_BOLD, alone ? lc_profile_text(profile, lc_frame_function(profile, top)->name) : pattern);
-    lc_put_line(terminal, LC_DIM, "  %s", alone ? place_of(&arena, profile, top) : "");
+    lc_put_spaces(terminal, 2);
+    lc_put_line(terminal, LC_DIM, "%s", alone ? place_of(&arena, profile, top) : "");
     lc_put_wrapped(
         terminal, LC_PLAIN,
         lc_arena_format(
-            &arena, "%s %s %s: median %s, 99th percentile %s, longest %s", lc_count_figure((double)figures->count).text,
-            figures->count == 1 ? "invocation took" : "invocations took",
-            lc_amount_figure(figures->total, "ns", rough).text, lc_amount_figure(figures->median, "ns", rough).text,
-            lc_amount_figure(figures->p99, "ns", rough).text, lc_amount_figure(figures->longest, "ns", rough).text),
+            &arena, "%s %s %s: median %s, 99th percentile %s, max %s", lc_count_figure((double)figures->count).text,
+            figures->count == 1 ? "call took" : "calls took", lc_amount_figure(figures->total, "ns", rough).text,
+            lc_amount_figure(figures->median, "ns", rough).text, lc_amount_figure(figures->p99, "ns", rough).text,
+            lc_amount_figure(figures->longest, "ns", rough).text),
         0);
     if (rough) lc_put_line(terminal, LC_WARNING, "These were derived from samples: short ones are missed.");
     lc_arena_free(&arena);
@@ -97,9 +99,9 @@ static void draw_first(lc_terminal *terminal, const lc_profile *profile, const l
     lc_table_print(terminal, &table);
 }
 
-static void draw_plot_row(lc_terminal *terminal, const lc_scatter *scatter, int row, int width) {
-    bool labelled = row % ROWS_BETWEEN_LABELS == 0, unicode = terminal->unicode;
-    lc_figure label = lc_value_figure(lc_axis_value(scatter->y, row / (PLOT_HEIGHT - 1.0)), "ns");
+static void draw_plot_row(lc_terminal *terminal, const lc_scatter *scatter, int row, int width, int height) {
+    bool labelled = (height - 1 - row) % ROWS_BETWEEN_LABELS == 0, unicode = terminal->unicode;
+    lc_figure label = lc_value_figure(lc_axis_value(scatter->y, row / (height - 1.0)), "ns");
     lc_put_fitted(terminal, LC_DIM, labelled ? label.text : "", LABEL_WIDTH - 1, LC_ALIGN_RIGHT);
     lc_put(terminal, LC_DIM, unicode ? labelled ? " ┤" : " │" : " |");
     for (int column = 0; column < width; column++) {
@@ -116,14 +118,14 @@ static void draw_plot_row(lc_terminal *terminal, const lc_scatter *scatter, int 
     lc_end_line(terminal);
 }
 
-static void draw_plot(lc_terminal *terminal, const lc_invocations *found) {
+static void draw_plot(lc_terminal *terminal, const lc_invocations *found, int height) {
     int width = LC_MIN(terminal->width - LABEL_WIDTH - 2, WIDEST_PLOT);
-    lc_scatter scatter = lc_scatter_for(found, width, PLOT_HEIGHT);
+    lc_scatter scatter = lc_scatter_for(found, width, height);
     if (!scatter.counts) return;
     lc_end_line(terminal);
     lc_put_line(terminal, LC_DIM, "time%s against %s%s", scatter.y.logarithmic ? " (log)" : "",
                 scatter.by_size ? "size" : "when each began", scatter.x.logarithmic ? " (log)" : "");
-    for (int row = PLOT_HEIGHT; row-- > 0;) draw_plot_row(terminal, &scatter, row, width);
+    for (int row = height; row-- > 0;) draw_plot_row(terminal, &scatter, row, width, height);
     lc_put_spaces(terminal, LABEL_WIDTH);
     lc_put(terminal, LC_DIM, terminal->unicode ? "└" : "+");
     for (int column = 0; column < width; column++) lc_put(terminal, LC_DIM, terminal->unicode ? "─" : "-");
@@ -138,9 +140,10 @@ static void draw_plot(lc_terminal *terminal, const lc_invocations *found) {
 }
 
 void lc_draw_calls(lc_terminal *terminal, const lc_profile *profile, const lc_invocations *found, const char *pattern,
-                   size_t most_kinds) {
+                   size_t most_kinds, int most_lines) {
     draw_figures(terminal, profile, found, pattern);
     if (found->kinds.count > 1) draw_kinds(terminal, profile, found, most_kinds);
     draw_first(terminal, profile, found);
-    draw_plot(terminal, found);
+    int height = most_lines ? most_lines - LINES_BESIDE_PLOT : HIGHEST_PLOT;
+    draw_plot(terminal, found, LC_MIN(LC_MAX(height, LOWEST_PLOT), HIGHEST_PLOT));
 }

@@ -5,8 +5,8 @@
 #include "ui/text/terminal.h"
 #include "view/calls.h"
 
-/* `most_kinds` is 0 for all. */
+/* Either limit may be 0 for none. The scatterplot shrinks to keep within the lines. */
 void lc_draw_calls(lc_terminal *terminal, const lc_profile *profile, const lc_invocations *found, const char *pattern,
-                   size_t most_kinds);
+                   size_t most_kinds, int most_lines);
 
 #endif

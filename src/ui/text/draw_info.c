@@ -38,6 +38,9 @@ static void draw_sampling(lc_terminal *terminal, const lc_profile *profile, cons
          lc_share_figure(lost, LC_MAX(samples + lost, 1)).text);
     FACT(terminal, "truncated", "%s (%s)", lc_count_figure(truncated).text,
          lc_share_figure(truncated, LC_MAX(samples, 1)).text);
+    if (lc_span_count(&profile->samples))
+        FACT(terminal, "spans", "%s zones, calls, launches, marks and points",
+             lc_count_figure((double)lc_span_count(&profile->samples)).text);
     if (info->cpu_time)
         FACT(terminal, "CPU time", "%s by the kernel's count; no sample covers %s (%s)",
              lc_value_figure((double)info->cpu_time, "ns").text, lc_value_figure(quality->uncovered_cpu, "ns").text,

@@ -375,6 +375,7 @@ void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *qua
     string_field(json, "engine", profile, info->engine);
     yajl_gen_bool(key(json, "complete"), info->complete);
     number_field(json, "samples", (double)quality->samples);
+    number_field(json, "spans", (double)lc_span_count(&profile->samples));
     number_field(json, "lost", (double)info->lost);
     number_field(json, "truncated", (double)quality->truncated);
     known_field(json, "rate_hz", quality->rate);

@@ -14,12 +14,16 @@
     X(LAST, "End G", "last row", KEY_END, 'G')                                                                         \
     X(ENTER, "Enter", "open; zoom; apply a range", '\r', '\n', KEY_ENTER)                                              \
     X(RESET, "Esc 0", "undo a zoom or a range", 27, '0')                                                               \
+    X(ZOOM_IN, "+", "timeline: zoom in", '+', '=')                                                                     \
+    X(ZOOM_OUT, "-", "timeline: zoom out", '-')                                                                        \
+    X(EARLIER, "<", "timeline: earlier", '<', ',')                                                                     \
+    X(LATER, ">", "timeline: later", '>', '.')                                                                         \
     X(HOTTEST, "*", "unfold the hottest path", '*')                                                                    \
     X(MARK, "Space", "start a range of time", ' ')                                                                     \
     X(SEARCH, "/", "search", '/')                                                                                      \
     X(NEXT_MATCH, "n", "next match", 'n')                                                                              \
     X(LAST_MATCH, "N", "previous match", 'N')                                                                          \
-    X(NEXT_SCREEN, "Tab 1-6", "next view; a view by number", '\t')                                                     \
+    X(NEXT_SCREEN, "Tab 1-7", "next view; a view by number", '\t')                                                     \
     X(LAST_SCREEN, "Shift-Tab", "previous view", KEY_BTAB)                                                             \
     X(SOURCE, "s", "the row's source", 's')                                                                            \
     X(CALLERS, "c", "its callers and callees", 'c')                                                                    \

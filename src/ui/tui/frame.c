@@ -108,7 +108,7 @@ static void draw_body(lc_tui *tui) {
     void *state = lc_tui_state(tui);
     if (screen->is_list) keep_cursor_in_view(lc_tui_cursor(tui), (size_t)lc_tui_body_height(tui) - 1);
     if (tui->inquiry.selection.cost.samples || tui->inquiry.diff.runs[LC_OLD].costs.cost.samples ||
-        tui->current == LC_TIME)
+        tui->current >= LC_TIME)
         screen->draw(tui, state);
     else
         draw_emptiness(tui);

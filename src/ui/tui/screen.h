@@ -27,7 +27,16 @@ typedef struct {
     size_t count, at, first_shown;
 } lc_cursor;
 
-typedef enum { LC_LINES, LC_FLAME, LC_SOURCE, LC_CALLERS, LC_TABLE, LC_TIME, LC_SCREEN_COUNT } lc_screen_id;
+typedef enum {
+    LC_LINES,
+    LC_FLAME,
+    LC_SOURCE,
+    LC_CALLERS,
+    LC_TABLE,
+    LC_TIME,
+    LC_TIMELINE,
+    LC_SCREEN_COUNT
+} lc_screen_id;
 
 typedef struct lc_tui lc_tui;
 
@@ -57,7 +66,7 @@ typedef struct {
 } lc_screen;
 
 extern const lc_screen lc_lines_screen, lc_flame_screen, lc_source_screen, lc_callers_screen, lc_table_screen,
-    lc_time_screen, lc_changes_screen;
+    lc_time_screen, lc_timeline_screen, lc_changes_screen;
 
 enum { LC_BODY_ROW = 2, LC_FOOTER_ROWS = 2 };
 
@@ -78,7 +87,7 @@ struct lc_tui {
 
 /* screens.c */
 
-/* A comparison has the changes in place of the lines, and the flame graph. */
+/* A comparison has the changes in place of the lines, and the flame graph. Only spans make a timeline. */
 lc_screen_id lc_screen_count(const lc_tui *tui);
 const lc_screen *lc_screen_at(const lc_tui *tui, lc_screen_id id);
 lc_cursor *lc_tui_cursor(lc_tui *tui);

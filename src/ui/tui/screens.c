@@ -4,12 +4,16 @@
 #include "ui/tui/screen.h"
 
 lc_screen_id lc_screen_count(const lc_tui *tui) {
-    return tui->inquiry.old_profile ? LC_FLAME + 1 : LC_SCREEN_COUNT;
+    if (tui->inquiry.old_profile) return LC_FLAME + 1;
+    /* A file that is replaced may lose its spans, and the screen must then still be released. */
+    bool was_shown = tui->current == LC_TIMELINE || tui->screens[LC_TIMELINE].is_prepared;
+    return tui->inquiry.profile->samples.spans.count || was_shown ? LC_SCREEN_COUNT : LC_TIMELINE;
 }
 
 const lc_screen *lc_screen_at(const lc_tui *tui, lc_screen_id id) {
     static const lc_screen *const screens[LC_SCREEN_COUNT] = {&lc_lines_screen,   &lc_flame_screen, &lc_source_screen,
-                                                              &lc_callers_screen, &lc_table_screen, &lc_time_screen};
+                                                              &lc_callers_screen, &lc_table_screen, &lc_time_screen,
+                                                              &lc_timeline_screen};
     return tui->inquiry.old_profile && id == LC_LINES ? &lc_changes_screen : screens[id];
 }
 
@@ -54,7 +58,9 @@ static lc_subject subject_for(lc_tui *tui, lc_screen_id id) {
 
 void lc_tui_show(lc_tui *tui, lc_screen_id id) {
     if (id >= lc_screen_count(tui)) {
-        lc_tui_say(tui, "A comparison has two views. Open one run alone for its source and callers.");
+        lc_tui_say(tui, tui->inquiry.old_profile
+                            ? "A comparison has two views. Open one run alone for its source and callers."
+                            : "A timeline needs zones or GPU work. Record with --zones or --gpu.");
         return;
     }
     lc_subject subject = lc_screen_at(tui, id)->aim ? subject_for(tui, id) : (lc_subject){0};

@@ -40,14 +40,14 @@ bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     lc_progress_end(progress);
     if (!was_read) return false;
     bool opened = lc_display_open(&tui.display, error);
-    for (lc_screen_id id = 0; id < lc_screen_count(&tui); id++)
+    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++)
         tui.screens[id].state = lc_alloc(1, lc_screen_at(&tui, id)->state_size);
     if (opened) {
         converse(&tui);
         lc_display_close(&tui.display);
     }
     lc_tui_release_all(&tui);
-    for (lc_screen_id id = 0; id < lc_screen_count(&tui); id++) {
+    for (lc_screen_id id = 0; id < LC_SCREEN_COUNT; id++) {
         lc_screen_at(&tui, id)->release(tui.screens[id].state, true);
         free(tui.screens[id].state);
     }

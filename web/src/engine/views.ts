@@ -57,6 +57,7 @@ export interface Summary extends Measure {
     /** Null unless two profiles are compared. */
     old_total: number | null;
     samples: number;
+    spans: number;
     nothing_mine: boolean;
     only_mine: boolean;
     causes: Causes;

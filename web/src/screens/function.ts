@@ -7,6 +7,7 @@ import { drawListing } from "../parts/listing";
 import { callTable, card, facts } from "../parts/tables";
 import { withFilter } from "../shell/controls";
 import type { ScreenKind, View } from "../shell/screen";
+import { invocationsOf } from "../timeline/invocations";
 
 interface Answer {
     subject: Row;
@@ -89,6 +90,7 @@ export const functionScreen: ScreenKind = {
                 };
                 const answer = await view.ask<Answer>("function", subject);
                 const { calls } = answer;
+                const invocations = await invocationsOf(view, { function: subject.function });
                 const definitions = answer.definitions.sort((a, b) => b.total - a.total);
                 const table = (label: string, rows: CallRow[]) =>
                     card(label, null, callTable(view, label, rows, calls.total));
@@ -97,6 +99,7 @@ export const functionScreen: ScreenKind = {
                     title(view, answer),
                     table("Called by", calls.callers),
                     table("Calls", calls.callees),
+                    invocations && h("section", { class: "wide card" }, invocations),
                     await sourceCard(view, answer),
                     card(
                         "Defined in",

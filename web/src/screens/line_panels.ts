@@ -3,6 +3,7 @@ import type { Calls } from "../engine/views";
 import { type Child, h } from "../parts/dom";
 import { callTable } from "../parts/tables";
 import type { View } from "../shell/screen";
+import { invocationsOf } from "../timeline/invocations";
 
 type LinePart = (view: View, file: string, line: number) => Promise<Child>;
 
@@ -20,7 +21,7 @@ async function callsOfLine(view: View, file: string, line: number): Promise<Chil
     );
 }
 
-const PARTS: LinePart[] = [callsOfLine];
+const PARTS: LinePart[] = [(view, file, line) => invocationsOf(view, { file, line }), callsOfLine];
 
 export async function linePanel(view: View, file: string, line: number): Promise<HTMLElement> {
     return h("div", { class: "panel" }, ...(await Promise.all(PARTS.map((part) => part(view, file, line)))));
