@@ -196,8 +196,15 @@ static void keep_for_spans(lc_selection *selection, const lc_query *query, const
     }
 }
 
+static int64_t duration_kept(const lc_profile *profile, const lc_query *query) {
+    if (!query->by_time) return profile->info.duration;
+    int64_t from = LC_MAX(query->from, 0), to = LC_MIN(query->to, profile->info.duration);
+    return to > from ? to - from : 0;
+}
+
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
-    *selection = (lc_selection){.profile = profile, .by_time = query->by_time};
+    *selection =
+        (lc_selection){.profile = profile, .by_time = query->by_time, .duration = duration_kept(profile, query)};
     if (query->by_time && query->metric && lc_measure_named(query->metric) == LC_MEASURE_PEAK)
         return lc_fail(error, "the peak is one moment, so --time does not apply. For what was live at T seconds, use "
                               "--metric leaked-bytes --time :T");

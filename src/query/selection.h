@@ -54,6 +54,7 @@ typedef struct {
     lc_measure measure;
     bool estimated;
     bool by_time;
+    int64_t duration;            /* ns of the recording that the query keeps */
     LC_ARRAY(lc_moment) moments; /* in no order, and only if the query keeps them */
     LC_ARRAY(size_t) rows;       /* of the profile's samples, in order, and only if the query keeps them */
     lc_cost cost;                /* of all samples that pass */

@@ -28,14 +28,14 @@ static bool is_sampled_cpu(const lc_selection *selection) {
 
 /* A wait is one sample however long it lasts, so their number would say nothing. */
 static const char *wall_headline(lc_summary *summary, const lc_selection *selection, const char *how) {
-    double duration = (double)selection->profile->info.duration;
+    double duration = (double)selection->duration;
     return lc_arena_format(&summary->arena, "%s %s, over all threads and tasks%s%s",
                            lc_value_figure(selection->cost.value, selection->unit).text, how,
                            duration > 0 ? ", in " : "", duration > 0 ? lc_value_figure(duration, "ns").text : "");
 }
 
 static const char *memory_headline(lc_summary *summary, const lc_selection *selection, const char *phrase) {
-    double duration = selection->by_time ? 0 : (double)selection->profile->info.duration;
+    double duration = selection->by_time && lc_is_balance(selection->measure) ? 0 : (double)selection->duration;
     if (selection->by_time && selection->measure == LC_MEASURE_LEAKED)
         phrase = "more on the heap after that time than before";
     const char *link = lc_is_balance(selection->measure) ? ", in a run of " : " in ";
@@ -52,7 +52,7 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     if (phrase) return memory_headline(summary, selection, phrase);
     if (selection->counts_waits) return wall_headline(summary, selection, "running or waiting");
     if (selection->measure == LC_MEASURE_ZONE) return wall_headline(summary, selection, "in zones");
-    double duration = (double)selection->profile->info.duration;
+    double duration = (double)selection->duration;
     if (selection->measure == LC_MEASURE_GPU && !selection->profile->info.origin)
         return lc_arena_format(&summary->arena, "%s on the GPU, in %s command%s", cost.text,
                                lc_count_figure((double)selection->cost.samples).text,
