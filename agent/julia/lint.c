@@ -15,7 +15,7 @@
 enum { ENDED_BY_SIGNAL = 128 };
 enum { LONGEST_WAIT_S = 120 };
 
-static lc_original at_exit, eval_string, generating_output, unbox_bool;
+static lc_original at_exit, eval_string, generating_output, symbol, get_global, get_field, call, box_int32, unbox_int8;
 
 static uint32_t linted_image;
 static char script[PATH_MAX], hot_lines[LC_HOT_LINES_BYTES];
@@ -23,6 +23,23 @@ static char script[PATH_MAX], hot_lines[LC_HOT_LINES_BYTES];
 /* NULL if it threw. The code is evaluated in Main, so it must define nothing, and name only Base and Core. */
 static void *evaluate(const char *code) {
     return ((void *(*)(const char *))eval_string.function)(code);
+}
+
+/* For use while samples are taken: an evaluated call would lie under `none:1`, which is a line of the user's. A lone
+   name is only looked up. NULL if it threw. */
+static void *call_in_base(const char *name, const int32_t *number) {
+    void *base = evaluate("Base");
+    void *key = ((void *(*)(const char *))symbol.function)(name);
+    void *function = base ? ((void *(*)(void *, void *))get_global.function)(base, key) : NULL;
+    if (!function) return NULL;
+    void *argument = number ? ((void *(*)(int32_t))box_int32.function)(*number) : NULL;
+    return ((void *(*)(void *, void **, uint32_t))call.function)(function, &argument, number != NULL);
+}
+
+static bool is_worker(void) {
+    void *options = call_in_base("JLOptions", NULL);
+    void *worker = options ? ((void *(*)(void *, const char *))get_field.function)(options, "worker") : NULL;
+    return worker && ((int8_t(*)(void *))unbox_int8.function)(worker);
 }
 
 static void send_finding(const char *file, uint32_t line, const char *kind, const char *message) {
@@ -46,8 +63,9 @@ static bool is_wanted(void) {
 }
 
 static bool can_call_julia(void) {
-    return lc_julia_pgcstack() && eval_string.function && unbox_bool.function && generating_output.function &&
-           !((int (*)(void))generating_output.function)();
+    return lc_julia_pgcstack() && eval_string.function && symbol.function && get_global.function &&
+           get_field.function && call.function && box_int32.function && unbox_int8.function &&
+           generating_output.function && !((int (*)(void))generating_output.function)();
 }
 
 /* Another process's flush may make the recorder write the list again. */
@@ -108,11 +126,8 @@ static void lint_at_exit(int status) {
     if (status == ENDED_BY_SIGNAL || !can_call_julia() || !lc_agent_try_lock()) return;
     bool wanted = is_wanted();
     lc_agent_unlock();
-    void *is_worker = wanted ? evaluate("Core.:(===)(Base.JLOptions().worker, Core.Int8(1))") : NULL;
-    if (!wanted || (is_worker && ((int8_t(*)(void *))unbox_bool.function)(is_worker))) return;
-    char code[64];
-    (void)snprintf(code, sizeof code, "Base._atexit(Core.Int32(%d))", status);
-    evaluate(code);
+    if (!wanted || is_worker()) return;
+    call_in_base("_atexit", &status);
     lc_julia_lint();
 }
 
@@ -124,7 +139,12 @@ static void hooked_at_exit(int status) {
 const lc_hook lc_julia_lint_hooks[] = {
     {.name = "ijl_eval_string", .original = &eval_string},
     {.name = "ijl_generating_output", .original = &generating_output},
-    {.name = "ijl_unbox_bool", .original = &unbox_bool},
+    {.name = "ijl_symbol", .original = &symbol},
+    {.name = "ijl_get_global", .original = &get_global},
+    {.name = "ijl_get_field", .original = &get_field},
+    {.name = "ijl_call", .original = &call},
+    {.name = "ijl_box_int32", .original = &box_int32},
+    {.name = "ijl_unbox_int8", .original = &unbox_int8},
     {.name = "ijl_atexit_hook",
      .replacement = (lc_any_function *)hooked_at_exit,
      .original = &at_exit,

@@ -20,7 +20,7 @@ class Lint(Case):
     def test_each_cause_is_found_once_and_the_lint_is_not_sampled(self, julia: str) -> None:
         self.record("--infer", julia, "--startup-file=no", WORKLOAD)
         self.assertEqual(self.findings(), TRUTH)
-        self.assertFalse({"lint.jl", "methods.jl", "rules.jl"} & {name.split("/")[-1] for name in self.costs("file", "--all")})
+        self.assertFalse({"lint.jl", "methods.jl", "rules.jl", "none"} & {name.split("/")[-1] for name in self.costs("file", "--all")})
 
     @with_each_julia
     def test_a_stable_program_has_no_findings(self, julia: str) -> None:
