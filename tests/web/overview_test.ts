@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { BUILD, linecost, pageTest, report, settled, sketch, visit } from "./harness";
-import { assertAgreesWithTop, fieldOf, tableOf } from "./reading";
+import { ask, BUILD, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
+import { assertAgreesWithTop, fieldOf, tableOf, valueOf } from "./reading";
 
 pageTest("a recorded program's tables are those of top, and the page asks the network for nothing", async (page) => {
     linecost("run", "-q", "--allocs", "-o", "real.lcp", join(BUILD, "tests/workloads/split"), "100");
@@ -60,6 +61,7 @@ pageTest("a drag on the chart keeps a span of time on every screen", async (page
         ["solve.c:2", "100 ms"],
     ]);
     await assertAgreesWithTop(page, profile, "line", "--time", fieldOf(page, "time") ?? "");
+    assert.match(await page.locator(".headline").innerText(), /^300 ms of CPU in (29\d|30\d) ms/);
     await page.getByRole("link", { name: "Source" }).click();
     assert.equal(await page.locator("[data-line='2'] .self").textContent(), "100 ms");
     await page.goBack();
@@ -78,6 +80,25 @@ pageTest("the command's options are the first state, and a wrong filter can be t
     assert.match(await page.getByRole("alert").innerText(), /not a regular expression/);
     await page.locator(".chip").click();
     await assertAgreesWithTop(page, profile, "line");
+});
+
+pageTest("a job's rows show their spread over ranks", async (page) => {
+    for (const [rank, work] of ["30", "150"].entries())
+        execFileSync(LINECOST, ["run", "-q", "-o", "job.lcp", join(BUILD, "tests/workloads/split"), work], {
+            cwd: SCRATCH,
+            env: { ...process.env, OMPI_COMM_WORLD_RANK: String(rank), OMPI_COMM_WORLD_SIZE: "2" },
+        });
+    linecost("merge", "job.rank0.lcp", "job.rank1.lcp", "-o", "job.lcp");
+    const [row] = ask<{ rows: { ranks: { min: number; max: number } }[] }>("top", "job.lcp").rows;
+    await visit(page, report("job.lcp"));
+    const [[, min = "", max = "", slowest] = []] = await tableOf(page, "line", "min", "max", "slowest");
+    assert.equal(slowest, "rank 1");
+    assert.ok(row && Math.abs(valueOf(min) - row.ranks.min) <= 0.0051 * row.ranks.min);
+    assert.ok(Math.abs(valueOf(max) - row.ranks.max) <= 0.0051 * row.ranks.max);
+    await page.locator("table[aria-label=line] .name").first().click();
+    assert.equal(await page.locator(".line[aria-current] .spread .max").textContent(), max);
+    await visit(page, report(sketch()));
+    assert.equal(await page.getByText("Over ranks").count(), 0);
 });
 
 pageTest("the keyboard reaches rows, queries, the theme and the help", async (page) => {

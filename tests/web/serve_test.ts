@@ -43,6 +43,7 @@ pageTest("the box records a command, shows a failure over the last profile, and 
         await start(page, " ");
         await page.getByText("Type something to profile first").waitFor();
         await page.getByLabel("Waits").check();
+        await page.getByLabel("Zones").check();
         await start(page, `${SPLIT} 60`);
         const profile = join(dirname(await shown(page, `${SPLIT} 60`)), "profile.lcp");
         await assertAgreesWithTop(page, profile, "line");
@@ -117,13 +118,15 @@ pageTest("the served page follows its file, opens dropped ones, and says when th
             dataTransfer.items.add(new File([contents], fileName));
             dispatchEvent(new DragEvent("drop", { dataTransfer }));
         }, [name, text] as const);
+    const warnings = write("served.txt", "solve.c:2:5: warning: it copies [performance-copy]\n");
     const followed = write("followed.lcp", readFileSync(half));
-    await withServer(page, [followed, "--thread", "7"], async () => {
+    await withServer(page, [followed, "--thread", "7", "--lint", warnings], async () => {
         await assertAgreesWithTop(page, half, "line", "--thread", "7");
         const before = await page.locator(".headline").innerText();
         write("followed.lcp", readFileSync(whole));
         await page.locator(".headline").filter({ hasNotText: before }).waitFor();
         await assertAgreesWithTop(page, whole, "line", "--thread", "7");
+        await page.locator("table[aria-label=line]").getByText("performance-copy").waitFor();
 
         await drop("<i>notes.txt", "\u0001no profile");
         await page.getByText("<i>notes.txt is not a profile").waitFor();

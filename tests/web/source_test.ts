@@ -59,6 +59,17 @@ pageTest("a line number opens the editor that was chosen, or tells the webview",
     assert.deepEqual(JSON.parse(await page.title()), { type: "open", file: "solve.c", line: 8 });
 });
 
+pageTest("--lint puts a compiler's warning and a SARIF result under their lines, as text", async (page) => {
+    const warnings = write("warnings.txt", "solve.c:2:5: warning: <b>slow</b> & copied [performance-copy]\n");
+    const physicalLocation = { artifactLocation: { uri: "solve.c" }, region: { startLine: 8 } };
+    const results = [{ ruleId: "deep", message: { text: "It recurses" }, locations: [{ physicalLocation }] }];
+    const sarif = write("found.sarif", JSON.stringify({ version: "2.1.0", runs: [{ results }] }));
+    await visit(page, `${report(sketch(), "--lint", warnings, "--lint", sarif)}#screen=file`);
+    assert.match(await page.locator("[data-line='2'] + .finding").innerText(), /<b>slow<\/b> & copied/);
+    assert.match(await page.locator("[data-line='8'] + .finding").innerText(), /deep\s*It recurses/);
+    assert.equal(await page.locator(".lint-item").count(), 3);
+});
+
 pageTest("without source, a file lists its costly lines", async (page) => {
     await visit(page, `${report(sketch(), "--no-source")}#screen=file`);
     assert.deepEqual(await page.locator(".line-number").allTextContents(), ["2", "3", "6", "8", "9"]);

@@ -38,11 +38,22 @@ static const lc_group *group_in(const lc_side_metric *column, uint64_t key) {
     return row ? &column->groups.items[row - 1] : &nothing;
 }
 
+static void put_spread(lc_reply *reply, const lc_spread *spread) {
+    if (spread->max <= 0) return;
+    lc_reply_open(reply, "ranks", '{');
+    lc_reply_number(reply, "min", spread->min);
+    lc_reply_number(reply, "mean", spread->mean);
+    lc_reply_number(reply, "max", spread->max);
+    lc_reply_number(reply, "slowest", spread->slowest);
+    lc_reply_close(reply, '}');
+}
+
 void lc_reply_costs(lc_reply *reply, const lc_columns *columns, const lc_group *group, uint64_t key) {
     lc_reply_number(reply, "self", group->self.value);
     lc_reply_number(reply, "total", group->total);
     lc_reply_number(reply, "samples", (double)group->self.samples);
     lc_reply_causes(reply, &group->causes);
+    put_spread(reply, &group->spread);
     lc_reply_open(reply, "beside", '{');
     for (size_t i = 1; i < columns->count; i++)
         lc_reply_number(reply, columns->items[i].metric, group_in(&columns->items[i], key)->self.value);

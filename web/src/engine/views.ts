@@ -32,6 +32,14 @@ export interface Measure {
     total: number;
 }
 
+/** A row's own cost over the ranks of a job. */
+export interface Spread {
+    min: number;
+    mean: number;
+    max: number;
+    slowest: number;
+}
+
 export interface Costs {
     self: number;
     total: number;
@@ -39,6 +47,7 @@ export interface Costs {
     causes: Causes;
     /** The row's own cost in each of its table's columns. */
     beside: Record<string, number>;
+    ranks?: Spread;
 }
 
 export type Row = Label & Costs & { mostly_in?: string | null };

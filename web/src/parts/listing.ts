@@ -6,6 +6,7 @@ import { bar, causeTags } from "./causes";
 import { type Child, fill, h } from "./dom";
 import { drawTokens, type Token, tokenise } from "./highlight";
 import { baseName, openInEditor } from "./links";
+import { drawSpread } from "./spread";
 import { columnHeading, lintTag, SELF_MEANS, TOTAL_MEANS } from "./tables";
 import { formatValue } from "./units";
 
@@ -87,6 +88,7 @@ class Listing {
         const tokens =
             line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
         const tags = row ? causeTags(view.summary, row.causes, row.self) : [];
+        if (row?.ranks && (isHot || isChosen)) tags.push(drawSpread(row.ranks, view.summary));
         const attributes = {
             class: isHot ? "line hot" : "line",
             "data-line": line,

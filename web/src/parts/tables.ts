@@ -5,6 +5,7 @@ import { bar, causeTags } from "./causes";
 import { type Child, h } from "./dom";
 import { drawLine } from "./highlight";
 import { baseName, functionLink, link, nameLink } from "./links";
+import { drawSpread, SPREAD_MEANS } from "./spread";
 import { formatShare, formatValue, metricTitle } from "./units";
 
 export const SELF_MEANS = "Its own cost, with that of the code it calls that is not shown";
@@ -107,6 +108,7 @@ export function costTable(
     };
     const longest = rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
     const hasWhy = withCauses && rows.some((row) => row.mostly_in ?? Object.keys(row.causes).length);
+    const hasSpread = rows.some((row) => row.ranks);
     const head = h(
         "tr",
         {},
@@ -114,6 +116,7 @@ export function costTable(
         h("th", { colspan: 2, class: "share" }, "Share"),
         sortable("name", heading, "Sort by name", "what"),
         hasWhy && h("th", {}, "Why"),
+        hasSpread && h("th", { class: "ranks", title: SPREAD_MEANS }, "Over ranks"),
         ...columns.map((column) => h("th", { class: "figure beside" }, columnHeading(view, column))),
         sortable("total", "Total", TOTAL_MEANS),
     );
@@ -126,6 +129,7 @@ export function costTable(
             h("td", { class: "length" }, bar(row.self, longest, row.causes)),
             nameCell(view, row),
             hasWhy && whyCell(view, row, row.self),
+            hasSpread && h("td", { class: "ranks" }, row.ranks && drawSpread(row.ranks, summary)),
             ...besideCells(columns, row),
             figure(row.total, summary, "total"),
         ),
@@ -174,6 +178,8 @@ export function facts(view: View, columns: readonly Measure[], costs: Partial<Co
         { class: "facts" },
         fact("Self", costs.self, view.summary, SELF_MEANS),
         fact("Total", costs.total, view.summary, TOTAL_MEANS),
+        costs.ranks &&
+            h("div", { title: SPREAD_MEANS }, h("span", { class: "dim" }, "Over ranks"), drawSpread(costs.ranks, view.summary)),
         ...columns.map((column) => fact(metricTitle(column.metric), costs.beside?.[column.metric], column, SELF_MEANS)),
     );
 }

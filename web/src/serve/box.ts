@@ -9,6 +9,7 @@ const KINDS: [Kind, string][] = [
 const EXTRAS = [
     ["wall", "Waits", "Also record where threads wait"],
     ["allocs", "Allocations", "Also record allocations"],
+    ["zones", "Zones", "Also record zones and timed calls"],
     ["lint", "Julia lint", "Afterwards, ask Julia's inference about the hot methods"],
 ] as const;
 

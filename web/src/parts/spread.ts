@@ -1,0 +1,25 @@
+// How a row's own cost is spread over the ranks of a job.
+import type { Measure, Spread } from "../engine/views";
+import { h } from "./dom";
+import { formatValue } from "./units";
+
+export const SPREAD_MEANS = "Its own cost in the fastest and the slowest rank. The dot is the mean.";
+
+function describe({ min, mean, max, slowest }: Spread, measure: Measure): string {
+    const text = (value: number) => formatValue(value, measure);
+    return `min ${text(min)}, mean ${text(mean)}, max ${text(max)} on rank ${String(slowest)}`;
+}
+
+/** A range on a scale from 0 to its own end, so that a long one means imbalance whatever the cost. */
+export function drawSpread(spread: Spread, measure: Measure): HTMLElement {
+    const { min, mean, max, slowest } = spread;
+    const style = `--min:${String((100 * Math.max(min, 0)) / max)}%;--mean:${String((100 * Math.max(mean, 0)) / max)}%`;
+    return h(
+        "span",
+        { class: "spread", title: describe(spread, measure) },
+        h("span", { class: "min" }, formatValue(min, measure)),
+        h("span", { class: "range", style }),
+        h("span", { class: "max" }, formatValue(max, measure)),
+        h("span", { class: "slowest" }, `rank ${String(slowest)}`),
+    );
+}
