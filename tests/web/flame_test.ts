@@ -138,6 +138,9 @@ pageTest("a flame graph's colours are its legend's, in both themes, and red or b
     await settled(page);
     assert.match(await tipAt(page, 0.1, 1), /^worker /);
 
+    await page.addInitScript(
+        "drawn = []; CanvasRenderingContext2D.prototype.fillText = (text) => { drawn.push(text); };",
+    );
     await openFlame(
         page,
         report(write("old.folded", "main;a 1000\nmain;b 3000\n"), write("new.folded", "main;a 5000\nmain;b 1000\n")),
@@ -146,6 +149,8 @@ pageTest("a flame graph's colours are its legend's, in both themes, and red or b
         (await colourAt(page, across, 2)).reduce((sum, value, i) => sum + value * ([1, 0, -1][i] ?? 0), 0);
     assert.ok((await warmth(0.3)) > 40 && (await warmth(0.8)) < -40);
     assert.match(await tipAt(page, 0.3, 2), /^a 1,000 to 5,000/);
+    const drawn = await page.evaluate<string[]>("drawn");
+    assert.deepEqual(new Set(drawn.filter((text) => /\d/.test(text))), new Set(["+2,000", "+4,000", "-2,000"]));
 });
 
 pageTest("a flame graph scrolls to the end of a very deep stack, and names stay text", async (page) => {

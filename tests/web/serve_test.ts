@@ -43,10 +43,12 @@ pageTest("the box records a command, shows a failure over the last profile, and 
         await start(page, " ");
         await page.getByText("Type something to profile first").waitFor();
         await page.getByLabel("Waits").check();
-        await page.getByLabel("Zones").check();
+        for (const extra of ["Zones", "GPU"]) await page.getByLabel(extra, { exact: true }).check();
         await start(page, `${SPLIT} 60`);
         const profile = join(dirname(await shown(page, `${SPLIT} 60`)), "profile.lcp");
         await assertAgreesWithTop(page, profile, "line");
+        const { metrics } = ask<{ metrics: { name: string }[] }>("info", profile);
+        assert.deepEqual(new Set(metrics.map(({ name }) => name)), new Set(["cpu", "wall", "zone", "gpu"]));
         for (const tab of await page.locator("header nav a").all()) {
             await tab.click();
             await settled(page);

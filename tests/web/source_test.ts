@@ -70,6 +70,28 @@ pageTest("--lint puts a compiler's warning and a SARIF result under their lines,
     assert.equal(await page.locator(".lint-item").count(), 3);
 });
 
+pageTest("in a narrow window, no screen is cut off, and the source stays in sight", async (page) => {
+    await page.setViewportSize({ width: 400, height: 800 });
+    const url = report(sketch());
+    for (const screen of ["overview", "flame", "function&function=step", "file"]) {
+        await visit(page, `${url}#screen=${screen}`);
+        const cut = await page
+            .locator("body, header, main, .overview .card")
+            .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName));
+        assert.deepEqual(cut, [], screen);
+    }
+    const code = await page.locator("[data-line='2'] code").boundingBox();
+    assert.ok(code && code.x + code.width < 380);
+});
+
+pageTest("a hot line's cause stays in sight, however long the line is", async (page) => {
+    await page.setViewportSize({ width: 660, height: 800 });
+    await visit(page, `${report(sketch())}#screen=file`);
+    await page.locator("[data-line='8'] code").evaluate((code) => { code.append(" ".repeat(200)); });
+    const tag = await page.locator("[data-line='8'] .tag").boundingBox();
+    assert.ok(tag && tag.x + tag.width < 660);
+});
+
 pageTest("without source, a file lists its costly lines", async (page) => {
     await visit(page, `${report(sketch(), "--no-source")}#screen=file`);
     assert.deepEqual(await page.locator(".line-number").allTextContents(), ["2", "3", "6", "8", "9"]);

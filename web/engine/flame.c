@@ -101,6 +101,8 @@ static void put_name(lc_reply *reply, const char *member, lc_flame_graph *graph,
     if (end != branch) place = lc_arena_format(&graph->labeller.arena, "› %s", function_at(graph, end));
     lc_reply_text(reply, NULL, place);
     lc_reply_text(reply, NULL, label.source);
+    if (graph->diff)
+        lc_reply_text(reply, NULL, lc_growth_figure(graph->diff, &graph->calls.changes.items[branch]).text);
     lc_reply_close(reply, ']');
 }
 
@@ -138,7 +140,8 @@ static void put_boxes(lc_reply *reply, lc_flame_graph *graph, const lc_flame_sce
             (mine ? IS_MINE : 0) | (lc_flame_is_match(graph, box->branch) ? IS_MATCH : 0) |
             (mine && lc_findings_at(&graph->labeller.findings, frame->file, frame->line).count ? HAS_FINDINGS : 0);
         if (made.to - made.from >= LABELLED_PIXELS * pixel) {
-            uint32_t *label = lc_map_at(&labels, id ? lc_pair(id, last) : box->run.first * 2 + !box->run.row);
+            bool is_shared = id && !graph->diff; /* a change is the box's own */
+            uint32_t *label = lc_map_at(&labels, is_shared ? lc_pair(id, last) : (uint64_t)(box - scene->boxes.items));
             if (!*label) {
                 *label = (uint32_t)labels.count;
                 put_name(reply, NULL, graph, box->run);

@@ -6,8 +6,8 @@
 #include "record/agent_path.h"
 #include "ui/serve/cache.h"
 
-const lc_extra lc_extras[] = {
-    {"wall", "--wall"}, {"allocs", "--allocs"}, {"zones", "--zones"}, {"lint", "--infer"}, {0}};
+const lc_extra lc_extras[] = {{"wall", "--wall"}, {"allocs", "--allocs"}, {"zones", "--zones"},
+                              {"gpu", "--gpu"},   {"lint", "--infer"},    {0}};
 
 #define SCRIPT "julia/LineCost/src/box_script.jl"
 

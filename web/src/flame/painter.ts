@@ -139,10 +139,10 @@ export class Painter {
         }
     }
 
-    /** The function, and then while there is room its place, its share and its source. */
+    /** The function, and then while there is room its place, its share or its change, and its source. */
     private setWords(scene: Scene, shape: Shape, paint: Paint, left: number, right: number, y: number): void {
         if (!shape.label) return;
-        const [name, place, source] = shape.label;
+        const [name, place, source, change] = shape.label;
         const { context, fonts } = this;
         const space = this.pixels(PADDING);
         let [x, end] = [left + space, right - space / 2];
@@ -159,10 +159,10 @@ export class Painter {
         };
         append(shape.isMine ? fonts.strong : fonts.plain, shape.hasFindings ? `⚠ ${name}` : name, paint.ink, 12);
         append(fonts.plain, shape.isMine ? place : null, paint.ink, 36);
-        if (end - x > 44 * this.scale && shape.row >= scene.zoom.row) {
-            const share = formatShare(shape.to - shape.from, scene.zoom.to - scene.zoom.from);
+        if (end - x > (change ? 64 : 44) * this.scale && shape.row >= scene.zoom.row) {
+            const share = change ?? formatShare(shape.to - shape.from, scene.zoom.to - scene.zoom.from);
             const [text, width] = fonts.plain.fit(context, share, Infinity);
-            add(fonts.plain, text, right - space - width, paint.faintInk);
+            add(fonts.plain, text, right - space - width, shape.heat ? paint.ink : paint.faintInk);
             end = right - width - 3 * space;
         }
         append(fonts.plain, shape.isMine ? source : place, paint.faintInk, 70);

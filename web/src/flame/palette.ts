@@ -66,7 +66,7 @@ export class Palette {
     private ofKind(shape: Shape, isMine: boolean, isFaded: boolean, weight: number): Paint {
         const cause = soleCause(shape);
         if (this.isDiff && shape.heat) {
-            const strength = 0.3 + (0.6 * Math.ceil(Math.abs(shape.heat) * HEAT_STEPS)) / HEAT_STEPS;
+            const strength = 0.2 + (0.45 * Math.ceil(Math.abs(shape.heat) * HEAT_STEPS)) / HEAT_STEPS;
             return this.paint(shape.heat > 0 ? "grew" : "shrank", isFaded, strength * weight);
         }
         if (isMine && !this.isDiff) return this.paint("flame-mine", isFaded, weight);

@@ -3,7 +3,7 @@ import type { Reply } from "../engine/engine";
 import type { Causes, Label } from "../engine/views";
 
 /** A function, where it is, and its line of source. */
-export type Name = [string, string | null, string | null];
+export type Name = [string, string | null, string | null, string?];
 
 export interface Range {
     from: number;

@@ -1,5 +1,5 @@
 // Source text, with each line's cost to the left of its number.
-import type { Finding, Row, SourceFile } from "../engine/views";
+import type { Finding, Measure, Row, SourceFile } from "../engine/views";
 import type { View } from "../shell/screen";
 import type { State } from "../shell/state";
 import { bar, causeTags } from "./causes";
@@ -35,6 +35,8 @@ class Listing {
     private readonly findings = new Map<number, Finding[]>();
     private readonly tokens: Token[][];
     private readonly costliest: number;
+    /** Those in which some line has a cost. */
+    private readonly columns: Measure[];
 
     constructor(
         private readonly view: View,
@@ -46,6 +48,7 @@ class Listing {
             this.findings.set(finding.line, [...(this.findings.get(finding.line) ?? []), finding]);
         this.tokens = tokensOf.get(file) ?? tokenise(baseName(options.path), file.text);
         tokensOf.set(file, this.tokens);
+        this.columns = file.lines.columns.filter(({ metric }) => file.lines.rows.some((row) => row.beside[metric]));
         this.costliest = file.lines.rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
     }
 
@@ -63,9 +66,7 @@ class Listing {
         const cell = (kind: string, value: number | undefined, measure: Parameters<typeof formatValue>[1]) =>
             h("span", { class: `figure ${kind}` }, value ? formatValue(value, measure) : "");
         return [
-            ...this.file.lines.columns.map((column) =>
-                cell(`beside ${column.metric}`, row?.beside[column.metric], column),
-            ),
+            ...this.columns.map((column) => cell(`beside ${column.metric}`, row?.beside[column.metric], column)),
             cell("total", row?.total, summary),
             cell("self", row?.self, summary),
             bar(row?.self ?? 0, this.costliest, row?.causes),
@@ -95,7 +96,8 @@ class Listing {
             "aria-current": isChosen && "true",
         };
         const stop = row && { "data-step": true, "data-focus": `line ${String(line)}`, tabindex: 0 };
-        const element = h("div", { ...attributes, ...stop }, ...this.gutter(row), number, drawTokens(tokens), ...tags);
+        const remarks = tags.length > 0 && h("span", { class: "remarks" }, ...tags);
+        const element = h("div", { ...attributes, ...stop }, ...this.gutter(row), number, drawTokens(tokens), remarks);
         element.onclick = () => {
             if (getSelection()?.isCollapsed !== false) view.go(options.stateFor(line));
         };
@@ -109,10 +111,10 @@ class Listing {
     }
 
     private heading(): HTMLElement {
-        const columns = this.file.lines.columns.map((column) =>
-            h("span", { class: "figure" }, columnHeading(this.view, column)),
+        const columns = this.columns.map((column) =>
+            h("span", { class: "figure beside" }, columnHeading(this.view, column)),
         );
-        const total = h("span", { class: "figure", title: TOTAL_MEANS }, "Total");
+        const total = h("span", { class: "figure total", title: TOTAL_MEANS }, "Total");
         return h(
             "div",
             { class: "line heading" },
@@ -126,7 +128,7 @@ class Listing {
         const numbers = this.numbers();
         const element = h(
             "div",
-            { class: "listing", style: `--figures:${String(this.file.lines.columns.length + 2)}` },
+            { class: "listing", style: `--beside:${String(this.columns.length)}` },
             this.heading(),
         );
         for (let at = 0; at < numbers.length; at += BLOCK_LINES) {

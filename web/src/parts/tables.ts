@@ -113,12 +113,13 @@ export function costTable(
         "tr",
         {},
         sortable("self", "Self", SELF_MEANS),
-        h("th", { colspan: 2, class: "share" }, "Share"),
+        h("th", { class: "figure share" }, "Share"),
+        h("th", { class: "length" }),
         sortable("name", heading, "Sort by name", "what"),
-        hasWhy && h("th", {}, "Why"),
+        hasWhy && h("th", { class: "why" }, "Why"),
         hasSpread && h("th", { class: "ranks", title: SPREAD_MEANS }, "Over ranks"),
         ...columns.map((column) => h("th", { class: "figure beside" }, columnHeading(view, column))),
-        sortable("total", "Total", TOTAL_MEANS),
+        sortable("total", "Total", TOTAL_MEANS, "figure total"),
     );
     const body = rows.map((row) =>
         h(

@@ -22,7 +22,6 @@ interface Answer {
 }
 
 /** Its ends are not always recorded, and are usually close to its costly lines. */
-const LINES_BEFORE = 1;
 const LINES_AFTER = 3;
 
 function filters(view: View, { pattern }: Label): Child {
@@ -66,7 +65,7 @@ async function sourceCard(view: View, { subject, shown, first_line: first, last_
     const file = await view.ask<SourceFile>("file", { file: path });
     const listing = drawListing(view, file, {
         path,
-        first: first - LINES_BEFORE,
+        first,
         last: last + LINES_AFTER,
         stateFor: (line) => fileState(view, { ...subject, line }),
     });

@@ -10,6 +10,7 @@ const EXTRAS = [
     ["wall", "Waits", "Also record where threads wait"],
     ["allocs", "Allocations", "Also record allocations"],
     ["zones", "Zones", "Also record zones and timed calls"],
+    ["gpu", "GPU", "Also record CUDA and OpenCL kernels and copies"],
     ["lint", "Julia lint", "Afterwards, ask Julia's inference about the hot methods"],
 ] as const;
 
