@@ -119,7 +119,7 @@ typedef struct {
     const lc_selection *selection;
     lc_grouping by;
     lc_groups *groups;
-    lc_map keys, callee_rows;
+    lc_map keys;
     frame_tally *frames;
     uint32_t *counted_until; /* by group: the end of the last subtree that its total took in */
     LC_ARRAY(callee_tally) callees;
@@ -146,13 +146,26 @@ static void count_self(tally *sums, const lc_node *node, charge payer) {
     if (frame->self > sums->frames[group->frame].self) group->frame = payer.frame;
 
     lc_string name = payer.frame ? payer.callee : sums->by == LC_BY_COMPILED ? 0 : payer.module;
-    if (!name) return;
-    uint32_t *row = lc_map_at(&sums->callee_rows, lc_pair(frame->group, name));
-    if (!*row) {
-        LC_PUSH(sums->callees, (callee_tally){frame->group, name, 0});
-        *row = (uint32_t)sums->callees.count;
+    if (name) LC_PUSH(sums->callees, (callee_tally){frame->group, name, node->self.value});
+}
+
+/* Only a callee with more than half of a group is named, so Boyer and Moore's vote finds it without a hash map. */
+static void name_main_callees(const tally *sums) {
+    const callee_tally *first = sums->callees.items, *end = first + sums->callees.count;
+    callee_tally *leaders = lc_alloc(sums->groups->count, sizeof *leaders);
+    for (const callee_tally *callee = first; callee < end; callee++) {
+        callee_tally *leader = &leaders[callee->group];
+        double votes = LC_MAX(callee->value, 0);
+        leader->value += callee->name == leader->name ? votes : -votes;
+        if (leader->value < 0) *leader = (callee_tally){callee->group, callee->name, -leader->value};
     }
-    sums->callees.items[*row - 1].value += node->self.value;
+    for (size_t i = 0; i < sums->groups->count; i++) leaders[i].value = 0;
+    for (const callee_tally *callee = first; callee < end; callee++)
+        if (callee->name == leaders[callee->group].name) leaders[callee->group].value += callee->value;
+    for (size_t i = 0; i < sums->groups->count; i++)
+        if (leaders[i].value > sums->groups->items[i].self.value / 2)
+            sums->groups->items[i].mostly_in = leaders[i].name;
+    free(leaders);
 }
 
 /* What a line called is the method that Julia found, or had to compile, and not the way there. */
@@ -227,14 +240,9 @@ static void group_frames(const lc_selection *selection, lc_grouping by, lc_group
     count_nodes(&sums);
     if (selection->edges.count && by != LC_BY_COMPILED && by != LC_BY_KERNEL) take_totals_from_edges(&sums);
     groups->items[0].total = groups->items[0].self.value;
-    for (size_t i = 0; i < sums.callees.count; i++) {
-        const callee_tally *callee = &sums.callees.items[i];
-        lc_group *group = &groups->items[callee->group];
-        if (callee->value > group->self.value / 2) group->mostly_in = callee->name;
-    }
+    if (sums.callees.count) name_main_callees(&sums);
     LC_ARRAY_FREE(sums.callees);
     lc_map_free(&sums.keys);
-    lc_map_free(&sums.callee_rows);
     free(sums.counted_until);
     free(sums.frames);
 }

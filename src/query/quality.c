@@ -37,9 +37,12 @@ lc_quality lc_measure_quality(const lc_profile *profile) {
         if (truncated[samples->stacks[row]]) quality.truncated += samples->counts[row];
     }
     free(truncated);
-    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++) {
+        double total = 0;
         for (size_t row = 0; samples->weights[metric] && row < samples->count; row++)
-            quality.metric_totals[metric] += samples->weights[metric][row];
+            total += samples->weights[metric][row];
+        quality.metric_totals[metric] = total;
+    }
     measure_cpu(profile, &quality);
     return quality;
 }
@@ -58,9 +61,11 @@ lc_blind_spot lc_find_blind_spot(const lc_selection *selection) {
     for (uint32_t index = 1; index < selection->node_count; index++) {
         const lc_node *node = &selection->nodes[index];
         const lc_function *function = lc_frame_function(profile, node->frame);
-        const char *path = lc_profile_text(profile, function->binary);
         binary_tally *binary = &binaries[function->binary];
-        if (!binary->known) *binary = (binary_tally){true, path[0] != '/' || lc_path_is_installed(profile, path), 0};
+        if (!binary->known) {
+            const char *path = lc_profile_text(profile, function->binary);
+            *binary = (binary_tally){true, path[0] != '/' || lc_path_is_installed(profile, path), 0};
+        }
         /* Every program's entry point lacks lines, so only a frame that has a caller counts. */
         bool blind = !binary->installed && node->parent && !profile->frames.items[node->frame].file;
         blamed[index] = blind ? function->binary : selection->marks[node->frame].mine ? 0 : blamed[node->parent];

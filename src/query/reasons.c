@@ -63,25 +63,42 @@ static void leave_host(lc_reason *reason, lc_frame_mark caller, lc_frame_mark ca
     reason->hosted = !reason->mine && (reason->hosted || callee.host);
 }
 
+/* All that a step needs of a frame, in one place, since stacks name their frames in no order. */
+typedef struct {
+    const lc_function_traits *traits; /* NULL until the frame is met */
+    uint32_t flags;                   /* of its function */
+    lc_frame_mark mark;
+    bool continues;
+} frame_facts;
+
+static frame_facts facts_of(const lc_selection *selection, lc_sign_finder *finder, lc_frame_id frame) {
+    const lc_profile *profile = selection->profile;
+    return (frame_facts){lc_traits_of(finder, frame), lc_frame_function(profile, frame)->flags, selection->marks[frame],
+                         (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0};
+}
+
 lc_reason *lc_find_reasons(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
     lc_reason *reasons = lc_alloc(profile->stacks.count, sizeof *reasons);
     lc_sign_finder finder;
     lc_sign_finder_init(&finder, profile);
+    frame_facts *facts = lc_alloc(profile->frames.count, sizeof *facts);
+    facts[0] = facts_of(selection, &finder, 0);
     for (size_t id = 1; id < profile->stacks.count; id++) {
         lc_stack stack = profile->stacks.items[id];
-        lc_frame_id caller = profile->stacks.items[stack.parent].frame;
-        bool continues = profile->frames.items[stack.frame].flags & LC_FRAME_CONTINUES;
+        frame_facts *caller = &facts[profile->stacks.items[stack.parent].frame], *callee = &facts[stack.frame];
+        if (!callee->traits) *callee = facts_of(selection, &finder, stack.frame);
+        bool continues = callee->continues;
         lc_reason reason = reasons[stack.parent];
         if (continues) take_sign(&reason, &own_work);
-        leave_host(&reason, selection->marks[caller], selection->marks[stack.frame]);
-        call step = {lc_traits_of(&finder, continues ? 0 : caller), lc_traits_of(&finder, stack.frame),
-                     lc_frame_function(profile, stack.frame)->flags, selection->marks[stack.frame].mine, continues};
+        leave_host(&reason, caller->mark, callee->mark);
+        call step = {(continues ? facts : caller)->traits, callee->traits, callee->flags, callee->mark.mine, continues};
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
         const lc_sign *sign = deciding_sign(reason, step);
         if (sign) follow_sign(&reason, sign, selection->counts_waits);
         reasons[id] = reason;
     }
+    free(facts);
     lc_sign_finder_free(&finder);
     return reasons;
 }

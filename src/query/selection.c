@@ -4,7 +4,7 @@
 #include "query/filter.h"
 #include "query/ranks.h"
 
-enum { ROWS_AHEAD = 24 };
+enum { ROWS_AT_ONCE = 128, LEFT_OUT = LC_CAUSE_COUNT };
 
 /* What the one pass over the samples works with. */
 typedef struct {
@@ -40,34 +40,49 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     return true;
 }
 
+/* By stack: its cause, or LEFT_OUT. Samples name their stacks in no order, and one byte each stays in the cache. */
+static uint8_t *fates_of_stacks(const sieve *pass, size_t count) {
+    uint8_t *fates = lc_resize(NULL, count, sizeof *fates);
+    for (size_t id = 0; id < count; id++) {
+        lc_reason reason = pass->reasons[id];
+        fates[id] = pass->stack_verdicts[id] || (reason.idle && !pass->keeps_idle) ? LEFT_OUT : reason.cause;
+    }
+    return fates;
+}
+
+/* Loads in a tight loop wait for memory together. WebAssembly has no prefetch. */
+static void fetch_costs(const volatile lc_cost *stack_costs, const lc_samples *samples, size_t first) {
+    size_t end = LC_MIN(first + ROWS_AT_ONCE, samples->count);
+    for (size_t row = first; row < end; row++) (void)stack_costs[samples->stacks[row]].samples;
+}
+
+static void leave_out(lc_selection *selection, sieve *pass, size_t row) {
+    const lc_samples *samples = &selection->profile->samples;
+    uint32_t by_stack = pass->stack_verdicts[samples->stacks[row]];
+    uint32_t by_context = pass->context_verdicts[samples->contexts[row]];
+    uint32_t first = by_stack && by_context ? LC_MIN(by_stack, by_context) : by_stack | by_context;
+    pass->last_verdict = LC_MAX(pass->last_verdict, first);
+    if (!first) selection->idle += pass->weights[row];
+}
+
 static void sum_samples(lc_selection *selection, const lc_query *query, sieve *pass, lc_cost *stack_costs) {
     const lc_profile *profile = selection->profile;
     const lc_samples *samples = &profile->samples;
     lc_metric_id cpu;
     const double *running =
         query->waits_only && lc_profile_find_metric(profile, "cpu", &cpu) ? samples->weights[cpu] : NULL;
+    uint8_t *fates = fates_of_stacks(pass, profile->stacks.count);
     for (size_t row = 0; pass->weights && row < samples->count; row++) {
-        /* Samples name their stacks in no order, so the time goes in waiting for memory. */
-        lc_stack_id soon = samples->stacks[LC_MIN(row + ROWS_AHEAD, samples->count - 1)];
-        __builtin_prefetch(&stack_costs[soon], 1);
-        __builtin_prefetch(&pass->stack_verdicts[soon]);
-        __builtin_prefetch(&pass->reasons[soon]);
+        if (row % ROWS_AT_ONCE == 0) fetch_costs(stack_costs, samples, row);
         if (pass->weights[row] == 0 || (running && running[row] != 0)) continue;
         pass->any_weighed = true;
         if (query->by_time && (samples->times[row] < query->from || samples->times[row] >= query->to)) continue;
         pass->any_in_time = true;
         lc_stack_id stack = samples->stacks[row];
         lc_context_id context = samples->contexts[row];
-        uint32_t by_stack = pass->stack_verdicts[stack];
-        uint32_t by_context = pass->context_verdicts[context];
-        if (by_stack || by_context) {
-            uint32_t first = by_stack && by_context ? LC_MIN(by_stack, by_context) : by_stack | by_context;
-            pass->last_verdict = LC_MAX(pass->last_verdict, first);
-            continue;
-        }
-        lc_reason reason = pass->reasons[stack];
-        if (reason.idle && !pass->keeps_idle) {
-            selection->idle += pass->weights[row];
+        uint8_t cause = fates[stack];
+        if (cause == LEFT_OUT || pass->context_verdicts[context]) {
+            leave_out(selection, pass, row);
             continue;
         }
         lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
@@ -78,9 +93,10 @@ static void sum_samples(lc_selection *selection, const lc_query *query, sieve *p
         lc_cost_add(&stack_costs[stack], cost);
         lc_cost_add(&selection->context_costs[context], cost);
         lc_cost_add(&selection->cost, cost);
-        selection->context_causes[context].of[reason.cause] += cost.value;
-        selection->causes.of[reason.cause] += cost.value;
+        selection->context_causes[context].of[cause] += cost.value;
+        selection->causes.of[cause] += cost.value;
     }
+    free(fates);
 }
 
 static void list_rows(lc_selection *selection, const lc_query *query, const sieve *pass) {

@@ -42,8 +42,8 @@ pageTest("the box records a command, shows a failure over the last profile, and 
         await page.getByText("Type what to profile in the box above").waitFor();
         await start(page, " ");
         await page.getByText("Type something to profile first").waitFor();
-        await page.getByLabel("Waits").check();
-        for (const extra of ["Zones", "GPU"]) await page.getByLabel(extra, { exact: true }).check();
+        const extras = ["Waits", "Zones", "GPU"].map((label) => page.getByLabel(label, { exact: true }));
+        for (const extra of extras) await extra.check();
         await start(page, `${SPLIT} 60`);
         const profile = join(dirname(await shown(page, `${SPLIT} 60`)), "profile.lcp");
         await assertAgreesWithTop(page, profile, "line");
@@ -58,7 +58,7 @@ pageTest("the box records a command, shows a failure over the last profile, and 
         await assertAgreesWithTop(page, profile, "line", "--metric", "wall");
 
         const failing = `${SPLIT} 30; printf '10%%\\r99%%\\n\\033[31merror: <b>é</b>\\033[0m\\n'; exit 3`;
-        await page.getByLabel("Waits").uncheck();
+        for (const extra of extras) await extra.uncheck();
         await start(page, failing);
         await page.getByText("It ended with status 3. The last profile is still shown.").waitFor();
         assert.equal(await page.locator("pre.output").innerText(), "99%\nerror: <b>é</b>\n");
