@@ -89,7 +89,7 @@ class Listing {
         const tokens =
             line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
         const tags = row ? causeTags(view.summary, row.causes, row.self) : [];
-        if (row?.ranks && (isHot || isChosen)) tags.push(drawSpread(row.ranks, view.summary));
+        const spread = (isHot || isChosen) && row?.ranks && drawSpread(row.ranks, view.summary);
         const attributes = {
             class: isHot ? "line hot" : "line",
             "data-line": line,
@@ -97,7 +97,8 @@ class Listing {
         };
         const stop = row && { "data-step": true, "data-focus": `line ${String(line)}`, tabindex: 0 };
         const remarks = tags.length > 0 && h("span", { class: "remarks" }, ...tags);
-        const element = h("div", { ...attributes, ...stop }, ...this.gutter(row), number, drawTokens(tokens), remarks);
+        const parts = [...this.gutter(row), number, drawTokens(tokens), remarks, spread];
+        const element = h("div", { ...attributes, ...stop }, ...parts);
         element.onclick = () => {
             if (getSelection()?.isCollapsed !== false) view.go(options.stateFor(line));
         };
