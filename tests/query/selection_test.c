@@ -88,6 +88,26 @@ TEST(a_line_is_one_row_and_counts_once_however_deep) {
     lc_profile_free(profile);
 }
 
+TEST(a_callee_is_named_only_if_it_has_most_of_a_line) {
+    static const struct {
+        int through_b;
+        const char *named;
+    } cases[] = {{2, "none"}, {4, "none"}, {5, "memcpy"}};
+    for (size_t i = 0; i < LC_COUNT_OF(cases); i++) {
+        lc_profile *profile = lc_profile_new();
+        sketch(profile, "a@/x/a.c:1;step@/x/a.c:9;memcpy", 3);
+        sketch(profile, "a@/x/a.c:1;step@/x/a.c:9;strcmp", 4);
+        sketch(profile, "b@/x/a.c:2;step@/x/a.c:9;memcpy", cases[i].through_b);
+        sketch(profile, "b@/x/a.c:2;step@/x/a.c:9;strlen", 3);
+        lc_selection selection = select_by(profile, (lc_query){0});
+        lc_top_view view = lc_view_top(&selection, LC_BY_LINE, 1);
+        assert_string_equal(view.rows.items->mostly_in ? view.rows.items->mostly_in : "none", cases[i].named);
+        lc_top_view_free(&view);
+        lc_selection_free(&selection);
+        lc_profile_free(profile);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(library_code_is_charged_to_the_line_that_called_it),
@@ -95,6 +115,7 @@ int main(void) {
         cmocka_unit_test(a_filter_that_finds_or_leaves_nothing_says_so),
         cmocka_unit_test(threads_and_times_select_samples),
         cmocka_unit_test(a_line_is_one_row_and_counts_once_however_deep),
+        cmocka_unit_test(a_callee_is_named_only_if_it_has_most_of_a_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
