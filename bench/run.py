@@ -9,6 +9,7 @@ import allocations
 import gpu
 import julia_allocations
 import latency
+import lsp
 import merge
 import overhead
 import package
@@ -40,6 +41,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "page": page.in_chromium,
     "pprof": pprof.against_go,
     "tui": tui.answers,
+    "lsp": lsp.answers,
     "timeline": timeline.ten_million,
 }
 

@@ -1,4 +1,4 @@
-/* A libFuzzer target for each readable format, and one each for the wrappers, lint and Tracy's stream.
+/* A libFuzzer target for each readable format, and one each for the wrappers, lint, Tracy's stream and an editor's.
    LINECOST_FUZZ_TARGET names the one to run; without it the program lists them. What a reader accepts is also queried,
    since queries trust the profile. */
 #include <string.h>
@@ -12,25 +12,28 @@
 #include "query/group.h"
 #include "store/store.h"
 #include "support/tracy.h"
+#include "ui/lsp/document.h"
+#include "ui/lsp/inbox.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
 static const lc_file_format *target; /* or NULL for the others */
-static bool fuzzes_lint, fuzzes_tracy;
+static bool fuzzes_lint, fuzzes_tracy, fuzzes_lsp;
 
 int LLVMFuzzerInitialize(int *count __attribute__((unused)), char ***arguments __attribute__((unused))) {
     const char *name = getenv("LINECOST_FUZZ_TARGET");
     fuzzes_lint = name && strcmp(name, "lint") == 0;
     fuzzes_tracy = name && strcmp(name, "tracy") == 0;
-    if (fuzzes_lint || fuzzes_tracy || (name && strcmp(name, "wrappers") == 0)) return 0;
+    fuzzes_lsp = name && strcmp(name, "lsp") == 0;
+    if (fuzzes_lint || fuzzes_tracy || fuzzes_lsp || (name && strcmp(name, "wrappers") == 0)) return 0;
     for (size_t i = 0; (target = lc_readable_format(i)); i++) {
         /* The parser of perf.data is perf's. */
         if (target->read == lc_read_perf_data) continue;
         if (!name) (void)puts(target->name);
         if (name && strcmp(name, target->name) == 0) return 0;
     }
-    (void)puts(name ? "There is no such target." : "wrappers\nlint\ntracy");
+    (void)puts(name ? "There is no such target." : "wrappers\nlint\ntracy\nlsp");
     exit(name != NULL);
 }
 
@@ -59,11 +62,37 @@ static void read_lint(lc_text document) {
     lc_lint_free(&lint);
 }
 
+/* The stream comes in two parts. It is also the text that was profiled, and that its messages edit. */
+static void read_editor(const char *bytes, size_t length) {
+    lc_inbox inbox = {0};
+    lc_document document = {0};
+    lc_document_set_text(&document, (lc_text){bytes, length});
+    lc_document_set_profiled(&document, 1, (lc_text){bytes, length}, false);
+    for (size_t from = 0, to = length / 2; from < length; from = to, to = length) {
+        lc_inbox_add(&inbox, bytes + from, to - from);
+        lc_error error;
+        yajl_val message;
+        for (lc_inbox_result taken; (taken = lc_inbox_take(&inbox, &message, &error));) {
+            if (taken == LC_INBOX_FAULT) continue;
+            lc_document_change(&document, lc_item(lc_member(message, "contentChanges"), 0));
+            yajl_tree_free(message);
+        }
+    }
+    for (uint32_t number = 0; number <= document.profiled_lines.count; number++)
+        lc_document_find(&document, number, &(lc_spot){0});
+    lc_document_free(&document);
+    LC_ARRAY_FREE(inbox.bytes);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (!length) return 0;
     lc_error error;
     if (fuzzes_lint) {
         read_lint((lc_text){(const char *)bytes, length});
+        return 0;
+    }
+    if (fuzzes_lsp) {
+        read_editor((const char *)bytes, length);
         return 0;
     }
     if (fuzzes_tracy) {
