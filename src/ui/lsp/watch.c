@@ -41,7 +41,8 @@ static void search(lc_watch *watch, const lc_workspace *workspace) {
     for (size_t i = 0; i < workspace->count; i++)
         if (stat(workspace->items[i], &status) == 0) times += (uint64_t)lc_nanoseconds(status.st_mtim);
     int64_t start = lc_now();
-    if (times == watch->folder_times && start < watch->next_search) return;
+    bool is_gone = watch->newest.path && !lc_can_watch(watch->newest.path, &status);
+    if (times == watch->folder_times && start < watch->next_search && !is_gone) return;
     set_file(&watch->newest, NULL, NULL);
     for (size_t i = 0; i < workspace->count; i++) search_folder(workspace->items[i], &watch->newest);
     watch->folder_times = times;
