@@ -29,7 +29,7 @@ class Packages(Installed):
         prefix = self.unpack_tarball()
         for line in self.call("ldd", prefix / "bin/linecost").stdout.splitlines():
             if str(prefix) not in line:
-                self.assertRegex(line, r"^\s*(linux-vdso|lib(c|m|dl|rt|pthread)\.so|/lib64/ld-linux)")
+                self.assertRegex(line, r"^\s*(linux-vdso|lib(c|m|dl|rt|util|pthread)\.so|/lib64/ld-linux)")
         self.assert_profiles_c(prefix)
         self.assert_profiles_julia(prefix)
 
