@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "query/group.h"
+#include "view/heads.h"
 #include "view/why.h"
 
 /* Shares of the whole. */
@@ -36,16 +37,16 @@ static uint32_t find_definition(const census *found, uint32_t row, uint32_t head
     return best;
 }
 
-static void define(census *found, lc_frame_id id) {
+static void define(census *found, lc_frame_id id, uint32_t head) {
     const lc_profile *profile = found->margin->selection->profile;
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);
     uint32_t *latest = lc_map_at(&found->latest, lc_frame_key(profile, id, LC_BY_FUNCTION));
-    uint32_t row = find_definition(found, *latest, function->line, frame->line);
+    uint32_t row = find_definition(found, *latest, head, frame->line);
     if (!row) {
-        LC_PUSH(found->definitions, (definition){.head = function->line, .namesake = *latest});
+        LC_PUSH(found->definitions, (definition){.head = head, .namesake = *latest});
         LC_PUSH(found->margin->functions,
-                (lc_margin_function){function->name, function->file ? function->file : frame->file, function->line, 0});
+                (lc_margin_function){function->name, function->file ? function->file : frame->file, head, 0});
         row = *latest = (uint32_t)found->definitions.count;
     }
     found->rows[id] = row;
@@ -81,10 +82,12 @@ static uint32_t *add_functions(lc_margin *margin) {
     census found = {.margin = margin, .rows = lc_alloc(profile->frames.count, sizeof *found.rows)};
     LC_RESERVE(found.definitions, 1);
     LC_RESERVE(margin->functions, 1);
+    uint32_t *heads = lc_find_heads(profile);
     for (int headless = 0; headless < 2; headless++)
         for (lc_frame_id id = 1; id < profile->frames.count; id++)
-            if (selection->marks[id].role == LC_ROLE_SHOWN && (lc_frame_function(profile, id)->line == 0) == headless)
-                define(&found, id);
+            if (selection->marks[id].role == LC_ROLE_SHOWN && (heads[id] == 0) == headless)
+                define(&found, id, heads[id]);
+    free(heads);
     (selection->edges.count ? total_by_edges : total_by_nodes)(&found);
     LC_ARRAY_FREE(found.definitions);
     lc_map_free(&found.latest);

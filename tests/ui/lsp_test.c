@@ -3,6 +3,7 @@
 #include "ui/lsp/document.h"
 #include "ui/lsp/inbox.h"
 #include "ui/lsp/workspace.h"
+#include "view/heads.h"
 
 enum { LINES = 40, EDITS = 12, ROUNDS = 200, MOST_LINES = LINES + EDITS };
 
@@ -197,10 +198,33 @@ TEST(methods_of_one_name_are_apart_and_their_inlined_copies_are_not) {
     lc_profile_free(profile);
 }
 
+TEST(a_julia_method_starts_where_the_source_defines_it) {
+    static const char source[] = "work()\n"
+                                 "function area(xs)\n"
+                                 "    area(x; k = 1) == 0 && return\n"
+                                 "    areas(x) = 1\n"
+                                 "end\n"
+                                 "@inline Shapes.area(n::T) where {T} =\n"
+                                 "    area(rand(n))\n"
+                                 "Base.@propagate_inbounds function area(a, b)\n";
+    static const uint32_t expected[] = {0, 2, 2, 2, 2, 6, 6, 8, 0};
+    lc_profile *profile = lc_profile_new();
+    lc_function function = {.name = lc_profile_intern(profile, "area"), .language = LC_LANGUAGE_JULIA};
+    lc_string file = lc_profile_intern(profile, "shapes.jl");
+    lc_profile_add_source(profile, (lc_source){file, 0, source, sizeof source - 1});
+    for (uint32_t line = 1; line <= LC_COUNT_OF(expected); line++)
+        lc_profile_add_frame(profile, (lc_frame){lc_profile_add_function(profile, function), file, line, 0});
+    uint32_t *heads = lc_find_heads(profile);
+    assert_memory_equal(heads + 1, expected, sizeof expected);
+    free(heads);
+    lc_profile_free(profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_found_after_random_edits),
         cmocka_unit_test(messages_survive_any_cuts_and_the_faults_between_them),
+        cmocka_unit_test(a_julia_method_starts_where_the_source_defines_it),
         cmocka_unit_test(any_path_survives_being_a_uri),
         cmocka_unit_test(methods_of_one_name_are_apart_and_their_inlined_copies_are_not),
     };

@@ -1,0 +1,10 @@
+/* Where each frame's function starts. Julia's debug information does not say, so there the stored source is read. */
+#ifndef LC_VIEW_HEADS_H
+#define LC_VIEW_HEADS_H
+
+#include "model/profile.h"
+
+/* By frame: a line number, or 0 where it is not known. The caller frees the array. */
+uint32_t *lc_find_heads(const lc_profile *profile);
+
+#endif
