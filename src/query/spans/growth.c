@@ -16,8 +16,8 @@ static double place(double *values, size_t count, ptrdiff_t wanted) {
         double pivot = values[low + (ptrdiff_t)(lc_hash_word((uint64_t)(low + high)) % (uint64_t)(high - low + 1))];
         ptrdiff_t up = low, down = high;
         while (up <= down) {
-            while (values[up] < pivot) up++;
-            while (values[down] > pivot) down--;
+            while (up < high && values[up] < pivot) up++;
+            while (down > low && values[down] > pivot) down--;
             if (up > down) break;
             double moved = values[up];
             values[up++] = values[down];
@@ -51,7 +51,7 @@ static size_t choose_logarithms(const lc_point *points, size_t count, lc_point *
 
 /* Finds the height of the line of that slope, and returns how far the points typically lie from it. */
 static double scatter_about(const lc_point *points, size_t count, double slope, double *height) {
-    double gaps[MOST_POINTS];
+    double gaps[MOST_POINTS] = {0};
     for (size_t i = 0; i < count; i++) gaps[i] = points[i].time - slope * points[i].size;
     *height = lc_median(gaps, count);
     for (size_t i = 0; i < count; i++) gaps[i] = fabs(gaps[i] - *height);

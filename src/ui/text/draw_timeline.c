@@ -50,7 +50,8 @@ static paint paint_for(uint32_t color) {
 }
 
 static bool is_box(const lc_row_picture *picture, const lc_piece *piece, int width) {
-    return piece->count == 1 && (piece->end - piece->start) >= (picture->window.to - picture->window.from) / width &&
+    return piece->count == 1 &&
+           (piece->end - piece->start) >= (picture->window.to - picture->window.from) / LC_MAX(width, 1) &&
            !lc_holds_moments(picture->row->role);
 }
 
