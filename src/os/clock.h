@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#define LC_MICROSECOND INT64_C(1000)
 #define LC_MILLISECOND INT64_C(1000000)
 #define LC_SECOND INT64_C(1000000000)
 

@@ -1,0 +1,100 @@
+#include "record/image.h"
+
+#include <string.h>
+
+#include "record/pools.h"
+
+lc_string lc_intern_kernel_name(lc_profile *profile, const char name[16]) {
+    return lc_intern_bytes(&profile->strings, name, strnlen(name, 16));
+}
+
+lc_followed_thread *lc_image_find_thread(const lc_image *in, uint32_t serial) {
+    uint32_t entry = lc_map_get(&in->thread_by_serial, serial);
+    return entry ? &in->threads.items[entry - 1] : NULL;
+}
+
+/* A source that announces a tid twice has seen the kernel use it again. */
+static lc_thread_id row_of_thread(lc_profile *profile, lc_image *in, const lc_wire_thread *record, lc_string name) {
+    uint32_t *row = lc_map_at(&in->rows, record->tid), *announcer = lc_map_at(&in->announcers, record->tid);
+    if (!*row || *announcer == record->head.image) {
+        *row = lc_profile_add_thread(profile, (lc_thread){in->id, record->tid, name});
+        *announcer = record->head.image;
+    }
+    if (name) profile->threads.items[*row].name = name;
+    return *row;
+}
+
+void lc_image_add_thread(lc_profile *profile, lc_image *in, const lc_wire_thread *record) {
+    lc_string name = lc_intern_kernel_name(profile, record->name);
+    const lc_followed_thread *known = lc_image_find_thread(in, record->thread);
+    if (known) {
+        profile->threads.items[known->id].name = name;
+        return;
+    }
+    lc_followed_thread added = {.serial = record->thread, .id = row_of_thread(profile, in, record, name)};
+    added.context = lc_profile_add_context(profile, (lc_context){.thread = added.id});
+    LC_PUSH(in->threads, added);
+    *lc_map_at(&in->thread_by_serial, added.serial) = (uint32_t)in->threads.count;
+}
+
+void lc_image_remove_thread(lc_image *in, uint32_t serial) {
+    lc_followed_thread *removed = lc_image_find_thread(in, serial);
+    if (!removed) return;
+    LC_ARRAY_FREE(removed->levels);
+    *lc_map_at(&in->thread_by_serial, LC_LAST(in->threads).serial) = (uint32_t)(removed - in->threads.items) + 1;
+    lc_map_remove(&in->thread_by_serial, serial);
+    *removed = in->threads.items[--in->threads.count];
+}
+
+lc_stack_id lc_image_origin(const lc_image *in, uint16_t origin) {
+    return origin < in->origins.count ? in->origins.items[origin] : 0;
+}
+
+void lc_image_add_origin(lc_image *in, const lc_wire_origin *record) {
+    if (record->region && record->count > 1) lc_address_space_add_region(&in->space, record->frames[1], record->region);
+    lc_stack_id stack = lc_image_origin(in, record->parent);
+    for (size_t i = record->count; i-- > 0;)
+        stack = lc_address_space_push(&in->space, stack, record->frames[i], i + 1 == record->count);
+    LC_EXTEND(in->origins, (size_t)record->origin + 1);
+    in->origins.items[record->origin] = stack;
+}
+
+static lc_origin_kind pool_of(const lc_profile *profile, lc_image *in, const lc_followed_thread *of) {
+    lc_origin_kind pool = LC_ORIGIN_TASK;
+    for (size_t i = 0; i < LC_MIN(of->levels.count, (size_t)LC_POOL_ROOT_FRAMES) && pool == LC_ORIGIN_TASK; i++)
+        pool = lc_pool_run_by(profile, lc_address_space_locate(&in->space, of->levels.items[i].address));
+    return pool;
+}
+
+/* Only the frames that differ from the thread's last stack cost anything. */
+lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed_thread *of,
+                                  const lc_wire_sample *sample) {
+    of->levels.count = sample->kept;
+    for (size_t i = sample->added; i-- > 0;) LC_PUSH(of->levels, (lc_stack_level){.address = sample->frames[i]});
+    if (sample->kept < LC_POOL_ROOT_FRAMES) of->pool = pool_of(profile, in, of);
+
+    bool truncated = sample->head.flags & LC_STACK_TRUNCATED;
+    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : lc_image_origin(in, sample->origins[of->pool]);
+    size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
+    of->base = stack;
+    of->space_version = in->space.version;
+    if (still_right) stack = of->levels.items[still_right - 1].stack;
+    for (size_t i = still_right; i < of->levels.count; i++)
+        stack = of->levels.items[i].stack =
+            lc_address_space_push(&in->space, stack, of->levels.items[i].address, !i && !truncated);
+    if (!(sample->head.flags & LC_SAMPLE_IN_KERNEL)) return stack;
+    return lc_profile_add_stack(profile, stack, lc_profile_kernel_frame(profile));
+}
+
+void lc_image_close(lc_image *in, lc_zone_book *zone_book, int64_t time) {
+    for (size_t i = 0; i < in->threads.count; i++) LC_ARRAY_FREE(in->threads.items[i].levels);
+    LC_ARRAY_FREE(in->threads);
+    LC_ARRAY_FREE(in->origins);
+    LC_ARRAY_FREE(in->heap.sites);
+    lc_image_zones_close(&in->zones, zone_book, time);
+    lc_image_gpu_free(&in->gpu);
+    lc_map_free(&in->thread_by_serial);
+    lc_address_space_free(&in->space);
+    lc_map_free(&in->rows);
+    lc_map_free(&in->announcers);
+}
