@@ -10,7 +10,9 @@ import { chromium } from "playwright-core";
 
 const ROUNDS = 3;
 const PATIENCE = 60_000;
-const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: ["--enable-unsafe-swiftshader"] });
+// speedscope needs WebGL. With no GPU that is emulated, and all other drawing is much faster without the emulator.
+const args = ["--enable-unsafe-swiftshader", "--disable-accelerated-2d-canvas", "--disable-gpu-compositing"];
+const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args });
 
 /** Runs in the page. `painted` settles after the first frame that shows costs: a table's row, or the whole screen. */
 function watchForPaint() {
@@ -49,7 +51,8 @@ async function clickAround() {
     const times = [];
     for (let i = 0; i < 40; i++) {
         await new Promise((done) => setTimeout(done, 250));
-        const drawn = new Promise((done) => {
+        const drawn = new Promise((done, fail) => {
+            setTimeout(() => fail(new Error(`click ${String(i)} drew nothing`)), 20_000);
             new MutationObserver(() => document.body.ariaBusy === "false" && done()).observe(document.body, {
                 attributes: true,
             });
