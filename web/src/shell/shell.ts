@@ -153,10 +153,14 @@ export class Shell {
     }
 
     private async draw(view: View): Promise<void> {
+        const { view: before, screen: shown } = this;
+        const staysOnScreen = before?.summary === view.summary && before.state.get("screen") === view.state.get("screen");
+        // In a zoom and the like the frame keeps its size, so it is drawn while the engine works.
+        const showing = staysOnScreen ? shown?.show((this.view = view)) : undefined;
         const kind = this.drawFrame(view);
         const screen = this.screens.get(kind) ?? kind.create();
         this.screens.set(kind, screen);
-        const last = this.view?.state.href;
+        const last = before?.state.href;
         if (last !== undefined) this.scrolls.set(last, this.main.scrollTop);
         const arrived = screen !== this.screen;
         if (arrived) {
@@ -166,7 +170,7 @@ export class Shell {
         }
         this.view = view;
         this.screen = screen;
-        await screen.show(view);
+        await (showing ?? screen.show(view));
         const scroll = this.scrolls.get(view.state.href);
         if (arrived && scroll) this.main.scrollTop = scroll;
     }
