@@ -82,6 +82,16 @@ pageTest("the command's options are the first state, and a wrong filter can be t
     await assertAgreesWithTop(page, profile, "line");
 });
 
+pageTest("a file with a duration and no times gets no chart, and its functions take the source's room", async (page) => {
+    linecost("export", sketch(), "--to", "pprof", "-o", "timeless.pb.gz");
+    await visit(page, report("timeless.pb.gz"));
+    await assertAgreesWithTop(page, "timeless.pb.gz", "line");
+    assert.equal(await page.locator(".plot").count(), 0);
+    const name = page.locator("table[aria-label=line] .function").first();
+    await name.evaluate((link) => (link.textContent = "long_".repeat(12)));
+    assert.ok(await name.evaluate((link) => link.scrollWidth <= link.clientWidth));
+});
+
 pageTest("a job's rows show their spread over ranks", async (page) => {
     for (const [rank, work] of ["30", "150"].entries())
         execFileSync(LINECOST, ["run", "-q", "-o", "job.lcp", join(BUILD, "tests/workloads/split"), work], {

@@ -2,6 +2,7 @@
 #include "query/activity.h"
 
 #include "request.h"
+#include "view/flame_graph.h"
 
 enum { SLICES = 240, FEWEST_SLICES = 24, SAMPLES_IN_A_SLICE = 8 };
 
@@ -11,6 +12,8 @@ bool lc_answer_activity(const lc_request *request, lc_reply *reply, lc_error *er
     query.by_time = false;
     /* Narrower slices would show when samples were taken, and not what the program did. */
     size_t count = LC_MIN(LC_MAX(profile->samples.count / SAMPLES_IN_A_SLICE, (size_t)FEWEST_SLICES), (size_t)SLICES);
+    /* A file may give its duration, and yet no time for any sample. */
+    if (!lc_is_balance(request->selection->measure) && !lc_has_time_order(request->selection)) count = 0;
     lc_causes *causes = lc_alloc(count, sizeof *causes);
     lc_activity activity = lc_measure_activity_by_cause(profile, query, count, causes);
     lc_reply_number(reply, "to", (double)activity.to);
