@@ -123,7 +123,12 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
 
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error) {
     recording->work->pid = pid;
-    return lc_destination_open(&recording->output, recording->work->output_pattern, pid, error);
+    /* A full disk or a closed pipe is then an error to report. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (!lc_destination_open(&recording->output, recording->work->output_pattern, pid, error)) return false;
+    recording->work->writer = lc_store_writer_new(fileno(recording->output.file.stream), recording->output.path, error);
+    return recording->work->writer || lc_fail(error, "%s; choose another file with -o", error->message);
 }
 
 static void give_up_saving(lc_recording *recording, const lc_error *error) {
@@ -218,16 +223,11 @@ static void *build(void *argument) {
 
 void lc_recording_begin(lc_recording *recording) {
     struct lc_recording_work *work = recording->work;
-    /* A full disk or a closed pipe is then an error to report. */
-    (void)signal(SIGXFSZ, SIG_IGN);
-    (void)signal(SIGPIPE, SIG_IGN);
     lc_raise_descriptor_limit();
     if (recording->segment.session->wall_since) work->waits = lc_waits_start(&recording->segment, work->pid);
     lc_error error;
     if (!lc_destination_publish(&recording->output, &error))
         lc_profile_add_note(recording->profile, "%s", error.message);
-    work->writer = lc_store_writer_new(fileno(recording->output.file.stream), recording->output.path, &error);
-    if (!work->writer) give_up_saving(recording, &error);
     save(recording);
     work->drain = lc_drain_start(recording->segment.session, work->lanes, recording->use_perf);
     work->has_thread = work->drain && pthread_create(&work->thread, NULL, build, recording) == 0;

@@ -36,7 +36,8 @@ typedef struct {
 
 /* After a failure there is nothing to free. */
 bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error);
-/* `pid` is the program's, for the name of the file. */
+/* `pid` is the program's, for the name of the file. It writes the header, so that a full disk is found before the
+   program runs, and a file that takes the previous one's place always opens. */
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error);
 
 /* From here on nothing fails: what goes wrong becomes a note in the profile. It starts threads, which inherit the
