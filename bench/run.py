@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 import allocations
+import footprint
 import gpu
 import julia_allocations
 import latency
@@ -26,6 +27,9 @@ from measure import Failed, Figure, NotMeasured
 # A benchmark starts in an empty folder of its own.
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "overhead": overhead.against_an_empty_handler,
+    "answer": footprint.time_to_an_answer,
+    "footprint": footprint.recorder_and_agent,
+    "scale": footprint.ten_million_samples,
     "roots": roots.whole_stacks,
     "file-size": size.file_size,
     "memory": size.recorder_memory,
