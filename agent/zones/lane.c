@@ -1,9 +1,11 @@
 #include "agent/zones/lane.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/channel.h"
@@ -19,6 +21,8 @@ enum {
     NAP_NS = 100000,
     SMALLEST_TASK = 128,
     TASK_SLOTS = 1 << 14,
+    SMALLEST_SIGNAL_FRAME = 1024,
+    DEEPEST_HANDLER = 1 << 20,
 };
 
 _Atomic uint32_t lc_zone_image;
@@ -30,8 +34,8 @@ static _Atomic uint16_t last_lanes[TASK_SLOTS];
 
 static _Thread_local struct {
     uint32_t image;
-    volatile bool is_writing;
-    uint16_t number; /* plus one; 0 if there was none to be had */
+    volatile uintptr_t writer; /* where on the stack an event is being written, or 0 */
+    uint16_t number;           /* plus one; 0 if there was none to be had */
     lc_lane *lane;
     uint64_t *words;
     uint64_t head, limit; /* an event may start before the limit with no look at the reader */
@@ -53,7 +57,7 @@ bool lc_lanes_open(void) {
 
 void lc_lanes_after_fork(void) {
     if (lc_zone_image) lc_zone_image = lc_channel_image();
-    own.is_writing = false;
+    own.writer = 0;
 }
 
 void lc_lanes_close(void) {
@@ -164,15 +168,30 @@ static __attribute__((noinline)) void follow_handler(uint64_t handler) {
     put(own.handler = handler);
 }
 
+/* A handler that has interrupted the writer runs on the signal stack, or a signal frame below it. Anywhere else, it has
+   jumped out, as Julia's does for Ctrl-C: the unfinished event is dropped, and the next relies on nothing before it. */
+static __attribute__((noinline)) bool take_over(uintptr_t here) {
+    lc_lane_count_lost();
+    stack_t signal_stack;
+    uintptr_t below = own.writer - here;
+    if (below >= SMALLEST_SIGNAL_FRAME && below < DEEPEST_HANDLER) return false;
+    if (syscall(SYS_sigaltstack, NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK) return false;
+    own.limit = own.tick = 0;
+    if (own.number && own.image == lc_zone_image) own.head = own.lane->head;
+    own.task = own.handler = UINT64_MAX;
+    return true;
+}
+
 static inline bool start_event(void) {
-    if (__builtin_expect(own.is_writing, 0)) {
-        lc_lane_count_lost();
-        return false;
-    }
-    own.is_writing = true;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (__builtin_expect(own.writer != 0, 0) && !take_over(here)) return false;
+    own.writer = here;
     atomic_signal_fence(memory_order_seq_cst);
     bool is_ready = own.head < own.limit && own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
-    if (__builtin_expect(!is_ready, 0) && !make_room()) return own.is_writing = false;
+    if (__builtin_expect(!is_ready, 0) && !make_room()) {
+        own.writer = 0;
+        return false;
+    }
     uint64_t task = lc_julia_pgcstack();
     if (!(task | own.task)) return true;
     if (task != own.task || atomic_load_explicit(last_lane_of(task), memory_order_relaxed) != own.number)
@@ -184,7 +203,7 @@ static inline bool start_event(void) {
 
 static inline void finish_event(void) {
     atomic_store_explicit(&own.lane->head, own.head, memory_order_release);
-    own.is_writing = false;
+    own.writer = 0;
 }
 
 bool lc_lane_write_moment(lc_event_type type, uint32_t kind) {

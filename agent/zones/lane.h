@@ -1,5 +1,5 @@
 /* Writing the calling thread's zone events to its lane (wire/zones.h). These keep errno. An event that interrupts
-   another on its thread, from a handler of the program's, is counted as lost. */
+   another on its thread, from a handler of the program's, is counted as lost; so is one that a handler jumps out of. */
 #ifndef LC_AGENT_ZONES_LANE_H
 #define LC_AGENT_ZONES_LANE_H
 

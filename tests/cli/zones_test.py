@@ -13,7 +13,7 @@ class Zones(Case):
         return {row["name"]: row for row in self.ask("top", "--by", "zone", "--metric", "zone", *options)["rows"]}
 
     def count(self, name):
-        return self.ask("top", "--metric", "zone", "--under", f"zone:{name}")["samples"]
+        return self.ask("calls", "--of", f"zone:{name}")["count"]
 
     def test_samples_know_their_zones(self):
         report = self.record("--zones", ZONES, "nested").stderr
@@ -24,6 +24,8 @@ class Zones(Case):
         self.assertNotIn("inner", self.costs("function", "--not-under", "zone:inner"))
         self.assertIn("zone:inner", self.call(LINECOST, "top", "--under", "zone:iner").stderr)
 
+        self.assertEqual([[call[key] for key in ("size", "text", "color")] for call in self.ask("calls", "--of", "inner")["first"]],
+                         [[size, "first\nsecond", 0xd04040] for size in range(1, 6)])
         zones = self.zones()
         self.assertEqual(zones["outer"]["total"], sum(row["self"] for row in zones.values()))
         self.assertGreater(zones["inner"]["self"], 0.3e9)
@@ -45,8 +47,7 @@ class Zones(Case):
         for scene, count, truth in ("loop", 1000000, 1000000), ("threads", 7, 7000), ("forks", 50000, 100000):
             with self.subTest(scene):
                 self.assertEqual(self.record("-q", "--zones", ZONES, scene, count).stderr, "")
-                # A slice of time in which none ended counts as one more.
-                self.assertIn(self.count("tick") - truth, range(300))
+                self.assertEqual(self.count("tick"), truth)
                 if scene == "loop":
                     self.assertLess((self.folder / "linecost.lcp").stat().st_size, 8 * count)
 
@@ -58,6 +59,10 @@ class Zones(Case):
     def test_a_zone_that_is_jumped_out_of_ends_with_the_one_around(self):
         self.assertIn("1 zone was never ended", self.record("-q", "--zones", ZONES, "jumps").stderr)
         self.assertEqual(set(self.zones("--under", "zone:around")), {"around", "left"})
+
+    def test_zones_go_on_after_a_handler_jumps_out_of_one(self):
+        self.record("-q", "--zones", ZONES, "interrupts", 1000)
+        self.assertEqual(self.count("tick"), 1000)
 
     def test_waits_know_their_zones(self):
         self.record("-q", "--zones", "--wall", ZONES, "sleeps")

@@ -93,6 +93,35 @@ static void jumps(void) {
     BURN_SECONDS(0.05);
 }
 
+static sigjmp_buf out_of_handler;
+static volatile sig_atomic_t alarms;
+
+static void on_alarm(int number) {
+    (void)number;
+    if (++alarms % 2) {
+        LC_ZONE("LOOP", "handler");
+    } else {
+        siglongjmp(out_of_handler, 1);
+    }
+}
+
+static void spin(void) {
+    LC_ZONE("LOOP", "spin");
+}
+
+/* Handlers interrupt zones, with zones of their own and with jumps. COUNT zones follow. */
+static void interrupts(void) {
+    spin();
+    on_alarm(0);
+    REQUIRE(signal(SIGALRM, on_alarm) != SIG_ERR);
+    (void)sigsetjmp(out_of_handler, 1);
+    if (alarms < 100) {
+        for (sig_atomic_t seen = -1;; spin())
+            if (seen != alarms) seen = alarms, ualarm(200, 0);
+    }
+    tick(NULL);
+}
+
 /* 0.2 s asleep in a zone, and as long outside it. */
 static void sleeps(void) {
     usleep(200000);
@@ -105,7 +134,7 @@ int main(int argc, char **argv) {
         const char *name;
         void (*play)(void);
     } scenes[] = {{"nested", nested}, {"loop", loop},   {"threads", threads}, {"forks", forks},
-                  {"killed", killed}, {"jumps", jumps}, {"sleeps", sleeps}};
+                  {"killed", killed}, {"jumps", jumps}, {"sleeps", sleeps},   {"interrupts", interrupts}};
     count = arg_or(argc, argv, 2, 100);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (argc > 1 && strcmp(argv[1], scenes[i].name) == 0) scenes[i].play();
