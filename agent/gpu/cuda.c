@@ -124,9 +124,10 @@ static void on_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t si
     free(buffer);
 }
 
-/* By name, because each release adds more of them. */
+/* By name, because each release adds more of them. From CUDA 13 on, `<<<...>>>` calls __cudaLaunchKernel. */
 static bool gives_work(const char *function) {
     static const char *const starts[] = {"Launch", "GraphLaunch", "Memcpy", "Memset"};
+    function += strspn(function, "_");
     function += strncmp(function, "cuda", 4) == 0 ? 4 : strnlen(function, 2);
     for (size_t i = 0; i < LC_COUNT_OF(starts); i++)
         if (strncmp(function, starts[i], strlen(starts[i])) == 0) return true;

@@ -9,7 +9,7 @@
 
 #include "agent/gpu/cupti.h"
 
-enum { LAUNCH = 307, COPY = 276, GRAPH = 514, FUNCTIONS = 800, MOST_RECORDS = 1000, FAILURE = 1 };
+enum { LAUNCH = 505, COPY = 276, GRAPH = 514, FUNCTIONS = 800, MOST_RECORDS = 1000, FAILURE = 1 };
 
 typedef union {
     lc_cupti_kernel kernel;
@@ -45,10 +45,14 @@ uint32_t cuptiEnableCallback(uint32_t on, void *handle, uint32_t domain, uint32_
     return 0;
 }
 
+static uint32_t domain_of(uint32_t function) {
+    return function == LAUNCH ? LC_CUPTI_CB_DOMAIN_RUNTIME_API : LC_CUPTI_CB_DOMAIN_DRIVER_API;
+}
+
 uint32_t cuptiGetCallbackName(uint32_t domain, uint32_t function, const char **name) {
     static const char *const names[FUNCTIONS] = {
-        [1] = "cuInit", [LAUNCH] = "cuLaunchKernel", [COPY] = "cuMemcpyHtoD_v2", [GRAPH] = "cuGraphLaunch"};
-    *name = domain == LC_CUPTI_CB_DOMAIN_DRIVER_API && function < FUNCTIONS ? names[function] : NULL;
+        [1] = "cuInit", [LAUNCH] = "__cudaLaunchKernel_v13000", [COPY] = "cuMemcpyHtoD_v2", [GRAPH] = "cuGraphLaunch"};
+    *name = domain == domain_of(function) && function < FUNCTIONS ? names[function] : NULL;
     return *name ? 0 : FAILURE;
 }
 
@@ -110,8 +114,7 @@ uint32_t cuptiActivityGetNumDroppedRecords(void *context, uint32_t stream, size_
 static void call(uint32_t function) {
     last_id++;
     for (uint32_t site = 0; site < 2 && on_call && watched[function]; site++)
-        on_call(NULL, LC_CUPTI_CB_DOMAIN_DRIVER_API, function,
-                &(lc_cupti_call){.callbackSite = site, .correlationId = last_id});
+        on_call(NULL, domain_of(function), function, &(lc_cupti_call){.callbackSite = site, .correlationId = last_id});
 }
 
 static void keep(record made, uint64_t duration) {
