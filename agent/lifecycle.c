@@ -17,6 +17,7 @@
 #include "agent/julia/tasks.h"
 #include "agent/julia/waits.h"
 #include "agent/julia/zones.h"
+#include "agent/marks/tracy.h"
 #include "agent/pools.h"
 #include "agent/sampler.h"
 #include "agent/signal_stack.h"
@@ -86,6 +87,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     lc_heap_begin(&lc_channel_session()->allocations);
     lc_zones_begin();
     if (lc_zones_are_wanted()) lc_hooks_install((const lc_hook *[]){lc_julia_zone_hooks, lc_julia_catch_hooks, NULL});
+    if (lc_channel_session()->tracy.wanted) lc_hooks_install((const lc_hook *[]){lc_tracy_hooks, NULL});
     lc_gpu_begin();
     return true;
 }

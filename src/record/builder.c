@@ -143,7 +143,8 @@ static void keep_sample(lc_builder *builder, const lc_wire_sample *record, lc_sa
                         size_t count) {
     int64_t moment = record->time - builder->origin - (record->head.flags & LC_SAMPLE_WAIT ? record->weight / 2 : 0);
     if (builder->zone_book)
-        lc_zone_book_add_sample(builder->zone_book, sample, record->task, moment, weights, count);
+        lc_zone_book_add_sample(builder->zone_book,
+                                &(lc_held_sample){sample, moment, {weights[0], weights[1]}, count, NULL}, record->task);
     else
         lc_samples_add(builder->samples, sample, weights, count);
 }
@@ -160,8 +161,9 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
         return;
     }
     if (record->head.flags & LC_SAMPLE_NAMES_LAUNCH && builder->gpu_book) {
-        lc_gpu_launch launch = {lc_image_follow_stack(builder->namer.profile, in, of, record), of->context};
-        lc_gpu_add_launch(builder->gpu_book, &in->gpu, (uint64_t)record->weight, launch);
+        lc_gpu_launch launch = {lc_image_follow_stack(builder->namer.profile, in, of, record), of->context,
+                                .time = LC_MAX(record->time - builder->origin, 0)};
+        lc_gpu_add_launch(builder->gpu_book, &in->gpu, (uint64_t)record->weight, launch, record->task);
         return;
     }
     if (record->head.flags & LC_SAMPLE_NAMES_SITE) {
@@ -180,7 +182,7 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
                             "The program paused the recording with ITT, so that time is left out.");
         return;
     }
-    lc_weight weights[2];
+    lc_weight weights[2] = {0};
     size_t count = 0;
     bool is_cpu = !builder->wall.metric || !(record->head.flags & (LC_SAMPLE_WAIT | LC_SAMPLE_DELAY));
     if (is_cpu) weights[count++] = (lc_weight){builder->cpu, (double)weight};

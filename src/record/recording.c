@@ -67,11 +67,13 @@ static bool open_zones(lc_recording *recording, const lc_record_options *options
         if (!work->lanes) return false;
     }
     if (options->tracy == LC_TRACY_WITH_SAMPLES) {
-        recording->tracy = lc_tracy_capture_for_command(work->origin, work->zone_switches, error);
+        recording->tracy =
+            lc_tracy_capture_for_command(&recording->segment.session->tracy, work->origin, work->zone_switches, error);
         if (!recording->tracy) return false;
     }
     work->zone_book = lc_zone_book_new(recording->profile, &work->unsaved, work->zone_switches);
     lc_builder_count_zones(work->builder, work->zone_book);
+    if (work->gpu_book) lc_gpu_book_follow_zones(work->gpu_book, work->zone_book);
     if (options->tracy)
         work->tracy_scribe = lc_tracy_scribe_new(recording->profile, &work->unsaved, work->zone_book,
                                                  work->zone_switches, !options->allocations.wanted);
@@ -206,6 +208,7 @@ static void *build(void *argument) {
         if (recording->work->zone_book)
             lc_zone_book_settle(recording->work->zone_book, batch.zones_until - recording->work->origin);
         if (recording->tracy) build_from_tracy(recording, batch.zones_until - LATEST_SAMPLE);
+        if (recording->work->gpu_book) lc_gpu_book_settle(recording->work->gpu_book);
         if (flushes) {
             save(recording);
             lc_lint_answer(session, recording->profile);

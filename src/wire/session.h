@@ -9,6 +9,7 @@
 
 #include "wire/gpu.h"
 #include "wire/ring.h"
+#include "wire/tracy.h"
 #include "wire/zones.h"
 
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
@@ -52,6 +53,7 @@ typedef struct {
     lc_allocation_settings allocations;
     lc_zone_settings zones;
     lc_gpu_settings gpu;
+    lc_tracy_settings tracy;
 
     /* A robust mutex that the recorder holds throughout, so the kernel marks it if the recorder dies. */
     pthread_mutex_t recorder_life;

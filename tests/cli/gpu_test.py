@@ -64,6 +64,13 @@ class MockedCuda(GpuCase):
         self.assertIn("2 GPU commands went uncounted", report)
         self.assertIn("1 GPU command had not reported an end", report)
 
+    def test_work_knows_the_zone_of_its_launch_without_being_waited_for(self):
+        self.record("--gpu", "--zones", MOCKED)
+        self.assertEqual(self.costs("zone", "--metric", "gpu"), {"round": 4e6, "(no zone)": 6.5e5})
+        self.assertEqual(+self.costs("kernel", "--under", "zone:round"), {"step": 4e6})
+        self.assertEqual([call["gpu"] for call in self.ask("calls", "--of", "zone:round")["first"]], [1e6, 3e6])
+        self.assertEqual(self.ask("calls", "--of", "step", "--under", "zone:round")["count"], 4)
+
     def test_it_says_why_cupti_cannot_be_used(self):
         self.set_variables(MOCK_CUPTI_IS_TAKEN="1")
         self.assertIn("Another profiler", " ".join(self.record("--gpu", MOCKED).stderr.split()))

@@ -48,6 +48,20 @@ class RealClient(Tracy):
         self.assertEqual(self.record("-q", "--tracy", "sh", "-c", '"$0" loop 500000; "$0" loop 1000', self.client).stderr, "")
         self.assertEqual(self.ask("calls", "--of", "tick")["count"], 501000)
 
+    def test_a_client_out_of_reach_neither_hangs_nor_goes_unmentioned(self):
+        script = 'unshare -n sh -c "PATH=$PATH:/usr/sbin ip link set lo up && $0 julia" & "$0" julia; wait $!'
+        said = self.record("-q", "--tracy", "--zones", "bash", "-c", script, self.client).stderr
+        self.assertIn("1 of 2 Tracy clients could not be captured", said)
+        self.assertIn("the time that is in both twice", said)
+        self.assertEqual([self.ask("calls", "--of", name)["count"] for name in ("theirs", "ours")], [1, 2])
+
+    def test_a_client_that_starts_after_the_command_ends(self):
+        os.mkfifo(self.folder / "go")
+        running = self.start("-q", "--tracy", "sh", "-c", '(read word < go; "$0" loop 1; echo ended) &', self.client)
+        running.expect("had no Tracy client")
+        (self.folder / "go").write_text("now\n")
+        running.expect("ended")
+
     def test_attach_leaves_the_program_running(self):
         for port, limit in (9001, ("--seconds", "0.5")), (9002, ()):
             program = self.launch("env", f"TRACY_PORT={port}", "TRACY_NO_SYS_TRACE=1", self.client, "steady")

@@ -57,7 +57,7 @@ TEST(any_window_has_all_of_its_spans_in_few_pieces) {
     }
 }
 
-TEST(a_call_has_the_gpu_time_that_it_waited_for) {
+TEST(a_call_has_the_gpu_time_that_it_launched) {
     lc_profile *profile = lc_profile_new();
     lc_context_id call = context_for(profile, "f", LC_FUNCTION_TIMED_CALL);
     lc_context_id kernel = context_for(profile, "k", LC_FUNCTION_ON_GPU);
@@ -65,15 +65,22 @@ TEST(a_call_has_the_gpu_time_that_it_waited_for) {
     const lc_span spans[] = {{0, 100, .context = call},
                              {200, 100, .context = call},
                              {10, 30, .context = kernel, .stack = line},
-                             {210, 50, .context = kernel, .stack = line}};
+                             {400, 50, .context = kernel, .stack = line}};
     for (size_t i = 0; i < LC_COUNT_OF(spans); i++) LC_PUSH(profile->samples.spans, spans[i]);
     lc_span_sieve sieve = lc_every_span(profile);
     lc_invocations found = lc_find_invocations(&sieve, (const bool[]){false, true, false, false});
-    assert_int_equal(found.first.items[1].gpu, 50);
-    lc_invocations_free(&found);
-    profile->samples.spans.items[3].start = 400;
-    found = lc_find_invocations(&sieve, (const bool[]){false, true, false, false});
     assert_true(isnan(found.first.items[0].gpu));
+    lc_invocations_free(&found);
+
+    lc_metric_id gpu;
+    lc_profile_add_metric(profile, "gpu", "ns", &gpu);
+    lc_context elsewhere = {.thread = lc_profile_add_thread(profile, (lc_thread){.tid = 2})};
+    lc_samples_add(&profile->samples, (lc_sample){5, line, call, 1}, &(lc_weight){gpu, 30}, 1);
+    lc_samples_add(&profile->samples, (lc_sample){290, line, call, 1}, &(lc_weight){gpu, 50}, 1);
+    lc_samples_add(&profile->samples, (lc_sample){250, line, lc_profile_add_context(profile, elsewhere), 1},
+                   &(lc_weight){gpu, 7}, 1);
+    found = lc_find_invocations(&sieve, (const bool[]){false, true, false, false});
+    assert_true(found.first.items[0].gpu == 30 && found.first.items[1].gpu == 50);
     lc_invocations_free(&found);
     found = lc_find_invocations(&sieve, (const bool[]){false, false, false, true});
     assert_true(found.figures.count == 2 && found.first.items[0].gpu == 30 && isnan(found.first.items[0].cpu));
@@ -83,6 +90,6 @@ TEST(a_call_has_the_gpu_time_that_it_waited_for) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_window_has_all_of_its_spans_in_few_pieces),
-                                       cmocka_unit_test(a_call_has_the_gpu_time_that_it_waited_for)};
+                                       cmocka_unit_test(a_call_has_the_gpu_time_that_it_launched)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,72 +73,32 @@ static void keep_first(lc_invocations *found, const lc_span *span) {
     found->first.items[at].span = span;
 }
 
-/* A tracked call has no frame in a stack, but its line has. */
-static bool *stacks_launching_for(const lc_profile *profile, lc_frame_id kind) {
-    lc_frame place = profile->frames.items[kind];
-    bool by_line = place.line && lc_frame_function(profile, kind)->flags & LC_FUNCTION_TIMED_CALL;
-    bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
-    for (size_t id = 1; by_line && id < profile->frames.count; id++)
-        matches[id] = profile->frames.items[id].file == place.file && profile->frames.items[id].line == place.line;
-    matches[kind] = true;
-    bool *under = stacks_under(profile, matches);
-    free(matches);
-    return under;
+/* Tasks are numbered by recording, and may move between the threads of their process. */
+static bool is_within(const lc_profile *profile, lc_context launcher, lc_context call) {
+    if (!call.task) return launcher.thread == call.thread;
+    return launcher.task == call.task &&
+           profile->threads.items[launcher.thread].process == profile->threads.items[call.thread].process;
 }
 
-static int earliest_first(const void *one, const void *other) {
-    const lc_span *a = *(const lc_span *const *)one, *b = *(const lc_span *const *)other;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-/* Whether the work ran while one of the calls did, and no two calls ran at once. Both are in order of time. */
-static bool calls_wait_for(const lc_span_list *calls, const lc_span_list *work) {
-    for (size_t i = 1; i < calls->count; i++)
-        if (calls->items[i]->start < lc_span_end(calls->items[i - 1])) return false;
-    for (size_t i = 0, call = 0; i < work->count; i++) {
-        while (call + 1 < calls->count && calls->items[call + 1]->start <= work->items[i]->start) call++;
-        if (lc_span_end(work->items[i]) > lc_span_end(calls->items[call])) return false;
-    }
-    return true;
-}
-
-/* A span knows when it ran, and not when it was launched. So its call is certain only where calls wait for their work.
- */
-static double gpu_time_inside(const lc_profile *profile, const lc_span *call) {
-    lc_frame_id kind = lc_context_zone(profile, call->context);
-    bool *under = stacks_launching_for(profile, kind);
-    const lc_span *begin = profile->samples.spans.items, *end = begin + profile->samples.spans.count;
-    lc_span_list work = {0}, calls = {0};
-    for (const lc_span *span = begin; span < end; span++)
-        if (is_on_gpu(profile, span) && (under[span->stack] || under[profile->contexts.items[span->context].zones]))
-            LC_PUSH(work, span);
-    for (const lc_span *span = begin; work.count && span < end; span++)
-        if (lc_context_zone(profile, span->context) == kind) LC_PUSH(calls, span);
-    double time = NAN;
-    if (calls.count && work.count) {
-        qsort(work.items, work.count, LC_ITEM_SIZE(work), earliest_first);
-        qsort(calls.items, calls.count, LC_ITEM_SIZE(calls), earliest_first);
-        if (calls_wait_for(&calls, &work)) time = 0;
-    }
-    for (size_t i = 0; i < work.count; i++)
-        if (work.items[i]->start >= call->start && work.items[i]->start < lc_span_end(call))
-            time += (double)work.items[i]->duration;
-    LC_ARRAY_FREE(work);
-    LC_ARRAY_FREE(calls);
-    free(under);
+/* Of the work that was launched during the call, whenever it ran: a sample of `gpu` has the time of its launch. */
+static double gpu_time_launched_in(const lc_profile *profile, const lc_span *call) {
+    const lc_samples *samples = &profile->samples;
+    lc_metric_id gpu;
+    if (!lc_profile_find_metric(profile, "gpu", &gpu) || !samples->weights[gpu]) return NAN;
+    double time = 0;
+    for (size_t row = 0; row < samples->count; row++)
+        if (samples->times[row] >= call->start && samples->times[row] < lc_span_end(call) &&
+            is_within(profile, profile->contexts.items[samples->contexts[row]], profile->contexts.items[call->context]))
+            time += samples->weights[gpu][row];
     return time;
 }
 
 static void time_first(const lc_profile *profile, lc_invocations *found) {
-    bool has_gpu = false;
-    for (size_t id = 1; id < profile->functions.count; id++)
-        has_gpu = has_gpu || profile->functions.items[id].flags & LC_FUNCTION_ON_GPU;
     for (size_t i = 0; i < found->first.count; i++) {
         const lc_span *span = found->first.items[i].span;
-        found->first.items[i] =
-            is_on_gpu(profile, span)
-                ? (lc_invocation){span, NAN, (double)span->duration}
-                : (lc_invocation){span, (double)span->duration, has_gpu ? gpu_time_inside(profile, span) : NAN};
+        found->first.items[i] = is_on_gpu(profile, span) ? (lc_invocation){span, NAN, (double)span->duration}
+                                                         : (lc_invocation){span, (double)span->duration,
+                                                                           gpu_time_launched_in(profile, span)};
     }
 }
 

@@ -6,15 +6,26 @@
 #include "base/hash.h"
 #include "symbol/names.h"
 
-enum { LAUNCHES_IN_A_GENERATION = 1 << 19 };
+enum { LAUNCHES_IN_A_GENERATION = 1 << 19, ANSWERS = 2 * LAUNCHES_IN_A_GENERATION };
+
+typedef struct {
+    lc_gpu_launch launch;
+    lc_frame_id kind;
+    lc_thread_id queue;
+    lc_span span; /* with no context yet */
+} timed_work;
 
 struct lc_gpu_book {
     lc_profile *profile;
     lc_samples *samples;
     int64_t origin;
     lc_metric_id metric;
-    lc_map kinds;   /* from the hash of a name to a frame */
-    lc_map callers; /* from a launch's stack and its kind to the part of it that the program's author wrote */
+    lc_map kinds;           /* from the hash of a name to a frame */
+    lc_map callers;         /* from a launch's stack and its kind to the part of it that the program's author wrote */
+    lc_zone_book *zones;    /* or NULL */
+    lc_context_id *answers; /* to the latest questions, by ticket; 0 until it is known */
+    uint64_t last_ticket;
+    LC_ARRAY(timed_work) waiting;
     uint64_t timed, by_host, failed, without_stack, opencl_launched, opencl_ended;
 };
 
@@ -26,8 +37,15 @@ lc_gpu_book *lc_gpu_book_new(lc_profile *profile, lc_samples *samples, int64_t o
     return book;
 }
 
+void lc_gpu_book_follow_zones(lc_gpu_book *book, lc_zone_book *zones) {
+    book->zones = zones;
+    book->answers = lc_alloc(ANSWERS, sizeof *book->answers);
+}
+
 void lc_gpu_book_free(lc_gpu_book *book) {
     if (!book) return;
+    free(book->answers);
+    LC_ARRAY_FREE(book->waiting);
     lc_map_free(&book->kinds);
     lc_map_free(&book->callers);
     free(book);
@@ -50,7 +68,14 @@ static bool is_opencl(uint64_t launch) {
     return launch >= LC_FIRST_OPENCL_LAUNCH;
 }
 
-void lc_gpu_add_launch(lc_gpu_book *book, lc_image_gpu *image, uint64_t id, lc_gpu_launch launch) {
+void lc_gpu_add_launch(lc_gpu_book *book, lc_image_gpu *image, uint64_t id, lc_gpu_launch launch, uint64_t task) {
+    if (book->zones) {
+        launch.ticket = ++book->last_ticket;
+        lc_held_sample question = {.sample.context = launch.context, .moment = launch.time};
+        question.answer = &book->answers[launch.ticket % ANSWERS];
+        *question.answer = 0;
+        lc_zone_book_add_sample(book->zones, &question, task);
+    }
     if (image->newer.launches.count == LAUNCHES_IN_A_GENERATION) age(image);
     LC_PUSH(image->newer.launches, launch);
     *lc_map_at(&image->newer.by_id, id) = (uint32_t)image->newer.launches.count;
@@ -114,6 +139,28 @@ static bool is_plausible(int64_t time) {
     return time > 0 && time < LC_LATEST_SPAN;
 }
 
+/* False if it must wait for its zones. The sample is at the time of the launch, and the span when the device ran it. */
+static bool charge(lc_gpu_book *book, timed_work work) {
+    lc_profile *profile = book->profile;
+    lc_gpu_launch launch = work.launch;
+    if (launch.ticket && book->last_ticket - launch.ticket < ANSWERS)
+        launch.context = book->answers[launch.ticket % ANSWERS];
+    if (!launch.context) return false;
+    lc_stack_id zones = lc_profile_add_stack(profile, profile->contexts.items[launch.context].zones, work.kind);
+    work.span.context = lc_profile_add_context(profile, (lc_context){.thread = work.queue, .zones = zones});
+    LC_PUSH(book->samples->spans, work.span);
+    lc_sample sample = {launch.time, lc_profile_add_stack(profile, work.span.stack, work.kind), launch.context, 1};
+    lc_samples_add(book->samples, sample, &(lc_weight){book->metric, (double)work.span.duration}, 1);
+    return true;
+}
+
+void lc_gpu_book_settle(lc_gpu_book *book) {
+    size_t left = 0;
+    for (size_t i = 0; i < book->waiting.count; i++)
+        if (!charge(book, book->waiting.items[i])) book->waiting.items[left++] = book->waiting.items[i];
+    book->waiting.count = left;
+}
+
 void lc_gpu_add_work(lc_gpu_book *book, lc_image_gpu *image, lc_process_id process, const lc_wire_gpu_work *record) {
     lc_profile *profile = book->profile;
     const lc_gpu_work *work = &record->work;
@@ -128,26 +175,25 @@ void lc_gpu_add_work(lc_gpu_book *book, lc_image_gpu *image, lc_process_id proce
     book->by_host += work->outcome == LC_GPU_TIMED_BY_HOST;
     book->without_stack += !launch;
 
-    lc_frame_id kind = kind_of(book, record);
-    lc_context on_queue = {.thread = queue_of(profile, image, process, work)};
-    lc_context_id launcher = launch ? launch->context : lc_profile_add_context(profile, on_queue);
-    on_queue.zones = lc_profile_add_stack(profile, 0, kind);
+    timed_work timed = {.kind = kind_of(book, record), .queue = queue_of(profile, image, process, work)};
     /* A row of weight 0 would not be counted. */
-    lc_span span = {.start = LC_MAX(work->start - book->origin, 0),
-                    .duration = LC_MAX(work->end - work->start, 1),
-                    .context = lc_profile_add_context(profile, on_queue),
-                    .stack = launch ? caller_of(book, launch->stack, kind) : 0};
-    if (work->size) lc_span_set_size(&span, (double)work->size);
-    LC_PUSH(book->samples->spans, span);
-    lc_sample sample = {span.start, lc_profile_add_stack(profile, span.stack, kind), launcher, 1};
-    lc_samples_add(book->samples, sample, &(lc_weight){book->metric, (double)span.duration}, 1);
+    timed.span = (lc_span){.start = LC_MAX(work->start - book->origin, 0),
+                           .duration = LC_MAX(work->end - work->start, 1),
+                           .stack = launch ? caller_of(book, launch->stack, timed.kind) : 0};
+    if (work->size) lc_span_set_size(&timed.span, (double)work->size);
+    timed.launch =
+        launch ? *launch
+               : (lc_gpu_launch){.context = lc_profile_add_context(profile, (lc_context){.thread = timed.queue}),
+                                 .time = timed.span.start};
+    if (!charge(book, timed)) LC_PUSH(book->waiting, timed);
 }
 
 static void note_count(lc_profile *profile, uint64_t count, const char *rest) {
     if (count) lc_profile_add_note(profile, "%" PRIu64 " GPU %s %s", count, count == 1 ? "command" : "commands", rest);
 }
 
-void lc_gpu_book_conclude(const lc_gpu_book *book, const lc_gpu_settings *settings) {
+void lc_gpu_book_conclude(lc_gpu_book *book, const lc_gpu_settings *settings) {
+    lc_gpu_book_settle(book);
     lc_profile *profile = book->profile;
     uint64_t unfinished =
         settings->unfinished + book->opencl_launched - LC_MIN(book->opencl_ended, book->opencl_launched);

@@ -5,19 +5,26 @@
 
 #include "base/map.h"
 #include "model/profile.h"
+#include "record/zones/book.h"
 #include "wire/gpu.h"
 
 typedef struct lc_gpu_book lc_gpu_book;
 
 /* Both outlive the book. Times count from `origin` on CLOCK_MONOTONIC. */
 lc_gpu_book *lc_gpu_book_new(lc_profile *profile, lc_samples *samples, int64_t origin);
-/* Notes in the profile what fell short. */
-void lc_gpu_book_conclude(const lc_gpu_book *book, const lc_gpu_settings *settings);
+/* Work then waits until the zones of its launch are known. Close those before this book is concluded or freed. */
+void lc_gpu_book_follow_zones(lc_gpu_book *book, lc_zone_book *zones);
+/* Adds the work that need wait no longer. */
+void lc_gpu_book_settle(lc_gpu_book *book);
+/* Adds the rest, and notes in the profile what fell short. */
+void lc_gpu_book_conclude(lc_gpu_book *book, const lc_gpu_settings *settings);
 void lc_gpu_book_free(lc_gpu_book *book);
 
 typedef struct {
     lc_stack_id stack;
     lc_context_id context;
+    int64_t time;
+    uint64_t ticket; /* the book's: the number of its question about zones, or 0 */
 } lc_gpu_launch;
 
 /* One image's; zeroed to start with. Nothing says when a graph's last record has come, so launches are kept in two
@@ -30,7 +37,7 @@ typedef struct {
     lc_map queues; /* to a thread */
 } lc_image_gpu;
 
-void lc_gpu_add_launch(lc_gpu_book *book, lc_image_gpu *image, uint64_t id, lc_gpu_launch launch);
+void lc_gpu_add_launch(lc_gpu_book *book, lc_image_gpu *image, uint64_t id, lc_gpu_launch launch, uint64_t task);
 void lc_gpu_add_work(lc_gpu_book *book, lc_image_gpu *image, lc_process_id process, const lc_wire_gpu_work *record);
 void lc_image_gpu_free(lc_image_gpu *image);
 

@@ -10,6 +10,7 @@
 
 #include "os/clock.h"
 #include "record/tracy/environment.h"
+#include "wire/session.h"
 
 /* A client looks at its queues every 10 ms, so one that has been quiet this long had nothing. */
 #define QUIET (2 * LC_SECOND)
@@ -18,12 +19,13 @@
 enum { PAUSE_MS = 20, MOST_QUEUED_EVENTS = 1 << 21, READING = 64 << 10 };
 
 struct lc_tracy_capture {
-    struct addrinfo *address; /* NULL for a client that was running */
+    struct addrinfo *address; /* NULL for a client that was running, as is the next */
+    lc_tracy_settings *shared;
     uint16_t port;
     lc_tracy_link link;
     lc_tracy_clock clock;
     lc_tracy_welcome captured; /* the last */
-    uint32_t unknown_version;
+    uint32_t unknown_version, captured_count;
     lc_tracy_reception refusal;
     pthread_t thread;
     bool has_thread;
@@ -44,7 +46,8 @@ static lc_tracy_capture *new_capture(int64_t origin) {
     return capture;
 }
 
-lc_tracy_capture *lc_tracy_capture_for_command(int64_t origin, const char *switches, lc_error *error) {
+lc_tracy_capture *lc_tracy_capture_for_command(lc_tracy_settings *shared, int64_t origin, const char *switches,
+                                               lc_error *error) {
     uint16_t port = lc_tracy_set_environment(switches, error);
     char text[32];
     (void)snprintf(text, sizeof text, "127.0.0.1:%d", port);
@@ -53,6 +56,8 @@ lc_tracy_capture *lc_tracy_capture_for_command(int64_t origin, const char *switc
     lc_tracy_capture *capture = new_capture(origin);
     capture->address = address;
     capture->port = port;
+    capture->shared = shared;
+    shared->wanted = true;
     return capture;
 }
 
@@ -104,6 +109,11 @@ static int64_t quiet_until(const lc_tracy_capture *capture, const lc_tracy_strea
 
 static void follow_client(lc_tracy_capture *capture) {
     capture->captured = capture->link.welcome;
+    capture->captured_count++;
+    if (capture->shared) {
+        capture->shared->captured = (uint32_t)capture->captured.pid;
+        lc_announce_change(&capture->shared->captured);
+    }
     setsockopt(capture->link.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     lc_tracy_clock_meet(&capture->clock, &capture->captured, capture->address);
     lc_tracy_stream *stream = lc_tracy_stream_new(&capture->captured);
@@ -129,7 +139,7 @@ static void follow_client(lc_tracy_capture *capture) {
     hand_over(capture, news);
 }
 
-/* We told it to wait for a connection before it starts or exits, so it gets one, for long enough to notice. */
+/* It may be waiting for a connection before it starts or exits, so it gets one, for long enough to notice. */
 static void dismiss_client(const lc_tracy_capture *capture) {
     for (int i = 0; i < 10 && !capture->stopped_at; i++) poll(NULL, 0, PAUSE_MS);
     close(capture->link.socket);
@@ -195,9 +205,15 @@ bool lc_tracy_capture_take(lc_tracy_capture *capture, int64_t before, lc_tracy_b
 }
 
 void lc_tracy_capture_note(const lc_tracy_capture *capture, lc_profile *profile) {
+    uint32_t started = capture->shared ? capture->shared->started : 0;
     if (capture->unknown_version)
         lc_profile_add_note(profile, "A Tracy client was not captured: its protocol is %u, and linecost supports %s.",
                             capture->unknown_version, LC_TRACY_SUPPORTED);
+    else if (started > capture->captured_count)
+        lc_profile_add_note(profile,
+                            "%u of %u Tracy clients could not be captured. linecost takes one at a time, on port %d of "
+                            "its own network.",
+                            started - capture->captured_count, started, capture->port);
     else if (!capture->captured.version)
         lc_profile_add_note(profile, "Port %d %s.", capture->port, lc_tracy_explain(capture->refusal));
 }

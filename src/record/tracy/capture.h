@@ -5,12 +5,15 @@
 
 #include "record/tracy/link.h"
 #include "record/tracy/scribe.h"
+#include "wire/tracy.h"
 
 typedef struct lc_tracy_capture lc_tracy_capture;
 
 /* For a program that is about to start: it captures one client after another. It sets the variables that the program
-   is to inherit, Julia's `switches` among them. `origin` is the profile's time 0 on CLOCK_MONOTONIC. */
-lc_tracy_capture *lc_tracy_capture_for_command(int64_t origin, const char *switches, lc_error *error);
+   is to inherit, Julia's `switches` among them. `origin` is the profile's time 0 on CLOCK_MONOTONIC.
+   `shared` outlives it. */
+lc_tracy_capture *lc_tracy_capture_for_command(lc_tracy_settings *shared, int64_t origin, const char *switches,
+                                               lc_error *error);
 /* For one client that is running. It takes over the socket. */
 lc_tracy_capture *lc_tracy_capture_of(const lc_tracy_link *link);
 

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 /* The last three turn off the client's own sampling, which we would only discard. */
-static const char *const on_by_default[] = {"TRACY_NO_EXIT",      "JULIA_WAIT_FOR_TRACY", "TRACY_ONLY_LOCALHOST",
-                                            "TRACY_NO_SYS_TRACE", "TRACY_NO_SAMPLING",    "TRACY_NO_CONTEXT_SWITCH"};
+static const char *const on_by_default[] = {"JULIA_WAIT_FOR_TRACY", "TRACY_ONLY_LOCALHOST", "TRACY_NO_SYS_TRACE",
+                                            "TRACY_NO_SAMPLING", "TRACY_NO_CONTEXT_SWITCH"};
 
 /* Port 0 asks for any. One that is in use would have us capture some other program. */
 static uint16_t free_port(uint16_t port, lc_error *error) {

@@ -85,7 +85,7 @@ static void catch_up(lc_tracy_scribe *scribe, lc_thread_id row, int64_t time) {
     for (; of->passed_samples < of->samples.count; of->passed_samples++) {
         const lc_held_sample *held = &of->samples.items[of->passed_samples];
         if (held->moment >= time) break;
-        lc_zone_book_add_sample(scribe->book, held->sample, of->fiber, held->moment, held->weights, held->weight_count);
+        lc_zone_book_add_sample(scribe->book, held, of->fiber);
     }
     for (; of->placed_allocations < of->allocations.count; of->placed_allocations++) {
         unplaced next = of->allocations.items[of->placed_allocations];

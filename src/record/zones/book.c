@@ -145,10 +145,13 @@ static void release(lc_zone_book *book, const lc_held_sample *held, lc_context_i
     if (zone) {
         lc_context context = book->profile->contexts.items[held->sample.context];
         context.zones = join_paths(book->profile, book->profile->contexts.items[zone].zones, context.zones);
+        if (held->answer && !context.task) context.task = book->profile->contexts.items[zone].task;
         placed.sample.context = lc_profile_add_context(book->profile, context);
     }
     if (book->take)
         book->take(book->owner, &placed);
+    else if (held->answer)
+        *held->answer = placed.sample.context;
     else
         lc_samples_add(book->samples, placed.sample, held->weights, held->weight_count);
 }
@@ -290,23 +293,20 @@ void lc_zone_book_count_unmatched(lc_zone_book *book) {
     book->unmatched_ends++;
 }
 
-void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
-                             const lc_weight *weights, size_t weight_count) {
-    lc_held_sample held = {.sample = sample, .moment = moment, .weight_count = weight_count};
-    memcpy(held.weights, weights, weight_count * sizeof *weights);
-    lc_track *track = lc_zone_track(book, book->profile->contexts.items[sample.context].thread, task);
-    if (moment >= track->time) {
-        LC_PUSH(track->held, held);
+void lc_zone_book_add_sample(lc_zone_book *book, const lc_held_sample *held, uint64_t task) {
+    lc_track *track = lc_zone_track(book, book->profile->contexts.items[held->sample.context].thread, task);
+    if (held->moment >= track->time) {
+        LC_PUSH(track->held, *held);
         list_as_busy(book, track);
         return;
     }
     lc_context_id zone = 0;
     for (uint32_t back = 1; back <= LC_MIN(track->change_count, (uint32_t)REMEMBERED_CHANGES); back++) {
         uint32_t slot = (track->change_count - back) % REMEMBERED_CHANGES;
-        if (track->earlier[slot].until <= moment) break;
+        if (track->earlier[slot].until <= held->moment) break;
         zone = track->earlier[slot].context;
     }
-    release(book, &held, zone);
+    release(book, held, zone);
 }
 
 void lc_zone_book_settle(lc_zone_book *book, int64_t time) {
@@ -338,6 +338,9 @@ static void note_count(lc_profile *profile, uint64_t count, const char *one, con
 static void hand_counts_back(const lc_zone_book *book) {
     lc_zone_book *first = book->first;
     first->take = NULL;
+    if (first->span_count && book->span_count)
+        lc_profile_add_note(book->profile, "Tracy's zones and linecost's own are timed apart, so the total of the "
+                                           "metric zone has the time that is in both twice.");
     first->span_count += book->span_count;
     first->unmatched_ends += book->unmatched_ends;
     first->left_open += book->left_open;

@@ -15,6 +15,7 @@ typedef struct {
     int64_t moment;
     lc_weight weights[2];
     size_t weight_count;
+    lc_context_id *answer; /* or NULL. The sample is then only a question, and its context is written here. */
 } lc_held_sample;
 
 /* All three outlive the book. `switches` is as for lc_subsystem_is_on. */
@@ -57,9 +58,8 @@ void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id 
 /* For the end of such a range, whose beginning is not known. */
 void lc_zone_book_count_unmatched(lc_zone_book *book);
 
-/* Adds the sample, with the zones that were open at `moment`, once those are known. It takes two weights at most. */
-void lc_zone_book_add_sample(lc_zone_book *book, lc_sample sample, uint64_t task, int64_t moment,
-                             const lc_weight *weights, size_t weight_count);
+/* Adds the sample, with the zones that were open at its moment, once those are known. */
+void lc_zone_book_add_sample(lc_zone_book *book, const lc_held_sample *held, uint64_t task);
 
 /* Says that all that began or ended before this time has been told. */
 void lc_zone_book_settle(lc_zone_book *book, int64_t time);

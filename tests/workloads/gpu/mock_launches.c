@@ -1,5 +1,7 @@
 /* On the mock driver: 4 ms of a kernel, launched through stubs such as nvcc makes, 0.6 ms of graphs and a copy of
-   0.05 ms. One more kernel never ends, and the records of two are dropped. */
+   0.05 ms. One more kernel never ends, and the records of two are dropped. The zone `round` launches one of the
+   four kernels, and then three. */
+#include <linecost.h>
 #include <stddef.h>
 
 void cuInit(void);
@@ -18,7 +20,10 @@ static void step(void) {
 int main(void) {
     cuInit();
     cuMemcpyHtoD(50000);
-    for (int i = 0; i < 4; i++) step();
+    for (int size = 1; size <= 3; size += 2) {
+        LC_ZONE("SOLVER", "round");
+        for (int i = 0; i < size; i++) step();
+    }
     for (int i = 0; i < 2; i++) cuGraphLaunch();
     for (int i = 0; i < 2; i++) cuLaunchKernel("dropped", -1);
     cuLaunchKernel("endless", 0);

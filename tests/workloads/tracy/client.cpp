@@ -1,6 +1,7 @@
 /* Usage: client SCENE [COUNT]. It is built against Tracy's own client. Each scene's comment states its truth. */
 #include <chrono>
 #include <csignal>
+#include <linecost.h>
 #include <string>
 #include <thread>
 #include <tracy/Tracy.hpp>
@@ -57,9 +58,18 @@ static void steady() {
     }
 }
 
+/* As Julia starts. */
+static void wait_as_julia() {
+    while (getenv("JULIA_WAIT_FOR_TRACY") && !tracy::GetProfiler().IsConnected()) usleep(1000);
+    ZoneScopedN("theirs");
+    LC_ZONE("OWN", "ours");
+    usleep(1000);
+}
+
 int main(int argc, char **argv) {
     std::string scene = argc > 1 ? argv[1] : "";
     if (scene == "nested") nested();
     if (scene == "loop") loop(arg_or(argc, argv, 2, 100));
     if (scene == "steady") steady();
+    if (scene == "julia") wait_as_julia();
 }

@@ -1,0 +1,10 @@
+/* Holds a process with a Tracy client until the recorder has connected, so that a short run is not missed. Tracy's own
+   TRACY_NO_EXIT would hold it for ever where the recorder cannot reach it. */
+#ifndef LC_AGENT_MARKS_TRACY_H
+#define LC_AGENT_MARKS_TRACY_H
+
+#include "agent/hook.h"
+
+extern const lc_hook lc_tracy_hooks[];
+
+#endif
