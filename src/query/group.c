@@ -104,8 +104,13 @@ typedef struct {
     lc_string module; /* of the innermost frame that is not hidden */
 } charge;
 
+/* All that a node needs of its frame, in one place, since nodes name their frames in no order. */
 typedef struct {
     uint32_t group; /* 0 for a frame that is not shown */
+    lc_string name, module;
+    uint16_t flags; /* of its function */
+    uint8_t role;
+    bool is_plumbing;
     double self;
 } frame_tally;
 
@@ -169,18 +174,16 @@ static void name_main_callees(const tally *sums) {
 }
 
 /* What a line called is the method that Julia found, or had to compile, and not the way there. */
-static lc_string callee_at(const lc_selection *selection, uint32_t index, const lc_function *function,
-                           lc_string so_far) {
+static lc_string callee_at(const lc_selection *selection, uint32_t index, const frame_tally *frame, lc_string so_far) {
     const lc_node *nodes = selection->nodes;
     lc_cause cause = nodes[index].cause;
-    lc_string name = function->flags & LC_FUNCTION_NO_SYMBOL && function->module ? function->module : function->name;
-    if (function->flags & LC_FUNCTION_ON_GPU) return name;
+    if (frame->flags & LC_FUNCTION_ON_GPU) return frame->name;
     if (cause != LC_CAUSE_COMPILE) {
         if (so_far || cause == LC_CAUSE_DISPATCH) return so_far;
-        return lc_is_julia_plumbing(selection->profile, nodes[index].frame) ? 0 : name;
+        return frame->is_plumbing ? 0 : frame->name;
     }
     if (so_far && nodes[nodes[index].parent].cause == LC_CAUSE_COMPILE) return so_far;
-    return function->flags & LC_FUNCTION_COMPILED ? function->name : 0;
+    return frame->flags & LC_FUNCTION_COMPILED ? frame->name : 0;
 }
 
 static void count_ranks(tally *sums, const charge *charges) {
@@ -213,19 +216,15 @@ static void count_nodes(tally *sums) {
     charge *charges = lc_alloc(selection->node_count, sizeof *charges);
     for (uint32_t index = 0; index < selection->node_count; index++) {
         const lc_node *node = &selection->nodes[index];
-        const lc_function *function = lc_frame_function(selection->profile, node->frame);
-        bool compiled = function->flags & LC_FUNCTION_COMPILED;
-        lc_role role = selection->marks[node->frame].role;
-        if (sums->by == LC_BY_COMPILED) role = compiled ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
-        if (sums->by == LC_BY_KERNEL) role = function->flags & LC_FUNCTION_ON_GPU ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
+        const frame_tally *frame = &sums->frames[node->frame];
         charge payer = charges[node->parent];
-        if (role == LC_ROLE_SHOWN) {
+        if (frame->role == LC_ROLE_SHOWN) {
             payer = (charge){.frame = node->frame};
             count_total(sums, index);
-        } else if (role == LC_ROLE_CALLED) {
-            payer.callee = callee_at(selection, index, function, payer.callee);
+        } else if (frame->role == LC_ROLE_CALLED) {
+            payer.callee = callee_at(selection, index, frame, payer.callee);
         }
-        if (!(function->flags & LC_FUNCTION_KERNEL)) payer.module = function->module;
+        if (!(frame->flags & LC_FUNCTION_KERNEL)) payer.module = frame->module;
         charges[index] = payer;
         if (node->self.samples) count_self(sums, node, payer);
     }
@@ -233,10 +232,25 @@ static void count_nodes(tally *sums) {
     free(charges);
 }
 
+static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc_frame_id frame) {
+    const lc_function *function = lc_frame_function(selection->profile, frame);
+    uint32_t only = by == LC_BY_COMPILED ? LC_FUNCTION_COMPILED : by == LC_BY_KERNEL ? LC_FUNCTION_ON_GPU : 0;
+    lc_role role = !only ? selection->marks[frame].role : function->flags & only ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
+    return (frame_tally){
+        .name = function->flags & LC_FUNCTION_NO_SYMBOL && function->module ? function->module : function->name,
+        .module = function->module,
+        .flags = (uint16_t)function->flags,
+        .role = (uint8_t)role,
+        .is_plumbing = role == LC_ROLE_CALLED && lc_is_julia_plumbing(selection->profile, frame),
+    };
+}
+
 static void group_frames(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
     tally sums = {.selection = selection, .by = by, .groups = groups};
     sums.frames = lc_alloc(selection->profile->frames.count, sizeof *sums.frames);
     sums.counted_until = lc_alloc(selection->profile->frames.count, sizeof *sums.counted_until);
+    for (lc_frame_id id = 0; id < selection->profile->frames.count; id++)
+        sums.frames[id] = blank_tally(selection, by, id);
     count_nodes(&sums);
     if (selection->edges.count && by != LC_BY_COMPILED && by != LC_BY_KERNEL) take_totals_from_edges(&sums);
     groups->items[0].total = groups->items[0].self.value;
