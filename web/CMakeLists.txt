@@ -55,3 +55,5 @@ add_custom_command(OUTPUT ${page} DEPENDS bundle.js engine.wasm ${page_sources} 
 # The assembler reads the page, which a compiler cache would not notice.
 set_target_properties(page PROPERTIES C_COMPILER_LAUNCHER "")
 set_source_files_properties(embed.c PROPERTIES OBJECT_DEPENDS ${page} COMPILE_DEFINITIONS PAGE="${page}")
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/editors/vscode ${PROJECT_BINARY_DIR}/editors/vscode)

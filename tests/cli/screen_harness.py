@@ -17,7 +17,7 @@ class ScreenCase(Case):
     def setUp(self) -> None:
         super().setUp()
         self.write_sketch()
-        unwanted = ("NO_COLOR", "TMUX", "PS1", "LINES", "COLUMNS", "ENV", "EDITOR", "VISUAL")
+        unwanted = ("NO_COLOR", "TMUX", "PS1", "LINES", "COLUMNS", "ENV", "EDITOR", "VISUAL", "LINECOST_EDITOR")
         self.environment = {name: value for name, value in os.environ.items() if name not in unwanted} | {
             "LC_ALL": "C.UTF-8", "HISTFILE": "", "PATH": f"{LINECOST.parent}:{os.environ['PATH']}"}
         self.tmux("new-session", "-d", "-x", 80, "-y", 24,

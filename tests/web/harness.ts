@@ -74,13 +74,20 @@ export async function visit(page: Page, url: string): Promise<void> {
     await settled(page);
 }
 
+export async function newPage(): Promise<Page> {
+    // No test may reach another machine.
+    const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
+    browser ??= chromium.launch({ executablePath: process.env.LINECOST_TEST_CHROMIUM, args });
+    const page = await (await browser).newPage({ viewport: { width: 1280, height: 800 } });
+    page.setDefaultTimeout(PATIENCE);
+    return page;
+}
+
 /** A test with a fresh tab. It fails on any uncaught error in the page, and on anything that its policy refuses. */
 export function pageTest(name: string, body: (page: Page) => Promise<void>): void {
     test(name, async () => {
-        browser ??= chromium.launch({ executablePath: process.env.LINECOST_TEST_CHROMIUM });
-        const page = await (await browser).newPage({ viewport: { width: 1280, height: 800 } });
+        const page = await newPage();
         const faults: string[] = [];
-        page.setDefaultTimeout(PATIENCE);
         page.on("pageerror", (error) => faults.push(error.message));
         page.on(
             "console",

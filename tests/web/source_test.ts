@@ -52,7 +52,7 @@ pageTest("a line number opens the editor that was chosen, or tells the webview",
     assert.equal(fieldOf(page, "line"), null);
 
     await page.addInitScript(
-        "acquireVsCodeApi = () => ({ postMessage(sent) { document.title = JSON.stringify(sent); } })",
+        "acquireVsCodeApi = () => ({ postMessage(sent) { if (sent.line) document.title = JSON.stringify(sent); } })",
     );
     await page.reload();
     await page.getByRole("button", { name: "8", exact: true }).click();

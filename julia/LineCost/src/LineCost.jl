@@ -5,6 +5,8 @@ The package is a thin layer: linecost's agent samples this process, and the `lin
 """
 module LineCost
 
+import Sockets
+
 export @profview, @profview_allocs, @linecost, @zone, @track
 
 "A recording or a question failed. The message names the cause."
@@ -26,6 +28,7 @@ include("staleness.jl")
 include("workers.jl")
 include("reading.jl")
 include("browser.jl")
+include("editor.jl")
 include("prompt.jl")
 include("box.jl")
 include("standard_profiles.jl")

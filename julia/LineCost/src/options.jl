@@ -6,13 +6,13 @@ const Keywords = Vector{Pair{Symbol,Any}}
 keywords(@nospecialize(given::NamedTuple))::Keywords =
     Pair{Symbol,Any}[Pair{Symbol,Any}(fieldname(typeof(given), i), getfield(given, i)) for i in 1:nfields(given)]
 
-const VIEWS = (:text, :tui, :flame, :browser, :none)
+const VIEWS = (:text, :tui, :flame, :browser, :editor, :none)
 
 Base.@kwdef mutable struct Options
     "What is passed on to the recorder, which judges the values."
     flags::Vector{String} = String[]
     output::Union{String,Nothing} = nothing
-    view::Symbol = :text
+    view::Symbol = default_view()
 end
 
 function expect(name::Symbol, @nospecialize(value), type::Type, what::String)::Any

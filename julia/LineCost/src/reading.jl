@@ -1,9 +1,10 @@
 # Showing a profile, and giving it to Julia code.
 
-function reader_words(command::String, path::AbstractString, query::Keywords)::Vector{String}
-    flags = path == SESSION.latest ? query_flags(SESSION.latest_query) : String[]
-    return push!(pushfirst!(append!(flags, query_flags(query)), command), "--", path)
-end
+reader_flags(path::AbstractString, query::Keywords)::Vector{String} =
+    append!(path == SESSION.latest ? query_flags(SESSION.latest_query) : String[], query_flags(query))
+
+reader_words(command::String, path::AbstractString, query::Keywords)::Vector{String} =
+    push!(pushfirst!(reader_flags(path, query), command), "--", path)
 
 print_reader(command::String, path::AbstractString, query::Keywords)::Nothing =
     print_output(linecost_command(reader_words(command, path, query)))
@@ -14,21 +15,24 @@ function ask(command::String, path::AbstractString, query::Keywords)::JsonObject
     return read_json(IOBuffer(run_command(linecost_command(words), true)))
 end
 
-function show_profile(path::String, view::Symbol, query::Keywords)::Nothing
+"A report covers every metric. An editor shows one, which `editor_query` may choose."
+function show_profile(path::String, view::Symbol, query::Keywords, editor_query::Keywords=query)::Nothing
     view === :none && return
     view === :browser && return Base.invokelatest(show_in_browser, path, query)
+    view === :editor && show_in_editor(path, editor_query) &&
+        return print(stdout, "Shown in VS Code, and saved to $path. As text: LineCost.view(view=:text)\n")
     command = view === :flame ? "flame" : view === :tui && stdout isa Base.TTY ? "tui" : "report"
     print_reader(command, path, query)
     print(stdout, "Saved to $path. Next: LineCost.source(), LineCost.tree()\n")
 end
 
 """
-    LineCost.view([path]; view=:text, query...)
+    LineCost.view([path]; view, query...)
 
-Shows the report of a profile: by default the last one, or the recording that is running. For `query`, see
-[`rows`](@ref).
+Shows the report of a profile: by default the last one, or the recording that is running. For `view`, see
+[`@profview`](@ref), and for `query`, [`rows`](@ref).
 """
-view(path::AbstractString=latest(); view::Symbol=:text, query...)::Nothing =
+view(path::AbstractString=latest(); view::Symbol=default_view(), query...)::Nothing =
     show_profile(String(path), checked_view(view), keywords(values(query)))
 
 "    LineCost.top([path]; by=:line, query...)\n\nPrints the costliest lines, functions, modules or processes."

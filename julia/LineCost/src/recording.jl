@@ -92,7 +92,9 @@ end
 
 "What follows the measured time."
 function present(recording::Recording)::Nothing
-    show_profile(recording.path, recording.options.view, Keywords())
+    has_allocations = any(startswith("--allocs"), recording.options.flags)
+    editor_query = has_allocations ? Pair{Symbol,Any}[:metric => "alloc-bytes"] : Keywords()
+    show_profile(recording.path, recording.options.view, Keywords(), editor_query)
 end
 
 @noinline function finish(recording::Recording)::Nothing

@@ -44,6 +44,7 @@ if ccall(:jl_generating_output, Cint, ()) != 0
     Base.precompile(begin_zone, (Site, Float64, String, Int32))
     Base.precompile(end_zone, (UInt64,))
     Base.precompile(show_in_browser, (String, Keywords))
+    Base.precompile(show_in_editor, (String, Keywords))
     Base.precompile(listen, (Browser,))
     Base.precompile(run_from_box, (Browser, String))
     Base.precompile(Recording, (Keywords,))

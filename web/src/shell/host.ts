@@ -8,6 +8,15 @@ export interface Host {
     /** A choice that outlasts the page, where the host allows. */
     recall(name: string): string | null;
     remember(name: string, value: string): void;
+    /** Puts a state in the URL: as a step that Back undoes, or in place of the last. */
+    navigate(href: string, replace: boolean): void;
+    /** Goes a step back, where the host has no button for that. */
+    readonly back?: () => void;
+    /** Hears of each view that has been drawn. */
+    drawn?(href: string, metric: string): void;
+    /** Whether the surroundings are dark. */
+    isDark(): boolean;
+    onThemeChange(listener: () => void): void;
 }
 
 const EDITORS: Record<string, [string, (path: string, line: string) => string]> = {
@@ -43,6 +52,19 @@ class Choices {
 
 class Browser extends Choices implements Host {
     readonly editors = Object.entries(EDITORS).map(([name, [title]]) => [name, title] as const);
+    private readonly dark = matchMedia("(prefers-color-scheme: dark)");
+
+    navigate(href: string, replace: boolean): void {
+        history[replace ? "replaceState" : "pushState"](null, "", href);
+    }
+
+    isDark(): boolean {
+        return this.dark.matches;
+    }
+
+    onThemeChange(listener: () => void): void {
+        this.dark.onchange = listener;
+    }
 
     openInEditor(file: string, line: number): void {
         const [, urlFor] = EDITORS[this.recall("editor") ?? ""] ?? EDITORS.vscode ?? [];
@@ -52,16 +74,45 @@ class Browser extends Choices implements Host {
 }
 
 interface WebviewApi {
-    postMessage(message: { type: "open"; file: string; line: number }): void;
+    postMessage(
+        message: { type: "open"; file: string; line: number } | { type: "drawn"; state: string; metric: string },
+    ): void;
 }
 
 declare const acquireVsCodeApi: (() => WebviewApi) | undefined;
 
 class Webview extends Choices implements Host {
     readonly editors = [];
+    /** A webview shares its history with the whole editor, so it keeps its own. */
+    private readonly trail: string[] = [];
 
     constructor(private readonly api: WebviewApi) {
         super();
+        document.getElementById("_defaultStyles")?.remove();
+    }
+
+    navigate(href: string, replace: boolean): void {
+        if (!replace) this.trail.push(location.hash || "#");
+        history.replaceState(null, "", href);
+    }
+
+    readonly back = (): void => {
+        const href = this.trail.pop();
+        if (href === undefined) return;
+        this.navigate(href, true);
+        dispatchEvent(new PopStateEvent("popstate"));
+    };
+
+    drawn(href: string, metric: string): void {
+        this.api.postMessage({ type: "drawn", state: href.slice(1), metric });
+    }
+
+    isDark(): boolean {
+        return !document.body.dataset.vscodeThemeKind?.endsWith("light");
+    }
+
+    onThemeChange(listener: () => void): void {
+        new MutationObserver(listener).observe(document.body, { attributeFilter: ["data-vscode-theme-kind"] });
     }
 
     openInEditor(file: string, line: number): void {

@@ -48,6 +48,11 @@ export class Shell {
         };
         const brand = h("span", { class: "brand" }, "linecost");
         const header = h("header", {}, brand, this.tabs, this.subject, this.theme.button, help);
+        if (this.host.back) {
+            const back = h("button", { class: "icon", title: "Back", "aria-label": "Back" }, "←");
+            back.onclick = this.host.back;
+            brand.replaceWith(back);
+        }
         document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.main);
         const first = document.body.dataset.state;
         if (first && !location.href.includes("#")) this.go(new State(first), true);
@@ -82,8 +87,7 @@ export class Shell {
     }
 
     go(state: State, replace = false): void {
-        if (state.href !== (location.hash || "#"))
-            history[replace ? "replaceState" : "pushState"](null, "", state.href);
+        if (state.href !== (location.hash || "#")) this.host.navigate(state.href, replace);
         void this.refresh();
     }
 
@@ -121,6 +125,7 @@ export class Shell {
             const summary = await this.summarise(state);
             if (turn !== this.turn) return;
             await this.draw(this.viewOf(state, summary, turn));
+            this.host.drawn?.(state.href, summary.metric);
         } catch (error) {
             // The controls stay, so that what was wrong can be taken back.
             const summary = this.lastSummary ?? (await this.engine.ask<Summary>("summary", []).catch(() => undefined));

@@ -1,10 +1,9 @@
-// Light or dark: the system's, until the user chooses.
+// Light or dark: the host's, until the user chooses.
 import { h } from "../parts/dom";
 import type { Host } from "./host";
 
 export class Theme {
     readonly button = h("button", { class: "icon", title: "Light or dark (t)", "aria-label": "Light or dark" }, "◐");
-    private readonly system = matchMedia("(prefers-color-scheme: dark)");
 
     constructor(
         private readonly host: Host,
@@ -13,10 +12,10 @@ export class Theme {
         this.button.onclick = () => {
             this.flip();
         };
-        this.system.onchange = () => {
+        host.onThemeChange(() => {
             this.apply();
             changed();
-        };
+        });
         this.apply();
     }
 
@@ -27,6 +26,6 @@ export class Theme {
     }
 
     private apply(): void {
-        document.documentElement.dataset.theme = this.host.recall("theme") ?? (this.system.matches ? "dark" : "light");
+        document.documentElement.dataset.theme = this.host.recall("theme") ?? (this.host.isDark() ? "dark" : "light");
     }
 }
