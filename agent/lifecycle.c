@@ -1,6 +1,7 @@
 #include "agent/lifecycle.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -117,9 +118,21 @@ __attribute__((constructor)) static void on_load(int count, char **words, char *
 }
 
 /* The recorder reads the modules and signatures of Julia's methods from this process's memory. */
+static bool wait_for_recorder(void) {
+    if (!lc_libraries_include_julia() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return false;
+    bool caught_up = lc_channel_image() && lc_channel_flush(LONGEST_WAIT_AT_EXIT_S * LC_SECOND);
+    lc_agent_unlock();
+    return caught_up;
+}
+
+/* The other libraries' destructors run after ours, and their samples have the Julia frames that called `exit`. */
+static void after_destructors(int status, void *unused) {
+    (void)status, (void)unused;
+    lc_signals_hold(true);
+    wait_for_recorder();
+}
+
 __attribute__((destructor)) static void on_unload(void) {
     lc_heap_prepare_for_exit();
-    if (!lc_libraries_include_julia() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return;
-    if (lc_channel_image()) lc_channel_flush(LONGEST_WAIT_AT_EXIT_S * LC_SECOND);
-    lc_agent_unlock();
+    if (wait_for_recorder()) on_exit(after_destructors, NULL);
 }

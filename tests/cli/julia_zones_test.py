@@ -1,7 +1,7 @@
 """Julia's zones: @zone, @track and the runtime's own, from a live session and under `linecost run`."""
 import unittest
 
-from harness import LINECOST, SOURCES, line_of, with_each_julia
+from harness import JULIAS, LINECOST, SOURCES, line_of, with_each_julia
 from package_harness import START, PackageCase
 
 SESSION = START + f"""include("{SOURCES}/zones.jl"); include("{SOURCES}/tracked_forms.jl")
@@ -38,6 +38,25 @@ end
 @zone "TEST" "collecting" (GC.gc(); GC.gc(false))
 try @eval @zone "no name" 1 catch failure; println(failure.error.msg) end
 try @eval @track x = 1 catch failure; println(failure.error.msg) end
+"""
+
+WORKERS = """using Distributed
+addprocs(1; exeflags="--startup-file=no")
+@everywhere using LineCost
+@everywhere part(n) = @zone "SOLVER" "part" n text="on $(myid())" color=0x102030 size=n
+@profview (part(1); remotecall_fetch(part, 2, 2)) zones=true output="workers.lcp" view=:none
+"""
+
+# The recorder sleeps through this destructor, which runs after the agent's.
+LINGERING = """#include <signal.h>
+#include <unistd.h>
+#include "burn.h"
+__attribute__((destructor)) static void linger(void) {
+    char wake[64];
+    sprintf(wake, "(sleep 1; kill -CONT %d) >/dev/null 2>&1 &", getppid());
+    if (system(wake) == 0) kill(getppid(), SIGSTOP);
+    BURN_SECONDS(0.05);
+}
 """
 
 
@@ -106,6 +125,24 @@ class JuliaZones(PackageCase):
             self.assertIn(text, calls.stdout)
         for thrown_out_of in "LOAD_MODULE", "LOWERING":
             self.assertNotIn("after", self.zones("linecost.lcp", "--under", f"zone:{thrown_out_of}"))
+
+    @unittest.skipUnless(JULIAS, "LINECOST_TEST_JULIAS names no Julia")
+    def test_a_worker_has_zones_too(self):
+        self.julia(JULIAS[-1], WORKERS, "-O0")
+        calls = self.calls("workers.lcp", "zone:part")["first"]
+        self.assertCountEqual([[call[key] for key in ("size", "text", "color")] for call in calls],
+                              [[1, "on 1", 0x102030], [2, "on 2", 0x102030]])
+
+    @with_each_julia
+    def test_the_frames_that_call_exit_are_named(self, julia):
+        (self.folder / "linger.c").write_text(LINGERING)
+        self.call("cc", "-shared", "-fPIC", f"-I{SOURCES}", "linger.c", "-o", "linger.so")
+        code = """Base.Libc.Libdl.dlopen("./linger.so")
+                  @noinline leave(::Int8) = ccall(:exit, Cvoid, (Cint,), 1)
+                  leave(Int8(1))"""
+        self.assertEqual(self.record("-q", "--zones", julia, "--startup-file=no", "-e", code, status=1).stderr, "")
+        rows = self.ask("top", "--by", "function", "--under", "linger", "--all")["rows"]
+        self.assertEqual([row["signature"] for row in rows if row["name"] == "leave"], ["(::Int8)"])
 
 
 if __name__ == "__main__":
