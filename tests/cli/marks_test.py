@@ -1,9 +1,10 @@
 """NVTX and Intel's ITT, with their makers' own headers and stub."""
+import json
 import os
 import subprocess
 import unittest
 
-from harness import ROOT, SOURCES, Case, line_of
+from harness import LINECOST, ROOT, SOURCES, Case, line_of
 
 
 class Marks(Case):
@@ -23,6 +24,10 @@ class Marks(Case):
     def zones(self):
         return {row["name"]: row for row in self.ask("top", "--by", "zone", "--metric", "zone")["rows"]}
 
+    def exported(self, phase):
+        trace = json.loads(self.call(LINECOST, "export", "--to", "trace", "-o", "-").stdout)
+        return [event for event in trace["traceEvents"] if event["ph"] == phase]
+
     def thread_names(self):
         return [thread["name"] for thread in self.ask("info")["threads"]]
 
@@ -38,6 +43,7 @@ class Marks(Case):
                           "handed over": "NVTX", "never ended": "NVTX"})
         self.assertEqual(zones["backward"]["line"], line_of("marks/nvtx.c", '"backward"'))
         self.assertEqual([call["size"] for call in self.ask("calls", "--of", "forward")["first"]], [1, 2, 3, 4, 5])
+        self.assertEqual([event["name"] for event in self.exported("i")], ["moment"])
         self.assertIn("finisher", self.thread_names())
 
     def test_itt(self):
@@ -49,6 +55,10 @@ class Marks(Case):
         self.assertNotIn("unwanted", self.costs())
         self.assertGreater(self.costs("line", "--under", "count_down")["script.toy:20"], 0.15e9)
         self.assertEqual(self.ask("calls", "--of", "solve")["first"][0]["size"], 42)
+        self.assertEqual([event["name"] for event in self.exported("i")], ["moment"])
+        points = sorted(self.exported("C"), key=lambda event: event["ts"])
+        self.assertEqual([(event["name"], *event["args"].values()) for event in points],
+                         [("residual", 0.5), ("steps", 7), ("steps", 6)])
         self.assertIn("conductor", self.thread_names())
 
 

@@ -24,7 +24,8 @@ class Zones(Case):
         self.assertNotIn("inner", self.costs("function", "--not-under", "zone:inner"))
         self.assertIn("zone:inner", self.call(LINECOST, "top", "--under", "zone:iner").stderr)
 
-        self.assertEqual([[call[key] for key in ("size", "text", "color")] for call in self.ask("calls", "--of", "inner")["first"]],
+        calls = self.ask("calls", "--of", "inner")["first"]
+        self.assertEqual([[call[key] for key in ("size", "text", "color")] for call in calls],
                          [[size, "first\nsecond", 0xd04040] for size in range(1, 6)])
         zones = self.zones()
         self.assertEqual(zones["outer"]["total"], sum(row["self"] for row in zones.values()))
