@@ -8,12 +8,10 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import (LINECOST, PATIENCE, PROGRAMS, SOURCES, Case, Running, WithoutPerf, Word, line_of,
-                     with_each_julia)
+from harness import (AS_NOBODY, IS_ROOT, LINECOST, PATIENCE, PROGRAMS, SOURCES, Case, Running, WithoutPerf, Word,
+                     line_of, with_each_julia)
 
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
-IS_ROOT = os.geteuid() == 0
-AS_NOBODY: list[Word] = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def status_of(pid: int, field: str) -> str:

@@ -31,6 +31,9 @@ PATIENCE = 90
 Word = str | int | Path
 Stack = tuple[list[str], float]
 
+IS_ROOT = os.geteuid() == 0
+AS_NOBODY: list[Word] = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+
 
 def line_of(file: str, text: str) -> int:
     """The number of the one line of a workload that holds the text."""
