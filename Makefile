@@ -3,7 +3,7 @@ CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
 
 PREFIX = /usr/local
 
-.PHONY: all install package test-package with-tests test test-cuda demo bench fuzz lint clean
+.PHONY: all install package test-package with-tests test test-cuda demo bench fuzz sanitize stress suites lint clean
 
 all:
 	@scripts/install-packages build page
@@ -56,6 +56,19 @@ bench: with-tests
 fuzz: with-tests
 	@scripts/install-packages fuzz
 	@scripts/fuzz $(or $(FUZZ_SECONDS),30) $(ONLY)
+
+sanitize: with-tests
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" scripts/sanitize '$(ONLY)'
+
+# make stress FIRST=417 RUNS=1 repeats that run.
+stress: with-tests
+	@cmake --build build --target workload_turmoil workload_static_turmoil
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" PYTHONPATH=tests/cli \
+	    scripts/offline python3 -B tests/stress/stress.py $(or $(RUNS),1000) $(FIRST)
+
+suites: with-tests
+	@scripts/install-packages suites
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" PYTHONPATH=tests/cli python3 -B tests/suites/suites.py '$(ONLY)'
 
 lint: with-tests
 	@scripts/install-packages lint

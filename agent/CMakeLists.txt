@@ -19,6 +19,7 @@ target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_library(door MODULE marks/x86_64/door.c)
 set_target_properties(door PROPERTIES OUTPUT_NAME linecost-marks LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+target_compile_options(door PRIVATE -fno-sanitize=all)
 target_link_options(door PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,nodelete,-z,defs")
 target_link_libraries(door PRIVATE agent)
 add_dependencies(linecost agent door)

@@ -2,6 +2,8 @@
 foreach(test unwind_walk_test unwind_tables_test unwind_damage_test)
   target_sources(${test} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/self.c)
   target_compile_options(${test} PRIVATE -O2 -fomit-frame-pointer -fno-optimize-sibling-calls)
+  # A walk reads every word of a stack, and ASan forbids those that it puts between variables.
+  target_compile_options(${test} PRIVATE -fno-sanitize=address)
   target_link_options(${test} PRIVATE -Wl,-z,now)
 endforeach()
 target_sources(unwind_walk_test PRIVATE x86_64_frames.c)

@@ -37,7 +37,7 @@ static uint8_t *move_to_guarded_memory(lc_window *window) {
 
 static uint8_t *copy_libc(void) {
     self_survey();
-    assert_true(self_find_code(NULL, (uintptr_t)qsort, &code));
+    assert_true(self_find_code(NULL, (uintptr_t)ldiv, &code));
     move_to_guarded_memory(&code.text);
     return move_to_guarded_memory(&code.tables);
 }

@@ -1,0 +1,19 @@
+# Runs a file of tests, and writes how the test at each place came out, once. Usage: results.jl FILE OUTPUT
+using Test
+
+const RESULTS = Set{String}()
+
+struct Listing <: Test.AbstractTestSet end
+Listing(description; options...) = Listing()
+Test.finish(listing::Listing) = listing
+
+function Test.record(::Listing, result::Test.Result)
+    result isa Union{Test.Fail,Test.Error} && show(result)
+    place = hasproperty(result, :source) ? result.source : result.orig_expr
+    push!(RESULTS, "$(result isa Test.Pass ? "passed" : nameof(typeof(result))) $place")
+    return result
+end
+
+const FILE, OUTPUT = splice!(ARGS, 1:2)
+@testset Listing "all" include(FILE)
+write(OUTPUT, join(RESULTS, "\n"))
