@@ -1,14 +1,31 @@
 #include "query/callers.h"
 
+#include "query/callee.h"
 #include "query/edges.h"
 #include "query/group.h"
+#include "query/runtimes/runtime.h"
 #include "query/tree.h"
+
+typedef enum { NEXT_FRAME, AS_WRITTEN } callee_rule;
 
 typedef struct {
     bool is_under_match;
     lc_frame_id caller; /* above a match, the last shown frame so far */
     lc_frame_id callee;
+    bool is_settled; /* no deeper frame can take the callee's place */
 } position;
+
+static void step_below(const lc_selection *selection, uint32_t index, callee_rule rule, position *here) {
+    lc_frame_id frame = selection->nodes[index].frame;
+    here->is_settled = rule == NEXT_FRAME || selection->marks[frame].role == LC_ROLE_SHOWN;
+    if (here->is_settled) {
+        if (!here->callee) here->callee = frame;
+        return;
+    }
+    lc_callee callee = {frame, lc_frame_function(selection->profile, frame)->flags,
+                        !here->callee && lc_is_julia_plumbing(selection->profile, frame)};
+    here->callee = lc_callee_at(selection, index, callee, here->callee);
+}
 
 static void charge(lc_neighbours *list, lc_map *rows, lc_frame_numbers *numbers, lc_frame_id frame,
                    const lc_node *node) {
@@ -21,7 +38,7 @@ static void charge(lc_neighbours *list, lc_map *rows, lc_frame_numbers *numbers,
     list->items[*row - 1].causes.of[node->cause] += node->self.value;
 }
 
-lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *matches) {
+static lc_neighbourhood find(const lc_selection *selection, const bool *matches, callee_rule rule) {
     if (selection->edges.count) return lc_neighbours_by_edges(selection, matches);
     lc_neighbourhood found = {0};
     lc_frame_numbers numbers = lc_frame_numbers_for(selection);
@@ -32,11 +49,11 @@ lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *m
         position here = positions[node->parent];
         lc_role role = selection->marks[node->frame].role;
         if (matches[node->frame])
-            here = (position){true, here.caller, 0};
+            here = (position){.is_under_match = true, .caller = here.caller};
         else if (!here.is_under_match && role == LC_ROLE_SHOWN)
             here.caller = node->frame;
-        else if (here.is_under_match && !here.callee && role != LC_ROLE_HIDDEN)
-            here.callee = node->frame;
+        else if (here.is_under_match && !here.is_settled && role != LC_ROLE_HIDDEN)
+            step_below(selection, index, rule, &here);
         positions[index] = here;
         if (!here.is_under_match || !node->self.samples) continue;
         lc_cost_add(&found.total, node->self);
@@ -48,6 +65,14 @@ lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *m
     lc_map_free(&callee_rows);
     lc_frame_numbers_free(&numbers);
     return found;
+}
+
+lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *matches) {
+    return find(selection, matches, NEXT_FRAME);
+}
+
+lc_neighbourhood lc_find_neighbours_as_written(const lc_selection *selection, const bool *matches) {
+    return find(selection, matches, AS_WRITTEN);
 }
 
 static int costliest_first(const void *left, const void *right) {

@@ -22,6 +22,8 @@ typedef struct {
 
 /* `matches` has an element for each of the profile's frames. */
 lc_neighbourhood lc_find_neighbours(const lc_selection *selection, const bool *matches);
+/* Likewise, but the callees are those of callee.h. */
+lc_neighbourhood lc_find_neighbours_as_written(const lc_selection *selection, const bool *matches);
 
 /* Adds up those of one function or file, and puts the costliest first. The caller frees the array. */
 lc_neighbours lc_merge_neighbours(const lc_profile *profile, const lc_neighbours *neighbours, lc_grouping by);

@@ -1,6 +1,7 @@
 #include "query/group.h"
 
 #include "base/map.h"
+#include "query/callee.h"
 #include "query/edges.h"
 #include "query/runtimes/runtime.h"
 
@@ -173,19 +174,6 @@ static void name_main_callees(const tally *sums) {
     free(leaders);
 }
 
-/* What a line called is the method that Julia found, or had to compile, and not the way there. */
-static lc_string callee_at(const lc_selection *selection, uint32_t index, const frame_tally *frame, lc_string so_far) {
-    const lc_node *nodes = selection->nodes;
-    lc_cause cause = nodes[index].cause;
-    if (frame->flags & LC_FUNCTION_ON_GPU) return frame->name;
-    if (cause != LC_CAUSE_COMPILE) {
-        if (so_far || cause == LC_CAUSE_DISPATCH) return so_far;
-        return frame->is_plumbing ? 0 : frame->name;
-    }
-    if (so_far && nodes[nodes[index].parent].cause == LC_CAUSE_COMPILE) return so_far;
-    return frame->flags & LC_FUNCTION_COMPILED ? frame->name : 0;
-}
-
 static void count_ranks(tally *sums, const charge *charges) {
     const lc_selection *selection = sums->selection;
     const lc_samples *samples = &selection->profile->samples;
@@ -222,7 +210,8 @@ static void count_nodes(tally *sums) {
             payer = (charge){.frame = node->frame};
             count_total(sums, index);
         } else if (frame->role == LC_ROLE_CALLED) {
-            payer.callee = callee_at(selection, index, frame, payer.callee);
+            lc_callee callee = {frame->name, frame->flags, frame->is_plumbing};
+            payer.callee = lc_callee_at(selection, index, callee, payer.callee);
         }
         if (!(frame->flags & LC_FUNCTION_KERNEL)) payer.module = frame->module;
         charges[index] = payer;
@@ -237,7 +226,7 @@ static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc
     uint32_t only = by == LC_BY_COMPILED ? LC_FUNCTION_COMPILED : by == LC_BY_KERNEL ? LC_FUNCTION_ON_GPU : 0;
     lc_role role = !only ? selection->marks[frame].role : function->flags & only ? LC_ROLE_SHOWN : LC_ROLE_HIDDEN;
     return (frame_tally){
-        .name = function->flags & LC_FUNCTION_NO_SYMBOL && function->module ? function->module : function->name,
+        .name = lc_callee_name(function),
         .module = function->module,
         .flags = (uint16_t)function->flags,
         .role = (uint8_t)role,

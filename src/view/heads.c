@@ -21,6 +21,11 @@ static bool defines(lc_text line, const char *name) {
         at += strspn(at, " ");
     }
     bool is_long = take(&at, "function ");
+    if (take(&at, "(")) { /* an object that is called goes by its type */
+        at += strcspn(at, ":)\n");
+        if (!is_long || !take(&at, "::") || !take(&at, name)) return false;
+        return *at == ')' || *at == '{';
+    }
     for (size_t length; !lc_starts_with(at, name) && at[length = strcspn(at, ".( \n")] == '.';) at += length + 1;
     if (!take(&at, name) || (*at != '(' && *at != '{')) return false;
     for (int depth = 0; !is_long && at < end; at++) {
@@ -28,6 +33,36 @@ static bool defines(lc_text line, const char *name) {
         if (!depth && *at == '=') return at[-1] == ' ' && at[1] != '=' && at[1] != '>';
     }
     return is_long;
+}
+
+static bool has(lc_text line, const char *words) {
+    for (size_t at = 0, length = strlen(words); at + length <= line.length; at++)
+        if (memcmp(line.text + at, words, length) == 0) return true;
+    return false;
+}
+
+static size_t indentation(lc_text line) {
+    return line.length ? strspn(line.text, " \t") : SIZE_MAX;
+}
+
+/* All are called `closure`. One that has lines of its own is a block, which starts further left. */
+static uint32_t closure_head(const lc_lines *lines, uint32_t number) {
+    lc_text own = lines->items[number - 1];
+    if (has(own, "->") || has(own, ") do")) return number;
+    size_t depth = indentation(own);
+    for (uint32_t line = number - 1; line && depth && number - line < LONGEST_METHOD; line--) {
+        lc_text text = lines->items[line - 1];
+        if (indentation(text) >= depth) continue;
+        depth = indentation(text);
+        if (has(text, "->") || has(text, ") do")) return line;
+    }
+    return number;
+}
+
+static uint32_t method_head(const lc_lines *lines, uint32_t number, const char *name) {
+    for (uint32_t line = number; line && number - line < LONGEST_METHOD; line--)
+        if (defines(lines->items[line - 1], name)) return line;
+    return 0;
 }
 
 uint32_t *lc_find_heads(const lc_profile *profile) {
@@ -42,9 +77,10 @@ uint32_t *lc_find_heads(const lc_profile *profile) {
         if (!source) continue;
         lc_lines *lines = &texts[source - profile->sources.items];
         if (!lines->items) *lines = lc_split_lines(source->text, source->length);
-        if (frame->line > lines->count) continue;
-        for (uint32_t line = frame->line; line && !heads[id] && frame->line - line < LONGEST_METHOD; line--)
-            if (defines(lines->items[line - 1], lc_profile_text(profile, function->name))) heads[id] = line;
+        if (!frame->line || frame->line > lines->count) continue;
+        const char *name = lc_profile_text(profile, function->name);
+        heads[id] =
+            strcmp(name, "closure") == 0 ? closure_head(lines, frame->line) : method_head(lines, frame->line, name);
     }
     for (size_t i = 0; i < profile->sources.count; i++) LC_ARRAY_FREE(texts[i]);
     free(texts);

@@ -1,9 +1,9 @@
 #include "view/margin.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "query/group.h"
-#include "view/heads.h"
 #include "view/why.h"
 
 /* Shares of the whole. */
@@ -13,94 +13,15 @@
 #define EXPLAINED 0.25
 enum { BAR_CELLS = 10, EIGHTHS = 8 };
 
-typedef struct {
-    uint32_t head;          /* or 0, where the profile does not say */
-    uint32_t namesake;      /* one more than the row of the one before it with this name and file */
-    uint32_t counted_until; /* the end of the last subtree that its total took in */
-} definition;
-
-typedef struct {
-    lc_margin *margin;
-    LC_ARRAY(definition) definitions; /* beside the margin's functions */
-    lc_map latest;                    /* from a function's key to one more than its last row */
-    uint32_t *rows;                   /* by frame: one more than its function's row */
-} census;
-
-/* Inlined code may not say where its function starts. It then belongs to the nearest namesake above it. */
-static uint32_t find_definition(const census *found, uint32_t row, uint32_t head, uint32_t line) {
-    uint32_t best = 0;
-    for (; row; row = found->definitions.items[row - 1].namesake) {
-        uint32_t start = found->definitions.items[row - 1].head;
-        if (head ? start != head : line && start > line) continue;
-        if (!best || start > found->definitions.items[best - 1].head) best = row;
-    }
-    return best;
-}
-
-static void define(census *found, lc_frame_id id, uint32_t head) {
-    const lc_profile *profile = found->margin->selection->profile;
-    const lc_frame *frame = &profile->frames.items[id];
-    const lc_function *function = lc_frame_function(profile, id);
-    uint32_t *latest = lc_map_at(&found->latest, lc_frame_key(profile, id, LC_BY_FUNCTION));
-    uint32_t row = find_definition(found, *latest, head, frame->line);
-    if (!row) {
-        LC_PUSH(found->definitions, (definition){.head = head, .namesake = *latest});
-        LC_PUSH(found->margin->functions,
-                (lc_margin_function){function->name, function->file ? function->file : frame->file, head, 0});
-        row = *latest = (uint32_t)found->definitions.count;
-    }
-    found->rows[id] = row;
-    lc_margin_function *defined = &found->margin->functions.items[row - 1];
-    if (!found->definitions.items[row - 1].head && frame->file == defined->file && frame->line)
-        defined->line = defined->line ? LC_MIN(defined->line, frame->line) : frame->line;
-}
-
-static void total_by_nodes(census *found) {
-    const lc_selection *selection = found->margin->selection;
-    for (uint32_t index = 1; index < selection->node_count; index++) {
-        const lc_node *node = &selection->nodes[index];
-        uint32_t row = found->rows[node->frame];
-        if (!row || index < found->definitions.items[row - 1].counted_until) continue;
-        found->definitions.items[row - 1].counted_until = node->end;
-        found->margin->functions.items[row - 1].total += node->total;
-    }
-}
-
-static void total_by_edges(census *found) {
-    lc_groups groups = lc_group_by(found->margin->selection, LC_BY_FUNCTION);
-    for (size_t i = 0; i < groups.count; i++) {
-        uint32_t row = found->rows[groups.items[i].frame];
-        if (row) found->margin->functions.items[row - 1].total = groups.items[i].total;
-    }
-    LC_ARRAY_FREE(groups);
-}
-
-/* Returns the census's rows, which the caller frees. */
-static uint32_t *add_functions(lc_margin *margin) {
-    const lc_selection *selection = margin->selection;
-    const lc_profile *profile = selection->profile;
-    census found = {.margin = margin, .rows = lc_alloc(profile->frames.count, sizeof *found.rows)};
-    LC_RESERVE(found.definitions, 1);
-    LC_RESERVE(margin->functions, 1);
-    uint32_t *heads = lc_find_heads(profile);
-    for (int headless = 0; headless < 2; headless++)
-        for (lc_frame_id id = 1; id < profile->frames.count; id++)
-            if (selection->marks[id].role == LC_ROLE_SHOWN && (heads[id] == 0) == headless)
-                define(&found, id, heads[id]);
-    free(heads);
-    (selection->edges.count ? total_by_edges : total_by_nodes)(&found);
-    LC_ARRAY_FREE(found.definitions);
-    lc_map_free(&found.latest);
-    return found.rows;
-}
-
 static void add_lines(lc_margin *margin, const uint32_t *function_rows) {
     const lc_profile *profile = margin->selection->profile;
+    const lc_definition *functions = margin->functions.items;
     lc_map widest = {0};
     for (lc_frame_id id = 1; id < profile->frames.count; id++) {
         if (!function_rows[id]) continue;
         uint32_t *row = lc_map_at(&widest, lc_frame_key(profile, id, LC_BY_LINE));
-        if (!*row || margin->functions.items[function_rows[id] - 1].total > margin->functions.items[*row - 1].total)
+        if (!*row || lc_encloses_rather(profile, &functions[function_rows[id] - 1], &functions[*row - 1],
+                                        profile->frames.items[id].line))
             *row = function_rows[id];
     }
     lc_groups groups = lc_group_by(margin->selection, LC_BY_LINE);
@@ -142,12 +63,15 @@ static void sort_rows(const lc_margin *margin, lc_margin_rows *rows, bool of_fun
 
 lc_margin lc_view_margin(const lc_selection *selection) {
     lc_margin margin = {.selection = selection, .findings = lc_sort_findings(selection->profile)};
-    uint32_t *function_rows = add_functions(&margin);
+    uint32_t *function_rows;
+    margin.functions = lc_find_definitions(selection, &function_rows);
     add_lines(&margin, function_rows);
     free(function_rows);
     for (uint32_t i = 0; i < margin.functions.count && margin.files.count; i++) {
-        uint32_t row = lc_map_get(&margin.file_rows, margin.functions.items[i].file);
-        if (row && margin.functions.items[i].total != 0) LC_PUSH(margin.files.items[row - 1].functions, i);
+        const lc_definition *function = &margin.functions.items[i];
+        uint32_t row = lc_map_get(&margin.file_rows, function->file);
+        if (row && function->total != 0 && lc_has_head(selection->profile, function))
+            LC_PUSH(margin.files.items[row - 1].functions, i);
     }
     for (size_t i = 0; i < margin.files.count; i++) {
         sort_rows(&margin, &margin.files.items[i].lines, false);
@@ -166,11 +90,22 @@ void lc_margin_free(lc_margin *margin) {
     LC_ARRAY_FREE(margin->functions);
     LC_ARRAY_FREE(margin->findings);
     lc_map_free(&margin->file_rows);
+    *margin = (lc_margin){0};
 }
 
 const lc_margin_file *lc_margin_file_named(const lc_margin *margin, lc_string path) {
     uint32_t row = lc_map_get(&margin->file_rows, path);
     return row ? &margin->files.items[row - 1] : NULL;
+}
+
+double lc_margin_enclosing_total(const lc_margin *margin, const char *path, uint32_t number) {
+    const lc_margin_file *file =
+        lc_margin_file_named(margin, lc_strings_find(&margin->selection->profile->strings, path, strlen(path)));
+    for (size_t i = 0; file && i < file->lines.count; i++) {
+        const lc_margin_line *line = &margin->lines.items[file->lines.items[i]];
+        if (line->number == number) return margin->functions.items[line->function].total;
+    }
+    return 0;
 }
 
 bool lc_margin_is_costly(const lc_margin *margin, double cost) {
@@ -237,7 +172,7 @@ lc_neighbours lc_margin_callees(const lc_margin *margin, const lc_margin_line *l
     for (lc_frame_id id = 1; id < profile->frames.count; id++)
         matches[id] = profile->frames.items[id].file == line->file && profile->frames.items[id].line == line->number &&
                       margin->selection->marks[id].role == LC_ROLE_SHOWN;
-    lc_neighbourhood found = lc_find_neighbours(margin->selection, matches);
+    lc_neighbourhood found = lc_find_neighbours_as_written(margin->selection, matches);
     lc_neighbours callees = lc_merge_neighbours(profile, &found.callees, LC_BY_FUNCTION);
     *total = found.total;
     LC_ARRAY_FREE(found.callers);

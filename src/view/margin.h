@@ -1,25 +1,19 @@
-/* What stands beside the code in an editor: the cost of every line and function, found by file. A margin owns its
-   rows, and borrows the selection. */
+/* What stands beside the code: the cost of every line and function, found by file. A margin owns its rows, and
+   borrows the selection. */
 #ifndef LC_VIEW_MARGIN_H
 #define LC_VIEW_MARGIN_H
 
 #include "base/buffer.h"
 #include "base/map.h"
 #include "query/callers.h"
+#include "view/definitions.h"
 #include "view/findings.h"
 #include "view/units.h"
-
-/* One definition: unlike in a table, the methods and overloads that share a name are apart. */
-typedef struct {
-    lc_string name, file;
-    uint32_t line; /* of its head, or else the first with a cost */
-    double total;
-} lc_margin_function;
 
 typedef struct {
     lc_string file;
     uint32_t number;
-    uint32_t function; /* the row of the costliest that has code on the line */
+    uint32_t function; /* the row of the one that encloses it */
     lc_cost self;
     double total;
     lc_causes causes; /* of self */
@@ -37,7 +31,7 @@ typedef struct {
 typedef struct {
     const lc_selection *selection;
     LC_ARRAY(lc_margin_line) lines; /* by their own cost, the largest first */
-    LC_ARRAY(lc_margin_function) functions;
+    lc_definitions functions;
     LC_ARRAY(lc_margin_file) files;
     lc_map file_rows; /* from a path to one more than its row */
     lc_finding_table findings;
@@ -48,6 +42,8 @@ void lc_margin_free(lc_margin *margin);
 
 /* NULL if no line of it has a cost. */
 const lc_margin_file *lc_margin_file_named(const lc_margin *margin, lc_string path);
+/* That of the function around a line, or 0 if the line has no cost. */
+double lc_margin_enclosing_total(const lc_margin *margin, const char *path, uint32_t number);
 
 /* Whether a cost is enough to be shown unasked. */
 bool lc_margin_is_costly(const lc_margin *margin, double cost);

@@ -4,6 +4,7 @@ import unittest
 from unittest import mock
 
 from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, with_each_julia
+from lsp_client import Client
 from package_harness import PackageCase
 
 OPENCL, MOCKED, MOCK = PROGRAMS / "opencl", PROGRAMS / "mock_launches", PROGRAMS / "libmock_cuda.so"
@@ -63,6 +64,15 @@ class MockedCuda(GpuCase):
             place("mock_launches.c", "(50000)"): 5e4})
         self.assertIn("2 GPU commands went uncounted", report)
         self.assertIn("1 GPU command had not reported an end", report)
+
+    def test_an_editors_hover_gives_a_lines_gpu_time_and_its_kernels(self):
+        self.record("--gpu", MOCKED)
+        client, source = Client(LINECOST, self.folder, "--metric", "gpu"), SOURCES / "gpu/mock_launches.c"
+        self.addCleanup(client.close)
+        client.start()
+        client.open(source, source.read_text())
+        line = line_of("gpu/mock_launches.c", "i++) step()") - 1
+        self.assertRegex(client.hover(line), r"(?s)line +4.00 ms +86% of all gpu, 4 commands.*calls +4.00 ms +100% step")
 
     def test_work_knows_the_zone_of_its_launch_without_being_waited_for(self):
         self.record("--gpu", "--zones", MOCKED)

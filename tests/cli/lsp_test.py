@@ -73,6 +73,21 @@ class Showing(Served):
         client.change("", 1, 9, 1, 14)
         self.assertEqual(client.hints(), HINTS)
 
+    def test_columns_are_in_utf_16_whatever_else_the_client_knows(self):
+        client = self.serve(capabilities={"general": {"positionEncodings": ["utf-8", "utf-32", "utf-16"]}})
+        self.assertEqual((client.capabilities["positionEncoding"], client.hints()), ("utf-16", HINTS))
+
+    def test_half_a_surrogate_pair_is_one_column(self):
+        client = self.serve()
+        for half in "\ud83d", "\udc0c":
+            client.change(SOLVE.replace("(cells);\n", f"(cells);{half}\n"))
+            self.assertEqual(client.hints(1, 3), {(1, 17): "██████ 60% (stale)", (2, 30): "███ 30%"})
+
+    def test_a_query_that_gets_nothing_says_so(self):
+        for options, notice in ((["--metric", "wal"], "no metric 'wal'; showing cpu"), (["--hide", "qsrot"], "qsrot"),
+                                (["absent.lcp"], "no profile at absent.lcp")):
+            self.assertIn(notice, self.serve(*options).claim(method="window/showMessage")["params"]["message"])
+
     def test_a_deleted_line_gives_its_hint_to_no_other(self):
         client = self.serve()
         client.change("", 1, 0, 2, 0)

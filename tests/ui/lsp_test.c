@@ -124,6 +124,18 @@ TEST(lines_are_found_after_random_edits) {
     }
 }
 
+TEST(a_line_in_latin_1_is_not_stale_because_the_editor_decoded_it) {
+    static const char stored[] = "heat(); /* \xb0K, caf\xe9 */\ncool(); /* \xb0K */\n";
+    static const char opened[] = "heat(); /* °K, caf\xef\xbf\xbd */\ncool(); /* K */\n";
+    lc_document document = {0};
+    lc_document_set_text(&document, (lc_text){opened, sizeof opened - 1});
+    lc_document_set_profiled(&document, 1, (lc_text){stored, sizeof stored - 1}, false);
+    lc_spot spot;
+    assert_true(lc_document_find(&document, 1, &spot) && !spot.is_stale && spot.end == 22);
+    assert_true(lc_document_find(&document, 2, &spot) && spot.is_stale);
+    lc_document_free(&document);
+}
+
 static void add_message(lc_buffer *stream, const char *header, const char *body) {
     lc_buffer_format(stream, "%s: %zu\r\nContent-Type: text/json\r\n\r\n%s", header, strlen(body), body);
 }
@@ -193,8 +205,22 @@ TEST(methods_of_one_name_are_apart_and_their_inlined_copies_are_not) {
     for (size_t i = 0; i < LC_COUNT_OF(shares_of_method); i++)
         assert_true(lc_margin_shares(&margin, &margin.lines.items[i]).of_function == shares_of_method[i]);
     assert_int_equal(margin.files.items[0].functions.count, 2);
+    assert_true(lc_margin_enclosing_total(&margin, "/home/me/shapes.jl", 6) == MILLISECONDS(200));
     lc_margin_free(&margin);
     lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
+static void assert_heads(const char *source, const char *name, const uint32_t *expected, size_t count) {
+    lc_profile *profile = lc_profile_new();
+    lc_function function = {.name = lc_profile_intern(profile, name), .language = LC_LANGUAGE_JULIA};
+    lc_string file = lc_profile_intern(profile, "shapes.jl");
+    lc_profile_add_source(profile, (lc_source){file, 0, source, strlen(source)});
+    for (uint32_t line = 1; line <= count; line++)
+        lc_profile_add_frame(profile, (lc_frame){lc_profile_add_function(profile, function), file, line, 0});
+    uint32_t *heads = lc_find_heads(profile);
+    assert_memory_equal(heads + 1, expected, count * sizeof *expected);
+    free(heads);
     lc_profile_free(profile);
 }
 
@@ -208,23 +234,80 @@ TEST(a_julia_method_starts_where_the_source_defines_it) {
                                  "    area(rand(n))\n"
                                  "Base.@propagate_inbounds function area(a, b)\n";
     static const uint32_t expected[] = {0, 2, 2, 2, 2, 6, 6, 8, 0};
+    assert_heads(source, "area", expected, LC_COUNT_OF(expected));
+    assert_heads("function (a::Areas)(x)\nfunction (a::Area{T})(x)\n    x\n", "Area", (uint32_t[]){0, 2, 2}, 3);
+}
+
+TEST(each_julia_closure_has_its_own_head) {
+    static const char source[] = "map(xs) do x\n"
+                                 "    foreach(x) do y\n"
+                                 "        grow(y)\n"
+                                 "    end\n"
+                                 "    sum(y -> y^2, x)\n"
+                                 "    shrink(x)\n"
+                                 "[sin(x) for x in xs]\n";
+    assert_heads(source, "closure", (uint32_t[]){1, 2, 2, 1, 5, 1, 7}, 7);
+}
+
+/* Frames of this name, in stacks that are yet to be selected, become those of Julia's runtime. */
+static void move_to_runtime(lc_profile *profile, const char *name) {
+    for (size_t i = 1; i < profile->functions.count; i++) {
+        lc_function *function = &profile->functions.items[i];
+        if (strcmp(lc_profile_text(profile, function->name), name) != 0) continue;
+        function->binary = lc_profile_intern(profile, "/usr/lib/libjulia-internal.so");
+        function->module = lc_profile_intern(profile, "libjulia-internal.so");
+    }
+}
+
+TEST(a_line_calls_the_method_that_dispatch_found) {
     lc_profile *profile = lc_profile_new();
-    lc_function function = {.name = lc_profile_intern(profile, "area"), .language = LC_LANGUAGE_JULIA};
-    lc_string file = lc_profile_intern(profile, "shapes.jl");
-    lc_profile_add_source(profile, (lc_source){file, 0, source, sizeof source - 1});
-    for (uint32_t line = 1; line <= LC_COUNT_OF(expected); line++)
-        lc_profile_add_frame(profile, (lc_frame){lc_profile_add_function(profile, function), file, line, 0});
-    uint32_t *heads = lc_find_heads(profile);
-    assert_memory_equal(heads + 1, expected, sizeof expected);
-    free(heads);
+    sketch(profile, "f@/home/me/a.jl:2;ijl_apply_generic;g@/home/me/a.jl:5;cos", 50);
+    sketch(profile, "f@/home/me/a.jl:2;ijl_gc_small_alloc", 20);
+    sketch(profile, "f@/home/me/a.jl:2;sort;g@/home/me/a.jl:5", 10);
+    move_to_runtime(profile, "ijl_apply_generic");
+    move_to_runtime(profile, "ijl_gc_small_alloc");
+    lc_selection selection = select_by(profile, (lc_query){0});
+    lc_margin margin = lc_view_margin(&selection);
+    lc_cost total;
+    lc_neighbours callees = lc_margin_callees(&margin, &margin.lines.items[1], &total);
+    lc_buffer found = {0};
+    for (size_t i = 0; i < callees.count; i++)
+        lc_buffer_format(&found, "%s %d,",
+                         lc_profile_text(profile, lc_frame_function(profile, callees.items[i].frame)->name),
+                         (int)callees.items[i].cost.samples);
+    assert_string_equal(lc_buffer_text(&found), "g 50, 20,sort 10,");
+    LC_ARRAY_FREE(found);
+    LC_ARRAY_FREE(callees);
+    lc_margin_free(&margin);
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
+TEST(neither_a_macro_nor_a_script_takes_a_line_from_its_method) {
+    lc_profile *profile = lc_profile_new();
+    sketch(profile, "top-level scope@/home/me/a.jl:1", 1);
+    sketch(profile, "top-level scope@/home/me/a.jl:9;f@/home/me/a.jl:1;macro expansion@/home/me/a.jl:2", 30);
+    sketch(profile, "top-level scope@/home/me/a.jl:9;g@/home/me/a.jl:5;simd;macro expansion@/home/me/a.jl:6", 50);
+    lc_selection selection = select_by(profile, (lc_query){0});
+    lc_margin margin = lc_view_margin(&selection);
+    static const int totals[] = {[1] = 30, [2] = 30, [5] = 50, [6] = 50, [9] = 81};
+    for (uint32_t line = 1; line < LC_COUNT_OF(totals); line++)
+        assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", line) == MILLISECONDS(totals[line]));
+    assert_int_equal(margin.files.items[0].functions.count, 2);
+    lc_margin_free(&margin);
+    lc_selection_free(&selection);
     lc_profile_free(profile);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_found_after_random_edits),
+        cmocka_unit_test(a_line_in_latin_1_is_not_stale_because_the_editor_decoded_it),
         cmocka_unit_test(messages_survive_any_cuts_and_the_faults_between_them),
         cmocka_unit_test(a_julia_method_starts_where_the_source_defines_it),
+        cmocka_unit_test(each_julia_closure_has_its_own_head),
+        cmocka_unit_test(a_line_calls_the_method_that_dispatch_found),
+        cmocka_unit_test(neither_a_macro_nor_a_script_takes_a_line_from_its_method),
         cmocka_unit_test(any_path_survives_being_a_uri),
         cmocka_unit_test(methods_of_one_name_are_apart_and_their_inlined_copies_are_not),
     };

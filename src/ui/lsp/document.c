@@ -102,13 +102,20 @@ static void match(lc_document *document) {
     *new = new_first;
 }
 
-static bool differ_beyond_spaces(lc_text a, lc_text b) {
-    if (a.length == b.length && memcmp(a.text, b.text, a.length) == 0) return false;
-    for (size_t i = 0, j = 0;; i++, j++) {
-        i += strspn(a.text + i, " \t");
-        j += strspn(b.text + j, " \t");
-        if (i == a.length || j == b.length) return i != a.length || j != b.length;
-        if (a.text[i] != b.text[j]) return true;
+/* An editor decodes a byte of Latin-1 that the profiled text has as `?`. */
+static bool differ_beyond_spaces(lc_text then, lc_text now) {
+    if (then.length == now.length && memcmp(then.text, now.text, now.length) == 0) return false;
+    const char *old_end = then.text + then.length, *new_end = now.text + now.length;
+    for (const char *old = then.text, *new = now.text;; old++) {
+        old += strspn(old, " \t");
+        new += strspn(new, " \t");
+        if (old == old_end || new == new_end) return old != old_end || new != new_end;
+        if (*old == '?' && (unsigned char)*new >= 0x80)
+            step(&new);
+        else if (*old == *new)
+            new += 1;
+        else
+            return true;
     }
 }
 

@@ -1,5 +1,6 @@
 /* All that is known of one line. Whatever comes from the profile stands in a code block, after a word of ours, so
    that none of it is taken for Markdown. */
+#include "query/callee.h"
 #include "ui/lsp/features.h"
 #include "view/utf8.h"
 #include "view/why.h"
@@ -26,13 +27,13 @@ static void add_row(lc_buffer *text, const char *heading, lc_figure cost, lc_fig
 
 static void add_costs(lc_buffer *text, const lc_margin *margin, const lc_margin_line *line, lc_cost total) {
     const lc_selection *selection = margin->selection;
-    const lc_margin_function *function = &margin->functions.items[line->function];
+    const lc_definition *function = &margin->functions.items[line->function];
     double whole = selection->cost.value;
     add_row(text, "line", lc_cost_figure(selection, line->total), lc_share_figure(line->total, whole), "of all ",
             selection->metric);
     if (total.samples)
-        lc_buffer_format(text, ", %s sample%s", lc_count_figure((double)total.samples).text,
-                         total.samples == 1 ? "" : "s");
+        lc_buffer_format(text, ", %s %s%s", lc_count_figure((double)total.samples).text,
+                         selection->measure == LC_MEASURE_GPU ? "command" : "sample", total.samples == 1 ? "" : "s");
     add_row(text, "", (lc_figure){{0}}, lc_share_figure(lc_margin_shares(margin, line).of_function, 1), "of ",
             lc_profile_text(selection->profile, function->name));
     lc_buffer_format(text, " (%s)", lc_cost_figure(selection, function->total).text);
@@ -55,9 +56,10 @@ static void add_callees(lc_buffer *text, const lc_selection *selection, const lc
     for (size_t i = 0; i < callees->count && shown < MOST_CALLEES; i++) {
         const lc_neighbour *callee = &callees->items[i];
         if (!callee->frame) continue;
+        const lc_function *function = lc_frame_function(selection->profile, callee->frame);
         add_row(text, shown++ ? "" : "calls", lc_cost_figure(selection, callee->cost.value),
-                lc_share_figure(callee->cost.value, total), "",
-                lc_profile_text(selection->profile, lc_frame_function(selection->profile, callee->frame)->name));
+                lc_share_figure(callee->cost.value, total), function->flags & LC_FUNCTION_COMPILED ? "compiling " : "",
+                lc_profile_text(selection->profile, lc_callee_name(function)));
     }
 }
 

@@ -6,7 +6,8 @@
 
 #include "view/utf8.h"
 
-enum { LONGEST_HEADER = 256 };
+enum { LONGEST_HEADER = 256, UNIT_ESCAPE = 6 };
+enum { FIRST_HALF = 0xd800, SECOND_HALF = 0xdc00, PAST_HALVES = 0xe000 };
 
 void lc_inbox_add(lc_inbox *inbox, const char *bytes, size_t length) {
     if (inbox->taken) memmove(inbox->bytes.items, inbox->bytes.items + inbox->taken, inbox->bytes.count - inbox->taken);
@@ -51,18 +52,41 @@ void lc_replace_bad_bytes(char *text, size_t length) {
     }
 }
 
-/* Also replaces null characters, at which yajl's texts would end. yajl frees a tree by recursion. */
-static bool is_shallow(char *text) {
+/* The UTF-16 unit that an escape such as \u00e9 stands for, or -1. */
+static long escaped_unit(const char *at) {
+    if (at[0] != '\\' || at[1] != 'u') return -1;
+    for (int i = 2; i < UNIT_ESCAPE; i++)
+        if (!isxdigit((unsigned char)at[i])) return -1;
+    return strtol((char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16);
+}
+
+/* yajl's texts end at a null character, and half a surrogate pair makes it swallow what follows. */
+static void replace_bad_escapes(char *text) {
+    static const char question_mark[UNIT_ESCAPE] = {'\\', 'u', '0', '0', '3', 'f'};
+    for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        long unit = escaped_unit(at);
+        if (unit >= FIRST_HALF && unit < SECOND_HALF) {
+            long next = escaped_unit(at + UNIT_ESCAPE);
+            if (next >= SECOND_HALF && next < PAST_HALVES) {
+                at += UNIT_ESCAPE;
+                continue;
+            }
+        }
+        if (unit == 0 || (unit >= FIRST_HALF && unit < PAST_HALVES)) memcpy(at, question_mark, UNIT_ESCAPE);
+    }
+}
+
+/* yajl frees a tree by recursion. */
+static bool is_shallow(const char *text) {
     int depth = 0;
     bool quoted = false;
-    for (char *at = text; *at && depth <= LC_DEEPEST_MESSAGE; at++) {
-        if (*at == '\\' && at[1]) {
-            if (strncmp(++at, "u0000", strlen("u0000")) == 0) at[3] = '3', at[4] = 'f';
-        } else if (*at == '"') {
+    for (const char *at = text; *at && depth <= LC_DEEPEST_MESSAGE; at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
             quoted = !quoted;
-        } else if (!quoted) {
+        else if (!quoted)
             depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        }
     }
     return depth <= LC_DEEPEST_MESSAGE;
 }
@@ -72,6 +96,7 @@ static yajl_val parse(const char *bytes, size_t length, lc_error *error) {
     lc_buffer_add(&copy, bytes, length);
     char *text = lc_buffer_text(&copy);
     lc_replace_bad_bytes(text, length);
+    replace_bad_escapes(text);
     bool shallow = is_shallow(text);
     yajl_val message = shallow ? yajl_tree_parse(text, NULL, 0) : NULL;
     if (!shallow) lc_error_set(error, "a message is nested more than %d deep", LC_DEEPEST_MESSAGE);

@@ -21,8 +21,8 @@ typedef struct {
 typedef enum { LC_INBOX_EMPTY, LC_INBOX_MESSAGE, LC_INBOX_FAULT } lc_inbox_result;
 
 void lc_inbox_add(lc_inbox *inbox, const char *bytes, size_t length);
-/* The caller frees a message with yajl_tree_free. Its texts are UTF-8: `?` stands for a byte that was not, and for a
-   null character, so that columns hold. */
+/* The caller frees a message with yajl_tree_free. Its texts are UTF-8: `?` stands for a byte that was not, a null
+   character or half a surrogate pair, so that columns hold. */
 lc_inbox_result lc_inbox_take(lc_inbox *inbox, yajl_val *message, lc_error *error);
 
 /* Puts `?` for each byte of a terminated text that is no part of a character. */

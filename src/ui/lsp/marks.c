@@ -37,7 +37,7 @@ bool lc_answer_hints(const lc_lsp_call *call, lc_error *error) {
     return true;
 }
 
-static void put_lens(yajl_gen json, const lc_selection *selection, const lc_margin_function *function, lc_spot spot) {
+static void put_lens(yajl_gen json, const lc_selection *selection, const lc_definition *function, lc_spot spot) {
     char *title = lc_format("%s: %s, %s of %s", lc_profile_text(selection->profile, function->name),
                             lc_cost_figure(selection, function->total).text,
                             lc_share_figure(function->total, selection->cost.value).text, selection->metric);
@@ -56,7 +56,7 @@ bool lc_answer_lenses(const lc_lsp_call *call, lc_error *error __attribute__((un
     const lc_margin_file *file = call->document ? lc_margin_file_named(margin, call->document->file) : NULL;
     yajl_gen_array_open(call->result);
     for (size_t i = 0; file && i < file->functions.count; i++) {
-        const lc_margin_function *function = &margin->functions.items[file->functions.items[i]];
+        const lc_definition *function = &margin->functions.items[file->functions.items[i]];
         lc_spot spot;
         if (lc_margin_is_costly(margin, function->total) && lc_document_find(call->document, function->line, &spot))
             put_lens(call->result, margin->selection, function, spot);

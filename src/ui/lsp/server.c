@@ -32,6 +32,7 @@ static void add_folder(lc_workspace *workspace, const char *uri) {
 
 static void put_capabilities(const lc_session *session, yajl_gen json) {
     yajl_gen_map_open(json);
+    lc_json_put_text(json, "positionEncoding", "utf-16"); /* the one that every client must know */
     yajl_gen_map_open(lc_json_key(json, "textDocumentSync"));
     yajl_gen_bool(lc_json_key(json, "openClose"), true);
     yajl_gen_integer(lc_json_key(json, "change"), SYNC_INCREMENTAL);
@@ -71,7 +72,10 @@ HANDLER(initialize) {
 }
 
 HANDLER(initialized) {
-    if (!lc_session_follow(call->session)) lc_session_announce(call->session);
+    lc_session *session = call->session;
+    if (lc_session_follow(session)) return true;
+    lc_session_announce(session);
+    return !session->watch.is_fixed || lc_fail(error, "there is no profile at %s yet", session->watch.chosen);
     return true;
 }
 

@@ -13,7 +13,6 @@ static void drop_selection(lc_session *session) {
     LC_ARRAY_FREE(session->other_metrics);
     if (session->margin.selection) lc_selection_free(&session->selection);
     lc_margin_free(&session->margin);
-    session->margin = (lc_margin){0};
     session->next_hottest = 0;
 }
 
@@ -39,6 +38,18 @@ static void set_trouble(lc_session *session, const char *text) {
     session->trouble = text ? lc_format("%s", text) : NULL;
 }
 
+/* What the user asked for, and does not get. A recording in progress may yet bring it. */
+static void warn_of_query(lc_session *session) {
+    if (!session->profile || !session->profile->info.complete) return;
+    const lc_selection *selection = &session->selection;
+    for (size_t i = 0; i < selection->warnings.count; i++)
+        lc_send_notice(&session->outbox, LC_NOTICE_WARNING, selection->warnings.items[i]);
+    if (!session->metric || session->query.metric) return;
+    char *notice = lc_format("the profile has no metric '%s'; showing %s", session->metric, selection->metric);
+    lc_send_notice(&session->outbox, LC_NOTICE_WARNING, notice);
+    free(notice);
+}
+
 static void read_profile(lc_session *session) {
     lc_error error;
     const char *path = session->watch.shown.path;
@@ -48,6 +59,7 @@ static void read_profile(lc_session *session) {
     if (session->profile) lc_lint_attach(session->lint, session->profile);
     if (session->profile && !select_metric(session, &error)) drop_profile(session);
     set_trouble(session, path && !session->profile ? error.message : NULL);
+    warn_of_query(session);
     bool is_growing = session->profile && !session->profile->info.complete;
     session->watch.next_reading = is_growing ? lc_now() + PAUSE_PER_READING * (lc_now() - start) : 0;
 }

@@ -4,8 +4,8 @@
 #include "os/file.h"
 #include "ui/text/table.h"
 #include "ui/tui/cost_row.h"
-#include "view/enclosing.h"
 #include "view/listing.h"
+#include "view/margin.h"
 #include "view/why.h"
 
 enum { SHARE_WIDTH = 6, NUMBER_WIDTH = 6 };
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t wanted_line;
     bool of_function;
     lc_listing_view view;
-    lc_line_totals function_totals;
+    lc_margin margin; /* empty unless `of_function` */
     LC_ARRAY(row) rows;
 } source;
 
@@ -86,21 +86,19 @@ static void prepare(lc_tui *tui, void *state) {
     const char *warning = self->rows.count ? lc_text_origin_warning(file->origin) : NULL;
     if (warning && self->wanted_line) lc_tui_say(tui, "%s", warning);
     self->wanted_line = 0;
-    if (self->of_function && self->rows.count)
-        self->function_totals = lc_enclosing_totals(selection, file->path, LC_LAST(self->rows).line->number);
+    if (self->of_function && self->rows.count) self->margin = lc_view_margin(selection);
 }
 
 static void release(void *state, bool for_good) {
     source *self = state;
     if (!for_good) lc_listing_view_free(&self->view);
-    LC_ARRAY_FREE(self->function_totals);
+    lc_margin_free(&self->margin);
     LC_ARRAY_FREE(self->rows);
 }
 
 static void draw_costs(lc_terminal *terminal, const source *self, const lc_listing_line *line, bool is_selected) {
     double whole = self->view.selection->cost.value;
-    if (self->of_function)
-        whole = line->number < self->function_totals.count ? self->function_totals.items[line->number] : 0;
+    if (self->of_function) whole = lc_margin_enclosing_total(&self->margin, self->view.files.items->path, line->number);
     bool has_self = line->sampled && whole && line->self, has_total = line->sampled && whole;
     lc_put_fitted(terminal, LC_BOLD, has_self ? lc_share_figure(line->self, whole).text : "", SHARE_WIDTH,
                   LC_ALIGN_RIGHT);
