@@ -2,20 +2,15 @@
 #ifndef LC_UI_TEXT_JSON_H
 #define LC_UI_TEXT_JSON_H
 
-#include <stdio.h>
-#include <yajl/yajl_gen.h>
-
 #include "query/activity.h"
 #include "query/quality.h"
+#include "ui/text/json_fields.h"
 #include "view/callers.h"
 #include "view/calls.h"
 #include "view/diff.h"
 #include "view/listing.h"
 #include "view/outline.h"
 #include "view/top.h"
-
-/* Writes any bytes as a string that is valid UTF-8. */
-void lc_json_valid_text(yajl_gen json, const char *text);
 
 void lc_json_top(FILE *stream, const lc_top_view *view);
 void lc_json_outline(FILE *stream, const lc_outline_view *view);
