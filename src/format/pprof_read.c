@@ -7,20 +7,14 @@
 #include "base/map.h"
 #include "format/importer.h"
 #include "format/path_index.h"
+#include "format/protobuf.h"
 #include "format/time_units.h"
 
 enum { SAMPLES_FIELD = 2, LAST_FIELD = 15 };
-enum { WIRE_NUMBER = 0, WIRE_8_BYTES = 1, WIRE_BYTES = 2, WIRE_4_BYTES = 5 };
 /* Inlining multiplies a small file's frames, so the length of the file does not bound them. */
-enum { DEEPEST_STACK = 1 << 20, MOST_STACKS = 1 << 28 };
+enum { MOST_STACKS = 1 << 28 };
 /* Of all but the samples, which are unpacked at once and then take many times the room. */
 enum { MOST_TABLE_MEGABYTES = 256 };
-
-/* One field of the outermost message. The samples, which are most of a file, are unpacked one at a time. */
-typedef struct {
-    uint64_t field, wire;
-    size_t start, body, end;
-} record;
 
 /* Its outermost frame, and a run of the reader's for those inlined there. It is small, because samples look up
    locations in no order. */
@@ -49,42 +43,15 @@ typedef struct {
     lc_path_index stacks;
 } reader;
 
-static bool read_number(const uint8_t *bytes, size_t length, size_t *at, uint64_t *number) {
-    *number = 0;
-    for (int shift = 0; *at < length && shift < 64; shift += 7) {
-        *number |= (uint64_t)(bytes[*at] & 0x7f) << shift;
-        if (bytes[(*at)++] < 0x80) return true;
-    }
-    return false;
-}
-
-/* Steps from one record to the next, or from a zeroed one to the first. On failure, `end` is past `length` if the
-   record was cut off. */
-static bool next_record(const uint8_t *bytes, size_t length, record *it) {
-    size_t at = it->start = it->end;
-    uint64_t tag, size = 0;
-    bool whole = read_number(bytes, length, &at, &tag);
-    it->field = tag >> 3;
-    it->wire = tag & 7;
-    if (it->wire == WIRE_NUMBER || it->wire == WIRE_BYTES)
-        whole = whole && read_number(bytes, length, &at, &size);
-    else if (it->wire != WIRE_8_BYTES && it->wire != WIRE_4_BYTES)
-        return false;
-    if (it->wire != WIRE_BYTES) size = it->wire == WIRE_8_BYTES ? 8 : it->wire == WIRE_4_BYTES ? 4 : 0;
-    if (!it->field || (!whole && at < length)) return false;
-    it->body = at;
-    it->end = whole && size <= length - at ? at + size : length + 1;
-    return it->end <= length;
-}
-
 /* The format has no magic number. Text can pass for a record or two, but holds none of the smallest bytes. */
 bool lc_pprof_recognises(const void *bytes, size_t length) {
-    record it = {0};
+    lc_protobuf_record it = {0};
     for (int i = 0; i < 2; i++) {
-        if (!next_record(bytes, length, &it) && (!i || it.end <= length)) return false;
+        if (!lc_protobuf_next(bytes, length, &it) && (!i || it.end <= length)) return false;
         if (it.end > length) break;
         bool holds_bytes = it.field <= 6 || it.field == 11;
-        if (it.field > LAST_FIELD || (it.field != 13 && it.wire != (holds_bytes ? WIRE_BYTES : WIRE_NUMBER)))
+        if (it.field > LAST_FIELD ||
+            (it.field != 13 && it.wire != (holds_bytes ? LC_PROTOBUF_BYTES : LC_PROTOBUF_NUMBER)))
             return false;
     }
     for (size_t i = 0; i < LC_MIN(length, (size_t)64); i++)
@@ -92,53 +59,29 @@ bool lc_pprof_recognises(const void *bytes, size_t length) {
     return false;
 }
 
-/* Room for one message at a time, which spares a dozen calls to malloc for each sample. */
-typedef struct {
-    size_t used;
-    lc_arena overflow;
-    uint64_t words[4096];
-} scratch;
-
-static void *scratch_alloc(void *data, size_t size) {
-    scratch *room = data;
-    size_t words = size / sizeof *room->words + 1;
-    if (words > LC_COUNT_OF(room->words) - room->used) return lc_arena_alloc(&room->overflow, 1, size);
-    room->used += words;
-    return room->words + room->used - words;
-}
-
-static void scratch_keep(void *data __attribute__((unused)), void *pointer __attribute__((unused))) {}
-
-/* The message holds until the room is next used. NULL if the bytes are malformed. */
-static void *unpack(scratch *room, const ProtobufCMessageDescriptor *type, const void *bytes, size_t length) {
-    room->used = 0;
-    if (room->overflow.newest) lc_arena_free(&room->overflow);
-    return protobuf_c_message_unpack(type, &(ProtobufCAllocator){scratch_alloc, scratch_keep, room}, length, bytes);
-}
-
-static bool malformed(reader *in, const record *it) {
+static bool malformed(reader *in, const lc_protobuf_record *it) {
     return lc_fail(in->error, "the record at byte %zu is malformed", it->start);
 }
 
-static bool unpack_tables(reader *in, scratch *room) {
+static bool unpack_tables(reader *in, lc_protobuf_room *room) {
     lc_buffer tables = {0};
-    record it = {0};
+    lc_protobuf_record it = {0};
     bool fits = true;
     while (fits && it.end < in->length) {
-        if (!next_record(in->bytes, in->length, &it)) {
+        if (!lc_protobuf_next(in->bytes, in->length, &it)) {
             in->length = it.start;
         } else if (it.field != SAMPLES_FIELD) {
             fits = (tables.count + it.end - it.start) >> 20 < MOST_TABLE_MEGABYTES;
             if (fits) lc_buffer_add(&tables, in->bytes + it.start, it.end - it.start);
         }
     }
-    if (fits) in->tables = unpack(room, &pprof__profile__descriptor, tables.items, tables.count);
+    if (fits) in->tables = lc_protobuf_unpack(room, &pprof__profile__descriptor, tables.items, tables.count);
     LC_ARRAY_FREE(tables);
     if (in->tables) return true;
     if (!fits) return lc_fail(in->error, "it passes the limit of %d MB of names and locations", MOST_TABLE_MEGABYTES);
     /* The library does not say where it failed. */
-    for (it = (record){0}; next_record(in->bytes, in->length, &it);)
-        if (!unpack(room, &pprof__profile__descriptor, in->bytes + it.start, it.end - it.start)) break;
+    for (it = (lc_protobuf_record){0}; lc_protobuf_next(in->bytes, in->length, &it);)
+        if (!lc_protobuf_unpack(room, &pprof__profile__descriptor, in->bytes + it.start, it.end - it.start)) break;
     return malformed(in, &it);
 }
 
@@ -271,9 +214,9 @@ static bool read_stack(reader *in, const Pprof__Sample *sample, size_t at, lc_st
         if (!place)
             return lc_fail(in->error, "the sample at byte %zu names location %" PRIu64 ", which is not in the file", at,
                            sample->locations[i]);
-        if (in->path.count >= DEEPEST_STACK || in->profile->stacks.count > MOST_STACKS)
+        if (in->path.count >= LC_DEEPEST_IMPORT || in->profile->stacks.count > MOST_STACKS)
             return lc_fail(in->error, "the sample at byte %zu passes the limit of %d frames in a stack, or %d in all",
-                           at, DEEPEST_STACK, MOST_STACKS);
+                           at, LC_DEEPEST_IMPORT, MOST_STACKS);
         LC_PUSH(in->path, place->frame);
         for (const lc_frame_id *frame = &in->inlined.items[place->inlined]; *frame; frame++) LC_PUSH(in->path, *frame);
     }
@@ -346,12 +289,13 @@ static bool read_sample(reader *in, const Pprof__Sample *source, size_t at) {
     return true;
 }
 
-static bool read_samples(reader *in, scratch *room) {
+static bool read_samples(reader *in, lc_protobuf_room *room) {
     LC_EXTEND(in->label_meanings, in->tables->n_strings);
-    for (record it = {0}; it.end < in->length && next_record(in->bytes, in->length, &it);) {
+    for (lc_protobuf_record it = {0}; it.end < in->length && lc_protobuf_next(in->bytes, in->length, &it);) {
         if (it.field != SAMPLES_FIELD) continue;
-        const Pprof__Sample *sample = unpack(room, &pprof__sample__descriptor, in->bytes + it.body, it.end - it.body);
-        if (!sample || it.wire != WIRE_BYTES) return malformed(in, &it);
+        const Pprof__Sample *sample =
+            lc_protobuf_unpack(room, &pprof__sample__descriptor, in->bytes + it.body, it.end - it.body);
+        if (!sample || it.wire != LC_PROTOBUF_BYTES) return malformed(in, &it);
         if (!read_sample(in, sample, it.start)) return false;
     }
     return true;
@@ -359,7 +303,7 @@ static bool read_samples(reader *in, scratch *room) {
 
 bool lc_read_pprof(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
     reader in = {.profile = profile, .error = error, .bytes = bytes, .length = length};
-    scratch *rooms = lc_alloc(2, sizeof *rooms);
+    lc_protobuf_room *rooms = lc_alloc(2, sizeof *rooms);
     bool read = unpack_tables(&in, &rooms[0]);
     if (read) {
         in.strings = lc_alloc(in.tables->n_strings, sizeof *in.strings);

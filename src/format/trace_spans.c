@@ -11,7 +11,7 @@ static const struct {
              {"derived", LC_FUNCTION_DERIVED},
              {"zone", LC_FUNCTION_ZONE}};
 
-const char *lc_trace_span_word(uint32_t flags) {
+static const char *span_word(uint32_t flags) {
     size_t i = 0;
     while (i + 1 < LC_COUNT_OF(words) && !(flags & words[i].flag)) i++;
     return words[i].word;
@@ -59,7 +59,7 @@ static void end_with_arguments(const lc_trace_lane *lane, const lc_span *span) {
     lc_frame place = profile->frames.items[lc_span_place(lane->out->selection, span)];
     yajl_gen json = lane->json;
     yajl_gen_map_open(lc_json_key(json, "args"));
-    lc_json_put_text(json, "span", lc_trace_span_word(lc_context_kind(profile, span->context)->flags));
+    lc_json_put_text(json, "span", span_word(lc_context_kind(profile, span->context)->flags));
     if (place.file) lc_json_put_text(json, "file", lc_export_text(lane->out, place.file));
     if (place.line) yajl_gen_integer(lc_json_key(json, "line"), place.line);
     if (span->text) put_lines(json, "text", lc_profile_text(profile, span->text));

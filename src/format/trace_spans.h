@@ -16,8 +16,7 @@ typedef struct {
 /* Writes those of the track's spans that reach into the selection's time. */
 void lc_write_trace_spans(const lc_trace_lane *lane, const lc_span_track *track);
 
-/* The value of `args.span` for a function's flags, and the flags for such a value, or else 0. */
-const char *lc_trace_span_word(uint32_t flags);
+/* A function's flags for a value of `args.span`, or else 0. */
 uint32_t lc_trace_span_flags(const char *word);
 
 #endif
