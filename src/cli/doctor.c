@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "os/clock.h"
 #include "os/process.h"
+#include "query/quality.h"
 #include "record/command.h"
 #include "record/perf_events.h"
 
@@ -20,12 +21,6 @@ typedef struct {
 
 enum { OLDEST_JULIA_MINOR = 10 };
 
-static uint64_t count_samples(const lc_profile *profile) {
-    uint64_t count = 0;
-    for (size_t row = 0; row < profile->samples.count; row++) count += profile->samples.counts[row];
-    return count;
-}
-
 /* Records a shell that counts, which tries the agent, the shared memory, the signal and the recorder all at once. */
 static diagnosis try_recording(void) {
     diagnosis result = {.health = BROKEN};
@@ -36,7 +31,7 @@ static diagnosis try_recording(void) {
         return result;
     lc_command_outcome outcome;
     if (lc_record_command(&recording, command, &outcome, &result.finding)) {
-        uint64_t samples = count_samples(recording.profile);
+        uint64_t samples = lc_measure_quality(recording.profile).samples;
         lc_error_set(&result.finding, "a short test program gave %" PRIu64 " samples", samples);
         if (samples) result.health = WORKS;
         if (!samples) result.remedy = "Linecost needs /bin/sh for this test, and glibc, LD_PRELOAD and CPU timers.";

@@ -14,7 +14,7 @@
 
 static bool is_same_file(const char *first, const char *second) {
     struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && lc_is_same_file(&a, &b);
 }
 
 /* A query that the page would refuse is refused here, where it can be put right. */

@@ -81,7 +81,7 @@ static int likeness(const char *linted, const char *profiled) {
     struct stat a, b;
     if (strcmp(linted, profiled) == 0) return SAME_FILE;
     bool whole, both_here = stat(linted, &a) == 0 && stat(profiled, &b) == 0;
-    if (both_here) return a.st_dev == b.st_dev && a.st_ino == b.st_ino ? SAME_FILE : 0;
+    if (both_here) return lc_is_same_file(&a, &b) ? SAME_FILE : 0;
     int names = shared_names(linted, profiled, &whole);
     return whole || names >= 2 ? names : 0;
 }

@@ -73,7 +73,7 @@ bool lc_read_source_file(const char *path, lc_buffer *contents) {
 }
 
 bool lc_file_has_changed(const struct stat *before, const struct stat *now) {
-    return now->st_ino != before->st_ino || now->st_size != before->st_size ||
+    return !lc_is_same_file(before, now) || now->st_size != before->st_size ||
            now->st_mtim.tv_sec != before->st_mtim.tv_sec || now->st_mtim.tv_nsec != before->st_mtim.tv_nsec;
 }
 

@@ -18,6 +18,10 @@ ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) LC_
 /* For a path that a profile names: only a plain file is read, since a pipe or a device would never end. */
 bool lc_read_source_file(const char *path, lc_buffer *contents);
 
+static inline bool lc_is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Whether a path now leads to another file than it did, or that has been written to. */
 bool lc_file_has_changed(const struct stat *before, const struct stat *now);
 

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/file.h"
+
 void lc_elf_map(lc_elf *file, const char *path, int fd) {
     *file = (lc_elf){.path = lc_format("%s", path)};
     if (fd < 0) return;
@@ -54,17 +56,11 @@ void lc_elf_free(lc_elf *file) {
     *file = (lc_elf){0};
 }
 
-bool lc_same_version(const struct stat *a, const struct stat *b) {
-    return a->st_ino == b->st_ino && a->st_dev == b->st_dev && a->st_size == b->st_size &&
-           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
-}
-
 bool lc_elf_was_overwritten(const lc_elf *file) {
     struct stat now;
     const struct stat *then = &file->status;
-    if (!file->mapped || stat(file->path, &now) || now.st_ino != then->st_ino || now.st_dev != then->st_dev)
-        return false;
-    return !lc_same_version(then, &now);
+    if (!file->mapped || stat(file->path, &now) || !lc_is_same_file(then, &now)) return false;
+    return lc_file_has_changed(then, &now);
 }
 
 bool lc_elf_next_section(const lc_elf *file, lc_section *section) {

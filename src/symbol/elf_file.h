@@ -34,8 +34,6 @@ bool lc_elf_open(lc_elf *file, lc_error *error);
 void lc_elf_close(lc_elf *file);
 void lc_elf_free(lc_elf *file);
 
-/* Whether these are of one file, which did not change in between. */
-bool lc_same_version(const struct stat *a, const struct stat *b);
 /* Whether the mapped file has been written over in place, so that its pages now hold something else. */
 bool lc_elf_was_overwritten(const lc_elf *file);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "os/file.h"
 #include "symbol/guard.h"
 #include "symbol/resolver.h"
 
@@ -61,7 +62,7 @@ static lc_binary *new_binary(lc_symbolizer *symbolizer) {
 
 /* `status` is zeroed for a file that is gone. */
 static bool is_same_file(const lc_binary *binary, const char *path, const struct stat *status, lc_text build_id) {
-    if (!lc_same_version(&binary->file.status, status)) return false;
+    if (lc_file_has_changed(&binary->file.status, status)) return false;
     if (binary->is_gone && strcmp(binary->file.path, path) != 0) return false;
     return lc_same_build_id(binary->build_id, build_id);
 }

@@ -72,7 +72,7 @@ void lc_reply_causes(lc_reply *reply, const lc_causes *causes) {
     lc_reply_close(reply, '}');
 }
 
-void lc_reply_findings(lc_reply *reply, lc_line_findings findings) {
+static void put_findings(lc_reply *reply, lc_line_findings findings) {
     lc_reply_open(reply, "findings", '[');
     for (size_t i = 0; i < findings.count; i++) {
         lc_reply_open(reply, NULL, '{');
@@ -97,6 +97,6 @@ void lc_reply_label(lc_reply *reply, const lc_label *label, lc_grouping by) {
     lc_reply_flag(reply, "mine", label->mine);
     lc_reply_flag(reply, "is_line", label->is_line);
     lc_reply_flag(reply, "is_rest", label->is_rest);
-    lc_reply_findings(reply, label->findings);
+    put_findings(reply, label->findings);
     lc_arena_free(&texts);
 }

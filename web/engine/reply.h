@@ -22,7 +22,6 @@ void lc_reply_texts(lc_reply *reply, const char *name, const char *const *texts,
 
 /* These write members that are named as in `top --json`. web/src/engine/views.ts has their types. */
 void lc_reply_causes(lc_reply *reply, const lc_causes *causes);
-void lc_reply_findings(lc_reply *reply, lc_line_findings findings);
 void lc_reply_label(lc_reply *reply, const lc_label *label, lc_grouping by);
 
 #endif

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/strings.h"
+#include "os/file.h"
 #include "os/output.h"
 
 enum { LIFETIME_SECONDS = 24 * 60 * 60 };
@@ -96,7 +97,7 @@ static bool is_in_use(const struct stat *folder, const char *const *in_use, size
         if (!in_use[i]) continue;
         char *path = lc_format("%.*s.", folder_length(in_use[i]), in_use[i]);
         struct stat other;
-        found = stat(path, &other) == 0 && other.st_dev == folder->st_dev && other.st_ino == folder->st_ino;
+        found = stat(path, &other) == 0 && lc_is_same_file(&other, folder);
         free(path);
     }
     return found;
