@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from typing import Any
 
-from harness import LINECOST, PROGRAMS, ROOT, Case, Running, Word, line_of
+from harness import LINECOST, PROGRAMS, ROOT, Case, Running, Word, line_of, needs
 from screen_harness import ScreenCase
 
 # Loopback and shared memory only.
@@ -14,10 +14,6 @@ MPIRUN = ("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "
           "--mca", "oob_tcp_if_include", "lo")
 IMBALANCE = PROGRAMS / "imbalance"
 SHORT = (PROGRAMS / "split", 40)
-
-
-def needs(found: object, reason: str) -> Any:
-    return unittest.skipUnless(found or os.environ.get("CI") == "true", reason)
 
 
 def srun(rank: int, size: int = 3) -> tuple[str, ...]:

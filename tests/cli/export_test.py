@@ -4,20 +4,15 @@ import io
 import json
 import os
 import re
-import shutil
 import subprocess
 import unittest
 from xml.etree import ElementTree
 
-from harness import BUILD, LINECOST, PROGRAMS, ROOT, Case, Running, Word
+from harness import BUILD, LINECOST, PROGRAMS, ROOT, Case, Running, Word, needs_tool
 
 FORMATS = ("folded", "pprof", "speedscope", "trace", "callgrind", "csv", "svg")
 SVG = "{http://www.w3.org/2000/svg}"
 ODD_NAMES = ["=cmd|'/C calc'!A0", "+", "-1+1", "@sum(1)", 'say "a,b"', "<script>alert(1)</script>", "a&b]]>", "größe"]
-
-
-def needs(tool: str):
-    return unittest.skipUnless(shutil.which(tool) or os.environ.get("CI") == "true", f"{tool} is not installed")
 
 
 class Exports(Case):
@@ -41,7 +36,7 @@ class Exports(Case):
         table = self.call("go", "tool", "pprof", "-top", "-nodefraction=0", *options).stdout.partition("cum%\n")[2]
         return {row[5]: (row[0], row[3]) for row in (line.split(maxsplit=5) for line in table.splitlines())}
 
-    @needs("go")
+    @needs_tool("go")
     def test_pprof_shows_lines_metrics_and_threads(self) -> None:
         file = self.export("pprof")
         rows = self.pprof("-lines", file)
@@ -50,7 +45,7 @@ class Exports(Case):
         self.assertEqual(self.pprof("-sample_index=alloc-bytes", "-unit=B", file)["malloc"], ("10000B", "10000B"))
         self.assertEqual(set(self.pprof("-tagfocus=thread=helper", file)), {"worker", "walk", "malloc"})
 
-    @needs("go")
+    @needs_tool("go")
     def test_pprof_agrees_on_a_recording(self) -> None:
         self.record("-q", PROGRAMS / "split", 200)
         rows = self.pprof("-unit=ns", self.export("pprof"))
@@ -59,7 +54,7 @@ class Exports(Case):
             [theirs] = [total for row, (_, total) in rows.items() if row.split()[0] == name]
             self.assertEqual(theirs, f"{ours[name]}ns")
 
-    @needs("callgrind_annotate")
+    @needs_tool("callgrind_annotate")
     def test_callgrind_annotate_shows_own_and_inclusive_costs_and_lines(self) -> None:
         (self.folder / "solve.c").write_text("".join(f"line {number}\n" for number in range(1, 10)))
         file = self.export("callgrind")
@@ -72,7 +67,7 @@ class Exports(Case):
         self.assertRegex(inclusive, r"900,000,000 +0 +solve.c:step")
         self.assertRegex(inclusive, r"100,000,000 +10,000 +solve.c:walk")  # once, though it is three deep
 
-    @needs("chromium")
+    @needs_tool("chromium")
     def test_speedscope_opens_its_own_format_and_a_trace(self) -> None:
         subprocess.run([ROOT / "scripts/npm-install", "test"], check=True)
         tables = json.loads(self.call("node", ROOT / "tests/format/speedscope_table.mjs", self.export("speedscope"),
@@ -121,7 +116,7 @@ class Exports(Case):
         self.assertEqual([(event["ph"], event["tid"], event["ts"]) for event in events if event["name"] == "worker"],
                          [("B", 8, 890_000), ("E", 8, 990_000)])
 
-    @needs("micromamba")
+    @needs_tool("micromamba")
     def test_duckdb_sums_the_csv(self) -> None:
         prefix = subprocess.check_output([ROOT / "scripts/conda-tool", "duckdb", "duckdb-cli"], text=True).strip()
         query = f"""SELECT thread, function, line, charged, total, alloc FROM '{self.export("csv")}'

@@ -1,14 +1,12 @@
 """Other tools' texts through the commands, and the files of the real perf and callgrind."""
 import gzip
 import json
-import os
 import re
-import shutil
 import struct
 import subprocess
 import unittest
 
-from harness import LINECOST, PATIENCE, PROGRAMS, ROOT, Case
+from harness import LINECOST, PATIENCE, PROGRAMS, ROOT, Case, needs_tool
 
 CORPUS = ROOT.parent / "shared/corpus"
 TEXTS = {
@@ -17,10 +15,6 @@ TEXTS = {
     "callgrind": "events: Ir\nfl=/a.c\nfn=main\ncfn=work\ncalls=1 7\n1 30\nfn=work\n7 30\n",
     "Profile.print": "  ╎30 /a.jl:1  main()\n30╎ 30 /a.jl:7  work()\nTotal snapshots: 30\n",
 }
-
-
-def needs(tool: str) -> bool:
-    return bool(shutil.which(tool)) or os.environ.get("CI") == "true"
 
 
 class ForeignText(Case):
@@ -52,7 +46,7 @@ class ForeignText(Case):
         perf.write_text("#!/bin/sh\necho 'app 7 1.5: cycles: 1a work (/app)'\n")
         self.assertIn("cut short at byte 56", self.call(*top).stdout)
 
-    @unittest.skipUnless(needs("perf"), "perf is not installed")
+    @needs_tool("perf")
     def test_perf_data_has_lines_even_when_compressed(self) -> None:
         record = ["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "500", "-o", "data", str(PROGRAMS / "split"), "300"]
         if subprocess.run(record, cwd=self.folder, capture_output=True, timeout=PATIENCE, check=False).returncode:
@@ -61,7 +55,7 @@ class ForeignText(Case):
         rows = self.ask("top", "packed")["rows"]
         self.assertTrue(rows[0]["line"] and rows[0]["file"].startswith(str(ROOT)), rows[0])
 
-    @unittest.skipUnless(needs("valgrind"), "valgrind is not installed")
+    @needs_tool("valgrind")
     def test_a_total_agrees_with_callgrind_annotate(self) -> None:
         self.call("valgrind", "--tool=callgrind", "--callgrind-out-file=out", "--dump-instr=yes", "--collect-jumps=yes",
                   PROGRAMS / "split", 10)

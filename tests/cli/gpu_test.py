@@ -3,12 +3,12 @@ import os
 import unittest
 from unittest import mock
 
-from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, with_each_julia
+from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, needs, with_each_julia
 from lsp_client import Client
 from package_harness import PackageCase
 
 OPENCL, MOCKED, MOCK = PROGRAMS / "opencl", PROGRAMS / "mock_launches", PROGRAMS / "libmock_cuda.so"
-needs_opencl = unittest.skipUnless(OPENCL.exists() or os.environ.get("CI"), "OpenCL is not installed")
+needs_opencl = needs(OPENCL.exists(), "OpenCL is not installed")
 
 
 def place(file, text):

@@ -10,6 +10,7 @@ import functools
 import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -31,8 +32,18 @@ PATIENCE = 90
 Word = str | int | Path
 Stack = tuple[list[str], float]
 
+IN_CI = os.environ.get("CI") == "true"
 IS_ROOT = os.geteuid() == 0
 AS_NOBODY: list[Word] = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+
+
+def needs(found: object, reason: str) -> Any:
+    """Skips a test or a class that lacks what it needs. In CI it runs all the same, and so fails."""
+    return unittest.skipUnless(found or IN_CI, reason)
+
+
+def needs_tool(tool: str) -> Any:
+    return needs(shutil.which(tool), f"{tool} is not installed")
 
 
 def line_of(file: str, text: str) -> int:

@@ -1,17 +1,16 @@
 """NVTX and Intel's ITT, with their makers' own headers and stub."""
 import json
-import os
 import subprocess
 import unittest
 
-from harness import LINECOST, ROOT, SOURCES, Case, line_of
+from harness import IN_CI, LINECOST, ROOT, SOURCES, Case, line_of
 
 
 class Marks(Case):
     @classmethod
     def setUpClass(cls):
         found = subprocess.run([ROOT / "scripts/conda-tool", "marks", "ittapi-static", "cuda-nvtx-dev"],
-                               stdout=subprocess.PIPE, text=True, check=os.environ.get("CI") == "true")
+                               stdout=subprocess.PIPE, text=True, check=IN_CI)
         if found.returncode:
             raise unittest.SkipTest("ITT and NVTX could not be installed")
         cls.prefix = found.stdout.strip()

@@ -5,14 +5,14 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import LINECOST, ROOT, Case
+from harness import IN_CI, LINECOST, ROOT, Case
 from lsp_test import SOLVE, WRITE_SKETCH
 
 
 class Neovim(Case):
     def test_the_documented_set_up_shows_costs(self):
         found = subprocess.run([ROOT / "scripts/conda-tool", "neovim", "nvim=0.12"], stdout=subprocess.PIPE, text=True,
-                               check=os.environ.get("CI") == "true")
+                               check=IN_CI)
         if found.returncode:
             self.skipTest("Neovim could not be installed")
         [set_up] = re.findall(r"```lua\n(.*?)```", (ROOT / "docs/editors.md").read_text(), re.DOTALL)

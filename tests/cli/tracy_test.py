@@ -12,10 +12,9 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from harness import LINECOST, ROOT, Case, Running, line_of
+from harness import IN_CI, LINECOST, ROOT, Case, Running, line_of, needs
 
 MOCK = (sys.executable, "-S", Path(__file__).with_name("tracy_mock.py"))
-IN_CI = os.environ.get("CI") == "true"
 
 
 class Tracy(Case):
@@ -28,7 +27,7 @@ class Tracy(Case):
         return running
 
 
-@unittest.skipUnless(IN_CI or shutil.which("micromamba"), "micromamba is needed to install Tracy's client")
+@needs(shutil.which("micromamba"), "micromamba is needed to install Tracy's client")
 class RealClient(Tracy):
     @classmethod
     def setUpClass(cls):
