@@ -1,5 +1,5 @@
 // The answer first: my costliest lines and why, then the same cost by function, by file and over time.
-import type { Table } from "../engine/views";
+import type { Summary, Table } from "../engine/views";
 import { type Activity, activityChart } from "../parts/activity";
 import { rankCauses, swatch } from "../parts/causes";
 import { type Child, fill, h } from "../parts/dom";
@@ -29,6 +29,20 @@ function topCard(view: View, by: string, top: Top, title: string, extra: Child =
         top.rows.length ? table : empty("No sample."),
         showMore(view, `rows-${by}`, limitOf(view, by), top.left_out),
     );
+}
+
+/** A launch takes little CPU time, so its line would be missing from the first table. */
+async function gpuCard(view: View): Promise<HTMLElement | false> {
+    if (view.summary.metric !== "cpu" || !view.summary.metrics.includes("gpu")) return false;
+    const onGpu = { metric: "gpu" };
+    const gpu: View = {
+        ...view,
+        state: view.state.with(onGpu),
+        summary: await view.ask<Summary>("summary", onGpu),
+        ask: (name, fields) => view.ask(name, { ...fields, ...onGpu }),
+    };
+    const top = await askTop(gpu, "line");
+    return top.rows.length > 0 && topCard(gpu, "line", top, "On the GPU, by the line that launched it");
 }
 
 function legend(view: View): HTMLElement {
@@ -69,8 +83,9 @@ export const overview: ScreenKind = {
     title: "Overview",
     create() {
         const slot = (kind: string) => h("div", { class: kind });
-        const [chart, lines, tips, functions, files, others] = [
+        const [chart, lines, launches, tips, functions, files, others] = [
             slot("wide chart"),
+            slot("wide"),
             slot("wide"),
             slot("wide tips"),
             slot(""),
@@ -83,6 +98,7 @@ export const overview: ScreenKind = {
                 { class: "cards overview" },
                 chart,
                 lines,
+                launches,
                 tips,
                 functions,
                 h("div", { class: "stack" }, files, others),
@@ -98,6 +114,7 @@ export const overview: ScreenKind = {
                       ? "My costliest lines"
                       : "Costliest lines";
                 fill(lines, topCard(view, "line", top, title, null, hasLines ? "line" : "function"));
+                fill(launches, await gpuCard(view));
 
                 const activity = await view.ask<Activity>("activity");
                 chart.hidden = (activity.to <= 1 || !activity.slices.length) && !Object.keys(summary.causes).length;
