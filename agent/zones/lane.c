@@ -177,7 +177,8 @@ static __attribute__((noinline)) bool take_over(uintptr_t here) {
     if (below >= SMALLEST_SIGNAL_FRAME && below < DEEPEST_HANDLER) return false;
     if (syscall(SYS_sigaltstack, NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK) return false;
     own.limit = own.tick = 0;
-    if (own.number && own.image == lc_zone_image) own.head = own.lane->head;
+    if (!own.number) own.image = 0;
+    if (own.image && own.image == lc_zone_image) own.head = own.lane->head;
     own.task = own.handler = UINT64_MAX;
     return true;
 }

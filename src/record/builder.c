@@ -267,7 +267,8 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
 }
 
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd) {
+    if (record->type == LC_WIRE_IMAGE && !lc_map_get(&builder->image_by_serial, record->image))
+        add_image(builder, (const void *)record);
     lc_image *in = find_image(builder, record->image);
-    if (!in && record->type == LC_WIRE_IMAGE) add_image(builder, (const void *)record);
     if (!in || !lc_backlog_holds(&in->backlog, &in->space, record)) apply(builder, in, record, fd);
 }

@@ -104,6 +104,8 @@ class Julia(GpuCase, PackageCase):
             self.assertEqual(self.count("idle", profile), 5)
             report = " ".join(self.call(LINECOST, "report", profile).stdout.split())
             self.assertEqual("made without profiling" in report, profile == "old.lcp", report)
+        [call] = self.ask("calls", "new.lcp", "--of", "zone:work")["first"]
+        self.assertEqual(call["gpu"], sum(self.costs("kernel", "new.lcp").values()))
 
 
 if __name__ == "__main__":

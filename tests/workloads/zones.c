@@ -113,7 +113,7 @@ static void spin(void) {
 static void interrupts(void) {
     spin();
     on_alarm(0);
-    REQUIRE(signal(SIGALRM, on_alarm) != SIG_ERR);
+    REQUIRE(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL) == 0);
     (void)sigsetjmp(out_of_handler, 1);
     if (alarms < 100) {
         for (sig_atomic_t seen = -1;; spin())

@@ -26,4 +26,5 @@ old_queue = new_queue()
 work(old_queue)
 @profview work(old_queue) gpu=true output="old.lcp" view=:none
 work(old_queue)
-@profview work(new_queue()) gpu=true output="new.lcp" view=:none
+@track tracked(queue::Handle) = work(queue)
+@profview tracked(new_queue()) gpu=true zones=true output="new.lcp" view=:none
