@@ -1,4 +1,4 @@
-"""The docs against the tree: their paths, commands and options."""
+"""The docs against the tree: their links, paths, commands and options."""
 import re
 import unittest
 from pathlib import Path
@@ -9,11 +9,44 @@ MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [README, *MANUAL]
 
 
+def without_blocks(text: str) -> str:
+    return re.sub(r"^```.*?^```", "", text, flags=re.MULTILINE | re.DOTALL)
+
+
+def links(page: Path) -> list[str]:
+    prose = re.sub(r"`[^`\n]*`", "", without_blocks(page.read_text()))
+    return [link for link in re.findall(r"\]\(([^)\s]+)\)", prose) if "://" not in link]
+
+
+def anchors(page: Path) -> list[str]:
+    headings = re.findall(r"^#+ (.+)$", without_blocks(page.read_text()), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def leads_somewhere(page: Path, link: str) -> bool:
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 def table_names(file: str) -> set[str]:
     return set(re.findall(r'^    \{"([a-z-]+)", ', (ROOT / "src/cli" / file).read_text(), re.MULTILINE))
 
 
 class Docs(unittest.TestCase):
+    def test_every_link_leads_to_a_file_and_a_heading(self) -> None:
+        self.assertIn("docs/reading.md", links(README))
+        self.assertEqual([(page.name, link) for page in PAGES for link in links(page)
+                          if not leads_somewhere(page, link)], [])
+
+    def test_a_broken_link_is_noticed(self) -> None:
+        for link in ["docs/no-such-page.md", "docs/reading.md#no-such-heading", "#no-such-heading"]:
+            self.assertFalse(leads_somewhere(README, link), link)
+
+    def test_readme_lists_every_page(self) -> None:
+        listed = {link.partition("#")[0] for link in links(README)}
+        self.assertEqual([page.name for page in MANUAL if f"docs/{page.name}" not in listed], [])
+
     def test_every_source_path_exists(self) -> None:
         folders = "|".join(["agent", "bench", "editors", "julia", "scripts", "src", "tests", "web"])
         paths = [(page.name, path) for page in PAGES
