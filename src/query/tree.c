@@ -62,6 +62,7 @@ static void sort_children(lc_branch *branches, uint32_t parent, ranking *order) 
     order->count = 0;
     for (uint32_t child = branches[parent].first_child; child; child = branches[child].next_sibling)
         LC_PUSH(*order, (ranked){branches[child].total.value, child});
+    if (!order->count) return;
     qsort(order->items, order->count, sizeof *order->items, costliest_first);
     branches[parent].first_child = order->items[0].branch;
     for (size_t i = 0; i < order->count; i++)

@@ -68,15 +68,16 @@ static void work_off_backlog(lc_builder *builder, lc_image *in, bool all) {
 }
 
 static void remove_image(lc_builder *builder, size_t index) {
-    lc_image *removed = &builder->images.items[index];
+    lc_image *removed = &builder->images.items[index], *last = &LC_LAST(builder->images);
     work_off_backlog(builder, removed, true);
     lc_image_close(removed, builder->zone_book, lc_now() - builder->origin);
     for (lc_image_source from = 0; from < LC_SOURCES; from++) {
-        *lc_map_at(&builder->image_by_serial, LC_LAST(builder->images).serials[from]) = (uint32_t)index + 1;
+        *lc_map_at(&builder->image_by_serial, last->serials[from]) = (uint32_t)index + 1;
         lc_map_remove(&builder->image_by_serial, removed->serials[from]);
     }
     lc_map_remove(&builder->image_by_serial, 0);
-    *removed = builder->images.items[--builder->images.count];
+    *removed = *last;
+    builder->images.count--;
 }
 
 void lc_builder_free(lc_builder *builder) {
