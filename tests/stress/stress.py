@@ -72,9 +72,9 @@ def started(folder: Path, *command: Word) -> Iterator[subprocess.Popen[bytes]]:
             end_group(process)
 
 
-def finish(process: subprocess.Popen[bytes]) -> tuple[int, str, str]:
+def finish(process: subprocess.Popen[bytes], patience: float = PATIENCE) -> tuple[int, str, str]:
     """The status as a shell gives it, the output and the errors."""
-    output, errors = process.communicate(timeout=PATIENCE)
+    output, errors = process.communicate(timeout=patience)
     status = process.returncode
     return status if status >= 0 else 128 - status, output.decode(), errors.decode(errors="replace")
 
@@ -96,7 +96,7 @@ def alone(program: tuple[Word, ...]) -> tuple[int, str, float]:
         pid_of(process)
         start = time.monotonic()
         status, output, errors = finish(process)
-    if errors and "recompil" not in errors:
+    if errors:
         raise Fault(f"it fails with no profiler: {errors}")
     return status, output, time.monotonic() - start
 
@@ -134,7 +134,8 @@ def record(run: Plan, folder: Path, seconds: float) -> tuple[int, str, str]:
         if run.mishap:
             time.sleep(run.moment * seconds)
             befall(run.mishap, recorder, program, folder / "linecost.lcp")
-        result = finish(process)
+        # Recording every allocation of a compiler makes it many times slower.
+        result = finish(process, PATIENCE + 50 * seconds)
         if recorder is not process and (ending := finish(recorder))[0] not in (0, 1, 137):
             raise Fault(f"attach ended with {ending}")
         return result
@@ -171,6 +172,8 @@ def give_up(*_: object) -> None:
 
 def main(count: int, first: int = 0) -> int:
     signal.signal(signal.SIGALRM, give_up)
+    for julia in JULIAS:
+        subprocess.run([julia, "--startup-file=no", "-e", "using LineCost"], env=ENVIRONMENT, check=True)
     runs, samples, failures = collections.Counter[str](), collections.Counter[str](), 0
     for number in range(first, first + count):
         run = plan(number)

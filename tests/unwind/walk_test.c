@@ -441,6 +441,7 @@ TEST(the_loader_is_a_root) {
 
 /* Over all the walks before it. Sanitizers make frames larger. */
 TEST(a_walk_keeps_to_its_stack_budget) {
+    if (SANITIZED) skip(); /* The budget is the agent's, whose frames no sanitizer widens. */
 #if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
     skip();
 #endif
