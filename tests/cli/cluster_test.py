@@ -109,15 +109,15 @@ class Merging(Job):
         self.call(LINECOST, "merge", "a", "b", "-o", "job")
         for command in ("top", "report"):
             narrow = self.call("env", "COLUMNS=80", LINECOST, command, "job").stdout
-            self.assertRegex(narrow, r"BURN\(6 \* UNIT\);.*\n.*min \S+ ms, mean \S+ ms, max \S+ ms on rank [01]\n")
+            self.assertRegex(narrow, r"BURN\(6 \* unit\);.*\n.*min \S+ ms, mean \S+ ms, max \S+ ms on rank [01]\n")
             self.assertLessEqual(max(map(len, narrow.splitlines())), 80)
             wide = self.call("env", "COLUMNS=140", LINECOST, command, "job").stdout
             self.assertRegex(wide, r"min +mean +max +slowest +line.*\n.* ms +rank [01] +split\.c")
-        self.assertRegex(self.call(LINECOST, "source", "job").stdout, r"BURN\(6 \* UNIT\);.*\n.*min \S+ ms, mean")
+        self.assertRegex(self.call(LINECOST, "source", "job").stdout, r"BURN\(6 \* unit\);.*\n.*min \S+ ms, mean")
 
     def test_a_lines_spread_is_that_of_its_costs_in_the_inputs(self) -> None:
         self.call(LINECOST, "merge", "a", "b", "-o", "job")
-        line = line_of("split.c", "BURN(6 * UNIT)")
+        line = line_of("split.c", "BURN(6 * unit)")
         costs = [next(row["self"] for row in self.ask("top", name)["rows"] if row["line"] == line) for name in "ab"]
         spread = {"count": 2, "min": min(costs), "mean": sum(costs) / 2, "max": max(costs),
                   "slowest": costs.index(max(costs))}

@@ -8,11 +8,11 @@ from harness import LINECOST, PROGRAMS, SOURCES, Case, WithoutPerf, line_of
 class Native(Case):
     def test_cost_lands_on_its_line_even_when_inlined(self) -> None:
         report = self.record(PROGRAMS / "split", 2500).stderr
-        truth = {f"split.c:{line_of('split.c', f'BURN({units} * UNIT)')}": 10 * units for units in (6, 3, 1)}
+        truth = {f"split.c:{line_of('split.c', f'BURN({units} * unit)')}": 10 * units for units in (6, 3, 1)}
         self.assert_shares(self.costs("line"), truth)
         for line in truth:
             self.assertIn(line, report)
-        self.assertIn("BURN(6 * UNIT)", report)
+        self.assertIn("BURN(6 * unit)", report)
         self.assertLessEqual(report.count("\n"), 24)
         self.assertLessEqual(max(map(len, report.splitlines())), 80)
         info = self.ask("info")
@@ -88,7 +88,7 @@ class Native(Case):
         self.call("cc", "-O2", "-g", "split.c", "-o", "split")
         self.record("./split", 300)
         self.call("rm", "split", "split.c")
-        self.assertIn("BURN(6 * UNIT)", self.call(LINECOST, "source").stdout)
+        self.assertIn("BURN(6 * unit)", self.call(LINECOST, "source").stdout)
 
 
 class NativeWithoutPerf(WithoutPerf, Native):
