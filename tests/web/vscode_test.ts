@@ -88,6 +88,9 @@ async function drawsBars(code: Workbench): Promise<void> {
     for (const key of ["Control+Home", "Enter"]) await code.page.keyboard.press(key);
     await barAt(code, "sort(cells)", /600 ms/);
     await code.page.keyboard.press("Control+z");
+    for (const key of ["Control+Home", "ArrowDown", "End", ";"]) await code.page.keyboard.press(key);
+    await barAt(code, "sort(cells)", /600 ms · 60% \(stale\)/);
+    await code.page.keyboard.press("Control+z");
 }
 
 async function opensLinesFromThePage(code: Workbench): Promise<void> {

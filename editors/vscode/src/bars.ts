@@ -55,10 +55,8 @@ function bar(line: Line, colours: Colours): DecorationOptions {
 function label({ document }: TextEditor, line: Line): DecorationOptions {
     const { end } = document.lineAt(line.line).range;
     const color = new ThemeColor(line.share >= HOT && !line.stale ? "editor.foreground" : "editorCodeLens.foreground");
-    return {
-        range: new Range(end, end),
-        renderOptions: { after: { contentText: `${line.cost} · ${line.label}`, color } },
-    };
+    const contentText = `${line.cost} · ${line.label}${line.stale ? " (stale)" : ""}`;
+    return { range: new Range(end, end), renderOptions: { after: { contentText, color } } };
 }
 
 export function drawBars(server: Server, colours: Colours): Disposable {
