@@ -36,7 +36,7 @@ def all_suites() -> dict[str, list[Word]]:
         for name, file in files.items():
             # The suites expect no interactive thread, which later releases start unless they are told not to.
             threads = "1" if name != "threads_exec" else "4" if release in ("1.10", "1.11") else "4,0"
-            suites[f"julia-{release}-{name}"] = [julia, "--startup-file=no", "--depwarn=error", f"--threads={threads}",
+            suites[f"julia-{release}-{name}"] = ["env", f"JULIA_NUM_THREADS={threads}", julia, "--startup-file=no", "--depwarn=error",
                                                  ROOT / "tests/suites/results.jl", file, "results"]
     return suites
 
