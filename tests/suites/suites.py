@@ -66,7 +66,10 @@ def agrees(name: str, command: list[Word]) -> bool:
     with ThreadPoolExecutor() as pool:
         alone, *recorded = pool.map(lambda way: run(name, command, way), WAYS)
     passed = sum(outcome.startswith("passed ") for outcome in alone)
-    same = passed > 0 and all(found == alone for found in recorded)
+    if not passed or any("results.jl" in outcome for outcome in alone):
+        print(f"{name}: DID NOT RUN TO ITS END, even alone", flush=True)
+        return False
+    same = all(found == alone for found in recorded)
     print(f"{name}: {passed} of {len(alone) - 1} pass alone; {'the same' if same else 'NOT THE SAME'} when recorded")
     for way, found in zip(list(WAYS)[1:], recorded):
         for outcome in sorted(found ^ alone, key=lambda outcome: outcome in alone)[:10]:
