@@ -149,7 +149,7 @@ class Attach(AttachCase):
         self.record_for(program, 1.2)
         program.process.kill()
         truth = {f"split.jl:{line_of('split.jl', text)}": share
-                 for text, share in {"6UNIT": 60, "3UNIT": 30, "UNIT ÷": 10}.items()}
+                 for text, share in {"6UNIT": 60, "3UNIT": 30, "UNIT[] ÷": 10}.items()}
         self.assert_shares(self.costs("line"), truth)
         first = self.ask("top")["rows"][0]
         self.assertEqual((first["function"], first["module"]), ("sixty", "Main"))

@@ -37,7 +37,7 @@ class Late(Case):
         self.call(*self.wrapper, julia, "--startup-file=no", "-e", f"""
             push!(ARGS, "1"); include("{SOURCES}/split.jl")
             ccall((:linecost_start, "{AGENT}"), Cstring, (Cstring, Ptr{{Cvoid}}), "{LINECOST}", C_NULL) == C_NULL || exit(1)
-            rounds(1000)
+            rounds(1400)
             @noinline later() = @burn 200_000_000
             later()
             ccall((:linecost_stop, "{AGENT}"), Cstring, ()) == C_NULL || exit(1)""")

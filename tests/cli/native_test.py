@@ -79,7 +79,7 @@ class Native(Case):
         self.assert_sampled("working")
 
     def test_libraries_that_share_an_address_are_told_apart(self) -> None:
-        self.record(PROGRAMS / "dlopen_loop", 600)
+        self.record(PROGRAMS / "dlopen_loop", 400)
         self.assert_shares(self.costs(), {"plugin_a": 75, "plugin_b": 25}, 12)
 
     def test_a_profile_outlives_its_binary_and_source(self) -> None:

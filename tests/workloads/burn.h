@@ -15,6 +15,8 @@
             __asm__ volatile("" : "+r"(x_));                                                                           \
         }                                                                                                              \
     } while (0)
+/* From half to one and a half times n. Equal rounds would, on some machine, keep step with the sampler. */
+#define VARIED(n, round) ((n) / 2 + (long)(round) % (n) * ((round) % (n)) * 7919 % (n))
 /* Repeats a statement until the thread has used that much more CPU time. */
 #define FOR_SECONDS(seconds) for (double end_ = cpu_seconds() + (seconds); cpu_seconds() < end_;)
 #define BURN_SECONDS(seconds) FOR_SECONDS(seconds) BURN(1000000)

@@ -2,18 +2,18 @@
    no loader or glibc starts it. It exits with 7. */
 #include "burn.h"
 
-NOINLINE void three_parts(void) {
-    BURN(3000000);
+NOINLINE void three_parts(long part) {
+    BURN(3 * part);
 }
 
-NOINLINE void one_part(void) {
-    BURN(1000000);
+NOINLINE void one_part(long part) {
+    BURN(part);
 }
 
 NOINLINE int rounds(void) {
     for (int i = 0; i < 250; i++) {
-        three_parts();
-        one_part();
+        three_parts(VARIED(1000000, i));
+        one_part(VARIED(1000000, i));
     }
     return 7;
 }
