@@ -147,7 +147,7 @@ static void save(lc_recording *recording) {
     struct lc_recording_work *work = recording->work;
     lc_profile *profile = recording->profile;
     work->saved_at = lc_now();
-    if (!profile->info.complete) {
+    if (work->builder) {
         profile->info.duration = work->saved_at - work->origin;
         profile->info.lost = recording->segment.session->lost + lc_builder_lost(work->builder);
     }

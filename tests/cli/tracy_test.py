@@ -44,8 +44,8 @@ class RealClient(Tracy):
             self.assertEqual(+self.costs("zone", "--metric", metric), {"inner": truth})
 
     def test_clients_that_follow_each_other_lose_nothing(self):
-        self.assertEqual(self.record("-q", "--tracy", "sh", "-c", '"$0" loop 500000; "$0" loop 1000', self.client).stderr, "")
-        self.assertEqual(self.ask("calls", "--of", "tick")["count"], 501000)
+        self.assertEqual(self.record("-q", "--tracy", "sh", "-c", '"$0" loop 1000; "$0" loop 2000000', self.client).stderr, "")
+        self.assertEqual(self.ask("calls", "--of", "tick")["count"], 2001000)
 
     def test_a_client_out_of_reach_neither_hangs_nor_goes_unmentioned(self):
         script = 'unshare -n sh -c "PATH=$PATH:/usr/sbin ip link set lo up && $0 julia" & "$0" julia; wait $!'
