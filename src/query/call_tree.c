@@ -2,7 +2,7 @@
    found through their parent, and only the rest through a hash map. */
 #include "query/tree.h"
 
-enum { TOP, REST, MOST_LISTED_CHILDREN = 3 };
+enum { TOP, REST, MOST_LISTED_CHILDREN = 3, NODES_AHEAD = 8 };
 
 /* As a first child: they are all in the hash map. */
 #define MAPPED UINT32_MAX
@@ -81,12 +81,31 @@ static void leave(builder *build, uint32_t branch) {
     build->keys.items[build->states.items[branch].key].open--;
 }
 
+static uint32_t root_of(const builder *build, lc_frame_id frame) {
+    uint32_t key = build->numbers.by_frame[frame];
+    return key < build->keys.count ? build->keys.items[key].root : TOP;
+}
+
+/* Nodes name their frames in no order, so the time would go in waiting for memory. Inlined, since a compiler drops the
+   call of a function that only prefetches. */
+static inline __attribute__((always_inline)) void look_ahead(const builder *build, const lc_node *coming) {
+    __builtin_prefetch(&build->numbers.by_frame[coming[NODES_AHEAD].frame]);
+    uint32_t root = root_of(build, coming->frame);
+    __builtin_prefetch(&build->tree.items[root], 1);
+    __builtin_prefetch(&build->tree.items[root].total, 1);
+    __builtin_prefetch(&build->states.items[root], 1);
+    uint32_t parent = root_of(build, build->selection->nodes[coming->parent].frame);
+    if (parent) lc_map_prefetch(&build->children, lc_pair(parent, build->numbers.by_frame[coming->frame]));
+}
+
 static void place_nodes(builder *build, lc_tree_shape shape, uint32_t *placed) {
     const lc_selection *selection = build->selection;
     LC_ARRAY(place) path = {0};
     LC_PUSH(path, (place){UINT32_MAX, REST, TOP, false});
     for (uint32_t index = 0; index < selection->node_count; index++) {
         const lc_node *node = &selection->nodes[index];
+        if (shape == LC_TREE_BY_LINE && index + 2 * NODES_AHEAD < selection->node_count)
+            look_ahead(build, node + NODES_AHEAD);
         for (; LC_LAST(path).end <= index; path.count--)
             if (LC_LAST(path).entered) leave(build, LC_LAST(path).branch);
         place here = LC_LAST(path);
@@ -130,11 +149,14 @@ lc_tree lc_call_tree_placing(const lc_selection *selection, lc_tree_shape shape,
     add_branch(&build, TOP, 0, 0);
     add_branch(&build, TOP, 0, 0);
     place_nodes(&build, shape, placed);
-    for (uint32_t id = (uint32_t)build.tree.count - 1; id > TOP; id--) add_to_parent(&build.tree, id);
-    lc_link_branches(&build.tree);
+    for (uint32_t id = (uint32_t)build.tree.count - 1; id > TOP; id--) {
+        __builtin_prefetch(&build.tree.items[build.tree.items[id - LC_MIN(id, 2U * NODES_AHEAD)].parent].total, 1);
+        add_to_parent(&build.tree, id);
+    }
     LC_ARRAY_FREE(build.states);
     LC_ARRAY_FREE(build.keys);
     lc_frame_numbers_free(&build.numbers);
     lc_map_free(&build.children);
+    lc_link_branches(&build.tree);
     return build.tree;
 }

@@ -58,27 +58,29 @@ static int costliest_first(const void *left, const void *right) {
     return (a->branch > b->branch) - (a->branch < b->branch);
 }
 
-static void sort_children(lc_branch *branches, uint32_t parent, ranking *order) {
+static void link_in_order(lc_branch *branches, uint32_t parent, const uint32_t *children, size_t count,
+                          ranking *order) {
     order->count = 0;
-    for (uint32_t child = branches[parent].first_child; child; child = branches[child].next_sibling)
-        LC_PUSH(*order, (ranked){branches[child].total.value, child});
-    if (!order->count) return;
-    qsort(order->items, order->count, sizeof *order->items, costliest_first);
-    branches[parent].first_child = order->items[0].branch;
-    for (size_t i = 0; i < order->count; i++)
-        branches[order->items[i].branch].next_sibling = i + 1 < order->count ? order->items[i + 1].branch : 0;
+    for (size_t i = 0; i < count; i++) LC_PUSH(*order, (ranked){branches[children[i]].total.value, children[i]});
+    if (order->count > 1) qsort(order->items, order->count, sizeof *order->items, costliest_first);
+    uint32_t next = 0;
+    for (size_t i = order->count; i-- > 0; next = order->items[i].branch)
+        branches[order->items[i].branch].next_sibling = next;
+    branches[parent].first_child = next;
 }
 
+/* Siblings lie far apart. Listed side by side they can be fetched at once, where a chain is fetched link by link. */
 void lc_link_branches(lc_tree *tree) {
     lc_branch *branches = tree->items;
-    for (size_t id = 0; id < tree->count; id++) branches[id].first_child = 0;
+    uint32_t *ends = lc_alloc(tree->count + 1, sizeof *ends), *children = lc_alloc(tree->count, sizeof *children);
+    for (size_t id = 1; id < tree->count; id++) ends[branches[id].parent + 1] += branches[id].total.samples != 0;
+    for (size_t id = 1; id < tree->count; id++) ends[id] += ends[id - 1];
+    for (uint32_t id = 1; id < tree->count; id++)
+        if (branches[id].total.samples) children[ends[branches[id].parent]++] = id;
     ranking order = {0};
-    for (uint32_t id = (uint32_t)tree->count; id-- > 0;) {
-        lc_branch *branch = &branches[id];
-        if (branch->first_child && branches[branch->first_child].next_sibling) sort_children(branches, id, &order);
-        if (!id || !branch->total.samples) continue;
-        branch->next_sibling = branches[branch->parent].first_child;
-        branches[branch->parent].first_child = id;
-    }
+    for (uint32_t id = 0, start = 0; id < tree->count; start = ends[id++])
+        link_in_order(branches, id, children + start, ends[id] - start, &order);
     LC_ARRAY_FREE(order);
+    free(children);
+    free(ends);
 }
