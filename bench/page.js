@@ -2,7 +2,7 @@
 // Times both viewers in one Chromium, and prints the milliseconds as JSON.
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { argv, stdout } from "node:process";
+import { argv, exit, stderr, stdout } from "node:process";
 import { pathToFileURL, URL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -90,11 +90,14 @@ const times = {
     zoom_in_time: await zooming(`${report}#screen=flame&order=time`),
     // It has to show a small profile, so that running out of patience means that it is slow, and not broken.
     speedscope_small: await loading(speedscopeUrl(argv[4]), 1),
-    speedscope: await loading(speedscopeUrl(argv[3]), 1).catch((error) => {
-        if (error.name !== "TimeoutError") throw error;
-        return [];
-    }),
+    // A tab that is stuck answers nothing, not even a time-out.
+    speedscope: await Promise.race([
+        loading(speedscopeUrl(argv[3]), 1).catch((error) => {
+            stderr.write(`speedscope: ${error.message}\n`);
+            return [];
+        }),
+        new Promise((done) => setTimeout(() => done([]), PATIENCE + 5000)),
+    ]),
     patience: [PATIENCE],
 };
-await browser.close();
-stdout.write(JSON.stringify(times));
+stdout.write(JSON.stringify(times), () => exit()); // Playwright kills the browser

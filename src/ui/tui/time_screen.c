@@ -13,6 +13,8 @@ typedef struct {
 } timeline;
 
 static void prepare(lc_tui *tui, void *state) {
+    /* The chart needs a second selection for a moment, and the flame graph is the largest thing to do without. */
+    lc_tui_release(tui, LC_FLAME);
     timeline *self = state;
     lc_query whole = tui->inquiry.query;
     whole.by_time = false;
