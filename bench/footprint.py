@@ -34,7 +34,7 @@ def time_to_an_answer() -> Iterator[Figure | NotMeasured]:
     bare, ours = fastest(30, ("true",), (LINECOST, "run", "-q", "true"))
     yield Figure("added to `true`", 1000 * (ours - bare), "ms", at_most=15)
     program = NATIVE_PROGRAMS["python3"]
-    by_line = 'perf record -q -N -F 1000 --call-graph dwarf -- "$@" && perf report --stdio --sort srcline'
+    by_line = 'perf record -q -N -F 1000 -o p --call-graph dwarf -- "$@" && perf report -i p --stdio --sort srcline'
     if shutil.which("perf"):
         yield share_of_peers_delay("perf", program, ("sh", "-c", by_line, "sh", *program), 0.1)
     else:
