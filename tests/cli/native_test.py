@@ -51,6 +51,11 @@ class Native(Case):
             largest = max(row["total"] for row in top["rows"] if row["function"] == "branch")
             self.assertTrue(0.8 * top["total"] <= largest <= top["total"], top)
 
+    def test_stacks_are_whole_while_an_exception_lands(self) -> None:
+        self.record("--rate", 10000, PROGRAMS / "exceptions", 100000)
+        info = self.ask("info")
+        self.assertLessEqual(info["truncated"], 0.005 * info["samples"] + 5, info)
+
     def test_real_programs_unwind_to_their_root(self) -> None:
         for command in [("sqlite3", ":memory:", f".read '{SOURCES}/query.sql'"), ("python3", SOURCES / "json_loop.py"),
                         ("g++", "-O2", "-c", SOURCES / "compile_me.cpp"), (PROGRAMS / "exceptions", 20000)]:
