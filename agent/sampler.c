@@ -1,5 +1,6 @@
 #include "agent/sampler.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -8,13 +9,13 @@
 #include "agent/julia/tasks.h"
 #include "agent/origins.h"
 #include "base/hash.h"
+#include "base/memory.h"
 #include "os/clock.h"
 #include "wire/heap.h"
 
-enum { SAMPLES_BETWEEN_NAME_CHECKS = 8 };
+#define TIME_BETWEEN_NAME_CHECKS (32 * LC_MILLISECOND)
 
-bool lc_announce_thread(lc_agent_thread *thread) {
-    if (thread->own.serial && thread->own.sample_count % SAMPLES_BETWEEN_NAME_CHECKS) return true;
+static __attribute__((noinline)) bool announce_name(lc_agent_thread *thread) {
     char name[sizeof thread->own.name] = "";
     prctl(PR_GET_NAME, name);
     if (thread->own.serial && memcmp(name, thread->own.name, sizeof name) == 0) return true;
@@ -27,6 +28,10 @@ bool lc_announce_thread(lc_agent_thread *thread) {
     memcpy(thread->own.name, name, sizeof name);
     lc_channel_send(record);
     return true;
+}
+
+bool lc_announce_thread(lc_agent_thread *thread) {
+    return thread->own.serial || announce_name(thread);
 }
 
 static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int64_t weight, uint16_t flags) {
@@ -52,36 +57,39 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
 }
 
 void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
+    if (time - thread->own.named_at > TIME_BETWEEN_NAME_CHECKS && announce_name(thread)) thread->own.named_at = time;
     if (!lc_announce_thread(thread) || !send_stack(thread, lc_stack_walk(thread, context), time, weight, flags))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
 void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site) {
-    if ((!thread->own.serial && !lc_announce_thread(thread)) ||
-        !send_stack(thread, walk, 0, site, LC_SAMPLE_NAMES_SITE))
+    if (!lc_announce_thread(thread) || !send_stack(thread, walk, 0, site, LC_SAMPLE_NAMES_SITE))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
 bool lc_send_launch(lc_agent_thread *thread, uint64_t id) {
-    return (thread->own.serial || lc_announce_thread(thread)) &&
-           send_stack(thread, lc_stack_walk(thread, NULL), lc_now(), (int64_t)id,
-                      LC_SAMPLE_NAMES_SITE | LC_SAMPLE_NAMES_LAUNCH);
+    return lc_announce_thread(thread) && send_stack(thread, lc_stack_walk(thread, NULL), lc_now(), (int64_t)id,
+                                                    LC_SAMPLE_NAMES_SITE | LC_SAMPLE_NAMES_LAUNCH);
 }
 
-/* The kernel gives each tick wholly to user or to system time. */
+/* The kernel gives each tick wholly to user or to system time, or to neither if a hypervisor took it. */
 static bool tick_was_in_kernel(lc_agent_thread *thread) {
-    int64_t both = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM));
-    int64_t system = both - lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), before = thread->own.system_time;
+    int64_t user = lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), user_gain = user - thread->own.user_time;
+    thread->own.user_time = user;
+    if (llabs(user_gain - thread->own.meter.tick) < thread->own.meter.tick / 2) return false;
+    int64_t system = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM)) - user, before = thread->own.system_time;
     thread->own.system_time = system;
     return system - before > thread->own.meter.tick / 2;
 }
 
 static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, void *context) {
     lc_meter *meter = &thread->own.meter;
-    int64_t cpu_time = lc_clock_read(CLOCK_THREAD_CPUTIME_ID), start = lc_now();
+    int64_t start = lc_now();
     bool in_kernel = from_timer && tick_was_in_kernel(thread);
+    int64_t guess = from_timer ? lc_meter_clock_at_tick(meter, start, in_kernel) : lc_meter_clock_at_perf(meter, start);
+    int64_t cpu_time = guess ? guess : lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
     int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, in_kernel, lc_hash_word(start))
-                                : lc_meter_on_perf(meter, cpu_time);
+                                : lc_meter_on_perf(meter, cpu_time, start);
     if (!weight) return;
     lc_send_sample(thread, context, start, weight, in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
     lc_heap_tick();
@@ -90,7 +98,8 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
 
     int64_t cost = lc_now() - start;
     /* The wall clock is cheaper to read, but a long time on it may only mean that the thread was preempted. */
-    if (cost > meter->period / 16) cost = lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
+    if (cost > meter->period / 8)
+        cost = guess ? meter->period / 8 : LC_MIN(cost, lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time);
     lc_meter_add_cost(meter, cost);
 }
 

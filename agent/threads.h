@@ -38,8 +38,9 @@ typedef struct lc_agent_thread {
         uint32_t sample_count;
         uint32_t refused_entries, refusals; /* how often a signal has found `entries` at one odd value */
         char name[16];
+        int64_t named_at;
         lc_meter meter;
-        int64_t system_time;
+        int64_t user_time, system_time;
         uint64_t stack_start, stack_end;   /* the part of its own stack that is known to be readable */
         uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
         uint64_t julia_walks;

@@ -13,6 +13,7 @@
 #include "wire/heap.h"
 #include "wire/julia_place.h"
 #include "wire/method.h"
+#include "wire/pace.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
 #define SHORT_PAUSE (2 * LC_MILLISECOND)
@@ -220,7 +221,7 @@ lc_drain *lc_drain_start(lc_session *session, lc_lane_reader *lanes, bool use_pe
     lc_drain *drain = lc_alloc(1, sizeof *drain);
     drain->session = session;
     drain->lanes = lanes;
-    drain->perf = use_perf ? lc_perf_events_new(session->period) : NULL;
+    drain->perf = use_perf ? lc_perf_events_new(lc_perf_interval(session->period, lc_kernel_tick())) : NULL;
     pthread_mutex_init(&drain->lock, NULL);
     pthread_cond_init(&drain->has_news, NULL);
     if (pthread_create(&drain->thread, NULL, run, drain) == 0) return drain;
