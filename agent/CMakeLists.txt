@@ -24,7 +24,6 @@ target_link_options(door PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,nodelete,-z
 target_link_libraries(door PRIVATE agent)
 add_dependencies(linecost agent door)
 
-# Every zone, or with --allocs=all every malloc, runs through several of these files, so they are optimised as one.
-file(GLOB hot_sources CONFIGURE_DEPENDS heap/*.c zones/lane.c zones/zones.c zones/header.c zones/exported.c
-  code.c threads.c julia/tasks.c)
-set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-flto>)
+# A sample, a zone and an allocation each run through many of these files, so they are optimised as one.
+target_compile_options(agent PRIVATE "$<$<C_COMPILER_ID:GNU>:-flto;-flto-partition=one>")
+target_link_options(agent PRIVATE "$<$<C_COMPILER_ID:GNU>:-flto;-flto-partition=one>")

@@ -31,7 +31,7 @@ static bool move_to_original(lc_unwind_target *target, lc_walk_frame *frame) {
 /* `copied` is the number of a frame whose return address may be a copy, or 0. */
 static lc_unwind_result walk_stack(lc_unwind_target *target, const lc_registers *registers, uint64_t *frames,
                                    uint32_t capacity, uint32_t copied) {
-    const lc_walk walk = {target, lc_cache_open(target->cache)};
+    lc_walk walk = {.target = target, .cache = lc_cache_open(target->cache)};
     lc_walk_frame pair[2];
     lc_walk_frame *frame = &pair[0];
     lc_walk_frame *caller = &pair[1];

@@ -125,30 +125,36 @@ static inline bool is_plain(lc_rule rule) {
            (lc_rule_base(rule) == LC_RSP || lc_rule_base(rule) == LC_RBP);
 }
 
-uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first,
-                              uint32_t capacity) {
+/* It follows the first `followed` of the preserved registers, rbp being the first. Unless that is all of them, it moves
+   the frame only if the next step is to the root, which needs no other. */
+static inline __attribute__((always_inline)) uint32_t step_plainly(const lc_walk *walk, lc_walk_frame *frame,
+                                                                   uint64_t *frames, uint32_t first, uint32_t capacity,
+                                                                   unsigned followed) {
     enum { REACH = 8 * (LC_RULE_MAX_SLOT + 1) };
     const lc_cache_view cache = walk->cache;
     const lc_window stack = walk->target->stack;
     lc_rule rule = frame->rule;
-    if (!is_plain(rule) || !lc_register_is_known(&frame->registers, LC_RBP)) return first;
     uint64_t *stack_pointers = walk->target->stack_pointers;
     uint64_t *value = frame->registers.value;
     uint64_t sp = value[LC_RSP];
     uint64_t pc = value[LC_RIP];
     uint64_t saved[LC_PRESERVED_COUNT];
-    for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) saved[i] = value[lc_preserved_register(i)];
+    for (unsigned i = 0; i < followed; i++) saved[i] = value[lc_preserved_register(i)];
 
     uint32_t count = first;
+    lc_rule next = LC_RULE_NONE;
     while (count < capacity) {
         uint64_t cfa = (lc_rule_base(rule) == LC_RSP ? sp : saved[0]) + lc_rule_offset(rule);
         if (cfa <= sp || cfa < REACH || cfa - REACH < stack.start || cfa > stack.end) break;
         uint64_t next_pc = lc_window_word(&stack, cfa - 8);
-        lc_rule next = lc_cache_find(&cache, lc_cache_key(&cache, next_pc, false));
-        if (!is_plain(next)) break;
-            /* Slot 0 loads the return address and drops it, which costs less than a branch that cannot be predicted. */
+        /* Recursion needs no look in the cache. */
+        if (next_pc != pc || count == first) {
+            next = lc_cache_find(&cache, lc_cache_key(&cache, next_pc, false));
+            if (!is_plain(next)) break;
+        }
+        /* Slot 0 loads the return address and drops it, which costs less than a branch that cannot be predicted. */
 #pragma GCC unroll 6
-        for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) {
+        for (unsigned i = 0; i < followed; i++) {
             uint64_t slot = lc_rule_slot_of(rule, i);
             uint64_t word = lc_window_word(&stack, cfa - 8 - 8 * slot);
             __asm__("" : "+r"(word));
@@ -161,11 +167,21 @@ uint32_t lc_step_while_cached(const lc_walk *walk, lc_walk_frame *frame, uint64_
         frames[count++] = pc - 1;
     }
     if (count == first) return first;
-    for (unsigned i = 0; i < LC_PRESERVED_COUNT; i++) value[lc_preserved_register(i)] = saved[i];
+    if (followed < LC_PRESERVED_COUNT && next != LC_RULE_ROOT && next != LC_RULE_CONTEXT_ROOT) return 0;
+    for (unsigned i = 0; i < followed; i++) value[lc_preserved_register(i)] = saved[i];
     value[LC_RSP] = sp;
     value[LC_RIP] = pc;
-    frame->registers.known &= LC_PRESERVED | ALWAYS_KNOWN;
+    frame->registers.known &= (followed < LC_PRESERVED_COUNT ? 1 << LC_RBP : LC_PRESERVED) | ALWAYS_KNOWN;
     frame->rule = rule;
     frame->interrupted = false;
     return count;
+}
+
+uint32_t lc_step_while_cached(lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first,
+                              uint32_t capacity) {
+    if (!is_plain(frame->rule) || !lc_register_is_known(&frame->registers, LC_RBP)) return first;
+    uint32_t count = walk->is_careful ? 0 : step_plainly(walk, frame, frames, first, capacity, 1);
+    if (count) return count;
+    walk->is_careful = true;
+    return step_plainly(walk, frame, frames, first, capacity, LC_PRESERVED_COUNT);
 }
