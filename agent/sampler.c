@@ -1,6 +1,5 @@
 #include "agent/sampler.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -8,6 +7,7 @@
 #include "agent/heap/events.h"
 #include "agent/julia/tasks.h"
 #include "agent/origins.h"
+#include "agent/x86_64/interrupted.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
@@ -72,12 +72,10 @@ bool lc_send_launch(lc_agent_thread *thread, uint64_t id) {
                                                     LC_SAMPLE_NAMES_SITE | LC_SAMPLE_NAMES_LAUNCH);
 }
 
-/* The kernel gives each tick wholly to user or to system time, or to neither if a hypervisor took it. */
+/* The kernel gives each tick wholly to user or to system time. */
 static bool tick_was_in_kernel(lc_agent_thread *thread) {
-    int64_t user = lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), user_gain = user - thread->own.user_time;
-    thread->own.user_time = user;
-    if (llabs(user_gain - thread->own.meter.tick) < thread->own.meter.tick / 2) return false;
-    int64_t system = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM)) - user, before = thread->own.system_time;
+    int64_t both = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM));
+    int64_t system = both - lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), before = thread->own.system_time;
     thread->own.system_time = system;
     return system - before > thread->own.meter.tick / 2;
 }
@@ -85,7 +83,7 @@ static bool tick_was_in_kernel(lc_agent_thread *thread) {
 static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, void *context) {
     lc_meter *meter = &thread->own.meter;
     int64_t start = lc_now();
-    bool in_kernel = from_timer && tick_was_in_kernel(thread);
+    bool in_kernel = from_timer && lc_may_come_from_kernel(context) && tick_was_in_kernel(thread);
     int64_t guess = from_timer ? lc_meter_clock_at_tick(meter, start, in_kernel) : lc_meter_clock_at_perf(meter, start);
     int64_t cpu_time = guess ? guess : lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
     int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, in_kernel, lc_hash_word(start))

@@ -85,6 +85,7 @@ lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
     uint64_t *frames = thread->stacks[!thread->own.previous];
     walker state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
                     .search.thread = thread};
+    if (context) state.target.recent = &thread->recent_rules;
     bool is_julia = lc_julia_pgcstack();
     if (is_julia || !context) state.target.stack_pointers = thread->stack_pointers;
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */

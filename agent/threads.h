@@ -8,6 +8,7 @@
 #include "agent/heap/memo.h"
 #include "agent/hook.h"
 #include "agent/meter.h"
+#include "unwind/unwind.h"
 #include "wire/records.h"
 
 /* Where an interpreted frame was found to be, on one of its thread's walks. */
@@ -40,7 +41,7 @@ typedef struct lc_agent_thread {
         char name[16];
         int64_t named_at;
         lc_meter meter;
-        int64_t user_time, system_time;
+        int64_t system_time;
         uint64_t stack_start, stack_end;   /* the part of its own stack that is known to be readable */
         uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
         uint64_t julia_walks;
@@ -48,6 +49,7 @@ typedef struct lc_agent_thread {
         int64_t origin_debt_until; /* walks for origins are paid off by time */
         lc_origin_memo origins[256];
     } own;
+    lc_recent_rules recent_rules;
     lc_stack_memo memo;
     char path[PATH_MAX]; /* scratch that would not fit on a signal stack */
     uint64_t stacks[2][LC_MAX_FRAMES];

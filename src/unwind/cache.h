@@ -36,6 +36,15 @@ static inline lc_rule lc_cache_find(const lc_cache_view *view, uint64_t key) {
     return LC_RULE_NONE;
 }
 
+static inline lc_rule lc_cache_find_recent(const lc_cache_view *view, lc_recent_rules *recent, uint64_t key) {
+    if (!recent) return lc_cache_find(view, key);
+    unsigned at = key >> 56;
+    if (recent->slots[at].key == key) return recent->slots[at].rule;
+    lc_rule rule = lc_cache_find(view, key);
+    if (rule) recent->slots[at].key = key, recent->slots[at].rule = rule;
+    return rule;
+}
+
 static inline void lc_cache_write(lc_rule_slot *slot, uint64_t check, lc_rule rule) {
     atomic_store_explicit(&slot->rule, rule, memory_order_relaxed);
     atomic_store_explicit(&slot->check, check, memory_order_relaxed);

@@ -48,12 +48,21 @@ typedef struct {
     _Atomic uint32_t epoch;
 } lc_rule_cache;
 
+/* One thread's copies of the rules that it used last. Between samples the processor forgets where the shared cache's
+   pages are, and these fill only one. Zeroed memory holds none. */
+typedef struct {
+    struct {
+        uint64_t key, rule;
+    } slots[256];
+} lc_recent_rules;
+
 /* Forgets every rule, in constant time. Call it when code is unloaded. */
 void lc_rule_cache_forget(lc_rule_cache *cache);
 
 typedef struct lc_unwind_target lc_unwind_target;
 struct lc_unwind_target {
     lc_rule_cache *cache;
+    lc_recent_rules *recent; /* or NULL */
     /* Stack memory known to be readable. The walk reads from it without a call. */
     lc_window stack;
     /* Moves or widens `stack` to hold the 8 bytes at `address`, or returns false. */

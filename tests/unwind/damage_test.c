@@ -23,7 +23,8 @@ static bool reach_nothing(lc_unwind_target *target UNUSED, uint64_t address UNUS
 }
 
 static lc_unwind_target target_on(const uint64_t *stack) {
-    return (lc_unwind_target){self_target().cache, window_on(stack, PAGE), reach_nothing, find_code, NULL};
+    return (lc_unwind_target){
+        .cache = self_target().cache, .stack = window_on(stack, PAGE), .reach = reach_nothing, .find_code = find_code};
 }
 
 /* The bytes end at a guard page. */

@@ -14,7 +14,7 @@ LC_OWN_FRAME static lc_rule derive(lc_unwind_target *target, uint64_t pc, bool i
 
 lc_rule lc_walk_rule(const lc_walk *walk, uint64_t pc, bool interrupted) {
     uint64_t key = lc_cache_key(&walk->cache, pc, interrupted);
-    lc_rule rule = lc_cache_find(&walk->cache, key);
+    lc_rule rule = lc_cache_find_recent(&walk->cache, walk->target->recent, key);
     if (rule) return rule;
     rule = derive(walk->target, pc, interrupted);
     if (rule && lc_rule_kind_of(rule) != LC_RULE_UNKNOWN_CODE) lc_cache_keep(&walk->cache, key, rule);
@@ -132,6 +132,7 @@ static inline __attribute__((always_inline)) uint32_t step_plainly(const lc_walk
                                                                    unsigned followed) {
     enum { REACH = 8 * (LC_RULE_MAX_SLOT + 1) };
     const lc_cache_view cache = walk->cache;
+    lc_recent_rules *recent = walk->target->recent;
     const lc_window stack = walk->target->stack;
     lc_rule rule = frame->rule;
     uint64_t *stack_pointers = walk->target->stack_pointers;
@@ -149,7 +150,7 @@ static inline __attribute__((always_inline)) uint32_t step_plainly(const lc_walk
         uint64_t next_pc = lc_window_word(&stack, cfa - 8);
         /* Recursion needs no look in the cache. */
         if (next_pc != pc || count == first) {
-            next = lc_cache_find(&cache, lc_cache_key(&cache, next_pc, false));
+            next = lc_cache_find_recent(&cache, recent, lc_cache_key(&cache, next_pc, false));
             if (!is_plain(next)) break;
         }
         /* Slot 0 loads the return address and drops it, which costs less than a branch that cannot be predicted. */
