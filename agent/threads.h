@@ -31,6 +31,7 @@ typedef struct lc_agent_thread {
     struct lc_agent_thread *next, *next_free;
     void *(*routine)(void *), *argument;
     const struct lc_agent_thread *creator; /* or NULL */
+    uint32_t lives;                        /* how many threads and images it has served */
     _Atomic uint16_t region;               /* the origin of the last OpenMP region that it opened */
 
     /* The rest is its own thread's. */

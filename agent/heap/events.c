@@ -24,7 +24,7 @@
 
 enum {
     SLICES_IN_TIME_SO_FAR = 100,
-    EVENTS_BETWEEN_CLOCKS = 64,
+    EVENTS_BETWEEN_CLOCKS = 256,
     NOTABLE_BYTES = 1 << 16,
     PEAK_RESOLUTION = 50,
     ROWS_IN_A_RECORD = 1024,
@@ -161,10 +161,9 @@ static inline void start_block(lc_entry block) {
     change_mark(block.key, 1);
 }
 
-/* All that a site depends on, but for the stack. */
-static inline uint64_t setting_of(const lc_agent_thread *thread, uint64_t type) {
-    return (type << 16 ^ lc_team_origin(thread)) * 0xbf58476d1ce4e5b9U +
-           ((uint64_t)thread->image << 32 | thread->tid) * 0x94d049bb133111ebU + lc_code_rules()->epoch;
+/* All that one thread's sites depend on, but for the stack and the type. */
+static inline uint64_t setting_of(const lc_agent_thread *thread) {
+    return (uint64_t)thread->lives << 40 ^ (uint64_t)lc_code_rules()->epoch << 16 ^ lc_team_origin(thread);
 }
 
 /* A thread that is not sampled has its allocations under the empty stack. */
@@ -173,15 +172,19 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
     lc_agent_thread *thread = lc_thread_enter(NULL);
     lc_walk walk = thread ? lc_stack_walk(thread, NULL) : (lc_walk){0};
     uint64_t hash = type;
-    if (thread) hash = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) + setting_of(thread, type);
-    if (thread) hash = lc_hash_word(hash) + lc_julia_task_origin();
+    if (thread) {
+        uint64_t parts[] = {lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames), type, (uintptr_t)thread,
+                            setting_of(thread), lc_julia_task_origin()};
+        hash = lc_hash_bytes(parts, sizeof parts);
+    }
     uint32_t site = 0;
     bool is_new = false;
     if ((type || !lc_is_julia_overhead(walk.frames, walk.count)) && take_lock()) {
         site = lc_ledger_site(&ledger, lc_hash_word(hash), type, &is_new);
         give_lock();
     }
-    if (thread && site && memo_key.base && walk.complete)
+    /* Julia's interpreter changes lines under the same return addresses. */
+    if (thread && site && memo_key.base && walk.complete && !lc_julia_pgcstack())
         lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count, site);
     if (thread && site && is_new) {
         if (lc_budget.is_exact) lc_channel_wait_for_room();
@@ -199,42 +202,36 @@ uint32_t lc_allocation_site(uint64_t type) {
     return site;
 }
 
-static inline __attribute__((always_inline)) void note_allocation(const lc_allocation *allocation) {
-    if (!come_in()) return;
-    /* The memo pays where every allocation is wanted. Julia's interpreter changes lines under the same returns. */
-    const lc_agent_thread *thread = lc_budget.is_exact && !lc_julia_pgcstack() ? lc_thread_self() : NULL;
-    lc_memo_key key = {0};
-    if (thread)
-        key = (lc_memo_key){__builtin_frame_address(0),
-                            setting_of(thread, allocation->type) ^ (uintptr_t)allocation->caller};
-    uint32_t site = thread && !allocation->site ? lc_memo_find(&thread->memo, key) : allocation->site;
-    if (!site) site = find_site(allocation->type, key);
-
-    if (site && take_lock()) {
-        double count = allocation->chance == 1 ? 1 : 1 / allocation->chance;
-        uint64_t address = (uintptr_t)allocation->address;
-        uint64_t bytes =
-            allocation->chance == 1 ? allocation->size : (uint64_t)((double)allocation->size * count + 0.5);
-        /* The ledger may have been emptied meanwhile. */
-        if (site <= ledger.sites.count) {
-            if (allocation->site) lc_ledger_set_type(&ledger, site, allocation->type);
-            lc_ledger_count(&ledger, site, bytes, count);
-            if (allocation->is_mapping)
-                lc_ledger_map(&ledger, site, address, bytes);
-            else if (address)
-                start_block(lc_entry_of(address, site, bytes));
-        }
-        unlock_after(bytes);
+static inline void enter_in_ledger(const lc_allocation *allocation, uint32_t site) {
+    if (!site || !take_lock()) return;
+    double count = allocation->chance == 1 ? 1 : 1 / allocation->chance;
+    uint64_t address = (uintptr_t)allocation->address;
+    uint64_t bytes = allocation->chance == 1 ? allocation->size : (uint64_t)((double)allocation->size * count + 0.5);
+    /* The ledger may have been emptied meanwhile. */
+    if (site <= ledger.sites.count) {
+        if (allocation->site) lc_ledger_set_type(&ledger, site, allocation->type);
+        lc_ledger_count(&ledger, site, bytes, count);
+        if (allocation->is_mapping)
+            lc_ledger_map(&ledger, site, address, bytes);
+        else if (address)
+            start_block(lc_entry_of(address, site, bytes));
     }
-    is_inside = false;
+    unlock_after(bytes);
 }
 
 void lc_note_allocation(const lc_allocation *allocation) {
-    note_allocation(allocation);
+    if (!come_in()) return;
+    enter_in_ledger(allocation, allocation->site ? allocation->site : find_site(allocation->type, (lc_memo_key){0}));
+    is_inside = false;
 }
 
 __attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, const void *caller) {
-    note_allocation(&(lc_allocation){.address = block, .size = size, .chance = 1, .caller = caller});
+    if (!come_in()) return block;
+    const lc_agent_thread *thread = lc_thread_self();
+    lc_memo_key key = {__builtin_frame_address(0), thread ? setting_of(thread) ^ (uintptr_t)caller : 0};
+    uint32_t site = thread ? lc_memo_find(&thread->memo, key) : 0;
+    enter_in_ledger(&(lc_allocation){.address = block, .size = size, .chance = 1}, site ? site : find_site(0, key));
+    is_inside = false;
     return block;
 }
 

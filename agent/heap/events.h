@@ -10,9 +10,8 @@
 typedef struct {
     const void *address; /* NULL for an object whose end is never seen */
     size_t size;
-    uint64_t type;      /* the address of a Julia type, or 0 */
-    double chance;      /* that it was sampled */
-    const void *caller; /* tells stacks apart early; it may be NULL */
+    uint64_t type; /* the address of a Julia type, or 0 */
+    double chance; /* that it was sampled */
     bool is_mapping;
     uint32_t site; /* from lc_allocation_site, which now gets the type; or 0 */
 } lc_allocation;
@@ -20,7 +19,8 @@ typedef struct {
 /* With the calling hook's stack. */
 void lc_note_allocation(const lc_allocation *allocation);
 
-/* The same in fewer steps, for a native block while every one is wanted. Returns the block. */
+/* The same in fewer steps, for a native block while every one is wanted. The caller's address tells stacks apart
+   early. Returns the block. */
 void *lc_note_certain_block(void *block, size_t size, const void *caller);
 
 /* The site of the calling hook's stack, for an allocation that will be noted later, from elsewhere; or 0. */

@@ -91,14 +91,13 @@ static inline void change_live(lc_ledger *ledger, uint32_t number, int64_t bytes
     ledger->peak_number++;
 }
 
-static void count_newest(lc_ledger *ledger) {
+static __attribute__((noinline)) void count_newest(lc_ledger *ledger) {
     if (ledger->newest.key && ledger->newest_is_uncounted)
         change_live(ledger, ledger->newest.site, (int64_t)ledger->newest.bytes);
     ledger->newest_is_uncounted = false;
 }
 
-static void file_newest(lc_ledger *ledger) {
-    if (!ledger->newest.key) return;
+static __attribute__((noinline)) void file_newest(lc_ledger *ledger) {
     count_newest(ledger);
     lc_entry *entry = lc_table_at(&ledger->blocks, ledger->newest.key);
     ledger->lacks_memory |= !entry;
@@ -110,14 +109,14 @@ static void file_newest(lc_ledger *ledger) {
 }
 
 void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block) {
-    file_newest(ledger);
+    if (ledger->newest.key) file_newest(ledger);
     ledger->newest = block;
     ledger->newest_is_uncounted = true;
     if (ledger->live + (int64_t)block.bytes > ledger->peak) count_newest(ledger);
 }
 
-bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
-    file_newest(ledger);
+__attribute__((noinline)) bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
+    if (ledger->newest.key) file_newest(ledger);
     lc_entry *entry = lc_table_at(&ledger->blocks, block.key);
     ledger->lacks_memory |= !entry;
     if (!entry) return false;
@@ -128,16 +127,20 @@ bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
     return !before.site;
 }
 
-lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
+static __attribute__((noinline)) lc_entry end_counted_block(lc_ledger *ledger, uint64_t address) {
     lc_entry block = ledger->newest;
-    if (block.key == address) {
+    if (block.key == address)
         ledger->newest.key = 0;
-        if (ledger->newest_is_uncounted) return block;
-    } else {
+    else
         block = lc_table_take(&ledger->blocks, address);
-    }
     if (block.key) change_live(ledger, block.site, -(int64_t)block.bytes);
     return block;
+}
+
+lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
+    if (ledger->newest.key != address || !ledger->newest_is_uncounted) return end_counted_block(ledger, address);
+    ledger->newest.key = 0;
+    return (lc_entry){.key = address, .both = ledger->newest.both};
 }
 
 static void insert_mapping(lc_ledger *ledger, size_t at, mapping inserted) {

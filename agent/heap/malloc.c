@@ -18,7 +18,7 @@ static __attribute__((noinline)) void *sample(void *block, size_t size, const vo
     double chance = lc_countdown_ran_out(&countdown, size);
     last_weighed = block;
     if (chance == 0 || lc_is_collector_code(caller)) return block;
-    lc_note_allocation(&(lc_allocation){.address = block, .size = size, .chance = chance, .caller = caller});
+    lc_note_allocation(&(lc_allocation){.address = block, .size = size, .chance = chance});
     return block;
 }
 
@@ -32,7 +32,7 @@ static inline void *count(void *block, size_t size, const void *caller) {
 
 static lc_original original_malloc, original_calloc, original_posix_memalign, original_free;
 
-static __attribute__((noinline)) void *malloc_and_count(size_t size, const void *caller) {
+static __attribute__((noinline, flatten)) void *malloc_and_count(size_t size, const void *caller) {
     return count(((void *(*)(size_t))original_malloc.function)(size), size, caller);
 }
 
@@ -44,7 +44,7 @@ static void *hooked_malloc(size_t size) {
     return ((void *(*)(size_t))original_malloc.function)(size);
 }
 
-static __attribute__((noinline)) void release_and_free(void *block) {
+static __attribute__((noinline, flatten)) void release_and_free(void *block) {
     lc_note_free(block);
     ((void (*)(void *))original_free.function)(block);
 }
