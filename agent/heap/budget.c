@@ -24,13 +24,14 @@ void lc_budget_begin(const lc_allocation_settings *wanted) {
 }
 
 void lc_budget_resume(void) {
-    lc_budget.is_exact = lc_allocations_are_exact(&settings);
+    lc_budget.is_exact = settings.wanted && lc_allocations_are_exact(&settings);
     lc_budget.recording = settings.wanted ? ++last_recording : 0;
 }
 
 void lc_budget_end(void) {
     settings.wanted = false;
     lc_budget.recording = 0;
+    lc_budget.is_exact = false;
 }
 
 static uint64_t next_interval(void) {

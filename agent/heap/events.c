@@ -9,12 +9,14 @@
 #include "agent/code.h"
 #include "agent/heap/budget.h"
 #include "agent/heap/ledger.h"
+#include "agent/heap/native.h"
 #include "agent/julia/overheads.h"
 #include "agent/julia/tasks.h"
 #include "agent/julia/untagged.h"
 #include "agent/origins.h"
 #include "agent/probe.h"
 #include "agent/sampler.h"
+#include "agent/x86_64/exchange.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
@@ -32,11 +34,6 @@ enum {
     TRIES_BEFORE_NAPS = 8,
     MOST_NAPS_FOR_LOCK = 100000, /* of some 55 microseconds each */
 };
-
-_Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS];
-
-/* glibc has had this since 2.32. */
-extern char __libc_single_threaded __attribute__((weak));
 
 /* Held for a few nanoseconds at a time, so a mutex would cost more than the work. */
 static atomic_bool locked, holder_waits_for_recorder;
@@ -59,8 +56,7 @@ static __attribute__((noinline)) void count_as_lost(void) {
 
 static inline bool try_lock(void) {
     if (atomic_load_explicit(&locked, memory_order_relaxed)) return false;
-    if (!&__libc_single_threaded || !__libc_single_threaded)
-        return !atomic_exchange_explicit(&locked, true, memory_order_acquire);
+    if (!lc_is_only_thread()) return !atomic_exchange_explicit(&locked, true, memory_order_acquire);
     atomic_store_explicit(&locked, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     return true;
@@ -146,21 +142,6 @@ static inline void unlock_after(uint64_t bytes) {
     give_lock();
 }
 
-/* A mark that has reached its largest value stays there. */
-static inline void change_mark(uint64_t address, int by) {
-    _Atomic uint8_t *mark = lc_mark_of(address);
-    uint8_t count = atomic_load_explicit(mark, memory_order_relaxed);
-    if (count != UINT8_MAX) atomic_store_explicit(mark, (uint8_t)(count + by), memory_order_relaxed);
-}
-
-static inline void start_block(lc_entry block) {
-    if (!lc_may_be_in_ledger(lc_pointer_to(block.key)))
-        lc_ledger_start_new_block(&ledger, block);
-    else if (!lc_ledger_start_block(&ledger, block))
-        return;
-    change_mark(block.key, 1);
-}
-
 /* All that one thread's sites depend on, but for the stack and the type. */
 static inline uint64_t setting_of(const lc_agent_thread *thread) {
     return (uint64_t)thread->lives << 40 ^ (uint64_t)lc_code_rules()->epoch << 16 ^ lc_team_origin(thread);
@@ -202,7 +183,7 @@ uint32_t lc_allocation_site(uint64_t type) {
     return site;
 }
 
-static inline void enter_in_ledger(const lc_allocation *allocation, uint32_t site) {
+static inline void enter_in_ledger(const lc_allocation *allocation, uint32_t site, bool is_one_of_all) {
     if (!site || !take_lock()) return;
     double count = allocation->chance == 1 ? 1 : 1 / allocation->chance;
     uint64_t address = (uintptr_t)allocation->address;
@@ -213,26 +194,29 @@ static inline void enter_in_ledger(const lc_allocation *allocation, uint32_t sit
         lc_ledger_count(&ledger, site, bytes, count);
         if (allocation->is_mapping)
             lc_ledger_map(&ledger, site, address, bytes);
+        else if (is_one_of_all)
+            lc_ledger_start_fleeting_block(&ledger, lc_entry_of(address, site, bytes));
         else if (address)
-            start_block(lc_entry_of(address, site, bytes));
+            lc_ledger_start_block(&ledger, lc_entry_of(address, site, bytes));
     }
     unlock_after(bytes);
 }
 
 void lc_note_allocation(const lc_allocation *allocation) {
     if (!come_in()) return;
-    enter_in_ledger(allocation, allocation->site ? allocation->site : find_site(allocation->type, (lc_memo_key){0}));
+    enter_in_ledger(allocation, allocation->site ? allocation->site : find_site(allocation->type, (lc_memo_key){0}),
+                    false);
     is_inside = false;
 }
 
-__attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, const void *caller) {
-    if (!come_in()) return block;
+void lc_note_certain_block(const void *block, size_t size, const void *caller) {
+    if (!come_in()) return;
     const lc_agent_thread *thread = lc_thread_self();
     lc_memo_key key = {__builtin_frame_address(0), thread ? setting_of(thread) ^ (uintptr_t)caller : 0};
     uint32_t site = thread ? lc_memo_find(&thread->memo, key) : 0;
-    enter_in_ledger(&(lc_allocation){.address = block, .size = size, .chance = 1}, site ? site : find_site(0, key));
+    if (__builtin_expect(!site, 0) && !lc_is_collector_code(caller)) site = find_site(0, key);
+    enter_in_ledger(&(lc_allocation){.address = block, .size = size, .chance = 1}, site, true);
     is_inside = false;
-    return block;
 }
 
 /* Locks the ledger, unless this interrupts the same thread's use of it. */
@@ -248,7 +232,6 @@ static inline void close_ledger(uint64_t bytes) {
 __attribute__((flatten)) lc_entry lc_note_free(const void *address) {
     if (!address || !open_ledger()) return (lc_entry){0};
     lc_entry block = lc_ledger_end_block(&ledger, (uintptr_t)address);
-    if (block.key) change_mark(block.key, -1);
     close_ledger(block.bytes);
     return block;
 }
@@ -262,7 +245,7 @@ bool lc_note_unmapping(const void *start, size_t size) {
 
 void lc_note_still_live(lc_entry block) {
     if (!open_ledger()) return;
-    if (block.site <= ledger.sites.count) start_block(block);
+    if (block.site <= ledger.sites.count) lc_ledger_start_block(&ledger, block);
     close_ledger(block.bytes);
 }
 
@@ -287,10 +270,7 @@ void lc_heap_settle(bool from_now_on) {
 }
 
 static void start_afresh(void) {
-    if (ledger.sites.count)
-        for (size_t i = 0; i < LC_COUNT_OF(lc_block_marks); i++)
-            if (atomic_load_explicit(&lc_block_marks[i], memory_order_relaxed)) lc_block_marks[i] = 0;
-    ledger = (lc_ledger){0};
+    lc_ledger_start_afresh(&ledger);
     memset(&sent, 0, sizeof sent);
     give_lock();
 }

@@ -3,8 +3,6 @@
 #ifndef LC_AGENT_HEAP_EVENTS_H
 #define LC_AGENT_HEAP_EVENTS_H
 
-#include <stdatomic.h>
-
 #include "agent/heap/table.h"
 
 typedef struct {
@@ -20,8 +18,8 @@ typedef struct {
 void lc_note_allocation(const lc_allocation *allocation);
 
 /* The same in fewer steps, for a native block while every one is wanted. The caller's address tells stacks apart
-   early. Returns the block. */
-void *lc_note_certain_block(void *block, size_t size, const void *caller);
+   early. */
+void lc_note_certain_block(const void *block, size_t size, const void *caller);
 
 /* The site of the calling hook's stack, for an allocation that will be noted later, from elsewhere; or 0. */
 uint32_t lc_allocation_site(uint64_t type);
@@ -32,19 +30,6 @@ lc_entry lc_note_free(const void *address);
 bool lc_note_unmapping(const void *start, size_t size);
 /* For a block that realloc could not resize after all. */
 void lc_note_still_live(lc_entry block);
-
-/* How many blocks in the ledger have each hash, so that `free` can tell in one look that a block is not there. */
-enum { LC_MARK_BITS = 16 };
-extern _Atomic uint8_t lc_block_marks[1 << LC_MARK_BITS] __attribute__((visibility("hidden")));
-
-/* Blocks that lie together have their marks together, in the cache. */
-static inline _Atomic uint8_t *lc_mark_of(uintptr_t address) {
-    return &lc_block_marks[(address >> 4 ^ address >> (4 + LC_MARK_BITS)) % (1 << LC_MARK_BITS)];
-}
-
-static inline bool lc_may_be_in_ledger(const void *address) {
-    return __builtin_expect(atomic_load_explicit(lc_mark_of((uintptr_t)address), memory_order_relaxed), 0);
-}
 
 /* From the CPU sampler, so that news goes out even if no more allocations come. Signal-safe. */
 void lc_heap_tick(void);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/heap/presence.h"
 #include "agent/probe.h"
 #include "base/memory.h"
 
@@ -18,6 +19,16 @@ typedef struct {
     uint64_t start, end;
     uint32_t site;
 } mapping;
+
+lc_block_presence lc_presence;
+
+void lc_ledger_start_afresh(lc_ledger *ledger) {
+    lc_presence.fleeting = 0;
+    /* Only a mark that is set is written, so that the others' pages stay untouched. */
+    for (size_t i = 0; ledger->sites.count && i < LC_COUNT_OF(lc_presence.marks); i++)
+        if (atomic_load_explicit(&lc_presence.marks[i], memory_order_relaxed)) lc_presence.marks[i] = 0;
+    *ledger = (lc_ledger){0};
+}
 
 void lc_ledger_free(lc_ledger *ledger) {
     lc_pages_free(&ledger->sites.pages);
@@ -91,56 +102,57 @@ static inline void change_live(lc_ledger *ledger, uint32_t number, int64_t bytes
     ledger->peak_number++;
 }
 
-static __attribute__((noinline)) void count_newest(lc_ledger *ledger) {
-    if (ledger->newest.key && ledger->newest_is_uncounted)
-        change_live(ledger, ledger->newest.site, (int64_t)ledger->newest.bytes);
-    ledger->newest_is_uncounted = false;
+static void change_mark(uint64_t address, int by) {
+    _Atomic uint8_t *mark = lc_mark_of(address);
+    uint8_t count = atomic_load_explicit(mark, memory_order_relaxed);
+    if (count != UINT8_MAX) atomic_store_explicit(mark, (uint8_t)(count + by), memory_order_relaxed);
 }
 
-static __attribute__((noinline)) void file_newest(lc_ledger *ledger) {
-    count_newest(ledger);
-    lc_entry *entry = lc_table_at(&ledger->blocks, ledger->newest.key);
-    ledger->lacks_memory |= !entry;
-    if (entry)
-        *entry = ledger->newest;
-    else
-        change_live(ledger, ledger->newest.site, -(int64_t)ledger->newest.bytes);
-    ledger->newest.key = 0;
-}
-
-void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block) {
-    if (ledger->newest.key) file_newest(ledger);
-    ledger->newest = block;
-    ledger->newest_is_uncounted = true;
-    if (ledger->live + (int64_t)block.bytes > ledger->peak) count_newest(ledger);
-}
-
-__attribute__((noinline)) bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
-    if (ledger->newest.key) file_newest(ledger);
+/* If its address is there already, that block was freed in some way that has no hook. */
+static void file_marked(lc_ledger *ledger, lc_entry block) {
     lc_entry *entry = lc_table_at(&ledger->blocks, block.key);
     ledger->lacks_memory |= !entry;
-    if (!entry) return false;
-    lc_entry before = *entry;
-    if (before.site) change_live(ledger, before.site, -(int64_t)before.bytes);
+    if (!entry || entry->site) change_mark(block.key, -1);
+    if (!entry) return;
+    if (entry->site) change_live(ledger, entry->site, -(int64_t)entry->bytes);
     *entry = block;
     change_live(ledger, block.site, (int64_t)block.bytes);
-    return !before.site;
 }
 
-static __attribute__((noinline)) lc_entry end_counted_block(lc_ledger *ledger, uint64_t address) {
-    lc_entry block = ledger->newest;
-    if (block.key == address)
-        ledger->newest.key = 0;
+static __attribute__((noinline)) void file_fleeting(lc_ledger *ledger) {
+    uint64_t address = atomic_load_explicit(&lc_presence.fleeting, memory_order_relaxed);
+    if (!address) return;
+    change_mark(address, 1);
+    if (lc_clear_if_equal(&lc_presence.fleeting, address))
+        file_marked(ledger, (lc_entry){.key = address, .both = ledger->fleeting});
     else
-        block = lc_table_take(&ledger->blocks, address);
-    if (block.key) change_live(ledger, block.site, -(int64_t)block.bytes);
-    return block;
+        change_mark(address, -1);
+}
+
+__attribute__((noinline)) void lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
+    file_fleeting(ledger);
+    change_mark(block.key, 1);
+    file_marked(ledger, block);
+}
+
+void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block) {
+    if (!lc_is_fleeting(NULL)) file_fleeting(ledger);
+    if (ledger->live + (int64_t)block.bytes > ledger->peak) {
+        lc_ledger_start_block(ledger, block);
+        return;
+    }
+    ledger->fleeting = block.both;
+    atomic_store_explicit(&lc_presence.fleeting, block.key, memory_order_release);
 }
 
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
-    if (ledger->newest.key != address || !ledger->newest_is_uncounted) return end_counted_block(ledger, address);
-    ledger->newest.key = 0;
-    return (lc_entry){.key = address, .both = ledger->newest.both};
+    if (lc_is_fleeting(lc_pointer_to(address)) && lc_clear_if_equal(&lc_presence.fleeting, address))
+        return (lc_entry){.key = address, .both = ledger->fleeting};
+    lc_entry block = lc_table_take(&ledger->blocks, address);
+    if (!block.key) return block;
+    change_mark(address, -1);
+    change_live(ledger, block.site, -(int64_t)block.bytes);
+    return block;
 }
 
 static void insert_mapping(lc_ledger *ledger, size_t at, mapping inserted) {
@@ -169,7 +181,7 @@ static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size) {
 }
 
 __attribute__((noinline)) void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size) {
-    count_newest(ledger);
+    file_fleeting(ledger);
     insert_mapping(ledger, cut_mappings(ledger, start, size), (mapping){start, start + size, number});
     change_live(ledger, number, (int64_t)size);
 }
@@ -196,7 +208,7 @@ static void work_out_peak(lc_ledger *ledger) {
 }
 
 uint32_t lc_ledger_news(lc_ledger *ledger) {
-    count_newest(ledger);
+    file_fleeting(ledger);
     if (ledger->settled_peak_number != ledger->peak_number) work_out_peak(ledger);
     return ledger->changed.count;
 }

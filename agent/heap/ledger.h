@@ -18,13 +18,14 @@ typedef struct {
     lc_list sites, mappings;
     lc_list changed, off_peak; /* sites with news; and those whose part of the peak may yet change */
     lc_table site_by_hash, blocks;
-    lc_entry newest; /* a live block that is not in `blocks` yet, because most are freed before the next one comes */
-    bool newest_is_uncounted; /* in `live`, which can wait too as long as the block makes no peak */
+    uint64_t fleeting; /* the site and size of the block that agent/heap/presence.h calls so */
     int64_t live, peak;
     uint64_t peak_number, settled_peak_number;
     bool lacks_memory; /* so something was left out */
 } lc_ledger;
 
+/* Empties it and `lc_presence`, which belongs to the process's one ledger. Its memory is left for a copy to free. */
+void lc_ledger_start_afresh(lc_ledger *ledger);
 void lc_ledger_free(lc_ledger *ledger);
 
 /* The site with this hash, which `is_new` if it had to be added; or 0. */
@@ -34,10 +35,9 @@ void lc_ledger_set_type(lc_ledger *ledger, uint32_t number, uint64_t type);
 /* Counts an allocation at the site of this number, which stands for `count` of them, and `bytes` in all. */
 void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double count);
 
-/* Returns whether the address was not live before. If it was, that block was freed in some way that has no hook. */
-bool lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
-/* The same, faster, for an address that is known not to be live. */
-void lc_ledger_start_new_block(lc_ledger *ledger, lc_entry block);
+void lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
+/* The same, and cheaper if the block is freed before the next one starts. */
+void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block);
 /* The key is 0 if no such block was live. */
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 

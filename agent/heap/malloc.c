@@ -5,6 +5,7 @@
 #include "agent/heap/budget.h"
 #include "agent/heap/events.h"
 #include "agent/heap/native.h"
+#include "agent/heap/presence.h"
 
 #define CALLER __builtin_return_address(0)
 
@@ -22,24 +23,35 @@ static __attribute__((noinline)) void *sample(void *block, size_t size, const vo
     return block;
 }
 
+static __attribute__((noinline, flatten)) void *count_exactly(void *block, size_t size, const void *caller) {
+    lc_note_certain_block(block, size, caller);
+    last_weighed = block;
+    return block;
+}
+
 static inline void *count(void *block, size_t size, const void *caller) {
-    if (block && lc_budget.is_exact && lc_budget.recording) {
-        last_weighed = block;
-        return lc_is_collector_code(caller) ? block : lc_note_certain_block(block, size, caller);
-    }
+    if (block && lc_budget.is_exact) return count_exactly(block, size, caller);
     return block && lc_countdown_spend(&countdown, size) ? sample(block, size, caller) : block;
 }
 
 static lc_original original_malloc, original_calloc, original_posix_memalign, original_free;
 
-static __attribute__((noinline, flatten)) void *malloc_and_count(size_t size, const void *caller) {
+static __attribute__((noinline)) void *malloc_and_count(size_t size, const void *caller) {
     return count(((void *(*)(size_t))original_malloc.function)(size), size, caller);
+}
+
+static __attribute__((noinline, flatten)) void *malloc_and_count_exactly(size_t size, const void *caller) {
+    void *block = ((void *(*)(size_t))original_malloc.function)(size);
+    if (block) lc_note_certain_block(block, size, caller);
+    last_weighed = block;
+    return block;
 }
 
 /* Most calls end in a jump to the original. */
 static void *hooked_malloc(size_t size) {
-    bool runs_out = !size || countdown.bytes_left <= 0 || size >= (uint64_t)countdown.bytes_left;
-    if (__builtin_expect(runs_out || lc_countdown_is_stale(&countdown), 0)) return malloc_and_count(size, CALLER);
+    bool runs_out = countdown.bytes_left <= 0 || !size || size >= (uint64_t)countdown.bytes_left;
+    if (__builtin_expect(runs_out || lc_countdown_is_stale(&countdown), 0))
+        return lc_budget.is_exact ? malloc_and_count_exactly(size, CALLER) : malloc_and_count(size, CALLER);
     countdown.bytes_left -= (int64_t)size;
     return ((void *(*)(size_t))original_malloc.function)(size);
 }
@@ -50,7 +62,7 @@ static __attribute__((noinline, flatten)) void release_and_free(void *block) {
 }
 
 static void hooked_free(void *block) {
-    if (lc_may_be_in_ledger(block))
+    if (lc_ending_needs_ledger(block))
         release_and_free(block);
     else
         ((void (*)(void *))original_free.function)(block);
@@ -75,7 +87,7 @@ static void *hooked_calloc(size_t items, size_t size) {
 /* A block that is resized counts as freed and allocated again, whether or not it moves. */
 static inline void *resize(lc_original original, void *old, size_t second, size_t third, size_t size,
                            const void *caller) {
-    lc_entry was = lc_may_be_in_ledger(old) ? lc_note_free(old) : (lc_entry){0};
+    lc_entry was = lc_is_fleeting(old) || lc_may_be_filed(old) ? lc_note_free(old) : (lc_entry){0};
     int64_t before = before_call();
     void *block = ((void *(*)(void *, size_t, size_t))original.function)(old, second, third);
     if (!block && size && was.key) lc_note_still_live(was);
@@ -111,7 +123,7 @@ static int hooked_posix_memalign(void **block, size_t alignment, size_t size) {
 #define DEFINE_FREEING(name, unused)                                                                                   \
     static lc_original original_##name;                                                                                \
     static void hooked_##name(void *block, size_t second, size_t third) {                                              \
-        if (lc_may_be_in_ledger(block)) lc_note_free(block);                                                           \
+        if (lc_ending_needs_ledger(block)) lc_note_free(block);                                                        \
         ((void (*)(void *, size_t, size_t))original_##name.function)(block, second, third);                            \
     }
 

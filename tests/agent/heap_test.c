@@ -7,6 +7,8 @@
 #include "agent/heap/chance.h"
 #include "agent/heap/ledger.h"
 #include "agent/heap/memo.h"
+#include "agent/heap/presence.h"
+#include "agent/probe.h"
 
 enum { INTERVAL = 65536, PAGE = 4096, SITES = 7, BLOCKS = 3000, PAGES = 64 };
 
@@ -43,16 +45,19 @@ typedef struct {
 } truth;
 
 static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freeing_percent) {
-    uint32_t site = 1 + random_below(seed, SITES), at = random_below(seed, BLOCKS);
+    uint32_t site = 1 + random_below(seed, SITES), at = random_below(seed, random_below(seed, 2) ? BLOCKS : 3);
     bool frees = random_below(seed, 100) < freeing_percent;
     if (random_below(seed, 10)) {
         lc_entry *block = &plain->blocks[at];
         bool was_live = block->key;
         plain->live[block->site] -= block->bytes;
-        if (frees) assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
+        const void *address = lc_pointer_to(16 + 16 * at);
+        /* As realloc does it, or as free does. */
+        if (frees && (site % 2 || lc_ending_needs_ledger(address)))
+            assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
         *block = frees ? (lc_entry){0} : lc_entry_of(16 + 16 * at, site, random_below(seed, 5000));
         if (!frees && was_live) lc_ledger_start_block(ledger, *block);
-        if (!frees && !was_live) lc_ledger_start_new_block(ledger, *block);
+        if (!frees && !was_live) lc_ledger_start_fleeting_block(ledger, *block);
         plain->live[block->site] += block->bytes;
     } else {
         uint32_t first = at % PAGES, count = 1 + random_below(seed, PAGES - first);
@@ -87,7 +92,9 @@ TEST(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak) {
             assert_memory_equal(live + 1, plain.live + 1, SITES * sizeof *live);
             assert_memory_equal(at_peak + 1, plain.at_peak + 1, SITES * sizeof *live);
         }
-        lc_ledger_free(&ledger);
+        lc_ledger old = ledger;
+        lc_ledger_start_afresh(&ledger);
+        lc_ledger_free(&old);
     }
 }
 
