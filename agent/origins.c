@@ -112,6 +112,6 @@ void lc_origins_of(const lc_agent_thread *thread, uint16_t by_kind[LC_ORIGIN_KIN
     for (int kind = 0; kind < LC_ORIGIN_KINDS; kind++) by_kind[kind] = latest[kind];
     by_kind[LC_ORIGIN_TASK] = lc_julia_task_origin();
     /* Each thread that opens OpenMP regions creates a team of its own. */
-    uint16_t region = lc_team_origin(thread);
+    uint16_t region = *lc_team_region(thread);
     if (region) by_kind[LC_ORIGIN_OPENMP] = region;
 }

@@ -22,9 +22,10 @@ typedef struct {
 /* Makes the calling hook's stack, and that call, the origin of what a pool does next. */
 void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call);
 
-/* The OpenMP region that the thread works for, if it is a worker. */
-static inline uint16_t lc_team_origin(const lc_agent_thread *thread) {
-    return thread->creator ? atomic_load_explicit(&thread->creator->region, memory_order_relaxed) : 0;
+/* Where to find the origin of the OpenMP region that the thread works for. It is 0 unless the thread is a worker. */
+static inline const _Atomic uint16_t *lc_team_region(const lc_agent_thread *thread) {
+    static const _Atomic uint16_t none = 0;
+    return thread->creator ? &thread->creator->region : &none;
 }
 
 /* For a sample of this thread. */

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "agent/probe.h"
+#include "agent/rarely.h"
 #include "wire/session.h"
 
 /* One for each thread and source of allocations. It starts zeroed. */
@@ -40,7 +41,7 @@ static inline bool lc_countdown_is_stale(const lc_countdown *countdown) {
 /* Counts an allocation that has succeeded. If this is true, call lc_countdown_ran_out. */
 static inline bool lc_countdown_spend(lc_countdown *countdown, size_t size) {
     countdown->bytes_left -= (int64_t)(size ? size : 1);
-    return __builtin_expect(countdown->bytes_left <= 0 || lc_countdown_is_stale(countdown), 0);
+    return LC_RARELY(countdown->bytes_left <= 0 || lc_countdown_is_stale(countdown));
 }
 
 /* Starts the next countdown. Returns the chance that this allocation had of being sampled, or 0 if it is not. */

@@ -39,6 +39,18 @@ enum {
 static atomic_bool locked, holder_waits_for_recorder;
 static _Thread_local volatile bool is_inside; /* read by signal handlers */
 
+#define NO_RECORDING UINT32_MAX
+
+/* What exact mode needs of the thread at every call. It holds for one recording. */
+typedef struct {
+    const lc_stack_memo *memo;
+    const _Atomic uint16_t *region;
+    uint64_t life;
+    uint32_t recording;
+} memo_access;
+
+static _Thread_local memo_access own = {.recording = NO_RECORDING};
+
 /* Under the lock. */
 static lc_ledger ledger;
 static struct {
@@ -142,9 +154,13 @@ static inline void unlock_after(uint64_t bytes) {
     give_lock();
 }
 
+static uint64_t life_of(const lc_agent_thread *thread) {
+    return (uint64_t)thread->lives << 40;
+}
+
 /* All that one thread's sites depend on, but for the stack and the type. */
-static inline uint64_t setting_of(const lc_agent_thread *thread) {
-    return (uint64_t)thread->lives << 40 ^ (uint64_t)lc_code_rules()->epoch << 16 ^ lc_team_origin(thread);
+static inline uint64_t setting_from(uint64_t life, const _Atomic uint16_t *region) {
+    return life ^ (uint64_t)lc_code_rules()->epoch << 16 ^ atomic_load_explicit(region, memory_order_relaxed);
 }
 
 /* A thread that is not sampled has its allocations under the empty stack. */
@@ -155,7 +171,7 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
     uint64_t hash = type;
     if (thread) {
         uint64_t parts[] = {lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames), type, (uintptr_t)thread,
-                            setting_of(thread), lc_julia_task_origin()};
+                            setting_from(life_of(thread), lc_team_region(thread)), lc_julia_task_origin()};
         hash = lc_hash_bytes(parts, sizeof parts);
     }
     uint32_t site = 0;
@@ -209,14 +225,45 @@ void lc_note_allocation(const lc_allocation *allocation) {
     is_inside = false;
 }
 
-void lc_note_certain_block(const void *block, size_t size, const void *caller) {
-    if (!come_in()) return;
+static lc_memo_key memo_key_at(const void *base, const void *caller) {
+    return (lc_memo_key){base, setting_from(own.life, own.region) ^ (uintptr_t)caller};
+}
+
+static __attribute__((noinline)) void *note_block_slowly(void *block, size_t size, const void *caller,
+                                                         const void *base) {
+    if (lc_is_collector_code(caller) || !come_in()) return block;
+    uint32_t recording = lc_budget.recording;
     const lc_agent_thread *thread = lc_thread_self();
-    lc_memo_key key = {__builtin_frame_address(0), thread ? setting_of(thread) ^ (uintptr_t)caller : 0};
-    uint32_t site = thread ? lc_memo_find(&thread->memo, key) : 0;
-    if (__builtin_expect(!site, 0) && !lc_is_collector_code(caller)) site = find_site(0, key);
+    uint32_t site = 0;
+    if (thread) {
+        own = (memo_access){&thread->memo, lc_team_region(thread), life_of(thread), recording};
+        site = lc_memo_find(own.memo, memo_key_at(base, caller));
+    }
+    if (!site) site = find_site(0, thread ? memo_key_at(base, caller) : (lc_memo_key){0});
     enter_in_ledger(&(lc_allocation){.address = block, .size = size, .chance = 1}, site, true);
     is_inside = false;
+    return block;
+}
+
+__attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, void *const *return_address) {
+    const void *caller = *return_address;
+    if (own.recording != lc_budget.recording || is_inside || size >= NOTABLE_BYTES)
+        return note_block_slowly(block, size, caller, return_address);
+    is_inside = true;
+    uint32_t site = lc_memo_find(own.memo, memo_key_at(return_address, caller));
+    bool is_noted = false;
+    if (LC_MOSTLY(site) && (lc_is_only_thread() || try_lock())) {
+        is_noted =
+            LC_MOSTLY(sent.events_until_clock > 1) && lc_ledger_count_quickly(&ledger, site, (uintptr_t)block, size);
+        sent.events_until_clock -= is_noted;
+        give_lock();
+    }
+    is_inside = false;
+    return LC_MOSTLY(is_noted) ? block : note_block_slowly(block, size, caller, return_address);
+}
+
+void lc_heap_end_thread(void) {
+    own.recording = NO_RECORDING;
 }
 
 /* Locks the ledger, unless this interrupts the same thread's use of it. */

@@ -17,9 +17,11 @@ typedef struct {
 /* With the calling hook's stack. */
 void lc_note_allocation(const lc_allocation *allocation);
 
-/* The same in fewer steps, for a native block while every one is wanted. The caller's address tells stacks apart
-   early. */
-void lc_note_certain_block(const void *block, size_t size, const void *caller);
+/* The same in fewer steps, for a native block while every one is wanted. `return_address` is where the hook's lies.
+   Returns the block. */
+void *lc_note_certain_block(void *block, size_t size, void *const *return_address);
+/* Before a thread gives back its lc_agent_thread. */
+void lc_heap_end_thread(void);
 
 /* The site of the calling hook's stack, for an allocation that will be noted later, from elsewhere; or 0. */
 uint32_t lc_allocation_site(uint64_t type);

@@ -12,6 +12,7 @@ typedef struct {
     /* What was live at the peak of that number. If a later peak has come since `live` changed, it is `live`. */
     uint64_t peak_number;
     int64_t at_peak, told_at_peak;
+    uint32_t quick_count; /* belongs in `news` */
     bool is_changed, is_off_peak;
 } site;
 
@@ -145,6 +146,18 @@ void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block) {
     atomic_store_explicit(&lc_presence.fleeting, block.key, memory_order_release);
 }
 
+bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t number, uint64_t address, uint64_t bytes) {
+    if (number > ledger->sites.count || !lc_is_fleeting(NULL) || ledger->live + (int64_t)bytes > ledger->peak)
+        return false;
+    site *of = site_at(ledger, number);
+    if (!of->is_changed) return false;
+    of->quick_count++;
+    of->news.bytes += bytes;
+    ledger->fleeting = lc_entry_of(address, number, bytes).both;
+    atomic_store_explicit(&lc_presence.fleeting, address, memory_order_release);
+    return true;
+}
+
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
     if (lc_is_fleeting(lc_pointer_to(address)) && lc_clear_if_equal(&lc_presence.fleeting, address))
         return (lc_entry){.key = address, .both = ledger->fleeting};
@@ -217,6 +230,9 @@ uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint3
     uint32_t count = 0;
     while (count < room && ledger->changed.count) {
         site *each = site_at(ledger, numbers_in(&ledger->changed)[--ledger->changed.count]);
+        each->news.observations += each->quick_count;
+        each->news.count += each->quick_count;
+        each->quick_count = 0;
         rows[count++] = each->news;
         each->news = (lc_wire_heap_change){.site = each->news.site, .type = each->news.type};
         each->is_changed = false;

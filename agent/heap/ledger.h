@@ -38,6 +38,8 @@ void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double 
 void lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
 /* The same, and cheaper if the block is freed before the next one starts. */
 void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block);
+/* Counts one allocation and starts its fleeting block, if that needs no other work. Otherwise it does nothing. */
+bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t number, uint64_t address, uint64_t bytes);
 /* The key is 0 if no such block was live. */
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 

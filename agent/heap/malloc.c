@@ -7,7 +7,9 @@
 #include "agent/heap/native.h"
 #include "agent/heap/presence.h"
 
-#define CALLER __builtin_return_address(0)
+/* Where a hook's return address lies. That is so until it returns, even if it jumps to another function. */
+typedef void *const *caller_place;
+#define CALLER ((caller_place)__builtin_dwarf_cfa() - 1)
 
 static _Thread_local lc_countdown countdown;
 /* The last block that ran this thread's countdown out, until the next hook that could have been called for it begins.
@@ -23,34 +25,31 @@ static __attribute__((noinline)) void *sample(void *block, size_t size, const vo
     return block;
 }
 
-static __attribute__((noinline, flatten)) void *count_exactly(void *block, size_t size, const void *caller) {
-    lc_note_certain_block(block, size, caller);
+static inline void *count_exactly(void *block, size_t size, caller_place caller) {
     last_weighed = block;
-    return block;
+    return lc_note_certain_block(block, size, caller);
 }
 
-static inline void *count(void *block, size_t size, const void *caller) {
+static inline void *count(void *block, size_t size, caller_place caller) {
     if (block && lc_budget.is_exact) return count_exactly(block, size, caller);
-    return block && lc_countdown_spend(&countdown, size) ? sample(block, size, caller) : block;
+    return block && lc_countdown_spend(&countdown, size) ? sample(block, size, *caller) : block;
 }
 
 static lc_original original_malloc, original_calloc, original_posix_memalign, original_free;
 
-static __attribute__((noinline)) void *malloc_and_count(size_t size, const void *caller) {
+static __attribute__((noinline)) void *malloc_and_count(size_t size, caller_place caller) {
     return count(((void *(*)(size_t))original_malloc.function)(size), size, caller);
 }
 
-static __attribute__((noinline, flatten)) void *malloc_and_count_exactly(size_t size, const void *caller) {
+static __attribute__((noinline, flatten)) void *malloc_and_count_exactly(size_t size, caller_place caller) {
     void *block = ((void *(*)(size_t))original_malloc.function)(size);
-    if (block) lc_note_certain_block(block, size, caller);
-    last_weighed = block;
-    return block;
+    return LC_MOSTLY(block) ? count_exactly(block, size, caller) : NULL;
 }
 
-/* Most calls end in a jump to the original. */
+/* Most calls end in a jump to the original. A size of 0 wraps round, and so takes the long way. */
 static void *hooked_malloc(size_t size) {
-    bool runs_out = countdown.bytes_left <= 0 || !size || size >= (uint64_t)countdown.bytes_left;
-    if (__builtin_expect(runs_out || lc_countdown_is_stale(&countdown), 0))
+    if (LC_RARELY(countdown.bytes_left <= 0) || LC_RARELY(size - 1 >= (uint64_t)countdown.bytes_left - 1) ||
+        LC_RARELY(lc_countdown_is_stale(&countdown)))
         return lc_budget.is_exact ? malloc_and_count_exactly(size, CALLER) : malloc_and_count(size, CALLER);
     countdown.bytes_left -= (int64_t)size;
     return ((void *(*)(size_t))original_malloc.function)(size);
@@ -75,7 +74,7 @@ static int64_t before_call(void) {
     return countdown.bytes_left;
 }
 
-static void *count_once(void *block, size_t size, int64_t before, const void *caller) {
+static void *count_once(void *block, size_t size, int64_t before, caller_place caller) {
     return countdown.bytes_left == before && last_weighed != block ? count(block, size, caller) : block;
 }
 
@@ -86,7 +85,7 @@ static void *hooked_calloc(size_t items, size_t size) {
 
 /* A block that is resized counts as freed and allocated again, whether or not it moves. */
 static inline void *resize(lc_original original, void *old, size_t second, size_t third, size_t size,
-                           const void *caller) {
+                           caller_place caller) {
     lc_entry was = lc_is_fleeting(old) || lc_may_be_filed(old) ? lc_note_free(old) : (lc_entry){0};
     int64_t before = before_call();
     void *block = ((void *(*)(void *, size_t, size_t))original.function)(old, second, third);

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "agent/rarely.h"
+
 enum { LC_MEMO_SET_BITS = 6, LC_MEMO_SETS = 1 << LC_MEMO_SET_BITS, LC_MEMO_WAYS = 4, LC_MEMO_FRAMES = 96 };
 
 /* A stack's identity, beside its return addresses. */
@@ -38,11 +40,12 @@ static inline uint32_t lc_memo_set(lc_memo_key key) {
 /* The answer that was kept for the caller's stack, or 0. */
 static inline uint32_t lc_memo_find(const lc_stack_memo *memo, lc_memo_key key) {
     for (const lc_memo_way *way = memo->ways[lc_memo_set(key)], *last = way + LC_MEMO_WAYS; way < last; way++) {
-        if (way->key.setting != key.setting || way->key.base != key.base) continue;
+        if (LC_RARELY(way->key.setting != key.setting) || LC_RARELY(way->key.base != key.base)) continue;
         const lc_memo_return *each = way->first;
         /* From the inside out, so that each frame that is found vouches for the memory of the next. */
-        while (*each->place == each->address) each++;
-        if (each == way->end) return (uint32_t)each->address;
+#pragma GCC unroll 8
+        while (LC_MOSTLY(*each->place == each->address)) each++;
+        if (LC_MOSTLY(each == way->end)) return (uint32_t)each->address;
     }
     return 0;
 }

@@ -27,13 +27,13 @@ static inline bool lc_is_fleeting(const void *block) {
 
 /* A block is marked before it stops being fleeting, so ask in that order. */
 static inline bool lc_may_be_filed(const void *block) {
-    return __builtin_expect(atomic_load_explicit(lc_mark_of((uintptr_t)block), memory_order_relaxed), 0);
+    return LC_RARELY(atomic_load_explicit(lc_mark_of((uintptr_t)block), memory_order_relaxed));
 }
 
 /* For a block that is about to be freed: whether the ledger must be told. */
 static inline bool lc_ending_needs_ledger(const void *block) {
-    if (__builtin_expect(lc_is_fleeting(block), 0) &&
-        (!block || lc_clear_if_equal(&lc_presence.fleeting, (uintptr_t)block)))
+    if (LC_RARELY(lc_is_fleeting(block)) &&
+        LC_MOSTLY(!block || lc_clear_if_equal(&lc_presence.fleeting, (uintptr_t)block)))
         return false;
     return lc_may_be_filed(block);
 }
