@@ -115,6 +115,18 @@ static inline bool take_varint(lc_cursor *in, uint64_t *value) {
     return false;
 }
 
+/* One of up to four bytes, with no branch on its length, which in a column of ids cannot be predicted. */
+static inline bool take_short_varint(lc_cursor *in, uint64_t *value) {
+    if (in->end - in->at < 4) return false;
+    uint32_t word = in->at[0] | (uint32_t)in->at[1] << 8 | (uint32_t)in->at[2] << 16 | (uint32_t)in->at[3] << 24;
+    uint32_t last_bytes = ~word & 0x80808080;
+    if (!last_bytes) return false;
+    word &= last_bytes ^ (last_bytes - 1);
+    *value = (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) | (word >> 3 & 0xfe00000);
+    in->at += __builtin_ctz(last_bytes) / 8 + 1;
+    return true;
+}
+
 bool lc_take_varint(lc_cursor *in, uint64_t *value) {
     return take_varint(in, value);
 }
@@ -137,7 +149,7 @@ bool lc_take_integers(lc_cursor in, uint64_t *values, size_t count) {
     uint64_t carried = encoding == LC_ENCODING_DELTA ? UINT64_MAX : 0, value = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t step;
-        if (!take_varint(&in, &step)) return false;
+        if (!take_short_varint(&in, &step) && !take_varint(&in, &step)) return false;
         value = (value & carried) + unzigzag(step);
         values[i] = value * parameter;
     }

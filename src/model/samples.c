@@ -1,6 +1,7 @@
 #include "model/samples.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/map.h"
@@ -70,19 +71,37 @@ static size_t add_to_totals(lc_samples *samples, lc_sample sample, uint64_t metr
     return row;
 }
 
+static double *column_of(lc_samples *samples, lc_metric_id metric) {
+    if (!samples->weights[metric]) {
+        samples->weights[metric] = lc_alloc(samples->capacity, sizeof(double));
+        samples->metric_limit = LC_MAX(samples->metric_limit, metric + 1);
+    }
+    return samples->weights[metric];
+}
+
 void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weights, size_t weight_count) {
     uint64_t metrics = 0;
     for (size_t i = 0; i < weight_count; i++)
         if (weights[i].value != 0) metrics |= (uint64_t)1 << weights[i].metric;
     size_t row = samples->totals_only ? add_to_totals(samples, sample, metrics) : add_row(samples, sample);
-    for (size_t i = 0; i < weight_count; i++) {
-        lc_metric_id metric = weights[i].metric;
-        if (!samples->weights[metric]) {
-            samples->weights[metric] = lc_alloc(samples->capacity, sizeof(double));
-            samples->metric_limit = LC_MAX(samples->metric_limit, metric + 1);
-        }
-        samples->weights[metric][row] += weights[i].value;
+    for (size_t i = 0; i < weight_count; i++) column_of(samples, weights[i].metric)[row] += weights[i].value;
+}
+
+void lc_samples_append(lc_samples *samples, const lc_sample *rows, size_t count, const lc_metric_id *metrics,
+                       size_t metric_count, const double *weights) {
+    while (samples->capacity - samples->count < count) grow(samples);
+    size_t first = samples->count;
+    samples->count += count;
+    for (size_t i = 0; i < count; i++) {
+        samples->times[first + i] = rows[i].time;
+        samples->stacks[first + i] = rows[i].stack;
+        samples->contexts[first + i] = rows[i].context;
+        samples->counts[first + i] = rows[i].count;
     }
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+        if (samples->weights[metric]) memset(samples->weights[metric] + first, 0, count * sizeof *weights);
+    for (size_t i = 0; i < metric_count; i++)
+        memcpy(column_of(samples, metrics[i]) + first, weights + i * count, count * sizeof *weights);
 }
 
 void lc_samples_add_span(lc_samples *samples, lc_span span) {

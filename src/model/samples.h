@@ -90,6 +90,9 @@ void lc_samples_add_span(lc_samples *samples, lc_span span);
 lc_sample lc_samples_get(const lc_samples *samples, size_t row);
 /* Writes a row's weights that are not 0, and returns their number. */
 size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]);
+/* Adds many at once, unless only totals are kept. `weights` has `count` values for each of the metrics in turn. */
+void lc_samples_append(lc_samples *samples, const lc_sample *rows, size_t count, const lc_metric_id *metrics,
+                       size_t metric_count, const double *weights);
 void lc_samples_add_all(lc_samples *samples, const lc_samples *more);
 /* Removes every row, and keeps the memory. */
 void lc_samples_clear(lc_samples *samples);

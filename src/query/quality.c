@@ -4,7 +4,11 @@
 
 #include "query/mine.h"
 
+/* By stack; or NULL, as in most profiles, if none is. */
 static bool *truncated_stacks(const lc_profile *profile) {
+    uint32_t flags = 0;
+    for (size_t id = 0; id < profile->functions.count; id++) flags |= profile->functions.items[id].flags;
+    if (!(flags & LC_FUNCTION_TRUNCATED)) return NULL;
     bool *truncated = lc_alloc(profile->stacks.count, sizeof *truncated);
     for (size_t id = 1; id < profile->stacks.count; id++) {
         lc_stack stack = profile->stacks.items[id];
@@ -34,7 +38,7 @@ lc_quality lc_measure_quality(const lc_profile *profile) {
     for (size_t row = 0; row < samples->count; row++) {
         if (has_cpu && (!samples->weights[cpu] || samples->weights[cpu][row] == 0)) continue;
         quality.samples += samples->counts[row];
-        if (truncated[samples->stacks[row]]) quality.truncated += samples->counts[row];
+        if (truncated && truncated[samples->stacks[row]]) quality.truncated += samples->counts[row];
     }
     free(truncated);
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++) {
@@ -52,8 +56,18 @@ typedef struct {
     double cost;
 } binary_tally;
 
+static bool has_binary_without_lines(const lc_profile *profile) {
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        const lc_function *function = lc_frame_function(profile, id);
+        if (function->binary && (!profile->frames.items[id].file || function->flags & LC_FUNCTION_NO_SYMBOL))
+            return true;
+    }
+    return false;
+}
+
 lc_blind_spot lc_find_blind_spot(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
+    if (!has_binary_without_lines(profile)) return (lc_blind_spot){0};
     binary_tally *binaries = lc_alloc(lc_strings_count(&profile->strings), sizeof *binaries);
     /* By node: the innermost binary without lines that is not installed, unless a line of mine lies below it. */
     lc_string *blamed = lc_alloc(selection->node_count, sizeof *blamed);

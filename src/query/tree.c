@@ -58,29 +58,56 @@ static int costliest_first(const void *left, const void *right) {
     return (a->branch > b->branch) - (a->branch < b->branch);
 }
 
+static void sort_ranked(ranked *items, size_t count) {
+    enum { MOST_BY_INSERTION = 48 };
+    if (count > MOST_BY_INSERTION) {
+        qsort(items, count, sizeof *items, costliest_first);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        ranked moving = items[i];
+        size_t at = i;
+        for (; at && items[at - 1].total < moving.total; at--) items[at] = items[at - 1];
+        items[at] = moving;
+    }
+}
+
 static void link_in_order(lc_branch *branches, uint32_t parent, const uint32_t *children, size_t count,
                           ranking *order) {
-    order->count = 0;
-    for (size_t i = 0; i < count; i++) LC_PUSH(*order, (ranked){branches[children[i]].total.value, children[i]});
-    if (order->count > 1) qsort(order->items, order->count, sizeof *order->items, costliest_first);
+    LC_RESERVE(*order, count);
+    for (size_t i = 0; i < count; i++) order->items[i] = (ranked){branches[children[i]].total.value, children[i]};
+    order->count = count;
+    sort_ranked(order->items, count);
     uint32_t next = 0;
     for (size_t i = order->count; i-- > 0; next = order->items[i].branch)
         branches[order->items[i].branch].next_sibling = next;
     branches[parent].first_child = next;
 }
 
-/* Siblings lie far apart. Listed side by side they can be fetched at once, where a chain is fetched link by link. */
+/* Siblings lie far apart. Listed side by side they can be fetched at once, where a chain is fetched link by link. Most
+   branches are an only child, and need no list. */
 void lc_link_branches(lc_tree *tree) {
     lc_branch *branches = tree->items;
-    uint32_t *ends = lc_alloc(tree->count + 1, sizeof *ends), *children = lc_alloc(tree->count, sizeof *children);
+    uint32_t *ends = lc_alloc(tree->count + 1, sizeof *ends);
     for (size_t id = 1; id < tree->count; id++) ends[branches[id].parent + 1] += branches[id].total.samples != 0;
-    for (size_t id = 1; id < tree->count; id++) ends[id] += ends[id - 1];
-    for (uint32_t id = 1; id < tree->count; id++)
-        if (branches[id].total.samples) children[ends[branches[id].parent]++] = id;
+    for (size_t id = 1; id <= tree->count; id++) ends[id] = ends[id - 1] + (ends[id] > 1 ? ends[id] : 0);
+    uint32_t *children = lc_resize(NULL, ends[tree->count], sizeof *children);
+    uint32_t *filled = lc_alloc(tree->count, sizeof *filled);
+    branches[0].first_child = 0;
+    for (uint32_t id = 1; id < tree->count; id++) {
+        uint32_t parent = branches[id].parent;
+        branches[id].first_child = branches[id].next_sibling = 0;
+        if (!branches[id].total.samples) continue;
+        if (ends[parent] == ends[parent + 1])
+            branches[parent].first_child = id;
+        else
+            children[ends[parent] + filled[parent]++] = id;
+    }
     ranking order = {0};
-    for (uint32_t id = 0, start = 0; id < tree->count; start = ends[id++])
-        link_in_order(branches, id, children + start, ends[id] - start, &order);
+    for (uint32_t id = 0; id < tree->count; id++)
+        if (ends[id] < ends[id + 1]) link_in_order(branches, id, children + ends[id], ends[id + 1] - ends[id], &order);
     LC_ARRAY_FREE(order);
     free(children);
+    free(filled);
     free(ends);
 }
