@@ -12,6 +12,7 @@ from pathlib import Path
 from measure import LINECOST, ROOT, Failed, Figure
 
 SAMPLES, ROUNDS = 1_000_000, 5
+FILTERS = {"x": b"--hide", "X": b"--not-under", "f": b"--under"}
 
 
 class Interface:
@@ -43,6 +44,14 @@ class Interface:
         os.write(self.terminal, key.encode())
         return self.seconds_until(b"", start)
 
+    def filter(self, key: str, flag: bytes) -> float:
+        """The slower of setting it on the second row, which is a line of mine, and undoing it."""
+        self.press("G")
+        self.press("gj")
+        start = time.perf_counter()
+        os.write(self.terminal, key.encode())
+        return max(self.seconds_until(flag, start), self.press("u"))
+
     def peak_megabytes(self) -> float:
         [line] = [line for line in Path(f"/proc/{self.process.pid}/status").read_text().splitlines() if "VmHWM" in line]
         return int(line.split()[1]) * 1024 / 1e6
@@ -63,8 +72,8 @@ def session(profile: str) -> dict[str, float]:
     interface = Interface(profile)
     try:
         found = {"first": interface.seconds_until(b"quit", interface.started)}
-        found["key"] = max(interface.press(key) for key in "jkGglh")
-        found["filter"] = max(interface.press(key) for key in "xuXufu")
+        found["key"] = max(interface.press(key) for key in "jkGglhjlh")
+        found["filter"] = max(interface.filter(key, flag) for key, flag in FILTERS.items())
         found["view"] = max(interface.press(key) for key in "234561")
         return found | {"memory": interface.peak_megabytes()}
     finally:

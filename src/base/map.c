@@ -26,10 +26,6 @@ static void grow(lc_map *map) {
     free(old.slots);
 }
 
-void lc_map_prefetch(const lc_map *map, uint64_t key) {
-    if (map->capacity) __builtin_prefetch(&map->slots[home_of(map, key)]);
-}
-
 uint32_t lc_map_get(const lc_map *map, uint64_t key) {
     return map->count ? find(map, key)->value : 0;
 }

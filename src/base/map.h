@@ -23,8 +23,6 @@ static inline uint64_t lc_pair(uint32_t high, uint32_t low) {
 uint32_t lc_map_get(const lc_map *map, uint64_t key);
 /* The key's value, added as 0 if it is new. The pointer holds until the map next changes. */
 uint32_t *lc_map_at(lc_map *map, uint64_t key);
-/* For a key that will soon be looked up in a large map. */
-void lc_map_prefetch(const lc_map *map, uint64_t key);
 /* Removes the key, and returns the value that it had. */
 uint32_t lc_map_remove(lc_map *map, uint64_t key);
 void lc_map_clear(lc_map *map);

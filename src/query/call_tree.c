@@ -1,8 +1,9 @@
 /* The trees that go from the outside in. A large profile has a million branches, most with a child or two, so those are
    found through their parent, and only the rest through a hash map. */
+#include "query/group.h"
 #include "query/tree.h"
 
-enum { TOP, REST, MOST_LISTED_CHILDREN = 3, NODES_AHEAD = 8 };
+enum { TOP, REST, MOST_LISTED_CHILDREN = 3 };
 
 /* As a first child: they are all in the hash map. */
 #define MAPPED UINT32_MAX
@@ -17,6 +18,12 @@ typedef struct {
     uint32_t open; /* how often the stack being visited holds the key */
 } key_state;
 
+/* Where a node's samples lie, and the branch of its innermost shown frame. */
+typedef struct {
+    uint32_t end, branch, shown;
+    bool entered;
+} place;
+
 typedef struct {
     const lc_selection *selection;
     lc_tree tree;
@@ -24,13 +31,8 @@ typedef struct {
     LC_ARRAY(key_state) keys;
     lc_frame_numbers numbers;
     lc_map children;
+    LC_ARRAY(place) path; /* to the node being visited */
 } builder;
-
-/* Where a node's samples lie, and the branch of its innermost shown frame. */
-typedef struct {
-    uint32_t end, branch, shown;
-    bool entered;
-} place;
 
 /* A function that merely appears twice, as a dispatcher does, is no recursion: the same caller must call it again. */
 static uint32_t repeated_call(const builder *build, uint32_t parent, uint32_t key) {
@@ -63,7 +65,8 @@ static void add_branch(builder *build, uint32_t parent, lc_frame_id frame, uint3
 }
 
 static uint32_t enter(builder *build, uint32_t parent, lc_frame_id frame) {
-    uint32_t key = lc_frame_number(&build->numbers, frame);
+    uint32_t key = build->numbers.by_frame[frame];
+    if (!key) key = lc_frame_number(&build->numbers, frame);
     if (key >= build->keys.count) LC_EXTEND(build->keys, (size_t)key + 1);
     uint32_t *link = link_to(build, parent, key), child = *link ? *link : repeated_call(build, parent, key);
     if (!child) {
@@ -81,47 +84,75 @@ static void leave(builder *build, uint32_t branch) {
     build->keys.items[build->states.items[branch].key].open--;
 }
 
-static uint32_t root_of(const builder *build, lc_frame_id frame) {
-    uint32_t key = build->numbers.by_frame[frame];
-    return key < build->keys.count ? build->keys.items[key].root : TOP;
+/* Ends the places that do not hold the node, and gives the innermost that does. */
+static inline place place_above(builder *build, uint32_t node) {
+    for (; LC_LAST(build->path).end <= node; build->path.count--)
+        if (LC_LAST(build->path).entered) leave(build, LC_LAST(build->path).branch);
+    return LC_LAST(build->path);
 }
 
-/* Nodes name their frames in no order, so the time would go in waiting for memory. Inlined, since a compiler drops the
-   call of a function that only prefetches. */
-static inline __attribute__((always_inline)) void look_ahead(const builder *build, const lc_node *coming) {
-    __builtin_prefetch(&build->numbers.by_frame[coming[NODES_AHEAD].frame]);
-    uint32_t root = root_of(build, coming->frame);
-    __builtin_prefetch(&build->tree.items[root], 1);
-    __builtin_prefetch(&build->tree.items[root].total, 1);
-    __builtin_prefetch(&build->states.items[root], 1);
-    uint32_t parent = root_of(build, build->selection->nodes[coming->parent].frame);
-    if (parent) lc_map_prefetch(&build->children, lc_pair(parent, build->numbers.by_frame[coming->frame]));
+static inline void descend(builder *build, place here, const lc_node *node, bool entered) {
+    here.end = node->end;
+    here.entered = entered;
+    LC_PUSH(build->path, here);
+}
+
+static inline void charge(builder *build, uint32_t branch, const lc_node *node) {
+    build->tree.items[branch].self += node->self.value;
+    lc_branch_add(&build->tree, branch, node->self, node->cause);
+}
+
+static lc_role role_of(const lc_selection *selection, uint32_t node) {
+    return node ? selection->marks[selection->nodes[node].frame].role : LC_ROLE_HIDDEN;
 }
 
 static void place_nodes(builder *build, lc_tree_shape shape, uint32_t *placed) {
-    const lc_selection *selection = build->selection;
-    LC_ARRAY(place) path = {0};
-    LC_PUSH(path, (place){UINT32_MAX, REST, TOP, false});
-    for (uint32_t index = 0; index < selection->node_count; index++) {
-        const lc_node *node = &selection->nodes[index];
-        if (shape == LC_TREE_BY_LINE && index + 2 * NODES_AHEAD < selection->node_count)
-            look_ahead(build, node + NODES_AHEAD);
-        for (; LC_LAST(path).end <= index; path.count--)
-            if (LC_LAST(path).entered) leave(build, LC_LAST(path).branch);
-        place here = LC_LAST(path);
-        lc_role role = index ? selection->marks[node->frame].role : LC_ROLE_HIDDEN;
+    for (uint32_t index = 0; index < build->selection->node_count; index++) {
+        const lc_node *node = &build->selection->nodes[index];
+        place here = place_above(build, index);
+        lc_role role = role_of(build->selection, index);
         if (role == LC_ROLE_SHOWN)
             here.branch = here.shown = enter(build, shape == LC_TREE_TOP_DOWN ? here.shown : TOP, node->frame);
         if (role == LC_ROLE_CALLED) here.branch = enter(build, here.branch, node->frame);
-        here.end = node->end;
-        here.entered = role != LC_ROLE_HIDDEN;
-        LC_PUSH(path, here);
+        descend(build, here, node, role != LC_ROLE_HIDDEN);
         if (placed) placed[index] = here.branch;
-        if (!node->self.samples) continue;
-        build->tree.items[here.branch].self += node->self.value;
-        lc_branch_add(&build->tree, here.branch, node->self, node->cause);
+        if (node->self.samples) charge(build, here.branch, node);
     }
-    LC_ARRAY_FREE(path);
+}
+
+/* A place's `shown` is its root. Its `branch` is TOP once library code has been called. */
+static void place_on_roots(builder *build) {
+    LC_LAST(build->path).shown = REST;
+    for (uint32_t index = 0; index < build->selection->node_count; index++) {
+        const lc_node *node = &build->selection->nodes[index];
+        place here = place_above(build, index);
+        lc_role role = role_of(build->selection, index);
+        if (role == LC_ROLE_SHOWN) here.branch = here.shown = enter(build, TOP, node->frame);
+        here.branch = role == LC_ROLE_CALLED ? TOP : here.branch;
+        descend(build, here, node, role == LC_ROLE_SHOWN);
+        if (!node->self.samples) continue;
+        if (here.branch) build->tree.items[here.branch].self += node->self.value;
+        lc_branch_add(&build->tree, here.shown, node->self, node->cause);
+    }
+}
+
+/* For the nodes from `first` to its end. Those of other roots have the branch TOP. */
+static void place_callees(builder *build, uint32_t first, uint32_t root, const bool *is_root) {
+    const lc_node *nodes = build->selection->nodes;
+    for (uint32_t index = first; index < nodes[first].end; index++) {
+        place here = place_above(build, index);
+        lc_role role = role_of(build->selection, index);
+        if (role == LC_ROLE_SHOWN && root == REST) {
+            index = nodes[index].end - 1;
+            continue;
+        }
+        bool enters = role == LC_ROLE_CALLED && here.branch != TOP;
+        if (role == LC_ROLE_SHOWN) here.branch = is_root[nodes[index].frame] ? root : TOP;
+        if (enters) here.branch = enter(build, here.branch, nodes[index].frame);
+        descend(build, here, &nodes[index], enters);
+        if (nodes[index].self.samples && here.branch != TOP && here.branch != root)
+            charge(build, here.branch, &nodes[index]);
+    }
 }
 
 static void add_to_parent(lc_tree *tree, uint32_t id) {
@@ -137,26 +168,66 @@ static void add_to_parent(lc_tree *tree, uint32_t id) {
         if (causes.of[cause] != 0) lc_branch_add(tree, branch.parent, (lc_cost){causes.of[cause], 0}, (lc_cause)cause);
 }
 
+static builder start_building(const lc_selection *selection, lc_tree tree) {
+    builder build = {.selection = selection, .tree = tree, .numbers = lc_frame_numbers_for(selection)};
+    LC_EXTEND(build.tree, REST + 1);
+    LC_EXTEND(build.states, build.tree.count);
+    LC_PUSH(build.path, (place){UINT32_MAX, REST, TOP, false});
+    return build;
+}
+
+/* Only the branches from `first` on still lack what lies under them. */
+static lc_tree finish_building(builder *build, size_t first) {
+    for (uint32_t id = (uint32_t)build->tree.count - 1; id > TOP && id >= first; id--)
+        if (build->tree.items[id].parent >= first) add_to_parent(&build->tree, id);
+    LC_ARRAY_FREE(build->states);
+    LC_ARRAY_FREE(build->keys);
+    LC_ARRAY_FREE(build->path);
+    lc_frame_numbers_free(&build->numbers);
+    lc_map_free(&build->children);
+    lc_link_branches(&build->tree);
+    return build->tree;
+}
+
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape) {
     return lc_call_tree_placing(selection, shape, NULL);
 }
 
 lc_tree lc_call_tree_placing(const lc_selection *selection, lc_tree_shape shape, uint32_t *placed) {
-    builder build = {.selection = selection, .numbers = lc_frame_numbers_for(selection)};
+    builder build = start_building(selection, (lc_tree){0});
     /* The most that there can be, so that nothing is copied. What is never used is never touched. */
     LC_RESERVE(build.tree, (size_t)selection->node_count + REST);
     LC_RESERVE(build.states, (size_t)selection->node_count + REST);
-    add_branch(&build, TOP, 0, 0);
-    add_branch(&build, TOP, 0, 0);
     place_nodes(&build, shape, placed);
-    for (uint32_t id = (uint32_t)build.tree.count - 1; id > TOP; id--) {
-        __builtin_prefetch(&build.tree.items[build.tree.items[id - LC_MIN(id, 2U * NODES_AHEAD)].parent].total, 1);
-        add_to_parent(&build.tree, id);
+    return finish_building(&build, TOP);
+}
+
+lc_tree lc_roots_by_line(const lc_selection *selection) {
+    builder build = start_building(selection, (lc_tree){0});
+    place_on_roots(&build);
+    return finish_building(&build, TOP);
+}
+
+/* By frame: whether it is shown, and the tree does not tell it from the root's. */
+static bool *frames_of_root(const lc_selection *selection, lc_frame_id root) {
+    const lc_profile *profile = selection->profile;
+    bool *is_root = lc_alloc(profile->frames.count, sizeof *is_root);
+    uint64_t key = lc_frame_key(profile, root, LC_BY_LINE);
+    for (lc_frame_id id = 1; root && id < profile->frames.count; id++)
+        is_root[id] = selection->marks[id].role == LC_ROLE_SHOWN && lc_frame_key(profile, id, LC_BY_LINE) == key;
+    return is_root;
+}
+
+void lc_grow_root(lc_tree *tree, const lc_selection *selection, uint32_t root) {
+    if (!lc_is_bare_root(tree, root)) return;
+    builder build = start_building(selection, *tree);
+    bool *is_root = frames_of_root(selection, tree->items[root].frame);
+    if (root == REST) place_callees(&build, 0, root, is_root);
+    for (uint32_t index = 1; root != REST && index < selection->node_count; index++) {
+        if (!is_root[selection->nodes[index].frame]) continue;
+        place_callees(&build, index, root, is_root);
+        index = selection->nodes[index].end - 1;
     }
-    LC_ARRAY_FREE(build.states);
-    LC_ARRAY_FREE(build.keys);
-    lc_frame_numbers_free(&build.numbers);
-    lc_map_free(&build.children);
-    lc_link_branches(&build.tree);
-    return build.tree;
+    free(is_root);
+    *tree = finish_building(&build, tree->count);
 }

@@ -2,14 +2,13 @@
 
 #include "base/buffer.h"
 #include "query/filter.h"
+#include "query/groundwork.h"
 #include "query/ranks.h"
 
-enum { ROWS_AT_ONCE = 128, LEFT_OUT = LC_CAUSE_COUNT };
-
-/* What the one pass over the samples works with. */
+/* What decides the fate of a sample. */
 typedef struct {
-    const double *weights; /* or NULL, if no sample has the metric */
-    lc_reason *reasons;
+    lc_sample_scope scope;
+    const lc_reason *reasons;
     bool keeps_idle;
     uint32_t *stack_verdicts, *context_verdicts;
     bool any_weighed, any_in_time, all_settled;
@@ -40,73 +39,57 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     return true;
 }
 
-/* By stack: its cause, or LEFT_OUT. Samples name their stacks in no order, and one byte each stays in the cache. */
-static uint8_t *fates_of_stacks(const sieve *pass, size_t count) {
-    uint8_t *fates = lc_resize(NULL, count, sizeof *fates);
-    for (size_t id = 0; id < count; id++) {
-        lc_reason reason = pass->reasons[id];
-        fates[id] = pass->stack_verdicts[id] || (reason.idle && !pass->keeps_idle) ? LEFT_OUT : reason.cause;
-    }
-    return fates;
+static void bound_scope(const lc_profile *profile, const lc_query *query, lc_sample_scope *scope) {
+    lc_metric_id cpu;
+    if (query->waits_only && lc_profile_find_metric(profile, "cpu", &cpu))
+        scope->running = profile->samples.weights[cpu];
+    scope->from = query->by_time ? query->from : INT64_MIN;
+    scope->to = query->by_time ? query->to : INT64_MAX;
 }
 
-/* Loads in a tight loop wait for memory together. WebAssembly has no prefetch. */
-static void fetch_costs(const volatile lc_cost *stack_costs, const lc_samples *samples, size_t first) {
-    size_t end = LC_MIN(first + ROWS_AT_ONCE, samples->count);
-    for (size_t row = first; row < end; row++) (void)stack_costs[samples->stacks[row]].samples;
+static bool passes(const sieve *pass, lc_stack_id stack, lc_context_id context) {
+    return !pass->stack_verdicts[stack] && !pass->context_verdicts[context] &&
+           (!pass->reasons[stack].idle || pass->keeps_idle);
 }
 
-static void leave_out(lc_selection *selection, sieve *pass, size_t row) {
-    const lc_samples *samples = &selection->profile->samples;
-    uint32_t by_stack = pass->stack_verdicts[samples->stacks[row]];
-    uint32_t by_context = pass->context_verdicts[samples->contexts[row]];
+static void leave_out(lc_selection *selection, sieve *pass, const lc_sum *sum) {
+    uint32_t by_stack = pass->stack_verdicts[sum->stack], by_context = pass->context_verdicts[sum->context];
     uint32_t first = by_stack && by_context ? LC_MIN(by_stack, by_context) : by_stack | by_context;
     pass->last_verdict = LC_MAX(pass->last_verdict, first);
-    if (!first) selection->idle += pass->weights[row];
+    if (!first) selection->idle += sum->cost.value;
 }
 
-static void sum_samples(lc_selection *selection, const lc_query *query, sieve *pass, lc_cost *stack_costs) {
-    const lc_profile *profile = selection->profile;
-    const lc_samples *samples = &profile->samples;
-    lc_metric_id cpu;
-    const double *running =
-        query->waits_only && lc_profile_find_metric(profile, "cpu", &cpu) ? samples->weights[cpu] : NULL;
-    uint8_t *fates = fates_of_stacks(pass, profile->stacks.count);
-    for (size_t row = 0; pass->weights && row < samples->count; row++) {
-        if (row % ROWS_AT_ONCE == 0) fetch_costs(stack_costs, samples, row);
-        if (pass->weights[row] == 0 || (running && running[row] != 0)) continue;
-        pass->any_weighed = true;
-        if (query->by_time && (samples->times[row] < query->from || samples->times[row] >= query->to)) continue;
-        pass->any_in_time = true;
-        lc_stack_id stack = samples->stacks[row];
-        lc_context_id context = samples->contexts[row];
-        uint8_t cause = fates[stack];
-        if (cause == LEFT_OUT || pass->context_verdicts[context]) {
-            leave_out(selection, pass, row);
+static void sift_sums(lc_selection *selection, const lc_groundwork *work, sieve *pass, lc_cost *stack_costs) {
+    pass->any_weighed = work->any_weighed;
+    pass->any_in_time = work->sums.count > 1;
+    for (const lc_sum *sum = work->sums.items + 1; sum < work->sums.items + work->sums.count; sum++) {
+        if (!passes(pass, sum->stack, sum->context)) {
+            leave_out(selection, pass, sum);
             continue;
         }
-        lc_cost cost = {pass->weights[row], LC_MAX(samples->counts[row], 1U)};
-        /* A moment holds its stack until that has a node. */
-        if (query->keeps_moments)
-            LC_PUSH(selection->moments, (lc_moment){samples->times[row], cost.value, (uint32_t)row, stack});
-        if (selection->passed) selection->passed[row] = cost.value;
-        lc_cost_add(&stack_costs[stack], cost);
-        lc_cost_add(&selection->context_costs[context], cost);
-        lc_cost_add(&selection->cost, cost);
-        selection->context_causes[context].of[cause] += cost.value;
-        selection->causes.of[cause] += cost.value;
+        uint8_t cause = pass->reasons[sum->stack].cause;
+        lc_cost_add(&stack_costs[sum->stack], sum->cost);
+        lc_cost_add(&selection->context_costs[sum->context], sum->cost);
+        lc_cost_add(&selection->cost, sum->cost);
+        selection->context_causes[sum->context].of[cause] += sum->cost.value;
+        selection->causes.of[cause] += sum->cost.value;
     }
-    free(fates);
 }
 
-static void list_rows(lc_selection *selection, const lc_query *query, const sieve *pass) {
-    const lc_profile *profile = selection->profile;
-    for (size_t row = 0; row < profile->samples.count; row++) {
-        lc_sample sample = lc_samples_get(&profile->samples, row);
-        bool dropped = (query->by_time && (sample.time < query->from || sample.time >= query->to)) ||
-                       pass->stack_verdicts[sample.stack] || pass->context_verdicts[sample.context] ||
-                       (pass->reasons[sample.stack].idle && !pass->keeps_idle);
-        if (!dropped) LC_PUSH(selection->rows, row);
+/* For the few views that need more than sums. */
+static void list_samples(lc_selection *selection, const lc_query *query, const sieve *pass) {
+    const lc_samples *samples = &selection->profile->samples;
+    for (size_t row = 0; row < samples->count; row++) {
+        if (!lc_is_in_time(&pass->scope, samples->times[row]) ||
+            !passes(pass, samples->stacks[row], samples->contexts[row]))
+            continue;
+        if (query->keeps_rows) LC_PUSH(selection->rows, row);
+        if (!pass->scope.weights || !lc_is_weighed(&pass->scope, row)) continue;
+        double value = pass->scope.weights[row];
+        /* A moment holds its stack until that has a node. */
+        if (query->keeps_moments)
+            LC_PUSH(selection->moments, (lc_moment){samples->times[row], value, (uint32_t)row, samples->stacks[row]});
+        if (selection->passed) selection->passed[row] = value;
     }
 }
 
@@ -130,8 +113,10 @@ static void choose_edges(lc_selection *selection, const sieve *pass) {
 }
 
 /* Causes explain time. Of bytes, they would only say that each was allocated. */
-static void forget_causes(lc_reason *reasons, size_t count) {
-    for (size_t id = 0; id < count; id++) reasons[id] = (lc_reason){.root = reasons[id].root};
+static lc_reason *without_causes(const lc_reason *reasons, size_t count) {
+    lc_reason *bare = lc_alloc(count, sizeof *bare);
+    for (size_t id = 0; id < count; id++) bare[id].root = reasons[id].root;
+    return bare;
 }
 
 /* Memory that was given back is no cost. Returns how many samples are left. */
@@ -218,7 +203,8 @@ static int64_t duration_kept(const lc_profile *profile, const lc_query *query) {
     return to > from ? to - from : 0;
 }
 
-bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
+bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_query *query, lc_selection *selection,
+                    lc_error *error) {
     *selection =
         (lc_selection){.profile = profile, .by_time = query->by_time, .duration = duration_kept(profile, query)};
     if (query->by_time && query->metric && lc_measure_named(query->metric) == LC_MEASURE_PEAK)
@@ -229,37 +215,48 @@ bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *s
     sieve pass = {0};
     /* No other metric has kernels. */
     const char *metric = !query->metric && query->by == LC_BY_KERNEL ? "gpu" : query->metric;
-    if (choose_metric(selection, metric, &pass.weights, error) && lc_mark_frames(selection, query, error)) {
-        pass.reasons = lc_find_reasons(selection);
+    if (choose_metric(selection, metric, &pass.scope.weights, error) && lc_mark_frames(selection, query, error)) {
+        lc_update_reasons(work, selection);
+        pass.reasons = work->reasons;
         pass.stack_verdicts = lc_filter_stacks(selection, query, pass.reasons, error);
     }
     if (!pass.stack_verdicts) {
-        free(pass.reasons);
         lc_selection_free(selection);
         return false;
     }
-    if (lc_measure_words_for(selection->measure)->phrase) forget_causes(pass.reasons, profile->stacks.count);
+    lc_reason *bare = NULL;
+    if (lc_measure_words_for(selection->measure)->phrase)
+        pass.reasons = bare = without_causes(work->reasons, profile->stacks.count);
     pass.context_verdicts = lc_filter_contexts(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
     prepare_for_ranks(selection);
-    sum_samples(selection, query, &pass, stack_costs);
+    bound_scope(profile, query, &pass.scope);
+    lc_sum_samples(work, profile, pass.scope);
+    sift_sums(selection, work, &pass, stack_costs);
     if (lc_is_balance(selection->measure) && selection->cost.samples) {
         drop_settled(selection->context_costs, profile->contexts.count);
         selection->cost.samples = drop_settled(stack_costs, profile->stacks.count);
         pass.all_settled = !selection->cost.samples;
     }
-    if (query->keeps_rows) list_rows(selection, query, &pass);
+    if (query->keeps_rows || query->keeps_moments || selection->passed) list_samples(selection, query, &pass);
     choose_edges(selection, &pass);
     keep_for_spans(selection, query, &pass);
     lay_out_nodes(selection, pass.reasons, stack_costs);
-    free(pass.reasons);
+    free(bare);
     free(stack_costs);
     if (!selection->cost.samples && !query->needs_no_samples)
         LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
     return true;
+}
+
+bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
+    lc_groundwork work = {0};
+    bool selected = lc_select_with(&work, profile, query, selection, error);
+    lc_groundwork_free(&work);
+    return selected;
 }
 
 lc_frame_id lc_span_place(const lc_selection *selection, const lc_span *span) {

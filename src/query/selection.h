@@ -79,6 +79,10 @@ typedef struct {
 
 /* Fails on a bad pattern or a metric that the profile lacks. A query by time needs a profile that kept every sample. */
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error);
+/* The same, and sooner if the last query on this profile was a similar one. */
+typedef struct lc_groundwork lc_groundwork;
+bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_query *query, lc_selection *selection,
+                    lc_error *error);
 void lc_selection_free(lc_selection *selection);
 
 /* The innermost line of mine that launched it, or else where it is marked. */

@@ -44,6 +44,17 @@ void lc_branch_add(lc_tree *tree, uint32_t branch, lc_cost cost, lc_cause cause)
 lc_tree lc_call_tree(const lc_selection *selection, lc_tree_shape shape);
 /* Likewise, and writes the branch of each of the selection's nodes to `placed`, unless that is NULL. */
 lc_tree lc_call_tree_placing(const lc_selection *selection, lc_tree_shape shape, uint32_t *placed);
+
+/* A tree by line whose roots have their costs, and are bare until they are grown. It takes a fraction of the time.
+   The selection must not show libraries. */
+lc_tree lc_roots_by_line(const lc_selection *selection);
+void lc_grow_root(lc_tree *tree, const lc_selection *selection, uint32_t root);
+
+static inline bool lc_is_bare_root(const lc_tree *tree, uint32_t branch) {
+    const lc_branch *root = &tree->items[branch];
+    return branch && !root->parent && !root->first_child && root->self != root->total.value;
+}
+
 /* Links each branch that has samples to its parent and siblings. */
 void lc_link_branches(lc_tree *tree);
 

@@ -89,9 +89,15 @@ static void sort_siblings(lc_outline_view *view, sketch *siblings, size_t count)
     free(keys);
 }
 
+static void grow(lc_outline_view *view, pruner *prune, uint32_t branch) {
+    if (view->has_bare_roots) lc_grow_root(&view->tree, view->selection, branch);
+    prune->branches = view->tree.items;
+}
+
 /* Pushes them so that the first is on top. */
 static void push_children(lc_outline_view *view, pruner *prune, const sketch *parent, sketches *waiting) {
     size_t start = waiting->count;
+    grow(view, prune, parent->last);
     for (uint32_t child = prune->branches[parent->last].first_child; child;
          child = prune->branches[child].next_sibling) {
         if (earns_row(prune, child, parent))
@@ -161,7 +167,26 @@ lc_outline_view lc_view_outline(const lc_selection *selection, lc_tree_shape sha
 }
 
 lc_outline_view lc_view_foldable_outline(const lc_selection *selection, lc_tree_shape shape, lc_order order) {
-    return start_view(selection, shape, order, false);
+    if (shape != LC_TREE_BY_LINE || selection->shows_libraries) return start_view(selection, shape, order, false);
+    return (lc_outline_view){.selection = selection,
+                             .tree = lc_roots_by_line(selection),
+                             .shape = shape,
+                             .order = order,
+                             .has_bare_roots = true,
+                             .labeller = lc_labeller_for(selection)};
+}
+
+void lc_outline_complete(lc_outline_view *view) {
+    if (!view->has_bare_roots) return;
+    lc_tree_free(&view->tree);
+    view->tree = lc_call_tree(view->selection, view->shape);
+    view->has_bare_roots = false;
+    view->places.count = 0;
+}
+
+bool lc_outline_has_children(const lc_outline_view *view, size_t index) {
+    uint32_t last = view->places.items[index].last;
+    return view->tree.items[last].first_child || (view->has_bare_roots && lc_is_bare_root(&view->tree, last));
 }
 
 void lc_outline_unfold(lc_outline_view *view, const lc_map *open) {
@@ -169,8 +194,9 @@ void lc_outline_unfold(lc_outline_view *view, const lc_map *open) {
                 &(pruner){.selection = view->selection, .branches = view->tree.items, .keeps_all = true, .open = open});
 }
 
-uint64_t lc_outline_open_hottest(const lc_outline_view *view, lc_outline_place from, lc_map *open) {
+uint64_t lc_outline_open_hottest(lc_outline_view *view, lc_outline_place from, lc_map *open) {
     pruner prune = {.selection = view->selection, .branches = view->tree.items, .keeps_all = true};
+    grow(view, &prune, from.last);
     double least = SMALLEST_HOT_SHARE * prune.branches[from.first].total.value;
     for (uint32_t child;
          (child = prune.branches[from.last].first_child) && prune.branches[child].total.value >= least;) {

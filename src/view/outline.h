@@ -36,6 +36,7 @@ typedef struct {
     LC_ARRAY(lc_outline_place) places; /* each before its children */
     LC_ARRAY(lc_outline_row) rows;     /* one for each place, from lc_view_outline; otherwise none */
     bool pruned;                       /* cheap rows were left out */
+    bool has_bare_roots;               /* which grow as they are unfolded */
     lc_labeller labeller;
 } lc_outline_view;
 
@@ -44,11 +45,14 @@ lc_outline_view lc_view_outline(const lc_selection *selection, lc_tree_shape sha
 
 /* A view with no places until it is unfolded. */
 lc_outline_view lc_view_foldable_outline(const lc_selection *selection, lc_tree_shape shape, lc_order order);
+/* For a search of the whole tree. It may need to be unfolded again. */
+void lc_outline_complete(lc_outline_view *view);
+bool lc_outline_has_children(const lc_outline_view *view, size_t index);
 /* Gives places to the roots, and to the children of each row whose path has a value in `open`. */
 void lc_outline_unfold(lc_outline_view *view, const lc_map *open);
 /* Opens a row and, again and again, its costliest child, while that matters. Returns the path of the row where that
  * ends. */
-uint64_t lc_outline_open_hottest(const lc_outline_view *view, lc_outline_place from, lc_map *open);
+uint64_t lc_outline_open_hottest(lc_outline_view *view, lc_outline_place from, lc_map *open);
 
 lc_outline_row lc_outline_row_at(lc_outline_view *view, size_t index);
 /* The label's name with the row's chain and recursion, as in `sort → (2 more) → merge (30 deep)`. */

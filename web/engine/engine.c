@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "flame.h"
+#include "query/groundwork.h"
 #include "store/store.h"
 #include "view/flags.h"
 
@@ -35,6 +36,7 @@ struct lc_engine {
     /* A screen asks several things of one query. A selection with no profile has not been made. */
     lc_buffer flags;
     lc_selection selection, others[LC_MAX_METRICS];
+    lc_groundwork groundwork;
     lc_diff diff;
     uint32_t generation;
     lc_kept_flame flame;
@@ -93,7 +95,9 @@ static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) 
     LC_ARRAY_FREE(engine->flags);
     engine->flags = flags;
 
-    if (!engine->selection.profile && !lc_select(engine->profile, &query, &engine->selection, error)) return false;
+    if (!engine->selection.profile &&
+        !lc_select_with(&engine->groundwork, engine->profile, &query, &engine->selection, error))
+        return false;
     if (engine->join && !engine->diff.join) {
         lc_diff diff;
         if (!lc_select_diff(engine->join, &query, &diff, error)) return false;

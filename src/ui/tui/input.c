@@ -96,7 +96,7 @@ static void change_query(lc_tui *tui, lc_action action) {
 }
 
 static void undo(lc_tui *tui) {
-    lc_tui_release_all(tui);
+    if (tui->inquiry.history.count) lc_tui_release_all(tui);
     lc_error error;
     if (!lc_inquiry_undo(&tui->inquiry, &error)) lc_tui_say(tui, "%s", error.message);
 }

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "query/groundwork.h"
 #include "query/group.h"
 #include "ui/tui/tui.h"
 #include "view/diff.h"
@@ -30,6 +31,7 @@ typedef struct {
     lc_query query;
     LC_ARRAY(lc_past_query) history;
     bool recent_only; /* the query's times follow the end of the recording */
+    lc_groundwork groundwork;
     lc_selection selection;
     lc_summary summary;
     lc_groups lines; /* the selection by line, if it has ranks */

@@ -44,12 +44,9 @@ static void release(void *state, bool for_good) {
     for (int shape = 0; for_good && shape < SHAPES; shape++) lc_map_free(&self->open[shape]);
 }
 
-static bool has_children(const lines *self, size_t index) {
-    return self->view.tree.items[self->view.places.items[index].last].first_child;
-}
-
 static bool is_open(const lines *self, size_t index) {
-    return has_children(self, index) && lc_map_get(&self->open[self->view.shape], self->view.places.items[index].path);
+    return lc_outline_has_children(&self->view, index) &&
+           lc_map_get(&self->open[self->view.shape], self->view.places.items[index].path);
 }
 
 /* A spread is of a line's own cost, and only the roots of two of the shapes show that. */
@@ -92,7 +89,8 @@ static void draw(lc_tui *tui, void *state) {
         lc_outline_write_name(&self->view, &row, terminal->unicode, &name);
         int indent = (int)LC_MIN(row.depth - LC_MIN(row.depth, shift), (uint32_t)terminal->width / 4);
         char *indented =
-            lc_format("%*s%s", indent, "", markers[terminal->unicode][has_children(self, i) + is_open(self, i)]);
+            lc_format("%*s%s", indent, "",
+                      markers[terminal->unicode][lc_outline_has_children(&self->view, i) + is_open(self, i)]);
         char *lead = lead_of(tui, self, &row, indented);
         lc_cost_row drawn = {&row.label,
                              lead,
@@ -127,6 +125,8 @@ static void set_open(lc_tui *tui, lines *self, size_t index, bool open) {
 
 static bool reveal(lc_tui *tui, void *state) {
     lines *self = state;
+    lc_outline_complete(&self->view);
+    unfold(tui, self);
     uint32_t wanted = lc_tui_search_tree(tui, &self->view.tree, &self->view.labeller);
     if (!wanted) return false;
     lc_map way = {0};
@@ -154,7 +154,7 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
         return true;
     }
     if (!cursor->count) return false;
-    if (action == LC_DO_RIGHT && !has_children(self, at)) {
+    if (action == LC_DO_RIGHT && !lc_outline_has_children(&self->view, at)) {
         lc_tui_say(tui, "Nothing is under this row. Press c for its callers, or s for its source.");
     } else if (action == LC_DO_RIGHT && is_open(self, at)) {
         cursor->at++;

@@ -1,0 +1,74 @@
+#include "query/groundwork.h"
+
+#include <string.h>
+
+#include "base/map.h"
+
+enum { ROWS_AT_ONCE = 128 };
+
+static bool is_same_scope(const lc_sample_scope *a, const lc_sample_scope *b) {
+    return a->weights == b->weights && a->running == b->running && a->from == b->from && a->to == b->to;
+}
+
+/* Samples name their stacks in no order. Loads in a tight loop wait for memory together, and WebAssembly has no
+   prefetch. */
+static void fetch_sums(const volatile lc_sum *sums, const uint32_t *first_of_stack, const lc_samples *samples,
+                       size_t first) {
+    size_t end = LC_MIN(first + ROWS_AT_ONCE, samples->count);
+    for (size_t row = first; row < end; row++) (void)sums[first_of_stack[samples->stacks[row]]].context;
+}
+
+void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_scope scope) {
+    if (work->has_sums && is_same_scope(&work->scope, &scope)) return;
+    const lc_samples *samples = &profile->samples;
+    work->scope = scope;
+    work->has_sums = true;
+    work->any_weighed = false;
+    work->sums.count = 0;
+    LC_EXTEND(work->sums, 1); /* so that 0 is none */
+    /* Most stacks have one context. The map has the sums for their others. */
+    uint32_t *first_of_stack = lc_alloc(profile->stacks.count, sizeof *first_of_stack);
+    lc_map others = {0};
+    for (size_t row = 0; scope.weights && row < samples->count; row++) {
+        if (row % ROWS_AT_ONCE == 0) fetch_sums(work->sums.items, first_of_stack, samples, row);
+        if (!lc_is_weighed(&scope, row)) continue;
+        work->any_weighed = true;
+        if (!lc_is_in_time(&scope, samples->times[row])) continue;
+        lc_sum key = {.stack = samples->stacks[row], .context = samples->contexts[row]};
+        uint32_t *sum = &first_of_stack[key.stack];
+        if (*sum && work->sums.items[*sum].context != key.context)
+            sum = lc_map_at(&others, lc_pair(key.context, key.stack));
+        if (!*sum) {
+            *sum = (uint32_t)work->sums.count;
+            LC_PUSH(work->sums, key);
+        }
+        lc_cost_add(&work->sums.items[*sum].cost, (lc_cost){scope.weights[row], LC_MAX(samples->counts[row], 1U)});
+    }
+    lc_map_free(&others);
+    free(first_of_stack);
+}
+
+static bool reasons_hold(const lc_groundwork *work, const lc_selection *selection) {
+    if (!work->reasons || work->counts_waits != selection->counts_waits) return false;
+    for (size_t id = 0; id < selection->profile->frames.count; id++)
+        if (work->marks[id].mine != selection->marks[id].mine || work->marks[id].host != selection->marks[id].host)
+            return false;
+    return true;
+}
+
+void lc_update_reasons(lc_groundwork *work, const lc_selection *selection) {
+    if (reasons_hold(work, selection)) return;
+    size_t frames = selection->profile->frames.count;
+    free(work->reasons);
+    work->reasons = lc_find_reasons(selection);
+    work->marks =
+        memcpy(lc_resize(work->marks, frames, sizeof *work->marks), selection->marks, frames * sizeof *work->marks);
+    work->counts_waits = selection->counts_waits;
+}
+
+void lc_groundwork_free(lc_groundwork *work) {
+    LC_ARRAY_FREE(work->sums);
+    free(work->reasons);
+    free(work->marks);
+    *work = (lc_groundwork){0};
+}

@@ -1,0 +1,46 @@
+/* The part of a selection's work that most filters do not change. Whoever asks one profile many questions keeps it,
+   so that a new filter takes time for the distinct stacks, and none for the samples. */
+#ifndef LC_QUERY_GROUNDWORK_H
+#define LC_QUERY_GROUNDWORK_H
+
+#include "query/reasons.h"
+
+/* Which samples count, whatever their stack and context. */
+typedef struct {
+    const double *weights; /* or NULL, if no sample has the metric */
+    const double *running; /* or NULL; a sample that has weight here is left out */
+    int64_t from, to;
+} lc_sample_scope;
+
+static inline bool lc_is_weighed(const lc_sample_scope *scope, size_t row) {
+    return scope->weights[row] != 0 && !(scope->running && scope->running[row] != 0);
+}
+
+static inline bool lc_is_in_time(const lc_sample_scope *scope, int64_t time) {
+    return time >= scope->from && (time < scope->to || scope->to == INT64_MAX);
+}
+
+typedef struct {
+    lc_stack_id stack;
+    lc_context_id context;
+    lc_cost cost;
+} lc_sum;
+
+/* Zeroed, it is empty. It owns its memory, and must be freed when its profile changes. */
+struct lc_groundwork {
+    lc_sample_scope scope;
+    LC_ARRAY(lc_sum) sums; /* of the samples in that scope, one for each stack and context */
+    bool has_sums, any_weighed;
+
+    lc_reason *reasons;   /* by stack, or NULL */
+    lc_frame_mark *marks; /* that they were found with */
+    bool counts_waits;
+};
+
+/* Each brings its part up to date. */
+void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_scope scope);
+void lc_update_reasons(lc_groundwork *work, const lc_selection *selection);
+
+void lc_groundwork_free(lc_groundwork *work);
+
+#endif
