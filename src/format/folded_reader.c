@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "format/text.h"
 
+enum { LONGEST_LEAD = 3 };
+
 typedef struct {
     size_t end; /* of its name, in the line */
     lc_stack_id stack;
@@ -12,6 +14,7 @@ typedef struct {
 typedef struct {
     lc_text name;
     lc_frame_id frame;
+    uint32_t lead; /* over the caller's other callees, lately */
 } callee;
 
 typedef struct {
@@ -19,9 +22,7 @@ typedef struct {
     LC_ARRAY(lc_frame_id) frames; /* by the string that names them */
     /* Most functions have a usual callee, and to compare a name takes less than to look it up. By the caller's frame.
      */
-    LC_ARRAY(callee) last_callees;
-    /* Most stacks have one child at most, and so need no hashing. */
-    LC_ARRAY(lc_stack_id) first_children;
+    LC_ARRAY(callee) usual_callees;
     lc_map other_children;
     /* Files are often sorted, and a line then starts as the one before it did. */
     lc_text previous;
@@ -102,31 +103,37 @@ static callee callee_named(folded_reader *reader, lc_text name) {
     lc_string id = lc_intern_bytes(&reader->profile->strings, name.text, name.length);
     if (id >= reader->frames.count) LC_EXTEND(reader->frames, (size_t)id + 1);
     if (!reader->frames.items[id]) reader->frames.items[id] = lc_import_frame(reader->profile, place_named(name));
-    return (callee){lc_strings_get(&reader->profile->strings, id), reader->frames.items[id]};
+    return (callee){lc_strings_get(&reader->profile->strings, id), reader->frames.items[id], 0};
 }
 
 /* The frame at the start of the text. */
 static callee next_callee(folded_reader *reader, lc_frame_id caller, lc_text text) {
-    if (caller >= reader->last_callees.count) LC_EXTEND(reader->last_callees, (size_t)caller + 1);
-    callee *last = &reader->last_callees.items[caller];
-    size_t length = last->name.length;
-    if (last->frame && (length < text.length ? text.text[length] == ';' : length == text.length) &&
-        memcmp(text.text, last->name.text, length) == 0)
-        return *last;
+    if (caller >= reader->usual_callees.count) LC_EXTEND(reader->usual_callees, (size_t)caller + 1);
+    callee *usual = &reader->usual_callees.items[caller];
+    size_t length = usual->name.length;
+    if (usual->frame && (length < text.length ? text.text[length] == ';' : length == text.length) &&
+        memcmp(text.text, usual->name.text, length) == 0) {
+        usual->lead += usual->lead < LONGEST_LEAD;
+        return *usual;
+    }
     const char *separator = memchr(text.text, ';', text.length);
-    return *last = callee_named(reader, separator ? lc_text_before(text, separator) : text);
+    callee other = callee_named(reader, separator ? lc_text_before(text, separator) : text);
+    if (!usual->lead--) *usual = other;
+    return other;
 }
 
+/* A stack's first child mostly comes from the same line, and so is the next row. Only the others need hashing. */
 static lc_stack_id child_of(folded_reader *reader, lc_stack_id parent, lc_frame_id frame) {
     lc_profile *profile = reader->profile;
-    lc_stack_id *child = &reader->first_children.items[parent];
-    if (*child && profile->stacks.items[*child].frame != frame)
-        child = lc_map_at(&reader->other_children, lc_pair(parent, frame));
-    if (*child) return *child;
-    lc_stack_id id = *child = (lc_stack_id)profile->stacks.count;
+    lc_stack_id next = parent + 1, added = (lc_stack_id)profile->stacks.count;
+    if (next < added) {
+        if (profile->stacks.items[next].parent == parent && profile->stacks.items[next].frame == frame) return next;
+        lc_stack_id *child = lc_map_at(&reader->other_children, lc_pair(parent, frame));
+        if (*child) return *child;
+        *child = added;
+    }
     LC_PUSH(profile->stacks, (lc_stack){parent, frame});
-    LC_PUSH(reader->first_children, 0);
-    return id;
+    return added;
 }
 
 static size_t shared_length(lc_text a, lc_text b) {
@@ -157,7 +164,6 @@ bool lc_read_folded(lc_profile *profile, const void *bytes, size_t length, lc_er
     lc_weight weight;
     bool good = lc_import_metric(profile, "samples", "samples", &weight.metric, error);
     folded_reader reader = {.profile = profile};
-    LC_EXTEND(reader.first_children, profile->stacks.count);
     lc_line_reader lines = lc_lines_in(bytes, length);
     for (lc_text line, stack; good && lc_next_line(&lines, &line);) {
         if (is_comment(line)) continue;
@@ -171,8 +177,7 @@ bool lc_read_folded(lc_profile *profile, const void *bytes, size_t length, lc_er
     }
     lc_report_skipped_lines(profile, &lines, "folded", "a stack and a count");
     LC_ARRAY_FREE(reader.frames);
-    LC_ARRAY_FREE(reader.last_callees);
-    LC_ARRAY_FREE(reader.first_children);
+    LC_ARRAY_FREE(reader.usual_callees);
     LC_ARRAY_FREE(reader.steps);
     lc_map_free(&reader.other_children);
     return good;

@@ -85,6 +85,8 @@ lc_reason *lc_find_reasons(const lc_selection *selection) {
     frame_facts *facts = lc_alloc(profile->frames.count, sizeof *facts);
     facts[0] = facts_of(selection, &finder, 0);
     for (size_t id = 1; id < profile->stacks.count; id++) {
+        __builtin_prefetch(&profile->stacks.items[lc_parent_ahead(profile, id)]);
+        __builtin_prefetch(&reasons[lc_parent_ahead(profile, id)]);
         lc_stack stack = profile->stacks.items[id];
         frame_facts *caller = &facts[profile->stacks.items[stack.parent].frame], *callee = &facts[stack.frame];
         if (!callee->traits) *callee = facts_of(selection, &finder, stack.frame);

@@ -13,6 +13,13 @@ typedef struct {
     bool hosted : 1; /* it holds a frame of a REPL or an editor, and none of mine */
 } lc_reason;
 
+enum { LC_STACKS_AHEAD = 32 };
+
+/* A pass over millions of stacks waits for memory wherever a parent is far away, unless it prefetches by this. */
+static inline lc_stack_id lc_parent_ahead(const lc_profile *profile, size_t id) {
+    return profile->stacks.items[LC_MIN(id + LC_STACKS_AHEAD, profile->stacks.count - 1)].parent;
+}
+
 /* By stack, for a selection that has its marks. The caller frees the array. */
 lc_reason *lc_find_reasons(const lc_selection *selection);
 

@@ -150,14 +150,19 @@ static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, con
     struct {
         uint32_t node, next;
     } *places = lc_alloc(count, sizeof *places);
-    for (size_t id = count - 1; id > 0; id--)
+    for (size_t id = count - 1; id > 0; id--) {
+        __builtin_prefetch(&places[stacks[id - LC_MIN(id, (size_t)LC_STACKS_AHEAD)].parent], 1);
         if (places[id].next || stack_costs[id].samples)
             places[reasons[id].root ? 0 : stacks[id].parent].next += ++places[id].next;
+    }
     selection->node_count = places[0].next + 1;
     lc_node *nodes = selection->nodes = lc_alloc(selection->node_count, sizeof *nodes);
     nodes[0] = (lc_node){.end = selection->node_count, .self = stack_costs[0], .total = stack_costs[0].value};
     places[0].next = 1;
     for (size_t id = 1; id < count; id++) {
+        __builtin_prefetch(&places[lc_parent_ahead(selection->profile, id + LC_STACKS_AHEAD)], 1);
+        __builtin_prefetch(&nodes[LC_MIN(places[lc_parent_ahead(selection->profile, id)].next, selection->node_count)],
+                           1);
         if (!places[id].next) continue;
         lc_stack_id parent = reasons[id].root ? 0 : stacks[id].parent;
         uint32_t node = places[parent].next, end = places[parent].next += places[id].next;
