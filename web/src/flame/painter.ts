@@ -43,13 +43,37 @@ interface Words {
     ink: string;
 }
 
+/** Rectangles that do not overlap. A change of colour costs more than one of them, so each colour is set once. */
+class Layer {
+    private readonly byFill = new Map<string, number[]>();
+
+    add(fill: string, left: number, top: number, width: number, height: number): void {
+        const numbers = this.byFill.get(fill);
+        if (numbers) numbers.push(left, top, width, height);
+        else this.byFill.set(fill, [left, top, width, height]);
+    }
+
+    flush(use: (fill: string) => CanvasRenderingContext2D): void {
+        for (const [fill, numbers] of this.byFill) {
+            const context = use(fill);
+            for (let at = 0; at < numbers.length; at += 4)
+                context.fillRect(numbers[at] ?? 0, numbers[at + 1] ?? 0, numbers[at + 2] ?? 0, numbers[at + 3] ?? 0);
+        }
+        this.byFill.clear();
+    }
+}
+
 export class Painter {
     private readonly context: CanvasRenderingContext2D;
     private readonly fonts: Record<"plain" | "strong", Font>;
     private readonly words = new Map<Font, Words[]>();
+    private readonly layers = { slivers: new Layer(), boxes: new Layer(), marks: new Layer() };
     private window: Range = { from: 0, to: 1 };
     private top = 0;
     private fill = "";
+    /** Copies of the canvas's, which are slow to read. */
+    private width = 0;
+    private height = 0;
 
     constructor(
         private readonly canvas: HTMLCanvasElement,
@@ -70,12 +94,13 @@ export class Painter {
         this.fill = "";
         this.context.textBaseline = "middle";
         this.context.fontKerning = "none";
-        this.context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+        ({ width: this.width, height: this.height } = this.canvas);
+        this.context.clearRect(0, 0, this.width, this.height);
     }
 
     private x(position: number): number {
-        const x = Math.round(((position - this.window.from) / (this.window.to - this.window.from)) * this.canvas.width);
-        return Math.min(Math.max(x, 0), this.canvas.width);
+        const x = Math.round(((position - this.window.from) / (this.window.to - this.window.from)) * this.width);
+        return Math.min(Math.max(x, 0), this.width);
     }
 
     private y(row: number): number {
@@ -94,21 +119,24 @@ export class Painter {
     draw(scene: Scene, withWords = true): void {
         const gap = this.pixels(1);
         for (const shape of scene.shapes) {
-            const [left, right] = [this.x(shape.from), this.x(shape.to)];
-            const [top, bottom] = [this.y(shape.row), this.y(shape.lastRow + 1) - gap];
-            if (bottom < 0 || top > this.canvas.height || shape.to <= this.window.from || shape.from >= this.window.to)
-                continue;
+            if (shape.to <= this.window.from || shape.from >= this.window.to) continue;
+            const top = this.y(shape.row);
+            const bottom = this.y(shape.lastRow + 1) - gap;
+            if (bottom < 0 || top > this.height) continue;
+            const left = this.x(shape.from);
+            const right = this.x(shape.to);
             const isFaded = shape.row < scene.zoom.row || (Boolean(scene.matched) && !shape.isMatch);
             if (shape.isSliver) {
                 this.drawSliver(shape, left, Math.max(right - left, 1), isFaded);
                 continue;
             }
-            const width = right - left - (right - left > gap && right < this.canvas.width ? gap : 0);
+            const width = right - left - (right - left > gap && right < this.width ? gap : 0);
             const paint = this.palette.ofBox(shape, isFaded);
-            this.use(paint.fill).fillRect(left, top, width, bottom - top);
+            this.layers.boxes.add(paint.fill, left, top, width, bottom - top);
             if (!soleCause(shape) && shape.row >= scene.zoom.row) this.drawStripes(shape, left, width, bottom, isFaded);
             if (withWords) this.setWords(scene, shape, paint, left, left + width, (top + bottom) >> 1);
         }
+        for (const layer of Object.values(this.layers)) layer.flush((fill) => this.use(fill));
         // A change of font is slow, so each is set once.
         for (const [font, list] of this.words) {
             this.context.font = font.css;
@@ -117,16 +145,24 @@ export class Painter {
         this.words.clear();
     }
 
+    private fillRows(layer: Layer, { fill }: Paint, left: number, width: number, from: number, to: number): void {
+        const top = Math.max(from, 0);
+        const bottom = Math.min(to, this.height);
+        if (bottom > top) layer.add(fill, left, top, width, bottom - top);
+    }
+
     private drawSliver(shape: Shape, left: number, width: number, isFaded: boolean): void {
-        const fillRows = (first: number, last: number, { fill }: Paint) => {
-            const top = Math.max(this.y(first), 0);
-            const bottom = Math.min(this.y(last + 1) - this.pixels(1), this.canvas.height);
-            if (bottom > top) this.use(fill).fillRect(left, top, width, bottom - top);
-        };
-        fillRows(shape.row, shape.lastRow, this.palette.ofSliver(shape, false, isFaded));
-        if (shape.lastMineRow >= shape.row)
-            fillRows(shape.row, shape.lastMineRow, this.palette.ofSliver(shape, true, isFaded));
-        if (shape.matchRow) fillRows(shape.matchRow, shape.matchRow, this.palette.paint("flame-match"));
+        const { palette } = this;
+        const { slivers, marks } = this.layers;
+        const gap = this.pixels(1);
+        const top = this.y(shape.row);
+        const endOfMine = shape.lastMineRow >= shape.row ? this.y(shape.lastMineRow + 1) - gap : top;
+        const end = this.y(shape.lastRow + 1) - gap;
+        if (endOfMine > top) this.fillRows(slivers, palette.ofSliver(shape, true, isFaded), left, width, top, endOfMine);
+        if (end > endOfMine) this.fillRows(slivers, palette.ofSliver(shape, false, isFaded), left, width, endOfMine, end);
+        if (!shape.matchRow) return;
+        const match = palette.paint("flame-match");
+        this.fillRows(marks, match, left, width, this.y(shape.matchRow), this.y(shape.matchRow + 1) - gap);
     }
 
     private drawStripes(shape: Shape, left: number, width: number, bottom: number, isFaded: boolean): void {
@@ -134,7 +170,7 @@ export class Painter {
         for (const [cause, share] of shape.stripes) {
             const length = Math.min(Math.round(share * width), width - start);
             const { fill } = this.palette.paint(`cause-${cause}`, isFaded);
-            this.use(fill).fillRect(left + start, bottom - this.pixels(STRIPE), length, this.pixels(STRIPE));
+            this.layers.marks.add(fill, left + start, bottom - this.pixels(STRIPE), length, this.pixels(STRIPE));
             start += length;
         }
     }

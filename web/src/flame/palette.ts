@@ -30,7 +30,7 @@ export function soleCause({ stripes: [first], isMine }: Shape): string | undefin
 
 export class Palette {
     private readonly style: CSSStyleDeclaration;
-    private readonly paints = new Map<string, Paint>();
+    private readonly paints = new Map<string, Map<number, Paint>>();
 
     constructor(
         element: Element,
@@ -51,14 +51,16 @@ export class Palette {
 
     /** One of the theme's colours, `strength` of the way from the background, and then perhaps faded. */
     paint(name: string, isFaded = false, strength = 1): Paint {
-        const key = `${name} ${String(isFaded)} ${String(strength)}`;
-        let paint = this.paints.get(key);
+        let shades = this.paints.get(name);
+        if (!shades) this.paints.set(name, (shades = new Map<number, Paint>()));
+        const key = Math.round(strength * 1000) * 2 + Number(isFaded);
+        let paint = shades.get(key);
         if (!paint) {
             const fill = mix(mix(this.rgb("card"), this.rgb(name), strength), this.rgb("card"), isFaded ? 0.62 : 0);
             const isLight = 0.299 * fill[0] + 0.587 * fill[1] + 0.114 * fill[2] > 125;
             const ink = mix(isLight ? [16, 20, 28] : [245, 247, 251], fill, isFaded ? 0.35 : 0);
             paint = { fill: css(fill), ink: css(ink), faintInk: css(mix(ink, fill, 0.3)) };
-            this.paints.set(key, paint);
+            shades.set(key, paint);
         }
         return paint;
     }

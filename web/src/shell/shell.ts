@@ -11,6 +11,10 @@ import type { Screen, ScreenKind, View } from "./screen";
 import { State } from "./state";
 import { Theme } from "./theme";
 
+function isSameScreen(a: State, b: State): boolean {
+    return a.get("screen") === b.get("screen") && String(a.query()) === String(b.query());
+}
+
 export class Shell {
     /** An empty slot under the header, on every screen. */
     readonly bar = h("div", { class: "slot" });
@@ -35,6 +39,7 @@ export class Shell {
     private readonly screens = new Map<ScreenKind, Screen>();
     private readonly scrolls = new Map<string, number>();
     private lastSummary: Summary | undefined;
+    private unwritten: { state: State; replace: boolean } | undefined;
     private edition = 0;
     private turn = 0;
 
@@ -56,7 +61,10 @@ export class Shell {
         document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.main);
         const first = document.body.dataset.state;
         if (first && !location.href.includes("#")) this.go(new State(first), true);
-        addEventListener("popstate", () => void this.refresh());
+        addEventListener("popstate", () => {
+            this.unwritten = undefined;
+            void this.refresh();
+        });
         // An editor's webview would take a link to a fragment for a place to scroll to.
         document.body.addEventListener("click", (event) => {
             const href = (event.target as Element).closest("a[href^='#']")?.getAttribute("href");
@@ -87,8 +95,18 @@ export class Shell {
     }
 
     go(state: State, replace = false): void {
-        if (state.href !== (location.hash || "#")) this.host.navigate(state.href, replace);
+        this.updateUrl();
+        this.unwritten = { state, replace };
+        // A new URL keeps the browser busy for a frame or so, which a zoom and the like need not wait for.
+        if (!this.view || !isSameScreen(this.view.state, state)) this.updateUrl();
         void this.refresh();
+    }
+
+    private updateUrl(): void {
+        const { unwritten } = this;
+        this.unwritten = undefined;
+        if (unwritten && unwritten.state.href !== (location.hash || "#"))
+            this.host.navigate(unwritten.state.href, unwritten.replace);
     }
 
     private viewOf(state: State, summary: Summary, turn: number): View {
@@ -117,8 +135,7 @@ export class Shell {
     private async refresh(): Promise<void> {
         if (!this.edition) return;
         const turn = ++this.turn;
-        const fragment = location.hash;
-        const state = new State(fragment);
+        const state = this.unwritten?.state ?? new State(location.hash);
         const focus = document.activeElement?.getAttribute("data-focus");
         document.body.ariaBusy = "true";
         try {
@@ -138,7 +155,8 @@ export class Shell {
         }
         if (focus && document.activeElement === document.body)
             document.querySelector<HTMLElement>(`[data-focus="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
-        document.body.dataset.drawn = fragment;
+        this.updateUrl();
+        document.body.dataset.drawn = location.hash;
         document.body.ariaBusy = "false";
     }
 
@@ -160,8 +178,12 @@ export class Shell {
     private async draw(view: View): Promise<void> {
         const { view: before, screen: shown } = this;
         const staysOnScreen = before?.summary === view.summary && before.state.get("screen") === view.state.get("screen");
-        // In a zoom and the like the frame keeps its size, so it is drawn while the engine works.
-        const showing = staysOnScreen ? shown?.show((this.view = view)) : undefined;
+        // In a zoom and the like the frame keeps its size. Drawn first, its layout would hold up the engine's answer.
+        if (staysOnScreen && shown) {
+            await shown.show((this.view = view));
+            if (this.view === view) this.drawFrame(view);
+            return;
+        }
         const kind = this.drawFrame(view);
         const screen = this.screens.get(kind) ?? kind.create();
         this.screens.set(kind, screen);
@@ -175,7 +197,7 @@ export class Shell {
         }
         this.view = view;
         this.screen = screen;
-        await (showing ?? screen.show(view));
+        await screen.show(view);
         const scroll = this.scrolls.get(view.state.href);
         if (arrived && scroll) this.main.scrollTop = scroll;
     }
