@@ -1,4 +1,5 @@
-/* For the few paths that run at every allocation, where a jump that is taken costs as much as several instructions. */
+/* For the few paths that run at every allocation or zone, where a jump that is taken costs as much as several
+ * instructions. */
 #ifndef LC_AGENT_RARELY_H
 #define LC_AGENT_RARELY_H
 

@@ -68,13 +68,8 @@ LC_BEHIND_DOOR(domain *, domain_create, const char *name) {
     return name ? lc_mark_intern(DOMAINS, name, strlen(name), sizeof(domain), fill_domain) : NULL;
 }
 
-static void fill_handle(void *object, const char *name, uint64_t family) {
-    (void)family;
-    ((handle *)object)->text = name;
-}
-
 LC_BEHIND_DOOR(handle *, string_handle_create, const char *name) {
-    return name ? lc_mark_intern(HANDLES, name, strlen(name), sizeof(handle), fill_handle) : NULL;
+    return name ? lc_mark_intern(HANDLES, name, strlen(name), sizeof(handle), lc_mark_fill_text) : NULL;
 }
 
 static lc_zone_description describe(const domain *in, const handle *name, const void *caller) {

@@ -39,6 +39,11 @@ void *lc_mark_intern(uint64_t family, const char *name, size_t length, size_t si
     }
 }
 
+void lc_mark_fill_text(void *object, const char *name, uint64_t family) {
+    (void)family;
+    *(const char **)object = name;
+}
+
 typedef struct {
     const void *domain;
     uint64_t kind;

@@ -17,6 +17,8 @@
    name before any other thread sees it. It is never freed. NULL if there is no memory. */
 void *lc_mark_intern(uint64_t family, const char *name, size_t length, size_t size,
                      void (*fill)(void *object, const char *name, uint64_t family));
+/* For an object whose first member is its name. */
+void lc_mark_fill_text(void *object, const char *name, uint64_t family);
 
 /* Each thread's zones nest within a domain, but need not across domains. Both return the depth in the domain, from 0;
    an end with no beginning gives -1. */

@@ -126,13 +126,8 @@ static void name_thread_wide(uint32_t tid, const wchar_t *name) {
     name_thread(tid, narrow(name, &(text_room){0}));
 }
 
-static void fill_handle(void *object, const char *name, uint64_t family) {
-    (void)family;
-    ((handle *)object)->text = name;
-}
-
 static const handle *create(const char *text) {
-    return text ? lc_mark_intern(NAMES_FAMILY, text, strlen(text), sizeof(handle), fill_handle) : NULL;
+    return text ? lc_mark_intern(NAMES_FAMILY, text, strlen(text), sizeof(handle), lc_mark_fill_text) : NULL;
 }
 
 static const handle *create_wide(const wchar_t *text) {

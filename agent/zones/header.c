@@ -4,6 +4,7 @@
 
 #include "agent/hook.h"
 #include "agent/probe.h"
+#include "agent/rarely.h"
 #include "agent/zones/zones.h"
 #include "include/linecost.h"
 
@@ -17,7 +18,7 @@ static __attribute__((noinline)) uint64_t begin_first(struct linecost_site *site
 
 static __attribute__((flatten)) uint64_t begin(struct linecost_site *site) {
     uint64_t memo = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
-    return __builtin_expect(lc_zone_memo_is_current(memo), 1) ? lc_zone_begin_known(memo) : begin_first(site);
+    return LC_MOSTLY(lc_zone_memo_is_current(memo)) ? lc_zone_begin_known(memo) : begin_first(site);
 }
 
 static __attribute__((flatten)) void end(uint64_t zone) {

@@ -10,6 +10,7 @@
 
 #include "agent/channel.h"
 #include "agent/julia/tasks.h"
+#include "agent/rarely.h"
 #include "agent/sampler.h"
 #include "os/clock.h"
 #include "wire/x86_64/cycles.h"
@@ -185,11 +186,11 @@ static __attribute__((noinline)) bool take_over(uintptr_t here) {
 
 static inline bool start_event(void) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (__builtin_expect(own.writer != 0, 0) && !take_over(here)) return false;
+    if (LC_RARELY(own.writer != 0) && !take_over(here)) return false;
     own.writer = here;
     atomic_signal_fence(memory_order_seq_cst);
     bool is_ready = own.head < own.limit && own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
-    if (__builtin_expect(!is_ready, 0) && !make_room()) {
+    if (LC_RARELY(!is_ready) && !make_room()) {
         own.writer = 0;
         return false;
     }
@@ -209,9 +210,9 @@ static inline void finish_event(void) {
 
 bool lc_lane_write_moment(lc_event_type type, uint32_t kind) {
     if (!start_event()) return false;
-    uint64_t tick = __builtin_expect(counts_cycles, 1) ? lc_cycles() : (uint64_t)lc_now(), passed = tick - own.tick;
+    uint64_t tick = LC_MOSTLY(counts_cycles) ? lc_cycles() : (uint64_t)lc_now(), passed = tick - own.tick;
     own.tick = tick;
-    if (__builtin_expect(passed >> LC_EVENT_TICK_BITS || passed == tick, 0)) {
+    if (LC_RARELY(passed >> LC_EVENT_TICK_BITS || passed == tick)) {
         put(lc_event(LC_EVENT_CLOCK, 0, 0));
         put(tick);
         passed = 0;

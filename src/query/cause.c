@@ -19,7 +19,7 @@ const lc_cause_words *lc_words_for(lc_cause cause) {
                                "Give each thread or rank an equal and larger piece of work, or use fewer of them."},
         [LC_CAUSE_SYSTEM] =
             {"system", "Time in the kernel",
-             .advice = "Read and write in larger pieces, and reuse memory, since each fresh page is a fault."},
+             .advice = "Read and write in larger pieces, and reuse memory and threads: each fresh page is a fault."},
         [LC_CAUSE_EXCEPTION] = {"exception", "Exception handling",
                                 .advice = "Return a value for outcomes that are common, and throw only for rare ones."},
         [LC_CAUSE_NATIVE] = {"native", "Native library code",

@@ -1,5 +1,7 @@
 #include "query/group.h"
 
+#include <string.h>
+
 #include "base/map.h"
 #include "query/callee.h"
 #include "query/edges.h"
@@ -112,6 +114,7 @@ typedef struct {
     uint16_t flags; /* of its function */
     uint8_t role;
     bool is_plumbing;
+    bool joins_caller; /* it is part of the function that it is written in */
     double self;
 } frame_tally;
 
@@ -206,7 +209,9 @@ static void count_nodes(tally *sums) {
         const lc_node *node = &selection->nodes[index];
         const frame_tally *frame = &sums->frames[node->frame];
         charge payer = charges[node->parent];
-        if (frame->role == LC_ROLE_SHOWN) {
+        if (frame->joins_caller && payer.frame) {
+            payer.callee = 0;
+        } else if (frame->role == LC_ROLE_SHOWN) {
             payer = (charge){.frame = node->frame};
             count_total(sums, index);
         } else if (frame->role == LC_ROLE_CALLED) {
@@ -231,6 +236,8 @@ static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc
         .flags = (uint16_t)function->flags,
         .role = (uint8_t)role,
         .is_plumbing = role == LC_ROLE_CALLED && lc_is_julia_plumbing(selection->profile, frame),
+        .joins_caller = by == LC_BY_FUNCTION && role == LC_ROLE_SHOWN && !selection->shows_libraries &&
+                        strcmp(lc_profile_text(selection->profile, function->name), LC_MACRO_BODY) == 0,
     };
 }
 

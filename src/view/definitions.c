@@ -4,11 +4,11 @@
 
 #include "base/map.h"
 #include "query/group.h"
+#include "query/runtimes/runtime.h"
 #include "view/heads.h"
 
 /* Julia's names for code that is in no function, and for code that was given to a macro. */
 #define SCRIPT "top-level scope"
-#define MACRO_BODY "macro expansion"
 
 typedef struct {
     uint32_t head;          /* or 0, where the profile does not say */
@@ -76,7 +76,7 @@ static void total_by_edges(census *found) {
 /* The body of a loop under @simd or @threads belongs to the function that it is written in. */
 static void adopt_macro_bodies(census *found) {
     const lc_selection *selection = found->selection;
-    lc_string name = lc_strings_find(&selection->profile->strings, MACRO_BODY, strlen(MACRO_BODY));
+    lc_string name = lc_strings_find(&selection->profile->strings, LC_MACRO_BODY, strlen(LC_MACRO_BODY));
     if (!name) return;
     uint32_t *owners = lc_alloc(selection->node_count, sizeof *owners);
     for (uint32_t index = 1; index < selection->node_count; index++) {
@@ -112,7 +112,7 @@ static bool is_named(const lc_profile *profile, const lc_definition *function, c
 }
 
 bool lc_has_head(const lc_profile *profile, const lc_definition *function) {
-    return !is_named(profile, function, SCRIPT) && !is_named(profile, function, MACRO_BODY);
+    return !is_named(profile, function, SCRIPT) && !is_named(profile, function, LC_MACRO_BODY);
 }
 
 static bool only_defines(const lc_profile *profile, const lc_definition *script, const lc_definition *method,

@@ -77,6 +77,21 @@ TEST(an_unfolded_row_stays_unfolded_under_another_filter) {
     lc_profile_free(profile);
 }
 
+TEST(a_loop_under_a_macro_counts_in_the_function_around_it) {
+    lc_profile *profile = lc_profile_new();
+    sketch(profile, "f@/home/me/a.jl:2;simd;macro expansion@/home/me/a.jl:3;sin", 30);
+    sketch(profile, "g@/home/me/a.jl:7;macro expansion@/home/me/a.jl:8", 10);
+    lc_selection selection = select_by(profile, (lc_query){0});
+    lc_groups groups = lc_group_by(&selection, LC_BY_FUNCTION);
+    assert_int_equal(groups.count, 2);
+    assert_string_equal(lc_profile_text(profile, lc_frame_function(profile, groups.items[0].frame)->name), "f");
+    assert_string_equal(lc_profile_text(profile, groups.items[0].mostly_in), "sin");
+    assert_true(groups.items[0].self.value == MILLISECONDS(30) && groups.items[1].self.value == MILLISECONDS(10));
+    LC_ARRAY_FREE(groups);
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
 TEST(a_line_knows_the_total_of_its_function) {
     lc_profile *profile = sketch_solver();
     sketch(profile, "_start;main@/home/me/solve.c:7", 25);
@@ -125,6 +140,7 @@ int main(void) {
         cmocka_unit_test(a_library_function_is_called_from_my_lines_and_calls_its_own_kind),
         cmocka_unit_test(rows_sort_by_each_column_either_way_and_lines_by_number),
         cmocka_unit_test(an_unfolded_row_stays_unfolded_under_another_filter),
+        cmocka_unit_test(a_loop_under_a_macro_counts_in_the_function_around_it),
         cmocka_unit_test(a_line_knows_the_total_of_its_function),
         cmocka_unit_test(flags_are_quoted_for_a_shell),
         cmocka_unit_test(the_pattern_for_a_row_matches_it_whatever_its_name),
