@@ -111,7 +111,7 @@ __attribute__((constructor)) static void on_load(int count, char **words, char *
     const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
     if (session_name) {
         lc_agent_lock();
-        lc_agent_join(session_name, environ != NULL);
+        if (!lc_agent_join(session_name, environ != NULL)) lc_tracy_after_recording(environment);
         lc_agent_unlock();
     }
     errno = saved;

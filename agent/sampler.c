@@ -15,6 +15,8 @@
 
 #define TIME_BETWEEN_NAME_CHECKS (32 * LC_MILLISECOND)
 
+enum { SAMPLES_WHILE_YOUNG = 32, TICKS_WATCHED_AFTER_KERNEL = 32 };
+
 static __attribute__((noinline)) bool announce_name(lc_agent_thread *thread) {
     char name[sizeof thread->own.name] = "";
     prctl(PR_GET_NAME, name);
@@ -28,6 +30,13 @@ static __attribute__((noinline)) bool announce_name(lc_agent_thread *thread) {
     memcpy(thread->own.name, name, sizeof name);
     lc_channel_send(record);
     return true;
+}
+
+/* Most threads are named while they are young. */
+static bool name_check_is_due(const lc_agent_thread *thread, int64_t time) {
+    int64_t pause =
+        thread->own.sample_count < SAMPLES_WHILE_YOUNG ? TIME_BETWEEN_NAME_CHECKS / 8 : TIME_BETWEEN_NAME_CHECKS;
+    return time - thread->own.named_at > pause;
 }
 
 bool lc_announce_thread(lc_agent_thread *thread) {
@@ -57,7 +66,7 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
 }
 
 void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
-    if (time - thread->own.named_at > TIME_BETWEEN_NAME_CHECKS && announce_name(thread)) thread->own.named_at = time;
+    if (name_check_is_due(thread, time) && announce_name(thread)) thread->own.named_at = time;
     if (!lc_announce_thread(thread) || !send_stack(thread, lc_stack_walk(thread, context), time, weight, flags))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
@@ -72,8 +81,12 @@ bool lc_send_launch(lc_agent_thread *thread, uint64_t id) {
                                                     LC_SAMPLE_NAMES_SITE | LC_SAMPLE_NAMES_LAUNCH);
 }
 
-/* The kernel gives each tick wholly to user or to system time. */
-static bool tick_was_in_kernel(lc_agent_thread *thread) {
+/* The kernel gives each tick wholly to user or to system time. A thread that stays in its own code is spared these two
+   system calls. One that may not has them at every tick, so that the last reading is that of the tick before. */
+static bool tick_was_in_kernel(lc_agent_thread *thread, const void *context) {
+    if (lc_may_come_from_kernel(context)) thread->own.ticks_to_watch = TICKS_WATCHED_AFTER_KERNEL;
+    if (!thread->own.ticks_to_watch) return false;
+    thread->own.ticks_to_watch--;
     int64_t both = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM));
     int64_t system = both - lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), before = thread->own.system_time;
     thread->own.system_time = system;
@@ -83,7 +96,7 @@ static bool tick_was_in_kernel(lc_agent_thread *thread) {
 static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, void *context) {
     lc_meter *meter = &thread->own.meter;
     int64_t start = lc_now();
-    bool in_kernel = from_timer && lc_may_come_from_kernel(context) && tick_was_in_kernel(thread);
+    bool in_kernel = from_timer && tick_was_in_kernel(thread, context);
     int64_t guess = from_timer ? lc_meter_clock_at_tick(meter, start, in_kernel) : lc_meter_clock_at_perf(meter, start);
     int64_t cpu_time = guess ? guess : lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
     int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, in_kernel, lc_hash_word(start))

@@ -43,6 +43,7 @@ typedef struct lc_agent_thread {
         int64_t named_at;
         lc_meter meter;
         int64_t system_time;
+        uint32_t ticks_to_watch;
         uint64_t stack_start, stack_end;   /* the part of its own stack that is known to be readable */
         uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
         uint64_t julia_walks;

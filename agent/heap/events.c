@@ -139,18 +139,21 @@ static __attribute__((noinline)) void send_news(bool is_last) {
     errno = saved;
 }
 
+static inline bool has_notable_peak(void) {
+    return ledger.peak - sent.peak > NOTABLE_BYTES + sent.peak / PEAK_RESOLUTION;
+}
+
 /* News goes out in slices of time, which lengthen as the run does. It also goes out at every notable peak, so that the
    heap over time shows it however brief it is, and so that a process that is killed for its size has told why. */
 static __attribute__((noinline)) void send_news_if_due(void) {
     sent.events_until_clock = sent.after_every_event || !lc_budget.is_exact ? 1 : EVENTS_BETWEEN_CLOCKS;
     int64_t now = lc_now(), slice = LC_MIN((now - sent.first_at) / SLICES_IN_TIME_SO_FAR, LONGEST_SLICE);
-    if (sent.after_every_event || now - sent.last_at >= LC_MAX(slice, SHORTEST_SLICE) ||
-        ledger.peak - sent.peak > NOTABLE_BYTES + sent.peak / PEAK_RESOLUTION)
+    if (sent.after_every_event || now - sent.last_at >= LC_MAX(slice, SHORTEST_SLICE) || has_notable_peak())
         send_news(sent.after_every_event);
 }
 
 static inline void unlock_after(uint64_t bytes) {
-    if (sent.events_until_clock-- <= 1 || bytes >= NOTABLE_BYTES) send_news_if_due();
+    if (sent.events_until_clock-- <= 1 || bytes >= NOTABLE_BYTES || has_notable_peak()) send_news_if_due();
     give_lock();
 }
 

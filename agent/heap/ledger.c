@@ -159,13 +159,13 @@ bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t number, uint64_t addres
 }
 
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
-    if (lc_is_fleeting(lc_pointer_to(address)) && lc_clear_if_equal(&lc_presence.fleeting, address))
-        return (lc_entry){.key = address, .both = ledger->fleeting};
-    lc_entry block = lc_table_take(&ledger->blocks, address);
-    if (!block.key) return block;
-    change_mark(address, -1);
-    change_live(ledger, block.site, -(int64_t)block.bytes);
-    return block;
+    bool was_fleeting = lc_is_fleeting(lc_pointer_to(address)) && lc_clear_if_equal(&lc_presence.fleeting, address);
+    lc_entry block = lc_may_be_filed(lc_pointer_to(address)) ? lc_table_take(&ledger->blocks, address) : (lc_entry){0};
+    if (block.key) {
+        change_mark(address, -1);
+        change_live(ledger, block.site, -(int64_t)block.bytes);
+    }
+    return was_fleeting ? (lc_entry){.key = address, .both = ledger->fleeting} : block;
 }
 
 static void insert_mapping(lc_ledger *ledger, size_t at, mapping inserted) {

@@ -30,11 +30,10 @@ static inline bool lc_may_be_filed(const void *block) {
     return LC_RARELY(atomic_load_explicit(lc_mark_of((uintptr_t)block), memory_order_relaxed));
 }
 
-/* For a block that is about to be freed: whether the ledger must be told. */
+/* For a block that is about to be freed: whether the ledger must be told. A fleeting block's address may be filed too,
+   if the last block there was freed in some way that has no hook. */
 static inline bool lc_ending_needs_ledger(const void *block) {
-    if (LC_RARELY(lc_is_fleeting(block)) &&
-        LC_MOSTLY(!block || lc_clear_if_equal(&lc_presence.fleeting, (uintptr_t)block)))
-        return false;
+    if (LC_RARELY(lc_is_fleeting(block)) && block) lc_clear_if_equal(&lc_presence.fleeting, (uintptr_t)block);
     return lc_may_be_filed(block);
 }
 

@@ -7,6 +7,7 @@
 
 #include "agent/channel.h"
 #include "os/clock.h"
+#include "wire/environment.h"
 
 /* From the client's start, so a longer run is never held. */
 #define LONGEST_WAIT (3 * LC_SECOND)
@@ -58,3 +59,9 @@ const lc_hook lc_tracy_hooks[] = {
     {.name = "getenv", .replacement = (lc_any_function *)hooked_getenv, .beside = "gnu_get_libc_version"},
     {0},
 };
+
+void lc_tracy_after_recording(char *const *environment) {
+    /* `run --tracy` sets both. */
+    if (lc_environment_get(environment, "JULIA_WAIT_FOR_TRACY") && lc_environment_get(environment, "TRACY_ONLY_IPV4"))
+        lc_hooks_install((const lc_hook *[]){lc_tracy_hooks, NULL});
+}

@@ -7,4 +7,7 @@
 
 extern const lc_hook lc_tracy_hooks[];
 
+/* For a process that starts when its recording is over. Julia would wait for a capture that never comes. */
+void lc_tracy_after_recording(char *const *environment);
+
 #endif

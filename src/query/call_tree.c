@@ -131,7 +131,10 @@ static void place_on_roots(builder *build) {
         here.branch = role == LC_ROLE_CALLED ? TOP : here.branch;
         descend(build, here, node, role == LC_ROLE_SHOWN);
         if (!node->self.samples) continue;
-        if (here.branch) build->tree.items[here.branch].self += node->self.value;
+        if (here.branch)
+            build->tree.items[here.shown].self += node->self.value;
+        else
+            build->tree.items[here.shown].is_bare = true;
         lc_branch_add(&build->tree, here.shown, node->self, node->cause);
     }
 }
@@ -219,7 +222,8 @@ static bool *frames_of_root(const lc_selection *selection, lc_frame_id root) {
 }
 
 void lc_grow_root(lc_tree *tree, const lc_selection *selection, uint32_t root) {
-    if (!lc_is_bare_root(tree, root)) return;
+    if (!tree->items[root].is_bare) return;
+    tree->items[root].is_bare = false;
     builder build = start_building(selection, *tree);
     bool *is_root = frames_of_root(selection, tree->items[root].frame);
     if (root == REST) place_callees(&build, 0, root, is_root);

@@ -114,7 +114,7 @@ typedef struct {
     uint16_t flags; /* of its function */
     uint8_t role;
     bool is_plumbing;
-    bool joins_caller; /* it is part of the function that it is written in */
+    bool joins_caller;
     double self;
 } frame_tally;
 
@@ -226,6 +226,12 @@ static void count_nodes(tally *sums) {
     free(charges);
 }
 
+bool lc_joins_caller(const lc_selection *selection, lc_frame_id frame) {
+    const char *name = lc_profile_text(selection->profile, lc_frame_function(selection->profile, frame)->name);
+    return selection->marks[frame].role == LC_ROLE_SHOWN && !selection->shows_libraries &&
+           strcmp(name, LC_MACRO_BODY) == 0;
+}
+
 static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc_frame_id frame) {
     const lc_function *function = lc_frame_function(selection->profile, frame);
     uint32_t only = by == LC_BY_COMPILED ? LC_FUNCTION_COMPILED : by == LC_BY_KERNEL ? LC_FUNCTION_ON_GPU : 0;
@@ -236,8 +242,7 @@ static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc
         .flags = (uint16_t)function->flags,
         .role = (uint8_t)role,
         .is_plumbing = role == LC_ROLE_CALLED && lc_is_julia_plumbing(selection->profile, frame),
-        .joins_caller = by == LC_BY_FUNCTION && role == LC_ROLE_SHOWN && !selection->shows_libraries &&
-                        strcmp(lc_profile_text(selection->profile, function->name), LC_MACRO_BODY) == 0,
+        .joins_caller = by == LC_BY_FUNCTION && lc_joins_caller(selection, frame),
     };
 }
 

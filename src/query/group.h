@@ -39,4 +39,7 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
 /* Equal for the same group of any selection. */
 uint64_t lc_group_key(const lc_profile *profile, const lc_group *group, lc_grouping by);
 
+/* Whether a table by function counts the frame in the function around it, as it does a macro's body. */
+bool lc_joins_caller(const lc_selection *selection, lc_frame_id frame);
+
 #endif

@@ -19,7 +19,8 @@ typedef struct {
     lc_frame_id frame; /* 0 for the rest: the samples with no frame shown */
     uint32_t parent;
     uint32_t first_child, next_sibling; /* costliest first; 0 is none */
-    uint32_t recursion;                 /* the most times that one stack holds it */
+    uint32_t recursion : 31;            /* the most times that one stack holds it */
+    uint32_t is_bare : 1;               /* a root whose callees have not been added yet */
     /* Most branches have one cause, and then this is it. From LC_CAUSE_COUNT on it counts rows of the tree's `mixes`.
      */
     uint32_t causes;
@@ -49,11 +50,6 @@ lc_tree lc_call_tree_placing(const lc_selection *selection, lc_tree_shape shape,
    The selection must not show libraries. */
 lc_tree lc_roots_by_line(const lc_selection *selection);
 void lc_grow_root(lc_tree *tree, const lc_selection *selection, uint32_t root);
-
-static inline bool lc_is_bare_root(const lc_tree *tree, uint32_t branch) {
-    const lc_branch *root = &tree->items[branch];
-    return branch && !root->parent && !root->first_child && root->self != root->total.value;
-}
 
 /* Links each branch that has samples to its parent and siblings. */
 void lc_link_branches(lc_tree *tree);

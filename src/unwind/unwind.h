@@ -49,7 +49,7 @@ typedef struct {
 } lc_rule_cache;
 
 /* One thread's copies of the rules that it used last. Between samples the processor forgets where the shared cache's
-   pages are, and these fill only one. Zeroed memory holds none. */
+   pages are, and these lie together. Zeroed memory holds none. */
 typedef struct {
     struct {
         uint64_t key, rule;

@@ -90,7 +90,7 @@ static void sort_siblings(lc_outline_view *view, sketch *siblings, size_t count)
 }
 
 static void grow(lc_outline_view *view, pruner *prune, uint32_t branch) {
-    if (view->has_bare_roots) lc_grow_root(&view->tree, view->selection, branch);
+    lc_grow_root(&view->tree, view->selection, branch);
     prune->branches = view->tree.items;
 }
 
@@ -186,7 +186,7 @@ void lc_outline_complete(lc_outline_view *view) {
 
 bool lc_outline_has_children(const lc_outline_view *view, size_t index) {
     uint32_t last = view->places.items[index].last;
-    return view->tree.items[last].first_child || (view->has_bare_roots && lc_is_bare_root(&view->tree, last));
+    return view->tree.items[last].first_child || view->tree.items[last].is_bare;
 }
 
 void lc_outline_unfold(lc_outline_view *view, const lc_map *open) {

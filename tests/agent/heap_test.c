@@ -98,6 +98,18 @@ TEST(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak) {
     }
 }
 
+TEST(a_block_whose_end_was_missed_ends_with_the_next_at_its_address) {
+    lc_ledger ledger = {0};
+    uint32_t site = lc_ledger_site(&ledger, 2, 0, &(bool){false});
+    lc_ledger_start_block(&ledger, lc_entry_of(32, site, 9000));
+    lc_ledger_end_block(&ledger, 32);
+    for (int i = 0; i < 2; i++) lc_ledger_start_fleeting_block(&ledger, lc_entry_of(16, site, 100));
+    if (lc_ending_needs_ledger(lc_pointer_to(16))) lc_ledger_end_block(&ledger, 16);
+    lc_ledger_news(&ledger);
+    assert_int_equal(ledger.live, 0);
+    lc_ledger_free(&ledger);
+}
+
 TEST(a_stack_is_known_again_only_while_every_return_address_is_in_place) {
     static lc_stack_memo memo;
     uint64_t stack[] = {0, 0x1001, 7, 7, 0x2001, 0x3001}, frames[] = {0x1000, 0x2000, 0x3000};
@@ -118,6 +130,7 @@ int main(void) {
         cmocka_unit_test(chances_and_gaps_agree_with_libm),
         cmocka_unit_test(estimates_are_unbiased_for_sizes_that_take_turns),
         cmocka_unit_test(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak),
+        cmocka_unit_test(a_block_whose_end_was_missed_ends_with_the_next_at_its_address),
         cmocka_unit_test(a_stack_is_known_again_only_while_every_return_address_is_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,7 +56,7 @@ class RealClient(Tracy):
 
     def test_a_client_that_starts_after_the_command_ends(self):
         os.mkfifo(self.folder / "go")
-        running = self.start("-q", "--tracy", "sh", "-c", '(read word < go; "$0" loop 1; echo ended) &', self.client)
+        running = self.start("-q", "--tracy", "sh", "-c", '(read word < go; "$0" loop 1; "$0" julia; echo ended) &', self.client)
         running.expect("had no Tracy client")
         (self.folder / "go").write_text("now\n")
         running.expect("ended")

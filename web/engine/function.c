@@ -104,7 +104,9 @@ bool lc_answer_function(const lc_request *request, lc_reply *reply, lc_error *er
     lc_labeller labeller = lc_labeller_for(request->selection);
     lc_columns columns = lc_reply_columns(reply, request, LC_BY_FUNCTION);
     lc_reply_frame_row(reply, "subject", &columns, &labeller, subject, LC_BY_FUNCTION);
-    lc_reply_flag(reply, "shown", request->selection->marks[subject].role == LC_ROLE_SHOWN);
+    lc_reply_flag(reply, "shown",
+                  request->selection->marks[subject].role == LC_ROLE_SHOWN &&
+                      !lc_joins_caller(request->selection, subject));
     put_signatures(reply, profile, matches);
     put_extent(reply, profile, matches);
     put_definitions(reply, &labeller, subject);

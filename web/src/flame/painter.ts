@@ -43,7 +43,7 @@ interface Words {
     ink: string;
 }
 
-/** Rectangles that do not overlap. A change of colour costs more than one of them, so each colour is set once. */
+/** Rectangles that may be drawn in any order. A change of colour costs more than one of them, so each is set once. */
 class Layer {
     private readonly byFill = new Map<string, number[]>();
 

@@ -3,7 +3,6 @@ import "./serve.css";
 import { fill, h, messageOf } from "../parts/dom";
 import { formatValue } from "../parts/units";
 import type { Shell } from "../shell/shell";
-import { State } from "../shell/state";
 import { Box } from "./box";
 import { Output } from "./output";
 import { getBytes, getState, isActive, post, type ServerState, type Shown } from "./server";
@@ -111,7 +110,7 @@ export class Bar {
         this.loaded = profile;
         if (isAnother) {
             this.isPaused = false;
-            this.shell.go(new State(location.hash).with({ time: null, thread: null }), true);
+            this.shell.go(this.shell.state.with({ time: null, thread: null }), true);
         }
         try {
             await this.shell.load([bytes]);
@@ -119,7 +118,7 @@ export class Bar {
             this.shell.showError(error);
             return;
         }
-        if (isAnother && !this.shell.view) this.shell.go(new State(location.hash).with({ metric: null }), true);
+        if (isAnother && !this.shell.view) this.shell.go(this.shell.state.with({ metric: null }), true);
         this.nextLoad = performance.now() + PAUSE_PER_LOAD * (performance.now() - start);
     }
 }

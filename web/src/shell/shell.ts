@@ -11,6 +11,9 @@ import type { Screen, ScreenKind, View } from "./screen";
 import { State } from "./state";
 import { Theme } from "./theme";
 
+/** Sooner than anyone can press Back. */
+const LONGEST_URL_DELAY_MS = 50;
+
 function isSameScreen(a: State, b: State): boolean {
     return a.get("screen") === b.get("screen") && String(a.query()) === String(b.query());
 }
@@ -94,11 +97,18 @@ export class Shell {
         fill(this.alert, messageOf(error));
     }
 
+    get state(): State {
+        return this.unwritten?.state ?? new State(location.hash);
+    }
+
     go(state: State, replace = false): void {
         this.updateUrl();
         this.unwritten = { state, replace };
         // A new URL keeps the browser busy for a frame or so, which a zoom and the like need not wait for.
         if (!this.view || !isSameScreen(this.view.state, state)) this.updateUrl();
+        setTimeout(() => {
+            if (this.unwritten?.state === state) this.updateUrl();
+        }, LONGEST_URL_DELAY_MS);
         void this.refresh();
     }
 
@@ -135,13 +145,14 @@ export class Shell {
     private async refresh(): Promise<void> {
         if (!this.edition) return;
         const turn = ++this.turn;
-        const state = this.unwritten?.state ?? new State(location.hash);
+        const { state } = this;
         const focus = document.activeElement?.getAttribute("data-focus");
         document.body.ariaBusy = "true";
         try {
             const summary = await this.summarise(state);
             if (turn !== this.turn) return;
             await this.draw(this.viewOf(state, summary, turn));
+            if (turn !== this.turn) return;
             this.host.drawn?.(state.href, summary.metric);
         } catch (error) {
             // The controls stay, so that what was wrong can be taken back.
