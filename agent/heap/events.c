@@ -26,7 +26,7 @@
 
 enum {
     SLICES_IN_TIME_SO_FAR = 100,
-    EVENTS_BETWEEN_CLOCKS = 256,
+    EVENTS_BETWEEN_CLOCKS = 64,
     NOTABLE_BYTES = 1 << 16,
     PEAK_RESOLUTION = 50,
     ROWS_IN_A_RECORD = 1024,
@@ -183,9 +183,9 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
         site = lc_ledger_site(&ledger, lc_hash_word(hash), type, &is_new);
         give_lock();
     }
-    /* Julia's interpreter changes lines under the same return addresses. */
-    if (thread && site && memo_key.base && walk.complete && !lc_julia_pgcstack())
-        lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count, site);
+    /* The root calls one function, so it needs no look. Julia's interpreter changes lines under the same returns. */
+    if (thread && site && memo_key.base && walk.complete && walk.count > 1 && !lc_julia_pgcstack())
+        lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count - 1, site);
     if (thread && site && is_new) {
         if (lc_budget.is_exact) lc_channel_wait_for_room();
         lc_send_site(thread, walk, site);
@@ -250,15 +250,14 @@ static __attribute__((noinline)) void *note_block_slowly(void *block, size_t siz
 
 __attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, void *const *return_address) {
     const void *caller = *return_address;
-    if (own.recording != lc_budget.recording || is_inside || size >= NOTABLE_BYTES)
+    if (own.recording != lc_budget.recording || LC_RARELY(is_inside) || LC_RARELY(size >= NOTABLE_BYTES))
         return note_block_slowly(block, size, caller, return_address);
     is_inside = true;
     uint32_t site = lc_memo_find(own.memo, memo_key_at(return_address, caller));
     bool is_noted = false;
     if (LC_MOSTLY(site) && (lc_is_only_thread() || try_lock())) {
-        is_noted =
-            LC_MOSTLY(sent.events_until_clock > 1) && lc_ledger_count_quickly(&ledger, site, (uintptr_t)block, size);
-        sent.events_until_clock -= is_noted;
+        /* The next CPU sample sends the news of these. */
+        is_noted = lc_ledger_count_quickly(&ledger, site, (uintptr_t)block, size);
         give_lock();
     }
     is_inside = false;

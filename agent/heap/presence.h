@@ -33,7 +33,10 @@ static inline bool lc_may_be_filed(const void *block) {
 /* For a block that is about to be freed: whether the ledger must be told. A fleeting block's address may be filed too,
    if the last block there was freed in some way that has no hook. */
 static inline bool lc_ending_needs_ledger(const void *block) {
-    if (LC_RARELY(lc_is_fleeting(block)) && block) lc_clear_if_equal(&lc_presence.fleeting, (uintptr_t)block);
+    if (LC_RARELY(lc_is_fleeting(block))) {
+        if (!block) return false;
+        lc_clear_if_equal(&lc_presence.fleeting, (uintptr_t)block);
+    }
     return lc_may_be_filed(block);
 }
 
