@@ -11,11 +11,10 @@ from measure import LINECOST, NATIVE_PROGRAMS, PROGRAMS, Command, Failed, Figure
 ALLOCS = PROGRAMS / "allocs"
 SAMPLED: Command = (LINECOST, "run", "-q", "--allocs")
 EXACT: Command = (LINECOST, "run", "-q", "--allocs=all")
-ROUNDS = 7
 
 
-def median_seconds(wrappers: Sequence[Command], program: Command, rounds: int) -> list[float]:
-    """The wrappers take turns, so that a change in the machine's load falls on all of them."""
+def seconds_in_turns(wrappers: Sequence[Command], program: Command, rounds: int) -> list[list[float]]:
+    """By wrapper. They take turns, so that a change in the machine's load falls on all of them."""
     def seconds(wrapper: Command) -> float:
         start = time.perf_counter()
         output_of(*wrapper, *program)
@@ -25,7 +24,12 @@ def median_seconds(wrappers: Sequence[Command], program: Command, rounds: int) -
     recording_info()
     if not allocated_bytes():
         raise Failed("no allocations were recorded")
-    return [statistics.median(column) for column in zip(*table)]
+    return [list(column) for column in zip(*table)]
+
+
+def ratio(these: list[float], those: list[float]) -> float:
+    """Of runs that were neighbours in time, since the machine's speed drifts by more than the goals allow."""
+    return statistics.median(this / that for this, that in zip(these, those))
 
 
 def allocated_bytes() -> dict[str, float]:
@@ -34,16 +38,16 @@ def allocated_bytes() -> dict[str, float]:
 
 
 def sampling_cost() -> Iterator[Figure]:
-    programs: dict[str, tuple[Command, float]] = {
-        "allocs": ((ALLOCS, 100_000_000), 1.4),
-        "allocs, 2 threads": ((ALLOCS, 100_000_000, 2), 1.4),
-        "sqlite3": (NATIVE_PROGRAMS["sqlite3"], 1.05),
-        "g++": (NATIVE_PROGRAMS["g++"], 1.05),
+    programs: dict[str, tuple[Command, int, float]] = {
+        "allocs": ((ALLOCS, 40_000_000), 9, 1.4),
+        "allocs, 2 threads": ((ALLOCS, 40_000_000, 2), 9, 1.4),
+        "sqlite3": (NATIVE_PROGRAMS["sqlite3"], 31, 1.05),
+        "g++": (NATIVE_PROGRAMS["g++"], 31, 1.05),
     }
-    for name, (program, goal) in programs.items():
-        bare, ours = median_seconds([(), SAMPLED], program, ROUNDS)
-        yield Figure(f"sampled, {name}", ours / bare, "x slower", at_most=goal,
-                     detail=f"{ours:.2f} s against {bare:.2f} s")
+    for name, (program, rounds, goal) in programs.items():
+        bare, ours = seconds_in_turns([(), SAMPLED], program, rounds)
+        yield Figure(f"sampled, {name}", ratio(ours, bare), "x slower", at_most=goal,
+                     detail=f"{statistics.median(ours):.2f} s against {statistics.median(bare):.2f} s")
 
 
 def exact_cost() -> Iterator[Figure | NotMeasured]:
@@ -51,8 +55,9 @@ def exact_cost() -> Iterator[Figure | NotMeasured]:
         yield NotMeasured("exact", "heaptrack is not on PATH")
         return
     for name, program in {"allocs": (ALLOCS, 10_000_000), "allocs, 2 threads": (ALLOCS, 5_000_000, 2)}.items():
-        bare, theirs, ours = median_seconds([(), ("heaptrack", "-o", "peer"), EXACT], program, 3)
-        yield Figure(f"exact, {name}", theirs / ours, "x cheaper", at_least=8,
+        times = seconds_in_turns([(), ("heaptrack", "-o", "peer"), EXACT], program, 5)
+        bare, theirs, ours = map(statistics.median, times)
+        yield Figure(f"exact, {name}", ratio(times[1], times[2]), "x cheaper", at_least=8,
                      detail=f"{ours:.2f} s against heaptrack's {theirs:.2f} s; {bare:.2f} s bare")
 
 

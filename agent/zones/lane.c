@@ -208,7 +208,24 @@ static inline void finish_event(void) {
     own.writer = 0;
 }
 
-bool lc_lane_write_moment(lc_event_type type, uint32_t kind) {
+bool lc_lane_write_plainly(lc_event_type type, uint32_t kind) {
+    if (LC_RARELY(own.writer | own.task | lc_julia_pgcstack()) || LC_RARELY(!counts_cycles)) return false;
+    char here;
+    own.writer = (uintptr_t)&here;
+    atomic_signal_fence(memory_order_seq_cst);
+    uint64_t tick = lc_cycles(), passed = tick - own.tick, head = own.head;
+    bool is_plain = LC_MOSTLY(head < own.limit) && LC_MOSTLY(own.tick) && LC_MOSTLY(!(passed >> LC_EVENT_TICK_BITS)) &&
+                    LC_MOSTLY(own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed));
+    if (is_plain) {
+        own.tick = tick;
+        own.words[head % LC_LANE_WORDS] = lc_event(type, kind, passed);
+        atomic_store_explicit(&own.lane->head, own.head = head + 1, memory_order_release);
+    }
+    own.writer = 0;
+    return is_plain;
+}
+
+__attribute__((noinline)) bool lc_lane_write_moment(lc_event_type type, uint32_t kind) {
     if (!start_event()) return false;
     uint64_t tick = LC_MOSTLY(counts_cycles) ? lc_cycles() : (uint64_t)lc_now(), passed = tick - own.tick;
     own.tick = tick;

@@ -17,6 +17,8 @@ void lc_lanes_close(void);
 
 /* A beginning or an end, now. False if it was lost. */
 bool lc_lane_write_moment(lc_event_type type, uint32_t kind);
+/* The same in fewer steps, outside Julia. Where more are needed, it does nothing and gives false. */
+bool lc_lane_write_plainly(lc_event_type type, uint32_t kind);
 /* An event with bytes after it. */
 void lc_lane_write_bytes(lc_event_type type, const void *bytes, size_t length);
 void lc_lane_count_lost(void);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/channel.h"
+#include "agent/rarely.h"
 #include "agent/stack.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -92,12 +93,19 @@ uint64_t lc_zone_kind_of(const lc_zone_description *description) {
     return memo;
 }
 
-lc_zone lc_zone_begin_known(uint64_t memo) {
-    if (!memo) return 0;
-    bool recorded = (uint32_t)memo && lc_lane_write_moment(LC_EVENT_BEGIN, (uint32_t)memo);
+static inline lc_zone begun(uint64_t memo, bool recorded) {
     lc_zone zone = (recorded ? memo : memo >> 32 << 32) | (innermost_is_off ? OUTER_WAS_OFF : 0);
     innermost_is_off = !recorded;
     return zone;
+}
+
+static __attribute__((noinline)) lc_zone begin_in_full(uint64_t memo) {
+    return memo ? begun(memo, (uint32_t)memo && lc_lane_write_moment(LC_EVENT_BEGIN, (uint32_t)memo)) : 0;
+}
+
+lc_zone lc_zone_begin_known(uint64_t memo) {
+    bool is_written = LC_MOSTLY((uint32_t)memo) && lc_lane_write_plainly(LC_EVENT_BEGIN, (uint32_t)memo);
+    return LC_MOSTLY(is_written) ? begun(memo, true) : begin_in_full(memo);
 }
 
 lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo) {
@@ -108,9 +116,11 @@ lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo
 }
 
 void lc_zone_end(lc_zone zone) {
-    if (!zone || !lc_zone_memo_is_current(zone)) return;
+    if (LC_RARELY(!zone) || LC_RARELY(!lc_zone_memo_is_current(zone))) return;
     innermost_is_off = zone & OUTER_WAS_OFF;
-    if (zone & LC_MOST_ZONE_KINDS) lc_lane_write_moment(LC_EVENT_END, zone & LC_MOST_ZONE_KINDS);
+    uint32_t kind = zone & LC_MOST_ZONE_KINDS;
+    if (LC_MOSTLY(kind) && LC_RARELY(!lc_lane_write_plainly(LC_EVENT_END, kind)))
+        lc_lane_write_moment(LC_EVENT_END, kind);
 }
 
 static void describe(lc_event_type type, const void *bytes, size_t length) {

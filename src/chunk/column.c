@@ -21,12 +21,17 @@ static size_t varint_length(uint64_t value) {
     return (size_t)(70 - __builtin_clzll(value | 1)) / 7;
 }
 
-void lc_put_varint(lc_buffer *out, uint64_t value) {
-    LC_RESERVE(*out, out->count + LONGEST_VARINT);
-    unsigned char *start = (unsigned char *)out->items, *at = start + out->count;
+/* Returns its end. */
+static inline unsigned char *write_varint(unsigned char *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7) *at++ = (unsigned char)(value | 0x80);
     *at++ = (unsigned char)value;
-    out->count = (size_t)(at - start);
+    return at;
+}
+
+void lc_put_varint(lc_buffer *out, uint64_t value) {
+    LC_RESERVE(*out, out->count + LONGEST_VARINT);
+    unsigned char *start = (unsigned char *)out->items;
+    out->count = (size_t)(write_varint(start + out->count, value) - start);
 }
 
 void lc_put_bytes(lc_buffer *out, const void *bytes, size_t length) {
@@ -78,11 +83,14 @@ void lc_put_integers(lc_buffer *out, const uint64_t *values, size_t count) {
     bool delta = differences_pay(values, count, scale);
     lc_put_varint(out, delta ? LC_ENCODING_DELTA : LC_ENCODING_PLAIN);
     lc_put_varint(out, scale);
+    LC_RESERVE(*out, out->count + count * LONGEST_VARINT);
+    unsigned char *start = (unsigned char *)out->items, *at = start + out->count;
     for (size_t i = 0; i < count; i++) {
         uint64_t value = scaled_down(values[i], scale);
-        lc_put_varint(out, zigzag(value - previous));
+        at = write_varint(at, zigzag(value - previous));
         if (delta) previous = value;
     }
+    out->count = (size_t)(at - start);
 }
 
 void lc_put_reals(lc_buffer *out, const double *values, size_t count, uint64_t *scratch) {
@@ -147,9 +155,15 @@ bool lc_take_integers(lc_cursor in, uint64_t *values, size_t count) {
         return in.at == in.end;
     }
     uint64_t carried = encoding == LC_ENCODING_DELTA ? UINT64_MAX : 0, value = 0;
+    bool are_bytes = (size_t)(in.end - in.at) == count; /* then no length need be waited for */
     for (size_t i = 0; i < count; i++) {
         uint64_t step;
-        if (!take_short_varint(&in, &step) && !take_varint(&in, &step)) return false;
+        if (are_bytes) {
+            step = *in.at++;
+            if (step & 0x80) return false;
+        } else if (!take_short_varint(&in, &step) && !take_varint(&in, &step)) {
+            return false;
+        }
         value = (value & carried) + unzigzag(step);
         values[i] = value * parameter;
     }
