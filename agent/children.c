@@ -10,7 +10,7 @@
 
 #include "agent/channel.h"
 #include "agent/gpu/gpu.h"
-#include "agent/heap/events.h"
+#include "agent/heap/keeper.h"
 #include "wire/environment.h"
 
 /* A larger environment is passed on as it is, rather than risk a thread's stack. */

@@ -15,7 +15,7 @@
 
 #include "agent/channel.h"
 #include "agent/gpu/gpu.h"
-#include "agent/heap/events.h"
+#include "agent/heap/keeper.h"
 #include "agent/heap/native.h"
 #include "agent/julia/lint.h"
 #include "agent/julia/overheads.h"

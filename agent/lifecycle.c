@@ -9,7 +9,7 @@
 #include "agent/children.h"
 #include "agent/code.h"
 #include "agent/gpu/gpu.h"
-#include "agent/heap/events.h"
+#include "agent/heap/keeper.h"
 #include "agent/heap/native.h"
 #include "agent/julia/catches.h"
 #include "agent/julia/frames.h"

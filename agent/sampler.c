@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 
 #include "agent/channel.h"
-#include "agent/heap/events.h"
+#include "agent/heap/keeper.h"
 #include "agent/julia/tasks.h"
 #include "agent/origins.h"
 #include "agent/x86_64/interrupted.h"

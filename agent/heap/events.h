@@ -1,4 +1,4 @@
-/* Entering allocations and frees in the ledger, and sending its news to the recorder. These keep errno. One that
+/* Entering allocations and frees in the ledger. These keep errno. One that
    interrupts another on its thread, from a handler of the program's, is counted as lost. */
 #ifndef LC_AGENT_HEAP_EVENTS_H
 #define LC_AGENT_HEAP_EVENTS_H
@@ -32,12 +32,5 @@ lc_entry lc_note_free(const void *address);
 bool lc_note_unmapping(const void *start, size_t size);
 /* For a block that realloc could not resize after all. */
 void lc_note_still_live(lc_entry block);
-
-/* From the CPU sampler, so that news goes out even if no more allocations come. Signal-safe. */
-void lc_heap_tick(void);
-/* Sends all news now. With `from_now_on`, also after every later event, as the process is about to end. */
-void lc_heap_settle(bool from_now_on);
-/* Empties the ledger. A child of fork has not inherited its memory, and may have inherited its lock. */
-void lc_heap_forget(bool after_fork);
 
 #endif

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "agent/heap/budget.h"
-#include "agent/heap/events.h"
+#include "agent/heap/keeper.h"
 #include "agent/julia/allocations.h"
 
 static lc_original collector;

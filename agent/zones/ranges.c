@@ -13,8 +13,7 @@ static void send_range(lc_wire_range range) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (thread) {
         lc_channel_wait_for_room();
-        if (lc_announce_thread(thread))
-            record = lc_channel_reserve(LC_WIRE_RANGE, sizeof *record, thread->tid);
+        if (lc_announce_thread(thread)) record = lc_channel_reserve(LC_WIRE_RANGE, sizeof *record, thread->tid);
         if (record) {
             range.head = record->head;
             range.tid = thread->tid;

@@ -28,7 +28,6 @@ bool lc_step(const lc_walk *walk, const lc_walk_frame *frame, lc_rule rule, lc_w
 
 /* The fast path: steps for as long as the rules are cached and plain, and the stack is in the window. Writes the
    address of each frame that it comes to, from index `first` on, and gives the index after the last. */
-uint32_t lc_step_while_cached(lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first,
-                              uint32_t capacity);
+uint32_t lc_step_while_cached(lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first, uint32_t capacity);
 
 #endif
