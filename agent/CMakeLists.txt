@@ -25,5 +25,6 @@ target_link_libraries(door PRIVATE agent)
 add_dependencies(linecost agent door)
 
 # A sample, a zone and an allocation each run through many of these files, so they are optimised as one.
-target_compile_options(agent PRIVATE "$<$<C_COMPILER_ID:GNU>:-flto;-flto-partition=one>")
+target_compile_options(agent PRIVATE $<$<C_COMPILER_ID:GNU>:-flto>)
+# In one partition, the hooks that are written in assembly find their static variables.
 target_link_options(agent PRIVATE "$<$<C_COMPILER_ID:GNU>:-flto;-flto-partition=one>")
