@@ -59,6 +59,19 @@ bool lc_folded_recognises(const void *bytes, size_t length) {
     return stacks && others <= (any_deep ? 2 * stacks : stacks / 4);
 }
 
+/* difffolded.pl gives each stack two counts. A name may end in a number too, but hardly on every line. */
+static bool has_two_counts(const void *bytes, size_t length) {
+    lc_line_reader lines = lc_lines_in(bytes, length);
+    size_t stacks = 0;
+    for (lc_text line, stack; lc_next_line(&lines, &line);) {
+        double value;
+        if (is_comment(line) || !split_line(line, &stack, &value)) continue;
+        if (!split_line(stack, &stack, &value)) return false;
+        stacks++;
+    }
+    return stacks > 1;
+}
+
 static bool is_source_file(lc_text text) {
     static const char *const suffixes[] = {".c",  ".h",  ".cc", ".cpp", ".hpp", ".f90", ".go",  ".java", ".jl",
                                            ".js", ".ts", ".py", ".rb",  ".rs",  ".php", ".lua", ".mjs"};
@@ -160,20 +173,32 @@ static bool find_stack(folded_reader *reader, lc_text text, lc_stack_id *stack) 
     return true;
 }
 
+static void add_count(lc_profile *profile, lc_stack_id stack, const lc_weight *weight) {
+    lc_sample sample = {.stack = stack, .count = (uint32_t)LC_MIN(LC_MAX(weight->value, 1), UINT32_MAX)};
+    if (weight->value != 0) lc_samples_add(&profile->samples, sample, weight, 1);
+}
+
 bool lc_read_folded(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
-    lc_weight weight;
-    bool good = lc_import_metric(profile, "samples", "samples", &weight.metric, error);
+    lc_weight weights[2] = {0}, *now = &weights[0], *before = &weights[1];
+    bool compares = has_two_counts(bytes, length);
+    bool good = lc_import_metric(profile, "samples", "samples", &now->metric, error) &&
+                (!compares || lc_import_metric(profile, "before", "samples", &before->metric, error));
+    if (compares)
+        lc_profile_add_note(profile,
+                            "Each line has two counts. The second is shown; for the first, use --metric before.");
     folded_reader reader = {.profile = profile};
     lc_line_reader lines = lc_lines_in(bytes, length);
     for (lc_text line, stack; good && lc_next_line(&lines, &line);) {
         if (is_comment(line)) continue;
-        if (!split_line(line, &stack, &weight.value)) {
+        if (!split_line(line, &stack, &now->value)) {
             lc_skip_line(&lines);
             continue;
         }
-        lc_sample sample = {.count = (uint32_t)LC_MIN(LC_MAX(weight.value, 1), UINT32_MAX)};
-        good = find_stack(&reader, stack, &sample.stack) || lc_too_deep(&lines, error);
-        if (weight.value != 0) lc_samples_add(&profile->samples, sample, &weight, 1);
+        if (compares) split_line(stack, &stack, &before->value);
+        lc_stack_id leaf = 0;
+        good = find_stack(&reader, stack, &leaf) || lc_too_deep(&lines, error);
+        add_count(profile, leaf, now);
+        add_count(profile, leaf, before);
     }
     lc_report_skipped_lines(profile, &lines, "folded", "a stack and a count");
     LC_ARRAY_FREE(reader.frames);

@@ -11,6 +11,15 @@ TEST(lines_may_end_in_a_lone_return) {
     assert_reads_as("folded", lc_text_of("a;b 1\ra;c 2\r"), "a;b 1\na;c 2\n");
 }
 
+TEST(two_counts_on_every_line_are_two_metrics) {
+    lc_profile *profile = read_as_format("folded", lc_text_of("# a remark\na;b 31 33\na;gone 4 0\na;step 2 0 5\n"));
+    assert_outline(profile, 0, "a;b 33\na;step 2 5\n");
+    assert_outline(profile, 1, "a;b 31\na;gone 4\n");
+    assert_noted(profile, "--metric before");
+    lc_profile_free(profile);
+    assert_reads_as("folded", lc_text_of("a;step 1 3\na;step 2 4\na 5\n"), "a 5\na;step 1 3\na;step 2 4\n");
+}
+
 TEST(a_name_stays_whole_and_gives_its_place_too) {
     static const char *const cases[][2] = {
         {"work (my app/run.py:8)", "@my app/run.py:8"},
@@ -66,6 +75,7 @@ TEST(random_stacks_come_back) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_add_up_whatever_their_order),
+        cmocka_unit_test(two_counts_on_every_line_are_two_metrics),
         cmocka_unit_test(a_name_stays_whole_and_gives_its_place_too),
         cmocka_unit_test(a_bad_line_is_skipped_and_named),
         cmocka_unit_test(depth_has_a_limit),
