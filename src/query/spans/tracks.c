@@ -73,24 +73,37 @@ static bool comes_before(const lc_profile *profile, uint32_t one, uint32_t other
     return profile->contexts.items[a->context].zones < profile->contexts.items[b->context].zones;
 }
 
-/* Merges from the back, and so stops as soon as the second run is placed. */
-static void merge(const lc_profile *profile, uint32_t *ids, size_t left, size_t right, uint32_t *spare) {
-    while (right && !comes_before(profile, ids[left + right - 1], ids[left - 1])) right--;
-    memcpy(spare, ids + left, right * sizeof *ids);
+/* Merges two runs that lie together. It works from the back, and touches only the part in which they overlap. */
+static void merge(const lc_profile *profile, uint32_t *ids, size_t left, size_t right, lc_span_ids *spare) {
+    if (!comes_before(profile, ids[left], ids[left - 1])) return;
+    for (size_t low = 1; low < right;) {
+        size_t middle = low + (right - low) / 2;
+        if (comes_before(profile, ids[left + middle], ids[left - 1]))
+            low = middle + 1;
+        else
+            right = middle;
+    }
+    LC_RESERVE(*spare, right);
+    const uint32_t *moved = memcpy(spare->items, ids + left, right * sizeof *ids);
     while (right) {
         size_t at = left + right - 1;
-        ids[at] = left && comes_before(profile, spare[right - 1], ids[left - 1]) ? ids[--left] : spare[--right];
+        ids[at] = left && comes_before(profile, moved[right - 1], ids[left - 1]) ? ids[--left] : moved[--right];
     }
 }
 
-/* Spans are mostly written as they end, which is nearly in order. This takes such a list in about one pass. */
-static void sort(const lc_profile *profile, lc_span_ids *ids) {
-    uint32_t *spare = lc_alloc(ids->count / 2 + 1, sizeof *spare);
-    for (size_t run = 1; run < ids->count; run *= 2)
-        for (size_t first = 0; first + run < ids->count; first += 2 * run)
-            if (comes_before(profile, ids->items[first + run], ids->items[first + run - 1]))
-                merge(profile, ids->items + first, run, LC_MIN(run, ids->count - first - run), spare);
-    free(spare);
+/* The list is sorted runs, one for each bit of its count. Spans are mostly written as they end, which is nearly in
+   order, so a merge looks at the newest few, while those are still in the cache. */
+static void add_to_runs(const lc_profile *profile, lc_span_ids *ids, uint32_t id, lc_span_ids *spare) {
+    LC_PUSH(*ids, id);
+    for (size_t run = 1; !(ids->count & run); run *= 2)
+        merge(profile, ids->items + ids->count - 2 * run, run, run, spare);
+}
+
+static void merge_all_runs(const lc_profile *profile, lc_span_ids *ids, lc_span_ids *spare) {
+    for (size_t run = 1; run < ids->count; run *= 2) {
+        size_t after = ids->count % run;
+        if (ids->count & run && after) merge(profile, ids->items + ids->count - after - run, run, after, spare);
+    }
 }
 
 static int in_reading_order(const void *one, const void *other) {
@@ -107,13 +120,16 @@ static int in_reading_order(const void *one, const void *other) {
 lc_span_tracks lc_find_tracks(const lc_span_sieve *sieve) {
     const lc_profile *profile = sieve->profile;
     lc_span_tracks tracks = {0};
+    lc_span_ids spare = {0};
     uint32_t *numbers = add_tracks(sieve, &tracks);
     for (size_t i = 0; tracks.count && i < profile->samples.spans.count; i++) {
         const lc_span *span = &profile->samples.spans.items[i];
-        if (lc_span_passes(sieve, span)) LC_PUSH(tracks.items[numbers[span->context] - 1].spans, (uint32_t)i);
+        if (lc_span_passes(sieve, span))
+            add_to_runs(profile, &tracks.items[numbers[span->context] - 1].spans, (uint32_t)i, &spare);
     }
     free(numbers);
-    for (size_t i = 0; i < tracks.count; i++) sort(profile, &tracks.items[i].spans);
+    for (size_t i = 0; i < tracks.count; i++) merge_all_runs(profile, &tracks.items[i].spans, &spare);
+    LC_ARRAY_FREE(spare);
     if (tracks.count) qsort(tracks.items, tracks.count, sizeof *tracks.items, in_reading_order);
     return tracks;
 }
