@@ -6,13 +6,10 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "os/clock.h"
 #include "record/zones/subsystems.h"
+#include "record/zones/tallies.h"
 
-/* The metric has a row for each context and slice of time, however many zones fall in it. */
-#define SLICE (20 * LC_MILLISECOND)
-
-enum { MOST_SLICES_AT_ONCE = 64, REMEMBERED_CHANGES = 16, LONGEST_TEXT = 4096, DEEPEST = 1 << 20 };
+enum { REMEMBERED_CHANGES = 16, LONGEST_TEXT = 4096, DEEPEST = 1 << 20 };
 
 typedef struct {
     lc_span span;
@@ -38,25 +35,22 @@ struct lc_track {
     uint32_t change_count;
 };
 
+/* The kind that last began in a context, and the context that it led to. */
 typedef struct {
-    int64_t since, time;
-    uint32_t count;
-    bool is_listed;
-    lc_frame_id last_kind; /* that began in this context, and the context that it led to */
-    lc_context_id last_inner;
-} tally;
+    lc_frame_id kind;
+    lc_context_id inner;
+} last_step;
 
 struct lc_zone_book {
     lc_profile *profile;
     lc_samples *samples;
-    lc_metric_id metric;
+    lc_tallies tallies;
     lc_subsystems subsystems;
     LC_ARRAY(lc_track *) tracks, busy;
     lc_map track_by_key; /* an index, plus one */
     uint32_t last_task;
-    LC_ARRAY(tally) tallies; /* by context */
-    LC_ARRAY(lc_context_id) counted;
-    lc_zone_book *first; /* or NULL */
+    LC_ARRAY(last_step) last_steps; /* by context */
+    lc_zone_book *first;            /* or NULL */
     void (*take)(void *owner, const lc_held_sample *sample);
     void *owner;
     uint64_t span_count, unmatched_ends, left_open, too_deep;
@@ -67,8 +61,8 @@ lc_zone_book *lc_zone_book_new(lc_profile *profile, lc_samples *samples, const c
     book->profile = profile;
     book->samples = samples;
     book->subsystems.switches = switches;
-    lc_profile_add_metric(profile, "zone", "ns", &book->metric);
-    profile->metrics.items[book->metric].flags |= LC_METRIC_EXACT;
+    book->tallies = lc_tallies_for(profile, samples);
+    LC_EXTEND(book->last_steps, 1);
     return book;
 }
 
@@ -111,27 +105,6 @@ static void list_as_busy(lc_zone_book *book, lc_track *track) {
     track->is_listed = true;
 }
 
-static void write_tally(lc_zone_book *book, lc_context_id context) {
-    tally *sum = &book->tallies.items[context];
-    lc_sample row = {sum->since, book->profile->contexts.items[context].zones, context, sum->count};
-    if (!sum->time) return;
-    lc_samples_add(book->samples, row, &(lc_weight){book->metric, (double)sum->time}, 1);
-    sum->time = sum->count = 0;
-}
-
-static void count_time(lc_zone_book *book, lc_context_id context, int64_t from, int64_t to) {
-    tally *sum = &book->tallies.items[context];
-    if (!sum->is_listed) LC_PUSH(book->counted, context);
-    sum->is_listed = true;
-    for (int64_t piece = LC_MAX(SLICE, (to - from) / MOST_SLICES_AT_ONCE); from < to; from += piece) {
-        if (!sum->time || from < sum->since || from - sum->since >= SLICE) {
-            write_tally(book, context);
-            sum->since = from;
-        }
-        sum->time += LC_MIN(piece, to - from);
-    }
-}
-
 static lc_stack_id join_paths(lc_profile *profile, lc_stack_id outer, lc_stack_id inner) {
     LC_ARRAY(lc_frame_id) kinds = {0};
     for (; inner; inner = profile->stacks.items[inner].parent) LC_PUSH(kinds, profile->stacks.items[inner].frame);
@@ -160,7 +133,7 @@ static void catch_up(lc_zone_book *book, lc_track *track, int64_t time) {
     while (track->released < track->held.count && track->held.items[track->released].moment < time)
         release(book, &track->held.items[track->released++], track->context);
     if (time <= track->counted_until) return;
-    if (track->context) count_time(book, track->context, track->counted_until, time);
+    if (track->context) lc_tally_time(&book->tallies, track->context, track->counted_until, time);
     track->counted_until = time;
 }
 
@@ -176,7 +149,8 @@ static int64_t advance(lc_zone_book *book, lc_track *track, int64_t time) {
 
 static lc_context_id add_context(lc_zone_book *book, lc_context context) {
     lc_context_id id = lc_profile_add_context(book->profile, context);
-    LC_EXTEND(book->tallies, (size_t)id + 1);
+    LC_EXTEND(book->last_steps, (size_t)id + 1);
+    lc_tallies_expect(&book->tallies, id);
     return id;
 }
 
@@ -184,16 +158,15 @@ static lc_context_id add_context(lc_zone_book *book, lc_context context) {
    call. */
 static lc_context_id context_inside(lc_zone_book *book, const lc_track *track, lc_context_id outer, lc_frame_id kind) {
     lc_profile *profile = book->profile;
-    const tally *known = &book->tallies.items[outer];
-    const lc_context *last = &profile->contexts.items[known->last_inner];
-    if (known->last_kind == kind && last->thread == track->thread && last->task == track->task)
-        return known->last_inner;
+    const last_step *known = &book->last_steps.items[outer];
+    const lc_context *last = &profile->contexts.items[known->inner];
+    if (known->kind == kind && last->thread == track->thread && last->task == track->task) return known->inner;
     lc_stack_id path = profile->contexts.items[outer].zones, same = path;
     while (same && profile->stacks.items[same].frame != kind) same = profile->stacks.items[same].parent;
     if (!same) same = lc_profile_add_stack(profile, path, kind);
     lc_context_id inner = add_context(book, (lc_context){.thread = track->thread, .task = track->task, .zones = same});
-    book->tallies.items[outer].last_kind = kind;
-    return book->tallies.items[outer].last_inner = inner;
+    book->last_steps.items[outer] = (last_step){kind, inner};
+    return inner;
 }
 
 void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
@@ -203,10 +176,16 @@ void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64
         return;
     }
     time = advance(book, track, time);
-    LC_EXTEND(book->tallies, 1);
     if (kind) track->context = context_inside(book, track, track->context, kind);
     LC_PUSH(track->open, (open_zone){{.start = time, .context = track->context}, kind, 0});
     list_as_busy(book, track);
+}
+
+static void keep_span(lc_zone_book *book, const lc_span *span) {
+    LC_PUSH(book->samples->spans, *span);
+    lc_tally_zone(&book->tallies, span->context);
+    book->span_count++;
+    book->left_open += (span->flags & LC_SPAN_LEFT_OPEN) != 0;
 }
 
 static void end_innermost(lc_zone_book *book, lc_track *track, int64_t time, uint32_t flags) {
@@ -215,10 +194,7 @@ static void end_innermost(lc_zone_book *book, lc_track *track, int64_t time, uin
     if (!zone->kind) return;
     zone->span.duration = time - zone->span.start;
     zone->span.flags |= flags;
-    LC_PUSH(book->samples->spans, zone->span);
-    book->tallies.items[zone->span.context].count++;
-    book->span_count++;
-    book->left_open += flags == LC_SPAN_LEFT_OPEN;
+    keep_span(book, &zone->span);
 }
 
 void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
@@ -282,11 +258,8 @@ void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id 
     span.context =
         add_context(book, (lc_context){.thread = thread, .zones = lc_profile_add_stack(book->profile, 0, kind)});
     span.duration = LC_MAX(span.duration, 0);
-    LC_PUSH(book->samples->spans, span);
-    count_time(book, span.context, span.start, span.start + span.duration);
-    book->tallies.items[span.context].count++;
-    book->span_count++;
-    book->left_open += (span.flags & LC_SPAN_LEFT_OPEN) != 0;
+    lc_tally_time(&book->tallies, span.context, span.start, span.start + span.duration);
+    keep_span(book, &span);
 }
 
 void lc_zone_book_count_unmatched(lc_zone_book *book) {
@@ -322,13 +295,7 @@ void lc_zone_book_settle(lc_zone_book *book, int64_t time) {
         track->is_listed = false;
         book->busy.items[i] = book->busy.items[--book->busy.count];
     }
-    for (size_t i = book->counted.count; i-- > 0;) {
-        lc_context_id context = book->counted.items[i];
-        if (time - book->tallies.items[context].since < SLICE) continue;
-        write_tally(book, context);
-        book->tallies.items[context].is_listed = false;
-        book->counted.items[i] = book->counted.items[--book->counted.count];
-    }
+    lc_tallies_settle(&book->tallies, time);
 }
 
 static void note_count(lc_profile *profile, uint64_t count, const char *one, const char *many, const char *rest) {
@@ -368,8 +335,8 @@ void lc_zone_book_close(lc_zone_book *book, int64_t time, uint64_t lost_events) 
     for (size_t i = 0; i < book->tracks.count; i++) free(book->tracks.items[i]);
     LC_ARRAY_FREE(book->tracks);
     LC_ARRAY_FREE(book->busy);
-    LC_ARRAY_FREE(book->tallies);
-    LC_ARRAY_FREE(book->counted);
+    LC_ARRAY_FREE(book->last_steps);
+    lc_tallies_free(&book->tallies);
     lc_map_free(&book->track_by_key);
     free(book);
 }
