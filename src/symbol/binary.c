@@ -1,8 +1,12 @@
 #include "symbol/binary.h"
 
+#include "os/clock.h"
 #include "symbol/debug_file.h"
 #include "symbol/debug_sections.h"
 #include "symbol/extents.h"
+
+/* New addresses come in bursts, and asking the file system about a path takes longer than naming one. */
+#define TIME_BETWEEN_CHECKS (250 * LC_MICROSECOND)
 
 static void note_corrupt(lc_profile *profile, const lc_elf *file, const char *cause) {
     lc_profile_add_note(profile, "The debug information in %s is corrupt (%s), so some of its lines are missing.",
@@ -72,8 +76,10 @@ void lc_binary_abandon(lc_binary *binary, lc_profile *profile, const char *path)
     binary->is_abandoned = true;
 }
 
-const char *lc_binary_overwritten_file(const lc_binary *binary) {
-    if (binary->is_abandoned) return NULL;
+const char *lc_binary_overwritten_file(lc_binary *binary) {
+    int64_t now = lc_now();
+    if (binary->is_abandoned || now - binary->checked_at < TIME_BETWEEN_CHECKS) return NULL;
+    binary->checked_at = now;
     if (lc_elf_was_overwritten(&binary->file)) return binary->file.path;
     const lc_binary_contents *contents = binary->contents;
     return contents && lc_elf_was_overwritten(&contents->debug_file) ? contents->debug_file.path : NULL;

@@ -23,9 +23,10 @@ typedef struct {
 struct lc_binary {
     lc_elf file;
     bool is_jit, is_gone;
-    bool is_abandoned; /* its files changed under us, and are not read again */
-    lc_text build_id;  /* as the running code has it, in the symbolizer's arena */
-    lc_julia *julia;   /* the symbolizer's, or NULL */
+    bool is_abandoned;  /* its files changed under us, and are not read again */
+    int64_t checked_at; /* for being overwritten */
+    lc_text build_id;   /* as the running code has it, in the symbolizer's arena */
+    lc_julia *julia;    /* the symbolizer's, or NULL */
     lc_binary_contents *contents;
     lc_map locations; /* by address */
 };
@@ -35,7 +36,7 @@ void lc_binary_close(lc_binary *binary);
 /* Stops reading it for good. `path` is that of the file that changed. */
 void lc_binary_abandon(lc_binary *binary, lc_profile *profile, const char *path);
 /* The path of a file of its that was written over in place, or NULL. */
-const char *lc_binary_overwritten_file(const lc_binary *binary);
+const char *lc_binary_overwritten_file(lc_binary *binary);
 
 /* The rest need it open. */
 void lc_binary_note_faults(const lc_binary *binary, lc_profile *profile);

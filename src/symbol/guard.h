@@ -1,10 +1,12 @@
 /* Survives a mapped file that is cut short while it is being read, which would otherwise end the process with SIGBUS.
-   Between the two calls, such pages read as zeros. One thread at a time may be between them. */
+   Between a thread's begin and its end, such pages read as zeros. */
 #ifndef LC_SYMBOL_GUARD_H
 #define LC_SYMBOL_GUARD_H
 
 #include <stdbool.h>
 
+/* Comes first. The handler stays, and passes every other SIGBUS on. */
+void lc_guard_install(void);
 void lc_guard_begin(void);
 /* False if a page was missing, so that what was read cannot be trusted. */
 bool lc_guard_end(void);

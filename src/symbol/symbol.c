@@ -104,6 +104,7 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
     lc_binary *binary = new_binary(symbolizer);
     binary->is_gone = file.fd < 0;
     binary->build_id = (lc_text){lc_arena_text(&symbolizer->arena, build_id.text, build_id.length), build_id.length};
+    lc_guard_install();
     lc_elf_map(&binary->file, file.path, file.fd);
     LC_PUSH(symbolizer->files, binary);
     add_conda_roots(symbolizer->resolver.profile, file.path);
@@ -112,6 +113,7 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
 
 lc_binary *lc_symbolizer_add_image(lc_symbolizer *symbolizer, const char *name, void *bytes, size_t length) {
     lc_binary *binary = new_binary(symbolizer);
+    if (name) lc_guard_install(); /* it may have a debug file */
     binary->is_jit = !name;
     binary->file = (lc_elf){.path = lc_format("%s", name ? name : "[jit]"), .bytes = bytes, .length = length};
     LC_PUSH(symbolizer->images, binary);
