@@ -34,6 +34,9 @@ enum {
     LC_FUNCTION_DERIVED = 512,   /* worked out from samples, so its times are approximate */
 };
 
+/* Julia's name for the code that a macro gave, such as the body of a loop under @simd or @threads. */
+#define LC_MACRO_BODY "macro expansion"
+
 typedef struct {
     lc_string name;      /* bare, as its author wrote it: `step!`, `ns::Grid::step` */
     lc_string signature; /* the rest: `(::Grid, ::Int64)`, `<double>(int) const` */

@@ -19,10 +19,9 @@ static void fetch_sums(const volatile lc_sum *sums, const uint32_t *first_of_sta
 }
 
 void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_scope scope) {
-    if (work->has_sums && is_same_scope(&work->scope, &scope)) return;
+    if (work->sums.count && is_same_scope(&work->scope, &scope)) return;
     const lc_samples *samples = &profile->samples;
     work->scope = scope;
-    work->has_sums = true;
     work->any_weighed = false;
     work->sums.count = 0;
     LC_EXTEND(work->sums, 1); /* so that 0 is none */

@@ -30,7 +30,7 @@ typedef struct {
 struct lc_groundwork {
     lc_sample_scope scope;
     LC_ARRAY(lc_sum) sums; /* of the samples in that scope, one for each stack and context */
-    bool has_sums, any_weighed;
+    bool any_weighed;
 
     lc_reason *reasons;   /* by stack, or NULL */
     lc_frame_mark *marks; /* that they were found with */

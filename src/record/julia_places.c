@@ -96,13 +96,13 @@ static lc_stack_id push_statement(lc_julia_places *places, lc_profile *profile, 
     if (!nearest || !is_named(profile, above.frame, LC_JULIA_TOP_LEVEL) || statement.file != frame.file) return 0;
     if (!lc_frame_function(profile, id)->module) frame.function = statement.function;
     /* Julia may join the line of a macro's own file to the name of this one. */
-    if (!frame.line || (next && is_named(profile, next, LC_JULIA_MACRO) && !may_call_macro(places, profile, id)))
+    if (!frame.line || (next && is_named(profile, next, LC_MACRO_BODY) && !may_call_macro(places, profile, id)))
         frame.line = statement.line;
     if (frame.line >= statement.line)
         return lc_profile_add_stack(profile, above.parent, lc_profile_add_frame(profile, frame));
     /* A line before the statement is in the body of a macro from the same file. */
     lc_function macro = profile->functions.items[frame.function];
-    macro.name = lc_profile_intern(profile, LC_JULIA_MACRO);
+    macro.name = lc_profile_intern(profile, LC_MACRO_BODY);
     frame.function = lc_profile_add_function(profile, macro);
     frame.flags |= LC_FRAME_INLINED;
     return lc_profile_add_stack(profile, nearest, lc_profile_add_frame(profile, frame));

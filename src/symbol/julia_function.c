@@ -23,7 +23,7 @@ static bool is_named(const lc_resolver *resolver, size_t index, const char *name
 
 static lc_string module_of_enclosing_method(const lc_resolver *resolver) {
     for (size_t i = resolver->frames.count; i-- > 0;)
-        if (!is_named(resolver, i, LC_JULIA_MACRO))
+        if (!is_named(resolver, i, LC_MACRO_BODY))
             return lc_frame_function(resolver->profile, resolver->frames.items[i])->module;
     return 0;
 }
@@ -63,7 +63,7 @@ lc_function_id lc_add_julia_function(lc_resolver *resolver, lc_binary *binary, l
 }
 
 static lc_julia_identity identify_place(lc_resolver *resolver, const lc_wire_julia_place *place) {
-    if (place->kind == LC_PLACE_MACRO) return (lc_julia_identity){.name = LC_JULIA_MACRO};
+    if (place->kind == LC_PLACE_MACRO) return (lc_julia_identity){.name = LC_MACRO_BODY};
     lc_julia_identity identity = {0};
     if (resolver->process) identity = lc_julia_identify_object(resolver->process, place->owner);
     if (place->kind == LC_PLACE_TOP_LEVEL || (identity.module && !identity.name)) identity.name = LC_JULIA_TOP_LEVEL;

@@ -11,7 +11,6 @@
 #include "wire/julia_place.h"
 
 #define LC_JULIA_TOP_LEVEL "top-level scope"
-#define LC_JULIA_MACRO "macro expansion"
 
 typedef struct lc_symbolizer lc_symbolizer;
 typedef struct lc_binary lc_binary;

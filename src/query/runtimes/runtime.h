@@ -41,7 +41,4 @@ bool lc_is_julia_host_file(const char *path);
 /* Whether a frame is of Go's standard library, or of a module that the program depends on. */
 bool lc_is_go_library(const char *function, const char *file);
 
-/* Julia's name for the code that a macro gave, such as the body of a loop under @simd or @threads. */
-#define LC_MACRO_BODY "macro expansion"
-
 #endif

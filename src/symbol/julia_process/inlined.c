@@ -1,5 +1,6 @@
 #include "symbol/julia_process/inlined.h"
 
+#include "model/profile.h"
 #include <string.h>
 
 enum { MAX_STEPS = 1 << 22 };
@@ -193,7 +194,7 @@ static uint64_t search_tables(lc_julia_methods *index, lc_julia_heap *heap, uint
 
 uint64_t lc_julia_find_inlined(lc_julia_methods *index, lc_julia_heap *heap, uint64_t code, uint64_t method,
                                lc_julia_place place) {
-    if (!strcmp(place.name, "macro expansion")) return 0;
+    if (!strcmp(place.name, LC_MACRO_BODY)) return 0;
     lc_string name = lc_intern(&heap->texts, place.name);
     if (lc_julia_has(heap, LC_JL_CODE_DEBUGINFO)) {
         if (code != index->code) {
