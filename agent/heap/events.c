@@ -99,7 +99,7 @@ void lc_note_allocation(const lc_allocation *allocation) {
 }
 
 static lc_memo_key memo_key_at(const void *base, const void *caller) {
-    return (lc_memo_key){base, setting_from(own.life, own.region) ^ (uintptr_t)caller};
+    return (lc_memo_key){base, (uintptr_t)caller, setting_from(own.life, own.region)};
 }
 
 static __attribute__((noinline)) void *note_block_slowly(void *block, size_t size, const void *caller,

@@ -12,7 +12,6 @@ typedef struct {
     /* What was live at the peak of that number. If a later peak has come since `live` changed, it is `live`. */
     uint64_t peak_number;
     int64_t at_peak, told_at_peak;
-    uint32_t quick_count; /* belongs in `news` */
     bool is_changed, is_off_peak;
 } site;
 
@@ -146,13 +145,25 @@ void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block) {
     atomic_store_explicit(&lc_presence.fleeting, block.key, memory_order_release);
 }
 
+static inline void start_run(lc_ledger *ledger, uint32_t number) {
+    if (ledger->run.site) {
+        lc_wire_heap_change *news = &site_at(ledger, ledger->run.site)->news;
+        news->observations += ledger->run.count;
+        news->count += ledger->run.count;
+        news->bytes += ledger->run.bytes;
+    }
+    ledger->run.bytes = ledger->run.count = 0;
+    ledger->run.site = number;
+}
+
 bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t number, uint64_t address, uint64_t bytes) {
-    if (number > ledger->sites.count || !lc_is_fleeting(NULL) || ledger->live + (int64_t)bytes > ledger->peak)
-        return false;
-    site *of = site_at(ledger, number);
-    if (!of->is_changed) return false;
-    of->quick_count++;
-    of->news.bytes += bytes;
+    if (LC_RARELY(!lc_is_fleeting(NULL)) || LC_RARELY(ledger->live + (int64_t)bytes > ledger->peak)) return false;
+    if (LC_RARELY(number != ledger->run.site)) {
+        if (number > ledger->sites.count || !site_at(ledger, number)->is_changed) return false;
+        start_run(ledger, number);
+    }
+    ledger->run.count++;
+    ledger->run.bytes += bytes;
     ledger->fleeting = lc_entry_of(address, number, bytes).both;
     atomic_store_explicit(&lc_presence.fleeting, address, memory_order_release);
     return true;
@@ -227,12 +238,10 @@ uint32_t lc_ledger_news(lc_ledger *ledger) {
 }
 
 uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room) {
+    start_run(ledger, 0);
     uint32_t count = 0;
     while (count < room && ledger->changed.count) {
         site *each = site_at(ledger, numbers_in(&ledger->changed)[--ledger->changed.count]);
-        each->news.observations += each->quick_count;
-        each->news.count += each->quick_count;
-        each->quick_count = 0;
         rows[count++] = each->news;
         each->news = (lc_wire_heap_change){.site = each->news.site, .type = each->news.type};
         each->is_changed = false;

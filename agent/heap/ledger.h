@@ -19,6 +19,10 @@ typedef struct {
     lc_list changed, off_peak; /* sites with news; and those whose part of the peak may yet change */
     lc_table site_by_hash, blocks;
     uint64_t fleeting; /* the site and size of the block that agent/heap/presence.h calls so */
+    struct {
+        uint64_t bytes;
+        uint32_t count, site;
+    } run; /* the latest quick counts, all at one site, which belong in its news */
     int64_t live, peak;
     uint64_t peak_number, settled_peak_number;
     bool lacks_memory; /* so something was left out */

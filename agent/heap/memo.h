@@ -11,7 +11,8 @@ enum { LC_MEMO_SET_BITS = 6, LC_MEMO_SETS = 1 << LC_MEMO_SET_BITS, LC_MEMO_WAYS 
 
 /* A stack's identity, beside its return addresses. */
 typedef struct {
-    const uint64_t *base; /* an address in the frame of the function that asks */
+    const uint64_t *base; /* where the return address of the function that asks lies */
+    uint64_t caller;      /* that return address */
     uint64_t setting;     /* a hash of whatever else the answer depends on */
 } lc_memo_key;
 
@@ -22,30 +23,39 @@ typedef struct {
 
 typedef struct {
     lc_memo_key key;
-    const lc_memo_return *first, *end;
+    const lc_memo_return *returns;
 } lc_memo_way;
 
 /* Zeroed while it is empty. Its pages are touched only as they are used. */
 typedef struct {
     lc_memo_way ways[LC_MEMO_SETS][LC_MEMO_WAYS];
     uint8_t next_way[LC_MEMO_SETS];
-    /* After a stack's last return address comes one that cannot match: its `address` is the answer. */
+    uint64_t zero;
+    /* After a stack's last return address comes one whose place is `zero`, and whose `address` is the answer. */
     lc_memo_return returns[LC_MEMO_SETS][LC_MEMO_WAYS][LC_MEMO_FRAMES + 1];
 } lc_stack_memo;
 
 static inline uint32_t lc_memo_set(lc_memo_key key) {
-    return (uint32_t)((uintptr_t)key.base ^ key.setting) * 0x9e3779b9U >> (32 - LC_MEMO_SET_BITS);
+    return (uint32_t)((uintptr_t)key.base ^ key.caller) * 0x9e3779b9U >> (32 - LC_MEMO_SET_BITS);
+}
+
+/* From the inside out, so that each frame that is found vouches for the memory of the next. */
+static inline const lc_memo_return *lc_first_missing_return(const lc_memo_return *returns) {
+    for (;; returns += 8) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            if (LC_RARELY(*returns[i].place != returns[i].address)) return &returns[i];
+    }
 }
 
 /* The answer that was kept for the caller's stack, or 0. */
 static inline uint32_t lc_memo_find(const lc_stack_memo *memo, lc_memo_key key) {
     for (const lc_memo_way *way = memo->ways[lc_memo_set(key)], *last = way + LC_MEMO_WAYS; way < last; way++) {
-        if (LC_RARELY(way->key.setting != key.setting) || LC_RARELY(way->key.base != key.base)) continue;
-        const lc_memo_return *each = way->first;
-        /* From the inside out, so that each frame that is found vouches for the memory of the next. */
-#pragma GCC unroll 8
-        while (LC_MOSTLY(*each->place == each->address)) each++;
-        if (LC_MOSTLY(each == way->end)) return (uint32_t)each->address;
+        if (LC_RARELY(way->key.caller != key.caller) || LC_RARELY(way->key.base != key.base) ||
+            LC_RARELY(way->key.setting != key.setting))
+            continue;
+        const lc_memo_return *missing = lc_first_missing_return(way->returns);
+        if (LC_MOSTLY(missing->place == &memo->zero)) return (uint32_t)missing->address;
     }
     return 0;
 }

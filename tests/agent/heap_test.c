@@ -98,6 +98,33 @@ TEST(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak) {
     }
 }
 
+TEST(quick_counts_reach_the_news_of_their_own_sites) {
+    lc_ledger ledger = {0};
+    uint64_t seed = 3, quick = 0;
+    int64_t untold_bytes[SITES + 1] = {0}, untold_count[SITES + 1] = {0};
+    for (uint32_t site = 1; site <= SITES; site++) lc_ledger_site(&ledger, 2 * site, 0, &(bool){false});
+    lc_ledger_start_block(&ledger, lc_entry_of(32, 1, 9000));
+    lc_ledger_end_block(&ledger, 32);
+    for (uint32_t site = 1, left = 20000; left--;) {
+        if (!random_below(&seed, 4)) site = 1 + random_below(&seed, SITES);
+        uint32_t bytes = random_below(&seed, 100);
+        if (lc_ledger_count_quickly(&ledger, site, 16, bytes))
+            quick++;
+        else
+            lc_ledger_count(&ledger, site, bytes, 1);
+        assert_false(lc_ending_needs_ledger(lc_pointer_to(16)));
+        untold_bytes[site] += bytes, untold_count[site]++;
+        if (left % 500) continue;
+        for (lc_wire_heap_change row; lc_ledger_news(&ledger) && lc_ledger_take_news(&ledger, &row, 1);)
+            untold_bytes[row.site] -= (int64_t)row.bytes, untold_count[row.site] -= (int64_t)row.count;
+        for (int each = 1; each <= SITES; each++) assert_true(!untold_bytes[each] && !untold_count[each]);
+    }
+    assert_true(quick > 10000);
+    lc_ledger old = ledger;
+    lc_ledger_start_afresh(&ledger);
+    lc_ledger_free(&old);
+}
+
 TEST(a_block_whose_end_was_missed_ends_with_the_next_at_its_address) {
     lc_ledger ledger = {0};
     uint32_t site = lc_ledger_site(&ledger, 2, 0, &(bool){false});
@@ -114,11 +141,12 @@ TEST(a_stack_is_known_again_only_while_every_return_address_is_in_place) {
     static lc_stack_memo memo;
     uint64_t stack[] = {0, 0x1001, 7, 7, 0x2001, 0x3001}, frames[] = {0x1000, 0x2000, 0x3000};
     uint64_t stack_pointers[] = {(uintptr_t)&stack[2], (uintptr_t)&stack[5], (uintptr_t)&stack[6]};
-    lc_memo_key key = {stack, 42};
+    lc_memo_key key = {&stack[1], 0x1001, 42};
     lc_memo_keep(&memo, key, frames, stack_pointers, 3, 9);
     stack[2]++;
     assert_int_equal(lc_memo_find(&memo, key), 9);
-    assert_int_equal(lc_memo_find(&memo, (lc_memo_key){stack, 43}), 0);
+    assert_int_equal(lc_memo_find(&memo, (lc_memo_key){&stack[1], 0x1001, 43}), 0);
+    assert_int_equal(lc_memo_find(&memo, (lc_memo_key){&stack[1], 0x1006, 42}), 0);
     stack[5]++;
     assert_int_equal(lc_memo_find(&memo, key), 0);
     lc_memo_keep(&memo, key, frames, stack_pointers, 3, 10);
@@ -130,6 +158,7 @@ int main(void) {
         cmocka_unit_test(chances_and_gaps_agree_with_libm),
         cmocka_unit_test(estimates_are_unbiased_for_sizes_that_take_turns),
         cmocka_unit_test(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak),
+        cmocka_unit_test(quick_counts_reach_the_news_of_their_own_sites),
         cmocka_unit_test(a_block_whose_end_was_missed_ends_with_the_next_at_its_address),
         cmocka_unit_test(a_stack_is_known_again_only_while_every_return_address_is_in_place),
     };
