@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "chunk/chunk.h"
 #include "support/profiles.h"
+#include "support/seeds.h"
 
 /* Decodes each chunk as it is made. */
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 
 static bool decode_chunk(void *context, const void *bytes, size_t length, lc_error *error) {
     loop *self = context;
-    self->chunks++;
+    if (!self->chunks++) keep_as_seed("lcp", (lc_text){bytes, length});
     self->largest = LC_MAX(self->largest, length);
     self->last.count = 0;
     lc_buffer_add(&self->last, bytes, length);

@@ -1,3 +1,4 @@
+#include "support/seeds.h"
 #include "support/tracy.h"
 #include "support/unit.h"
 
@@ -99,6 +100,7 @@ TEST(damage_leaves_spans_that_a_file_can_hold) {
         lc_buffer_add(&bytes, "", 1);
         lc_buffer_add(&bytes, made.items.items, made.items.count);
         for (int i = 0; i < 5; i++) bytes.items[random_below(&made.seed, bytes.count)] = (char)random_word(&made.seed);
+        keep_as_seed("tracy", (lc_text){bytes.items, bytes.count});
         lc_profile *profile = capture_any_tracy(bytes.items, bytes.count);
         for (size_t i = 0; i < profile->samples.spans.count; i++) {
             const lc_span *span = &profile->samples.spans.items[i];
@@ -120,6 +122,7 @@ TEST(texts_messages_plots_and_frames_are_kept) {
                                 "\x2e\0\0\0\0\0\0\0\0\2\0\0\0\0\0\0\0\0\0\0\x3f" /* 0.5 is plotted at 9 */
                                 "\x47\x0a\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"         /* a frame from 10 */
                                 "\x48\x0e\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";        /* to 14 */
+    keep_as_seed("tracy", (lc_text){items, sizeof items - 1});
     lc_profile *profile = capture_any_tracy(items, sizeof items - 1);
     assert_int_equal(profile->samples.spans.count, 4);
     const lc_span *spans = profile->samples.spans.items;

@@ -9,10 +9,10 @@
 #define LC_TESTS_FORMATS_H
 
 #include "base/buffer.h"
-#include "base/hash.h"
 #include "format/format.h"
 #include "format/importer.h"
 #include "support/profiles.h"
+#include "support/seeds.h"
 
 /* Works from an exact copy, so that a sanitizer sees a read past the end. NULL on failure. */
 static inline lc_profile *try_reading(lc_text file, const char **format_name, lc_error *error) {
@@ -28,18 +28,6 @@ static inline lc_profile *try_reading(lc_text file, const char **format_name, lc
     assert_valid_profile(profile);
     *format_name = format->name;
     return profile;
-}
-
-/* scripts/fuzz starts from the files that the tests read. It has a folder for each target. */
-static inline void keep_as_seed(const char *target, lc_text file) {
-    const char *seeds = getenv("LINECOST_FUZZ_SEEDS");
-    if (!seeds || file.length > UINT16_MAX) return;
-    char *path = lc_format("%s/%s/%llx", seeds, target, (unsigned long long)lc_hash_bytes(file.text, file.length));
-    FILE *stream = fopen(path, "wb");
-    free(path);
-    if (!stream) return;
-    (void)fwrite(file.text, 1, file.length, stream);
-    (void)fclose(stream);
 }
 
 /* The file is found to be of that format by its content alone. The caller frees the profile. */
