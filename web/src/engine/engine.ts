@@ -8,15 +8,15 @@ export type Reply<View> = View & { bytes: ArrayBuffer };
 
 export class Engine {
     private readonly worker = new Worker(URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" })));
-    private readonly waiting = new Map<number, (answer: Answer) => void>();
+    private readonly waiting = new Map<number, (answer: Answer | Error) => void>();
     private lastId = 0;
-    private readonly broken = new Promise<never>((_, reject) => {
-        this.worker.onerror = (event) => {
-            reject(new Error(`this browser cannot run the page's worker (${event.message})`));
-        };
-    });
+    private fault: Error | undefined;
 
     constructor() {
+        this.worker.onerror = (event) => {
+            this.fault = new Error(`this browser cannot run the page's worker (${event.message})`);
+            for (const settle of this.waiting.values()) settle(this.fault);
+        };
         this.worker.onmessage = ({ data }: MessageEvent<Answer>) => {
             this.waiting.get(data.id)?.(data);
             this.waiting.delete(data.id);
@@ -35,8 +35,10 @@ export class Engine {
 
     private async send<View>(question: Question): Promise<Reply<View>> {
         this.worker.postMessage(question);
-        const answered = new Promise<Answer>((resolve) => this.waiting.set(question.id, resolve));
-        const { json, bytes } = await Promise.race([answered, this.broken]);
+        const answer =
+            this.fault ?? (await new Promise<Answer | Error>((settle) => this.waiting.set(question.id, settle)));
+        if (answer instanceof Error) throw answer;
+        const { json, bytes } = answer;
         const view = JSON.parse(json) as View & { error?: string };
         if (view.error !== undefined) throw new Error(view.error);
         return { ...view, bytes };
