@@ -5,8 +5,10 @@ import shutil
 import statistics
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from measure import LINECOST, NATIVE_PROGRAMS, PROGRAMS, Command, Failed, Figure, NotMeasured, output_of, recording_info
+from measure import (LINECOST, NATIVE_PROGRAMS, PROGRAMS, SOURCES, Command, Failed, Figure, NotMeasured, empty_handler, output_of,
+                     recording_info)
 
 ALLOCS = PROGRAMS / "allocs"
 SAMPLED: Command = (LINECOST, "run", "-q", "--allocs")
@@ -38,16 +40,29 @@ def allocated_bytes() -> dict[str, float]:
 
 
 def sampling_cost() -> Iterator[Figure]:
-    programs: dict[str, tuple[Command, int, float]] = {
-        "allocs": ((ALLOCS, 40_000_000), 9, 1.4),
-        "allocs, 2 threads": ((ALLOCS, 40_000_000, 2), 9, 1.4),
-        "sqlite3": (NATIVE_PROGRAMS["sqlite3"], 31, 1.05),
-        "g++": (NATIVE_PROGRAMS["g++"], 31, 1.05),
-    }
-    for name, (program, rounds, goal) in programs.items():
-        bare, ours = seconds_in_turns([(), SAMPLED], program, rounds)
-        yield Figure(f"sampled, {name}", ratio(ours, bare), "x slower", at_most=goal,
+    for name, program in {"allocs": (ALLOCS, 40_000_000), "allocs, 2 threads": (ALLOCS, 40_000_000, 2)}.items():
+        bare, ours = seconds_in_turns([(), SAMPLED], program, 9)
+        yield Figure(f"sampled, {name}", ratio(ours, bare), "x slower", at_most=1.4,
                      detail=f"{statistics.median(ours):.2f} s against {statistics.median(bare):.2f} s")
+
+
+def sampling_cost_on_real_programs() -> Iterator[Figure]:
+    """CPU samples are part of the cost, and in a short run so is starting up. The detail tells them apart."""
+    Path("long.sql").write_text((SOURCES / "query.sql").read_text().replace("300000", "2000000"))
+    Path("long.cpp").write_text("#include <regex>\nbool has(char *text, char *part) { return std::regex_search(text, std::regex(part)); }\n")
+    programs: dict[str, tuple[Command, int]] = {
+        "sqlite3, short": (NATIVE_PROGRAMS["sqlite3"], 31),
+        "g++, short": (NATIVE_PROGRAMS["g++"], 31),
+        "sqlite3, long": (("sqlite3", ":memory:", ".read long.sql"), 11),
+        "g++, long": (("g++", "-O2", "-c", "long.cpp"), 11),
+    }
+    output_of(*SAMPLED, ALLOCS)
+    floor = [empty_handler(1000)] if recording_info()["engine"] == "perf" else []
+    for name, (program, rounds) in programs.items():
+        bare, *empty, ticks, ours = seconds_in_turns([(), *floor, (*SAMPLED, "--engine=timer"), SAMPLED], program, rounds)
+        yield Figure(f"sampled, {name}", ratio(ours, bare), "x slower", at_most=1.05,
+                     detail=f"{statistics.median(bare):.2f} s bare; {ratio(ticks, bare):.3f} with --engine=timer"
+                     + "".join(f"; {ratio(each, bare):.3f} with an empty handler" for each in empty))
 
 
 def exact_cost() -> Iterator[Figure | NotMeasured]:
@@ -86,6 +101,7 @@ def memory_growth() -> Iterator[Figure]:
 
 def native_allocations() -> Iterator[Figure | NotMeasured]:
     yield from sampling_cost()
+    yield from sampling_cost_on_real_programs()
     yield from exact_cost()
     yield worst_size_error()
     yield from memory_growth()

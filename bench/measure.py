@@ -60,6 +60,11 @@ def output_of(*command: Word) -> str:
         raise Failed(str(error)) from error
 
 
+def empty_handler(rate: int) -> Command:
+    """Runs a command under the least that any sampler that uses signals can cost. It needs perf events."""
+    return "env", f"FLOOR_HZ={rate}", f"LD_PRELOAD={PROGRAMS / 'floor.so'}"
+
+
 def recording_info() -> Any:
     """`info` on the last recording, which must have worked: no goal is met by recording nothing."""
     info = json.loads(output_of(LINECOST, "info", "--json"))

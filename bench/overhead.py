@@ -2,7 +2,7 @@
 import statistics
 from collections.abc import Iterator
 
-from measure import LINECOST, PROGRAMS, Command, Failed, Figure, NotMeasured, output_of, recording_info
+from measure import LINECOST, PROGRAMS, Command, Failed, Figure, NotMeasured, empty_handler, output_of, recording_info
 
 ROUNDS = 15
 
@@ -19,7 +19,7 @@ def at_rate(rate: int) -> Iterator[Figure | NotMeasured]:
         raise Failed(f"only {info['samples']} samples in a second")
 
     # The three take turns, so that a change in the machine's load falls on all of them.
-    wrappers: list[Command] = [(), ("env", f"FLOOR_HZ={rate}", f"LD_PRELOAD={PROGRAMS / 'floor.so'}"), profiler]
+    wrappers: list[Command] = [(), empty_handler(rate), profiler]
     rounds = [[float(output_of(*wrapper, gauge)) for wrapper in wrappers] for _ in range(ROUNDS)]
     bare, empty, ours = (statistics.median(column) for column in zip(*rounds))
     if empty <= bare:
