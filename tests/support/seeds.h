@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "base/buffer.h"
 #include "base/hash.h"
+#include "base/strings.h"
 
 static inline void keep_as_seed(const char *target, lc_text file) {
     const char *seeds = getenv("LINECOST_FUZZ_SEEDS");
