@@ -185,7 +185,7 @@ bool lc_read_folded(lc_profile *profile, const void *bytes, size_t length, lc_er
                 (!compares || lc_import_metric(profile, "before", "samples", &before->metric, error));
     if (compares)
         lc_profile_add_note(profile,
-                            "Each line has two counts. The second is shown; for the first, use --metric before.");
+                            "Each line has two counts. The second is the default; --metric before shows the first.");
     folded_reader reader = {.profile = profile};
     lc_line_reader lines = lc_lines_in(bytes, length);
     for (lc_text line, stack; good && lc_next_line(&lines, &line);) {
