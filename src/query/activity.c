@@ -5,19 +5,32 @@ static int earliest_first(const void *left, const void *right) {
     return (a->time > b->time) - (a->time < b->time);
 }
 
-static size_t slice_at(const lc_activity *activity, int64_t time) {
-    double count = (double)activity->slices.count, from = (double)activity->from;
-    double place = ((double)time - from) * count / LC_MAX((double)activity->to - from, 1);
-    return (size_t)LC_MIN(LC_MAX(place, 0), count - 1);
+/* In slices from the start. */
+static double place_of(const lc_activity *activity, double time) {
+    double from = (double)activity->from;
+    return (time - from) * (double)activity->slices.count / LC_MAX((double)activity->to - from, 1);
 }
 
+static size_t slice_at(const lc_activity *activity, int64_t time) {
+    return (size_t)LC_MIN(LC_MAX(place_of(activity, (double)time), 0), (double)activity->slices.count - 1);
+}
+
+/* A recorded sample of CPU or wall time stands for the time that led up to it, which may cover many slices. */
 static void add_up(lc_activity *activity, const lc_selection *selection, lc_causes *causes) {
+    bool lasts = !selection->profile->info.origin &&
+                 (selection->measure == LC_MEASURE_CPU || selection->measure == LC_MEASURE_WALL);
     for (size_t i = 0; i < selection->moments.count; i++) {
         const lc_moment *moment = &selection->moments.items[i];
         if (moment->time < activity->from || moment->time >= activity->to) continue;
-        size_t slice = slice_at(activity, moment->time);
-        activity->slices.items[slice] += moment->value;
-        if (causes) causes[slice].of[selection->nodes[moment->node].cause] += moment->value;
+        double end = place_of(activity, (double)moment->time), left = moment->value;
+        double start = lasts ? LC_MAX(place_of(activity, (double)moment->time - moment->value), 0) : end;
+        for (size_t slice = slice_at(activity, moment->time); left != 0; slice--) {
+            double part = start < (double)slice ? left * (end - (double)slice) / (end - start) : left;
+            activity->slices.items[slice] += part;
+            if (causes) causes[slice].of[selection->nodes[moment->node].cause] += part;
+            left = slice ? left - part : 0;
+            end = (double)slice;
+        }
     }
 }
 

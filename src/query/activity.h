@@ -4,7 +4,7 @@
 
 #include "query/selection.h"
 
-/* Equal slices of the time from `from` to `to`, in ns. Each has the cost that fell in it, except that for
+/* Equal slices of the time from `from` to `to`, in ns. Each has the cost that arose in it, except that for
    `leaked-bytes` it has the largest size that the heap had in it. The caller frees the array. */
 typedef struct {
     int64_t from, to;
