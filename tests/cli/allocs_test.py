@@ -49,6 +49,12 @@ class Counts(AllocationCase):
                 self.assert_near(self.metric("leaked-bytes")["leak"], 20e6, 0.4)
                 self.assertGreater(self.metric("cpu")["small"], 0)
 
+    def test_a_narrow_table_cuts_the_source_and_not_a_short_place(self):
+        self.record("-q", "--allocs", PROGRAMS / "allocs", 5_000_000)
+        table = self.call("env", "COLUMNS=60", LINECOST, "top", "--metric", "alloc-bytes").stdout
+        self.assertRegex(table, r"  allocs\.c:\d+  .*(…|\.\.\.)")
+        self.assertNotRegex(table, r"(…|\.\.\.)\w*\.c:")
+
     def test_a_rate_of_zero_records_nothing_not_even_mappings(self):
         self.record("-q", "--allocs-rate=0", FAMILY, 10)
         self.assertEqual(self.ask("top", "--metric", "alloc-bytes")["total"], 0)

@@ -5,7 +5,7 @@
 #include "ui/text/table.h"
 #include "view/spread.h"
 
-enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2 };
+enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2, SHORT_PLACE = 16 };
 /* The share from which a brief table names the code that is not mine. */
 #define BRIEF_REST 0.1
 
@@ -131,6 +131,7 @@ static void add_row(top_table *top, const lc_top_row *row) {
     add_beside(top, row->beside);
     lc_table_add(table, row->label.is_rest ? LC_DIM : row->label.mine ? LC_PLACE : LC_PLAIN, row->label.name);
     LC_LAST(table->cells).spills = row->label.is_rest;
+    LC_LAST(table->cells).whole = row->label.is_line && strlen(row->label.name) <= SHORT_PLACE;
     add_detail(top, &row->label);
     add_why(top, row);
     add_spread_below(top, &row->spread);
