@@ -51,6 +51,7 @@ pageTest("every control changes the query as its option would, and Back undoes i
 pageTest("a drag on the chart keeps a span of time on every screen", async (page) => {
     const profile = sketch();
     await visit(page, report(profile));
+    assert.match(await page.locator(".reading").innerText(), /^up to [\d.]+ m?s a second$/);
     const { x = 0, y = 0, width = 0 } = (await page.locator(".plot").boundingBox()) ?? {};
     await page.mouse.move(x + 0.795 * width, y + 20);
     await page.mouse.down();

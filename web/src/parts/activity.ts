@@ -35,7 +35,10 @@ function drawSlice({ value, causes }: Activity["slices"][number], highest: numbe
 export function activityChart(view: View, { to, highest, slices }: Activity): HTMLElement {
     const seconds = to / 1e9;
     const [before, after] = [h("div", { class: "shade before" }), h("div", { class: "shade after" })];
-    const reading = h("div", { class: "reading" });
+    const isLevel = view.summary.metric === "leaked-bytes";
+    const peak = isLevel ? highest : (highest * slices.length) / seconds;
+    const scale = `up to ${formatValue(peak, view.summary)}${isLevel ? "" : " a second"}`;
+    const reading = h("div", { class: "reading" }, scale);
     const plot = h("div", { class: "plot" }, ...slices.map((slice) => drawSlice(slice, highest)), before, after);
     const shade = (from: number, until: number) => {
         before.style.width = `${String(100 * Math.min(from / seconds, 1))}%`;
@@ -62,13 +65,12 @@ export function activityChart(view: View, { to, highest, slices }: Activity): HT
     plot.onpointermove = ({ clientX }) => {
         const time = timeAt(clientX);
         const slice = slices[Math.min(Math.floor((time / seconds) * slices.length), slices.length - 1)];
-        const during =
-            view.summary.metric === "leaked-bytes" ? "" : ` in ${formatValue(to / slices.length, { unit: "ns" })}`;
+        const during = isLevel ? "" : ` in ${formatValue(to / slices.length, { unit: "ns" })}`;
         fill(reading, `at ${String(time)} s: ${formatValue(slice?.value ?? 0, view.summary)}${during}`);
         if (startX !== undefined) shade(...span(startX, clientX));
     };
     plot.onpointerleave = () => {
-        fill(reading);
+        fill(reading, scale);
     };
     plot.onpointercancel = () => {
         startX = undefined;
