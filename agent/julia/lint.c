@@ -84,6 +84,8 @@ static bool end_measuring(void) {
     lc_session *session = lc_channel_session();
     linted_image = lc_channel_image();
     lc_threads_stop_all();
+    /* Zones travel apart from records, and the last of them must not be overtaken. */
+    if (!lc_channel_flush(LONGEST_WAIT_S * LC_SECOND)) return false;
     lc_wire_head *record = lc_channel_reserve_patiently(LC_WIRE_MEASURED, sizeof *record, syscall(SYS_gettid));
     if (record) lc_channel_send(record);
     atomic_store(&session->lint.asked, true);

@@ -258,6 +258,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_EVALUATED: note_evaluation(builder, in, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
         case LC_WIRE_MEASURED:
+            work_off_backlog(builder, in, true);
             lc_builder_settle_waits(builder, true);
             in->measured = true;
             break;

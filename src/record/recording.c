@@ -267,7 +267,10 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
         duration = finish_tracy(recording, duration);
         lc_tracy_capture_note(recording->tracy, recording->profile);
     }
-    if (work->zone_book) lc_zone_book_close(work->zone_book, duration, recording->segment.session->zones.lost);
+    info->duration = duration;
+    info->cpu_time = cpu_time;
+    lc_lint_conclude(recording->segment.session, recording->profile);
+    if (work->zone_book) lc_zone_book_close(work->zone_book, info->duration, recording->segment.session->zones.lost);
     work->zone_book = NULL;
     if (work->gpu_book) lc_gpu_book_conclude(work->gpu_book, &recording->segment.session->gpu);
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
@@ -276,9 +279,6 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
                             "Julia's objects are left out of the allocations: its libjulia-internal "
                             "is stripped, or has an allocator that linecost does not know.");
     lc_heap_books_close(&work->heap_books, recording->peak_resident);
-    info->duration = duration;
-    info->cpu_time = cpu_time;
-    lc_lint_conclude(recording->segment.session, recording->profile);
     info->complete = true;
     save(recording);
     recording->saved = work->writer != NULL;

@@ -127,6 +127,17 @@ class JuliaZones(PackageCase):
             self.assertNotIn("after", self.zones("linecost.lcp", "--under", f"zone:{thrown_out_of}"))
 
     @unittest.skipUnless(JULIAS, "LINECOST_TEST_JULIAS names no Julia")
+    def test_inference_after_the_run_takes_no_zone_away_and_lengthens_none(self):
+        (self.folder / "last.jl").write_text('''using LineCost
+            work(xs) = for _ in 1:50 foreach(sin, xs) end
+            finish() = @zone "TEST" "open" (foreach(i -> (@zone "TEST" "last" i), 1:1000); exit())
+            work(Any[1.0 * i for i in 1:100_000]); finish()''')
+        self.record("-q", "--zones", "--infer", JULIAS[-1], "--startup-file=no", "last.jl")
+        self.assertEqual(self.calls("linecost.lcp", "zone:last")["count"], 1000)
+        self.assertIn("1 zone was never ended", self.notes("linecost.lcp"))
+        self.assertLess(self.calls("linecost.lcp", "zone:open")["total"], self.ask("info")["duration_ns"])
+
+    @unittest.skipUnless(JULIAS, "LINECOST_TEST_JULIAS names no Julia")
     def test_a_worker_has_zones_too(self):
         self.julia(JULIAS[-1], WORKERS, "-O0")
         calls = self.calls("workers.lcp", "zone:part")["first"]
