@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "query/filter.h"
 #include "query/groundwork.h"
+#include "query/pattern.h"
 #include "query/ranks.h"
 
 /* What decides the fate of a sample. */
@@ -14,6 +15,13 @@ typedef struct {
     bool any_weighed, any_in_time, all_settled;
     uint32_t last_verdict; /* the filter that dropped the samples that got furthest */
 } sieve;
+
+/* NULL is the profile's first. Only GPU time has kernels, and only allocations have types. */
+static const char *metric_asked_for(const lc_profile *profile, const lc_query *query) {
+    if (query->metric) return query->metric;
+    if (query->by == LC_BY_KERNEL) return "gpu";
+    return query->by == LC_BY_TYPE && lc_profile_measures(profile, LC_MEASURE_ALLOC_BYTES) ? "alloc-bytes" : NULL;
+}
 
 static bool choose_metric(lc_selection *selection, const char *name, const double **weights, lc_error *error) {
     const lc_profile *profile = selection->profile;
@@ -139,7 +147,9 @@ static char *why_empty(const lc_selection *selection, const lc_query *query, con
                          (double)selection->profile->info.duration / 1e9);
     if (selection->idle != 0) return lc_format("Only idle threads are left. --all shows them.");
     const lc_filter *filter = &query->filters.items[pass->last_verdict - 1];
-    return lc_format("No sample is left after --%s %s.", lc_filter_name(filter->kind), filter->text);
+    bool asks_too_much = lc_measure_words_for(selection->measure)->phrase && lc_pattern_is_zone(filter->text);
+    return lc_format("No sample is left after --%s %s.%s", lc_filter_name(filter->kind), filter->text,
+                     asks_too_much ? " Allocations from --allocs do not know their zone." : "");
 }
 
 /* A subtree's size gives each child its place, so no walk is needed. */
@@ -218,8 +228,7 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     if (query->by_time && profile->samples.totals_only)
         return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
     sieve pass = {0};
-    /* No other metric has kernels. */
-    const char *metric = !query->metric && query->by == LC_BY_KERNEL ? "gpu" : query->metric;
+    const char *metric = metric_asked_for(profile, query);
     if (choose_metric(selection, metric, &pass.scope.weights, error) && lc_mark_frames(selection, query, error)) {
         lc_update_reasons(work, selection);
         pass.reasons = work->reasons;

@@ -13,6 +13,14 @@ void lc_side_metric_free(lc_side_metric *side) {
     lc_map_free(&side->rows);
 }
 
+/* Most allocations do not know their zone, and would all stand beside the time outside zones. */
+static bool has_cost_in_zones(const lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    for (size_t id = 0; id < profile->contexts.count; id++)
+        if (profile->contexts.items[id].zones && selection->context_costs[id].samples) return true;
+    return false;
+}
+
 static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query query, lc_measure measure,
                        lc_measure of) {
     static const char *const headings[LC_MEASURE_COUNT] = {[LC_MEASURE_CPU] = "time",
@@ -23,7 +31,7 @@ static void add_metric(lc_beside *beside, const lc_profile *profile, lc_query qu
     lc_error ignored; /* the query has been checked, so only the metric can be missing */
     query.metric = lc_measure_words_for(measure)->name;
     if (!lc_select(profile, &query, &selection, &ignored)) return;
-    if (selection.cost.samples) {
+    if (selection.cost.samples && (query.by != LC_BY_ZONE || has_cost_in_zones(&selection))) {
         beside->items[beside->count] = lc_side_metric_of(&selection, query.by);
         beside->items[beside->count++].heading =
             measure == LC_MEASURE_CPU && of == LC_MEASURE_GPU ? "CPU" : headings[measure];
@@ -45,9 +53,8 @@ lc_beside lc_find_beside(const lc_selection *selection, const lc_query *query, l
     grouped.by = by;
     for (size_t i = 0; i < LC_COUNT_OF(*companions) && beside.count < LC_MOST_BESIDE; i++) {
         lc_measure measure = companions[selection->measure][i];
-        bool has_no_rows = measure == LC_MEASURE_CPU
-                               ? by == LC_BY_TYPE || by == LC_BY_KERNEL
-                               : measure == LC_MEASURE_GPU && (by == LC_BY_TYPE || by == LC_BY_ZONE);
+        bool has_no_rows = measure == LC_MEASURE_CPU ? by == LC_BY_TYPE || by == LC_BY_KERNEL
+                                                     : measure == LC_MEASURE_GPU && by == LC_BY_TYPE;
         if (measure && !has_no_rows) add_metric(&beside, selection->profile, grouped, measure, selection->measure);
     }
     return beside;

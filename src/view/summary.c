@@ -161,7 +161,7 @@ static void check_lines(lc_summary *summary, const lc_selection *selection) {
 }
 
 static void check_idling(lc_summary *summary, const lc_selection *selection) {
-    if (selection->idle > NOTABLE_LOSS * selection->cost.value)
+    if (!lc_measure_words_for(selection->measure)->phrase && selection->idle > NOTABLE_LOSS * selection->cost.value)
         ADD_CAVEAT(summary, "Julia's threads also spun for %s%s with no task to run. That is left out; --all shows it.",
                    lc_value_figure(selection->idle, selection->unit).text,
                    lc_is_time_unit(selection->unit) ? ""

@@ -26,6 +26,7 @@ class JuliaAllocations(PackageCase):
                 slack = 0.15 * int(size) if kind == "big_integers" else 0
                 self.assertAlmostEqual(sum(self.under(kind).values()), int(size), delta=slack)
         self.assertEqual(self.under("pooled"), {"Particle": 3000 * 48})
+        self.assertEqual(self.ask("top", "--by", "type")["metric"], "alloc-bytes")
         row = self.ask("top", "--metric", "alloc-count", "--under", "pooled", "--not-under", "precompile")["rows"][0]
         self.assertEqual(row["line"], line_of("allocation_kinds.jl", "pooled() ="))
         self.assertEqual(self.under("boxes", "alloc-count"), {"Int64": 3000})

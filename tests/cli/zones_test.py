@@ -33,6 +33,13 @@ class Zones(Case):
         self.assertEqual([zones["save"][key] for key in ("module", "file", "line")],
                          ["IO", str(SOURCES / "zones.c"), line_of("zones.c", '"save"')])
 
+    def test_allocations_are_not_passed_off_as_outside_zones(self):
+        self.record("-q", "--zones", "--allocs=all", ZONES, "loop", 5_000_000)
+        self.assertIn("allocated", self.call(LINECOST, "top", "--by", "thread").stdout)
+        self.assertNotIn("allocated", self.call(LINECOST, "top", "--by", "zone").stdout)
+        refusal = self.call(LINECOST, "top", "--metric", "alloc-bytes", "--under", "zone:tick").stderr
+        self.assertIn("do not know their zone", refusal)
+
     def test_switches_apply_after_julias_variable(self):
         with mock.patch.dict(os.environ, JULIA_TIMING_SUBSYSTEMS="-SOLVER,-IO"):
             said = self.record("-q", "--zones=+IO,+SOLVR", ZONES, "nested").stderr
