@@ -6,9 +6,8 @@ enum { USUAL_LINES = 20 };
 
 static bool show(lc_reading *reading, lc_error *error) {
     const char *file = reading->arguments->source_file;
-    lc_listing_view view =
-        lc_view_listing(&reading->selection, file, lc_reading_limit(reading, USUAL_LINES), lc_read_source_file);
-    lc_listing_add_beside(&view, &reading->arguments->query);
+    lc_listing_view view = lc_view_listing(&reading->selection, &reading->arguments->query, file,
+                                           lc_reading_limit(reading, USUAL_LINES), lc_read_source_file);
     bool fine = view.files.count || !reading->selection.cost.samples;
     if (!fine && file)
         lc_error_set(error,

@@ -8,6 +8,7 @@
 #include "query/path.h"
 
 enum { LINES_AROUND = 3 };
+#define NOTABLE_BESIDE 0.02
 
 static const struct {
     const char *name, *warning;
@@ -31,7 +32,8 @@ const char *lc_text_origin_warning(lc_text_origin origin) {
 
 typedef struct {
     uint32_t number;
-    bool chosen; /* within the limit */
+    bool chosen;  /* within the limit, or notable in a metric beside */
+    bool sampled; /* in the selection's metric */
     double self, total;
     lc_causes causes;
     lc_spread spread;
@@ -46,6 +48,13 @@ typedef struct {
 
 typedef LC_ARRAY(sampled_file) sampled_files;
 
+typedef struct {
+    const lc_profile *profile;
+    const char *wanted;
+    sampled_files files;
+    lc_map file_rows, line_rows; /* indices, plus one */
+} gathering;
+
 static int by_number(const void *left, const void *right) {
     const sampled_line *a = left, *b = right;
     return (a->number > b->number) - (a->number < b->number);
@@ -57,33 +66,55 @@ static int costliest_first(const void *left, const void *right) {
     return (a->path > b->path) - (a->path < b->path);
 }
 
-static sampled_files gather(lc_listing_view *view, const char *wanted, size_t limit) {
-    const lc_profile *profile = view->selection->profile;
-    lc_groups groups = lc_group_by(view->selection, LC_BY_LINE);
-    sampled_files files = {0};
-    lc_map rows = {0};
-    size_t seen = 0;
-    for (size_t i = 0; i < groups.count; i++) {
-        const lc_group *group = &groups.items[i];
-        const lc_frame *frame = &profile->frames.items[group->frame];
-        if (!frame->file || !frame->line) continue;
-        if (wanted && !lc_path_ends_with(lc_profile_text(profile, frame->file), wanted)) continue;
-        uint32_t *row = lc_map_at(&rows, frame->file);
-        if (!*row || !files.count) {
-            LC_PUSH(files, (sampled_file){.path = frame->file});
-            *row = (uint32_t)files.count;
-        }
-        sampled_file *file = &files.items[*row - 1];
-        bool chosen = wanted || !limit || seen++ < limit;
-        LC_PUSH(file->lines,
-                (sampled_line){frame->line, chosen, group->self.value, group->total, group->causes, group->spread});
-        file->self += group->self.value;
-        file->chosen |= chosen;
-        view->left_out += !chosen;
-        view->costliest_line = LC_MAX(view->costliest_line, group->self.value);
+/* The group's line, added if it is new. NULL if the group has no line in a wanted file. */
+static sampled_line *line_of(gathering *found, const lc_group *group, bool chosen) {
+    const lc_frame *frame = &found->profile->frames.items[group->frame];
+    if (!frame->file || !frame->line) return NULL;
+    if (found->wanted && !lc_path_ends_with(lc_profile_text(found->profile, frame->file), found->wanted)) return NULL;
+    uint32_t *file_row = lc_map_at(&found->file_rows, frame->file);
+    if (!*file_row || !found->files.count) {
+        LC_PUSH(found->files, (sampled_file){.path = frame->file});
+        *file_row = (uint32_t)found->files.count;
     }
-    lc_map_free(&rows);
+    sampled_file *file = &found->files.items[*file_row - 1];
+    uint32_t *row = lc_map_at(&found->line_rows, lc_pair(frame->file, frame->line));
+    if (!*row || !file->lines.count) {
+        LC_PUSH(file->lines, (sampled_line){.number = frame->line});
+        *row = (uint32_t)file->lines.count;
+    }
+    file->chosen |= chosen;
+    file->lines.items[*row - 1].chosen |= chosen;
+    return &file->lines.items[*row - 1];
+}
+
+/* A line that launches a slow kernel, or allocates much, may take too little time for a sample. */
+static void choose_for_side_metric(gathering *found, const lc_side_metric *side) {
+    for (size_t i = 0; i < side->groups.count; i++) {
+        const lc_group *group = &side->groups.items[i];
+        if (group->self.value > (found->wanted ? 0 : NOTABLE_BESIDE * side->whole)) line_of(found, group, true);
+    }
+}
+
+static sampled_files gather(lc_listing_view *view, const char *wanted, size_t limit) {
+    gathering found = {.profile = view->selection->profile, .wanted = wanted};
+    for (size_t i = 0; i < view->beside.count; i++) choose_for_side_metric(&found, &view->beside.items[i]);
+    lc_groups groups = lc_group_by(view->selection, LC_BY_LINE);
+    for (size_t i = 0, seen = 0; i < groups.count; i++) {
+        const lc_group *group = &groups.items[i];
+        sampled_line *line = line_of(&found, group, wanted || !limit || seen < limit);
+        if (!line) continue;
+        seen++;
+        *line = (sampled_line){line->number, line->chosen,  true,         group->self.value,
+                               group->total, group->causes, group->spread};
+        view->left_out += !line->chosen;
+        view->costliest_line = LC_MAX(view->costliest_line, line->self);
+    }
+    lc_map_free(&found.file_rows);
+    lc_map_free(&found.line_rows);
     LC_ARRAY_FREE(groups);
+    sampled_files files = found.files;
+    for (sampled_file *file = files.items; file && file < files.items + files.count; file++)
+        for (size_t i = 0; i < file->lines.count; i++) file->self += file->lines.items[i].self;
     if (files.count) qsort(files.items, files.count, sizeof *files.items, costliest_first);
     return files;
 }
@@ -97,7 +128,7 @@ static lc_text_origin origin_of(const lc_source *stored, bool on_disk, const lc_
 
 static lc_listing_line listed(const sampled_line *line) {
     return (lc_listing_line){.number = line->number,
-                             .sampled = true,
+                             .sampled = line->sampled,
                              .self = line->self,
                              .total = line->total,
                              .causes = line->causes,
@@ -115,9 +146,7 @@ static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_
     const sampled_line *next = file->lines.items, *end = next + file->lines.count;
     for (uint32_t number = 1; number <= text->count; number++) {
         lc_listing_line line = {.number = number};
-        if (next < end && next->number == number) {
-            line = listed(next++);
-        }
+        if (next < end && next->number == number) line = listed(next++);
         line.findings = lc_findings_at(&view->findings, file->path, number);
         if (!whole && !shown[number] && !line.findings.count) continue;
         line.text = lc_arena_text(&view->arena, text->items[number - 1].text, text->items[number - 1].length);
@@ -125,6 +154,10 @@ static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_
     }
     for (; next < end; next++)
         if (next->chosen) LC_PUSH(listing->lines, listed(next));
+    for (size_t i = 0; i < listing->lines.count; i++) {
+        lc_listing_line *line = &listing->lines.items[i];
+        lc_beside_values(&view->beside, lc_pair(file->path, line->number), line->beside);
+    }
     free(shown);
 }
 
@@ -145,8 +178,11 @@ static void add_file(lc_listing_view *view, sampled_file *file, bool whole, lc_d
     LC_ARRAY_FREE(disk);
 }
 
-lc_listing_view lc_view_listing(const lc_selection *selection, const char *file, size_t limit, lc_disk_reader *read) {
-    lc_listing_view view = {.selection = selection, .findings = lc_sort_findings(selection->profile)};
+lc_listing_view lc_view_listing(const lc_selection *selection, const lc_query *query, const char *file, size_t limit,
+                                lc_disk_reader *read) {
+    lc_listing_view view = {.selection = selection,
+                            .beside = lc_find_beside(selection, query, LC_BY_LINE),
+                            .findings = lc_sort_findings(selection->profile)};
     sampled_files files = gather(&view, file, limit);
     for (size_t i = 0; i < files.count; i++) {
         if (files.items[i].chosen) add_file(&view, &files.items[i], file != NULL, read);
@@ -154,17 +190,6 @@ lc_listing_view lc_view_listing(const lc_selection *selection, const char *file,
     }
     LC_ARRAY_FREE(files);
     return view;
-}
-
-void lc_listing_add_beside(lc_listing_view *view, const lc_query *query) {
-    view->beside = lc_find_beside(view->selection, query, LC_BY_LINE);
-    for (size_t i = 0; i < view->files.count; i++) {
-        lc_listing *file = &view->files.items[i];
-        for (size_t row = 0; row < file->lines.count; row++) {
-            lc_listing_line *line = &file->lines.items[row];
-            lc_beside_values(&view->beside, lc_pair(file->file, line->number), line->beside);
-        }
-    }
 }
 
 void lc_listing_view_free(lc_listing_view *view) {

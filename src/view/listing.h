@@ -48,10 +48,10 @@ typedef struct {
 typedef bool lc_disk_reader(const char *path, lc_buffer *contents);
 
 /* With a `file`, the files whose paths end so, whole. Without, the `limit` costliest lines (0 is all) and those
-   around them, and the lines of their files that have findings. */
-lc_listing_view lc_view_listing(const lc_selection *selection, const char *file, size_t limit, lc_disk_reader *read);
-/* Puts other metrics beside each line. The view's selection must be that of the query. */
-void lc_listing_add_beside(lc_listing_view *view, const lc_query *query);
+   around them, and the lines of their files that have findings. With the selection's `query`, which may be NULL, other
+   metrics stand beside each line, and their costliest lines are listed too. */
+lc_listing_view lc_view_listing(const lc_selection *selection, const lc_query *query, const char *file, size_t limit,
+                                lc_disk_reader *read);
 void lc_listing_view_free(lc_listing_view *view);
 
 /* One word for scripts, and a sentence for people, which is NULL where there is nothing to warn of. */

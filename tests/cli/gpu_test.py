@@ -74,6 +74,11 @@ class MockedCuda(GpuCase):
         line = line_of("gpu/mock_launches.c", "i++) step()") - 1
         self.assertRegex(client.hover(line), r"(?s)line +4.00 ms +86% of all gpu, 4 commands.*calls +4.00 ms +100% step")
 
+    def test_source_shows_a_launch_that_has_no_cpu_sample(self):
+        self.record("--gpu", "--rate", 20, "sh", "-c", f"{MOCKED}; {PROGRAMS / 'zones'} nested")
+        for options in (), ("--file", "mock_launches.c"):
+            self.assertRegex(self.call(LINECOST, "source", *options).stdout, r" 4\.00 ms +\d+ .*i\+\+\) step\(\)")
+
     def test_work_knows_the_zone_of_its_launch_without_being_waited_for(self):
         self.record("--gpu", "--zones", MOCKED)
         self.assertEqual(self.costs("zone", "--metric", "gpu"), {"round": 4e6, "(no zone)": 6.5e5})

@@ -129,7 +129,7 @@ static bool four_lines(const char *path __attribute__((unused)), lc_buffer *cont
 }
 
 static void check_listing(const lc_selection *selection, const reference *truth) {
-    lc_listing_view view = lc_view_listing(selection, "a.c", 0, four_lines);
+    lc_listing_view view = lc_view_listing(selection, NULL, "a.c", 0, four_lines);
     assert_int_equal(view.files.count, truth->self[0] < truth->whole);
     for (size_t i = 0; view.files.count && i < LINES; i++) {
         const lc_listing_line *line = &view.files.items[0].lines.items[i];

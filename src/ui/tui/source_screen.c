@@ -64,13 +64,12 @@ static void prepare(lc_tui *tui, void *state) {
     const lc_selection *selection = &tui->inquiry.selection;
     bool is_first = !self->file;
     if (is_first) {
-        lc_listing_view costliest = lc_view_listing(selection, NULL, 1, lc_read_source_file);
+        lc_listing_view costliest = lc_view_listing(selection, NULL, NULL, 1, lc_read_source_file);
         if (costliest.files.count)
             aim(tui, self, &(lc_subject){.label = {.file = costliest.files.items->path, .mine = true}});
         lc_listing_view_free(&costliest);
     }
-    self->view = lc_view_listing(selection, self->file, 0, lc_read_source_file);
-    lc_listing_add_beside(&self->view, lc_query_for_beside(tui));
+    self->view = lc_view_listing(selection, lc_query_for_beside(tui), self->file, 0, lc_read_source_file);
     lc_cursor *cursor = lc_tui_cursor(tui);
     const lc_listing *file = self->view.files.items;
     for (size_t i = 0; self->view.files.count && i < file->lines.count; i++) {
