@@ -15,7 +15,8 @@
 enum { ENDED_BY_SIGNAL = 128 };
 enum { LONGEST_WAIT_S = 120 };
 
-static lc_original at_exit, eval_string, generating_output, symbol, get_global, get_field, call, box_int32, unbox_int8;
+static lc_original at_exit, eval_string, generating_output, base_module, symbol, get_global, get_field, call, box_int32,
+    unbox_int8;
 
 static uint32_t linted_image;
 static char script[PATH_MAX], hot_lines[LC_HOT_LINES_BYTES];
@@ -25,10 +26,10 @@ static void *evaluate(const char *code) {
     return ((void *(*)(const char *))eval_string.function)(code);
 }
 
-/* For use while samples are taken: an evaluated call would lie under `none:1`, which is a line of the user's. A lone
-   name is only looked up. NULL if it threw. */
+/* For use while samples are taken: evaluating anything would compile the parser, on the program's account. NULL if it
+   threw. */
 static void *call_in_base(const char *name, const int32_t *number) {
-    void *base = evaluate("Base");
+    void *base = *(void *const *)base_module.variable;
     void *key = ((void *(*)(const char *))symbol.function)(name);
     void *function = base ? ((void *(*)(void *, void *))get_global.function)(base, key) : NULL;
     if (!function) return NULL;
@@ -63,8 +64,8 @@ static bool is_wanted(void) {
 }
 
 static bool can_call_julia(void) {
-    return lc_julia_pgcstack() && eval_string.function && symbol.function && get_global.function &&
-           get_field.function && call.function && box_int32.function && unbox_int8.function &&
+    return lc_julia_pgcstack() && eval_string.function && base_module.variable && symbol.function &&
+           get_global.function && get_field.function && call.function && box_int32.function && unbox_int8.function &&
            generating_output.function && !((int (*)(void))generating_output.function)();
 }
 
@@ -141,6 +142,7 @@ static void hooked_at_exit(int status) {
 const lc_hook lc_julia_lint_hooks[] = {
     {.name = "ijl_eval_string", .original = &eval_string},
     {.name = "ijl_generating_output", .original = &generating_output},
+    {.name = "jl_base_module", .original = &base_module},
     {.name = "ijl_symbol", .original = &symbol},
     {.name = "ijl_get_global", .original = &get_global},
     {.name = "ijl_get_field", .original = &get_field},
