@@ -20,7 +20,8 @@ static const lc_sign *unmarked(lc_reason above, call step) {
     if (kind == LC_CODE_JULIA) return &own_work;
     if (above.cause == LC_CAUSE_NATIVE) return NULL;
     if (above.reach == LC_REACH_RUNTIME && (kind == LC_CODE_JULIA_RUNTIME || kind == LC_CODE_LIBC)) return NULL;
-    bool leaves_julia = step.caller->kind == LC_CODE_JULIA && (kind == LC_CODE_NATIVE || kind == LC_CODE_LIBC);
+    bool leaves_julia =
+        (step.caller->kind == LC_CODE_JULIA || above.foreign) && (kind == LC_CODE_NATIVE || kind == LC_CODE_LIBC);
     return leaves_julia ? &native_call : &own_work;
 }
 
@@ -92,7 +93,12 @@ lc_reason *lc_find_reasons(const lc_selection *selection) {
         if (!callee->traits) *callee = facts_of(selection, &finder, stack.frame);
         bool continues = callee->continues;
         lc_reason reason = reasons[stack.parent];
-        if (continues) take_sign(&reason, &own_work);
+        if (continues) {
+            reason.foreign = reason.cause == LC_CAUSE_NATIVE || caller->traits->kind == LC_CODE_JULIA;
+            take_sign(&reason, &own_work);
+        }
+        reason.foreign &=
+            !callee->mark.mine && (callee->traits->kind == LC_CODE_NATIVE || callee->traits->kind == LC_CODE_LIBC);
         leave_host(&reason, caller->mark, callee->mark);
         call step = {(continues ? facts : caller)->traits, callee->traits, callee->flags, callee->mark.mine, continues};
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;

@@ -80,6 +80,8 @@ class Origins(Case):
             if "blas_thread_server" in stack and any("dgemm" in frame for frame in stack):
                 in_blas["multiply" in stack] += samples
         self.assert_shares(in_blas, {True: 100, False: 0}, 1)
+        in_worker = ("top", "--under", "blas_thread_server", "--under", "/dgemm/")
+        self.assertGreater(self.ask(*in_worker, "--only", "cause:native")["total"], 0.5 * self.ask(*in_worker)["total"])
         self.assertGreater(self.under("gc_mark_threadfun", ["collect_all"])["collect_all"] +
                            self.under("parallel_gc_threadfun", ["collect_all"])["collect_all"], 0)
 
