@@ -20,8 +20,8 @@ lc_finding_table lc_sort_findings(const lc_profile *profile) {
     return table;
 }
 
-lc_line_findings lc_findings_at(const lc_finding_table *table, lc_string file, uint32_t line) {
-    uint64_t place = lc_pair(file, line);
+lc_line_findings lc_findings_between(const lc_finding_table *table, lc_string file, uint32_t from, uint32_t to) {
+    uint64_t place = lc_pair(file, from);
     size_t first = 0, count = 0;
     for (size_t end = table->count; first < end;) {
         size_t middle = first + (end - first) / 2;
@@ -30,6 +30,10 @@ lc_line_findings lc_findings_at(const lc_finding_table *table, lc_string file, u
         else
             end = middle;
     }
-    while (first + count < table->count && table->items[first + count].place == place) count++;
+    while (first + count < table->count && table->items[first + count].place < lc_pair(file, to)) count++;
     return (lc_line_findings){count ? &table->items[first] : NULL, count};
+}
+
+lc_line_findings lc_findings_at(const lc_finding_table *table, lc_string file, uint32_t line) {
+    return lc_findings_between(table, file, line, line + 1);
 }

@@ -1,4 +1,5 @@
 #include "view/label.h"
+#include "view/heads.h"
 
 #include <string.h>
 
@@ -16,6 +17,7 @@ static const char *longer_ending(const char *path, const char *ending) {
 lc_labeller lc_labeller_for(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
     lc_labeller labeller = {.selection = selection, .findings = lc_sort_findings(profile)};
+    if (profile->findings.count) labeller.heads = lc_find_heads(profile);
     bool *counted = lc_alloc(lc_strings_count(&profile->strings), sizeof *counted);
     for (size_t id = 1; id < profile->frames.count; id++) {
         lc_string file = profile->frames.items[id].file;
@@ -37,6 +39,7 @@ void lc_labeller_free(lc_labeller *labeller) {
     LC_ARRAY_FREE(labeller->sources);
     LC_ARRAY_FREE(labeller->ending_counts);
     LC_ARRAY_FREE(labeller->findings);
+    free(labeller->heads);
     lc_map_free(&labeller->source_rows);
     lc_strings_free(&labeller->endings);
     lc_arena_free(&labeller->arena);
@@ -66,7 +69,9 @@ static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
 }
 
 static lc_label label_rest(const lc_selection *selection, lc_grouping by) {
-    const char *name = by == LC_BY_COMPILED   ? "(parsing, lowering, images and the like)"
+    bool only_compiles = selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value;
+    const char *name = by == LC_BY_COMPILED
+                           ? only_compiles ? "(parsing, lowering, images and the like)" : "(not compiling a method)"
                        : by == LC_BY_KERNEL   ? "(not on a GPU)"
                        : selection->only_mine ? "(code that is not yours)"
                                               : "(no frame shown)";
@@ -107,6 +112,9 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
         label.name = lc_arena_format(&labeller->arena, "%s:%u", short_path(labeller, label.file), frame->line);
         label.source = source_line(labeller, frame);
         label.findings = lc_findings_at(&labeller->findings, frame->file, frame->line);
+        if (labeller->heads && labeller->heads[id] && function->file == frame->file)
+            label.findings_above =
+                lc_findings_between(&labeller->findings, frame->file, labeller->heads[id], frame->line);
     }
     return label;
 }

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */
     lc_line_findings findings;
-    bool has_rank; /* it is a rank's row, or that of one of its threads */
+    lc_line_findings findings_above; /* on the earlier lines of its function */
+    bool has_rank;                   /* it is a rank's row, or that of one of its threads */
     int32_t rank;
     bool mine;
     bool is_line; /* its name is `file:line` */
@@ -36,6 +37,7 @@ typedef struct {
     lc_map source_rows;               /* from a path to one more than its row in `sources` */
     LC_ARRAY(lc_lines) sources;
     lc_finding_table findings;
+    uint32_t *heads; /* as lc_find_heads gives them, if there are findings */
     lc_arena arena;
 } lc_labeller;
 

@@ -20,6 +20,10 @@ class Lint(Case):
     def test_each_cause_is_found_once_and_the_lint_is_not_sampled(self, julia: str) -> None:
         self.record("--infer", julia, "--startup-file=no", WORKLOAD)
         self.assertEqual(self.findings(), TRUTH)
+        table = self.call("env", "COLUMNS=200", LINECOST, "top", "--limit", 40).stdout
+        for name in "x", "total":
+            self.assertEqual(table.count(f"`{name}` is inferred as"), 1, table)
+        self.assertLess(self.ask("top", "--under", "ijl_eval_string")["total"], 20e6)
         self.assertFalse({"lint.jl", "methods.jl", "rules.jl", "none"} & {name.split("/")[-1] for name in self.costs("file", "--all")})
 
     @with_each_julia
