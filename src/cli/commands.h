@@ -39,6 +39,16 @@ static inline bool lc_command_takes(const lc_command *command, const lc_option *
     return option->groups & (command->options | LC_OPTIONS_HELP);
 }
 
+/* attach takes the agent's options only to say why it cannot follow them. */
+static inline bool lc_groups_refuse(unsigned groups, const lc_option *option) {
+    return groups & LC_OPTIONS_ATTACH && option->groups & LC_OPTIONS_AGENT;
+}
+
+/* For help and completions. */
+static inline bool lc_command_offers(const lc_command *command, const lc_option *option) {
+    return lc_command_takes(command, option) && !lc_groups_refuse(command->options, option);
+}
+
 int lc_command_run(const lc_arguments *arguments);
 int lc_command_report(const lc_arguments *arguments);
 int lc_command_attach(const lc_arguments *arguments);

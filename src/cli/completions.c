@@ -10,7 +10,7 @@
         if (!(each)->is_internal)
 #define FOR_EACH_OPTION(each, command)                                                                                 \
     for (const lc_option *(each) = lc_options; (each)->name; (each)++)                                                 \
-        if (lc_command_takes(command, each))
+        if (lc_command_offers(command, each))
 
 static bool takes_path(const lc_option *option) {
     return option->value && (strcmp(option->value, "FILE") == 0 || strcmp(option->value, "PATH") == 0);

@@ -66,7 +66,7 @@ void lc_print_help(FILE *stream, const lc_command *command) {
                     LC_DEFAULT_PROFILE);
     put_heading(&terminal, "Options");
     for (const lc_option *option = lc_options; option->name; option++)
-        if (lc_command_takes(command, option)) put_option(&terminal, option);
+        if (lc_command_offers(command, option)) put_option(&terminal, option);
     if (command->options & LC_OPTIONS_QUERY) {
         lc_end_line(&terminal);
         lc_put_spaces(&terminal, 2);

@@ -36,7 +36,7 @@ static void put_entry(const char *name, const char *text) {
 
 static void put_options(unsigned groups) {
     for (const lc_option *option = lc_options; option->name; option++) {
-        if (!(option->groups & groups)) continue;
+        if (!(option->groups & groups) || lc_groups_refuse(groups, option)) continue;
         char *name = lc_option_synopsis(option), *text = lc_option_description(option);
         put_entry(name, text);
         free(name);

@@ -26,6 +26,7 @@ enum {
     LC_OPTIONS_JSON = 1 << 16,
     LC_OPTIONS_SHELL = 1 << 17,
     LC_OPTIONS_HELP = 1 << 18,
+    LC_OPTIONS_AGENT = 1 << 19, /* marks those of recording that need the agent */
 };
 
 typedef struct lc_option lc_option;

@@ -26,6 +26,10 @@ class Help(Case):
                 if "--help" not in wanted:
                     self.assertIn("".join(wanted), rendered.stdout)
 
+    def test_attach_does_not_offer_what_it_refuses(self):
+        self.assertIn("--infer", self.call(LINECOST, "run", "--help").stdout)
+        self.assertNotRegex(self.call(LINECOST, "attach", "--help").stdout, "--infer|--allocs|--gpu")
+
     def test_bash(self):
         self.save_completions("bash", "linecost.bash")
 
