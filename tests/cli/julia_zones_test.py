@@ -101,7 +101,7 @@ class JuliaZones(PackageCase):
         self.assertIn("grid 3", self.call(LINECOST, "calls", "calls.lcp", "--of", "zone:step").stdout)
         calls = {name: row["line"] for name, row in self.zones("calls.lcp").items() if row["module"] == "TRACK"}
         last = line_of("zones.jl", "return sum(")
-        self.assertEqual(calls, {"sort": last - 1, ".*": last, "sum": last})
+        self.assertEqual(calls, {"sort": last - 2, ".-": last - 1, ".*": last, "sum": last})
         sizes = [size for size, _ in self.calls("calls.lcp", "zone:sum")["points"]]
         self.assertEqual(sizes, [*range(1000, 9000, 1000)])
 

@@ -36,5 +36,6 @@ described(n) = @zone "SOLVER" "step" n + 1 text="grid $n" color=0xd04040 size=n
 
 @track function tracked(x)
     y = sort(x; rev=true)
+    y = @. y - 1
     return sum(y .* 2) + 1
 end

@@ -126,9 +126,12 @@ function tracked_call(code::Expr, place::LineNumberNode, @nospecialize(do_block)
     return timed(call, name, moved, is_operator(callee))
 end
 
+"`@.` writes `a + b` as `(+).(a, b)`."
+dotted_name(@nospecialize(callee))::String = is_operator(callee) ? "." * callee_name(callee) : callee_name(callee) * "."
+
 function tracked_broadcast(code::Expr, place::LineNumberNode)::Expr
     call = TimedCall(place)
-    name = code.head === :. ? callee_name(code.args[1]) * "." :
+    name = code.head === :. ? dotted_name(code.args[1]) :
            String(code.head === :call ? code.args[1] : code.head === :comparison ? code.args[2] : code.head)
     return timed(call, name, broadcast_part!(call, code))
 end
