@@ -29,6 +29,12 @@ in_threads = sum(row.self for row in LineCost.rows(by=:thread, all=true))
 LineCost.view(Profile.strip_meta(data), lidict; view=:none)
 @assert total("work"; all=true) == in_work (total("work"; all=true), in_work)
 
+@profview work(0.01) view=:none
+Profile.clear()
+Profile.@profile for i in 1:30; @eval sum(x -> sin(x) + $i, 1:3); end
+LineCost.view(Profile; view=:none)
+@assert !any(occursin("agent/", something(row.file, "")) for row in LineCost.rows(by=:file, all=true, limit=0))
+
 mutable struct Cell; value::Int; end
 @noinline var"fill \"é\\"(cells) = for i in eachindex(cells); cells[i] = Cell(i); end
 cells = Vector{Any}(undef, 50)

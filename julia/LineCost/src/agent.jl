@@ -10,6 +10,18 @@ function agent_function(name::Symbol)::Ptr{Cvoid}
     return present == C_NULL ? Libdl.dlsym(Libdl.dlopen(agent_path()), name) : present
 end
 
+"Where the library that holds an address was loaded, or 0."
+function library_around(address::UInt64)::UInt64
+    info = zeros(UInt64, 4) # a Dl_info
+    return ccall(:dladdr, Cint, (UInt64, Ptr{UInt64}), address, info) == 0 ? 0 : info[2]
+end
+
+"The agent's hooks stay after a recording, so other profilers find its frames in their stacks."
+function is_in_agent(address::UInt64)::Bool
+    entry = global_symbol(:linecost_session)
+    return entry != C_NULL && library_around(address) == library_around(UInt64(entry))
+end
+
 check(failure::Cstring)::Nothing = failure == C_NULL ? nothing : throw(LineCostError(message_in(unsafe_string(failure))))
 
 "Keeps what this task allocates out of the profile, or lets it in again. It loads no agent."

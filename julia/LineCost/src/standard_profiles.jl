@@ -77,7 +77,8 @@ Shows what Julia's own profilers have gathered, and makes it the last profile. `
 """
 function view(data::AbstractVector{<:Unsigned}, lidict::AbstractDict; options...)::Nothing
     isempty(data) && throw(LineCostError("Profile has no samples. Try: Profile.@profile work()"))
-    return view(adopt(io -> write_jlprof(io, Vector{UInt64}(data), lidict), ".jlprof"); options...)
+    of_agent = Set{UInt64}(filter(is_in_agent, collect(UInt64, keys(lidict))))
+    return view(adopt(io -> write_jlprof(io, filter(!in(of_agent), Vector{UInt64}(data)), lidict), ".jlprof"); options...)
 end
 
 view(data::AbstractVector{<:Unsigned}; options...)::Nothing =
