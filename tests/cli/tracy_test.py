@@ -91,6 +91,13 @@ class MockClient(Tracy):
                 self.assert_zones()
                 self.assertEqual(self.costs("zone", "--metric", "alloc-bytes"), {"solve": 64})
 
+    def test_a_relative_file_that_is_here_gets_its_whole_path(self):
+        self.record("-q", "--tracy", *MOCK, 76, "whole")
+        self.assertEqual(self.zones()["solve"]["file"], "gc.c")
+        (self.folder / "gc.c").write_text("solve();\n")
+        self.record("-q", "--tracy", *MOCK, 76, "whole")
+        self.assertEqual(self.zones()["solve"]["file"], str(self.folder.resolve() / "gc.c"))
+
     def test_julia_waits_and_gets_the_switches(self):
         with mock.patch.dict(os.environ, JULIA_TIMING_SUBSYSTEMS="-LOWERING", TRACY_PORT="9003"):
             done = self.record("-q", "--tracy", "--zones=-GC", *MOCK, 63, "whole")

@@ -2,6 +2,9 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <unistd.h>
+
+#include "query/path.h"
 
 #define SUBSYSTEM "TRACY"
 
@@ -22,13 +25,23 @@ static const char *julias_subsystem(const char *name, char room[LONGEST_SUBSYSTE
     return length ? room : SUBSYSTEM;
 }
 
+/* A client has the path that the compiler was given. Samples have the whole of it, and the two must meet. */
+static lc_string whole_path(lc_profile *profile, const char *file) {
+    char *whole = lc_format("%s/%s", lc_profile_text(profile, profile->info.directory), file);
+    lc_fold_path(whole);
+    bool is_here = *file && *file != '/' && profile->info.directory && access(whole, F_OK) == 0;
+    lc_string path = lc_profile_intern(profile, is_here ? whole : file);
+    free(whole);
+    return path;
+}
+
 static lc_frame_id kind_of_zone(const lc_tracy_kinds *kinds, const lc_tracy_name *place) {
     if (!place) return lc_zone_kind(kinds->book, SUBSYSTEM, "", 0, 0, 0);
     const char *name = lc_tracy_text(*lc_tracy_text(place->title) ? place->title : place->function);
     const char *file = lc_tracy_text(place->file);
     char room[LONGEST_SUBSYSTEM];
     const char *subsystem = kinds->is_julia && !lc_ends_with(file, ".jl") ? julias_subsystem(name, room) : SUBSYSTEM;
-    return lc_zone_kind(kinds->book, subsystem, name, lc_profile_intern(kinds->profile, file),
+    return lc_zone_kind(kinds->book, subsystem, name, whole_path(kinds->profile, file),
                         place->line < LC_LINE_REMOVED ? place->line : 0, 0);
 }
 
