@@ -76,13 +76,15 @@ static void check_evidence(lc_summary *summary, const lc_selection *selection) {
     bool has_waits = lc_profile_find_metric(selection->profile, "wall", &wall);
     bool unseen =
         !samples && (double)info->cpu_time > NOTABLE_NANOSECONDS && !lc_measure_quality(selection->profile).samples;
-    const char *advice =
-        unseen                ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
-                                "what can be sampled here."
-        : waited && has_waits ? "The program mostly waited; --metric wall shows where."
-        : waited              ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
-        : !info->origin && info->asked_rate < HIGH_RATE ? "Give the program more work, or record with --rate 10000."
-                                                        : "Give the program more work.";
+    bool can_sample_faster = !info->origin && info->asked_rate < HIGH_RATE &&
+                             strcmp(lc_profile_text(selection->profile, info->engine), "timer") != 0;
+    const char *advice = unseen ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
+                                  "what can be sampled here."
+                         : waited && has_waits ? "The program mostly waited; --metric wall shows where."
+                         : waited
+                             ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
+                         : can_sample_faster ? "Give the program more work, or record with --rate 10000."
+                                             : "Give the program more work.";
     /* Two standard errors of a share of one half. */
     if (samples)
         ADD_CAVEAT(summary, "Too few samples to trust: a share may be off by %.0f points. %s",
@@ -162,7 +164,8 @@ static void check_lines(lc_summary *summary, const lc_selection *selection) {
 
 static void check_idling(lc_summary *summary, const lc_selection *selection) {
     if (!lc_measure_words_for(selection->measure)->phrase && selection->idle > NOTABLE_LOSS * selection->cost.value)
-        ADD_CAVEAT(summary, "Julia's threads also spun for %s%s with no task to run. That is left out; --all shows it.",
+        ADD_CAVEAT(summary, "Julia's threads also %s for %s%s with no task to run. That is left out; --all shows it.",
+                   selection->profile->info.origin ? "idled" : "spun",
                    lc_value_figure(selection->idle, selection->unit).text,
                    lc_is_time_unit(selection->unit) ? ""
                    : selection->idle == 1           ? " sample"

@@ -13,5 +13,5 @@ pageTest("the overview has the lines that launched GPU work, and leads to their 
     await row.getByRole("link", { name: /mock_launches\.c:/ }).click();
     await settled(page);
     assert.match(page.url(), /metric=gpu/);
-    await page.locator(".panel").getByText("4 took 4.00 ms").waitFor();
+    await page.locator(".panel").getByText("4 calls took 4.00 ms").waitFor();
 });

@@ -22,6 +22,6 @@ pageTest("the timeline describes and zooms to a zone, and its line has its invoc
     await page.mouse.wheel(0, -300);
     await page.waitForURL(/window=/);
     await page.getByRole("link", { name: "a.c:3" }).click();
-    await page.locator(".panel").getByText("9 took 285 ms: median 25.0 ms").waitFor();
+    await page.locator(".panel").getByText("9 calls took 285 ms: median 25.0 ms").waitFor();
     assert.equal(await page.locator(".panel circle").count(), 9);
 });

@@ -67,7 +67,7 @@ export async function invocationsOf(view: View, subject: Changes): Promise<Child
         return h("tr", {}, h("td", {}, name), figure(began), figure(size !== null && formatCount(size)), figure(time(cpu)), figure(time(gpu)), h("td", { class: "said", title: text }, text));
     });
     const head = h("tr", {}, h("th", {}, "Name"), ...["Began", "Size", "Time", "GPU"].map((name) => h("th", { class: "figure" }, name)), h("th", {}, "Text"));
-    const figures = `${formatCount(found.count)} took ${time(found.total)}: median ${time(found.median)}, 99th percentile ${time(found.p99)}. `;
+    const figures = `${formatCount(found.count)} ${found.count === 1 ? "call" : "calls"} took ${time(found.total)}: median ${time(found.median)}, 99th percentile ${time(found.p99)}. `;
     return h(
         "section",
         { class: "invocations" },
