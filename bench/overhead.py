@@ -18,14 +18,14 @@ def at_rate(rate: int) -> Iterator[Figure | NotMeasured]:
     if info["samples"] < 0.8 * rate:
         raise Failed(f"only {info['samples']} samples in a second")
 
-    # The three take turns, so that a change in the machine's load falls on all of them.
-    wrappers: list[Command] = [(), empty_handler(rate), profiler]
+    # They take turns, so that a change in the machine's load falls on all of them.
+    wrappers: list[Command] = [(), (*empty_handler(rate), "FLOOR_SILENT=1"), empty_handler(rate), profiler]
     rounds = [[float(output_of(*wrapper, gauge)) for wrapper in wrappers] for _ in range(ROUNDS)]
-    bare, empty, ours = (statistics.median(column) for column in zip(*rounds))
+    bare, timer, empty, ours = (statistics.median(column) for column in zip(*rounds))
     if empty <= bare:
         raise Failed("the machine is too noisy to show the cost of an empty handler")
     yield Figure(what, (ours - bare) / (empty - bare), "x empty", at_most=1.25,
-                 detail=f"{ours - bare:.2f}% against {empty - bare:.2f}%")
+                 detail=f"{ours - bare:.2f}% against {empty - bare:.2f}%; {timer - bare:.2f}% for the timer alone")
 
 
 def against_an_empty_handler() -> Iterator[Figure | NotMeasured]:

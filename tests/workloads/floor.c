@@ -1,4 +1,5 @@
-/* The least that sampling by signal can cost: preloaded, it takes FLOOR_HZ signals a second and does nothing. */
+/* The least that sampling by signal can cost: preloaded, it takes FLOOR_HZ signals a second and does nothing.
+   With FLOOR_SILENT, the timer interrupts it as often and sends no signal. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -25,6 +26,7 @@ __attribute__((constructor)) static void start(void) {
         perror("perf_event_open");
         exit(1);
     }
+    if (getenv("FLOOR_SILENT")) return;
     fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()});
     fcntl(fd, F_SETSIG, SIGPROF);
     fcntl(fd, F_SETFL, O_ASYNC);
