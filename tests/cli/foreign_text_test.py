@@ -29,7 +29,7 @@ class ForeignText(Case):
 
     def test_idle_samples_are_named_as_samples(self) -> None:
         text = "main (/a.jl:1) 30\njl_start_task;ijl_task_get_next 107\n"
-        self.assertIn("spun for 107 samples", self.call(LINECOST, "top", "-", stdin=text).stdout)
+        self.assertIn("idled for 107 samples", self.call(LINECOST, "top", "-", stdin=text).stdout)
 
     def test_a_filter_says_that_it_has_no_stacks_to_see(self) -> None:
         said = self.call(LINECOST, "top", "-", "--under", "main", stdin=TEXTS["callgrind"]).stderr
