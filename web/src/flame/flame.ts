@@ -5,7 +5,8 @@ import { fileState, openInEditor } from "../parts/links";
 import type { Screen, ScreenKind, View } from "../shell/screen";
 import type { Changes } from "../shell/state";
 import { listenToPointer, type Gestures } from "./pointer";
-import { boxesIn, idOf, neighbour, rowOf, sceneOf, type Detail, type Layout, type Range, type Shape } from "./scene";
+import { RecentScenes } from "./recent";
+import { boxesIn, idOf, neighbour, rowOf, type Detail, type Range, type Shape } from "./scene";
 import { magnified, moved, partOf, readSpan, WHOLE, writeSpan } from "./span";
 import { Stage, type Spot } from "./stage";
 import { inOrder, Toolbar, UNZOOMED } from "./toolbar";
@@ -31,6 +32,7 @@ class Flame implements Screen, Gestures {
         this.tooltip.element,
     );
 
+    private readonly scenes = new RecentScenes();
     private view: View | undefined;
     /** What the scene was laid out for: the same text means the same positions. */
     private graph = "";
@@ -107,7 +109,7 @@ class Flame implements Screen, Gestures {
         const { stage } = this;
         const rows = { from: Math.max(top - (stage.rowsInView >> 1), 0), to: Math.max(top, 0) + 2 * stage.rowsInView };
         const window = { ...this.span, pixels: stage.width, first_row: rows.from, last_row: rows.to };
-        const scene = sceneOf(await view.ask<Layout>("flame", { ...this.fields(view), ...window }));
+        const scene = await this.scenes.get(view, { ...this.fields(view), ...window });
         const { chosen } = stage;
         this.rows = rows;
         stage.chosen = chosen && boxesIn(scene, chosen.row).find(({ step }) => step === chosen.step);
