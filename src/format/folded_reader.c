@@ -1,9 +1,10 @@
 #include "format/folded_reader.h"
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "format/text.h"
 
-enum { LONGEST_LEAD = 3 };
+enum { LONGEST_LEAD = 3, STACKS_BEYOND_CHANCE = 5 };
 
 typedef struct {
     size_t end; /* of its name, in the line */
@@ -59,17 +60,21 @@ bool lc_folded_recognises(const void *bytes, size_t length) {
     return stacks && others <= (any_deep ? 2 * stacks : stacks / 4);
 }
 
-/* difffolded.pl gives each stack two counts. A name may end in a number too, but hardly on every line. */
+/* difffolded.pl gives each stack once, with two counts. Names may end in a number too, as in `epoch 1`, but then stacks
+   repeat without it, or are few; and a lone count is not 0. */
 static bool has_two_counts(const void *bytes, size_t length) {
     lc_line_reader lines = lc_lines_in(bytes, length);
-    size_t stacks = 0;
-    for (lc_text line, stack; lc_next_line(&lines, &line);) {
+    lc_map seen = {0};
+    bool fits = true, any_vanished = false;
+    for (lc_text line, stack; fits && lc_next_line(&lines, &line);) {
         double value;
         if (is_comment(line) || !split_line(line, &stack, &value)) continue;
-        if (!split_line(stack, &stack, &value)) return false;
-        stacks++;
+        any_vanished |= value == 0;
+        fits = split_line(stack, &stack, &value) && !(*lc_map_at(&seen, lc_hash_bytes(stack.text, stack.length)))++;
     }
-    return stacks > 1;
+    fits = fits && (any_vanished || seen.count >= STACKS_BEYOND_CHANCE);
+    lc_map_free(&seen);
+    return fits;
 }
 
 static bool is_source_file(lc_text text) {

@@ -18,6 +18,15 @@ TEST(two_counts_on_every_line_are_two_metrics) {
     assert_noted(profile, "--metric before");
     lc_profile_free(profile);
     assert_reads_as("folded", lc_text_of("a;step 1 3\na;step 2 4\na 5\n"), "a 5\na;step 1 3\na;step 2 4\n");
+    profile = read_as_format("folded", lc_text_of("a 1 2\nb 1 2\nc 1 2\nd 1 2\ne 1 2\n"));
+    assert_outline(profile, 1, "a 1\nb 1\nc 1\nd 1\ne 1\n");
+    lc_profile_free(profile);
+}
+
+TEST(names_that_all_end_in_a_number_stay_whole) {
+    static const char *const cases[] = {"a;step 1 30\na;step 2 40\n", "a;step 1 3\nb;step 2 4\n",
+                                        "a 1 2\nb 1 2\nc 1 2\nd 1 2\ne 1 2\ne 2 2\n"};
+    for (size_t i = 0; i < LC_COUNT_OF(cases); i++) assert_reads_as("folded", lc_text_of(cases[i]), cases[i]);
 }
 
 TEST(a_name_stays_whole_and_gives_its_place_too) {
@@ -76,6 +85,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_add_up_whatever_their_order),
         cmocka_unit_test(two_counts_on_every_line_are_two_metrics),
+        cmocka_unit_test(names_that_all_end_in_a_number_stay_whole),
         cmocka_unit_test(a_name_stays_whole_and_gives_its_place_too),
         cmocka_unit_test(a_bad_line_is_skipped_and_named),
         cmocka_unit_test(depth_has_a_limit),
