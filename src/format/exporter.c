@@ -127,8 +127,10 @@ const char *lc_export_metric_unit(lc_export *out, lc_metric_id metric) {
 }
 
 double lc_export_weight(const lc_export *out, const lc_export_sample *sample, lc_metric_id metric) {
-    const double *weights = out->selection->profile->samples.weights[metric];
-    return weights && isfinite(weights[sample->row]) ? weights[sample->row] : 0;
+    const lc_samples *samples = &out->selection->profile->samples;
+    const double *weights = samples->weights[metric];
+    if (!weights || !isfinite(weights[sample->row])) return 0;
+    return weights[sample->row] * lc_share_in_time(&out->selection->scope, sample->row, samples->times[sample->row]);
 }
 
 const lc_context *lc_export_context(const lc_export *out, const lc_export_sample *sample) {

@@ -16,13 +16,14 @@ static size_t slice_at(const lc_activity *activity, int64_t time) {
 }
 
 /* A recorded sample of CPU or wall time stands for the time that led up to it, which may cover many slices. */
-static void add_up(lc_activity *activity, const lc_selection *selection, lc_causes *causes) {
+static void add_up(lc_activity *activity, const lc_selection *selection, const lc_sample_scope *scope,
+                   lc_causes *causes) {
     bool lasts = !selection->profile->info.origin &&
                  (selection->measure == LC_MEASURE_CPU || selection->measure == LC_MEASURE_WALL);
     for (size_t i = 0; i < selection->moments.count; i++) {
         const lc_moment *moment = &selection->moments.items[i];
-        if (moment->time < activity->from || moment->time >= activity->to) continue;
-        double end = place_of(activity, (double)moment->time), left = moment->value;
+        double left = moment->value * lc_share_in_time(scope, moment->row, moment->time);
+        double end = place_of(activity, (double)LC_MIN(moment->time, activity->to));
         double start = lasts ? LC_MAX(place_of(activity, (double)moment->time - moment->value), 0) : end;
         for (size_t slice = slice_at(activity, moment->time); left != 0; slice--) {
             double part = start < (double)slice ? left * (end - (double)slice) / (end - start) : left;
@@ -73,10 +74,11 @@ lc_activity lc_measure_activity_by_cause(const lc_profile *profile, lc_query que
     if (selection.moments.count && selection.measure != LC_MEASURE_PEAK && activity.from < activity.to) {
         lc_moment *first = selection.moments.items, *end = first + selection.moments.count;
         LC_EXTEND(activity.slices, slice_count);
+        lc_sample_scope scope = lc_scope_of(profile, &query);
         if (selection.measure == LC_MEASURE_LEAKED)
             follow_level(&activity, first, end);
         else
-            add_up(&activity, &selection, causes);
+            add_up(&activity, &selection, &scope, causes);
     }
     for (size_t i = 0; i < activity.slices.count; i++)
         activity.highest = LC_MAX(activity.highest, activity.slices.items[i]);

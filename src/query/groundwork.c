@@ -7,7 +7,8 @@
 enum { ROWS_AT_ONCE = 128 };
 
 static bool is_same_scope(const lc_sample_scope *a, const lc_sample_scope *b) {
-    return a->weights == b->weights && a->running == b->running && a->from == b->from && a->to == b->to;
+    return a->weights == b->weights && a->running == b->running && a->wall == b->wall && a->from == b->from &&
+           a->to == b->to;
 }
 
 /* Samples name their stacks in no order. Loads in a tight loop wait for memory together, and WebAssembly has no
@@ -32,7 +33,8 @@ void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_sc
         if (row % ROWS_AT_ONCE == 0) fetch_sums(work->sums.items, first_of_stack, samples, row);
         if (!lc_is_weighed(&scope, row)) continue;
         work->any_weighed = true;
-        if (!lc_is_in_time(&scope, samples->times[row])) continue;
+        double share = lc_share_in_time(&scope, row, samples->times[row]);
+        if (share == 0) continue;
         lc_sum key = {.stack = samples->stacks[row], .context = samples->contexts[row]};
         uint32_t *sum = &first_of_stack[key.stack];
         if (*sum && work->sums.items[*sum].context != key.context)
@@ -41,7 +43,8 @@ void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_sc
             *sum = (uint32_t)work->sums.count;
             LC_PUSH(work->sums, key);
         }
-        lc_cost_add(&work->sums.items[*sum].cost, (lc_cost){scope.weights[row], LC_MAX(samples->counts[row], 1U)});
+        lc_cost_add(&work->sums.items[*sum].cost,
+                    (lc_cost){share * scope.weights[row], LC_MAX(samples->counts[row], 1U)});
     }
     lc_map_free(&others);
     free(first_of_stack);

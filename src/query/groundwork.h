@@ -5,21 +5,6 @@
 
 #include "query/reasons.h"
 
-/* Which samples count, whatever their stack and context. */
-typedef struct {
-    const double *weights; /* or NULL, if no sample has the metric */
-    const double *running; /* or NULL; a sample that has weight here is left out */
-    int64_t from, to;
-} lc_sample_scope;
-
-static inline bool lc_is_weighed(const lc_sample_scope *scope, size_t row) {
-    return scope->weights[row] != 0 && !(scope->running && scope->running[row] != 0);
-}
-
-static inline bool lc_is_in_time(const lc_sample_scope *scope, int64_t time) {
-    return time >= scope->from && (time < scope->to || scope->to == INT64_MAX);
-}
-
 typedef struct {
     lc_stack_id stack;
     lc_context_id context;

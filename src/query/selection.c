@@ -8,7 +8,6 @@
 
 /* What decides the fate of a sample. */
 typedef struct {
-    lc_sample_scope scope;
     const lc_reason *reasons;
     bool keeps_idle;
     uint32_t *stack_verdicts, *context_verdicts;
@@ -47,14 +46,6 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     return true;
 }
 
-static void bound_scope(const lc_profile *profile, const lc_query *query, lc_sample_scope *scope) {
-    lc_metric_id cpu;
-    if (query->waits_only && lc_profile_find_metric(profile, "cpu", &cpu))
-        scope->running = profile->samples.weights[cpu];
-    scope->from = query->by_time ? query->from : INT64_MIN;
-    scope->to = query->by_time ? query->to : INT64_MAX;
-}
-
 static bool passes(const sieve *pass, lc_stack_id stack, lc_context_id context) {
     return !pass->stack_verdicts[stack] && !pass->context_verdicts[context] &&
            (!pass->reasons[stack].idle || pass->keeps_idle);
@@ -87,13 +78,13 @@ static void sift_sums(lc_selection *selection, const lc_groundwork *work, sieve 
 /* For the few views that need more than sums. */
 static void list_samples(lc_selection *selection, const lc_query *query, const sieve *pass) {
     const lc_samples *samples = &selection->profile->samples;
+    const lc_sample_scope *scope = &selection->scope;
     for (size_t row = 0; row < samples->count; row++) {
-        if (!lc_is_in_time(&pass->scope, samples->times[row]) ||
-            !passes(pass, samples->stacks[row], samples->contexts[row]))
-            continue;
+        double share = lc_share_in_time(scope, row, samples->times[row]);
+        if (share == 0 || !passes(pass, samples->stacks[row], samples->contexts[row])) continue;
         if (query->keeps_rows) LC_PUSH(selection->rows, row);
-        if (!pass->scope.weights || !lc_is_weighed(&pass->scope, row)) continue;
-        double value = pass->scope.weights[row];
+        if (!scope->weights || !lc_is_weighed(scope, row)) continue;
+        double value = share * scope->weights[row];
         /* A moment holds its stack until that has a node. */
         if (query->keeps_moments)
             LC_PUSH(selection->moments, (lc_moment){samples->times[row], value, (uint32_t)row, samples->stacks[row]});
@@ -227,9 +218,10 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
                               "--metric leaked-bytes --time :T");
     if (query->by_time && profile->samples.totals_only)
         return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
+    selection->scope = lc_scope_of(profile, query);
     sieve pass = {0};
     const char *metric = metric_asked_for(profile, query);
-    if (choose_metric(selection, metric, &pass.scope.weights, error) && lc_mark_frames(selection, query, error)) {
+    if (choose_metric(selection, metric, &selection->scope.weights, error) && lc_mark_frames(selection, query, error)) {
         lc_update_reasons(work, selection);
         pass.reasons = work->reasons;
         pass.stack_verdicts = lc_filter_stacks(selection, query, pass.reasons, error);
@@ -247,8 +239,7 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
     prepare_for_ranks(selection);
-    bound_scope(profile, query, &pass.scope);
-    lc_sum_samples(work, profile, pass.scope);
+    lc_sum_samples(work, profile, selection->scope);
     sift_sums(selection, work, &pass, stack_costs);
     if (lc_is_balance(selection->measure) && selection->cost.samples) {
         drop_settled(selection->context_costs, profile->contexts.count);

@@ -10,6 +10,7 @@
 #include "query/cause.h"
 #include "query/metric.h"
 #include "query/query.h"
+#include "query/scope.h"
 #include "query/spans/sieve.h"
 
 typedef enum {
@@ -54,6 +55,7 @@ typedef struct {
     lc_measure measure;
     bool estimated;
     bool by_time;
+    lc_sample_scope scope;
     int64_t duration;            /* ns of the recording that the query keeps */
     LC_ARRAY(lc_moment) moments; /* in no order, and only if the query keeps them */
     LC_ARRAY(size_t) rows;       /* of the profile's samples, in order, and only if the query keeps them */

@@ -36,10 +36,42 @@ TEST(a_sample_that_outweighs_the_time_before_it_keeps_its_weight) {
     lc_profile_free(profile);
 }
 
+static double sum_of(lc_activity activity) {
+    double sum = 0;
+    for (size_t i = 0; i < activity.slices.count; i++) sum += activity.slices.items[i];
+    LC_ARRAY_FREE(activity.slices);
+    return sum;
+}
+
+TEST(any_range_of_a_thread_that_only_waits_holds_its_own_length) {
+    enum { DURATION = 1000000 };
+    for (uint64_t seed = 1, round = 0; round < 100; round++) {
+        lc_profile *profile = lc_profile_new();
+        lc_weight wall;
+        lc_profile_add_metric(profile, "wall", "ns", &wall.metric);
+        lc_sample wait = {.stack = sketch_stack(profile, 0, "f@/home/me/a.c:1"), .count = 1};
+        while (wait.time < DURATION) {
+            wall.value = 1 + random_below(&seed, DURATION / 2);
+            wait.time += (int64_t)wall.value;
+            lc_samples_add(&profile->samples, wait, &wall, 1);
+        }
+        lc_query query = {.by_time = true, .from = random_below(&seed, DURATION / 2)};
+        query.to = query.from + 1 + random_below(&seed, DURATION / 2);
+        lc_selection selection;
+        lc_error error;
+        assert_true(lc_select(profile, &query, &selection, &error));
+        assert_float_equal(selection.cost.value, query.to - query.from, 0.01);
+        assert_float_equal(sum_of(lc_measure_activity(profile, query, 7)), query.to - query.from, 0.01);
+        lc_selection_free(&selection);
+        lc_profile_free(profile);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thread_that_never_rests_is_level_however_its_samples_are_spaced),
         cmocka_unit_test(a_sample_that_outweighs_the_time_before_it_keeps_its_weight),
+        cmocka_unit_test(any_range_of_a_thread_that_only_waits_holds_its_own_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,32 @@
+/* Which samples count, and how much of each, whatever their stack and context. */
+#ifndef LC_QUERY_SCOPE_H
+#define LC_QUERY_SCOPE_H
+
+#include "model/profile.h"
+#include "query/query.h"
+
+/* Each column may be NULL. */
+typedef struct {
+    const double *weights;    /* NULL if no sample has the metric */
+    const double *running;    /* a sample that has weight here is left out */
+    const double *wall, *cpu; /* a sample with only the first is a wait; NULL unless waits are cut to the range */
+    int64_t from, to;
+} lc_sample_scope;
+
+/* All but the weights. */
+lc_sample_scope lc_scope_of(const lc_profile *profile, const lc_query *query);
+
+static inline bool lc_is_weighed(const lc_sample_scope *scope, size_t row) {
+    return scope->weights[row] != 0 && !(scope->running && scope->running[row] != 0);
+}
+
+/* A sample is a moment, but a recorded wait is the time that led up to it, which can be seconds. */
+static inline double lc_share_in_time(const lc_sample_scope *scope, size_t row, int64_t time) {
+    if (!scope->wall || !(scope->wall[row] > 0) || (scope->cpu && scope->cpu[row] != 0))
+        return time >= scope->from && (time < scope->to || scope->to == INT64_MAX);
+    double length = scope->wall[row], end = (double)time;
+    double before = scope->from > 0 ? LC_MAX((double)scope->from - (end - length), 0) : 0;
+    return LC_MAX(length - before - LC_MAX(end - (double)scope->to, 0), 0) / length;
+}
+
+#endif
