@@ -233,6 +233,16 @@ static void note_evaluation(lc_builder *builder, const lc_image *in, const lc_wi
     if (in->space.started_at >= profile->info.started_at) lc_note_evaluation(&builder->namer.sources, profile, record);
 }
 
+/* The lint comes next, and nothing that is open may last through it. */
+static void end_measuring(lc_builder *builder, lc_image *in) {
+    work_off_backlog(builder, in, true);
+    lc_builder_settle_waits(builder, true);
+    int64_t time = lc_now() - builder->origin;
+    if (builder->zone_book) lc_zone_book_end_process(builder->zone_book, in->id, time);
+    lc_image_zones_close(&in->zones, builder->zone_book, time);
+    in->measured = true;
+}
+
 static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record, int fd) {
     const void *body = record;
     if (record->type == LC_WIRE_SAMPLE) {
@@ -257,11 +267,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_SOURCE: lc_offer_source(&builder->namer.sources, builder->namer.profile, body); break;
         case LC_WIRE_EVALUATED: note_evaluation(builder, in, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
-        case LC_WIRE_MEASURED:
-            work_off_backlog(builder, in, true);
-            lc_builder_settle_waits(builder, true);
-            in->measured = true;
-            break;
+        case LC_WIRE_MEASURED: end_measuring(builder, in); break;
         case LC_WIRE_FINDING: lc_lint_store(builder->namer.profile, body); break;
         default: break;
         }

@@ -126,16 +126,17 @@ class JuliaZones(PackageCase):
         for thrown_out_of in "LOAD_MODULE", "LOWERING":
             self.assertNotIn("after", self.zones("linecost.lcp", "--under", f"zone:{thrown_out_of}"))
 
-    @unittest.skipUnless(JULIAS, "LINECOST_TEST_JULIAS names no Julia")
-    def test_inference_after_the_run_takes_no_zone_away_and_lengthens_none(self):
+    @with_each_julia
+    def test_inference_after_the_run_takes_no_zone_away_and_lengthens_none(self, julia):
         (self.folder / "last.jl").write_text('''using LineCost
             work(xs) = for _ in 1:50 foreach(sin, xs) end
             finish() = @zone "TEST" "open" (foreach(i -> (@zone "TEST" "last" i), 1:1000); exit())
             work(Any[1.0 * i for i in 1:100_000]); finish()''')
-        self.record("-q", "--zones", "--infer", JULIAS[-1], "--startup-file=no", "last.jl")
+        self.record("-q", "--zones", "--infer", julia, "--startup-file=no", "last.jl")
         self.assertEqual(self.calls("linecost.lcp", "zone:last")["count"], 1000)
         self.assertIn("1 zone was never ended", self.notes("linecost.lcp"))
-        self.assertLess(self.calls("linecost.lcp", "zone:open")["total"], self.ask("info")["duration_ns"])
+        [call] = self.calls("linecost.lcp", "zone:open")["first"]
+        self.assertLess(call["start"] + call["cpu"], 1.2 * self.ask("info")["duration_ns"])
 
     @unittest.skipUnless(JULIAS, "LINECOST_TEST_JULIAS names no Julia")
     def test_a_worker_has_zones_too(self):

@@ -231,6 +231,12 @@ void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time) {
     LC_ARRAY_FREE(track->open);
 }
 
+void lc_zone_book_end_process(lc_zone_book *book, lc_process_id process, int64_t time) {
+    for (size_t i = 0; i < book->busy.count; i++)
+        if (book->profile->threads.items[book->busy.items[i]->thread].process == process)
+            lc_track_end_all(book, book->busy.items[i], time);
+}
+
 lc_span *lc_track_innermost(lc_track *track) {
     return track->open.count && !track->too_deep && LC_LAST(track->open).kind ? &LC_LAST(track->open).span : NULL;
 }

@@ -45,6 +45,7 @@ void lc_track_set_handler(lc_track *track, uint64_t handler);
 void lc_track_catch(lc_zone_book *book, lc_track *track, uint64_t handler, int64_t time);
 /* For a thread that has ended. */
 void lc_track_end_all(lc_zone_book *book, lc_track *track, int64_t time);
+void lc_zone_book_end_process(lc_zone_book *book, lc_process_id process, int64_t time);
 /* The innermost open zone, to be described; or NULL. It holds until the track next changes. */
 lc_span *lc_track_innermost(lc_track *track);
 /* Of the innermost open zone whose subsystem is on, or 0. */
