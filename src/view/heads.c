@@ -4,7 +4,7 @@
 
 #include "base/lines.h"
 
-enum { LONGEST_METHOD = 500 };
+enum { LONGEST_METHOD = 500, FRAMES_OF_A_MACRO = 16 };
 
 static bool take(const char **at, const char *word) {
     bool found = lc_starts_with(*at, word);
@@ -65,6 +65,24 @@ static uint32_t method_head(const lc_lines *lines, uint32_t number, const char *
     return 0;
 }
 
+/* The body of a loop under @simd or @threads is called, through the macro's own code, by the function around it. */
+static void give_heads_to_macro_bodies(const lc_profile *profile, uint32_t *heads) {
+    lc_string name = lc_strings_find(&profile->strings, LC_MACRO_BODY, strlen(LC_MACRO_BODY));
+    const lc_stack *stacks = profile->stacks.items;
+    for (lc_stack_id id = 1; name && id < profile->stacks.count; id++) {
+        lc_frame_id body = stacks[id].frame;
+        if (heads[body] || lc_frame_function(profile, body)->name != name) continue;
+        const lc_frame *frames = profile->frames.items;
+        lc_stack_id outer = stacks[id].parent;
+        for (int steps = 0; outer && steps < FRAMES_OF_A_MACRO && frames[stacks[outer].frame].file != frames[body].file;
+             steps++)
+            outer = stacks[outer].parent;
+        lc_frame_id caller = stacks[outer].frame;
+        if (frames[caller].file == frames[body].file && frames[caller].line <= frames[body].line)
+            heads[body] = heads[caller];
+    }
+}
+
 uint32_t *lc_find_heads(const lc_profile *profile) {
     uint32_t *heads = lc_alloc(profile->frames.count, sizeof *heads);
     lc_lines *texts = lc_alloc(profile->sources.count + 1, sizeof *texts);
@@ -84,5 +102,6 @@ uint32_t *lc_find_heads(const lc_profile *profile) {
     }
     for (size_t i = 0; i < profile->sources.count; i++) LC_ARRAY_FREE(texts[i]);
     free(texts);
+    give_heads_to_macro_bodies(profile, heads);
     return heads;
 }

@@ -108,6 +108,24 @@ TEST(the_report_sets_compiling_and_waiting_apart_and_shows_findings) {
            " 2.00 s   100% ████  a.jl:3  in f    waiting 100%\n\n");
 }
 
+TEST(findings_above_a_macros_body_are_shown_or_counted) {
+    lc_profile *profile = lc_profile_new();
+    lc_string file = lc_profile_intern(profile, "/a.jl");
+    lc_function head = {.name = lc_profile_intern(profile, "f"), .file = file, .line = 10};
+    lc_frame loop = {lc_profile_add_function(profile, head), file, 15, 0};
+    lc_stack_id stack = lc_profile_add_stack(profile, 0, lc_profile_add_frame(profile, loop));
+    stack = sketch_stack(profile, stack, "macro expansion@simdloop.jl:77;macro expansion@/a.jl:16");
+    sketch_sample(profile, (lc_sample){.stack = stack, .count = 1000});
+    for (uint32_t line = 9; line <= 13; line++)
+        lc_profile_add_finding(profile, (lc_finding){file, line, lc_profile_intern(profile, "boxed"),
+                                                     lc_profile_intern(profile, line == 9 ? "outside" : "inside")});
+    char *text = draw(profile, REPORT);
+    assert_non_null(strstr(text, "line 10: inside"));
+    assert_non_null(strstr(text, "2 more in: linecost source"));
+    assert_null(strstr(text, "outside"));
+    free(text);
+}
+
 TEST(the_tree_folds_library_chains) {
     expect(sketch_solver(), TREE,
            "    time  share\n"
@@ -174,6 +192,7 @@ int main(void) {
         cmocka_unit_test(the_report_lines_up_and_disarms_control_characters),
         cmocka_unit_test(a_thin_report_says_what_fell_short),
         cmocka_unit_test(the_report_sets_compiling_and_waiting_apart_and_shows_findings),
+        cmocka_unit_test(findings_above_a_macros_body_are_shown_or_counted),
         cmocka_unit_test(the_tree_folds_library_chains),
         cmocka_unit_test(the_tree_folds_recursion),
         cmocka_unit_test(source_is_the_stored_text_and_says_that_the_file_changed),

@@ -90,33 +90,30 @@ static void add_why(top_table *top, const lc_top_row *row) {
     add_callee(table, top->narrow ? NULL : row->mostly_in);
 }
 
-static void add_findings(lc_table *table, lc_line_findings findings) {
-    size_t count = LC_MIN(findings.count, (size_t)MOST_FINDINGS);
-    for (size_t i = 0; i < count; i++) lc_table_add_remark(table, findings.items[i].message);
-    if (findings.count > count)
-        lc_table_add_remark(table,
-                            lc_arena_format(&table->arena, "%zu more in: linecost source", findings.count - count));
-}
-
 static bool holds(lc_line_findings findings, const lc_finding_row *finding) {
     return findings.count && finding >= findings.items && finding < findings.items + findings.count;
 }
 
 /* A type is often lost on a line that takes no time and has no row, such as `total = 0` or a loop's head. Its finding
    goes under the first row that comes after it in its function. */
-static void add_findings_above(top_table *top, const lc_top_row *row) {
-    lc_line_findings above = row->label.findings_above;
-    for (size_t i = 0, added = row->label.findings.count; i < above.count && added < MOST_FINDINGS; i++) {
+static void add_findings(top_table *top, const lc_top_row *row) {
+    lc_table *table = &top->table;
+    lc_line_findings own = row->label.findings, above = row->label.findings_above;
+    size_t count = own.count;
+    for (size_t i = 0; i < count && i < MOST_FINDINGS; i++) lc_table_add_remark(table, own.items[i].message);
+    for (size_t i = 0; i < above.count; i++) {
         const lc_finding_row *finding = &above.items[i];
         bool is_elsewhere = false;
         for (const lc_top_row *other = top->view->rows.items; other <= &LC_LAST(top->view->rows); other++)
             is_elsewhere |=
                 holds(other->label.findings, finding) || (other < row && holds(other->label.findings_above, finding));
-        if (is_elsewhere) continue;
-        lc_table_add_remark(
-            &top->table, lc_arena_format(&top->table.arena, "line %u: %s", (uint32_t)finding->place, finding->message));
-        added++;
+        if (is_elsewhere || ++count > MOST_FINDINGS) continue;
+        lc_table_add_remark(table,
+                            lc_arena_format(&table->arena, "line %u: %s", (uint32_t)finding->place, finding->message));
     }
+    if (count > MOST_FINDINGS)
+        lc_table_add_remark(table,
+                            lc_arena_format(&table->arena, "%zu more in: linecost source", count - MOST_FINDINGS));
 }
 
 static void add_beside(top_table *top, const double values[LC_MOST_BESIDE]) {
@@ -156,9 +153,7 @@ static void add_row(top_table *top, const lc_top_row *row) {
     add_detail(top, &row->label);
     add_why(top, row);
     add_spread_below(top, &row->spread);
-    if (top->view->of_compilation) return;
-    add_findings(table, row->label.findings);
-    add_findings_above(top, row);
+    if (!top->view->of_compilation) add_findings(top, row);
 }
 
 static void add_left_out(top_table *top) {
