@@ -102,6 +102,9 @@ class Showing(Served):
         self.assertRegex(client.hover(7), r"(?s)causes +100 ms +100% alloc.*also +10.0 kB +100% of all alloc-bytes")
         self.assertIsNone(client.hover(3))
 
+    def test_hover_gives_other_metrics_where_the_shown_one_has_no_sample(self):
+        self.assertRegex(self.serve("--metric", "alloc-bytes").hover(1), r"line +0 B .*\nalso +600 ms +60% of all cpu")
+
     def test_a_lens_counts_a_recursive_function_once(self):
         lenses = self.serve().about("textDocument/codeLens")
         self.assertEqual([lens["command"]["title"] for lens in lenses],

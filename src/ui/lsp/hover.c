@@ -76,17 +76,28 @@ static void sum_other_metrics(lc_session *session) {
     }
 }
 
-static void add_other_metrics(lc_buffer *text, lc_session *session, const lc_margin_line *line) {
+/* False if the line has none of them. */
+static bool add_other_metrics(lc_buffer *text, lc_session *session, lc_string file, uint32_t number) {
     if (!session->other_metrics.count) sum_other_metrics(session);
-    int shown = 0;
+    size_t start = text->count;
     for (size_t i = 0; i < session->other_metrics.count; i++) {
         const lc_side_metric *other = &session->other_metrics.items[i];
-        uint32_t row = lc_map_get(&other->rows, lc_pair(line->file, line->number));
+        uint32_t row = lc_map_get(&other->rows, lc_pair(file, number));
         double total = row ? other->groups.items[row - 1].total : 0;
         if (total == 0) continue;
-        add_row(text, shown++ ? "" : "also", lc_amount_figure(total, other->unit, other->estimated),
+        add_row(text, text->count > start ? "" : "also", lc_amount_figure(total, other->unit, other->estimated),
                 lc_share_figure(total, other->whole), "of all ", other->metric);
     }
+    return text->count > start;
+}
+
+static void add_doubts(lc_buffer *text, const lc_session *session, lc_spot spot) {
+    if (spot.is_stale)
+        lc_buffer_format(text, "\n\nStale: %s. Record again.",
+                         spot.is_edited ? "this line has been edited since it ran"
+                                        : "this file may have changed since its code was compiled");
+    if (!session->profile->info.complete)
+        lc_buffer_add_text(text, "\n\nThe profile is incomplete: it is still being recorded, or was cut short.");
 }
 
 static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *walk) {
@@ -98,16 +109,27 @@ static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *w
     add_costs(text, &session->margin, walk->line, total);
     add_causes(text, selection, walk->line, &shares);
     add_callees(text, selection, &callees, total.value);
-    add_other_metrics(text, session, walk->line);
+    add_other_metrics(text, session, walk->line->file, walk->line->number);
     lc_buffer_add_text(text, "\n```");
     if (shares.dominant) lc_buffer_format(text, "\n\n%s", lc_cause_words_in(selection, shares.dominant)->advice);
-    if (walk->spot.is_stale)
-        lc_buffer_format(text, "\n\nStale: %s. Record again.",
-                         walk->spot.is_edited ? "this line has been edited since it ran"
-                                              : "this file may have changed since its code was compiled");
-    if (!session->profile->info.complete)
-        lc_buffer_add_text(text, "\n\nThe profile is incomplete: it is still being recorded, or was cut short.");
+    add_doubts(text, session, walk->spot);
     LC_ARRAY_FREE(callees);
+}
+
+/* A line that launches a slow kernel, or allocates much, may take too little time for a sample. */
+static bool describe_unsampled(lc_buffer *text, lc_session *session, lc_document *document, size_t line) {
+    for (uint32_t number = 1; document && document->file && number <= document->profiled_lines.count; number++) {
+        lc_spot spot;
+        if (!lc_document_find(document, number, &spot) || spot.line != line) continue;
+        lc_buffer_add_text(text, "```text");
+        add_row(text, "line", lc_cost_figure(&session->selection, 0), lc_share_figure(0, 1), "of all ",
+                session->selection.metric);
+        bool has_any = add_other_metrics(text, session, document->file, number);
+        lc_buffer_add_text(text, "\n```");
+        add_doubts(text, session, spot);
+        return has_any;
+    }
+    return false;
 }
 
 bool lc_answer_hover(const lc_lsp_call *call, lc_error *error) {
@@ -115,12 +137,14 @@ bool lc_answer_hover(const lc_lsp_call *call, lc_error *error) {
     if (!lc_read_line(call, "position.line", &line, error)) return false;
     yajl_gen json = call->result;
     lc_line_walk walk = {.document = call->document};
-    if (!lc_session_walk_to(call->session, &walk, line)) {
+    lc_buffer text = {0};
+    if (lc_session_walk_to(call->session, &walk, line)) {
+        describe(&text, call->session, &walk);
+    } else if (!describe_unsampled(&text, call->session, call->document, line)) {
+        LC_ARRAY_FREE(text);
         yajl_gen_null(json);
         return true;
     }
-    lc_buffer text = {0};
-    describe(&text, call->session, &walk);
     yajl_gen_map_open(json);
     yajl_gen_map_open(lc_json_key(json, "contents"));
     lc_json_put_text(json, "kind", "markdown");
