@@ -212,7 +212,9 @@ const lc_option lc_options[] = {
      "Also record allocations, each with this chance from 0 to 1 whatever its size, as Julia's sample_rate does.",
      set_allocs_rate, 0, NULL},
     {"zones", 0, LC_OPTIONS_RECORD, "[=+ON,-OFF]",
-     "Also record zones and timed calls, as the metric zone, with subsystems switched on or off.", set_zones, 0, NULL},
+     "Also record zones and timed calls, as the metric zone, with subsystems switched on or off. In attach, it needs "
+     "--tracy.",
+     set_zones, 0, NULL},
     {"tracy", 0, LC_OPTIONS_RECORD, NULL,
      "Capture the program's Tracy client. With this, attach takes HOST:PORT in place of a pid.", set_flag, FIELD(tracy),
      NULL},
