@@ -163,6 +163,10 @@ class Case(unittest.TestCase):
     def ask(self, *arguments: Word) -> Any:
         return json.loads(self.call(LINECOST, *arguments, "--json").stdout)
 
+    def exported(self, phase: str) -> list[dict]:
+        trace = json.loads(self.call(LINECOST, "export", "--to", "trace", "-o", "-").stdout)
+        return [event for event in trace["traceEvents"] if event["ph"] == phase]
+
     def costs(self, by: str = "function", *options: Word) -> collections.Counter[str]:
         """Self cost, by the row's name."""
         found = collections.Counter[str]()

@@ -1,5 +1,4 @@
 """NVTX and Intel's ITT, with their makers' own headers and stub."""
-import json
 import subprocess
 import unittest
 
@@ -22,10 +21,6 @@ class Marks(Case):
 
     def zones(self):
         return {row["name"]: row for row in self.ask("top", "--by", "zone", "--metric", "zone")["rows"]}
-
-    def exported(self, phase):
-        trace = json.loads(self.call(LINECOST, "export", "--to", "trace", "-o", "-").stdout)
-        return [event for event in trace["traceEvents"] if event["ph"] == phase]
 
     def thread_names(self):
         return [thread["name"] for thread in self.ask("info")["threads"]]

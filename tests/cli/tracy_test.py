@@ -42,6 +42,13 @@ class RealClient(Tracy):
         self.assertEqual(len(self.costs("thread", "--metric", "zone")), 2)
         for metric, truth in ("alloc-bytes", 55000), ("alloc-count", 10), ("leaked-bytes", 10000), ("peak-bytes", 10000):
             self.assertEqual(+self.costs("zone", "--metric", metric), {"inner": truth})
+        calls = self.ask("calls", "--of", "zone:inner")["first"]
+        self.assertEqual([(call["size"], call["text"], call["color"]) for call in calls],
+                         [(size, "first\nsecond", 0xd04010) for size in range(1, 6)])
+        points = sorted((event for event in self.exported("C") if event["name"] == "residual"), key=lambda event: event["ts"])
+        self.assertEqual([round(1 / value) for event in points for value in event["args"].values()], list(range(1, 11)))
+        self.assertEqual(sum(event["cat"] == "FRAME" for event in self.exported("i")), 10)
+        self.assertIn("saving", str(self.exported("i")))
 
     def test_clients_that_follow_each_other_lose_nothing(self):
         self.assertEqual(self.record("-q", "--tracy", "sh", "-c", '"$0" loop 1000; "$0" loop 2000000', self.client).stderr, "")
