@@ -7,6 +7,8 @@
 #include "query/group.h"
 
 enum { LC_MOST_BESIDE = 2 };
+/* The share that earns a row or a line that has no sample of its own. */
+#define LC_NOTABLE_BESIDE 0.02
 
 typedef struct {
     const char *metric, *unit, *heading;

@@ -8,7 +8,6 @@
 #include "query/path.h"
 
 enum { LINES_AROUND = 3 };
-#define NOTABLE_BESIDE 0.02
 
 static const struct {
     const char *name, *warning;
@@ -91,7 +90,7 @@ static sampled_line *line_of(gathering *found, const lc_group *group, bool chose
 static void choose_for_side_metric(gathering *found, const lc_side_metric *side) {
     for (size_t i = 0; i < side->groups.count; i++) {
         const lc_group *group = &side->groups.items[i];
-        if (group->self.value > (found->wanted ? 0 : NOTABLE_BESIDE * side->whole)) line_of(found, group, true);
+        if (group->self.value > (found->wanted ? 0 : LC_NOTABLE_BESIDE * side->whole)) line_of(found, group, true);
     }
 }
 

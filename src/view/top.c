@@ -86,6 +86,28 @@ void lc_top_add_beside(lc_top_view *view, const lc_query *query) {
         lc_beside_values(&view->beside, view->rows.items[i].key, view->rows.items[i].beside);
 }
 
+static bool has_row(const lc_top_view *view, uint64_t key) {
+    for (size_t i = 0; i < view->rows.count; i++)
+        if (view->rows.items[i].key == key) return true;
+    return false;
+}
+
+void lc_top_add_unsampled(lc_top_view *view, size_t limit) {
+    for (const lc_side_metric *side = view->beside.items; side < view->beside.items + view->beside.count; side++) {
+        for (size_t i = 0; i < side->groups.count && (!limit || view->rows.count < limit); i++) {
+            const lc_group *group = &side->groups.items[i];
+            if (group->self.value <= LC_NOTABLE_BESIDE * side->whole || (!group->frame && !group->context) ||
+                has_row(view, lc_group_key(view->selection->profile, group, view->by)))
+                continue;
+            size_t place = lc_top_named_rows(view);
+            add_row(view, &(lc_group){.frame = group->frame, .context = group->context});
+            lc_top_row added = LC_LAST(view->rows);
+            LC_LAST(view->rows) = view->rows.items[place];
+            view->rows.items[place] = added;
+        }
+    }
+}
+
 static bool is_large_beside(const lc_top_view *view, const lc_group *group) {
     double values[LC_MOST_BESIDE] = {0};
     lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), values);

@@ -35,6 +35,8 @@ lc_top_view lc_view_sorted_top(const lc_selection *selection, lc_grouping by, lc
 lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit);
 /* For a view that has nothing beside it yet. The query is as for lc_find_beside. */
 void lc_top_add_beside(lc_top_view *view, const lc_query *query);
+/* Adds, while there is room, rows that have no sample and a notable share of a metric beside. */
+void lc_top_add_unsampled(lc_top_view *view, size_t limit);
 
 /* For the report: my lines, or all functions where nothing is mine, down to where they stop mattering. The rest comes
    last, because nobody can act on it. */

@@ -74,10 +74,18 @@ class MockedCuda(GpuCase):
         line = line_of("gpu/mock_launches.c", "i++) step()") - 1
         self.assertRegex(client.hover(line), r"(?s)line +4.00 ms +86% of all gpu, 4 commands.*calls +4.00 ms +100% step")
 
-    def test_source_shows_a_launch_that_has_no_cpu_sample(self):
-        self.record("--gpu", "--rate", 20, "sh", "-c", f"{MOCKED}; {PROGRAMS / 'zones'} nested")
+    def test_a_launch_that_has_no_cpu_sample_is_shown(self):
+        self.record("--gpu", "--zones", "--rate", 20, "sh", "-c", f"{MOCKED}; {PROGRAMS / 'zones'} nested")
         for options in (), ("--file", "mock_launches.c"):
             self.assertRegex(self.call(LINECOST, "source", *options).stdout, r" 4\.00 ms +\d+ .*i\+\+\) step\(\)")
+        self.assertRegex(self.call(LINECOST, "top").stdout, r" 4\.00 ms +\S+launches\.c:")
+        self.assertRegex(self.call(LINECOST, "top", "--by", "zone").stdout, r" 4\.00 ms +round")
+
+    def test_an_exported_trace_has_the_kernels_on_their_queue(self):
+        self.record("--gpu", MOCKED)
+        tracks = {event["tid"]: event["args"]["name"] for event in self.exported("M") if event["name"] == "thread_name"}
+        steps = [event for event in self.exported("X") + self.exported("b") if event["name"] == "step"]
+        self.assertEqual([tracks[event["tid"]] for event in steps], ["GPU 0 stream 7"] * 4)
 
     def test_work_knows_the_zone_of_its_launch_without_being_waited_for(self):
         self.record("--gpu", "--zones", MOCKED)
