@@ -24,7 +24,9 @@ def in_chromium() -> Iterator[Figure]:
     yield Figure("first paint, overview", median["overview"] / 1000, "s", at_most=1)
     yield Figure("first paint, flame graph", median["flame"] / 1000, "s", at_most=1)
     for name, what in ("zoom", "zoom"), ("zoom_in_time", "zoom in time order"):
-        yield Figure(what, statistics.quantiles(times[name], n=10)[-1], "ms", at_most=16,
-                     detail=f"9 in 10 are faster; median {median[name]:.1f}, slowest {max(times[name]):.1f}")
+        inwards = times[name][::2]  # the others go back to the root, whose scene the page has kept
+        yield Figure(what, statistics.quantiles(inwards, n=10)[-1], "ms", at_most=16,
+                     detail=f"9 in 10 are faster; median {statistics.median(inwards):.1f}, slowest {max(inwards):.1f}; "
+                     f"back out, median {statistics.median(times[name][1::2]):.1f}")
     yield Figure("loading against speedscope", median["speedscope"] / median["flame"], "times faster", at_least=5,
                  detail=f"speedscope {'took' if finished else 'had not finished after'} {median['speedscope'] / 1000:.1f} s")
