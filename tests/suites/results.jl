@@ -15,5 +15,6 @@ function Test.record(::Listing, result::Test.Result)
 end
 
 const FILE, OUTPUT = splice!(ARGS, 1:2)
-@testset Listing "all" include(FILE)
+# Some start scripts that lie beside them.
+cd(() -> (@testset Listing "all" include(FILE)), dirname(FILE))
 write(OUTPUT, join(RESULTS, "\n"))
