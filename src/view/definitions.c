@@ -7,7 +7,7 @@
 #include "query/runtimes/runtime.h"
 #include "view/heads.h"
 
-/* Julia's names for code that is in no function, and for code that was given to a macro. */
+/* Julia's name for code that is in no function. */
 #define SCRIPT "top-level scope"
 
 typedef struct {
@@ -73,21 +73,6 @@ static void total_by_edges(census *found) {
     LC_ARRAY_FREE(groups);
 }
 
-/* The body of a loop under @simd or @threads belongs to the function that it is written in. */
-static void adopt_macro_bodies(census *found) {
-    const lc_selection *selection = found->selection;
-    lc_string name = lc_strings_find(&selection->profile->strings, LC_MACRO_BODY, strlen(LC_MACRO_BODY));
-    if (!name) return;
-    uint32_t *owners = lc_alloc(selection->node_count, sizeof *owners);
-    for (uint32_t index = 1; index < selection->node_count; index++) {
-        const lc_node *node = &selection->nodes[index];
-        uint32_t *row = &found->rows[node->frame], owner = owners[node->parent];
-        if (*row && owner && lc_frame_function(selection->profile, node->frame)->name == name) *row = owner;
-        owners[index] = *row ? *row : owner;
-    }
-    free(owners);
-}
-
 lc_definitions lc_find_definitions(const lc_selection *selection, uint32_t **rows) {
     const lc_profile *profile = selection->profile;
     census found = {.selection = selection, .rows = lc_alloc(profile->frames.count, sizeof *found.rows)};
@@ -100,7 +85,10 @@ lc_definitions lc_find_definitions(const lc_selection *selection, uint32_t **row
                 define(&found, id, heads[id]);
     free(heads);
     (selection->edges.count ? total_by_edges : total_by_nodes)(&found);
-    adopt_macro_bodies(&found);
+    lc_frame_id *users = lc_find_macro_users(profile);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++)
+        if (found.rows[id] && found.rows[users[id]]) found.rows[id] = found.rows[users[id]];
+    free(users);
     LC_ARRAY_FREE(found.tallies);
     lc_map_free(&found.latest);
     *rows = found.rows;

@@ -65,22 +65,29 @@ static uint32_t method_head(const lc_lines *lines, uint32_t number, const char *
     return 0;
 }
 
+static bool is_above(const lc_profile *profile, lc_frame_id upper, lc_frame_id lower) {
+    const lc_frame *a = &profile->frames.items[upper], *b = &profile->frames.items[lower];
+    return a->file == b->file && a->line <= b->line;
+}
+
 /* The body of a loop under @simd or @threads is called, through the macro's own code, by the function around it. */
-static void give_heads_to_macro_bodies(const lc_profile *profile, uint32_t *heads) {
+lc_frame_id *lc_find_macro_users(const lc_profile *profile) {
+    lc_frame_id *users = lc_alloc(profile->frames.count, sizeof *users);
     lc_string name = lc_strings_find(&profile->strings, LC_MACRO_BODY, strlen(LC_MACRO_BODY));
     const lc_stack *stacks = profile->stacks.items;
     for (lc_stack_id id = 1; name && id < profile->stacks.count; id++) {
-        lc_frame_id body = stacks[id].frame;
-        if (heads[body] || lc_frame_function(profile, body)->name != name) continue;
-        const lc_frame *frames = profile->frames.items;
+        lc_frame_id body = stacks[id].frame, caller = stacks[stacks[id].parent].frame;
+        if (lc_frame_function(profile, body)->name != name || is_above(profile, users[body], body)) continue;
+        users[body] = users[caller] ? users[caller] : caller;
         lc_stack_id outer = stacks[id].parent;
-        for (int steps = 0; outer && steps < FRAMES_OF_A_MACRO && frames[stacks[outer].frame].file != frames[body].file;
-             steps++)
-            outer = stacks[outer].parent;
-        lc_frame_id caller = stacks[outer].frame;
-        if (frames[caller].file == frames[body].file && frames[caller].line <= frames[body].line)
-            heads[body] = heads[caller];
+        for (int steps = 0; outer && steps <= FRAMES_OF_A_MACRO; steps++, outer = stacks[outer].parent) {
+            caller = stacks[outer].frame;
+            if (profile->frames.items[caller].file != profile->frames.items[body].file || users[caller]) continue;
+            if (is_above(profile, caller, body)) users[body] = caller;
+            break;
+        }
     }
+    return users;
 }
 
 uint32_t *lc_find_heads(const lc_profile *profile) {
@@ -102,6 +109,9 @@ uint32_t *lc_find_heads(const lc_profile *profile) {
     }
     for (size_t i = 0; i < profile->sources.count; i++) LC_ARRAY_FREE(texts[i]);
     free(texts);
-    give_heads_to_macro_bodies(profile, heads);
+    lc_frame_id *users = lc_find_macro_users(profile);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++)
+        if (!heads[id] && is_above(profile, users[id], id)) heads[id] = heads[users[id]];
+    free(users);
     return heads;
 }

@@ -299,6 +299,22 @@ TEST(neither_a_macro_nor_a_script_takes_a_line_from_its_method) {
     lc_profile_free(profile);
 }
 
+TEST(code_given_to_a_macro_stays_with_its_method_whatever_lies_between) {
+    lc_profile *profile = lc_profile_new();
+    sketch(profile, "f@/home/me/a.jl:5;macro expansion@/home/me/a.jl:2;macro expansion@/home/me/a.jl:6", 10);
+    sketch(profile, "g@/home/me/a.jl:8;macro expansion@/home/me/a.jl:2;macro expansion@/home/me/a.jl:9", 20);
+    sketch(profile, "h@/home/me/a.jl:11;threadsfor_fun@threads.jl:3;macro expansion@/home/me/a.jl:12", 30);
+    sketch(profile, "h@/home/me/a.jl:14", 40);
+    lc_selection selection = select_by(profile, (lc_query){.all = true});
+    lc_margin margin = lc_view_margin(&selection);
+    assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", 6) == MILLISECONDS(10));
+    assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", 9) == MILLISECONDS(20));
+    assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", 12) == MILLISECONDS(70));
+    lc_margin_free(&margin);
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_found_after_random_edits),
@@ -308,6 +324,7 @@ int main(void) {
         cmocka_unit_test(each_julia_closure_has_its_own_head),
         cmocka_unit_test(a_line_calls_the_method_that_dispatch_found),
         cmocka_unit_test(neither_a_macro_nor_a_script_takes_a_line_from_its_method),
+        cmocka_unit_test(code_given_to_a_macro_stays_with_its_method_whatever_lies_between),
         cmocka_unit_test(any_path_survives_being_a_uri),
         cmocka_unit_test(methods_of_one_name_are_apart_and_their_inlined_copies_are_not),
     };
