@@ -7,13 +7,13 @@ enum { USUAL_ROWS = 20 };
 
 static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
     size_t limit = lc_reading_limit(reading, USUAL_ROWS);
-    lc_top_view view = lc_view_top_beside(&reading->selection, &reading->arguments->query, limit);
+    bool is_table = !reading->arguments->json && !reading->arguments->quickfix;
+    lc_top_view view = lc_view_top_beside(&reading->selection, &reading->arguments->query, limit, is_table);
     if (reading->arguments->json) {
         lc_json_top(stdout, &view);
     } else if (reading->arguments->quickfix) {
         lc_write_quickfix(stdout, &view);
     } else if (lc_reading_start_text(reading)) {
-        lc_top_add_unsampled(&view, limit);
         lc_draw_top(&reading->terminal, &view);
     }
     lc_top_view_free(&view);

@@ -70,3 +70,27 @@ void lc_beside_values(const lc_beside *beside, uint64_t key, double values[LC_MO
         values[i] = row ? beside->items[i].groups.items[row - 1].self.value : 0;
     }
 }
+
+bool lc_beside_exceeds(const lc_beside *beside, uint64_t key, double share) {
+    double values[LC_MOST_BESIDE];
+    lc_beside_values(beside, key, values);
+    for (size_t i = 0; i < beside->count; i++)
+        if (values[i] > share * beside->items[i].whole) return true;
+    return false;
+}
+
+lc_groups lc_group_beside(const lc_selection *selection, lc_grouping by, const lc_beside *beside, double share) {
+    lc_groups groups = lc_group_by(selection, by);
+    lc_map seen = {0};
+    for (size_t i = 0; beside->count && i < groups.count; i++)
+        *lc_map_at(&seen, lc_group_key(selection->profile, &groups.items[i], by)) = true;
+    for (const lc_side_metric *side = beside->items; side < beside->items + beside->count; side++) {
+        for (size_t i = 0; i < side->groups.count && side->groups.items[i].self.value > share * side->whole; i++) {
+            lc_group empty = {.frame = side->groups.items[i].frame, .context = side->groups.items[i].context};
+            if ((empty.frame || empty.context) && !(*lc_map_at(&seen, lc_group_key(selection->profile, &empty, by)))++)
+                LC_PUSH(groups, empty);
+        }
+    }
+    lc_map_free(&seen);
+    return groups;
+}

@@ -33,5 +33,11 @@ void lc_beside_free(lc_beside *beside);
 
 /* Writes the own cost, in each metric, of the group with that lc_group_key. */
 void lc_beside_values(const lc_beside *beside, uint64_t key, double values[LC_MOST_BESIDE]);
+/* Whether that group has, of its own, more than this share of a metric beside. */
+bool lc_beside_exceeds(const lc_beside *beside, uint64_t key, double share);
+
+/* As lc_group_by, followed by an empty group for each other one that exceeds the share. A line that launches a slow
+   kernel, or allocates much, may take too little time for a sample. */
+lc_groups lc_group_beside(const lc_selection *selection, lc_grouping by, const lc_beside *beside, double share);
 
 #endif

@@ -86,22 +86,16 @@ static sampled_line *line_of(gathering *found, const lc_group *group, bool chose
     return &file->lines.items[*row - 1];
 }
 
-/* A line that launches a slow kernel, or allocates much, may take too little time for a sample. */
-static void choose_for_side_metric(gathering *found, const lc_side_metric *side) {
-    for (size_t i = 0; i < side->groups.count; i++) {
-        const lc_group *group = &side->groups.items[i];
-        if (group->self.value > (found->wanted ? 0 : LC_NOTABLE_BESIDE * side->whole)) line_of(found, group, true);
-    }
-}
-
 static sampled_files gather(lc_listing_view *view, const char *wanted, size_t limit) {
     gathering found = {.profile = view->selection->profile, .wanted = wanted};
-    for (size_t i = 0; i < view->beside.count; i++) choose_for_side_metric(&found, &view->beside.items[i]);
-    lc_groups groups = lc_group_by(view->selection, LC_BY_LINE);
+    double notable = wanted ? 0 : LC_NOTABLE_BESIDE;
+    lc_groups groups = lc_group_beside(view->selection, LC_BY_LINE, &view->beside, notable);
     for (size_t i = 0, seen = 0; i < groups.count; i++) {
         const lc_group *group = &groups.items[i];
-        sampled_line *line = line_of(&found, group, wanted || !limit || seen < limit);
-        if (!line) continue;
+        bool chosen = wanted || !limit || seen < limit ||
+                      lc_beside_exceeds(&view->beside, lc_group_key(found.profile, group, LC_BY_LINE), notable);
+        sampled_line *line = line_of(&found, group, chosen);
+        if (!line || (!group->self.samples && group->total == 0)) continue;
         seen++;
         *line = (sampled_line){line->number, line->chosen,  true,         group->self.value,
                                group->total, group->causes, group->spread};

@@ -13,6 +13,17 @@
 #define EXPLAINED 0.25
 enum { BAR_CELLS = 10, EIGHTHS = 8 };
 
+static lc_margin_file *file_of(lc_margin *margin, lc_frame_id id) {
+    lc_string path = margin->selection->profile->frames.items[id].file;
+    uint32_t *row = lc_map_at(&margin->file_rows, path);
+    if (!*row || !margin->files.count) {
+        LC_PUSH(margin->files, (lc_margin_file){.path = path});
+        *row = (uint32_t)margin->files.count;
+    }
+    margin->files.items[*row - 1].mine |= margin->selection->marks[id].mine;
+    return &margin->files.items[*row - 1];
+}
+
 static void add_lines(lc_margin *margin, const uint32_t *function_rows) {
     const lc_profile *profile = margin->selection->profile;
     const lc_definition *functions = margin->functions.items;
@@ -33,14 +44,11 @@ static void add_lines(lc_margin *margin, const uint32_t *function_rows) {
         if (lc_frame_function(profile, group->frame)->flags & LC_FUNCTION_COMPILED) continue;
         LC_PUSH(margin->lines,
                 (lc_margin_line){frame->file, frame->line, function - 1, group->self, group->total, group->causes});
-        uint32_t *row = lc_map_at(&margin->file_rows, frame->file);
-        if (!*row || !margin->files.count) {
-            LC_PUSH(margin->files, (lc_margin_file){.path = frame->file});
-            *row = (uint32_t)margin->files.count;
-        }
-        margin->files.items[*row - 1].mine |= margin->selection->marks[group->frame].mine;
-        LC_PUSH(margin->files.items[*row - 1].lines, (uint32_t)margin->lines.count - 1);
+        lc_margin_file *file = file_of(margin, group->frame);
+        LC_PUSH(file->lines, (uint32_t)margin->lines.count - 1);
     }
+    for (lc_frame_id id = 1; id < profile->frames.count; id++)
+        if (function_rows[id] && profile->frames.items[id].file && profile->frames.items[id].line) file_of(margin, id);
     LC_ARRAY_FREE(groups);
     lc_map_free(&widest);
 }

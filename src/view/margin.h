@@ -32,15 +32,15 @@ typedef struct {
     const lc_selection *selection;
     LC_ARRAY(lc_margin_line) lines; /* by their own cost, the largest first */
     lc_definitions functions;
-    LC_ARRAY(lc_margin_file) files;
-    lc_map file_rows; /* from a path to one more than its row */
+    LC_ARRAY(lc_margin_file) files; /* last come those with no lines, which may have a cost in another metric */
+    lc_map file_rows;               /* from a path to one more than its row */
     lc_finding_table findings;
 } lc_margin;
 
 lc_margin lc_view_margin(const lc_selection *selection);
 void lc_margin_free(lc_margin *margin);
 
-/* NULL if no line of it has a cost. */
+/* NULL if no shown frame is in it. */
 const lc_margin_file *lc_margin_file_named(const lc_margin *margin, lc_string path);
 /* That of the function around a line, or 0 if the line has no cost. */
 double lc_margin_enclosing_total(const lc_margin *margin, const char *path, uint32_t number);

@@ -7,7 +7,7 @@
 
 /* The report leaves out rows below this share, once it has a few. */
 #define SMALLEST_HIGHLIGHT 0.005
-/* It keeps a row that has this share of a metric beside it. */
+/* It keeps a row that has more than this share of a metric beside it. */
 #define LARGE_BESIDE 0.25
 enum { FEWEST_HIGHLIGHTS = 3 };
 
@@ -53,67 +53,37 @@ static void sort_groups(lc_top_view *view, lc_groups *groups, lc_order order) {
     free(keys);
 }
 
-static lc_top_view top(const lc_selection *selection, const lc_query *query, lc_grouping by, lc_order order,
-                       size_t limit) {
-    lc_top_view view = empty_view(selection, query, by);
-    lc_groups groups = lc_group_by(selection, by);
+static bool exceeds_beside(const lc_top_view *view, const lc_group *group, double share) {
+    return lc_beside_exceeds(&view->beside, lc_group_key(view->selection->profile, group, view->by), share);
+}
+
+/* A group with no sample gets a row if it has more than `notable` of a metric beside. */
+static lc_top_view top(lc_top_view view, lc_order order, size_t limit, double notable) {
+    lc_groups groups = lc_group_beside(view.selection, view.by, &view.beside, notable);
     sort_groups(&view, &groups, order);
+    /* Without stacks, a line that only calls a library has its cost in its total alone. */
+    bool all_matter = view.selection->edges.count || order.column == LC_SORT_TOTAL || view.by == LC_BY_PROCESS;
     for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
-        /* Without stacks, a line that only calls a library has its cost in its total alone. */
-        bool matters =
-            group->self.samples || selection->edges.count || order.column == LC_SORT_TOTAL || by == LC_BY_PROCESS;
-        (!limit || (view.rows.count < limit && matters) ? add_row : leave_out)(&view, group);
+        bool is_kept = !limit || (view.rows.count < limit &&
+                                  (all_matter || group->self.samples || exceeds_beside(&view, group, notable)));
+        (is_kept ? add_row : leave_out)(&view, group);
     }
     LC_ARRAY_FREE(groups);
     return view;
 }
 
-lc_top_view lc_view_sorted_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit) {
-    return top(selection, NULL, by, order, limit);
+lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit) {
+    return top(empty_view(selection, NULL, by), order, limit, INFINITY);
 }
 
-lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit) {
-    return top(selection, NULL, by, (lc_order){0}, limit);
-}
-
-lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit) {
-    return top(selection, query, query->by, query->order, limit);
+lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit, bool unsampled) {
+    return top(empty_view(selection, query, query->by), query->order, limit, unsampled ? LC_NOTABLE_BESIDE : INFINITY);
 }
 
 void lc_top_add_beside(lc_top_view *view, const lc_query *query) {
     view->beside = lc_find_beside(view->selection, query, view->by);
     for (size_t i = 0; i < view->rows.count; i++)
         lc_beside_values(&view->beside, view->rows.items[i].key, view->rows.items[i].beside);
-}
-
-static bool has_row(const lc_top_view *view, uint64_t key) {
-    for (size_t i = 0; i < view->rows.count; i++)
-        if (view->rows.items[i].key == key) return true;
-    return false;
-}
-
-void lc_top_add_unsampled(lc_top_view *view, size_t limit) {
-    for (const lc_side_metric *side = view->beside.items; side < view->beside.items + view->beside.count; side++) {
-        for (size_t i = 0; i < side->groups.count && (!limit || view->rows.count < limit); i++) {
-            const lc_group *group = &side->groups.items[i];
-            if (group->self.value <= LC_NOTABLE_BESIDE * side->whole || (!group->frame && !group->context) ||
-                has_row(view, lc_group_key(view->selection->profile, group, view->by)))
-                continue;
-            size_t place = lc_top_named_rows(view);
-            add_row(view, &(lc_group){.frame = group->frame, .context = group->context});
-            lc_top_row added = LC_LAST(view->rows);
-            LC_LAST(view->rows) = view->rows.items[place];
-            view->rows.items[place] = added;
-        }
-    }
-}
-
-static bool is_large_beside(const lc_top_view *view, const lc_group *group) {
-    double values[LC_MOST_BESIDE] = {0};
-    lc_beside_values(&view->beside, lc_group_key(view->selection->profile, group, view->by), values);
-    for (size_t i = 0; i < view->beside.count; i++)
-        if (group->self.samples && values[i] >= LARGE_BESIDE * view->beside.items[i].whole) return true;
-    return false;
 }
 
 static lc_top_view highlights(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
@@ -125,10 +95,11 @@ static lc_top_view highlights(const lc_selection *selection, const lc_query *que
         const lc_group *group = &groups.items[i];
         bool matters = fabs(group->self.value) >= SMALLEST_HIGHLIGHT * fabs(selection->cost.value) ||
                        (view.rows.count < FEWEST_HIGHLIGHTS && group->self.samples);
+        bool is_large = group->self.samples && exceeds_beside(&view, group, LARGE_BESIDE);
         if (!group->frame && !group->context)
             rest = group;
         else
-            ((matters && view.rows.count < limit) || is_large_beside(&view, group) ? add_row : leave_out)(&view, group);
+            ((matters && view.rows.count < limit) || is_large ? add_row : leave_out)(&view, group);
     }
     if (rest) add_row(&view, rest);
     LC_ARRAY_FREE(groups);

@@ -29,14 +29,12 @@ typedef struct {
 } lc_top_view;
 
 /* A limit of 0 keeps every row, even those with no cost of their own. */
-lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, size_t limit);
-lc_top_view lc_view_sorted_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit);
-/* Likewise, with other metrics beside it. The selection must be that of the query. */
-lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit);
+lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit);
+/* Likewise, with other metrics beside it. The selection must be that of the query. With `unsampled`, a notable share of
+   one of those earns a row too, while there is room. */
+lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit, bool unsampled);
 /* For a view that has nothing beside it yet. The query is as for lc_find_beside. */
 void lc_top_add_beside(lc_top_view *view, const lc_query *query);
-/* Adds, while there is room, rows that have no sample and a notable share of a metric beside. */
-void lc_top_add_unsampled(lc_top_view *view, size_t limit);
 
 /* For the report: my lines, or all functions where nothing is mine, down to where they stop mattering. The rest comes
    last, because nobody can act on it. */

@@ -105,6 +105,13 @@ class Showing(Served):
     def test_hover_gives_other_metrics_where_the_shown_one_has_no_sample(self):
         self.assertRegex(self.serve("--metric", "alloc-bytes").hover(1), r"line +0 B .*\nalso +600 ms +60% of all cpu")
 
+    def test_hover_gives_other_metrics_in_a_file_with_no_cost_in_the_shown_one(self):
+        client = self.serve("--metric", "alloc-bytes", "--not-under", "worker")
+        self.assertRegex(client.hover(1), r"line +0 B .*\nalso +600 ms +67% of all cpu")
+        self.assertEqual((client.hints(), client.about("textDocument/codeLens"), client.hover(3)), ({}, [], None))
+        client.command("switchMetric", "cpu")
+        self.assertIn((1, 16), client.hints())
+
     def test_a_lens_counts_a_recursive_function_once(self):
         lenses = self.serve().about("textDocument/codeLens")
         self.assertEqual([lens["command"]["title"] for lens in lenses],

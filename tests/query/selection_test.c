@@ -5,7 +5,7 @@
 /* Each row as `name self/total`, in milliseconds, and then the warnings. */
 static void expect(const lc_profile *profile, lc_query query, const char *expected) {
     lc_selection selection = select_by(profile, query);
-    lc_top_view view = lc_view_top(&selection, query.by, query.limit);
+    lc_top_view view = lc_view_top(&selection, query.by, (lc_order){0}, query.limit);
     lc_buffer text = {0};
     for (size_t i = 0; i < view.rows.count; i++) {
         const lc_top_row *row = &view.rows.items[i];
@@ -100,7 +100,7 @@ TEST(a_callee_is_named_only_if_it_has_most_of_a_line) {
         sketch(profile, "b@/x/a.c:2;step@/x/a.c:9;memcpy", cases[i].through_b);
         sketch(profile, "b@/x/a.c:2;step@/x/a.c:9;strlen", 3);
         lc_selection selection = select_by(profile, (lc_query){0});
-        lc_top_view view = lc_view_top(&selection, LC_BY_LINE, 1);
+        lc_top_view view = lc_view_top(&selection, LC_BY_LINE, (lc_order){0}, 1);
         assert_string_equal(view.rows.items->mostly_in ? view.rows.items->mostly_in : "none", cases[i].named);
         lc_top_view_free(&view);
         lc_selection_free(&selection);

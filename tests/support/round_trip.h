@@ -47,7 +47,7 @@ static inline void assert_reads_back(const char *format, lc_buffer *text, lc_pro
 static inline lc_top_view top_of(const lc_profile *profile, lc_grouping by, lc_selection *selection) {
     lc_error error;
     assert_true(lc_select(profile, &(lc_query){0}, selection, &error));
-    return lc_view_top(selection, by, 100);
+    return lc_view_top(selection, by, (lc_order){0}, 100);
 }
 
 /* Each of my rows is a line of `name self total`. */

@@ -105,6 +105,27 @@ TEST(source_runs_on_where_a_row_has_no_cause) {
     expect_report(profile, (lc_query){0}, "values[row][column] + bias;\n");
 }
 
+TEST(a_line_that_only_allocates_much_gets_a_row_while_there_is_room) {
+    lc_profile *profile = with_allocations(0);
+    weigh(profile, "alloc-bytes", "f@/home/me/a.c:3", 20, 1000);
+    lc_query query = {0};
+    lc_selection selection = select_by(profile, query);
+    static const struct {
+        size_t limit;
+        bool unsampled;
+        uint32_t last_line;
+    } cases[] = {{0, true, 2}, {9, true, 2}, {1, true, 1}, {0, false, 1}};
+    for (size_t i = 0; i < LC_COUNT_OF(cases); i++) {
+        lc_top_view view = lc_view_top_beside(&selection, &query, cases[i].limit, cases[i].unsampled);
+        assert_int_equal(view.rows.count, cases[i].last_line);
+        assert_int_equal(LC_LAST(view.rows).label.line, cases[i].last_line);
+        assert_int_equal(view.left_out, 0);
+        lc_top_view_free(&view);
+    }
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
 static void expect_activity(lc_query query, size_t count, const double *expected) {
     lc_profile *profile = with_allocations(0);
     lc_activity activity = lc_measure_activity(profile, query, count);
@@ -126,7 +147,7 @@ TEST(activity_sums_a_cost_and_follows_the_level_of_the_heap) {
 TEST(a_line_that_freed_everything_is_no_row_and_only_cpu_samples_are_counted) {
     lc_profile *profile = with_allocations(0);
     lc_selection selection = select_by(profile, (lc_query){.metric = "leaked-bytes"});
-    lc_top_view view = lc_view_top(&selection, LC_BY_LINE, 0);
+    lc_top_view view = lc_view_top(&selection, LC_BY_LINE, (lc_order){0}, 0);
     assert_int_equal(view.rows.count, 1);
     assert_string_equal(view.rows.items[0].label.name, "a.c:2");
     assert_int_equal(lc_measure_quality(profile).samples, 400);
@@ -151,6 +172,7 @@ int main(void) {
         cmocka_unit_test(the_report_names_the_costliest_types),
         cmocka_unit_test(cpu_time_that_no_sample_covers_does_not_ask_for_more_work),
         cmocka_unit_test(source_runs_on_where_a_row_has_no_cause),
+        cmocka_unit_test(a_line_that_only_allocates_much_gets_a_row_while_there_is_room),
         cmocka_unit_test(activity_sums_a_cost_and_follows_the_level_of_the_heap),
         cmocka_unit_test(a_line_that_freed_everything_is_no_row_and_only_cpu_samples_are_counted),
         cmocka_unit_test(a_profile_with_no_allocation_opens_and_is_empty),

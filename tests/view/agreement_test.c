@@ -41,7 +41,7 @@ static lc_profile *random_profile(uint64_t *seed, bool filtered, reference *trut
 }
 
 static void check_top(const lc_selection *selection, const reference *truth) {
-    lc_top_view view = lc_view_top(selection, LC_BY_LINE, 0);
+    lc_top_view view = lc_view_top(selection, LC_BY_LINE, (lc_order){0}, 0);
     double sum = 0;
     for (size_t i = 0; i < view.rows.count; i++) {
         const lc_top_row *row = &view.rows.items[i];

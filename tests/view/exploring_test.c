@@ -31,7 +31,7 @@ TEST(a_library_function_is_called_from_my_lines_and_calls_its_own_kind) {
 }
 
 static void assert_order(const lc_selection *selection, lc_order order, const char *expected) {
-    lc_top_view view = lc_view_sorted_top(selection, LC_BY_LINE, order, 0);
+    lc_top_view view = lc_view_top(selection, LC_BY_LINE, order, 0);
     lc_buffer names = {0};
     for (size_t i = 0; i < view.rows.count; i++) lc_buffer_format(&names, "%s ", view.rows.items[i].label.name);
     assert_string_equal(lc_buffer_text(&names), expected);

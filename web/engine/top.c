@@ -5,7 +5,7 @@
 
 bool lc_answer_top(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
     const lc_query *query = &request->query;
-    lc_top_view view = lc_view_sorted_top(request->selection, query->by, query->order, query->limit);
+    lc_top_view view = lc_view_top(request->selection, query->by, query->order, query->limit);
     lc_columns columns = lc_reply_other_columns(reply, request, query->by);
     lc_reply_number(reply, "left_out", (double)view.left_out);
     lc_reply_open(reply, "rows", '[');

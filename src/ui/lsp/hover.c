@@ -118,7 +118,8 @@ static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *w
 
 /* A line that launches a slow kernel, or allocates much, may take too little time for a sample. */
 static bool describe_unsampled(lc_buffer *text, lc_session *session, lc_document *document, size_t line) {
-    for (uint32_t number = 1; document && document->file && number <= document->profiled_lines.count; number++) {
+    if (!document || !lc_margin_file_named(&session->margin, document->file)) return false;
+    for (uint32_t number = 1; number <= document->profiled_lines.count; number++) {
         lc_spot spot;
         if (!lc_document_find(document, number, &spot) || spot.line != line) continue;
         lc_buffer_add_text(text, "```text");

@@ -82,9 +82,6 @@ void lc_session_set_metric(lc_session *session, const char *name) {
         drop_profile(session);
         set_trouble(session, error.message);
     }
-    /* A file may have a cost in this metric alone. */
-    for (size_t i = 0; i < session->documents.count; i++)
-        if (!session->documents.items[i].file) lc_session_match(session, &session->documents.items[i]);
     lc_session_announce(session);
 }
 

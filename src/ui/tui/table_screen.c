@@ -15,7 +15,7 @@ static void prepare(lc_tui *tui, void *state) {
     table *self = state;
     const lc_selection *selection = &tui->inquiry.selection;
     if (groupings[self->turns] == LC_BY_KERNEL && selection->measure != LC_MEASURE_GPU) self->turns = 0;
-    self->view = lc_view_sorted_top(selection, groupings[self->turns], tui->inquiry.query.order, 0);
+    self->view = lc_view_top(selection, groupings[self->turns], tui->inquiry.query.order, 0);
     lc_top_add_beside(&self->view, lc_query_for_beside(tui));
     lc_tui_cursor(tui)->count = self->view.rows.count;
     self->costliest = 0;
