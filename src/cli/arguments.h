@@ -19,8 +19,9 @@ typedef struct {
     bool tui;
     bool tracy;
     bool gpu;
-    const char *zones; /* NULL unless it was given */
-    int64_t duration;  /* ns, or 0 for no limit */
+    const char *refused; /* the name of an option that the command takes only to refuse it, or NULL */
+    const char *zones;   /* NULL unless it was given */
+    int64_t duration;    /* ns, or 0 for no limit */
     lc_allocation_settings allocations;
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */

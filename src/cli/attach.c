@@ -80,13 +80,6 @@ static int attach_to_tracy(const lc_arguments *arguments) {
     return record(arguments, 0);
 }
 
-static const char *option_of_agent(const lc_arguments *arguments) {
-    if (arguments->allocations.wanted) return "allocs";
-    if (arguments->zones) return "zones";
-    if (arguments->gpu) return "gpu";
-    return arguments->infer ? "infer" : NULL;
-}
-
 int lc_command_attach(const lc_arguments *arguments) {
     if (arguments->tracy) return attach_to_tracy(arguments);
     char *end;
@@ -95,7 +88,7 @@ int lc_command_attach(const lc_arguments *arguments) {
         lc_say("attach takes a pid, not '%s'; `pgrep -a NAME` lists the pids of a program", arguments->operands[0]);
         return LC_EXIT_USAGE;
     }
-    const char *option = option_of_agent(arguments);
+    const char *option = arguments->zones ? "zones" : arguments->refused;
     if (option) {
         lc_say("--%s needs the agent inside the program, which attach does not load; start the program with "
                "`linecost run --%s`",

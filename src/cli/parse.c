@@ -61,6 +61,7 @@ static bool take_option(const lc_command *command, int code, char **argv, lc_arg
     if (lc_option_needs_value(option) && (refused || !*optarg))
         return lc_fail(error, "--%s needs a value: %s", option->name, option->value);
     if (refused) return lc_fail(error, "--%s takes no value", option->name);
+    if (lc_groups_refuse(command->options, option)) arguments->refused = option->name;
     return option->set(option, optarg, arguments, error);
 }
 

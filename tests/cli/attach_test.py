@@ -175,8 +175,9 @@ class Refusals(AttachCase):
                 self.call(LINECOST, "attach", *words, status=2)
 
     def test_options_that_need_the_agent(self) -> None:
-        for option in "--allocs", "--zones", "--gpu", "--infer":
-            self.assertIn(f"{option} needs the agent", self.call(LINECOST, "attach", 2**31 - 1, option, status=2).stderr)
+        for option in "--allocs", "--zones", "--gpu", "--infer", "--allocs-rate=1":
+            said = self.call(LINECOST, "attach", 2**31 - 1, option, status=2).stderr
+            self.assertIn(f"{option.removesuffix('=1')} needs the agent", said)
 
     def test_a_pid_that_cannot_exist_leaves_no_file(self) -> None:
         self.assertIn("no process 2147483647", self.call(LINECOST, "attach", 2**31 - 1, status=1).stderr)
