@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/message.h"
@@ -18,7 +19,8 @@ static void draw_next_step(lc_terminal *terminal, const lc_selection *selection,
     }
     char *next = lc_buffer_text(&command);
     lc_put(terminal, LC_PLAIN, saved);
-    if (selection->cost.samples) {
+    struct stat status;
+    if (selection->cost.samples && stat(saved_to, &status) == 0 && S_ISREG(status.st_mode)) {
         bool fits = lc_text_width(terminal, saved) + lc_text_width(terminal, next) + 7 <= terminal->width;
         if (!fits) lc_end_line(terminal);
         lc_put(terminal, LC_PLAIN, fits ? " Next: " : "Next: ");

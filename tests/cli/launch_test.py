@@ -16,6 +16,10 @@ class Launch(Case):
     def test_arguments_after_the_command_are_its_own(self) -> None:
         self.assertEqual(self.record("printf", "[%s]", "-q", "", "a b", "--rate").stdout, "[-q][][a b][--rate]")
 
+    def test_a_next_step_is_offered_only_for_a_file_that_can_be_read_again(self) -> None:
+        self.assertIn("Next: linecost tree", self.record(PROGRAMS / "steady").stderr)
+        self.assertTrue(self.record("-o", os.devnull, PROGRAMS / "steady").stderr.endswith("Saved to /dev/null.\n"))
+
     def test_death_by_a_signal_is_128_plus_its_number(self) -> None:
         for number in (signal.SIGTERM, signal.SIGPIPE, signal.SIGPROF):
             with self.subTest(signal=number.name):
