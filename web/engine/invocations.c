@@ -70,7 +70,6 @@ bool lc_answer_invocations(const lc_request *request, lc_reply *reply, lc_error 
     lc_reply_number(reply, "total", found.figures.total);
     lc_reply_number(reply, "median", found.figures.median);
     lc_reply_number(reply, "p99", found.figures.p99);
-    lc_reply_flag(reply, "approximate", found.approximate);
     lc_reply_text(reply, "growth", lc_growth_sentence(found.figures.growth).text);
     put_first(reply, request->selection->profile, &found);
     if (scatter.counts) put_scatter(reply, &scatter);

@@ -113,7 +113,7 @@ bool lc_answer_timeline_piece(const lc_request *request, lc_reply *reply, lc_err
     const lc_function *kind = lc_context_kind(profile, span->context);
     lc_frame place = profile->frames.items[lc_span_place(request->selection, span)];
     lc_buffer figures = {0};
-    lc_describe_piece(timeline, row, &piece, &figures);
+    lc_describe_piece(row, &piece, &figures);
     lc_reply_text(reply, "name", lc_profile_text(profile, kind->name));
     lc_reply_text(reply, "noun", lc_span_noun(kind->flags));
     lc_reply_text(reply, "module", lc_profile_text(profile, kind->module));

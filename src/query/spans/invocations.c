@@ -107,7 +107,6 @@ static void gather(const lc_profile *profile, const lc_span_list *lists, lc_invo
     const lc_call_kind *top = found->kinds.items;
     for (const lc_call_kind *kind = top; kind < top + found->kinds.count && kind->launched == top->launched; kind++) {
         const lc_function *function = lc_frame_function(profile, kind->frame);
-        found->approximate = found->approximate || function->flags & LC_FUNCTION_DERIVED;
         found->mixed = found->mixed || function->name != lc_frame_function(profile, top->frame)->name;
         for (size_t i = 0; i < lists[kind->frame].count; i++) {
             LC_PUSH(found->spans, lists[kind->frame].items[i]);

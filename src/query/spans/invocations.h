@@ -33,7 +33,6 @@ typedef struct {
     LC_ARRAY(lc_invocation) first;
     LC_ARRAY(lc_point) points;    /* of those that have a size; none for five invocations or fewer */
     LC_ARRAY(lc_call_kind) kinds; /* the costliest first */
-    bool approximate;             /* some were derived from samples */
     bool mixed;                   /* they have more than one name, so no growth is fitted to them all */
 } lc_invocations;
 

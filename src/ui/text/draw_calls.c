@@ -8,8 +8,8 @@
 enum { LOWEST_PLOT = 4, HIGHEST_PLOT = 13, LINES_BESIDE_PLOT = 14, ROWS_BETWEEN_LABELS = 3 };
 enum { WIDEST_PLOT = 73, LABEL_WIDTH = 9, CROWD = 4 };
 
-static void add_time(lc_table *table, double time, bool approximate) {
-    lc_table_add(table, LC_PLAIN, isnan(time) ? NULL : lc_amount_figure(time, "ns", approximate).text);
+static void add_time(lc_table *table, double time) {
+    lc_table_add(table, LC_PLAIN, isnan(time) ? NULL : lc_value_figure(time, "ns").text);
 }
 
 static const char *place_of(lc_arena *arena, const lc_profile *profile, lc_frame_id id) {
@@ -24,19 +24,17 @@ static void draw_figures(lc_terminal *terminal, const lc_profile *profile, const
     lc_arena arena = {0};
     const lc_call_figures *figures = &found->figures;
     lc_frame_id top = found->kinds.items[0].frame;
-    bool alone = found->kinds.items[0].figures.count == figures->count, rough = found->approximate;
+    bool alone = found->kinds.items[0].figures.count == figures->count;
     lc_put(terminal, LC_BOLD, alone ? lc_profile_text(profile, lc_frame_function(profile, top)->name) : pattern);
     lc_put_spaces(terminal, 2);
     lc_put_line(terminal, LC_DIM, "%s", alone ? place_of(&arena, profile, top) : "");
     lc_put_wrapped(
         terminal, LC_PLAIN,
-        lc_arena_format(
-            &arena, "%s %s %s: median %s, 99th percentile %s, max %s", lc_count_figure((double)figures->count).text,
-            figures->count == 1 ? "call took" : "calls took", lc_amount_figure(figures->total, "ns", rough).text,
-            lc_amount_figure(figures->median, "ns", rough).text, lc_amount_figure(figures->p99, "ns", rough).text,
-            lc_amount_figure(figures->longest, "ns", rough).text),
+        lc_arena_format(&arena, "%s %s %s: median %s, 99th percentile %s, max %s",
+                        lc_count_figure((double)figures->count).text, figures->count == 1 ? "call took" : "calls took",
+                        lc_value_figure(figures->total, "ns").text, lc_value_figure(figures->median, "ns").text,
+                        lc_value_figure(figures->p99, "ns").text, lc_value_figure(figures->longest, "ns").text),
         0);
-    if (rough) lc_put_line(terminal, LC_WARNING, "These were derived from samples: short ones are missed.");
     lc_arena_free(&arena);
 }
 
@@ -53,9 +51,9 @@ static void draw_kinds(lc_terminal *terminal, const lc_profile *profile, const l
         const lc_function *function = lc_frame_function(profile, kind->frame);
         lc_figure growth = lc_power_figure(kind->figures.growth);
         lc_table_add(&table, LC_PLAIN, lc_count_figure((double)kind->figures.count).text);
-        add_time(&table, kind->figures.total, function->flags & LC_FUNCTION_DERIVED);
-        add_time(&table, kind->figures.median, function->flags & LC_FUNCTION_DERIVED);
-        add_time(&table, kind->figures.p99, function->flags & LC_FUNCTION_DERIVED);
+        add_time(&table, kind->figures.total);
+        add_time(&table, kind->figures.median);
+        add_time(&table, kind->figures.p99);
         lc_table_add(&table, LC_CAUSE, *growth.text ? growth.text : NULL);
         lc_table_add(&table, LC_PLACE, lc_profile_text(profile, function->name));
         lc_table_add(&table, LC_DIM, kind->launched ? "launched by it" : place_of(&table.arena, profile, kind->frame));
@@ -85,10 +83,10 @@ static void draw_first(lc_terminal *terminal, const lc_profile *profile, const l
         const lc_function *kind = lc_context_kind(profile, span->context);
         const char *colour = lc_arena_format(&table.arena, "#%06x", span->flags % LC_SPAN_HAS_COLOR);
         lc_table_add(&table, LC_DIM, lc_count_figure((double)i + 1).text);
-        add_time(&table, (double)span->start, false);
+        add_time(&table, (double)span->start);
         lc_table_add(&table, LC_PLAIN, span->flags & LC_SPAN_HAS_SIZE ? lc_count_figure(span->size).text : NULL);
-        add_time(&table, found->first.items[i].cpu, kind->flags & LC_FUNCTION_DERIVED);
-        add_time(&table, found->first.items[i].gpu, kind->flags & LC_FUNCTION_DERIVED);
+        add_time(&table, found->first.items[i].cpu);
+        add_time(&table, found->first.items[i].gpu);
         lc_table_add(&table, LC_PLACE, found->mixed ? lc_profile_text(profile, kind->name) : NULL);
         lc_table_add(&table, LC_DIM, span->flags & LC_SPAN_HAS_COLOR ? colour : NULL);
         lc_table_add(&table, LC_PLAIN,

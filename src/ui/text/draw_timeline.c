@@ -91,14 +91,13 @@ static double *measure_columns(const lc_row_picture *picture, int width) {
 static void draw_box(lc_terminal *terminal, const lc_profile *profile, const lc_span *span, int width) {
     const lc_function *kind = lc_context_kind(profile, span->context);
     lc_style style = paint_for(lc_span_color(profile, span)).block;
-    bool derived = kind->flags & LC_FUNCTION_DERIVED;
-    lc_put(terminal, style, derived ? "~" : terminal->unicode ? "▏" : "|");
+    lc_put(terminal, style, terminal->unicode ? "▏" : "|");
     const char *name = lc_profile_text(profile, kind->name);
     int room = lc_put_within(terminal, style, name, width - 1);
     /* A mark for the cut would take most of a narrow box. */
     for (; width <= LC_LEAST_ROOM && room && *name >= ' ' && *name <= '~'; room--)
         lc_put(terminal, style, (char[]){*name++, 0});
-    char *time = lc_format(" %s", lc_amount_figure((double)span->duration, "ns", derived).text);
+    char *time = lc_format(" %s", lc_value_figure((double)span->duration, "ns").text);
     if (lc_text_width(terminal, time) <= room) room = lc_put_within(terminal, style, time, room);
     free(time);
     while (room-- > 0) lc_put(terminal, style, terminal->colour ? " " : "_");

@@ -33,7 +33,7 @@ static void put_invocation(yajl_gen json, const lc_profile *profile, const lc_in
 void lc_json_calls(FILE *stream, const lc_profile *profile, const lc_invocations *found) {
     yajl_gen json = lc_json_start_document(stream);
     put_call_figures(json, &found->figures);
-    yajl_gen_bool(lc_json_key(json, "approximate"), found->approximate);
+    yajl_gen_bool(lc_json_key(json, "approximate"), false);
     yajl_gen_array_open(lc_json_key(json, "kinds"));
     for (size_t i = 0; i < found->kinds.count; i++) {
         const lc_call_kind *kind = &found->kinds.items[i];

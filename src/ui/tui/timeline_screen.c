@@ -97,7 +97,7 @@ static void draw_details(lc_tui *tui, chart *self) {
         return;
     }
     lc_buffer text = {0};
-    lc_describe_piece(&self->timeline, selected_row(self), piece, &text);
+    lc_describe_piece(selected_row(self), piece, &text);
     lc_string said = lc_piece_span(selected_row(self), piece)->text;
     if (said) lc_buffer_format(&text, ": %s", lc_profile_text(self->timeline.profile, said));
     for (char *at = lc_buffer_text(&text); (at = strchr(at, '\n'));) *at = ' ';

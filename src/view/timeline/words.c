@@ -37,10 +37,8 @@ static void describe_crowd(const lc_timeline_row *row, const lc_piece *piece, lc
                          lc_value_figure(piece->digest.sum, "ns").text);
 }
 
-void lc_describe_piece(const lc_timeline *timeline, const lc_timeline_row *row, const lc_piece *piece,
-                       lc_buffer *text) {
+void lc_describe_piece(const lc_timeline_row *row, const lc_piece *piece, lc_buffer *text) {
     const lc_span *span = lc_piece_span(row, piece);
-    bool derived = lc_context_kind(timeline->profile, span->context)->flags & LC_FUNCTION_DERIVED;
     if (piece->count > 1)
         describe_crowd(row, piece, text);
     else if (row->role == LC_TRACK_PLOT)
@@ -48,11 +46,10 @@ void lc_describe_piece(const lc_timeline *timeline, const lc_timeline_row *row, 
     else if (row->role == LC_TRACK_MARKS && !span->duration)
         lc_buffer_add_text(text, "marked");
     else
-        lc_buffer_add_text(text, lc_amount_figure((double)span->duration, "ns", derived).text);
+        lc_buffer_add_text(text, lc_value_figure((double)span->duration, "ns").text);
     int64_t step = piece->end > piece->start ? (piece->end - piece->start) / 10 : llabs(piece->start) / 100000;
     lc_buffer_format(text, " at %s", lc_moment_figure(piece->start, LC_MIN(step, llabs(piece->start) / 100)).text);
     if (piece->count == 1 && row->role != LC_TRACK_PLOT && span->flags & LC_SPAN_HAS_SIZE)
         lc_buffer_format(text, ", size %s", lc_count_figure(span->size).text);
     if (span->flags & LC_SPAN_LEFT_OPEN) lc_buffer_add_text(text, ", never ended");
-    if (derived) lc_buffer_add_text(text, ", derived from samples");
 }

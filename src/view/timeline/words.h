@@ -21,6 +21,6 @@ static inline const lc_span *lc_piece_span(const lc_timeline_row *row, const lc_
 }
 
 /* Adds its figures, as in `30.0 ms at 1.2043 s, size 4`. */
-void lc_describe_piece(const lc_timeline *timeline, const lc_timeline_row *row, const lc_piece *piece, lc_buffer *text);
+void lc_describe_piece(const lc_timeline_row *row, const lc_piece *piece, lc_buffer *text);
 
 #endif
