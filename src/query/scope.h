@@ -7,9 +7,10 @@
 
 /* Each column may be NULL. */
 typedef struct {
-    const double *weights;    /* NULL if no sample has the metric */
-    const double *running;    /* a sample that has weight here is left out */
-    const double *wall, *cpu; /* a sample with only the first is a wait; NULL unless waits are cut to the range */
+    const double *weights; /* NULL if no sample has the metric */
+    const double *running; /* a sample that has weight here is left out */
+    const double *wall;    /* NULL unless waits are cut to the range */
+    const double *cpu;     /* a sample that has weight in `wall`, and none here, is a wait */
     int64_t from, to;
 } lc_sample_scope;
 

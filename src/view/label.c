@@ -1,7 +1,8 @@
 #include "view/label.h"
-#include "view/heads.h"
 
 #include <string.h>
+
+#include "view/heads.h"
 
 static const char *text_or_null(const lc_profile *profile, lc_string id) {
     return id ? lc_profile_text(profile, id) : NULL;
@@ -68,18 +69,16 @@ static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
     return text + strspn(text, " \t");
 }
 
-static lc_label label_rest(const lc_selection *selection, lc_grouping by) {
+static const char *name_of_rest(const lc_selection *selection, lc_grouping by) {
     bool only_compiles = selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value;
-    const char *name = by == LC_BY_COMPILED
-                           ? only_compiles ? "(parsing, lowering, images and the like)" : "(not compiling a method)"
-                       : by == LC_BY_KERNEL   ? "(not on a GPU)"
-                       : selection->only_mine ? "(code that is not yours)"
-                                              : "(no frame shown)";
-    return (lc_label){.name = name, .is_rest = true};
+    if (by == LC_BY_COMPILED)
+        return only_compiles ? "(parsing, lowering, images and the like)" : "(not compiling a method)";
+    if (by == LC_BY_KERNEL) return "(not on a GPU)";
+    return selection->only_mine ? "(code that is not yours)" : "(no frame shown)";
 }
 
 lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
-    if (!id) return label_rest(labeller->selection, by);
+    if (!id) return (lc_label){.name = name_of_rest(labeller->selection, by), .is_rest = true};
     const lc_profile *profile = labeller->selection->profile;
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);

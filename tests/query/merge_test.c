@@ -155,7 +155,8 @@ TEST(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all) {
     merge_rank(&merger, 5, 10, 6, 1);
     merge_rank(&merger, 2, 30, 0, 1);
     lc_selection selection = select_by(merger.profile, (lc_query){0});
-    lc_top_view lines = lc_view_top(&selection, LC_BY_LINE, (lc_order){0}, 0), ranks = lc_view_top(&selection, LC_BY_PROCESS, (lc_order){0}, 0);
+    lc_top_view lines = lc_view_top(&selection, LC_BY_LINE, (lc_order){0}, 0),
+                ranks = lc_view_top(&selection, LC_BY_PROCESS, (lc_order){0}, 0);
     assert_spread(lines.rows.items[0].spread, 10, 30, 60, 2);
     assert_spread(lines.rows.items[1].spread, 0, 4, 6, 5);
     assert_int_equal(ranks.rows.count, 4);

@@ -27,10 +27,10 @@ static const char *julias_subsystem(const char *name, char room[LONGEST_SUBSYSTE
 
 /* A client has the path that the compiler was given. Samples have the whole of it, and the two must meet. */
 static lc_string whole_path(lc_profile *profile, const char *file) {
+    if (!*file || *file == '/' || !profile->info.directory) return lc_profile_intern(profile, file);
     char *whole = lc_format("%s/%s", lc_profile_text(profile, profile->info.directory), file);
     lc_fold_path(whole);
-    bool is_here = *file && *file != '/' && profile->info.directory && access(whole, F_OK) == 0;
-    lc_string path = lc_profile_intern(profile, is_here ? whole : file);
+    lc_string path = lc_profile_intern(profile, access(whole, F_OK) == 0 ? whole : file);
     free(whole);
     return path;
 }
