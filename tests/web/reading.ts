@@ -22,6 +22,15 @@ export async function tableOf(page: Page, label: string, ...columns: string[]): 
         );
 }
 
+/** The table of first invocations, with its headings as the first row. */
+export async function invocationsIn(page: Page): Promise<string[][]> {
+    const table = page.getByRole("table", { name: "First invocations" });
+    await table.waitFor();
+    return table
+        .locator("tr")
+        .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
+}
+
 interface TopRow {
     name: string;
     self: number;

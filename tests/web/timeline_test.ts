@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { pageTest, report, settled, visit, write } from "./harness";
+import { fieldOf, invocationsIn } from "./reading";
 
 pageTest("the timeline describes and zooms to a zone, and its line has its invocations", async (page) => {
     const steps = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((size) => {
@@ -24,4 +25,28 @@ pageTest("the timeline describes and zooms to a zone, and its line has its invoc
     await page.getByRole("link", { name: "a.c:3" }).click();
     await page.locator(".panel").getByText("9 calls took 285 ms: median 25.0 ms").waitFor();
     assert.equal(await page.locator(".panel circle").count(), 9);
+});
+
+pageTest("the table of invocations has each one's figures, and only the columns that some row fills", async (page) => {
+    const events = [
+        { name: "bare", ts: 0, dur: 2000, args: { file: "/a.c", line: 2 } },
+        { name: "step", ts: 10_000, dur: 3000, args: { file: "/a.c", line: 3, size: 0 } },
+        { name: "step", ts: 20_000, dur: 500, args: { file: "/a.c", line: 3, size: 1500, text: "fine grid" } },
+    ].map((event) => ({ ...event, ph: "X", pid: 1, tid: 1 }));
+    await visit(page, `${report(write("columns.json", JSON.stringify(events)))}#screen=timeline`);
+    await page.keyboard.press("ArrowRight");
+    assert.deepEqual(await invocationsIn(page), [
+        ["Name", "Began", "Time"],
+        ["bare", "0 s", "2.00 ms"],
+    ]);
+    await page.keyboard.press("ArrowRight");
+    await page.getByText("2 calls took 3.50 ms").waitFor();
+    assert.deepEqual(await invocationsIn(page), [
+        ["Name", "Began", "Size", "Time", "Text"],
+        ["step", "10.0 ms", "0", "3.00 ms", ""],
+        ["step", "20.0 ms", "1,500", "500 us", "fine grid"],
+    ]);
+    await page.getByRole("link", { name: "20.0 ms" }).click();
+    await settled(page);
+    assert.equal(fieldOf(page, "window"), "19500000:21000000");
 });

@@ -17,6 +17,16 @@ interface Scatter {
     fitted: number[];
 }
 
+interface Invocation {
+    name: string;
+    start: number;
+    duration: number;
+    size: number | null;
+    cpu: number | null;
+    gpu: number | null;
+    text: string;
+}
+
 interface Invocations {
     count: number;
     total: number;
@@ -24,7 +34,7 @@ interface Invocations {
     p99: number;
     approximate: boolean;
     growth: string;
-    first: { name: string; start: number; duration: number; size: number | null; cpu: number | null; gpu: number | null; text: string }[];
+    first: Invocation[];
     scatter?: Scatter;
 }
 
@@ -54,24 +64,36 @@ function plot(scatter: Scatter, counts: Uint32Array): HTMLElement {
     return h("figure", {}, h("figcaption", { class: "dim" }, title), picture);
 }
 
+/** A column that no row fills is left out. */
+function tableOfFirst(view: View, first: Invocation[], time: (value: number) => string): HTMLElement {
+    const began = ({ start, duration }: Invocation) => {
+        const there = view.state.on("timeline", { window: `${String(start - duration)}:${String(start + 2 * duration)}` });
+        return link(there, { title: "Show it in the timeline" }, formatValue(start, { unit: "ns" }));
+    };
+    const columns = [
+        { heading: "Name", kind: "", cells: first.map(({ name }) => name) },
+        { heading: "Began", kind: "figure", cells: first.map(began) },
+        { heading: "Size", kind: "figure", cells: first.map(({ size }) => size !== null && formatCount(size)) },
+        { heading: "Time", kind: "figure", cells: first.map(({ cpu }) => cpu !== null && time(cpu)) },
+        { heading: "GPU", kind: "figure", cells: first.map(({ gpu }) => gpu !== null && time(gpu)) },
+        { heading: "Text", kind: "said", cells: first.map(({ text }) => text) },
+    ].filter(({ cells }) => cells.some(Boolean));
+    const head = h("tr", {}, ...columns.map(({ heading, kind }) => h("th", { class: kind }, heading)));
+    const rows = first.map(({ text }, row) => h("tr", {}, ...columns.map(({ kind, cells }) => h("td", { class: kind, title: kind === "said" && text }, cells[row]))));
+    return h("table", { "aria-label": "First invocations" }, h("thead", {}, head), h("tbody", {}, ...rows));
+}
+
 /** The subject is a `file` and a `line`, a `function`, or a `kind` from the timeline. Null if it has no invocation. */
 export async function invocationsOf(view: View, subject: Changes): Promise<Child> {
     if (!view.summary.spans) return null;
     const found = await view.ask<Invocations>("invocations", subject);
     if (!found.count) return null;
-    const time = (value: number | null) => (value === null ? "" : formatValue(value, { unit: "ns", estimated: found.approximate }));
-    const figure = (child: Child) => h("td", { class: "figure" }, child);
-    const rows = found.first.map(({ name, start, duration, size, cpu, gpu, text }) => {
-        const there = view.state.on("timeline", { window: `${String(start - duration)}:${String(start + 2 * duration)}` });
-        const began = link(there, { title: "Show it in the timeline" }, formatValue(start, { unit: "ns" }));
-        return h("tr", {}, h("td", {}, name), figure(began), figure(size !== null && formatCount(size)), figure(time(cpu)), figure(time(gpu)), h("td", { class: "said", title: text }, text));
-    });
-    const head = h("tr", {}, h("th", {}, "Name"), ...["Began", "Size", "Time", "GPU"].map((name) => h("th", { class: "figure" }, name)), h("th", {}, "Text"));
+    const time = (value: number) => formatValue(value, { unit: "ns", estimated: found.approximate });
     const figures = `${formatCount(found.count)} ${found.count === 1 ? "call" : "calls"} took ${time(found.total)}: median ${time(found.median)}, 99th percentile ${time(found.p99)}. `;
     return h(
         "section",
         { class: "invocations" },
-        h("div", {}, h("h2", {}, "Invocations"), h("p", {}, figures, found.approximate && "They were derived from samples. ", h("b", {}, found.growth)), h("table", { "aria-label": "First invocations" }, h("thead", {}, head), h("tbody", {}, ...rows))),
+        h("div", {}, h("h2", {}, "Invocations"), h("p", {}, figures, found.approximate && "They were derived from samples. ", h("b", {}, found.growth)), tableOfFirst(view, found.first, time)),
         found.scatter && plot(found.scatter, new Uint32Array(found.bytes)),
     );
 }
