@@ -7,7 +7,7 @@ import subprocess
 import time
 import unittest
 
-from harness import LINECOST, PROGRAMS, end_group, with_each_julia
+from harness import LINECOST, PROGRAMS, end_group, line_of, with_each_julia
 from package_harness import START, PackageCase
 from screen_harness import ScreenCase
 
@@ -111,6 +111,25 @@ class Views(ScreenCase):
         self.expect("390 ms  100% ████ ▸ solve.c:2", without="solve.c:3")
         self.press("6 Escape")
         self.expect("1.00 s of CPU", without="--time")
+
+    def test_the_timeline_has_a_track_for_each_gpu_queue(self) -> None:
+        """The figures follow from gpu/mock_launches.c."""
+        self.record("-q", "--gpu", "env", f"LINECOST_CUPTI={PROGRAMS}/libmock_cuda.so", PROGRAMS / "mock_launches")
+        self.resize(200, 24)
+        self.open()
+        self.press("7")
+        self.expect("GPU 0 stream 8  1 launch on the GPU", "GPU 0 stream 7  10 launches on the GPU")
+        for name, time_taken, size, launch in (("[copy to device]", "50.0 us", "50,000", "(50000)"),
+                                               ("node", "100 us", "64", "i++) cuGraphLaunch"),
+                                               ("step", "1.00 ms", "64", "i++) step()")):
+            self.press(f"0 / {name.strip('[').split()[0]} Enter")
+            place = f"mock_launches.c:{line_of('gpu/mock_launches.c', launch)}"
+            described = rf"(?m)^{time_taken} at .*, size {size}\n{re.escape(name)}  .*{place}$"
+            self.wait_for(re.compile(described).search, described)
+            self.press("Enter")
+            self.expect(f"{name} {time_taken}")
+        self.press("c")
+        self.expect("4 calls took 4.00 ms: median 1.00 ms")
 
     def test_tab_visits_each_view_with_something_to_show(self) -> None:
         self.open()
