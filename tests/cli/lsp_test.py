@@ -152,6 +152,14 @@ class Showing(Served):
         self.assertRaisesRegex(Refused, "no metric 'joules'", client.command, "switchMetric", "joules")
         self.assertEqual((client.command("switchMetric"), client.hints()), ("cpu", HINTS))
 
+    def test_a_metric_that_the_query_does_not_suit_is_refused_or_passed_over(self):
+        self.record("-q", "-o", "heap.lcp", "--allocs=all", PROGRAMS / "allocs", 1000)
+        client = self.serve("heap.lcp", "--metric", "alloc-count", "--time", "0:")
+        self.assertRaisesRegex(Refused, "the peak is one moment", client.command, "switchMetric", "peak-bytes")
+        metrics = {metric["name"] for metric in self.ask("info", "heap.lcp")["metrics"]} - {"peak-bytes"}
+        shown = [client.command("switchMetric") for _ in metrics]
+        self.assertEqual((set(shown), shown[-1]), (metrics, "alloc-count"))
+
     def test_the_next_hottest_line_is_found_in_open_and_closed_files(self):
         client = self.serve()
 

@@ -51,12 +51,16 @@ static bool switch_metric(const lc_lsp_call *call, lc_error *error) {
     const char *wanted = text_argument(call), *name = wanted ? wanted : session->selection.metric;
     lc_metric_id id;
     if (!lc_profile_find_metric(profile, name, &id)) return lc_fail(error, "the profile has no metric '%s'", name);
-    name = metric_name(profile, wanted ? id : (id + 1) % profile->metrics.count);
+    /* The next one that suits the query is at worst the one that is shown. */
+    for (size_t step = !wanted;; step++) {
+        name = metric_name(profile, (id + step) % profile->metrics.count);
+        if (lc_session_set_metric(session, name, error)) break;
+        if (wanted) return false;
+    }
     lc_put_text(call->result, name);
     char *notice = lc_format("showing %s", name);
     lc_send_notice(&session->outbox, LC_NOTICE_INFO, notice);
     free(notice);
-    lc_session_set_metric(session, name);
     return true;
 }
 

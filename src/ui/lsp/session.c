@@ -72,17 +72,20 @@ bool lc_session_follow(lc_session *session) {
     return true;
 }
 
-void lc_session_set_metric(lc_session *session, const char *name) {
-    lc_error error;
-    char *copy = lc_format("%s", name);
+bool lc_session_set_metric(lc_session *session, const char *name, lc_error *error) {
+    char *last = session->metric;
+    session->metric = lc_format("%s", name);
     drop_selection(session);
-    free(session->metric);
-    session->metric = copy;
-    if (!select_metric(session, &error)) {
-        drop_profile(session);
-        set_trouble(session, error.message);
+    if (!select_metric(session, error)) {
+        free(session->metric);
+        session->metric = last;
+        drop_selection(session);
+        select_metric(session, error); /* as it did before */
+        return false;
     }
+    free(last);
     lc_session_announce(session);
+    return true;
 }
 
 static void describe_profile(const lc_session *session, yajl_gen json) {

@@ -31,8 +31,8 @@ typedef struct {
 
 /* Reads the watched file if it has changed, and tells the client. True if it had. */
 bool lc_session_follow(lc_session *session);
-/* The profile must have that metric. */
-void lc_session_set_metric(lc_session *session, const char *name);
+/* The profile must have that metric. If the query does not suit it, the last one stays. */
+bool lc_session_set_metric(lc_session *session, const char *name, lc_error *error);
 /* Tells the client what is shown, and to ask again. */
 void lc_session_announce(lc_session *session);
 void lc_session_free(lc_session *session);
