@@ -161,7 +161,23 @@ static void show_mark(pass *in, const mark *found) {
     if (is_compilation) frame[-1] = address;
 }
 
+/* Once for each image, and only if it has cost a sample its line. */
+static void note_unknown_version(const lc_agent_thread *thread) {
+    static const char note[] = "Interpreted code, such as a top-level block, has only the line on which its statement "
+                               "begins, because linecost does not know the interpreter of this version of Julia.";
+    static _Atomic uint32_t noted_image;
+    if (noted_image == thread->image) return;
+    lc_wire_finding *record = lc_channel_reserve(LC_WIRE_FINDING, sizeof *record, thread->tid);
+    if (!record) return;
+    record->line = 0;
+    record->kind[0] = record->file[0] = '\0';
+    memcpy(record->message, note, sizeof note);
+    lc_channel_send(record);
+    noted_image = thread->image;
+}
+
 static void show_interpreted(pass *in, uint64_t link) {
+    if (!lc_julia_is_known()) note_unknown_version(in->thread);
     if (!lc_julia_is_known() || !can_read(in, link - LC_INTERPRETER_STATE_BYTES, LC_INTERPRETER_STATE_BYTES)) return;
     /* The word before the link is set once the state is complete. */
     if (!((const uint64_t *)lc_pointer_to(link))[-1] || !find_call(in, link)) return;

@@ -4,7 +4,7 @@ import statistics
 import unittest
 from pathlib import Path
 
-from harness import BUILD, LINECOST, SOURCES, Case, line_of, with_each_julia
+from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, with_each_julia
 
 AGENT = BUILD / "liblinecost-agent.so"
 MAIN, INCLUDED = "statements.jl", "statements_included.jl"
@@ -104,6 +104,14 @@ class JuliaFrames(Case):
         for name, line in (("left_task", 2), ("right_task", 6)):
             under = self.lines("--under", name, "--under", "spin")
             self.assertEqual([each for each in under if each[0] in ("left_task.jl", "right_task.jl")], [(f"{name}.jl", line)])
+
+    @with_each_julia
+    def test_an_unknown_version_has_only_each_statements_first_line_and_says_so(self, julia):
+        (self.folder / "block.jl").write_text(f"{SPIN}\nbegin\n    spin(10)\n    spin(10)\nend\n")
+        for preloaded, lines in ("", {3, 4}), (PROGRAMS / "unknown_julia.so", {2}):
+            done = self.record("--zones", "--allocs", "env", f"LD_PRELOAD={preloaded}", julia, "--startup-file=no", "block.jl")
+            self.assertEqual({line for file, line in self.lines("--under", "spin") if file == "block.jl"} - {1}, lines)
+            self.assertEqual("does not know the interpreter" in " ".join(done.stderr.split()), bool(preloaded))
 
     @with_each_julia
     def test_each_way_to_write_a_function_reads_well(self, julia):
