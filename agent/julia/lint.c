@@ -9,6 +9,7 @@
 #include "agent/channel.h"
 #include "agent/julia/tasks.h"
 #include "agent/threads.h"
+#include "agent/zones/lane.h"
 #include "os/clock.h"
 
 /* What Julia passes to its exit hook when a signal ends it. It may then have stopped anywhere, holding any lock. */
@@ -84,6 +85,8 @@ static void copy_hot_lines(lc_session *session) {
 static bool end_measuring(void) {
     lc_session *session = lc_channel_session();
     linted_image = lc_channel_image();
+    /* Stopped threads cannot announce a zone, so the lint's own would count as lost. */
+    lc_zone_image = 0;
     lc_threads_stop_all();
     /* Zones travel apart from records, and the last of them must not be overtaken. */
     if (!lc_channel_flush(LONGEST_WAIT_S * LC_SECOND)) return false;

@@ -138,6 +138,13 @@ class JuliaZones(PackageCase):
         [call] = self.calls("linecost.lcp", "zone:open")["first"]
         self.assertLess(call["start"] + call["cpu"], 1.2 * self.ask("info")["duration_ns"])
 
+    @with_each_julia
+    def test_the_lints_own_zones_are_not_reported_as_lost(self, julia):
+        self.julia(julia, START + """
+            work(n) = sum(sin, 1:n); work(1)
+            @profview work(10^7) zones=true lint=true output="linted.lcp" view=:none""")
+        self.assertNotIn("lost", self.call(LINECOST, "report", "linted.lcp").stdout)
+
     @unittest.skipUnless(JULIAS, "LINECOST_TEST_JULIAS names no Julia")
     def test_a_worker_has_zones_too(self):
         self.julia(JULIAS[-1], WORKERS, "-O0")
