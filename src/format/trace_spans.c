@@ -8,7 +8,6 @@ static const struct {
 } words[] = {{"mark", LC_FUNCTION_MARK},
              {"gpu", LC_FUNCTION_ON_GPU},
              {"call", LC_FUNCTION_TIMED_CALL},
-             {"derived", LC_FUNCTION_DERIVED},
              {"zone", LC_FUNCTION_ZONE}};
 
 static const char *span_word(uint32_t flags) {

@@ -31,7 +31,6 @@ enum {
     LC_FUNCTION_ON_GPU = 64,     /* a kernel or a copy */
     LC_FUNCTION_MARK = 128,      /* a moment: a message, or the boundary of a frame */
     LC_FUNCTION_PLOT = 256,      /* a point of a series */
-    LC_FUNCTION_DERIVED = 512,   /* worked out from samples, so its times are approximate */
 };
 
 /* Julia's name for the code that a macro gave, such as the body of a loop under @simd or @threads. */

@@ -9,7 +9,7 @@ enum { MOST_CELLS = 8192, MOST_LINES = 512, CELLS_FOR_A_TICK = 60 };
 
 /* As web/src/timeline/scene.ts reads it. `low`, `high` and `last` are heights in a plot. */
 typedef struct {
-    double row, first, count, start, end, busy, color, name, rough, low, high, last;
+    double row, first, count, start, end, busy, color, name, low, high, last;
 } record;
 
 static size_t whole_field(const lc_request *request, const char *name, size_t least, size_t most) {
@@ -51,7 +51,6 @@ static void put_pieces(lc_reply *reply, const lc_timeline *timeline, size_t inde
                        piece->digest.sum,
                        lc_span_color(timeline->profile, span),
                        lc_intern(names, lc_profile_text(timeline->profile, kind->name)),
-                       (kind->flags & LC_FUNCTION_DERIVED) != 0,
                        lc_plot_height(track, lc_row_span(row, piece->digest.lowest)->size),
                        lc_plot_height(track, span->size),
                        lc_plot_height(track, lc_row_span(row, piece->first + piece->count - 1)->size)};

@@ -32,7 +32,6 @@ interface Invocations {
     total: number;
     median: number;
     p99: number;
-    approximate: boolean;
     growth: string;
     first: Invocation[];
     scatter?: Scatter;
@@ -64,11 +63,13 @@ function plot(scatter: Scatter, counts: Uint32Array): HTMLElement {
     return h("figure", {}, h("figcaption", { class: "dim" }, title), picture);
 }
 
+const time = (value: number) => formatValue(value, { unit: "ns" });
+
 /** A column that no row fills is left out. */
-function tableOfFirst(view: View, first: Invocation[], time: (value: number) => string): HTMLElement {
+function tableOfFirst(view: View, first: Invocation[]): HTMLElement {
     const began = ({ start, duration }: Invocation) => {
         const there = view.state.on("timeline", { window: `${String(start - duration)}:${String(start + 2 * duration)}` });
-        return link(there, { title: "Show it in the timeline" }, formatValue(start, { unit: "ns" }));
+        return link(there, { title: "Show it in the timeline" }, time(start));
     };
     const columns = [
         { heading: "Name", kind: "", cells: first.map(({ name }) => name) },
@@ -88,12 +89,11 @@ export async function invocationsOf(view: View, subject: Changes): Promise<Child
     if (!view.summary.spans) return null;
     const found = await view.ask<Invocations>("invocations", subject);
     if (!found.count) return null;
-    const time = (value: number) => formatValue(value, { unit: "ns", estimated: found.approximate });
     const figures = `${formatCount(found.count)} ${found.count === 1 ? "call" : "calls"} took ${time(found.total)}: median ${time(found.median)}, 99th percentile ${time(found.p99)}. `;
     return h(
         "section",
         { class: "invocations" },
-        h("div", {}, h("h2", {}, "Invocations"), h("p", {}, figures, found.approximate && "They were derived from samples. ", h("b", {}, found.growth)), tableOfFirst(view, found.first, time)),
+        h("div", {}, h("h2", {}, "Invocations"), h("p", {}, figures, h("b", {}, found.growth)), tableOfFirst(view, found.first)),
         found.scatter && plot(found.scatter, new Uint32Array(found.bytes)),
     );
 }

@@ -20,11 +20,11 @@ function paintBox({ pen, scene, x }: Sheet, piece: Piece, top: number): void {
     const width = Math.max(x(piece.end) - left, 1);
     pen.fillStyle = fillOf(piece);
     // A crowd is as solid as it is busy.
-    pen.globalAlpha = piece.count > 1 ? 0.35 + (0.55 * piece.busy) / Math.max(piece.end - piece.start, 1) : piece.rough ? 0.6 : 1;
+    pen.globalAlpha = piece.count > 1 ? 0.35 + (0.55 * piece.busy) / Math.max(piece.end - piece.start, 1) : 1;
     pen.fillRect(left, top + 1, width > 4 ? width - 1 : width, LINE_HEIGHT - 2);
     pen.globalAlpha = 1;
     if (width < LEAST_LABELLED || piece.count > 1) return;
-    const name = (piece.rough ? "~ " : "") + (scene.names[piece.name] ?? "");
+    const name = scene.names[piece.name] ?? "";
     const whole = `${name}  ${formatValue(piece.busy, { unit: "ns" })}`;
     const fits = (text: string) => pen.measureText(text).width < width - 8;
     let label = fits(whole) ? whole : name;

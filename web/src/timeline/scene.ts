@@ -5,7 +5,7 @@ import type { Range } from "../flame/scene";
 export const LINE_HEIGHT = 20;
 export const RULER_HEIGHT = 24;
 
-const FIELDS = ["row", "first", "count", "start", "end", "busy", "color", "name", "rough", "low", "high", "last"] as const;
+const FIELDS = ["row", "first", "count", "start", "end", "busy", "color", "name", "low", "high", "last"] as const;
 export type Piece = Record<(typeof FIELDS)[number], number>;
 
 export interface Row {
