@@ -112,6 +112,19 @@ class Showing(Served):
         client.command("switchMetric", "cpu")
         self.assertIn((1, 16), client.hints())
 
+    def test_hover_is_plain_text_for_a_client_that_reads_no_markdown(self):
+        def hover(*formats):
+            client = self.serve(capabilities={"textDocument": {"hover": {"contentFormat": formats}}})
+            return client.about("textDocument/hover", position={"line": 1, "character": 0})["contents"]
+        plain, marked = hover("plaintext"), hover("plaintext", "markdown")
+        self.assertEqual((plain["kind"], marked["kind"]), ("plaintext", "markdown"))
+        self.assertEqual(f"```text\n{plain['value']}\n```", marked["value"])
+
+    def test_helix_is_sent_to_the_hottest_line_though_it_does_not_ask(self):
+        client = self.serve(clientInfo={"name": "helix"})
+        client.command("nextHottest")
+        self.assertEqual(client.claim(method="window/showDocument")["params"]["selection"]["start"]["line"], 1)
+
     def test_a_lens_counts_a_recursive_function_once(self):
         lenses = self.serve().about("textDocument/codeLens")
         self.assertEqual([lens["command"]["title"] for lens in lenses],

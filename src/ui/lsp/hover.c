@@ -19,9 +19,13 @@ static void add_name(lc_buffer *text, const char *name) {
     if (*name) lc_buffer_add_text(text, "…");
 }
 
+static void add_markdown(lc_buffer *text, const lc_session *session, const char *markup) {
+    if (session->client.reads_markdown) lc_buffer_add_text(text, markup);
+}
+
 static void add_row(lc_buffer *text, const char *heading, lc_figure cost, lc_figure share, const char *link,
                     const char *name) {
-    lc_buffer_format(text, "\n%-8s %9s %5s %s", heading, cost.text, share.text, link);
+    lc_buffer_format(text, "%s%-8s %9s %5s %s", text->count ? "\n" : "", heading, cost.text, share.text, link);
     add_name(text, name);
 }
 
@@ -105,12 +109,12 @@ static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *w
     lc_cost total;
     lc_neighbours callees = lc_margin_callees(&session->margin, walk->line, &total);
     lc_line_shares shares = lc_margin_shares(&session->margin, walk->line);
-    lc_buffer_add_text(text, "```text");
+    add_markdown(text, session, "```text");
     add_costs(text, &session->margin, walk->line, total);
     add_causes(text, selection, walk->line, &shares);
     add_callees(text, selection, &callees, total.value);
     add_other_metrics(text, session, walk->line->file, walk->line->number);
-    lc_buffer_add_text(text, "\n```");
+    add_markdown(text, session, "\n```");
     if (shares.dominant) lc_buffer_format(text, "\n\n%s", lc_cause_words_in(selection, shares.dominant)->advice);
     add_doubts(text, session, walk->spot);
     LC_ARRAY_FREE(callees);
@@ -122,11 +126,11 @@ static bool describe_unsampled(lc_buffer *text, lc_session *session, lc_document
     for (uint32_t number = 1; number <= document->profiled_lines.count; number++) {
         lc_spot spot;
         if (!lc_document_find(document, number, &spot) || spot.line != line) continue;
-        lc_buffer_add_text(text, "```text");
+        add_markdown(text, session, "```text");
         add_row(text, "line", lc_cost_figure(&session->selection, 0), lc_share_figure(0, 1), "of all ",
                 session->selection.metric);
         bool has_any = add_other_metrics(text, session, document->file, number);
-        lc_buffer_add_text(text, "\n```");
+        add_markdown(text, session, "\n```");
         add_doubts(text, session, spot);
         return has_any;
     }
@@ -148,7 +152,7 @@ bool lc_answer_hover(const lc_lsp_call *call, lc_error *error) {
     }
     yajl_gen_map_open(json);
     yajl_gen_map_open(lc_json_key(json, "contents"));
-    lc_json_put_text(json, "kind", "markdown");
+    lc_json_put_text(json, "kind", call->session->client.reads_markdown ? "markdown" : "plaintext");
     lc_put_text(lc_json_key(json, "value"), lc_buffer_text(&text));
     yajl_gen_map_close(json);
     yajl_gen_map_close(json);

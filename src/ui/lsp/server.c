@@ -48,6 +48,19 @@ static void put_capabilities(const lc_session *session, yajl_gen json) {
     yajl_gen_map_close(json);
 }
 
+static bool reads_markdown(yajl_val params) {
+    yajl_val formats = lc_member(params, "capabilities.textDocument.hover.contentFormat"), format;
+    for (size_t i = 0; (format = lc_item(formats, i)); i++)
+        if (YAJL_IS_STRING(format) && strcmp(format->u.string, "markdown") == 0) return true;
+    return !formats;
+}
+
+/* Helix obeys the request, and does not say so. */
+static bool shows_documents(yajl_val params) {
+    const char *client = lc_text_member(params, "clientInfo.name");
+    return is_true(params, "capabilities.window.showDocument.support") || (client && strcmp(client, "helix") == 0);
+}
+
 HANDLER(initialize) {
     lc_session *session = call->session;
     yajl_val folders = lc_member(call->params, "workspaceFolders"), folder;
@@ -59,7 +72,8 @@ HANDLER(initialize) {
     session->gives_hints = !YAJL_IS_FALSE(hints);
     session->client.refreshes_hints = is_true(call->params, "capabilities.workspace.inlayHint.refreshSupport");
     session->client.refreshes_lenses = is_true(call->params, "capabilities.workspace.codeLens.refreshSupport");
-    session->client.shows_documents = is_true(call->params, "capabilities.window.showDocument.support");
+    session->client.shows_documents = shows_documents(call->params);
+    session->client.reads_markdown = reads_markdown(call->params);
     yajl_gen json = call->result;
     yajl_gen_map_open(json);
     put_capabilities(session, lc_json_key(json, "capabilities"));

@@ -11,7 +11,7 @@
 typedef struct {
     lc_outbox outbox;
     struct {
-        bool refreshes_hints, refreshes_lenses, shows_documents;
+        bool refreshes_hints, refreshes_lenses, shows_documents, reads_markdown;
     } client;
     bool gives_hints;
     lc_workspace workspace;
