@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { ask, pageTest, report, settled, sketch, visit, write } from "./harness";
+import { ask, drop, pageTest, report, settled, sketch, visit, write } from "./harness";
 import { fieldOf } from "./reading";
 
 const ROW = 22;
@@ -179,4 +180,14 @@ pageTest("a flame graph scrolls to the end of a very deep stack, and names stay 
     await settled(page);
     assert.equal(await page.locator(".flame-zoomed b").innerText(), name);
     assert.ok(await page.locator(".flame-stage").evaluate((stage) => stage.scrollTop > 100000));
+});
+
+pageTest("a new profile keeps the zoom, and none of the last one's boxes", async (page) => {
+    await openFlame(page, report(sketch()));
+    await click(page, 0.3, 2);
+    await page.locator(".flame-zoomed").getByText("600 ms, 60% of all").waitFor();
+    await drop(page, "half.lcp", readFileSync(sketch(true)));
+    await page.locator(".flame-zoomed").getByText("500 ms, 100% of all").waitFor();
+    await press(page, "0");
+    assert.match(await tipAt(page, 0.95, 2), /^step solve.c:2 /);
 });

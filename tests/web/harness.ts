@@ -74,6 +74,17 @@ export async function visit(page: Page, url: string): Promise<void> {
     await settled(page);
 }
 
+export async function drop(page: Page, name: string, bytes: Uint8Array): Promise<void> {
+    await page.evaluate(
+        ([fileName, numbers]) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(numbers)], fileName));
+            dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        },
+        [name, [...bytes]] as const,
+    );
+}
+
 export async function newPage(): Promise<Page> {
     // No test may reach another machine.
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];

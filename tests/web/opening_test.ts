@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test } from "node:test";
-import { LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { drop, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit, write } from "./harness";
 import { assertAgreesWithTop, tableOf } from "./reading";
 
 pageTest("the viewer opens a chosen, a dropped or a linked file, and says what is wrong with others", async (page) => {
@@ -18,24 +18,15 @@ pageTest("the viewer opens a chosen, a dropped or a linked file, and says what i
         const body = files.get(request.url?.split("?")[0] ?? "");
         response.writeHead(body ? 200 : 404, { "Content-Type": "text/html" }).end(body);
     }).listen(0, "127.0.0.1");
-    const drop = (name: string, bytes: Uint8Array) =>
-        page.evaluate(
-            ([fileName, numbers]) => {
-                const dataTransfer = new DataTransfer();
-                dataTransfer.items.add(new File([new Uint8Array(numbers)], fileName));
-                dispatchEvent(new DragEvent("drop", { dataTransfer }));
-            },
-            [name, [...bytes]] as const,
-        );
     try {
         await once(server, "listening");
         const home = `http://127.0.0.1:${String((server.address() as AddressInfo).port)}/`;
         await visit(page, `${home}?url=run.lcp#thread=7`);
         await assertAgreesWithTop(page, whole, "line", "--thread", "7");
-        await drop("notes.txt", Buffer.from("no profile"));
+        await drop(page, "notes.txt", Buffer.from("no profile"));
         await page.getByText("Cannot open notes.txt: Not a linecost profile").waitFor();
         await assertAgreesWithTop(page, whole, "line", "--thread", "7");
-        await drop("cut.lcp", readFileSync(whole).subarray(0, -3));
+        await drop(page, "cut.lcp", readFileSync(whole).subarray(0, -3));
         await page.getByText("The file is cut or damaged").waitFor({ state: "attached" });
 
         await page.goto(`${home}?url=gone.lcp`);

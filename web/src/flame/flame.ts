@@ -92,9 +92,10 @@ class Flame implements Screen, Gestures {
         if (hasZoomed && Math.max(top, 0) !== stage.firstRow) stage.scrollToRow(top);
         if (graph !== this.graph) stage.chosen = undefined;
         [this.graph, this.zoom] = [graph, zoom];
-        this.toolbar.show(view, scene);
         if (this.described !== undefined || stage.hovered) this.forgetHover();
+        // First, because choosing a canvas's font works out the styles of whatever has changed.
         stage.draw();
+        this.toolbar.show(view, scene);
         if (stage.chosen) void this.describe(spotOf(stage.chosen), stage.cornerOf(stage.chosen));
         this.following = undefined;
         if (following.isStale) void this.follow();

@@ -166,8 +166,7 @@ export class Shell {
         }
         if (focus && document.activeElement === document.body)
             document.querySelector<HTMLElement>(`[data-focus="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
-        this.updateUrl();
-        document.body.dataset.drawn = location.hash;
+        document.body.dataset.drawn = this.unwritten?.state.href.replace(/^#$/, "") ?? location.hash;
         document.body.ariaBusy = "false";
     }
 
