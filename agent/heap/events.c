@@ -13,6 +13,7 @@
 #include "agent/probe.h"
 #include "agent/sampler.h"
 #include "agent/x86_64/exchange.h"
+#include "agent/zones/zones.h"
 #include "base/hash.h"
 
 #define NO_RECORDING UINT32_MAX
@@ -33,7 +34,8 @@ static uint64_t life_of(const lc_agent_thread *thread) {
 
 /* All that one thread's sites depend on, but for the stack and the type. */
 static inline uint64_t setting_from(uint64_t life, const _Atomic uint16_t *region) {
-    return life ^ (uint64_t)lc_code_rules()->epoch << 16 ^ atomic_load_explicit(region, memory_order_relaxed);
+    return life ^ lc_zone_path ^ (uint64_t)lc_code_rules()->epoch << 16 ^
+           atomic_load_explicit(region, memory_order_relaxed);
 }
 
 /* A thread that is not sampled has its allocations under the empty stack. */
@@ -58,6 +60,7 @@ static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key m
         lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count - 1, site);
     if (thread && site && is_new) {
         if (lc_budget.is_exact) lc_channel_wait_for_room();
+        lc_lane_hand_over();
         lc_send_site(thread, walk, site);
     }
     if (thread) lc_thread_leave(thread);

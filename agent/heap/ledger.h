@@ -1,5 +1,5 @@
-/* The process's allocations, added up by site: a stack on one thread, and a type. It holds the live blocks, so its
-   memory grows with them and with the sites. Pure bookkeeping: its owner does the locking and the sending.
+/* The process's allocations, added up by site: a stack on one thread, zones and a type. It holds the live blocks, so
+   its memory grows with them and with the sites. Pure bookkeeping: its owner does the locking and the sending.
 
    It is kept here and not in the recorder because a record for every call would cost several times the call itself. */
 #ifndef LC_AGENT_HEAP_LEDGER_H

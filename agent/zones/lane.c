@@ -149,13 +149,25 @@ static inline _Atomic uint16_t *last_lane_of(uint64_t task) {
     return &last_lanes[task / SMALLEST_TASK % TASK_SLOTS];
 }
 
+static void ask_if_unread(uint16_t number_plus_one) {
+    if (!number_plus_one) return;
+    const lc_lane *lane = &lanes->lanes[number_plus_one - 1];
+    if (lane->tail != lane->head) ask_for_reading(number_plus_one - 1U, false);
+}
+
+void lc_lane_hand_over(void) {
+    if (!lc_zone_image) return;
+    uint64_t task = lc_julia_pgcstack();
+    ask_if_unread(task ? *last_lane_of(task) : own.number);
+}
+
 /* A task that has moved left its earlier events in another lane, which must be read first. */
 static __attribute__((noinline)) void follow_task(uint64_t task) {
     _Atomic uint16_t *slot = last_lane_of(task);
     uint16_t last = task ? atomic_load_explicit(slot, memory_order_relaxed) : own.number;
     if (last != own.number) {
         int saved = errno;
-        if (last && lanes->lanes[last - 1].tail != lanes->lanes[last - 1].head) ask_for_reading(last - 1U, false);
+        ask_if_unread(last);
         atomic_store_explicit(slot, own.number, memory_order_relaxed);
         errno = saved;
     }

@@ -23,6 +23,9 @@ bool lc_lane_write_plainly(lc_event_type type, uint32_t kind);
 void lc_lane_write_bytes(lc_event_type type, const void *bytes, size_t length);
 void lc_lane_count_lost(void);
 
+/* Has the recorder take in the zones of this thread or task so far, before the next record in the ring. */
+void lc_lane_hand_over(void);
+
 /* From a thread that is ending. */
 void lc_lane_give_back(void);
 

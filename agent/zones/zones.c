@@ -12,9 +12,14 @@
 /* A memo is an image above a kind, which is 0 if its subsystem is off. A zone is a memo with one more bit. */
 #define OUTER_WAS_OFF (UINT64_C(1) << 31)
 
+/* Their product is 1, so an end takes its beginning out of the path again. */
+#define PATH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+#define PATH_INVERSE UINT64_C(0xf1de83e19937733d)
+
 enum { NAMED_SLOTS = 1 << 16, NAMED_WAYS = 8 };
 
 _Atomic bool lc_zones_are_paused;
+_Thread_local uint64_t lc_zone_path;
 static _Atomic uint32_t last_kind;
 /* Each is a hash of an image and a description, above the kind. */
 static _Atomic uint64_t named[NAMED_SLOTS];
@@ -96,6 +101,7 @@ uint64_t lc_zone_kind_of(const lc_zone_description *description) {
 static inline lc_zone begun(uint64_t memo, bool recorded) {
     lc_zone zone = (recorded ? memo : memo >> 32 << 32) | (innermost_is_off ? OUTER_WAS_OFF : 0);
     innermost_is_off = !recorded;
+    if (recorded) lc_zone_path = (lc_zone_path ^ (uint32_t)memo) * PATH_FACTOR;
     return zone;
 }
 
@@ -119,8 +125,9 @@ void lc_zone_end(lc_zone zone) {
     if (LC_RARELY(!zone) || LC_RARELY(!lc_zone_memo_is_current(zone))) return;
     innermost_is_off = zone & OUTER_WAS_OFF;
     uint32_t kind = zone & LC_MOST_ZONE_KINDS;
-    if (LC_MOSTLY(kind) && LC_RARELY(!lc_lane_write_plainly(LC_EVENT_END, kind)))
-        lc_lane_write_moment(LC_EVENT_END, kind);
+    if (LC_RARELY(!kind)) return;
+    lc_zone_path = lc_zone_path * PATH_INVERSE ^ kind;
+    if (LC_RARELY(!lc_lane_write_plainly(LC_EVENT_END, kind))) lc_lane_write_moment(LC_EVENT_END, kind);
 }
 
 static void describe(lc_event_type type, const void *bytes, size_t length) {

@@ -24,6 +24,10 @@ void lc_zones_begin(void);
 
 extern _Atomic bool lc_zones_are_paused __attribute__((visibility("hidden")));
 
+/* A hash of the thread's open zones, which tells apart what one stack does in each. A zone that is never ended changes
+   it for good, which does no harm. */
+extern _Thread_local uint64_t lc_zone_path __attribute__((visibility("hidden")));
+
 static inline bool lc_zones_are_wanted(void) {
     return atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
 }

@@ -168,8 +168,10 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
         return;
     }
     if (record->head.flags & LC_SAMPLE_NAMES_SITE) {
-        lc_heap_name_site(&in->heap, record->weight, lc_image_follow_stack(builder->namer.profile, in, of, record),
-                          of->context);
+        lc_stack_id stack = lc_image_follow_stack(builder->namer.profile, in, of, record);
+        lc_zone_book *zones = builder->zone_book;
+        lc_heap_name_site(&in->heap, record->weight, stack,
+                          zones ? lc_zone_book_context_now(zones, of->context, record->task) : of->context);
         return;
     }
     int64_t weight = LC_MAX((of->unweighed + record->weight) / LC_MICROSECOND, 1) * LC_MICROSECOND;

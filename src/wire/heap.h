@@ -1,4 +1,4 @@
-/* The news of a process's allocations, which its agent adds up by site: a stack on one thread, and a type. */
+/* The news of a process's allocations, which its agent adds up by site: a stack on one thread, zones and a type. */
 #ifndef LC_WIRE_HEAP_H
 #define LC_WIRE_HEAP_H
 

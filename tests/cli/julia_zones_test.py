@@ -17,6 +17,26 @@ compare_forms()
 @profview (foreach(described, 1:3); for n in 1:8 tracked(rand(1000n)) end) zones=true output="calls.lcp" view=:none
 """
 
+ALLOCATING = """using LineCost
+const kept = Ref{Any}()
+@noinline boxes(count) = for i in 1:count kept[] = Ref(i) end
+function task()
+    for _ in 1:20
+        @zone "TASK" "outer" begin
+            yield(); boxes(1)
+            @zone "TASK" "inner" (yield(); boxes(2))
+        end
+        try @zone "TASK" "thrown" (yield(); boxes(3); error()) catch end
+        boxes(4)
+    end
+end
+tasks() = foreach(wait, [Threads.@spawn task() for _ in 1:8])
+tasks()
+for output in ("first.lcp", "second.lcp")
+    @profview tasks() zones=true allocs=:all output=output view=:none
+end
+"""
+
 PACKAGE = """module Zoned
 using LineCost
 @track twice(x) = @zone "PACKAGE" "twice" sum(x) * 2
@@ -104,6 +124,13 @@ class JuliaZones(PackageCase):
         self.assertEqual(calls, {"sort": last - 2, ".-": last - 1, ".*": last, "sum": last})
         sizes = [size for size, _ in self.calls("calls.lcp", "zone:sum")["points"]]
         self.assertEqual(sizes, [*range(1000, 9000, 1000)])
+
+    @with_each_julia
+    def test_allocations_know_the_zones_of_their_tasks(self, julia):
+        self.julia(julia, ALLOCATING, "--threads=3")
+        for profile in "first.lcp", "second.lcp":
+            counts = self.costs("zone", profile, "--metric", "alloc-count", "--under", "boxes")
+            self.assertEqual(+counts, {"outer": 160, "inner": 320, "thrown": 480, "(no zone)": 640})
 
     @with_each_julia
     def test_the_runtime_and_a_precompiled_package(self, julia):

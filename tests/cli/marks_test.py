@@ -14,9 +14,12 @@ class Marks(Case):
             raise unittest.SkipTest("ITT and NVTX could not be installed")
         cls.prefix = found.stdout.strip()
 
-    def build_and_record(self, name, *libraries):
+    def build(self, name, *libraries):
         self.call("cc", "-O2", "-g", "-D_GNU_SOURCE", "-isystem", f"{self.prefix}/include", "-isystem",
                   f"{self.prefix}/targets/x86_64-linux/include", SOURCES / f"marks/{name}.c", *libraries, "-pthread")
+
+    def build_and_record(self, name, *libraries):
+        self.build(name, *libraries)
         return self.record("-q", "--zones", "./a.out")
 
     def zones(self):
@@ -39,6 +42,16 @@ class Marks(Case):
         self.assertEqual([call["size"] for call in self.ask("calls", "--of", "forward")["first"]], [1, 2, 3, 4, 5])
         self.assertEqual([event["name"] for event in self.exported("i")], ["moment"])
         self.assertIn("finisher", self.thread_names())
+
+    def test_allocations_on_one_stack_know_their_ranges(self):
+        self.build("allocating", "-O0")
+        truth = {"b": 2e6, "a": 4e6, "(no zone)": 8e6}
+        for option, error in ("--allocs=all", 0), ("--allocs=2000", 0.15):
+            self.record("-q", "--zones", option, "./a.out")
+            found = self.costs("zone", "--metric", "alloc-bytes")
+            for zone, size in truth.items():
+                self.assertAlmostEqual(found[zone], size, delta=error * size + 2e4, msg=(option, found))
+            self.assertEqual(list(+self.costs("zone", "--metric", "leaked-bytes", "--under", "zone:a")), ["a"])
 
     def test_itt(self):
         run = self.build_and_record("itt", f"{self.prefix}/lib/libittnotify.a")

@@ -272,6 +272,12 @@ void lc_zone_book_count_unmatched(lc_zone_book *book) {
     book->unmatched_ends++;
 }
 
+lc_context_id lc_zone_book_context_now(lc_zone_book *book, lc_context_id context, uint64_t task) {
+    lc_context inside = book->profile->contexts.items[context];
+    inside.zones = book->profile->contexts.items[lc_zone_track(book, inside.thread, task)->context].zones;
+    return lc_profile_add_context(book->profile, inside);
+}
+
 void lc_zone_book_add_sample(lc_zone_book *book, const lc_held_sample *held, uint64_t task) {
     lc_track *track = lc_zone_track(book, book->profile->contexts.items[held->sample.context].thread, task);
     if (held->moment >= track->time) {

@@ -59,6 +59,9 @@ void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id 
 /* For the end of such a range, whose beginning is not known. */
 void lc_zone_book_count_unmatched(lc_zone_book *book);
 
+/* A thread's context, inside the zones that are open on it or its task after all that has been told. */
+lc_context_id lc_zone_book_context_now(lc_zone_book *book, lc_context_id context, uint64_t task);
+
 /* Adds the sample, with the zones that were open at its moment, once those are known. */
 void lc_zone_book_add_sample(lc_zone_book *book, const lc_held_sample *held, uint64_t task);
 
