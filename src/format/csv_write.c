@@ -147,7 +147,7 @@ static int compare_lines(const void *first, const void *second) {
 
 static void put_metric(FILE *stream, lc_export *out, lc_metric_id metric) {
     line_table table = {0};
-    bool has_causes = !lc_measure_words_for(lc_measure_named(lc_export_metric_name(out, metric)))->phrase;
+    bool has_causes = lc_has_causes(lc_measure_named(lc_export_metric_name(out, metric)));
     for (size_t i = 0; i < out->samples.count; i++) {
         double value = lc_export_weight(out, &out->samples.items[i], metric);
         if (value != 0) add_sample(&table, out, i, value, has_causes);

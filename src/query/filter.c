@@ -77,6 +77,9 @@ static void mark_mine(lc_selection *selection, const lc_query *query) {
         selection->marks[id].host = *verdict == HOST;
         if (*verdict == MINE) selection->nothing_mine = false;
     }
+    bool *stubs = lc_find_launch_stubs(profile);
+    for (size_t id = 1; stubs && id < profile->frames.count; id++) selection->marks[id].mine &= !stubs[id];
+    free(stubs);
     for (size_t i = 0; i < query->filters.count; i++)
         if (is_correction(&query->filters.items[i]) && !used[i])
             warn(selection, no_match(&query->filters.items[i], "source file or binary"));

@@ -33,6 +33,12 @@ static inline bool lc_is_balance(lc_measure measure) {
     return measure == LC_MEASURE_LEAKED || measure == LC_MEASURE_PEAK;
 }
 
+/* Causes explain the host's time. Of bytes they would only say that each was allocated, and of a kernel how it was
+   launched. */
+static inline bool lc_has_causes(lc_measure measure) {
+    return !lc_measure_words_for(measure)->phrase && measure != LC_MEASURE_GPU;
+}
+
 /* Whether any code is Julia's, whose collector frees objects unseen. */
 bool lc_profile_has_julia(const lc_profile *profile);
 

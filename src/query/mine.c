@@ -15,6 +15,9 @@ static const char *const library_places[] = {
     "/usr/local/cuda*", "/usr/local/go", "/opt/intel", "/opt/nvidia", "/opt/rocm*", "/opt/cray", "/opt/rh",
     /* What a compiler puts into my own binary, wherever it is installed */
     "include/c++", "lib/gcc", "lib/clang", "libgcc/config", "libstdc++-v3", "sysdeps/x86_64", "sysdeps/unix",
+    /* CUDA's headers, wherever the toolkit is, and its driver, wherever a container has mounted it */
+    "targets/x86_64-linux/include", "include/cuda_runtime.h", "include/crt", "include/thrust", "include/cub",
+    "hpc_sdk/Linux_x86_64", "libcuda.so*", "libcudart.so*", "libcupti.so*", "libnvidia-*", "/.singularity.d",
     /* Conda, and the machines that build its packages */
     "/opt/conda", "miniconda3", "anaconda3", "miniforge3", "mambaforge", "micromamba/envs", ".conda/envs",
     ".pixi/envs", "conda-bld", "feedstock_root/build_artifacts", "/usr/local/src/conda",
@@ -80,9 +83,9 @@ bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
     if (lc_frame_function(profile, frame)->flags & LC_FUNCTION_COMPILED) return false;
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
     const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
+    if (lc_path_is_installed(profile, file) || lc_ends_with(file, ".cudafe1.stub.c")) return false;
     /* These two are meant to be copied into a project. */
-    if (lc_path_is_installed(profile, file) || lc_ends_with(file, "/linecost.h") || strstr(file, "/nvtx3/"))
-        return false;
+    if (lc_ends_with(file, "/linecost.h") || strstr(file, "/nvtx3/")) return false;
     if (lc_is_go_library(lc_profile_text(profile, lc_frame_function(profile, frame)->name), file)) return false;
     if (lc_ends_with(file, ".jl")) {
         /* Julia names the files of Base from its own folder, and every other file from the root, which a

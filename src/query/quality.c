@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "query/mine.h"
+#include "query/runtimes/runtime.h"
 
 /* By stack; or NULL, as in most profiles, if none is. */
 static bool *truncated_stacks(const lc_profile *profile) {
@@ -81,7 +82,8 @@ lc_blind_spot lc_find_blind_spot(const lc_selection *selection) {
             *binary = (binary_tally){true, path[0] != '/' || lc_path_is_installed(profile, path), 0};
         }
         /* Every program's entry point lacks lines, so only a frame that has a caller counts. */
-        bool blind = !binary->installed && node->parent && !profile->frames.items[node->frame].file;
+        bool blind = !binary->installed && node->parent && !profile->frames.items[node->frame].file &&
+                     !lc_is_cuda_runtime(lc_profile_text(profile, function->name));
         blamed[index] = blind ? function->binary : selection->marks[node->frame].mine ? 0 : blamed[node->parent];
         lc_string culprit = blamed[index];
         if (!culprit && selection->nothing_mine && function->flags & LC_FUNCTION_NO_SYMBOL) culprit = function->binary;

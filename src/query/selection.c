@@ -111,7 +111,6 @@ static void choose_edges(lc_selection *selection, const sieve *pass) {
     }
 }
 
-/* Causes explain time. Of bytes, they would only say that each was allocated. */
 static lc_reason *without_causes(const lc_reason *reasons, size_t count) {
     lc_reason *bare = lc_alloc(count, sizeof *bare);
     for (size_t id = 0; id < count; id++) bare[id].root = reasons[id].root;
@@ -140,7 +139,7 @@ static char *why_empty(const lc_selection *selection, const lc_query *query, con
     const lc_filter *filter = &query->filters.items[pass->last_verdict - 1];
     bool asks_too_much = lc_measure_words_for(selection->measure)->phrase && lc_pattern_is_zone(filter->text);
     return lc_format("No sample is left after --%s %s.%s", lc_filter_name(filter->kind), filter->text,
-                     asks_too_much ? " Allocations from --allocs do not know their zone." : "");
+                     asks_too_much ? " Allocations from --allocs do not know Tracy's zones." : "");
 }
 
 /* A subtree's size gives each child its place, so no walk is needed. */
@@ -231,8 +230,7 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
         return false;
     }
     lc_reason *bare = NULL;
-    if (lc_measure_words_for(selection->measure)->phrase)
-        pass.reasons = bare = without_causes(work->reasons, profile->stacks.count);
+    if (!lc_has_causes(selection->measure)) pass.reasons = bare = without_causes(work->reasons, profile->stacks.count);
     pass.context_verdicts = lc_filter_contexts(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);

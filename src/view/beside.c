@@ -13,7 +13,7 @@ void lc_side_metric_free(lc_side_metric *side) {
     lc_map_free(&side->rows);
 }
 
-/* Most allocations do not know their zone, and would all stand beside the time outside zones. */
+/* Allocations do not know Tracy's zones, and would all stand beside the time outside zones. */
 static bool has_cost_in_zones(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
     for (size_t id = 0; id < profile->contexts.count; id++)

@@ -136,13 +136,17 @@ static void add_gpu(lc_report *report, const lc_profile *profile, lc_query query
         lc_selection *part = query.metric ? NULL : select_measure(profile, &query, LC_MEASURE_GPU);
         if (!part) return;
         query.by = LC_BY_LINE;
-        const char *title = lc_arena_format(&report->arena, "On the GPU, by the line that launched it: %s",
+        const char *title = lc_arena_format(&report->arena, "On the GPU%s: %s",
+                                            part->nothing_mine ? "" : ", by the line that launched it",
                                             lc_value_figure(part->cost.value, part->unit).text);
-        LC_PUSH(report->parts,
-                (lc_report_part){title, part, .rows = lc_view_highlights_beside(part, &query, MOST_ZONES)});
+        lc_top_view rows = part->nothing_mine ? lc_view_kernels(part, MOST_ZONES)
+                                              : lc_view_highlights_beside(part, &query, MOST_ZONES);
+        LC_PUSH(report->parts, (lc_report_part){title, part, .rows = rows});
         timed = part;
     }
-    if (timed->cost.samples) LC_PUSH(report->parts, (lc_report_part){.rows = lc_view_kernels(timed, MOST_SIDE_ROWS)});
+    /* With no line to charge, the table above is already one of kernels. */
+    if (timed->cost.samples && !timed->nothing_mine)
+        LC_PUSH(report->parts, (lc_report_part){.rows = lc_view_kernels(timed, MOST_SIDE_ROWS)});
 }
 
 static lc_top_view view_answer(const lc_report *report, const lc_selection *selection, lc_query query) {
@@ -189,7 +193,7 @@ static bool make_one_brief(const lc_report_part *first, lc_report_part *end) {
     while (end-- > first) {
         if (end->brief || end->rows.beside.count) continue;
         if (end->rows.by == LC_BY_COMPILED) end->title = "What was compiled";
-        if (end->rows.by == LC_BY_KERNEL) end->title = "Kernels and copies";
+        if (end->rows.by == LC_BY_KERNEL && !end->title) end->title = "Kernels and copies";
         return end->brief = true;
     }
     return false;

@@ -1,5 +1,6 @@
 """--gpu: OpenCL on PoCL, and CUDA on a mock of the driver and CUPTI. cuda_test.py has the real one."""
 import os
+import re
 import unittest
 from unittest import mock
 
@@ -94,6 +95,12 @@ class MockedCuda(GpuCase):
         self.assertEqual([call["gpu"] for call in self.ask("calls", "--of", "zone:round")["first"]], [1e6, 3e6])
         self.assertEqual(self.ask("calls", "--of", "step", "--under", "zone:round")["count"], 4)
 
+    def test_with_no_line_of_mine_the_report_lists_the_kernels_once(self):
+        self.record("--gpu", MOCKED)
+        report = self.call(LINECOST, "report", "--library", MOCKED).stdout
+        self.assertIn("On the GPU: 4.65 ms", report)
+        self.assertEqual(len(re.findall(r"4\.00 ms .* step", report)), 1, report)
+
     def test_it_says_why_cupti_cannot_be_used(self):
         self.set_variables(MOCK_CUPTI_IS_TAKEN="1")
         self.assertIn("Another profiler", " ".join(self.record("--gpu", MOCKED).stderr.split()))
@@ -115,6 +122,7 @@ class Julia(GpuCase, PackageCase):
             self.assertEqual(lines.pop(place("launches.jl", "cuLaunchKernel")), 2e6)
             self.assertEqual(list(lines), [place("launches.jl", "clEnqueueNDRangeKernel")])
             self.assertEqual(self.count("idle", profile), 5)
+            self.assertFalse([row for row in self.ask("top", profile, "--metric", "gpu")["rows"] if row["causes"]])
             report = " ".join(self.call(LINECOST, "report", profile).stdout.split())
             self.assertEqual("made without profiling" in report, profile == "old.lcp", report)
         [call] = self.ask("calls", "new.lcp", "--of", "zone:work")["first"]

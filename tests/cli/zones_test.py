@@ -38,7 +38,7 @@ class Zones(Case):
         self.assertIn("allocated", self.call(LINECOST, "top", "--by", "thread").stdout)
         self.assertNotIn("allocated", self.call(LINECOST, "top", "--by", "zone").stdout)
         refusal = self.call(LINECOST, "top", "--metric", "alloc-bytes", "--under", "zone:tick").stderr
-        self.assertIn("do not know their zone", refusal)
+        self.assertIn("No sample is left after --under zone:tick", refusal)
 
     def test_switches_apply_after_julias_variable(self):
         with mock.patch.dict(os.environ, JULIA_TIMING_SUBSYSTEMS="-SOLVER,-IO"):

@@ -41,4 +41,12 @@ bool lc_is_julia_host_file(const char *path);
 /* Whether a frame is of Go's standard library, or of a module that the program depends on. */
 bool lc_is_go_library(const char *function, const char *file);
 
+/* Whether a function without lines is of CUDA's runtime, which nvcc links statically. */
+bool lc_is_cuda_runtime(const char *function);
+
+/* For `kernel<<<...>>>()`, a compiler makes a stub, and nvcc also a host function with the kernel's name that calls it.
+   They have the lines of the kernel's definition, and would take the cost from the launch.
+   By frame, and the caller's to free; or NULL if there are none. */
+bool *lc_find_launch_stubs(const lc_profile *profile);
+
 #endif

@@ -21,7 +21,6 @@ struct lc_gpu_book {
     int64_t origin;
     lc_metric_id metric;
     lc_map kinds;           /* from the hash of a name to a frame */
-    lc_map callers;         /* from a launch's stack and its kind to the part of it that the program's author wrote */
     lc_zone_book *zones;    /* or NULL */
     lc_context_id *answers; /* to the latest questions, by ticket; 0 until it is known */
     uint64_t last_ticket;
@@ -47,7 +46,6 @@ void lc_gpu_book_free(lc_gpu_book *book) {
     free(book->answers);
     LC_ARRAY_FREE(book->waiting);
     lc_map_free(&book->kinds);
-    lc_map_free(&book->callers);
     free(book);
 }
 
@@ -105,25 +103,6 @@ static lc_frame_id kind_of(lc_gpu_book *book, const lc_wire_gpu_work *record) {
     return *kind = lc_profile_add_frame(profile, (lc_frame){.function = lc_profile_add_function(profile, function)});
 }
 
-/* For `kernel<<<...>>>()`, a compiler makes a stub, and nvcc also a host function with the kernel's name that calls it.
-   They have lines in the user's file, those of the kernel's definition, and would take the cost from the launch. */
-static lc_stack_id without_stubs(const lc_profile *profile, lc_stack_id stack, lc_frame_id kind) {
-    lc_stack_id caller = stack;
-    for (lc_stack_id at = stack; at; at = profile->stacks.items[at].parent) {
-        lc_string name = lc_frame_function(profile, profile->stacks.items[at].frame)->name;
-        if (strstr(lc_profile_text(profile, name), "__device_stub_") ||
-            (at == caller && at != stack && name == lc_frame_function(profile, kind)->name))
-            caller = profile->stacks.items[at].parent;
-    }
-    return caller;
-}
-
-static lc_stack_id caller_of(lc_gpu_book *book, lc_stack_id stack, lc_frame_id kind) {
-    uint32_t *caller = lc_map_at(&book->callers, lc_pair(stack, kind));
-    if (!*caller) *caller = without_stubs(book->profile, stack, kind);
-    return *caller;
-}
-
 static lc_thread_id queue_of(lc_profile *profile, lc_image_gpu *image, lc_process_id process, const lc_gpu_work *work) {
     bool opencl = is_opencl(work->launch);
     uint32_t *thread = lc_map_at(&image->queues, lc_pair(opencl ? UINT32_MAX : work->device, work->queue));
@@ -179,7 +158,7 @@ void lc_gpu_add_work(lc_gpu_book *book, lc_image_gpu *image, lc_process_id proce
     /* A row of weight 0 would not be counted. */
     timed.span = (lc_span){.start = LC_MAX(work->start - book->origin, 0),
                            .duration = LC_MAX(work->end - work->start, 1),
-                           .stack = launch ? caller_of(book, launch->stack, timed.kind) : 0};
+                           .stack = launch ? launch->stack : 0};
     if (work->size) lc_span_set_size(&timed.span, (double)work->size);
     timed.launch =
         launch ? *launch
