@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_VARINT = 10 };
+enum { LONGEST_VARINT = 10, STRETCHES = 16, STRETCH = 32 };
 
 static uint64_t magnitude(uint64_t value) {
     return value >> 63 ? 0 - value : value;
@@ -60,15 +60,18 @@ static uint64_t scaled_down(uint64_t value, uint64_t scale) {
     return value >> 63 ? 0 - quotient : quotient;
 }
 
-/* Differences hide repeated values from the compressor, so they must save a quarter to be worth it. */
+/* Differences hide repeated values from the compressor, so they must save a quarter to be worth it. A long column is
+   judged by stretches from all over it. */
 static bool differences_pay(const uint64_t *values, size_t count, uint64_t scale) {
-    size_t plain = 0, delta = 0;
-    uint64_t previous = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t value = scaled_down(values[i], scale);
-        plain += varint_length(zigzag(value));
-        delta += varint_length(zigzag(value - previous));
-        previous = value;
+    size_t plain = 0, delta = 0, stride = LC_MAX(count / STRETCHES, (size_t)STRETCH);
+    for (size_t start = 0; start < count; start += stride) {
+        uint64_t previous = start ? scaled_down(values[start - 1], scale) : 0;
+        for (size_t i = start; i < LC_MIN(start + STRETCH, count); i++) {
+            uint64_t value = scaled_down(values[i], scale);
+            plain += varint_length(zigzag(value));
+            delta += varint_length(zigzag(value - previous));
+            previous = value;
+        }
     }
     return 4 * delta < 3 * plain;
 }

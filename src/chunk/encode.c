@@ -72,6 +72,12 @@ static void put_texts(lc_buffer *column, const lc_field *field, row_run run) {
 /* Leaves the column empty if a reader already has its values. */
 static void put_numbers(lc_chunk_encoder *encoder, const lc_field *field, row_run run) {
     size_t row_size = lc_tables[run.table].row_size;
+    if (!run.old && lc_field_is_constant(field, run.rows, row_size, run.count)) {
+        uint64_t only;
+        lc_field_gather(field, run.rows, row_size, &only, 1);
+        if (!only) return;
+        if (field->kind != LC_FIELD_REAL) run.count = 1;
+    }
     encoder->old_values.count = 0;
     LC_EXTEND(encoder->old_values, run.count);
     LC_EXTEND(encoder->values, run.count);

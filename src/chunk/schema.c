@@ -178,7 +178,19 @@ static bool is_wide(const lc_field *field) {
     return field->kind == LC_FIELD_64 || field->kind == LC_FIELD_TIME || field->kind == LC_FIELD_REAL;
 }
 
-/* A loop for each width, since these two see every sample and span. */
+/* A loop for each width, since these three see every sample and span. */
+bool lc_field_is_constant(const lc_field *field, const char *rows, size_t row_size, size_t count) {
+    const char *first = rows + field->offset;
+    size_t at = 0, end = count * row_size;
+    if (is_wide(field))
+        while (at < end && memcmp(first + at, first, sizeof(uint64_t)) == 0) at += row_size;
+    else if (field->kind == LC_FIELD_BOOL)
+        while (at < end && first[at] == *first) at += row_size;
+    else
+        while (at < end && memcmp(first + at, first, sizeof(uint32_t)) == 0) at += row_size;
+    return at == end;
+}
+
 void lc_field_gather(const lc_field *field, const char *rows, size_t row_size, uint64_t *values, size_t count) {
     const char *at = rows + field->offset;
     if (is_wide(field))

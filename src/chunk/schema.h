@@ -81,6 +81,7 @@ lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id);
 /* Copies rows to the end of a table. False if one of them is refused. */
 bool lc_table_append(lc_profile *profile, lc_table_id id, const char *rows, size_t count);
 
+bool lc_field_is_constant(const lc_field *field, const char *rows, size_t row_size, size_t count);
 /* Move a numeric field between `count` rows and a column. Signed values are in two's complement. */
 void lc_field_gather(const lc_field *field, const char *rows, size_t row_size, uint64_t *values, size_t count);
 void lc_field_scatter(const lc_field *field, char *rows, size_t row_size, const uint64_t *values, size_t count);

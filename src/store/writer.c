@@ -7,10 +7,12 @@
 #include "store/layout.h"
 #include "store/store.h"
 
-enum { COMPRESSION_LEVEL = 3 };
+/* The last digits of spans' times are noise, in which a longer search finds nothing. */
+enum { COMPRESSION_LEVEL = 3, LEVEL_FOR_SPANS = 1 };
 
 struct lc_store_writer {
     int fd, level;
+    bool is_mostly_spans;
     char *name;
     lc_chunk_encoder *encoder;
     ZSTD_CCtx *compressor;
@@ -25,8 +27,8 @@ static bool write_chunk(void *context, const void *bytes, size_t length, lc_erro
     size_t room = ZSTD_compressBound(length);
     LC_RESERVE(writer->chunk, sizeof(lc_chunk_header) + room);
     char *chunk = writer->chunk.items;
-    size_t stored =
-        ZSTD_compressCCtx(writer->compressor, chunk + sizeof(lc_chunk_header), room, bytes, length, writer->level);
+    int level = writer->is_mostly_spans ? LC_MIN(writer->level, LEVEL_FOR_SPANS) : writer->level;
+    size_t stored = ZSTD_compressCCtx(writer->compressor, chunk + sizeof(lc_chunk_header), room, bytes, length, level);
     if (ZSTD_isError(stored)) return lc_fail(error, "cannot compress %s: %s", writer->name, ZSTD_getErrorName(stored));
     lc_chunk_header header = {.type = htole32(LC_CHUNK_TYPE_ROWS), .length = htole32((uint32_t)stored)};
     memcpy(chunk, &header, sizeof header);
@@ -54,6 +56,7 @@ lc_store_writer *lc_store_writer_new(int fd, const char *name, lc_error *error) 
 }
 
 bool lc_store_append(lc_store_writer *writer, const lc_profile *profile, const lc_samples *batch, lc_error *error) {
+    writer->is_mostly_spans = batch && batch->spans.count > batch->count;
     if (!writer->failed) writer->failed = !lc_chunk_encode(writer->encoder, profile, batch, &writer->failure);
     if (writer->failed) *error = writer->failure;
     return !writer->failed;

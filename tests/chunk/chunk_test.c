@@ -77,6 +77,26 @@ TEST(every_pair_of_extreme_numbers_comes_back) {
     }
 }
 
+TEST(a_long_column_comes_back_when_all_its_values_or_all_but_one_are_the_same) {
+    enum { ROWS = 2000 };
+    const double values[] = {0, 7, 0.25};
+    const size_t odd_rows[] = {0, 1, 100, ROWS - 1, ROWS};
+    for (size_t v = 0; v < LC_COUNT_OF(values); v++) {
+        for (size_t odd = 0; odd < LC_COUNT_OF(odd_rows); odd++) {
+            loop *self = loop_new();
+            for (size_t row = 0; row < ROWS; row++) {
+                int64_t is_odd = row == odd_rows[odd];
+                lc_span span = {.start = (int64_t)row * 50, .duration = (int64_t)values[v] + (is_odd << 40)};
+                span.text = is_odd ? lc_profile_intern(self->profile, "odd") : 0;
+                lc_span_set_size(&span, values[v] + (double)is_odd);
+                LC_PUSH(self->profile->samples.spans, span);
+            }
+            send(self, &self->profile->samples);
+            loop_free(self);
+        }
+    }
+}
+
 TEST(a_weight_that_is_not_a_number_is_refused) {
     loop *self = loop_new();
     add_sample(self->profile, 0, NAN);
@@ -192,6 +212,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_profiles_come_back_after_every_append),
         cmocka_unit_test(every_pair_of_extreme_numbers_comes_back),
+        cmocka_unit_test(a_long_column_comes_back_when_all_its_values_or_all_but_one_are_the_same),
         cmocka_unit_test(a_weight_that_is_not_a_number_is_refused),
         cmocka_unit_test(a_renamed_thread_costs_only_its_name),
         cmocka_unit_test(a_huge_append_is_split_into_bounded_chunks),

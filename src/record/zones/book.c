@@ -113,7 +113,7 @@ static lc_stack_id join_paths(lc_profile *profile, lc_stack_id outer, lc_stack_i
     return outer;
 }
 
-static void release(lc_zone_book *book, const lc_held_sample *held, lc_context_id zone) {
+static __attribute__((noinline)) void release(lc_zone_book *book, const lc_held_sample *held, lc_context_id zone) {
     lc_held_sample placed = *held;
     if (zone) {
         lc_context context = book->profile->contexts.items[held->sample.context];
@@ -156,11 +156,9 @@ static lc_context_id add_context(lc_zone_book *book, lc_context context) {
 
 /* A zone inside its own kind goes back to that one's path, or a recursion that branches would have a path for each
    call. */
-static lc_context_id context_inside(lc_zone_book *book, const lc_track *track, lc_context_id outer, lc_frame_id kind) {
+static __attribute__((noinline)) lc_context_id step_into(lc_zone_book *book, const lc_track *track, lc_frame_id kind) {
     lc_profile *profile = book->profile;
-    const last_step *known = &book->last_steps.items[outer];
-    const lc_context *last = &profile->contexts.items[known->inner];
-    if (known->kind == kind && last->thread == track->thread && last->task == track->task) return known->inner;
+    lc_context_id outer = track->context;
     lc_stack_id path = profile->contexts.items[outer].zones, same = path;
     while (same && profile->stacks.items[same].frame != kind) same = profile->stacks.items[same].parent;
     if (!same) same = lc_profile_add_stack(profile, path, kind);
@@ -169,35 +167,44 @@ static lc_context_id context_inside(lc_zone_book *book, const lc_track *track, l
     return inner;
 }
 
-void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
+static lc_context_id context_inside(lc_zone_book *book, const lc_track *track, lc_frame_id kind) {
+    const last_step *known = &book->last_steps.items[track->context];
+    const lc_context *last = &book->profile->contexts.items[known->inner];
+    bool is_known = known->kind == kind && last->thread == track->thread && last->task == track->task;
+    return is_known ? known->inner : step_into(book, track, kind);
+}
+
+/* This and lc_track_end must keep up with a program that does nothing but pass through zones. */
+__attribute__((flatten)) void lc_track_begin(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
     if (track->open.count == DEEPEST) {
         track->too_deep++;
         book->too_deep++;
         return;
     }
     time = advance(book, track, time);
-    if (kind) track->context = context_inside(book, track, track->context, kind);
+    if (kind) track->context = context_inside(book, track, kind);
     LC_PUSH(track->open, (open_zone){{.start = time, .context = track->context}, kind, 0});
     list_as_busy(book, track);
 }
 
-static void keep_span(lc_zone_book *book, const lc_span *span) {
+/* The copy is what gets completed: copying a span that has just been changed waits for those stores. */
+static void keep_span(lc_zone_book *book, const lc_span *span, int64_t duration, uint32_t flags) {
+    flags |= span->flags;
     LC_PUSH(book->samples->spans, *span);
+    LC_LAST(book->samples->spans).duration = duration;
+    LC_LAST(book->samples->spans).flags = flags;
     lc_tally_zone(&book->tallies, span->context);
     book->span_count++;
-    book->left_open += (span->flags & LC_SPAN_LEFT_OPEN) != 0;
+    book->left_open += (flags & LC_SPAN_LEFT_OPEN) != 0;
 }
 
 static void end_innermost(lc_zone_book *book, lc_track *track, int64_t time, uint32_t flags) {
     open_zone *zone = &track->open.items[--track->open.count];
     track->context = track->open.count ? LC_LAST(track->open).span.context : 0;
-    if (!zone->kind) return;
-    zone->span.duration = time - zone->span.start;
-    zone->span.flags |= flags;
-    keep_span(book, &zone->span);
+    if (zone->kind) keep_span(book, &zone->span, time - zone->span.start, flags);
 }
 
-void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
+__attribute__((flatten)) void lc_track_end(lc_zone_book *book, lc_track *track, lc_frame_id kind, int64_t time) {
     if (track->too_deep) {
         track->too_deep--;
         return;
@@ -265,7 +272,7 @@ void lc_zone_book_add_span(lc_zone_book *book, lc_thread_id thread, lc_frame_id 
         add_context(book, (lc_context){.thread = thread, .zones = lc_profile_add_stack(book->profile, 0, kind)});
     span.duration = LC_MAX(span.duration, 0);
     lc_tally_time(&book->tallies, span.context, span.start, span.start + span.duration);
-    keep_span(book, &span);
+    keep_span(book, &span, span.duration, 0);
 }
 
 void lc_zone_book_count_unmatched(lc_zone_book *book) {

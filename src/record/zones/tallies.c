@@ -1,9 +1,5 @@
 #include "record/zones/tallies.h"
 
-#include "os/clock.h"
-
-#define SLICE (20 * LC_MILLISECOND)
-
 enum { MOST_SLICES_AT_ONCE = 64 };
 
 lc_tallies lc_tallies_for(lc_profile *profile, lc_samples *samples) {
@@ -26,12 +22,12 @@ static void write_tally(lc_tallies *tallies, lc_context_id context) {
     sum->time = sum->count = 0;
 }
 
-void lc_tally_time(lc_tallies *tallies, lc_context_id context, int64_t from, int64_t to) {
+void lc_tally_time_in_slices(lc_tallies *tallies, lc_context_id context, int64_t from, int64_t to) {
     lc_tally *sum = &tallies->by_context.items[context];
     if (!sum->is_listed) LC_PUSH(tallies->listed, context);
     sum->is_listed = true;
-    for (int64_t piece = LC_MAX(SLICE, (to - from) / MOST_SLICES_AT_ONCE); from < to; from += piece) {
-        if (!sum->time || from < sum->since || from - sum->since >= SLICE) {
+    for (int64_t piece = LC_MAX(LC_TALLY_SLICE, (to - from) / MOST_SLICES_AT_ONCE); from < to; from += piece) {
+        if (!sum->time || from < sum->since || from - sum->since >= LC_TALLY_SLICE) {
             write_tally(tallies, context);
             sum->since = from;
         }
@@ -42,7 +38,7 @@ void lc_tally_time(lc_tallies *tallies, lc_context_id context, int64_t from, int
 void lc_tallies_settle(lc_tallies *tallies, int64_t time) {
     for (size_t i = tallies->listed.count; i-- > 0;) {
         lc_context_id context = tallies->listed.items[i];
-        if (time - tallies->by_context.items[context].since < SLICE) continue;
+        if (time - tallies->by_context.items[context].since < LC_TALLY_SLICE) continue;
         write_tally(tallies, context);
         tallies->by_context.items[context].is_listed = false;
         tallies->listed.items[i] = tallies->listed.items[--tallies->listed.count];

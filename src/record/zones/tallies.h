@@ -4,6 +4,9 @@
 #define LC_RECORD_ZONES_TALLIES_H
 
 #include "model/profile.h"
+#include "os/clock.h"
+
+#define LC_TALLY_SLICE (20 * LC_MILLISECOND)
 
 typedef struct {
     int64_t since, time;
@@ -32,7 +35,16 @@ static inline void lc_tally_zone(lc_tallies *tallies, lc_context_id context) {
     tallies->by_context.items[context].count++;
 }
 
-void lc_tally_time(lc_tallies *tallies, lc_context_id context, int64_t from, int64_t to);
+void lc_tally_time_in_slices(lc_tallies *tallies, lc_context_id context, int64_t from, int64_t to);
+
+/* A tally that holds time is listed. */
+static inline void lc_tally_time(lc_tallies *tallies, lc_context_id context, int64_t from, int64_t to) {
+    lc_tally *sum = &tallies->by_context.items[context];
+    if (sum->time && from >= sum->since && to - sum->since < LC_TALLY_SLICE)
+        sum->time += to - from;
+    else
+        lc_tally_time_in_slices(tallies, context, from, to);
+}
 
 /* Writes the slices that are over at this time. */
 void lc_tallies_settle(lc_tallies *tallies, int64_t time);
