@@ -13,7 +13,7 @@
 #include "agent/zones/lane.h"
 #include "os/clock.h"
 
-enum { PATIENCE_MS = 50, FLUSH_POLL_MS = 20, WAKE_AT_PERCENT = 25 };
+enum { PATIENCE_MS = 50, LONG_PATIENCE_MS = 10000, FLUSH_POLL_MS = 20, WAKE_AT_PERCENT = 25 };
 
 static lc_session *_Atomic session;
 static _Atomic uint32_t image, pins;
@@ -23,7 +23,7 @@ static int32_t rank;
 static uint16_t head_flags;
 static char variable[64];
 /* Where the reader stood when it last kept us waiting in vain, plus one. We do not wait for it twice. */
-static _Atomic uint64_t stalled_tail;
+static _Atomic uint64_t stalled_tail, long_stalled_tail;
 static _Atomic uint64_t tail_at_last_wake;
 
 bool lc_channel_open(const char *name) {
@@ -40,7 +40,7 @@ bool lc_channel_open(const char *name) {
         return false;
     }
     (void)snprintf(variable, sizeof variable, LC_SESSION_VARIABLE "=%s", name);
-    stalled_tail = tail_at_last_wake = 0;
+    stalled_tail = long_stalled_tail = tail_at_last_wake = 0;
     session = attached;
     return true;
 }
@@ -141,6 +141,17 @@ void lc_channel_wait_for_room(void) {
     while (lc_ring_percent_full(&session->ring) >= 50 && lc_session_is_recording(session)) {
         lc_session_ring_doorbell(session);
         lc_wait_for_change(&session->state, LC_SESSION_RECORDING, LC_MILLISECOND / 2);
+    }
+}
+
+void lc_channel_wait_until_read(void) {
+    uint64_t sent = atomic_load(&session->ring.head);
+    for (int waited = 0; lc_session_is_recording(session); waited++) {
+        uint64_t tail = atomic_load(&session->ring.tail);
+        if (waited == LONG_PATIENCE_MS) long_stalled_tail = tail + 1;
+        if (tail >= sent || tail + 1 == long_stalled_tail || waited == LONG_PATIENCE_MS) return;
+        lc_session_ring_doorbell(session);
+        lc_wait_for_change(&session->state, LC_SESSION_RECORDING, LC_MILLISECOND);
     }
 }
 

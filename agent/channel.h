@@ -38,6 +38,8 @@ void *lc_channel_reserve(lc_wire_type type, size_t size, uint32_t tid);
 void *lc_channel_reserve_patiently(lc_wire_type type, size_t size, uint32_t tid);
 /* Waits until half of the ring is free, for as long as the recorder lives. The other half is for those who cannot. */
 void lc_channel_wait_for_room(void);
+/* Waits until the recorder has read all that was sent, unless it has died or stands still for ten seconds. */
+void lc_channel_wait_until_read(void);
 void lc_channel_send(void *record);
 
 /* Waits until the recorder has named and written all that was sent. False if it died, or took longer than the limit. */

@@ -92,14 +92,9 @@ void lc_lane_give_back(void) {
     own.limit = 0;
 }
 
-static void claim_lane(void) {
-    own.number = 0;
-    own.image = lc_zone_image;
-    own.limit = own.tick = own.task = own.handler = own.stalled_tail = 0;
-    lc_agent_thread *thread = lc_thread_enter(NULL);
-    if (!thread) return;
-    uint64_t owner = (uint64_t)own.image << 32 | thread->tid;
-    for (uint32_t number = lc_announce_thread(thread) ? 0 : LC_LANES; number < LC_LANES && !own.number; number++) {
+static bool take_free_lane(uint32_t tid) {
+    uint64_t owner = (uint64_t)own.image << 32 | tid;
+    for (uint32_t number = 0; number < LC_LANES && !own.number; number++) {
         lc_lane *lane = &lanes->lanes[number];
         if (lane->owner || !atomic_compare_exchange_strong(&lane->owner, &(uint64_t){0}, owner)) continue;
         lane->pid = lc_channel_has_foreign_ids() ? 0 : (uint32_t)getpid();
@@ -109,6 +104,20 @@ static void claim_lane(void) {
         own.lane = lane;
         own.words = lanes->words[number];
         own.head = lane->head;
+    }
+    return own.number;
+}
+
+static void claim_lane(void) {
+    own.number = 0;
+    own.image = lc_zone_image;
+    own.limit = own.tick = own.task = own.handler = own.stalled_tail = 0;
+    lc_agent_thread *thread = lc_thread_enter(NULL);
+    if (!thread) return;
+    if (lc_announce_thread(thread) && !take_free_lane(thread->tid)) {
+        /* A thread that has ended keeps its lane until the recorder has heard of it. */
+        lc_channel_wait_until_read();
+        take_free_lane(thread->tid);
     }
     lc_thread_leave(thread);
 }

@@ -52,7 +52,8 @@ class Zones(Case):
         self.assertIn("marked no zones", self.record("-q", "--zones", "true").stderr)
 
     def test_none_is_lost(self):
-        for scene, count, truth in ("loop", 1000000, 1000000), ("threads", 7, 7000), ("forks", 50000, 100000):
+        scenes = ("loop", 1000000, 1000000), ("threads", 7, 7000), ("unheard", 7, 7000), ("forks", 50000, 100000)
+        for scene, count, truth in scenes:
             with self.subTest(scene):
                 self.assertEqual(self.record("-q", "--zones", ZONES, scene, count).stderr, "")
                 self.assertEqual(self.count("tick"), truth)

@@ -61,6 +61,20 @@ static void threads(void) {
     }
 }
 
+static void *wake_the_parent(void *unused) {
+    usleep(300000);
+    REQUIRE(kill(getppid(), SIGCONT) == 0);
+    return unused;
+}
+
+/* The same, while the recorder gets no turn to free the lanes of those that end. */
+static void unheard(void) {
+    pthread_t waker;
+    REQUIRE(pthread_create(&waker, NULL, wake_the_parent, NULL) == 0 && kill(getppid(), SIGSTOP) == 0);
+    threads();
+    pthread_join(waker, NULL);
+}
+
 /* COUNT zones in each of two processes, and one around the fork. */
 static void forks(void) {
     LC_ZONE("LOOP", "around");
@@ -133,8 +147,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"nested", nested}, {"loop", loop},   {"threads", threads}, {"forks", forks},
-                  {"killed", killed}, {"jumps", jumps}, {"sleeps", sleeps},   {"interrupts", interrupts}};
+    } scenes[] = {{"nested", nested},  {"loop", loop},   {"threads", threads}, {"forks", forks},
+                  {"killed", killed},  {"jumps", jumps}, {"sleeps", sleeps},   {"interrupts", interrupts},
+                  {"unheard", unheard}};
     count = arg_or(argc, argv, 2, 100);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (argc > 1 && strcmp(argv[1], scenes[i].name) == 0) scenes[i].play();
