@@ -21,7 +21,7 @@ enum {
     NAPS_BEFORE_GIVING_UP = 100000,
     NAP_NS = 100000,
     SMALLEST_TASK = 128,
-    TASK_SLOTS = 1 << 14,
+    TASK_SLOTS = 1 << 22,
     SMALLEST_SIGNAL_FRAME = 1024,
     DEEPEST_HANDLER = 1 << 20,
 };
@@ -30,7 +30,8 @@ _Atomic uint32_t lc_zone_image;
 /* Never unmapped, only replaced, so a thread that is late for the end of a recording writes to no one's harm. */
 static lc_lanes *lanes;
 static bool counts_cycles;
-/* By a hash of a Julia task: the lane that its last event went to, plus one. */
+/* By a Julia task's address: the lane that its last event went to, plus one. It is large and mostly untouched, because
+   two running tasks that share a slot can have an event read out of order. */
 static _Atomic uint16_t last_lanes[TASK_SLOTS];
 
 static _Thread_local struct {
@@ -74,11 +75,14 @@ void lc_lane_count_lost(void) {
     lc_channel_unpin();
 }
 
+/* The position is taken before the record's place in the ring. A later one may include the events of a task that has
+   just moved to that lane, whose own request would come second. */
 static void ask_for_reading(uint32_t number, bool is_last) {
     if (!lc_channel_pin()) return;
+    uint64_t position = lanes->lanes[number].head;
     lc_wire_lane *record = lc_channel_reserve_patiently(LC_WIRE_LANE, sizeof *record, lc_own_tid());
     if (record) {
-        *record = (lc_wire_lane){record->head, number, is_last, lanes->lanes[number].head};
+        *record = (lc_wire_lane){record->head, number, is_last, position};
         lc_channel_send(record);
     }
     if (is_last) lc_session_ring_doorbell(lc_channel_session());

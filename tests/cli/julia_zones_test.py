@@ -37,6 +37,20 @@ for output in ("first.lcp", "second.lcp")
 end
 """
 
+MOVING = """using LineCost
+function move(until)
+    passes = 0
+    while time() < until
+        @zone "TASK" "outer" (@zone "TASK" "inner" (yield(); yield()); yield())
+        passes += 1
+    end
+    return passes
+end
+tasks(seconds) = sum(fetch, [Threads.@spawn move(time() + seconds) for _ in 1:16])
+tasks(0)
+@profview print("passes ", tasks(3), ";") zones=true output="moving.lcp" view=:none
+"""
+
 PACKAGE = """module Zoned
 using LineCost
 @track twice(x) = @zone "PACKAGE" "twice" sum(x) * 2
@@ -124,6 +138,12 @@ class JuliaZones(PackageCase):
         self.assertEqual(calls, {"sort": last - 2, ".-": last - 1, ".*": last, "sum": last})
         sizes = [size for size, _ in self.calls("calls.lcp", "zone:sum")["points"]]
         self.assertEqual(sizes, [*range(1000, 9000, 1000)])
+
+    @with_each_julia
+    def test_tasks_that_keep_changing_threads_keep_their_zones_in_order(self, julia):
+        passes = int(self.julia(julia, MOVING, "--threads=4").partition("passes ")[2].partition(";")[0])
+        self.assertNotIn("zone", self.notes("moving.lcp"))
+        self.assertEqual([self.calls("moving.lcp", f"zone:{name}")["count"] for name in ("outer", "inner")], [passes] * 2)
 
     @with_each_julia
     def test_allocations_know_the_zones_of_their_tasks(self, julia):
