@@ -33,7 +33,7 @@ typedef struct {
     position before; /* Julia's current statement when the call began */
 } mark;
 
-static lc_original current_file, current_line, eval, lower, compile, infer;
+static lc_original current_file, current_line, eval, lower, compile, compile_code, infer;
 
 static position current_statement(void) {
     if (!current_file.variable || !current_line.variable) return (position){0};
@@ -96,6 +96,12 @@ static void *hooked_compile(PARAMETERS) {
     return call_marked(ARGUMENTS, &compile, &place);
 }
 
+/* (code instance), whose first field is the method instance. From 1.12 on, top-level code gets here by another way. */
+static void *hooked_compile_code(PARAMETERS) {
+    lc_place place = lc_compilation_of(*(const uint64_t *const *)a);
+    return call_marked(ARGUMENTS, &compile_code, &place);
+}
+
 static void *hooked_infer(PARAMETERS) {
     lc_place place = lc_compilation_of(a);
     lc_zone zone = lc_julia_begin_inference(a);
@@ -110,6 +116,7 @@ const lc_hook lc_julia_frame_hooks[] = {
     LC_HOOK_AT_ENTRY("ijl_toplevel_eval_in", eval),
     LC_HOOK_AT_ENTRY("ijl_expand_with_loc_warn", lower),
     LC_HOOK_AT_ENTRY("jl_compile_method_internal", compile),
+    LC_HOOK_AT_ENTRY("jl_compile_codeinst_impl", compile_code),
     LC_HOOK_AT_ENTRY("jl_type_infer", infer),
     {0},
 };

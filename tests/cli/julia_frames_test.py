@@ -71,6 +71,15 @@ class JuliaFrames(Case):
         self.assertGreater(self.assert_statements()["none", 3], 0.9 * self.ask("top")["total"])
 
     @with_each_julia
+    def test_compiling_a_loop_at_top_level_is_charged_to_its_scope(self, julia):
+        steps = "; ".join(f"for i in 1:9 values[i] = sqrt(abs(values[i]) + {step}) end" for step in range(40))
+        (self.folder / "loop.jl").write_text(f"const values = zeros(9)\nfor _ in 1:2 {steps} end\n")
+        self.record("-q", julia, "--startup-file=no", "loop.jl")
+        rows = self.ask("top", "--by", "compiled", "--under", "file:loop.jl:2", "--under", "cause:compile")["rows"]
+        self.assertGreater(sum(row["self"] for row in rows if row["function"] == "top-level scope"),
+                           0.5 * sum(row["self"] for row in rows), rows)
+
+    @with_each_julia
     def test_interpreted_functions_have_their_names_and_lines(self, julia):
         (self.folder / "slow.jl").write_text("""function walk(n::Int)
             for _ in 1:n

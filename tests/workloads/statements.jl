@@ -1,4 +1,5 @@
 # Each line that ends in a label spends a known share of time in `spin`, or is known to compile or to lower.
+GC.enable(false) # or a statement's compiled code may be gone before a busy recorder has read it
 const STATE = Ref(1.0)
 @noinline function spin(rounds)
     x = STATE[]
