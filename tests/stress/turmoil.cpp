@@ -6,6 +6,7 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <mutex>
 #include <poll.h>
 #include <random>
 #include <spawn.h>
@@ -95,6 +96,9 @@ static uint64_t loading(dice &roll) {
     return roll();
 }
 
+// glibc 2.36 can hang by itself when a thread is cancelled during a change of user.
+static std::mutex cancelling;
+
 static void *short_life(void *argument) {
     thread_local std::string destroyed_at_exit(100, 'x');
     LC_ZONE("STRESS", "thread");
@@ -120,7 +124,11 @@ static uint64_t threading(dice &roll) {
         }
         for (auto [thread, seed] : threads) {
             void *result;
-            if (seed % 7 == 1) pthread_cancel(thread);
+            std::unique_lock<std::mutex> turn(cancelling, std::defer_lock);
+            if (seed % 7 == 1) {
+                turn.lock();
+                pthread_cancel(thread);
+            }
             REQUIRE(pthread_join(thread, &result) == 0);
             sum += reinterpret_cast<uint64_t>(result);
         }
@@ -213,7 +221,11 @@ static uint64_t waiting(dice &roll) {
 // glibc tells every thread of a change of user by the signal that the agent samples on.
 static uint64_t broadcasting(dice &roll) {
     uint64_t sum = 0;
-    for (int i = 0; i < 20; i++) sum += work(roll(), 100000) + setuid(getuid());
+    for (int i = 0; i < 20; i++) {
+        sum += work(roll(), 100000);
+        std::lock_guard<std::mutex> turn(cancelling);
+        sum += setuid(getuid());
+    }
     return sum;
 }
 
