@@ -55,6 +55,7 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
     record->weight = weight;
     record->task = lc_julia_pgcstack();
     record->thread = thread->own.serial;
+    record->leaf_flags = walk.leaf_flags;
     record->kept = (uint16_t)(walk.count - added);
     record->added = (uint16_t)added;
     lc_origins_of(thread, record->origins);

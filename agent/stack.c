@@ -78,6 +78,7 @@ static uint32_t drop_own_frames(uint64_t *frames, uint64_t *stack_pointers, uint
 
 lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
     lc_registers registers;
+    registers.flags = 0;
     if (context)
         lc_registers_from_signal(&registers, context);
     else
@@ -94,5 +95,6 @@ lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
     lc_unwind_result result = lc_unwind(&state.target, &registers, frames, LC_MAX_FRAMES);
     if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
     if (is_julia) lc_julia_mark_frames(thread, &state.target, frames, result.count);
-    return (lc_walk){frames, drop_own_frames(frames, state.target.stack_pointers, result.count), result.complete};
+    uint32_t count = drop_own_frames(frames, state.target.stack_pointers, result.count);
+    return (lc_walk){frames, count, result.complete, lc_leaf_flags(&registers, frames, count)};
 }

@@ -9,6 +9,7 @@ typedef struct {
     const uint64_t *frames; /* innermost first, without the agent's own; valid until the thread leaves */
     uint32_t count;
     bool complete;
+    uint32_t leaf_flags; /* as in lc_wire_sample */
 } lc_walk;
 
 /* From a signal's context; or with NULL, from the caller, and the thread's `stack_pointers` then go with the frames. */

@@ -134,6 +134,7 @@ typedef struct {
     int64_t weight; /* ns of CPU time */
     uint64_t task;  /* the Julia task that was running, or 0 */
     uint32_t thread;
+    uint32_t leaf_flags; /* the processor's, if the innermost frame is the instruction that was interrupted; or 0 */
     uint16_t kept, added;
     uint16_t origins[LC_ORIGIN_KINDS];
     uint64_t frames[]; /* innermost first */

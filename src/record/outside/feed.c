@@ -173,6 +173,7 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     record->weight = sample->weight;
     record->task = 0;
     record->thread = of->serial;
+    record->leaf_flags = sample->stack.leaf_flags;
     record->kept = (uint16_t)(count - added);
     record->added = (uint16_t)added;
     for (size_t i = 0; i < added; i++) record->frames[i] = frames[i];

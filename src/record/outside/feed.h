@@ -25,6 +25,7 @@ typedef struct {
     const uint64_t *frames; /* innermost first */
     uint32_t count;
     bool complete;
+    uint32_t leaf_flags; /* as in lc_wire_sample */
 } lc_outside_stack;
 
 typedef struct {

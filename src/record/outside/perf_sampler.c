@@ -24,7 +24,7 @@ typedef struct {
     lc_perf_stamp stamp;
     uint64_t fault_address; /* 0 at the end of a period */
     uint64_t abi;           /* the rest follows only if this is not 0 */
-    uint64_t registers[LC_REGISTERS];
+    uint64_t registers[LC_PERF_REGISTERS];
     uint64_t room;
     uint8_t stack[]; /* `room` bytes, and then how many of them were filled */
 } sample_record;

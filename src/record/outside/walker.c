@@ -200,7 +200,8 @@ lc_outside_stack lc_walker_walk(lc_walker *walker, const lc_registers *registers
     walker->target.stack = copy ? *copy : (lc_window){0};
     walker->stack_read_size = copy ? 0 : FIRST_STACK_READ;
     lc_unwind_result result = lc_unwind(&walker->target, registers, walker->frames, LC_MAX_FRAMES);
-    return (lc_outside_stack){walker->frames, drop_agent_frames(walker, result.count), result.complete};
+    uint32_t count = drop_agent_frames(walker, result.count);
+    return (lc_outside_stack){walker->frames, count, result.complete, lc_leaf_flags(registers, walker->frames, count)};
 }
 
 lc_walker *lc_walker_open(lc_session *session, pid_t pid, lc_error *error) {

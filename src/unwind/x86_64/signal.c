@@ -13,6 +13,7 @@ void lc_registers_from_signal(lc_registers *registers, const void *context) {
     const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
     for (unsigned i = 0; i < LC_REGISTERS; i++) registers->value[i] = (uint64_t)saved[places[i]];
     registers->known = (1U << LC_REGISTERS) - 1;
+    registers->flags = (uint32_t)saved[REG_EFL];
 }
 
 bool lc_signal_frame_leave(lc_unwind_target *target, lc_registers *registers) {

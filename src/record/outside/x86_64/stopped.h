@@ -6,8 +6,8 @@
 
 #include "unwind/x86_64/registers.h"
 
-/* For perf's sample_regs_user: rax to rip, and r8 to r15. A sample then holds LC_REGISTERS values. */
-enum { LC_PERF_REGISTER_MASK = 0xff01ff };
+/* For perf's sample_regs_user: rax to rip, the flags, and r8 to r15. A sample then holds LC_PERF_REGISTERS values. */
+enum { LC_PERF_REGISTER_MASK = 0xff03ff, LC_PERF_REGISTERS = LC_REGISTERS + 1 };
 
 lc_registers lc_registers_from_perf(const uint64_t *values);
 
