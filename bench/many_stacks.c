@@ -64,7 +64,7 @@ int main(int argc, char **argv) {
     bool fine = writer;
     for (int64_t i = 1; fine && i <= count; i++) {
         lc_stack_id stack = stacks[i <= STACKS ? i - 1 : below(&seed, STACKS)];
-        lc_samples_add(&profile->samples, (lc_sample){i * MILLISECOND, stack, 0, 1}, &weight, 1);
+        lc_samples_add(&profile->samples, (lc_sample){i * MILLISECOND, stack, 0, 1, 0}, &weight, 1);
         profile->info = (lc_info){.duration = i * MILLISECOND, .complete = i == count};
         if (i % BATCH && i < count) continue;
         fine = lc_store_append(writer, profile, &profile->samples, &error);

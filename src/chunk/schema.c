@@ -68,10 +68,9 @@ _Static_assert(offsetof(lc_source, length) - offsetof(lc_source, text) == offset
 static const lc_field string_list_fields[] = {{.name = "text", .kind = LC_FIELD_ID, .bound = LC_TABLE_STRINGS}};
 
 static const lc_field sample_fields[] = {
-    FIELD(lc_sample, time, LC_FIELD_64),
-    ID(lc_sample, stack, LC_TABLE_STACKS),
-    ID(lc_sample, context, LC_TABLE_CONTEXTS),
-    FIELD(lc_sample, count, LC_FIELD_U32),
+    FIELD(lc_sample, time, LC_FIELD_64),         ID(lc_sample, stack, LC_TABLE_STACKS),
+    ID(lc_sample, context, LC_TABLE_CONTEXTS),   FIELD(lc_sample, count, LC_FIELD_U32),
+    ID(lc_sample, location, LC_TABLE_LOCATIONS),
 };
 
 static const lc_field span_fields[] = {
@@ -108,6 +107,14 @@ static const lc_field edge_fields[] = {
     FIELD(lc_edge, cost, LC_FIELD_64),
 };
 
+static const lc_field binary_fields[] = {STRING(lc_binary_identity, path), STRING(lc_binary_identity, build_id)};
+
+static const lc_field location_fields[] = {
+    FIELD(lc_code_location, address, LC_FIELD_64),
+    ID(lc_code_location, binary, LC_TABLE_BINARIES),
+    ID(lc_code_location, frames, LC_TABLE_STACKS),
+};
+
 /* A text that is already there would take no new id, and every later id would be off by one. */
 static bool add_string(lc_profile *profile, const void *row) {
     const lc_text *text = row;
@@ -141,12 +148,15 @@ const lc_table lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_INFO] = {TABLE(info, lc_info, info_fields), .max_rows = 1, .revisable = true},
     [LC_TABLE_FINDINGS] = {TABLE(findings, lc_finding, finding_fields)},
     [LC_TABLE_EDGES] = {TABLE(edges, lc_edge, edge_fields)},
+    [LC_TABLE_BINARIES] = {TABLE(binaries, lc_binary_identity, binary_fields), .first_row = 1},
+    [LC_TABLE_LOCATIONS] = {TABLE(locations, lc_code_location, location_fields), .first_row = 1},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
-    LC_TABLE_STRINGS,  LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS, LC_TABLE_PROCESSES,     LC_TABLE_THREADS,
-    LC_TABLE_CONTEXTS, LC_TABLE_METRICS,   LC_TABLE_SOURCES, LC_TABLE_NOTES,  LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,
-    LC_TABLE_EDGES,    LC_TABLE_SAMPLES,   LC_TABLE_SPANS,   LC_TABLE_INFO,
+    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS,   LC_TABLE_PROCESSES,
+    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,  LC_TABLE_METRICS, LC_TABLE_SOURCES,  LC_TABLE_NOTES,
+    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,  LC_TABLE_EDGES,   LC_TABLE_BINARIES, LC_TABLE_LOCATIONS,
+    LC_TABLE_SAMPLES,       LC_TABLE_SPANS,     LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {

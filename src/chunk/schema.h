@@ -25,6 +25,8 @@ typedef enum {
     LC_TABLE_FINDINGS,
     LC_TABLE_EDGES,
     LC_TABLE_SPANS,
+    LC_TABLE_BINARIES,
+    LC_TABLE_LOCATIONS,
     LC_TABLE_COUNT,
 } lc_table_id;
 

@@ -66,7 +66,7 @@ static void add_samples(reader *in, const lc_trace_track *from, lc_context_id co
     lc_profile_add_metric(in->profile, "samples", "samples", &metric);
     for (const lc_trace_sample *each = from->samples.items; each < from->samples.items + from->samples.count; each++) {
         lc_sample row = {each->time - in->trace.origin,
-                         each->link ? in->trace.links.items[each->link].stack : each->stack, context, 1};
+                         each->link ? in->trace.links.items[each->link].stack : each->stack, context, 1, 0};
         in->strays += !row.stack;
         if (row.stack) lc_samples_add(&in->profile->samples, row, &(lc_weight){metric, each->weight}, 1);
         in->profile->info.duration = LC_MAX(in->profile->info.duration, row.time);

@@ -14,6 +14,8 @@ lc_profile *lc_profile_new(void) {
     LC_PUSH(profile->processes, (lc_process){.rank = -1});
     LC_EXTEND(profile->threads, 1);
     LC_EXTEND(profile->contexts, 1);
+    LC_EXTEND(profile->binaries, 1);
+    LC_EXTEND(profile->locations, 1);
     return profile;
 }
 
@@ -32,18 +34,22 @@ void lc_profile_free(lc_profile *profile) {
     LC_ARRAY_FREE(profile->library_roots);
     LC_ARRAY_FREE(profile->findings);
     LC_ARRAY_FREE(profile->edges);
+    LC_ARRAY_FREE(profile->binaries);
+    LC_ARRAY_FREE(profile->locations);
     lc_samples_free(&profile->samples);
     lc_index_free(&profile->function_index);
     lc_index_free(&profile->frame_index);
     lc_index_free(&profile->stack_index);
     lc_index_free(&profile->context_index);
     lc_index_free(&profile->finding_index);
+    lc_index_free(&profile->binary_index);
+    lc_index_free(&profile->location_index);
     lc_arena_free(&profile->arena);
     free(profile);
 }
 
 /* The id of the row equal to `row`; or else `count`, which is then indexed for the caller to push.
-   Rows are compared as bytes, so their types have 32-bit fields only, and no padding. */
+   Rows are compared as bytes, so their types have no padding. */
 static inline uint32_t find_or_index(lc_index *index, const void *rows, size_t count, const void *row, size_t size) {
     const char *bytes = rows;
     for (size_t id = index->count + 1; id < count; id++)
@@ -80,6 +86,18 @@ lc_stack_id lc_profile_add_stack(lc_profile *profile, lc_stack_id parent, lc_fra
 lc_context_id lc_profile_add_context(lc_profile *profile, lc_context context) {
     lc_context_id id = FIND_OR_INDEX(profile->context_index, profile->contexts, context);
     if (id == profile->contexts.count) LC_PUSH(profile->contexts, context);
+    return id;
+}
+
+lc_binary_id lc_profile_add_binary(lc_profile *profile, lc_binary_identity binary) {
+    lc_binary_id id = FIND_OR_INDEX(profile->binary_index, profile->binaries, binary);
+    if (id == profile->binaries.count) LC_PUSH(profile->binaries, binary);
+    return id;
+}
+
+lc_location_id lc_profile_add_location(lc_profile *profile, lc_code_location location) {
+    lc_location_id id = FIND_OR_INDEX(profile->location_index, profile->locations, location);
+    if (id == profile->locations.count) LC_PUSH(profile->locations, location);
     return id;
 }
 

@@ -1,8 +1,8 @@
 /* The profile: what every recorder and importer builds, and every query reads.
 
    Its tables only grow, so an id never changes its meaning, and a writer can send just the rows that are new.
-   Functions, frames, stacks and contexts are interned: equal rows have equal ids. The profile owns all of its memory;
-   a pointer to a row holds until that table next grows, and a text until the profile is freed. */
+   Functions, frames, stacks, contexts, binaries and locations are interned: equal rows have equal ids. The profile owns
+   all of its memory;   a pointer to a row holds until that table next grows, and a text until the profile is freed. */
 #ifndef LC_MODEL_PROFILE_H
 #define LC_MODEL_PROFILE_H
 
@@ -69,6 +69,20 @@ typedef struct {
     lc_stack_id parent;
     lc_frame_id frame;
 } lc_stack;
+
+/* An executable, a library, or an object that a JIT compiler made. */
+typedef struct {
+    lc_string path;
+    lc_string build_id; /* in hexadecimal. A JIT object has a hash of its bytes. */
+} lc_binary_identity;
+
+/* One machine instruction. Only samples refer to these: with addresses in the frames, the tree of stacks would be many
+   times as large. */
+typedef struct {
+    uint64_t address; /* as the binary counts, so the same in every process that loads it */
+    lc_binary_id binary;
+    lc_stack_id frames; /* its function, and the calls that were inlined into that */
+} lc_code_location;
 
 /* One program image: a process that calls exec is two rows with one pid. */
 typedef struct {
@@ -157,10 +171,12 @@ typedef struct {
     LC_ARRAY(lc_string) library_roots; /* folders of installed code that only the recording machine could tell */
     LC_ARRAY(lc_finding) findings;     /* from row 0 */
     LC_ARRAY(lc_edge) edges;           /* from row 0 */
+    LC_ARRAY(lc_binary_identity) binaries;
+    LC_ARRAY(lc_code_location) locations;
     lc_samples samples;
     lc_info info;
 
-    lc_index function_index, frame_index, stack_index, context_index, finding_index;
+    lc_index function_index, frame_index, stack_index, context_index, finding_index, binary_index, location_index;
     lc_arena arena;
 } lc_profile;
 
@@ -184,12 +200,14 @@ static inline lc_frame_id lc_context_zone(const lc_profile *profile, lc_context_
     return profile->stacks.items[profile->contexts.items[context].zones].frame;
 }
 
-/* These four return the id of an equal row where there is one. A reader that knows its rows to be distinct may push
+/* These six return the id of an equal row where there is one. A reader that knows its rows to be distinct may push
    them onto the table instead, and spare the hashing: the index catches up when it is next needed. */
 lc_function_id lc_profile_add_function(lc_profile *profile, lc_function function);
 lc_frame_id lc_profile_add_frame(lc_profile *profile, lc_frame frame);
 lc_stack_id lc_profile_add_stack(lc_profile *profile, lc_stack_id parent, lc_frame_id frame);
 lc_context_id lc_profile_add_context(lc_profile *profile, lc_context context);
+lc_binary_id lc_profile_add_binary(lc_profile *profile, lc_binary_identity binary);
+lc_location_id lc_profile_add_location(lc_profile *profile, lc_code_location location);
 
 lc_process_id lc_profile_add_process(lc_profile *profile, lc_process process);
 lc_thread_id lc_profile_add_thread(lc_profile *profile, lc_thread thread);

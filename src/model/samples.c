@@ -13,6 +13,7 @@ static void grow(lc_samples *samples) {
     samples->stacks = lc_resize(samples->stacks, capacity, sizeof *samples->stacks);
     samples->contexts = lc_resize(samples->contexts, capacity, sizeof *samples->contexts);
     samples->counts = lc_resize(samples->counts, capacity, sizeof *samples->counts);
+    samples->locations = lc_resize(samples->locations, capacity, sizeof *samples->locations);
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
         if (samples->weights[metric])
             samples->weights[metric] = lc_resize(samples->weights[metric], capacity, sizeof(double));
@@ -25,6 +26,7 @@ static size_t add_row(lc_samples *samples, lc_sample sample) {
     samples->stacks[row] = sample.stack;
     samples->contexts[row] = sample.context;
     samples->counts[row] = sample.count;
+    samples->locations[row] = sample.location;
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
         if (samples->weights[metric]) samples->weights[metric][row] = 0;
     return row;
@@ -38,7 +40,7 @@ static uint64_t metrics_of_row(const lc_samples *samples, size_t row) {
 }
 
 static uint64_t hash_of(lc_sample sample) {
-    return lc_hash_word(lc_pair(sample.context, sample.stack));
+    return lc_hash_word(lc_pair(sample.context, sample.stack) ^ (uint64_t)sample.location << 40);
 }
 
 void lc_samples_expect(const lc_samples *samples, const lc_sample *coming, size_t count) {
@@ -52,6 +54,7 @@ void lc_samples_expect(const lc_samples *samples, const lc_sample *coming, size_
     __builtin_prefetch(&samples->stacks[entry - 1]);
     __builtin_prefetch(&samples->contexts[entry - 1]);
     __builtin_prefetch(&samples->counts[entry - 1]);
+    __builtin_prefetch(&samples->locations[entry - 1]);
     if (samples->weights[0]) __builtin_prefetch(&samples->weights[0][entry - 1]);
 }
 
@@ -61,7 +64,8 @@ static size_t add_to_totals(lc_samples *samples, lc_sample sample, uint64_t metr
     for (uint32_t entry; (entry = lc_index_next(&samples->totals_index, &search));) {
         size_t row = entry - 1;
         if (samples->stacks[row] != sample.stack || samples->contexts[row] != sample.context ||
-            metrics_of_row(samples, row) != metrics || samples->counts[row] > UINT32_MAX - sample.count)
+            samples->locations[row] != sample.location || metrics_of_row(samples, row) != metrics ||
+            samples->counts[row] > UINT32_MAX - sample.count)
             continue;
         samples->counts[row] += sample.count;
         return row;
@@ -97,6 +101,7 @@ void lc_samples_append(lc_samples *samples, const lc_sample *rows, size_t count,
         samples->stacks[first + i] = rows[i].stack;
         samples->contexts[first + i] = rows[i].context;
         samples->counts[first + i] = rows[i].count;
+        samples->locations[first + i] = rows[i].location;
     }
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
         if (samples->weights[metric]) memset(samples->weights[metric] + first, 0, count * sizeof *weights);
@@ -112,7 +117,8 @@ void lc_samples_add_span(lc_samples *samples, lc_span span) {
 }
 
 lc_sample lc_samples_get(const lc_samples *samples, size_t row) {
-    return (lc_sample){samples->times[row], samples->stacks[row], samples->contexts[row], samples->counts[row]};
+    return (lc_sample){samples->times[row], samples->stacks[row], samples->contexts[row], samples->counts[row],
+                       samples->locations[row]};
 }
 
 size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]) {
@@ -143,6 +149,7 @@ void lc_samples_free(lc_samples *samples) {
     free(samples->stacks);
     free(samples->contexts);
     free(samples->counts);
+    free(samples->locations);
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++) free(samples->weights[metric]);
     lc_index_free(&samples->totals_index);
     *samples = (lc_samples){0};

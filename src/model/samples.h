@@ -11,6 +11,7 @@
 
 /* Rows of a profile's tables. In each of them row 0 is blank and means "none"; stack 0 is the empty stack. */
 typedef uint32_t lc_function_id, lc_frame_id, lc_stack_id, lc_process_id, lc_thread_id, lc_context_id;
+typedef uint32_t lc_binary_id, lc_location_id;
 /* Metrics count from 0. */
 typedef uint32_t lc_metric_id;
 
@@ -25,7 +26,8 @@ typedef struct {
     int64_t time; /* ns since the recording began */
     lc_stack_id stack;
     lc_context_id context;
-    uint32_t count; /* how many observations the row stands for: 1, unless they were added up */
+    uint32_t count;          /* how many observations the row stands for: 1, unless they were added up */
+    lc_location_id location; /* the instruction that it is charged to, if that is known */
 } lc_sample;
 
 /* These bits are stored. The 24 below them are a colour, as 0xRRGGBB. */
@@ -61,13 +63,15 @@ static inline void lc_span_set_color(lc_span *span, uint32_t rgb) {
    metric where its weight is not 0. A zeroed table is empty and keeps every sample.
 
    With `totals_only` set while it is empty, the table grows with distinct stacks and not with time: samples of one
-   stack, context and set of metrics add up in one row, which keeps the first one's time. It then keeps no spans. */
+   stack, context, location and set of metrics add up in one row, which keeps the first one's time. It then keeps no
+   spans. */
 typedef struct {
     size_t count, capacity;
     int64_t *times;
     lc_stack_id *stacks;
     lc_context_id *contexts;
     uint32_t *counts;
+    lc_location_id *locations;
     double *weights[LC_MAX_METRICS];
     uint32_t metric_limit;   /* one more than the last metric that has a column */
     LC_ARRAY(lc_span) spans; /* in no order */

@@ -14,7 +14,7 @@ enum { MOST_NOTES = 20 };
 typedef struct {
     const lc_profile *from;
     lc_profile *to;
-    uint32_t *strings, *functions, *frames, *stacks, *contexts;
+    uint32_t *strings, *functions, *frames, *stacks, *contexts, *locations;
     lc_metric_id metrics[LC_MAX_METRICS];
     lc_arena arena;
 } translation;
@@ -115,6 +115,24 @@ static void add_stacks(translation *ids) {
     }
 }
 
+static void add_locations(translation *ids) {
+    const lc_profile *from = ids->from;
+    uint32_t *binaries = new_ids(ids, from->binaries.count);
+    for (size_t id = 1; id < from->binaries.count; id++) {
+        lc_binary_identity binary = from->binaries.items[id];
+        translate(ids, &binary.path);
+        translate(ids, &binary.build_id);
+        binaries[id] = lc_profile_add_binary(ids->to, binary);
+    }
+    ids->locations = new_ids(ids, from->locations.count);
+    for (size_t id = 1; id < from->locations.count; id++) {
+        lc_code_location location = from->locations.items[id];
+        location.binary = binaries[location.binary];
+        location.frames = ids->stacks[location.frames];
+        ids->locations[id] = lc_profile_add_location(ids->to, location);
+    }
+}
+
 static void add_contexts(translation *ids) {
     const lc_profile *from = ids->from;
     uint32_t processes = (uint32_t)ids->to->processes.count - 1, threads = (uint32_t)ids->to->threads.count - 1;
@@ -147,6 +165,7 @@ static void add_samples(translation *ids) {
         lc_sample sample = lc_samples_get(samples, row);
         sample.stack = ids->stacks[sample.stack];
         sample.context = ids->contexts[sample.context];
+        sample.location = ids->locations[sample.location];
         lc_weight weights[LC_MAX_METRICS];
         size_t count = lc_samples_weights(samples, row, weights);
         for (size_t i = 0; i < count; i++) weights[i].metric = ids->metrics[weights[i].metric];
@@ -291,6 +310,7 @@ bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_e
         add_info(&ids, merger->inputs++ == 0);
         merger->has_callers |= has_callers(input);
         add_stacks(&ids);
+        add_locations(&ids);
         add_contexts(&ids);
         add_samples(&ids);
         add_edges(&ids);

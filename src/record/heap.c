@@ -72,7 +72,7 @@ void lc_heap_add(lc_heap *heap, lc_heap_books *books, const lc_wire_heap *news, 
     for (const lc_wire_heap_change *change = news->changes; change < news->changes + news->count; change++) {
         lc_heap_site *site = site_at(heap, change->site);
         if (change->type && !site->has_type) give_type(books, site, change->type, julia);
-        lc_sample row = {time, site->stack, site->context, change->observations};
+        lc_sample row = {time, site->stack, site->context, change->observations, 0};
         lc_weight allocated[] = {{books->bytes, (double)change->bytes}, {books->count, change->count}};
         if (change->observations && isfinite(change->count)) lc_samples_add(books->samples, row, allocated, 2);
         row.count = 0;

@@ -43,7 +43,7 @@ static void add_samples(lc_profile *profile, int duration_ms) {
     for (int time = 0, phase = 0; time < duration_ms; time += STEP_MS) {
         phase += time == phases[phase].until_ms;
         lc_stack_id stack = sketch_stack(profile, 0, phases[phase].stack);
-        lc_sample sample = {(int64_t)MILLISECONDS(time), stack, threads[phases[phase].thread], STEP_MS};
+        lc_sample sample = {(int64_t)MILLISECONDS(time), stack, threads[phases[phase].thread], STEP_MS, 0};
         weights[1].value = phases[phase].bytes;
         lc_samples_add(&profile->samples, sample, weights, LC_COUNT_OF(weights));
     }

@@ -68,7 +68,7 @@ TEST(a_metric_that_comes_late_weighs_nothing_in_other_rows) {
 TEST(totals_add_up_by_stack_context_and_metric) {
     lc_samples totals = {.totals_only = true};
     for (uint32_t i = 0; i < 3000; i++)
-        lc_samples_add(&totals, (lc_sample){i, i % 5, i % 3, 1}, &(lc_weight){i % 2, 0.25}, 1);
+        lc_samples_add(&totals, (lc_sample){i, i % 5, i % 3, 1, 0}, &(lc_weight){i % 2, 0.25}, 1);
     assert_int_equal(totals.count, 30);
     for (size_t row = 0; row < 30; row++) {
         assert_int_equal(totals.times[row], row);

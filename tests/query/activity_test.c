@@ -5,7 +5,8 @@
 static void add_cpu(lc_profile *profile, int64_t time, double weight) {
     lc_weight cpu = {.value = weight};
     lc_profile_add_metric(profile, "cpu", "ns", &cpu.metric);
-    lc_samples_add(&profile->samples, (lc_sample){time, sketch_stack(profile, 0, "f@/home/me/a.c:1"), 0, 1}, &cpu, 1);
+    lc_samples_add(&profile->samples, (lc_sample){time, sketch_stack(profile, 0, "f@/home/me/a.c:1"), 0, 1, 0}, &cpu,
+                   1);
 }
 
 TEST(a_thread_that_never_rests_is_level_however_its_samples_are_spaced) {

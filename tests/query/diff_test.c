@@ -176,7 +176,7 @@ static void add_thread(lc_profile *profile, uint32_t tid, const char *name, uint
     if (profile->processes.count == 1) lc_profile_add_process(profile, (lc_process){.pid = tid, .rank = -1});
     lc_thread_id thread = lc_profile_add_thread(profile, (lc_thread){1, tid, lc_profile_intern(profile, name)});
     lc_context_id context = lc_profile_add_context(profile, (lc_context){.thread = thread});
-    sketch_sample(profile, (lc_sample){0, sketch_stack(profile, 0, "f"), context, count});
+    sketch_sample(profile, (lc_sample){0, sketch_stack(profile, 0, "f"), context, count, 0});
 }
 
 TEST(threads_match_by_name_and_order) {

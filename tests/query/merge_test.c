@@ -44,6 +44,11 @@ static void assert_holds_samples(const lc_profile *whole, const lc_profile *part
         assert_true(x.time == y.time && x.count == y.count);
         assert_same_stack(whole, x.stack, part, y.stack);
         assert_same_context(whole, whole->contexts.items[x.context], part, part->contexts.items[y.context]);
+        lc_code_location here = whole->locations.items[x.location], there = part->locations.items[y.location];
+        assert_int_equal(here.address, there.address);
+        assert_same_stack(whole, here.frames, part, there.frames);
+        assert_same_text(whole, whole->binaries.items[here.binary].build_id, part,
+                         part->binaries.items[there.binary].build_id);
         lc_weight ours[LC_MAX_METRICS], theirs[LC_MAX_METRICS];
         size_t count = lc_samples_weights(&part->samples, row, theirs);
         assert_int_equal(lc_samples_weights(&whole->samples, row, ours), count);
@@ -134,8 +139,8 @@ static void merge_rank(lc_merger *merger, int32_t rank, uint32_t first, uint32_t
     lc_process_id process = lc_profile_add_process(input, (lc_process){.pid = 7, .rank = rank});
     lc_thread_id thread = lc_profile_add_thread(input, (lc_thread){.process = process, .tid = 7});
     lc_context_id context = lc_profile_add_context(input, (lc_context){.thread = thread});
-    sketch_sample(input, (lc_sample){0, sketch_stack(input, 0, "main@/a.c:1;memcpy"), context, first});
-    sketch_sample(input, (lc_sample){0, sketch_stack(input, 0, "main@/a.c:2"), context, second});
+    sketch_sample(input, (lc_sample){0, sketch_stack(input, 0, "main@/a.c:1;memcpy"), context, first, 0});
+    sketch_sample(input, (lc_sample){0, sketch_stack(input, 0, "main@/a.c:2"), context, second, 0});
     input->info.started_at = started_at;
     merge(merger, input);
     lc_profile_free(input);

@@ -66,7 +66,7 @@ TEST(threads_and_times_select_samples) {
     for (uint32_t i = 1; i <= 3; i++) {
         lc_thread thread = {.tid = 10 + i, .name = lc_profile_intern(profile, i == 1 ? "main" : "worker")};
         lc_context context = {.thread = lc_profile_add_thread(profile, thread)};
-        sketch_sample(profile, (lc_sample){i, stack, lc_profile_add_context(profile, context), 100 * i});
+        sketch_sample(profile, (lc_sample){i, stack, lc_profile_add_context(profile, context), 100 * i, 0});
     }
     expect(profile, (lc_query){.by = LC_BY_THREAD, WITH_FILTERS({LC_FILTER_THREAD, "worker"})},
            "worker (13) 300/300, worker (12) 200/200, ");

@@ -37,7 +37,9 @@ static inline void add_random_code(uint64_t *seed, lc_profile *profile) {
     function.flags = random_below(seed, 4);
     lc_frame frame = {lc_profile_add_function(profile, function), function.file, function.line + 1, function.flags & 1};
     lc_frame_id id = lc_profile_add_frame(profile, frame);
-    lc_profile_add_stack(profile, random_below(seed, profile->stacks.count), id);
+    lc_stack_id stack = lc_profile_add_stack(profile, random_below(seed, profile->stacks.count), id);
+    lc_binary_id binary = lc_profile_add_binary(profile, (lc_binary_identity){function.binary, function.module});
+    lc_profile_add_location(profile, (lc_code_location){random_width(seed), binary, stack});
 }
 
 static inline void add_random_places(uint64_t *seed, lc_profile *profile) {
@@ -82,6 +84,7 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
         lc_sample sample = {.time = kind & 1 ? (int64_t)random_width(seed) : (int64_t)i * 1000000};
         sample.stack = random_below(seed, profile->stacks.count);
         sample.context = random_below(seed, profile->contexts.count);
+        sample.location = random_below(seed, profile->locations.count);
         sample.count = kind & 2 ? (uint32_t)random_width(seed) : 1;
         lc_weight weight = {.metric = random_below(seed, profile->metrics.count)};
         weight.value = random_weight(seed, kind);
@@ -105,6 +108,7 @@ static inline void assert_same_samples(const lc_samples *a, const lc_samples *b,
     for (size_t row = 0; row < count; row++) {
         lc_sample x = lc_samples_get(a, row), y = lc_samples_get(b, row);
         assert_true(x.time == y.time && x.stack == y.stack && x.context == y.context && x.count == y.count);
+        assert_int_equal(x.location, y.location);
         lc_weight ours[LC_MAX_METRICS], theirs[LC_MAX_METRICS];
         size_t weights = lc_samples_weights(a, row, ours);
         assert_int_equal(lc_samples_weights(b, row, theirs), weights);
@@ -138,6 +142,8 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     ASSERT_SAME_ROWS(a->library_roots, b->library_roots);
     ASSERT_SAME_ROWS(a->findings, b->findings);
     ASSERT_SAME_ROWS(a->edges, b->edges);
+    ASSERT_SAME_ROWS(a->binaries, b->binaries);
+    ASSERT_SAME_ROWS(a->locations, b->locations);
     assert_int_equal(a->sources.count, b->sources.count);
     for (size_t i = 0; i < a->sources.count; i++) {
         lc_source x = a->sources.items[i], y = b->sources.items[i];
@@ -191,13 +197,18 @@ static inline void assert_valid_profile(const lc_profile *p) {
     ASSERT_ALL_BELOW(p->edges, .caller, p->frames.count);
     ASSERT_ALL_BELOW(p->edges, .callee, p->frames.count);
     ASSERT_ALL_BELOW(p->edges, .context, p->contexts.count);
+    ASSERT_ALL_BELOW(p->binaries, .path, strings);
+    ASSERT_ALL_BELOW(p->binaries, .build_id, strings);
+    ASSERT_ALL_BELOW(p->locations, .binary, p->binaries.count);
+    ASSERT_ALL_BELOW(p->locations, .frames, p->stacks.count);
     ASSERT_ALL_BELOW(p->notes, , strings);
     ASSERT_ALL_BELOW(p->library_roots, , strings);
     assert_true(p->info.command < strings && p->info.directory < strings);
     assert_true(p->info.host < strings && p->info.engine < strings && p->info.origin < strings);
     assert_true(p->samples.metric_limit <= p->metrics.count && p->metrics.count <= LC_MAX_METRICS);
     for (size_t row = 0; row < p->samples.count; row++)
-        assert_true(p->samples.stacks[row] < p->stacks.count && p->samples.contexts[row] < p->contexts.count);
+        assert_true(p->samples.stacks[row] < p->stacks.count && p->samples.contexts[row] < p->contexts.count &&
+                    p->samples.locations[row] < p->locations.count);
 }
 
 #endif

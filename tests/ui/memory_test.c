@@ -4,8 +4,8 @@
 static void weigh(lc_profile *profile, const char *metric, const char *stack, int millisecond, double value) {
     lc_weight weight = {.value = value};
     assert_true(lc_profile_find_metric(profile, metric, &weight.metric));
-    lc_sample row = {(int64_t)MILLISECONDS(millisecond), sketch_stack(profile, 0, stack), 0,
-                     metric[0] == 'a' ? 200 : 0};
+    lc_sample row = {(int64_t)MILLISECONDS(millisecond), sketch_stack(profile, 0, stack), 0, metric[0] == 'a' ? 200 : 0,
+                     0};
     lc_samples_add(&profile->samples, row, &weight, 1);
 }
 
@@ -84,7 +84,7 @@ TEST(the_report_names_the_costliest_types) {
     lc_weight weights[] = {{1, 4800}, {2, 100}};
     lc_context_id context =
         lc_profile_add_context(profile, (lc_context){.type = lc_profile_intern(profile, "Particle")});
-    lc_samples_add(&profile->samples, (lc_sample){0, sketch_stack(profile, 0, "f@/home/me/a.c:1"), context, 100},
+    lc_samples_add(&profile->samples, (lc_sample){0, sketch_stack(profile, 0, "f@/home/me/a.c:1"), context, 100, 0},
                    weights, 2);
     expect_report(profile, (lc_query){0}, "    size  share  count  type\n 4.80 kB   100%    100  Particle\n");
 }

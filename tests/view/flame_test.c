@@ -33,10 +33,10 @@ static lc_profile *two_threads(void) {
         lc_thread thread = {.name = lc_profile_intern(profile, i ? "worker" : "main")};
         on[i] = lc_profile_add_context(profile, (lc_context){.thread = lc_profile_add_thread(profile, thread)});
     }
-    sketch_sample(profile, (lc_sample){1, sketch_stack(profile, 0, A ";" B), on[0], 1});
-    sketch_sample(profile, (lc_sample){2, sketch_stack(profile, 0, A ";" B), on[1], 2});
-    sketch_sample(profile, (lc_sample){4, sketch_stack(profile, 0, A ";" B), on[0], 4});
-    sketch_sample(profile, (lc_sample){3, sketch_stack(profile, 0, A ";" C ";" B), on[0], 8});
+    sketch_sample(profile, (lc_sample){1, sketch_stack(profile, 0, A ";" B), on[0], 1, 0});
+    sketch_sample(profile, (lc_sample){2, sketch_stack(profile, 0, A ";" B), on[1], 2, 0});
+    sketch_sample(profile, (lc_sample){4, sketch_stack(profile, 0, A ";" B), on[0], 4, 0});
+    sketch_sample(profile, (lc_sample){3, sketch_stack(profile, 0, A ";" C ";" B), on[0], 8, 0});
     return profile;
 }
 
@@ -83,8 +83,8 @@ TEST(a_name_finds_its_box_after_a_filter_has_moved_it) {
 
 TEST(a_chain_of_library_calls_is_one_box_that_a_search_sees_into) {
     lc_profile *profile = lc_profile_new();
-    sketch_sample(profile, (lc_sample){1, sketch_stack(profile, 0, A ";sort;inner;merge;copy"), 0, 3});
-    sketch_sample(profile, (lc_sample){2, sketch_stack(profile, 0, A ";sort;inner;merge"), 0, 2});
+    sketch_sample(profile, (lc_sample){1, sketch_stack(profile, 0, A ";sort;inner;merge;copy"), 0, 3, 0});
+    sketch_sample(profile, (lc_sample){2, sketch_stack(profile, 0, A ";sort;inner;merge"), 0, 2, 0});
     lc_selection selection = select_by(profile, (lc_query){.keeps_moments = true});
     for (lc_flame_order order = LC_FLAME_BY_COST; order <= LC_FLAME_BY_TIME; order++) {
         lc_flame_graph *graph = lc_flame_graph_of(&selection, order);
@@ -130,7 +130,7 @@ static lc_profile *random_walk(uint64_t *seed, int paths[SAMPLES][DEEPEST + 1]) 
             if (row <= depth) stack = sketch_stack(profile, stack, frame);
             free(frame);
         }
-        sketch_sample(profile, (lc_sample){i, stack, 0, 1});
+        sketch_sample(profile, (lc_sample){i, stack, 0, 1, 0});
     }
     return profile;
 }

@@ -75,9 +75,9 @@ TEST(a_call_has_the_gpu_time_that_it_launched) {
     lc_metric_id gpu;
     lc_profile_add_metric(profile, "gpu", "ns", &gpu);
     lc_context elsewhere = {.thread = lc_profile_add_thread(profile, (lc_thread){.tid = 2})};
-    lc_samples_add(&profile->samples, (lc_sample){5, line, call, 1}, &(lc_weight){gpu, 30}, 1);
-    lc_samples_add(&profile->samples, (lc_sample){290, line, call, 1}, &(lc_weight){gpu, 50}, 1);
-    lc_samples_add(&profile->samples, (lc_sample){250, line, lc_profile_add_context(profile, elsewhere), 1},
+    lc_samples_add(&profile->samples, (lc_sample){5, line, call, 1, 0}, &(lc_weight){gpu, 30}, 1);
+    lc_samples_add(&profile->samples, (lc_sample){290, line, call, 1, 0}, &(lc_weight){gpu, 50}, 1);
+    lc_samples_add(&profile->samples, (lc_sample){250, line, lc_profile_add_context(profile, elsewhere), 1, 0},
                    &(lc_weight){gpu, 7}, 1);
     found = lc_find_invocations(&sieve, (const bool[]){false, true, false, false});
     assert_true(found.first.items[0].gpu == 30 && found.first.items[1].gpu == 50);

@@ -128,7 +128,7 @@ static bool charge(lc_gpu_book *book, timed_work work) {
     lc_stack_id zones = lc_profile_add_stack(profile, profile->contexts.items[launch.context].zones, work.kind);
     work.span.context = lc_profile_add_context(profile, (lc_context){.thread = work.queue, .zones = zones});
     LC_PUSH(book->samples->spans, work.span);
-    lc_sample sample = {launch.time, lc_profile_add_stack(profile, work.span.stack, work.kind), launch.context, 1};
+    lc_sample sample = {launch.time, lc_profile_add_stack(profile, work.span.stack, work.kind), launch.context, 1, 0};
     lc_samples_add(book->samples, sample, &(lc_weight){book->metric, (double)work.span.duration}, 1);
     return true;
 }

@@ -65,7 +65,7 @@ void lc_tracy_heap_place(lc_tracy_heap *heap, uint64_t ticket, lc_context contex
 }
 
 static lc_sample row_of(const lc_tracy_heap *heap, lc_context_id context, int64_t time, uint32_t count) {
-    return (lc_sample){time, heap->books.profile->contexts.items[context].zones, context, count};
+    return (lc_sample){time, heap->books.profile->contexts.items[context].zones, context, count, 0};
 }
 
 static void write_slice(lc_tracy_heap *heap) {

@@ -16,7 +16,7 @@ void lc_tallies_free(lc_tallies *tallies) {
 
 static void write_tally(lc_tallies *tallies, lc_context_id context) {
     lc_tally *sum = &tallies->by_context.items[context];
-    lc_sample row = {sum->since, tallies->profile->contexts.items[context].zones, context, sum->count};
+    lc_sample row = {sum->since, tallies->profile->contexts.items[context].zones, context, sum->count, 0};
     if (!sum->time) return;
     lc_samples_add(tallies->samples, row, &(lc_weight){tallies->metric, (double)sum->time}, 1);
     sum->time = sum->count = 0;
