@@ -6,10 +6,11 @@
 
 #include "agent/dynamic.h"
 #include "agent/probe.h"
+#include "agent/x86_64/copy_stubs.h"
 #include "agent/x86_64/detour.h"
 #include "base/memory.h"
 
-enum { MOST_HOOKS = 256 };
+enum { MOST_HOOKS = 512 };
 
 /* The loader's lock guards these. */
 static struct {
@@ -18,6 +19,9 @@ static struct {
     bool found, fresh;   /* in the search under way: some object defines it; that was not hooked before */
 } hooks[MOST_HOOKS];
 static size_t hook_count;
+/* In the search under way, for each of lc_hooked_copies. */
+static enum { COPY_GONE, COPY_IN_PLACE, COPY_FRESH } copy_states[LC_MOST_HOOKED_COPIES];
+static size_t copy_limit;
 static uint64_t lowest_fresh, highest_fresh;
 static unsigned long long objects_loaded;
 
@@ -110,13 +114,90 @@ static bool is_in_place(const lc_hook *hook, uint64_t definition, uint64_t known
     return definition == (hook->replacement ? (uintptr_t)hook->replacement : known);
 }
 
-/* Only the first object that defines a name is hooked. */
+/* A copy is known by what the hooking left in its object, since another library may come to lie at its address. */
+static lc_hooked_copy *copy_in_place(const lc_hook *hook, uint64_t definition) {
+    for (lc_hooked_copy *copy = lc_hooked_copies; copy < lc_hooked_copies + copy_limit; copy++) {
+        if (copy->hook != hook) continue;
+        bool is_at_entry = (uintptr_t)copy->original.variable != copy->definition;
+        if (is_at_entry ? definition == copy->definition && lc_detour_is_at(definition)
+                        : definition == (uintptr_t)lc_stub_of(copy))
+            return copy;
+    }
+    return NULL;
+}
+
+static int find_copies_in_place(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    lc_dynamic dynamic;
+    if (!read_other_object(object, &dynamic)) return 0;
+    for (size_t i = 0; i < copy_limit; i++) {
+        const lc_hooked_copy *copy = &lc_hooked_copies[i];
+        if (copy->hook && segment_around(object, copy->definition) &&
+            copy_in_place(copy->hook, lc_dynamic_address_of(&dynamic, copy->hook->name)) == copy)
+            copy_states[i] = COPY_IN_PLACE;
+    }
+    return 0;
+}
+
+static void forget_unloaded_copies(void) {
+    for (size_t i = 0; i < copy_limit; i++) copy_states[i] = COPY_GONE;
+    if (copy_limit) dl_iterate_phdr(find_copies_in_place, NULL);
+    for (size_t i = 0; i < copy_limit; i++)
+        if (copy_states[i] == COPY_GONE) lc_hooked_copies[i] = (lc_hooked_copy){0};
+}
+
+bool lc_hook_context_is_in_use(const void *context) {
+    for (size_t i = 0; i < copy_limit; i++)
+        if (lc_hooked_copies[i].context == context) return true;
+    return false;
+}
+
+static void *context_for(const struct dl_phdr_info *object, const lc_dynamic *dynamic, const lc_hook *hook,
+                         const Elf64_Phdr *code) {
+    for (const lc_hooked_copy *copy = lc_hooked_copies; copy < lc_hooked_copies + copy_limit; copy++)
+        if (copy->hook && copy->hook->context_of_copy == hook->context_of_copy &&
+            segment_around(object, copy->definition))
+            return copy->context;
+    return hook->context_of_copy(dynamic, (lc_extent){object->dlpi_addr + code->p_vaddr, code->p_memsz});
+}
+
+static bool refers_to(const lc_dynamic *dynamic, lc_relocations relocations, uint64_t definition) {
+    for (size_t i = 0; i < relocations.count; i++)
+        if (dynamic->bias + dynamic->symbols[ELF64_R_SYM(relocations.items[i].r_info)].st_value == definition)
+            return true;
+    return false;
+}
+
+static void hook_copy(const struct dl_phdr_info *object, const lc_dynamic *dynamic, const lc_hook *hook) {
+    uint64_t definition = lc_dynamic_address_of(dynamic, hook->name);
+    const Elf64_Phdr *code = definition ? segment_around(object, definition) : NULL;
+    if (!code || copy_in_place(hook, definition)) return;
+    size_t index = 0;
+    while (index < copy_limit && lc_hooked_copies[index].hook) index++;
+    void *context = index < LC_MOST_HOOKED_COPIES ? context_for(object, dynamic, hook, code) : NULL;
+    if (!context) return;
+    copy_limit = LC_MAX(copy_limit, index + 1);
+    lc_hooked_copy *copy = &lc_hooked_copies[index];
+    *copy = (lc_hooked_copy){{.variable = lc_pointer_to(definition)}, hook->replacement, hook, definition, context};
+    lc_hook to_stub = {.name = hook->name, .replacement = lc_stub_of(copy), .original = &copy->original};
+    if (hook->has_inner_calls && !refers_to(dynamic, dynamic->calls, definition) &&
+        !refers_to(dynamic, dynamic->data, definition))
+        patch_entry(object, &to_stub, definition);
+    bool is_at_entry = (uintptr_t)copy->original.variable != definition;
+    copy_states[index] = is_at_entry ? COPY_IN_PLACE : COPY_FRESH;
+    if (!is_at_entry) patch_symbols(object, dynamic, &to_stub, definition);
+}
+
 static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
     lc_dynamic dynamic;
     if (!read_other_object(object, &dynamic)) return 0;
     for (size_t i = 0; i < hook_count; i++) {
         const lc_hook *hook = hooks[i].hook;
+        if (hook->context_of_copy) {
+            hook_copy(object, &dynamic, hook);
+            continue;
+        }
         uint64_t definition = hooks[i].found ? 0 : lc_dynamic_address_of(&dynamic, hook->name);
         if (!definition) continue;
         hooks[i].found = true;
@@ -133,18 +214,27 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
     return 0;
 }
 
+/* For a definition that has just been hooked by its symbol; or NULL. */
+static lc_any_function *fresh_replacement(uint64_t definition) {
+    for (size_t i = 0; i < hook_count; i++) {
+        const lc_hook *hook = hooks[i].hook;
+        if (definition == hooks[i].definition && hooks[i].fresh && hook->replacement && !hook->at_entry)
+            return hook->replacement;
+    }
+    for (size_t i = 0; i < copy_limit; i++)
+        if (definition == lc_hooked_copies[i].definition && copy_states[i] == COPY_FRESH)
+            return lc_stub_of(&lc_hooked_copies[i]);
+    return NULL;
+}
+
 static void redirect_bound(const struct dl_phdr_info *object, lc_relocations relocations) {
     for (size_t r = 0; r < relocations.count; r++) {
         uint64_t address = object->dlpi_addr + relocations.items[r].r_offset;
         if (!ELF64_R_SYM(relocations.items[r].r_info) || address % sizeof(uint64_t)) continue;
         uint64_t *slot = lc_pointer_to(address), target = *slot;
         if (target < lowest_fresh || target > highest_fresh) continue;
-        for (size_t i = 0; i < hook_count; i++) {
-            const lc_hook *hook = hooks[i].hook;
-            if (target != hooks[i].definition || !hooks[i].fresh || !hook->replacement || hook->at_entry) continue;
-            overwrite(object, slot, (uintptr_t)hook->replacement);
-            break;
-        }
+        lc_any_function *replacement = fresh_replacement(target);
+        if (replacement) overwrite(object, slot, (uintptr_t)replacement);
     }
 }
 
@@ -179,6 +269,7 @@ static int refresh(struct dl_phdr_info *first, size_t size, void *new_lists) {
     lowest_fresh = UINT64_MAX;
     highest_fresh = 0;
     for (size_t i = 0; i < hook_count; i++) hooks[i].found = hooks[i].fresh = false;
+    forget_unloaded_copies();
     dl_iterate_phdr(redirect_definitions, NULL);
     if (highest_fresh) dl_iterate_phdr(redirect_references, NULL);
     guard_again();

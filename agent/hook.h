@@ -14,6 +14,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "agent/dynamic.h"
+
 typedef void lc_any_function(void);
 
 /* NULL until a library that defines the symbol is loaded. */
@@ -21,6 +23,11 @@ typedef union {
     lc_any_function *function;
     void *variable;
 } lc_original;
+
+/* The addresses that a loaded object's segment takes up. */
+typedef struct {
+    uintptr_t start, size;
+} lc_extent;
 
 typedef struct {
     const char *name;
@@ -30,7 +37,25 @@ typedef struct {
     bool at_entry;
     const char *beside;     /* or NULL. The hook applies only if the same object defines this too. */
     void (*on_found)(void); /* or NULL. Runs after the hooks that were found together have been installed. */
+
+    /* With NULL, only the first object that defines the name is hooked. Otherwise each one is, and the replacement is
+       one of agent/x86_64/copy_stubs.h. This is called once for each such object, and its hooks share the result;
+       NULL leaves the object alone. */
+    void *(*context_of_copy)(const lc_dynamic *object, lc_extent code);
+    bool has_inner_calls; /* the copy calls it too, and may have been linked to do so without its symbol */
 } lc_hook;
+
+/* One object's definition of a name that is hooked in every copy. */
+typedef struct {
+    lc_original original;
+    lc_any_function *replacement;
+    const lc_hook *hook; /* NULL while it is vacant */
+    uint64_t definition;
+    void *context;
+} lc_hooked_copy;
+
+/* For `context_of_copy`: whether the object that it gave this result for is still loaded. */
+bool lc_hook_context_is_in_use(const void *context);
 
 /* Hooks `function` with `hooked_function`. */
 #define LC_HOOK(function)                                                                                              \
@@ -43,11 +68,6 @@ typedef struct {
 /* Hooks the entry of `symbol` with `hooked_what`, which calls it through `what`. */
 #define LC_HOOK_AT_ENTRY(symbol, what)                                                                                 \
     { .name = (symbol), .replacement = (lc_any_function *)hooked_##what, .original = &(what), .at_entry = true }
-
-/* The addresses that a loaded object's segment takes up. */
-typedef struct {
-    uintptr_t start, size;
-} lc_extent;
 
 /* Empty if no object holds the address. */
 lc_extent lc_extent_around(const void *address);

@@ -6,7 +6,7 @@
 #include "agent/channel.h"
 #include "agent/code.h"
 #include "agent/julia/tasks.h"
-#include "agent/stack.h"
+#include "agent/pools.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
@@ -17,6 +17,8 @@ enum { SLOTS = 1 << 16, MOST_PROBES = 32, LONGEST_CHAIN = 32 };
 #define DEBT_BEFORE_REUSE (32 * LC_MILLISECOND)
 #define LARGEST_DEBT (4 * DEBT_BEFORE_REUSE)
 enum { TIME_FOR_EACH_WALKING = 16, MOST_NS_FOR_A_FRAME = 200 };
+/* Starting a thread takes longer than walking this many frames, so they add no debt. */
+enum { FREE_FRAMES_FOR_A_THREAD = 256 };
 
 /* An origin's number is its slot. It is told by hashes alone: of its own frames, and of those with its parent. */
 static struct {
@@ -57,7 +59,8 @@ static void announce(const lc_agent_thread *thread, uint16_t origin, lc_handover
     if (!record) return;
     record->origin = origin;
     record->parent = origins[origin].parent;
-    record->count = count;
+    record->count = (uint16_t)count;
+    record->starts_thread = call.starts_thread;
     record->region = call.region;
     if (call.callee) record->frames[0] = call.callee;
     memcpy(record->frames + count - walk.count, walk.frames, walk.count * sizeof *walk.frames);
@@ -65,9 +68,16 @@ static void announce(const lc_agent_thread *thread, uint16_t origin, lc_handover
     origins[origin].announced_in = thread->image;
 }
 
+/* What the calling thread's own stack continues into. */
+static uint16_t current_origin(const lc_agent_thread *thread) {
+    uint16_t task = lc_julia_task_origin(), region = *lc_team_region(thread);
+    if (task) return task;
+    return region ? region : thread->started_by;
+}
+
 static uint16_t origin_of_walk(lc_agent_thread *thread, lc_handover call, lc_walk walk) {
     uint64_t place = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) ^ call.callee;
-    uint16_t origin = walk.complete ? find_or_add(place, lc_julia_task_origin()) : 0;
+    uint16_t origin = walk.complete ? find_or_add(place, current_origin(thread)) : 0;
     if (origin && origins[origin].announced_in != thread->image && origins[origin].place == place) {
         /* No walk may have run through the callee yet, and finding its code announces it. */
         if (call.callee) lc_code_find(&(lc_code_search){.thread = thread}, call.callee, &(lc_unwind_code){0});
@@ -78,7 +88,7 @@ static uint16_t origin_of_walk(lc_agent_thread *thread, lc_handover call, lc_wal
 
 static uint16_t origin_in(lc_agent_thread *thread, lc_handover call, uint64_t likeness) {
     if (!lc_session_is_recording(lc_channel_session())) return 0;
-    likeness = lc_hash_word(lc_hash_word(likeness) + lc_julia_task_origin());
+    likeness = lc_hash_word(lc_hash_word(likeness) + current_origin(thread));
     lc_origin_memo *memo = &thread->own.origins[likeness % LC_COUNT_OF(thread->own.origins)];
     int64_t start = lc_now(), debt = LC_MAX(thread->own.origin_debt_until - start, 0);
     if (debt > DEBT_BEFORE_REUSE && memo->likeness == likeness) return memo->origin;
@@ -87,8 +97,9 @@ static uint16_t origin_in(lc_agent_thread *thread, lc_handover call, uint64_t li
     int saved = errno;
     lc_walk walk = lc_stack_walk(thread, NULL);
     *memo = (lc_origin_memo){likeness, origin_of_walk(thread, call, walk)};
+    int64_t frames = LC_MAX((int64_t)walk.count - (call.starts_thread ? FREE_FRAMES_FOR_A_THREAD : 0), 0);
     /* A longer time went to other processes, or to finding code, which happens once. */
-    int64_t cost = LC_MIN(lc_now() - start, (int64_t)walk.count * MOST_NS_FOR_A_FRAME);
+    int64_t cost = LC_MIN(lc_now() - start, frames * MOST_NS_FOR_A_FRAME);
     thread->own.origin_debt_until = start + debt + TIME_FOR_EACH_WALKING * cost;
     errno = saved;
     return memo->origin;
@@ -98,20 +109,37 @@ uint16_t lc_origin_here(lc_agent_thread *thread, uint64_t likeness) {
     return origin_in(thread, (lc_handover){0}, likeness);
 }
 
+uint16_t lc_origin_of_handover(lc_agent_thread *thread, lc_handover call) {
+    return origin_in(thread, call, call.region ? call.region : call.callee + LC_STACK_DEPTH());
+}
+
+uint16_t lc_origin_of_new_thread(void *(*routine)(void *)) {
+    lc_agent_thread *creator = lc_thread_enter(NULL);
+    if (!creator) return 0;
+    uint16_t origin = origin_in(creator, (lc_handover){.starts_thread = true}, (uintptr_t)routine + LC_STACK_DEPTH());
+    lc_thread_leave(creator);
+    return origin;
+}
+
+void lc_origin_announce_start(const lc_agent_thread *thread) {
+    lc_wire_thread_start *record = lc_channel_reserve(LC_WIRE_THREAD_START, sizeof *record, thread->tid);
+    if (!record) return;
+    record->tid = thread->tid;
+    record->origin = thread->started_by;
+    lc_channel_send(record);
+}
+
 void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
-    uint16_t origin = origin_in(thread, call, call.region ? call.region : call.callee + LC_STACK_DEPTH());
+    uint16_t origin = lc_origin_of_handover(thread, call);
     /* Every worker reads these, so they are written only when they change. */
     if (latest[pool] != origin) latest[pool] = origin;
-    if (pool == LC_ORIGIN_OPENMP && thread->region != origin) thread->region = origin;
     lc_thread_leave(thread);
 }
 
-void lc_origins_of(const lc_agent_thread *thread, uint16_t by_kind[LC_ORIGIN_KINDS]) {
+void lc_origins_of(const lc_agent_thread *thread, lc_walk walk, uint16_t by_kind[LC_ORIGIN_KINDS]) {
     for (int kind = 0; kind < LC_ORIGIN_KINDS; kind++) by_kind[kind] = latest[kind];
-    by_kind[LC_ORIGIN_TASK] = lc_julia_task_origin();
-    /* Each thread that opens OpenMP regions creates a team of its own. */
-    uint16_t region = *lc_team_region(thread);
-    if (region) by_kind[LC_ORIGIN_OPENMP] = region;
+    uint16_t task = lc_julia_task_origin();
+    by_kind[LC_ORIGIN_TASK] = task ? task : lc_pool_origin_of(thread, walk);
 }

@@ -1,11 +1,11 @@
-/* Origins: the places that hand work to a task or to a pool of threads. Each distinct one is announced once, and is
+/* Origins: the places that hand work to a task, a new thread or a pool. Each distinct one is announced once, and is
    then known by its number, so that spawning costs one stack walk and no record. Walks take a small share of a
    thread's time at most: beyond that, a call gets the origin of the last one like it. Signal-safe. */
 #ifndef LC_AGENT_ORIGINS_H
 #define LC_AGENT_ORIGINS_H
 
 #include "agent/probe.h"
-#include "agent/threads.h"
+#include "agent/stack.h"
 
 /* The origin that the calling hook's stack makes, for a thread that has entered; or 0. Keeps errno. Calls are alike
    if they have the same `likeness`, in tasks of the same origin. */
@@ -17,7 +17,16 @@ uint16_t lc_origin_here(lc_agent_thread *thread, uint64_t likeness);
 /* The call that a hook stands in front of. */
 typedef struct {
     uint64_t callee, region; /* each may be 0; `region` is as in lc_wire_origin */
+    bool starts_thread;
 } lc_handover;
+
+/* The origin that the calling hook's stack and that call make, for a thread that has entered; or 0. Keeps errno. */
+uint16_t lc_origin_of_handover(lc_agent_thread *thread, lc_handover call);
+
+/* The same for the hook of pthread_create, which has not entered. */
+uint16_t lc_origin_of_new_thread(void *(*routine)(void *));
+/* From the new thread, with the agent's lock. */
+void lc_origin_announce_start(const lc_agent_thread *thread);
 
 /* Makes the calling hook's stack, and that call, the origin of what a pool does next. */
 void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call);
@@ -25,10 +34,10 @@ void lc_origin_of_pool_is_here(lc_origin_kind pool, lc_handover call);
 /* Where to find the origin of the OpenMP region that the thread works for. It is 0 unless the thread is a worker. */
 static inline const _Atomic uint16_t *lc_team_region(const lc_agent_thread *thread) {
     static const _Atomic uint16_t none = 0;
-    return thread->creator ? &thread->creator->region : &none;
+    return thread->team_region ? thread->team_region : &none;
 }
 
 /* For a sample of this thread. */
-void lc_origins_of(const lc_agent_thread *thread, uint16_t by_kind[LC_ORIGIN_KINDS]);
+void lc_origins_of(const lc_agent_thread *thread, lc_walk walk, uint16_t by_kind[LC_ORIGIN_KINDS]);
 
 #endif

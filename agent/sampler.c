@@ -58,7 +58,7 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
     record->leaf_flags = walk.leaf_flags;
     record->kept = (uint16_t)(walk.count - added);
     record->added = (uint16_t)added;
-    lc_origins_of(thread, record->origins);
+    lc_origins_of(thread, walk, record->origins);
     memcpy(record->frames, frames, added * sizeof *frames);
     lc_channel_send(record);
     thread->own.previous = !thread->own.previous;

@@ -22,6 +22,9 @@ typedef struct {
     uint16_t origin;
 } lc_origin_memo;
 
+/* Copies of OpenMP and OpenBLAS that are loaded at once. */
+enum { LC_MOST_POOLS = 64 };
+
 /* These are never unmapped, only used again, so a signal that arrives late may still look at one. */
 typedef struct lc_agent_thread {
     _Atomic uint32_t tid;     /* 0 while it is not sampled */
@@ -30,9 +33,10 @@ typedef struct lc_agent_thread {
     _Atomic int timer;        /* the kernel's id, or -1 */
     struct lc_agent_thread *next, *next_free;
     void *(*routine)(void *), *argument;
-    const struct lc_agent_thread *creator; /* or NULL */
-    uint32_t lives;                        /* how many threads and images it has served */
-    _Atomic uint16_t region;               /* the origin of the last OpenMP region that it opened */
+    uint32_t lives;                          /* how many threads and images it has served */
+    uint16_t started_by;                     /* an origin, or 0 */
+    _Atomic uint16_t regions[LC_MOST_POOLS]; /* the origin of the last region that it opened, in each OpenMP */
+    const _Atomic uint16_t *team_region;     /* for a pool's worker, among its creator's `regions`; or NULL */
 
     /* The rest is its own thread's. */
     struct {

@@ -254,6 +254,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
     } else {
         switch (record->type) {
         case LC_WIRE_THREAD: lc_image_add_thread(builder->namer.profile, in, body); break;
+        case LC_WIRE_THREAD_START: lc_image_note_start(in, body); break;
         case LC_WIRE_THREAD_END: lc_image_remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
         case LC_WIRE_ORIGIN: lc_image_add_origin(in, body); break;
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;

@@ -64,6 +64,7 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_IMAGE: return ends_in_text(record, size, offsetof(lc_wire_image, command));
     case LC_WIRE_JULIA_PLACE: return ends_in_text(record, size, offsetof(lc_wire_julia_place, file));
     case LC_WIRE_THREAD: return size >= sizeof(lc_wire_thread);
+    case LC_WIRE_THREAD_START: return size >= sizeof(lc_wire_thread_start);
     case LC_WIRE_THREAD_END: return size >= sizeof(lc_wire_thread_end);
     case LC_WIRE_CODE:
         return ends_in_text(record, size, offsetof(lc_wire_code, path)) && code->start < code->end &&

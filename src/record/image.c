@@ -37,6 +37,13 @@ void lc_image_add_thread(lc_profile *profile, lc_image *in, const lc_wire_thread
     *lc_map_at(&in->thread_by_serial, added.serial) = (uint32_t)in->threads.count;
 }
 
+void lc_image_note_start(lc_image *in, const lc_wire_thread_start *record) {
+    if (record->origin)
+        *lc_map_at(&in->starters, record->tid) = record->origin;
+    else
+        lc_map_remove(&in->starters, record->tid);
+}
+
 void lc_image_remove_thread(lc_image *in, uint32_t serial) {
     lc_followed_thread *removed = lc_image_find_thread(in, serial);
     if (!removed) return;
@@ -56,7 +63,8 @@ void lc_image_add_origin(lc_image *in, const lc_wire_origin *record) {
     for (size_t i = record->count; i-- > 0;)
         stack = lc_address_space_push(&in->space, stack, record->frames[i], i + 1 == record->count);
     LC_EXTEND(in->origins, (size_t)record->origin + 1);
-    in->origins.items[record->origin] = stack;
+    in->origins.items[record->origin] =
+        record->starts_thread && lc_starts_pool(in->space.namer->profile, stack) ? 0 : stack;
 }
 
 static lc_origin_kind pool_of(const lc_profile *profile, lc_image *in, const lc_followed_thread *of) {
@@ -64,6 +72,13 @@ static lc_origin_kind pool_of(const lc_profile *profile, lc_image *in, const lc_
     for (size_t i = 0; i < LC_MIN(of->levels.count, (size_t)LC_POOL_ROOT_FRAMES) && pool == LC_ORIGIN_TASK; i++)
         pool = lc_pool_run_by(profile, lc_address_space_locate(&in->space, of->levels.items[i].address));
     return pool;
+}
+
+static lc_stack_id origin_of_sample(const lc_profile *profile, const lc_image *in, const lc_followed_thread *of,
+                                    const lc_wire_sample *sample) {
+    uint16_t origin = sample->origins[of->pool];
+    if (!origin) origin = (uint16_t)lc_map_get(&in->starters, profile->threads.items[of->id].tid);
+    return lc_image_origin(in, origin);
 }
 
 /* Only the frames that differ from the thread's last stack cost anything. */
@@ -74,7 +89,7 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     if (sample->kept < LC_POOL_ROOT_FRAMES) of->pool = pool_of(profile, in, of);
 
     bool truncated = sample->head.flags & LC_STACK_TRUNCATED;
-    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : lc_image_origin(in, sample->origins[of->pool]);
+    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : origin_of_sample(profile, in, of, sample);
     size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
     of->base = stack;
     of->space_version = in->space.version;
@@ -95,6 +110,7 @@ void lc_image_close(lc_image *in, lc_zone_book *zone_book, int64_t time) {
     lc_image_gpu_free(&in->gpu);
     lc_map_free(&in->thread_by_serial);
     lc_address_space_free(&in->space);
+    lc_map_free(&in->starters);
     lc_map_free(&in->rows);
     lc_map_free(&in->announcers);
 }

@@ -44,6 +44,7 @@ typedef struct {
     lc_image_gpu gpu;
     lc_backlog backlog;
     LC_ARRAY(lc_stack_id) origins;
+    lc_map starters; /* by tid: the origin that started the thread */
     LC_ARRAY(lc_followed_thread) threads;
     lc_map thread_by_serial; /* an index, plus one */
 } lc_image;
@@ -55,6 +56,7 @@ lc_string lc_intern_kernel_name(lc_profile *profile, const char name[16]);
 lc_followed_thread *lc_image_find_thread(const lc_image *in, uint32_t serial);
 /* For a thread that is known, only its name changes. */
 void lc_image_add_thread(lc_profile *profile, lc_image *in, const lc_wire_thread *record);
+void lc_image_note_start(lc_image *in, const lc_wire_thread_start *record);
 void lc_image_remove_thread(lc_image *in, uint32_t serial);
 
 lc_stack_id lc_image_origin(const lc_image *in, uint16_t origin);

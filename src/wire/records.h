@@ -16,6 +16,7 @@ enum { LC_MAX_FRAMES = 32000, LC_MAX_BUILD_ID = 32, LC_LARGEST_IMAGE = 256 << 20
 typedef enum {
     LC_WIRE_IMAGE = 1,
     LC_WIRE_THREAD,
+    LC_WIRE_THREAD_START,
     LC_WIRE_THREAD_END,
     LC_WIRE_CODE,
     LC_WIRE_CODE_BYTES,
@@ -70,6 +71,13 @@ typedef struct {
     char name[16];
 } lc_wire_thread;
 
+/* It names the thread by its tid, so that it also serves for the waits that are sampled from outside. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t tid;
+    uint16_t origin; /* the place that started it, or 0 */
+} lc_wire_thread_start;
+
 typedef struct {
     lc_wire_head head;
     uint32_t thread;
@@ -118,14 +126,15 @@ typedef struct {
 typedef struct {
     lc_wire_head head;
     uint16_t origin, parent; /* numbered within the image; 0 is none */
-    uint32_t count;
+    uint16_t count;
+    uint16_t starts_thread;
     uint64_t region;   /* the function that gcc made of an OpenMP region, which frame 1 passed to frame 0; or 0 */
     uint64_t frames[]; /* innermost first */
 } lc_wire_origin;
 
-/* The agent does not know which pool a thread works in. It sends the origin that each kind would have, and the
-   recorder chooses by the names at the root of the stack. */
-typedef enum { LC_ORIGIN_TASK, LC_ORIGIN_OPENMP, LC_ORIGIN_BLAS, LC_ORIGIN_GC, LC_ORIGIN_KINDS } lc_origin_kind;
+/* The agent does not know which threads are the collector's. It sends the origin that each kind would have, and the
+   recorder chooses by the names at the root of the stack. A job of OpenMP or OpenBLAS counts as a task. */
+typedef enum { LC_ORIGIN_TASK, LC_ORIGIN_GC, LC_ORIGIN_KINDS } lc_origin_kind;
 
 /* The stack is the `kept` outermost frames of the thread's previous one, and then `added` more. */
 typedef struct {
