@@ -24,16 +24,17 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libdeflate libzstd zlib libxxhash libmicrohttpd ncursesw yajl
   libprotobuf-c liblz4)
 find_library(IBERTY iberty REQUIRED)
+find_library(ZYDIS Zydis REQUIRED)
 
 # The portable folders see plain C11: no feature macro opens the system's other names to them.
 sources_in(portable_sources src/base src/model src/chunk src/query src/view)
 add_library(portable STATIC ${portable_sources})
 target_link_libraries(portable PUBLIC m)
 
-sources_in(core_sources src/os src/wire src/unwind src/store src/format src/symbol src/record src/ui)
+sources_in(core_sources src/os src/wire src/unwind src/machine src/store src/format src/symbol src/record src/ui)
 add_library(core STATIC ${core_sources})
 target_compile_definitions(core PUBLIC _GNU_SOURCE LINECOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} Threads::Threads rt util)
+target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} ${ZYDIS} Threads::Threads rt util)
 
 find_program(PROTOC protoc-c REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)

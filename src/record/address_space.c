@@ -51,6 +51,7 @@ static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, in
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd) {
     lc_code_range range = {.start = code->start, .end = code->end, .bias = code->bias};
     if (code->kind == LC_CODE_FILE) range.binary = add_file(space, code, fd);
+    space->file_version += code->kind == LC_CODE_FILE;
     if (code->kind == LC_CODE_MEMORY) {
         range.is_vdso = code->path[0];
         if (range.is_vdso) range.binary = space->namer->vdso;
@@ -84,10 +85,15 @@ void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_pla
     lc_keep_sources(&space->namer->sources, space->namer->profile, space->started_at);
 }
 
+const lc_code_range *lc_address_space_range_at(const lc_address_space *space, uint64_t address) {
+    const lc_code_range *range = range_at(space, address);
+    return range && range->binary ? range : NULL;
+}
+
 /* Code that came without its bytes may be in Julia's own registry. */
 static const lc_code_range *find_named_range(lc_address_space *space, uint64_t address) {
-    const lc_code_range *range = range_at(space, address);
-    if (range && range->binary) return range;
+    const lc_code_range *range = lc_address_space_range_at(space, address);
+    if (range) return range;
     lc_julia_object object;
     if (!space->julia || !lc_julia_find_object(space->julia, address, &object)) return NULL;
     lc_binary *binary = lc_symbolizer_add_image(space->namer->symbolizer, NULL, object.bytes, object.length);
@@ -139,6 +145,21 @@ lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     return location;
 }
 
+lc_function_code lc_address_space_code_at(lc_address_space *space, uint64_t address) {
+    if (address & LC_JULIA_PLACE_BIT) return (lc_function_code){0};
+    const lc_code_range *range = find_named_range(space, address);
+    if (!range) return space->generated ? lc_generated_code_at(space->generated, address) : (lc_function_code){0};
+    lc_function_code code = lc_code_at(space->namer->symbolizer, range->binary, address - range->bias);
+    code.start += range->bias;
+    return code;
+}
+
+lc_location_id lc_address_space_location_of(lc_address_space *space, uint64_t address) {
+    lc_location frames = lc_address_space_locate(space, address);
+    const lc_code_range *range = lc_address_space_range_at(space, address);
+    return range ? lc_add_code_location(space->namer->symbolizer, range->binary, address - range->bias, frames) : 0;
+}
+
 void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region) {
     lc_profile *profile = space->namer->profile;
     lc_location caller = lc_address_space_locate(space, call), start = lc_address_space_locate(space, region);
@@ -174,6 +195,7 @@ void lc_address_space_free(lc_address_space *space) {
     LC_ARRAY_FREE(space->ranges);
     lc_julia_places_free(&space->places);
     lc_map_free(&space->region_frames);
+    lc_map_free(&space->code_checks);
     if (space->generated) lc_generated_close(space->generated);
     if (!space->julia) return;
     const char *shortfall = lc_julia_shortfall(space->julia);

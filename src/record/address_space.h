@@ -31,8 +31,10 @@ typedef struct {
     pid_t pid;                      /* 0 if the process cannot be looked at from here */
     int64_t started_at;             /* ns since 1970 */
     uint32_t version;               /* changes whenever an address may have come to mean something else */
+    uint32_t file_version;          /* the same, for the code of executables and libraries alone */
     LC_ARRAY(lc_code_range) ranges; /* in order, and apart */
     lc_map region_frames;           /* from a call that opens an OpenMP region to its innermost frame */
+    lc_map code_checks;             /* by a function's address, for record/charged_instruction.c */
     lc_julia_process *julia;
     lc_julia_places places;
     lc_generated *generated; /* NULL until a stack runs through code that nothing else names */
@@ -52,6 +54,12 @@ void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_
 bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample);
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address);
+/* NULL unless the address lies in a binary that is known already. The range holds until the space next changes. */
+const lc_code_range *lc_address_space_range_at(const lc_address_space *space, uint64_t address);
+/* The function around an address, with `start` as the process counts. */
+lc_function_code lc_address_space_code_at(lc_address_space *space, uint64_t address);
+/* The profile's row for the instruction at an address, or 0 outside a binary. */
+lc_location_id lc_address_space_location_of(lc_address_space *space, uint64_t address);
 /* The stack made of `caller` and the frames at an address. With `is_root`, they begin a task or a thread that
    `caller` gave its work to. */
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root);

@@ -102,10 +102,14 @@ const lc_symbol_table *lc_binary_symbols(lc_binary *binary) {
     return &contents->symbols;
 }
 
-uint64_t lc_binary_function_start(lc_binary *binary, uint64_t address) {
+const lc_range *lc_binary_extent_at(lc_binary *binary, uint64_t address) {
     lc_binary_contents *contents = binary->contents;
     if (!contents->extents_read) lc_read_extents(&binary->file, &contents->extents);
     contents->extents_read = true;
-    const lc_range *extent = lc_ranges_find(&contents->extents, address);
+    return lc_ranges_find(&contents->extents, address);
+}
+
+uint64_t lc_binary_function_start(lc_binary *binary, uint64_t address) {
+    const lc_range *extent = lc_binary_extent_at(binary, address);
     return extent ? extent->start : address;
 }

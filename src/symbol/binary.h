@@ -3,6 +3,7 @@
 #ifndef LC_SYMBOL_BINARY_H
 #define LC_SYMBOL_BINARY_H
 
+#include "symbol/function_code.h"
 #include "symbol/julia_files.h"
 #include "symbol/symbol.h"
 #include "symbol/symbol_table.h"
@@ -29,6 +30,8 @@ struct lc_binary {
     lc_julia *julia;    /* the symbolizer's, or NULL */
     lc_binary_contents *contents;
     lc_map locations; /* by address */
+    lc_decoded_functions decoded;
+    lc_binary_id id; /* 0 until a sample is charged to its code */
 };
 
 void lc_binary_open(lc_binary *binary, lc_profile *profile);
@@ -41,6 +44,8 @@ const char *lc_binary_overwritten_file(lc_binary *binary);
 /* The rest need it open. */
 void lc_binary_note_faults(const lc_binary *binary, lc_profile *profile);
 const lc_symbol_table *lc_binary_symbols(lc_binary *binary);
+/* The function around this address, by the unwind tables; or NULL. */
+const lc_range *lc_binary_extent_at(lc_binary *binary, uint64_t address);
 /* Where the function around this address starts, by the unwind tables; or else the address itself. */
 uint64_t lc_binary_function_start(lc_binary *binary, uint64_t address);
 

@@ -35,6 +35,7 @@ static void free_binaries(lc_binary **binaries, size_t count) {
         lc_binary_close(binaries[i]);
         lc_elf_free(&binaries[i]->file);
         lc_map_free(&binaries[i]->locations);
+        lc_decoded_functions_free(&binaries[i]->decoded);
     }
     free(binaries);
 }
@@ -159,15 +160,19 @@ static void open_binary(lc_symbolizer *symbolizer, lc_binary *binary) {
     lc_binary_open(binary, symbolizer->resolver.profile);
 }
 
-/* False if a file was cut short meanwhile. */
-static bool try_to_resolve(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
-    lc_profile *profile = symbolizer->resolver.profile;
+/* Opens the binary, under a guard that the caller must end. */
+static void begin_reading(lc_symbolizer *symbolizer, lc_binary *binary) {
     lc_guard_begin();
     const char *overwritten = lc_binary_overwritten_file(binary);
-    if (overwritten) lc_binary_abandon(binary, profile, overwritten);
+    if (overwritten) lc_binary_abandon(binary, symbolizer->resolver.profile, overwritten);
     open_binary(symbolizer, binary);
+}
+
+/* False if a file was cut short meanwhile. */
+static bool try_to_resolve(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
+    begin_reading(symbolizer, binary);
     lc_resolve(&symbolizer->resolver, binary, address);
-    lc_binary_note_faults(binary, profile);
+    lc_binary_note_faults(binary, symbolizer->resolver.profile);
     return lc_guard_end();
 }
 
@@ -219,6 +224,36 @@ lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address) {
         symbolizer->unknown = keep_frames(symbolizer, &frame, 1);
     }
     return symbolizer->unknown;
+}
+
+lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
+    const lc_function_code *known = lc_known_function_code(binary, address);
+    if (known) return *known;
+    begin_reading(symbolizer, binary);
+    lc_function_code code = lc_decode_function(binary, address);
+    if (!lc_guard_end()) lc_binary_abandon(binary, symbolizer->resolver.profile, binary->file.path);
+    return code;
+}
+
+lc_location_id lc_add_code_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address,
+                                    lc_location frames) {
+    lc_profile *profile = symbolizer->resolver.profile;
+    if (!binary->id) {
+        begin_reading(symbolizer, binary);
+        binary->id = lc_identify_binary(profile, binary);
+        if (!lc_guard_end()) lc_binary_abandon(binary, profile, binary->file.path);
+    }
+    lc_stack_id stack = 0;
+    for (uint32_t i = 0; i < frames.count; i++) stack = lc_profile_add_stack(profile, stack, frames.frames[i]);
+    return lc_profile_add_location(profile, (lc_code_location){address, binary->id, stack});
+}
+
+const char *lc_binary_path(const lc_binary *binary) {
+    return binary->file.path;
+}
+
+bool lc_binary_is_jit(const lc_binary *binary) {
+    return binary->is_jit;
 }
 
 int64_t lc_binary_modified_at(const lc_binary *binary) {

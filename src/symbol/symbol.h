@@ -6,6 +6,7 @@
 #ifndef LC_SYMBOL_SYMBOL_H
 #define LC_SYMBOL_SYMBOL_H
 
+#include "machine/flow_graph.h"
 #include "model/profile.h"
 #include "symbol/julia_process/julia_process.h"
 #include "wire/julia_place.h"
@@ -59,6 +60,21 @@ lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process
 
 /* For an address in no known binary. */
 lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address);
+
+/* The machine code of the function around an address. */
+typedef struct {
+    lc_flow_graph *graph; /* the symbolizer's; NULL if the code cannot be read */
+    uint64_t start;
+    bool holds_stubs; /* it is no function, but a table of jumps to other libraries */
+} lc_function_code;
+
+lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
+
+/* The profile's row for the instruction at an address, whose frames are those that lc_symbolize gave. */
+lc_location_id lc_add_code_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_location frames);
+
+const char *lc_binary_path(const lc_binary *binary);
+bool lc_binary_is_jit(const lc_binary *binary);
 
 /* When the binary's code was compiled, in ns since 1970, or 0 if that is not known. */
 int64_t lc_binary_modified_at(const lc_binary *binary);

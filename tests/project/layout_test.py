@@ -7,7 +7,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # A folder of src/ may include itself and those before it.
 PORTABLE = ["base", "model", "chunk", "query", "view"]
-ORDER = [*PORTABLE, "os", "wire", "unwind", "store", "format", "symbol", "record", "ui", "cli"]
+ORDER = [*PORTABLE, "os", "wire", "unwind", "machine", "store", "format", "symbol", "record", "ui", "cli"]
 
 STANDARD = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath time uchar wchar wctype""".split()

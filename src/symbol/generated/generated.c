@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "os/clock.h"
+#include "os/process_memory.h"
 #include "symbol/generated/files.h"
 #include "symbol/generated/jitdump.h"
 #include "symbol/generated/label.h"
@@ -129,7 +130,10 @@ void lc_generated_add(lc_generated *generated, const lc_wire_method *method) {
     for (uint32_t i = 0; i < method->line_count; i++)
         LC_PUSH(lines, (lc_piece_line){i ? method->lines[i - 1].end : 0, file, method->lines[i].line});
     lc_text name = {method->name, strnlen(method->name, sizeof method->name)};
-    lc_pieces_add(table, method->start, method->size, name, lines);
+    void *code = lines.count && method->size <= LC_LARGEST_FUNCTION ? lc_alloc(method->size + 1, 1) : NULL;
+    bool is_read = code && lc_read_memory(generated->owner.pid, method->start, code, method->size);
+    lc_pieces_add(table, method->start, method->size, name, lines, is_read ? code : NULL);
+    free(code);
     lc_map_clear(&generated->frame_at);
 }
 
@@ -187,4 +191,9 @@ lc_location lc_generated_locate(lc_generated *generated, uint64_t address) {
     const lc_mapping *mapping = *frame ? NULL : lc_maps_find(&generated->maps, address);
     if (mapping && mapping->executable && generated->unnamed < UNNAMED_FOR_A_HINT) generated->unnamed++;
     return (lc_location){&generated->located, *frame != 0};
+}
+
+lc_function_code lc_generated_code_at(const lc_generated *generated, uint64_t address) {
+    const lc_piece *piece = lc_pieces_find(&generated->dump.pieces, address);
+    return piece ? (lc_function_code){.graph = piece->graph, .start = piece->start} : (lc_function_code){0};
 }

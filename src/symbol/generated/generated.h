@@ -26,5 +26,7 @@ bool lc_generated_advance(lc_generated *generated, int64_t time);
 bool lc_generated_may_come(const lc_generated *generated, uint64_t address);
 /* Empty if it has no name. The frame holds until the next call. */
 lc_location lc_generated_locate(lc_generated *generated, uint64_t address);
+/* It has no graph unless the JIT has told of its lines. The graph holds until the names next change. */
+lc_function_code lc_generated_code_at(const lc_generated *generated, uint64_t address);
 
 #endif

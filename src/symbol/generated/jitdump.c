@@ -47,7 +47,7 @@ static void read_load(lc_jitdump *dump, lc_piece_table *table, lc_text rest) {
         lines = dump->lines;
         dump->lines = (lc_piece_lines){0};
     }
-    lc_pieces_add(table, load.address, load.size, name, lines);
+    lc_pieces_add(table, load.address, load.size, name, lines, rest.length >= load.size ? rest.text : NULL);
 }
 
 static void read_move(lc_piece_table *table, lc_text rest) {

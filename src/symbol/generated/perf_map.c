@@ -22,7 +22,7 @@ size_t lc_perf_map_read(lc_piece_table *table, const char *bytes, size_t length)
         uint64_t start, size;
         if (!read_number(&at, &start) || !read_number(&at, &size)) continue;
         while (end > at && isspace((unsigned char)end[-1])) end--;
-        lc_pieces_add(table, start, size, (lc_text){at, (size_t)(end - at)}, (lc_piece_lines){0});
+        lc_pieces_add(table, start, size, (lc_text){at, (size_t)(end - at)}, (lc_piece_lines){0}, NULL);
     }
     return done;
 }

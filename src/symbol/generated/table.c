@@ -16,6 +16,7 @@ static lc_piece *find_overlapping(const lc_piece_table *table, const lc_piece *k
 
 static void free_piece(void *piece) {
     free(((lc_piece *)piece)->lines.items);
+    lc_flow_graph_free(((lc_piece *)piece)->graph);
     free(piece);
 }
 
@@ -27,9 +28,11 @@ static void insert(lc_piece_table *table, lc_piece *piece) {
     if (!valid || !tsearch(piece, &table->root, compare)) free_piece(piece);
 }
 
-void lc_pieces_add(lc_piece_table *table, uint64_t start, uint64_t size, lc_text name, lc_piece_lines lines) {
+void lc_pieces_add(lc_piece_table *table, uint64_t start, uint64_t size, lc_text name, lc_piece_lines lines,
+                   const void *code) {
     lc_piece *piece = lc_alloc(1, sizeof *piece + name.length + 1);
     *piece = (lc_piece){.start = start, .size = size, .lines = lines};
+    if (code && lines.count) piece->graph = lc_flow_graph_new(code, size);
     memcpy(piece->name, name.text, name.length);
     insert(table, piece);
 }

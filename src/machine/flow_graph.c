@@ -1,0 +1,141 @@
+#include "machine/flow_graph.h"
+
+#include <string.h>
+
+enum { STARTS_INSTRUCTION = 1, FALLEN_INTO = 2, JUMPED_TO = 4, PADDING = 8, VISITED = 16 };
+enum { LONGEST_INSTRUCTION = 15 };
+enum { IS_NOT = 1, IS };
+
+static void add_jump(lc_flow_graph *graph, uint32_t from, const lc_machine_instruction *jump) {
+    int64_t to = from + jump->distance;
+    if (jump->target_kind == LC_TARGET_COMPUTED) {
+        LC_PUSH(graph->computed_jumps, from);
+    } else if (jump->target_kind == LC_TARGET_SLOT || to < 0 || to >= graph->size) {
+        LC_PUSH(graph->exits, from);
+    } else {
+        LC_PUSH(graph->jumps, (lc_jump){from, (uint32_t)to});
+        graph->marks[to] |= JUMPED_TO;
+    }
+}
+
+static int compare_jumps(const void *a, const void *b) {
+    const lc_jump *x = a, *y = b;
+    uint64_t first = lc_pair(x->to, x->from), second = lc_pair(y->to, y->from);
+    return (first > second) - (first < second);
+}
+
+/* The padding after a jump or a return never runs, so nothing runs on from it. */
+static void cut_off_padding(lc_flow_graph *graph) {
+    bool runs_on = true;
+    for (uint32_t offset = 0; offset < graph->size; offset++) {
+        uint8_t *mark = &graph->marks[offset];
+        if (!(*mark & STARTS_INSTRUCTION)) continue;
+        if (!runs_on) *mark &= ~FALLEN_INTO;
+        runs_on = !(*mark & PADDING) || *mark & (FALLEN_INTO | JUMPED_TO) || !offset;
+    }
+}
+
+lc_flow_graph *lc_flow_graph_new(const void *bytes, size_t size) {
+    if (!size || size > LC_LARGEST_FUNCTION) return NULL;
+    lc_flow_graph *graph = lc_alloc(1, sizeof *graph);
+    graph->bytes = memcpy(lc_alloc(size, 1), bytes, size);
+    graph->marks = lc_alloc(size, 1);
+    graph->size = (uint32_t)size;
+    lc_machine_instruction each;
+    bool runs_on = false;
+    for (uint32_t at = 0; at < size && lc_decode_flow(graph->bytes + at, size - at, &each); at += each.length) {
+        graph->marks[at] |= STARTS_INSTRUCTION | (runs_on ? FALLEN_INTO : 0) | (each.is_padding ? PADDING : 0);
+        runs_on = each.flow != LC_FLOW_JUMP && each.flow != LC_FLOW_STOP;
+        if (each.flow == LC_FLOW_JUMP || each.flow == LC_FLOW_BRANCH) add_jump(graph, at, &each);
+    }
+    if (graph->jumps.count) qsort(graph->jumps.items, graph->jumps.count, sizeof(lc_jump), compare_jumps);
+    cut_off_padding(graph);
+    return graph;
+}
+
+void lc_flow_graph_free(lc_flow_graph *graph) {
+    if (!graph) return;
+    free(graph->bytes);
+    free(graph->marks);
+    LC_ARRAY_FREE(graph->jumps);
+    LC_ARRAY_FREE(graph->exits);
+    LC_ARRAY_FREE(graph->computed_jumps);
+    lc_map_free(&graph->back_edges);
+    lc_map_free(&graph->landed);
+    lc_map_free(&graph->moved);
+    free(graph);
+}
+
+bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *instruction) {
+    return offset < graph->size && graph->marks[offset] & STARTS_INSTRUCTION &&
+           lc_decode_instruction(graph->bytes + offset, graph->size - offset, instruction);
+}
+
+static uint32_t start_at_or_before(const lc_flow_graph *graph, uint32_t offset) {
+    for (uint32_t back = 0; back < LONGEST_INSTRUCTION && back <= offset; back++)
+        if (graph->marks[offset - back] & STARTS_INSTRUCTION) return offset - back;
+    return LC_NO_OFFSET;
+}
+
+uint32_t lc_call_ending_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *call) {
+    uint32_t start = offset < graph->size ? start_at_or_before(graph, (uint32_t)offset) : LC_NO_OFFSET;
+    bool found =
+        lc_instruction_at(graph, start, call) && call->flow == LC_FLOW_CALL && start + call->length == offset + 1;
+    return found ? start : LC_NO_OFFSET;
+}
+
+uint32_t lc_falls_from(const lc_flow_graph *graph, uint32_t offset) {
+    return graph->marks[offset] & FALLEN_INTO ? start_at_or_before(graph, offset - 1) : LC_NO_OFFSET;
+}
+
+const lc_jump *lc_jumps_to(const lc_flow_graph *graph, uint32_t offset, size_t *count) {
+    *count = 0;
+    if (!(graph->marks[offset] & JUMPED_TO)) return NULL;
+    const lc_jump *jumps = graph->jumps.items;
+    size_t low = 0;
+    for (size_t high = graph->jumps.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (jumps[middle].to < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low + *count < graph->jumps.count && jumps[low + *count].to == offset) ++*count;
+    return jumps + low;
+}
+
+static void visit(lc_flow_graph *graph, lc_offsets *visited, uint32_t offset) {
+    if (graph->marks[offset] & VISITED) return;
+    graph->marks[offset] |= VISITED;
+    LC_PUSH(*visited, offset);
+}
+
+/* Searches backwards for a way from the entry to `from` that avoids `to`. Code that nothing leads to is a case of a
+   `switch`, or else is entered from outside, as by an exception; a loop is known by finding `to` itself. */
+static bool is_dominated(lc_flow_graph *graph, uint32_t from, uint32_t to) {
+    lc_offsets visited = {0};
+    bool reaches_entry = false, has_searched_switches = false;
+    visit(graph, &visited, from);
+    for (size_t next = 0; next < visited.count && !reaches_entry; next++) {
+        uint32_t offset = visited.items[next], before = lc_falls_from(graph, offset);
+        if (offset == to) continue;
+        reaches_entry = offset == 0;
+        size_t count;
+        const lc_jump *jumps = lc_jumps_to(graph, offset, &count);
+        for (size_t i = 0; i < count; i++) visit(graph, &visited, jumps[i].from);
+        if (before != LC_NO_OFFSET) visit(graph, &visited, before);
+        if (before != LC_NO_OFFSET || count || has_searched_switches) continue;
+        has_searched_switches = true;
+        for (size_t i = 0; i < graph->computed_jumps.count; i++) visit(graph, &visited, graph->computed_jumps.items[i]);
+    }
+    bool reaches_target = graph->marks[to] & VISITED;
+    for (size_t i = 0; i < visited.count; i++) graph->marks[visited.items[i]] &= ~VISITED;
+    LC_ARRAY_FREE(visited);
+    return reaches_target && !reaches_entry;
+}
+
+bool lc_is_back_edge(lc_flow_graph *graph, uint32_t from, uint32_t to) {
+    uint32_t *answer = lc_map_at(&graph->back_edges, lc_pair(from, to));
+    if (!*answer) *answer = is_dominated(graph, from, to) ? IS : IS_NOT;
+    return *answer == IS;
+}

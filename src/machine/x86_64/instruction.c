@@ -1,0 +1,145 @@
+#include "machine/instruction.h"
+
+#include <Zydis/Zydis.h>
+#include <string.h>
+
+/* The low four bits of a conditional jump's opcode name its condition. `jrcxz` and `loop` test a register instead. */
+enum { CONDITION_BITS = 0xf, CONDITION_OF_REGISTER = 0x10, FIRST_LOOP_OPCODE = 0xe0 };
+enum { RESUME_FLAG = 1 << 16 };
+
+static lc_flow flow_of(const ZydisDecodedInstruction *decoded) {
+    switch (decoded->mnemonic) {
+    case ZYDIS_MNEMONIC_CALL: return LC_FLOW_CALL;
+    case ZYDIS_MNEMONIC_JMP: return LC_FLOW_JUMP;
+    case ZYDIS_MNEMONIC_RET:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_INT3:
+    case ZYDIS_MNEMONIC_HLT: return LC_FLOW_STOP;
+    default:
+        return decoded->meta.category == ZYDIS_CATEGORY_COND_BR && decoded->raw.imm[0].is_relative ? LC_FLOW_BRANCH
+                                                                                                   : LC_FLOW_NEXT;
+    }
+}
+
+static void describe_flow(const ZydisDecodedInstruction *decoded, lc_machine_instruction *instruction) {
+    *instruction = (lc_machine_instruction){.length = decoded->length,
+                                            .flow = flow_of(decoded),
+                                            .target_kind = LC_TARGET_COMPUTED,
+                                            .is_padding = decoded->mnemonic == ZYDIS_MNEMONIC_NOP};
+    if (decoded->raw.imm[0].is_relative) {
+        instruction->target_kind = LC_TARGET_DIRECT;
+        instruction->distance = decoded->length + decoded->raw.imm[0].value.s;
+    } else if (decoded->attributes & ZYDIS_ATTRIB_IS_RELATIVE) {
+        instruction->target_kind = LC_TARGET_SLOT;
+        instruction->distance = decoded->length + decoded->raw.disp.value;
+    }
+}
+
+static ZydisDecoder new_decoder(void) {
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return decoder;
+}
+
+bool lc_decode_flow(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction) {
+    ZydisDecoder decoder = new_decoder();
+    ZydisDecodedInstruction decoded;
+    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, length, &decoded))) return false;
+    describe_flow(&decoded, instruction);
+    return true;
+}
+
+/* Vector instructions come in hundreds of variants, whose names share these stems. */
+static bool name_has(const ZydisDecodedInstruction *decoded, const char *stem) {
+    return strstr(ZydisMnemonicGetString(decoded->mnemonic), stem) != NULL;
+}
+
+static lc_latency latency_of(const ZydisDecodedInstruction *decoded, bool uses_memory) {
+    if (decoded->attributes & ZYDIS_ATTRIB_HAS_LOCK || (decoded->mnemonic == ZYDIS_MNEMONIC_XCHG && uses_memory) ||
+        name_has(decoded, "div") || name_has(decoded, "sqrt") || name_has(decoded, "gather") ||
+        name_has(decoded, "scatter") || name_has(decoded, "fence") || decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE)
+        return LC_LATENCY_LONG;
+    switch (decoded->meta.category) {
+    case ZYDIS_CATEGORY_BINARY: return name_has(decoded, "mul") ? LC_LATENCY_SHORT : LC_LATENCY_QUICK;
+    case ZYDIS_CATEGORY_BITBYTE:
+    case ZYDIS_CATEGORY_CALL:
+    case ZYDIS_CATEGORY_CET:
+    case ZYDIS_CATEGORY_CMOV:
+    case ZYDIS_CATEGORY_COND_BR:
+    case ZYDIS_CATEGORY_DATAXFER:
+    case ZYDIS_CATEGORY_LOGICAL:
+    case ZYDIS_CATEGORY_LOGICAL_FP:
+    case ZYDIS_CATEGORY_NOP:
+    case ZYDIS_CATEGORY_POP:
+    case ZYDIS_CATEGORY_PUSH:
+    case ZYDIS_CATEGORY_ROTATE:
+    case ZYDIS_CATEGORY_SETCC:
+    case ZYDIS_CATEGORY_SHIFT:
+    case ZYDIS_CATEGORY_UNCOND_BR:
+    case ZYDIS_CATEGORY_WIDENOP: return LC_LATENCY_QUICK;
+    case ZYDIS_CATEGORY_RDRAND:
+    case ZYDIS_CATEGORY_RDSEED:
+    case ZYDIS_CATEGORY_STRINGOP:
+    case ZYDIS_CATEGORY_SYSCALL:
+    case ZYDIS_CATEGORY_SYSTEM:
+    case ZYDIS_CATEGORY_X87_ALU: return LC_LATENCY_LONG;
+    case ZYDIS_CATEGORY_MISC: return decoded->mnemonic == ZYDIS_MNEMONIC_LEA ? LC_LATENCY_QUICK : LC_LATENCY_LONG;
+    default: return LC_LATENCY_SHORT;
+    }
+}
+
+/* The bit of the general register that holds this one, as rax holds al; or 0. */
+static uint32_t register_bit(ZydisRegister part) {
+    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+    return ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64 ? 1U << (whole - ZYDIS_REGISTER_RAX) : 0;
+}
+
+static void add_memory_operand(const ZydisDecodedOperand *operand, lc_machine_instruction *instruction) {
+    ZydisRegister base = operand->mem.base;
+    bool is_fixed = !operand->mem.index && (!base || base == ZYDIS_REGISTER_RIP || base == ZYDIS_REGISTER_RSP);
+    /* rbp may be an ordinary pointer, but then it seldom has a negative displacement. */
+    is_fixed |= !operand->mem.index && base == ZYDIS_REGISTER_RBP && operand->mem.disp.value < 0;
+    if (instruction->uses_memory && is_fixed) return;
+    instruction->uses_memory = true;
+    instruction->uses_fixed_memory = is_fixed;
+    instruction->memory = (lc_memory_operand){register_bit(base), register_bit(operand->mem.index), operand->mem.scale,
+                                              operand->mem.disp.value};
+}
+
+bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction) {
+    ZydisDecoder decoder = new_decoder();
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, length, &decoded, operands))) return false;
+    describe_flow(&decoded, instruction);
+    for (const ZydisDecodedOperand *operand = operands; operand < operands + decoded.operand_count; operand++) {
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            instruction->written_registers |= register_bit(operand->reg.value);
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
+            !instruction->is_padding)
+            add_memory_operand(operand, instruction);
+    }
+    const ZydisAccessedFlags *flags = decoded.cpu_flags;
+    instruction->changes_flags = flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
+    instruction->latency = latency_of(&decoded, instruction->uses_memory);
+    instruction->is_system_call = decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL;
+    instruction->repeats = decoded.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
+    instruction->condition =
+        decoded.opcode >= FIRST_LOOP_OPCODE ? CONDITION_OF_REGISTER : decoded.opcode & CONDITION_BITS;
+    return true;
+}
+
+lc_branch_outcome lc_outcome_of_branch(const lc_machine_instruction *branch, uint32_t flags) {
+    if (!flags || branch->condition == CONDITION_OF_REGISTER) return LC_BRANCH_UNKNOWN;
+    bool carry = flags & ZYDIS_CPUFLAG_CF, parity = flags & ZYDIS_CPUFLAG_PF, zero = flags & ZYDIS_CPUFLAG_ZF;
+    bool sign = flags & ZYDIS_CPUFLAG_SF, overflow = flags & ZYDIS_CPUFLAG_OF;
+    /* Conditions come in pairs, of which the odd one is the opposite. */
+    const bool holds[] = {
+        overflow, carry, zero, carry || zero, sign, parity, sign != overflow, zero || sign != overflow};
+    return holds[branch->condition / 2] != branch->condition % 2 ? LC_BRANCH_TAKEN : LC_BRANCH_NOT_TAKEN;
+}
+
+bool lc_instruction_had_begun(uint32_t flags) {
+    return flags & RESUME_FLAG;
+}

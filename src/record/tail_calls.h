@@ -1,0 +1,25 @@
+/* Puts back the frames that tail calls took off a stack.
+
+   A function that ends by jumping to another leaves no return address. But the call that entered it is still on the
+   stack, and names it. So where a frame calls one function and the next frame is in another, the jumps that lead from
+   the first to the second are the missing frames. */
+#ifndef LC_RECORD_TAIL_CALLS_H
+#define LC_RECORD_TAIL_CALLS_H
+
+#include "record/address_space.h"
+
+/* What is known of one address space's calls. A zeroed one is empty. */
+typedef struct {
+    uint32_t space_version;
+    LC_ARRAY(lc_function_code) targets;
+    lc_map target_by_call; /* an index, plus one */
+    LC_ARRAY(struct lc_jump_chain) chains;
+    lc_map chain_by_ends; /* an index, plus one */
+} lc_tail_calls;
+
+/* `stack` ends in the frame at `caller`, and the next frame is at `callee`. Adds those that belong between the two. */
+lc_stack_id lc_push_tail_calls(lc_tail_calls *known, lc_address_space *space, lc_stack_id stack, uint64_t caller,
+                               uint64_t callee);
+void lc_tail_calls_free(lc_tail_calls *known);
+
+#endif
