@@ -115,6 +115,12 @@ static const lc_field location_fields[] = {
     ID(lc_code_location, frames, LC_TABLE_STACKS),
 };
 
+static const lc_field path_rule_fields[] = {
+    STRING(lc_path_rule, path),
+    FIELD(lc_path_rule, kind, LC_FIELD_ENUM, .bound = LC_LAST_PATH_KIND),
+    STRING(lc_path_rule, settings),
+};
+
 /* A text that is already there would take no new id, and every later id would be off by one. */
 static bool add_string(lc_profile *profile, const void *row) {
     const lc_text *text = row;
@@ -148,15 +154,16 @@ const lc_table lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_INFO] = {TABLE(info, lc_info, info_fields), .max_rows = 1, .revisable = true},
     [LC_TABLE_FINDINGS] = {TABLE(findings, lc_finding, finding_fields)},
     [LC_TABLE_EDGES] = {TABLE(edges, lc_edge, edge_fields)},
+    [LC_TABLE_PATH_RULES] = {TABLE(path_rules, lc_path_rule, path_rule_fields)},
     [LC_TABLE_BINARIES] = {TABLE(binaries, lc_binary_identity, binary_fields), .first_row = 1},
     [LC_TABLE_LOCATIONS] = {TABLE(locations, lc_code_location, location_fields), .first_row = 1},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
-    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS, LC_TABLE_FRAMES,  LC_TABLE_STACKS,   LC_TABLE_PROCESSES,
-    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,  LC_TABLE_METRICS, LC_TABLE_SOURCES,  LC_TABLE_NOTES,
-    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_FINDINGS,  LC_TABLE_EDGES,   LC_TABLE_BINARIES, LC_TABLE_LOCATIONS,
-    LC_TABLE_SAMPLES,       LC_TABLE_SPANS,     LC_TABLE_INFO,
+    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS,  LC_TABLE_FRAMES,   LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
+    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,   LC_TABLE_METRICS,  LC_TABLE_SOURCES, LC_TABLE_NOTES,
+    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_PATH_RULES, LC_TABLE_FINDINGS, LC_TABLE_EDGES,   LC_TABLE_BINARIES,
+    LC_TABLE_LOCATIONS,     LC_TABLE_SAMPLES,    LC_TABLE_SPANS,    LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {

@@ -27,6 +27,7 @@ typedef enum {
     LC_TABLE_SPANS,
     LC_TABLE_BINARIES,
     LC_TABLE_LOCATIONS,
+    LC_TABLE_PATH_RULES,
     LC_TABLE_COUNT,
 } lc_table_id;
 

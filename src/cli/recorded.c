@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/report.h"
+#include "query/selection.h"
 #include "view/flags.h"
 
 lc_record_options lc_record_options_from(const lc_arguments *arguments) {
@@ -16,15 +17,26 @@ lc_record_options lc_record_options_from(const lc_arguments *arguments) {
                                .zones = arguments->zones,
                                .tracy = arguments->tracy ? LC_TRACY_WITH_SAMPLES : LC_NO_TRACY,
                                .allocations = arguments->allocations,
-                               .engine = arguments->engine};
+                               .engine = arguments->engine,
+                               .corrections = &arguments->query};
 }
 
 static void say_notes(const lc_profile *profile) {
     for (size_t i = 0; i < profile->notes.count; i++) lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
 }
 
+static void say_unused_corrections(const lc_profile *profile, const lc_query *query) {
+    lc_selection selection;
+    lc_error ignored; /* only a pattern or a metric can be wrong */
+    if (!query->filters.count || !lc_select(profile, query, &selection, &ignored)) return;
+    for (size_t i = 0; selection.cost.samples && i < selection.warnings.count; i++)
+        lc_say("%s", selection.warnings.items[i]);
+    lc_selection_free(&selection);
+}
+
 void lc_report_recording(const lc_recording *recording, const lc_arguments *arguments) {
     const lc_profile *profile = recording->profile;
+    say_unused_corrections(profile, &arguments->query);
     if (!arguments->quiet) {
         lc_print_report(profile, recording->saved ? recording->output.path : NULL);
         return;

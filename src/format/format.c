@@ -11,12 +11,14 @@
 #include "format/julia_print.h"
 #include "format/perf_script.h"
 #include "format/pprof.h"
+#include "format/settings.h"
 #include "format/speedscope_reader.h"
 #include "format/text.h"
 #include "format/trace_reader.h"
 #include "format/wrapper.h"
 #include "format/writers.h"
 #include "os/file.h"
+#include "query/dependencies.h"
 #include "store/store.h"
 
 static bool is_saved_by_tracy(const void *bytes, size_t length) {
@@ -107,7 +109,8 @@ lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error)
                         : lc_read_file(path, LC_LARGEST_FILE, &contents, error);
     loaded = loaded && lc_read_profile(profile, name, (lc_text){contents.items, contents.count}, error);
     LC_ARRAY_FREE(contents);
-    if (loaded) return profile;
+    for (lc_frame_id id = 1; loaded && id < profile->frames.count; id++) lc_note_project(profile, id);
+    if (loaded && lc_apply_settings(profile, piped ? NULL : path, error)) return profile;
     lc_profile_free(profile);
     return NULL;
 }

@@ -35,7 +35,8 @@ const lc_file_format *lc_readable_format(size_t index);
    `name` is for messages. */
 const lc_file_format *lc_read_profile(lc_profile *profile, const char *name, lc_text contents, lc_error *error);
 
-/* Reads a profile in any format, known by its content; "-" is standard input. The caller frees the profile. */
+/* Reads a profile in any format, known by its content; "-" is standard input. The project's settings are applied to it.
+ * The caller frees the profile. */
 lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error);
 
 #endif

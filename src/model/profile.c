@@ -32,6 +32,7 @@ void lc_profile_free(lc_profile *profile) {
     LC_ARRAY_FREE(profile->sources);
     LC_ARRAY_FREE(profile->notes);
     LC_ARRAY_FREE(profile->library_roots);
+    LC_ARRAY_FREE(profile->path_rules);
     LC_ARRAY_FREE(profile->findings);
     LC_ARRAY_FREE(profile->edges);
     LC_ARRAY_FREE(profile->binaries);
@@ -178,6 +179,26 @@ void lc_profile_add_note(lc_profile *profile, const char *format, ...) {
 void lc_profile_add_library_root(lc_profile *profile, const char *folder) {
     lc_string root = lc_profile_intern(profile, folder);
     if (!holds(profile->library_roots.items, profile->library_roots.count, root)) LC_PUSH(profile->library_roots, root);
+}
+
+void lc_profile_add_path_rule(lc_profile *profile, lc_path_rule rule) {
+    /* The later of two rules for one path decides, so only the last one for that path can stand in for this one. */
+    for (size_t i = profile->path_rules.count; i-- > 0;) {
+        const lc_path_rule *known = &profile->path_rules.items[i];
+        if (known->path != rule.path || known->settings != rule.settings) continue;
+        if (known->kind == rule.kind) return;
+        if (known->kind <= LC_PATH_LIBRARY && rule.kind <= LC_PATH_LIBRARY) break;
+    }
+    LC_PUSH(profile->path_rules, rule);
+}
+
+void lc_profile_copy_path_rules(lc_profile *profile, const lc_profile *from) {
+    for (size_t i = 0; i < from->path_rules.count; i++) {
+        lc_path_rule rule = from->path_rules.items[i];
+        rule.path = lc_profile_intern(profile, lc_profile_text(from, rule.path));
+        rule.settings = lc_profile_intern(profile, lc_profile_text(from, rule.settings));
+        lc_profile_add_path_rule(profile, rule);
+    }
 }
 
 void lc_profile_add_finding(lc_profile *profile, lc_finding finding) {

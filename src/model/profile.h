@@ -127,6 +127,21 @@ enum {
     LC_SOURCE_NEWER_THAN_CODE = 1, /* changed after the code was compiled, so its lines may have moved */
 };
 
+typedef enum {
+    LC_PATH_MINE = 1, /* by the user's word, as is the next */
+    LC_PATH_LIBRARY,
+    LC_PATH_PACKAGE, /* the prefix of an installed package: a library, unless the project lies in it */
+    LC_PATH_PROJECT, /* a file of the project itself */
+    LC_LAST_PATH_KIND = LC_PATH_PROJECT,
+} lc_path_kind;
+
+/* Whose code lies at a path. */
+typedef struct {
+    lc_string path;
+    uint32_t kind;      /* an lc_path_kind, or 0 for one that is unknown */
+    lc_string settings; /* the path of the project's file that says so, if one does */
+} lc_path_rule;
+
 /* What a compiler or an analyser says of a line of source. */
 typedef struct {
     lc_string file; /* spelled as the frames of that line spell it */
@@ -171,6 +186,7 @@ typedef struct {
     LC_ARRAY(lc_string) library_roots; /* folders of installed code that only the recording machine could tell */
     LC_ARRAY(lc_finding) findings;     /* from row 0 */
     LC_ARRAY(lc_edge) edges;           /* from row 0 */
+    LC_ARRAY(lc_path_rule) path_rules; /* from row 0 */
     LC_ARRAY(lc_binary_identity) binaries;
     LC_ARRAY(lc_code_location) locations;
     lc_samples samples;
@@ -227,9 +243,11 @@ bool lc_profile_find_metric(const lc_profile *profile, const char *name, lc_metr
 void lc_profile_add_source(lc_profile *profile, lc_source source);
 const lc_source *lc_profile_find_source(const lc_profile *profile, lc_string path);
 
-/* Each of these three keeps one of equal texts. */
+/* Each of these keeps one of equal rows. */
 void lc_profile_add_note(lc_profile *profile, const char *format, ...) LC_PRINTF(2, 3);
 void lc_profile_add_library_root(lc_profile *profile, const char *folder);
+void lc_profile_add_path_rule(lc_profile *profile, lc_path_rule rule);
+void lc_profile_copy_path_rules(lc_profile *profile, const lc_profile *from);
 void lc_profile_add_finding(lc_profile *profile, lc_finding finding);
 
 #endif

@@ -34,25 +34,15 @@ static bool is_correction(const lc_filter *filter) {
     return filter->kind == LC_FILTER_MINE || filter->kind == LC_FILTER_LIBRARY;
 }
 
-/* Sets `used` for each filter that covers the frame. A path that covers the source outranks one that covers only the
-   binary, which holds other people's inlined code too. */
+/* Sets `used` for each filter that covers the frame. */
 static bool is_mine(const lc_profile *profile, const lc_query *query, lc_frame_id frame, bool *used) {
-    const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
-    const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
-    bool mine = lc_frame_is_mine(profile, frame);
-    size_t best = 0;
+    lc_ownership ownership = lc_frame_ownership(profile, frame);
     for (size_t i = 0; i < query->filters.count; i++) {
         const lc_filter *filter = &query->filters.items[i];
-        if (!is_correction(filter)) continue;
-        bool by_file = lc_path_within(file, filter->text);
-        if (!by_file && !lc_path_within(binary, filter->text)) continue;
-        used[i] = true;
-        size_t rank = strlen(filter->text) + (by_file ? SIZE_MAX / 2 : 0);
-        if (rank < best) continue;
-        best = rank;
-        mine = filter->kind == LC_FILTER_MINE && (by_file || !lc_path_is_installed(profile, file));
+        if (is_correction(filter))
+            used[i] |= lc_correct_ownership(&ownership, profile, frame, filter->text, filter->kind == LC_FILTER_MINE);
     }
-    return mine;
+    return ownership.mine;
 }
 
 static void mark_mine(lc_selection *selection, const lc_query *query) {

@@ -230,6 +230,7 @@ static void add_remarks(translation *ids) {
     for (size_t i = 0; i < from->notes.count; i++) add_note(ids->to, lc_profile_text(from, from->notes.items[i]));
     for (size_t i = 0; i < from->library_roots.count; i++)
         lc_profile_add_library_root(ids->to, lc_profile_text(from, from->library_roots.items[i]));
+    lc_profile_copy_path_rules(ids->to, from);
     for (size_t i = 0; i < from->findings.count; i++) {
         lc_finding finding = from->findings.items[i];
         translate(ids, &finding.file);

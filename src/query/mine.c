@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "query/dependencies.h"
 #include "query/path.h"
 #include "query/runtimes/runtime.h"
 
@@ -63,7 +64,7 @@ bool lc_path_is_installed(const lc_profile *profile, const char *path) {
         if (lc_path_within(path, lc_profile_text(profile, profile->library_roots.items[i]))) return true;
     for (size_t i = 0; i < LC_COUNT_OF(library_places); i++)
         if (lc_path_within(path, library_places[i])) return true;
-    return in_julia_depot(path);
+    return in_julia_depot(path) || lc_path_is_in_package(profile, path);
 }
 
 bool lc_frame_has_source(const lc_profile *profile, lc_frame_id id) {
@@ -78,12 +79,15 @@ bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame) {
     return lc_ends_with(file, ".jl") && (lc_is_julia_host_module(module) || lc_is_julia_host_file(file));
 }
 
-bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
+static bool is_library_source(const lc_profile *profile, const char *file) {
+    return lc_path_is_installed(profile, file) || lc_source_is_dependency(profile, file);
+}
+
+static bool is_mine_by_default(const lc_profile *profile, lc_frame_id frame) {
     if (!lc_frame_has_source(profile, frame) || lc_frame_is_host(profile, frame)) return false;
-    if (lc_frame_function(profile, frame)->flags & LC_FUNCTION_COMPILED) return false;
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
     const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
-    if (lc_path_is_installed(profile, file) || lc_ends_with(file, ".cudafe1.stub.c")) return false;
+    if (is_library_source(profile, file) || lc_ends_with(file, ".cudafe1.stub.c")) return false;
     /* These two are meant to be copied into a project. */
     if (lc_ends_with(file, "/linecost.h") || strstr(file, "/nvtx3/")) return false;
     if (lc_is_go_library(lc_profile_text(profile, lc_frame_function(profile, frame)->name), file)) return false;
@@ -94,5 +98,41 @@ bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
         /* A package image lies in the depot whoever wrote the package, so there the source alone decides. */
         if (lc_path_within(binary, "compiled/v*")) return true;
     }
-    return !lc_path_is_installed(profile, binary);
+    return !lc_path_is_installed(profile, binary) && !lc_binary_is_dependency(profile, binary);
+}
+
+/* A path that covers the source outranks one that covers only the binary, which holds other people's inlined code too.
+ */
+bool lc_correct_ownership(lc_ownership *ownership, const lc_profile *profile, lc_frame_id frame, const char *path,
+                          bool mine) {
+    const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
+    bool by_file = lc_path_within(file, path);
+    if (!by_file && !lc_path_within(lc_profile_text(profile, lc_frame_function(profile, frame)->binary), path))
+        return false;
+    size_t rank = strlen(path) + (by_file ? SIZE_MAX / 2 : 0);
+    if (rank >= ownership->rank)
+        *ownership = (lc_ownership){mine && (by_file || !is_library_source(profile, file)), rank};
+    return true;
+}
+
+static void apply_rules(lc_ownership *ownership, const lc_profile *profile, lc_frame_id frame, bool from_settings) {
+    for (size_t i = 0; i < profile->path_rules.count; i++) {
+        const lc_path_rule *rule = &profile->path_rules.items[i];
+        if ((rule->kind == LC_PATH_MINE || rule->kind == LC_PATH_LIBRARY) && (rule->settings != 0) == from_settings)
+            lc_correct_ownership(ownership, profile, frame, lc_profile_text(profile, rule->path),
+                                 rule->kind == LC_PATH_MINE);
+    }
+}
+
+lc_ownership lc_frame_ownership(const lc_profile *profile, lc_frame_id frame) {
+    if (lc_frame_function(profile, frame)->flags & LC_FUNCTION_COMPILED) return (lc_ownership){0};
+    lc_ownership ownership = {.mine = is_mine_by_default(profile, frame)};
+    /* Of two equal paths the later decides, so an option goes after the settings. */
+    apply_rules(&ownership, profile, frame, true);
+    apply_rules(&ownership, profile, frame, false);
+    return ownership;
+}
+
+bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
+    return lc_frame_ownership(profile, frame).mine;
 }

@@ -4,8 +4,20 @@
 
 #include "model/profile.h"
 
-/* Whether the frame is mine when no option corrects it. It looks at two paths, and allocates nothing. */
+/* Whether the frame is mine by the defaults and the profile's own rules. It looks at two paths, and allocates nothing.
+ */
 bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame);
+
+typedef struct {
+    bool mine;
+    size_t rank; /* of the correction that decided, or 0 */
+} lc_ownership;
+
+/* The same, for a caller that has further corrections. */
+lc_ownership lc_frame_ownership(const lc_profile *profile, lc_frame_id frame);
+/* Applies a --mine or a --library, unless an earlier one outranks it. Returns whether the path covers the frame. */
+bool lc_correct_ownership(lc_ownership *ownership, const lc_profile *profile, lc_frame_id frame, const char *path,
+                          bool mine);
 
 /* Whether the frame is Julia code of a REPL, an editor or LineCost, wherever that lies. */
 bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame);

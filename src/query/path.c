@@ -4,16 +4,17 @@
 
 #include "base/strings.h"
 
-static bool starts_at(const char *path, const char *place) {
+/* What follows the place, if the path starts with it; or else NULL. */
+static const char *starts_at(const char *path, const char *place) {
     for (; *place; place++) {
         if (*place == '*')
             path += strcspn(path, "/");
         else if (*place == '/' && !place[1])
             break;
         else if (*path++ != *place)
-            return false;
+            return NULL;
     }
-    return !*path || *path == '/';
+    return !*path || *path == '/' ? path : NULL;
 }
 
 bool lc_path_within(const char *path, const char *place) {
@@ -23,6 +24,16 @@ bool lc_path_within(const char *path, const char *place) {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         if (starts_at(slash + 1, place)) return true;
     return false;
+}
+
+size_t lc_innermost_place(const char *path, const char *place) {
+    if (!*path || !*place) return 0;
+    const char *end = starts_at(path, place);
+    for (const char *slash = path; *place != '/' && (slash = strchr(slash, '/'));) {
+        const char *later = starts_at(++slash, place);
+        if (later) end = later;
+    }
+    return end ? (size_t)(end - path) : 0;
 }
 
 bool lc_path_ends_with(const char *path, const char *ending) {

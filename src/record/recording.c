@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/settings.h"
 #include "os/clock.h"
 #include "os/process.h"
 #include "record/builder.h"
@@ -56,6 +57,17 @@ static void describe_setting(lc_profile *profile, uint32_t rate, bool use_perf) 
     profile->info.engine = lc_profile_intern(profile, use_perf ? "perf" : "timer");
     profile->info.asked_rate = rate;
     profile->info.started_at = lc_clock_read(CLOCK_REALTIME);
+}
+
+/* The profile keeps these, so that they decide which sources it stores, and hold wherever it is read. */
+static bool learn_what_is_mine(lc_profile *profile, const lc_query *corrections, lc_error *error) {
+    for (size_t i = 0; corrections && i < corrections->filters.count; i++) {
+        const lc_filter *filter = &corrections->filters.items[i];
+        lc_path_kind kind = filter->kind == LC_FILTER_MINE ? LC_PATH_MINE : LC_PATH_LIBRARY;
+        lc_profile_add_path_rule(profile,
+                                 (lc_path_rule){.path = lc_profile_intern(profile, filter->text), .kind = kind});
+    }
+    return lc_apply_settings(profile, NULL, error);
 }
 
 static bool open_zones(lc_recording *recording, const lc_record_options *options, lc_error *error) {
@@ -118,7 +130,9 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
             lc_heap_books_open(recording->profile, &work->unsaved, !lc_allocations_are_exact(&options->allocations));
         lc_builder_count_allocations(work->builder, &work->heap_books);
     }
-    if ((!options->zones && !options->tracy) || open_zones(recording, options, error)) return true;
+    if (learn_what_is_mine(recording->profile, options->corrections, error) &&
+        ((!options->zones && !options->tracy) || open_zones(recording, options, error)))
+        return true;
     lc_recording_free(recording);
     return false;
 }

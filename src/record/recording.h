@@ -4,6 +4,7 @@
 #define LC_RECORD_RECORDING_H
 
 #include "model/profile.h"
+#include "query/query.h"
 #include "record/destination.h"
 #include "record/segment.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     const char *zones; /* switches, which may be empty; or NULL for no zones */
     lc_tracy_use tracy;
     lc_allocation_settings allocations;
+    const lc_query *corrections; /* whose filters are all --mine or --library; or NULL */
 } lc_record_options;
 
 typedef struct {

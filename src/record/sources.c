@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "os/file.h"
+#include "query/dependencies.h"
 #include "query/mine.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
@@ -30,6 +31,10 @@ void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, int64_t comp
     for (; keeper->frames_seen < profile->frames.count; keeper->frames_seen++) {
         lc_frame_id frame = (lc_frame_id)keeper->frames_seen;
         lc_string file = profile->frames.items[frame].file;
+        lc_read_module_prefixes(&keeper->prefixes, 0);
+        lc_find_prefix_of(&keeper->prefixes, profile, file);
+        lc_find_prefix_of(&keeper->prefixes, profile, lc_frame_function(profile, frame)->binary);
+        lc_note_project(profile, frame);
         if (!file || lc_map_get(&keeper->files_seen, file) == KEPT) continue;
         uint32_t offer = lc_map_get(&keeper->offer_by_path, file), read = lc_map_get(&keeper->reading_by_path, file);
         bool keeps = offer || lc_frame_is_mine(profile, frame);
@@ -76,4 +81,5 @@ void lc_source_keeper_free(lc_source_keeper *keeper) {
     LC_ARRAY_FREE(keeper->readings);
     lc_map_free(&keeper->reading_by_path);
     lc_map_free(&keeper->files_seen);
+    lc_prefix_finder_free(&keeper->prefixes);
 }

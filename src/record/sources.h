@@ -4,12 +4,14 @@
 
 #include "base/map.h"
 #include "model/profile.h"
+#include "record/prefixes.h"
 #include "wire/records.h"
 
 /* Zeroed to start with. */
 typedef struct {
     size_t frames_seen;
     lc_map files_seen;
+    lc_prefix_finder prefixes;
     LC_ARRAY(lc_source) offers; /* whose texts the keeper owns */
     lc_map offer_by_path;       /* an index, plus one */
     LC_ARRAY(int64_t) readings; /* when a program first ran a file */

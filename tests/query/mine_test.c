@@ -1,3 +1,4 @@
+#include "query/dependencies.h"
 #include "query/mine.h"
 #include "support/unit.h"
 
@@ -32,6 +33,18 @@ static const struct {
     {"/recorded/prefix/lib/libfftw.so", "/build/fftw.c", false},
     {"/recorded/prefix2/app", "/recorded/prefix2/a.c", true},
     {"/home/me/venv/lib/python3.11/site-packages/numpy/core.so", "../numpy/loops.c", false},
+    {"/p/app", "/p/build/_deps/json-src/include/json.hpp", false},
+    {"/p/app", "/p/ThirdParty/x/x.h", false},
+    {"/p/app", "external/abseil/hash.h", false},
+    {"/p/app", "/p/src/vendor.c", true},
+    {"/p/app", "/p/externalities/a.c", true},
+    {"/p/subprojects/z/libz.so", "/build/z.c", false},
+    {"/p/app", "/home/me/.conan2/p/b/fmt1/p/include/fmt/core.h", false},
+    {"/p/app", "/home/me/vcpkg/installed/x64-linux/include/a.h", false},
+    {"/p/target/release/deps/bench-1f", "/p/src/lib.rs", true},
+    {"/p/app", "/p/deps/lua/lvm.c", false},
+    {"/home/me/.pyenv/versions/3.12.1/lib/libpython3.12.so", "Python/ceval.c", false},
+    {"/p/extension.so", "/home/me/.pyenv/versions/3.12.1/include/python3.12/object.h", false},
     {"/sw/opt/spack/linux/hdf5/lib/libhdf5.so", "/tmp/H5.c", false},
 };
 
@@ -79,8 +92,43 @@ TEST(mine_is_whatever_has_source_and_is_not_installed) {
     lc_profile_free(profile);
 }
 
+static lc_frame_id add_frame(lc_profile *profile, const char *name, const char *file) {
+    lc_function function = {.name = lc_profile_intern(profile, name), .binary = lc_profile_intern(profile, "/b/app")};
+    return lc_profile_add_frame(
+        profile, (lc_frame){lc_profile_add_function(profile, function), lc_profile_intern(profile, file), 7, 0});
+}
+
+TEST(a_folder_is_no_dependency_if_the_project_lies_in_it) {
+    static const struct {
+        const char *directory, *entry, *entry_file, *file;
+        bool mine;
+    } projects[] = {
+        {"/mnt/external/app", "f", "", "/mnt/external/app/a.c", true},
+        {"/mnt/external/app", "f", "", "/mnt/external/app/vendor/x.h", false},
+        {"/mnt/external2", "f", "", "/mnt/external/app/a.c", false},
+        {"/b", "main", "/w/vendor/app/main.c", "/w/vendor/app/a.c", true},
+        {"/b", "main", "/w/vendor/app/main.c", "/w/vendor/app/vendor/x.h", false},
+        {"/b", "top-level scope", "/w/vendor/app/run.jl", "/w/vendor/app/a.jl", true},
+        {"/b", "main", "/p/third_party/googletest/gtest_main.cc", "/p/third_party/x.h", false},
+        {"/b", "main", "/p/_deps/tool/main.c", "/p/_deps/tool/main.c", false},
+        {"/b", "main", "/p/main.c", "/sw/hdf5/include/H5.h", false},
+        {"/sw/hdf5/src", "f", "", "/sw/hdf5/include/H5.h", true},
+        {"/b", "main", "/sw/hdf5/src/main.c", "/sw/hdf5/include/H5.h", true},
+    };
+    for (size_t i = 0; i < LC_COUNT_OF(projects); i++) {
+        lc_profile *profile = lc_profile_new();
+        profile->info.directory = lc_profile_intern(profile, projects[i].directory);
+        lc_profile_add_path_rule(profile, (lc_path_rule){lc_profile_intern(profile, "/sw/hdf5"), LC_PATH_PACKAGE, 0});
+        lc_note_project(profile, add_frame(profile, projects[i].entry, projects[i].entry_file));
+        if (lc_frame_is_mine(profile, add_frame(profile, "g", projects[i].file)) != projects[i].mine)
+            fail_msg("wrong about case %zu, %s", i, projects[i].file);
+        lc_profile_free(profile);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(gos_library_and_modules_are_not_mine_wherever_they_were_built),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_folder_is_no_dependency_if_the_project_lies_in_it),
+                                       cmocka_unit_test(gos_library_and_modules_are_not_mine_wherever_they_were_built),
                                        cmocka_unit_test(mine_is_whatever_has_source_and_is_not_installed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,6 +62,8 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
     assert_true(lc_profile_add_metric(profile, text, "ns", &metric));
     lc_profile_add_note(profile, "note %s", text);
     lc_profile_add_library_root(profile, text);
+    lc_profile_add_path_rule(profile,
+                             (lc_path_rule){.path = lc_profile_intern(profile, text), .kind = LC_PATH_PACKAGE});
     lc_string kind_of_finding = random_string(seed, profile);
     lc_profile_add_finding(profile, (lc_finding){LC_LAST(profile->notes), metric + 7, kind_of_finding, 1});
     lc_profile_add_source(profile, (lc_source){random_string(seed, profile), metric & 1, text, metric % 3});
@@ -140,6 +142,7 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     ASSERT_SAME_ROWS(a->metrics, b->metrics);
     ASSERT_SAME_ROWS(a->notes, b->notes);
     ASSERT_SAME_ROWS(a->library_roots, b->library_roots);
+    ASSERT_SAME_ROWS(a->path_rules, b->path_rules);
     ASSERT_SAME_ROWS(a->findings, b->findings);
     ASSERT_SAME_ROWS(a->edges, b->edges);
     ASSERT_SAME_ROWS(a->binaries, b->binaries);

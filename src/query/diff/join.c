@@ -126,6 +126,7 @@ static void copy_sources(const copier *copy) {
     }
     for (size_t i = 0; i < from->library_roots.count; i++)
         lc_profile_add_library_root(tables, lc_profile_text(from, from->library_roots.items[i]));
+    lc_profile_copy_path_rules(tables, from);
     for (size_t i = 0; !copy->matcher && i < from->findings.count; i++) {
         lc_finding finding = from->findings.items[i];
         adopt(copy, &finding.file);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <string.h>
 
+#include "format/settings.h"
 #include "os/clock.h"
 #include "os/file.h"
 
@@ -55,6 +56,12 @@ static bool is_superseded(const lc_watch *watch) {
            lc_nanoseconds(newest->st_mtim) >= lc_nanoseconds(watch->passed_over.st_mtim);
 }
 
+static bool settings_have_changed(lc_watch *watch) {
+    if (lc_now() < watch->next_settings_look) return false;
+    watch->next_settings_look = lc_now() + SEARCH_INTERVAL;
+    return lc_settings_version(watch->shown.path) != watch->settings_version;
+}
+
 bool lc_watch_check(lc_watch *watch, const lc_workspace *workspace) {
     search(watch, workspace);
     if (is_superseded(watch)) watch->is_chosen = false;
@@ -64,9 +71,11 @@ bool lc_watch_check(lc_watch *watch, const lc_workspace *workspace) {
     if (!path && !watch->shown.path) return false;
     if (path && watch->shown.path && strcmp(path, watch->shown.path) == 0) {
         bool must_wait = status.st_ino == watch->shown.status.st_ino && lc_now() < watch->next_reading;
-        if (must_wait || !lc_file_has_changed(&watch->shown.status, &status)) return false;
+        if (must_wait || (!lc_file_has_changed(&watch->shown.status, &status) && !settings_have_changed(watch)))
+            return false;
     }
     set_file(&watch->shown, path, &status);
+    watch->settings_version = lc_settings_version(watch->shown.path);
     return true;
 }
 

@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct {
     lc_watched_file shown;
-    int64_t next_reading; /* before this, the shown file's growth is no change */
+    int64_t next_reading;      /* before this, the shown file's growth is no change */
+    uint64_t settings_version; /* of the project's settings, when it was read */
+    int64_t next_settings_look;
 
     lc_watched_file newest; /* of the workspace */
     uint64_t folder_times;
