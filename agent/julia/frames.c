@@ -56,10 +56,19 @@ static void *call_marked(PARAMETERS, const lc_original *original, const lc_place
     return result;
 }
 
-/* The name is a symbol's, so its address tells it from others. */
-static void announce_evaluation(const char *file) {
-    static const char *_Atomic last;
-    if (!file || file[0] != '/' || atomic_exchange(&last, file) == file) return;
+/* Whether the program may have read the file anew: it comes from another, or has gone back to an earlier line. The name
+   is a symbol's, so its address tells it from others. A loop of @eval also goes back, and is announced seldom. */
+static bool may_begin_file(const char *file, int64_t line) {
+    static const char *_Atomic last_file;
+    static _Atomic int64_t last_line, last_time;
+    bool is_other = atomic_exchange(&last_file, file) != file, goes_back = atomic_exchange(&last_line, line) >= line;
+    if (!is_other && (!goes_back || lc_now() - last_time < 10 * LC_MILLISECOND)) return false;
+    last_time = lc_now();
+    return true;
+}
+
+static void announce_evaluation(const char *file, int64_t line) {
+    if (!file || !may_begin_file(file, line) || file[0] != '/') return;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
     size_t size = strlen(file) + 1;
@@ -77,7 +86,7 @@ static void announce_evaluation(const char *file) {
 static void *hooked_eval(PARAMETERS) {
     lc_place place = {.owner = (uintptr_t)a, .kind = LC_PLACE_TOP_LEVEL};
     if (lc_julia_is_known()) lc_read_first_position(b, &place);
-    announce_evaluation(lc_pointer_to(place.file));
+    announce_evaluation(lc_pointer_to(place.file), place.line);
     return call_marked(ARGUMENTS, &eval, &place);
 }
 

@@ -115,10 +115,14 @@ bool lc_correct_ownership(lc_ownership *ownership, const lc_profile *profile, lc
     return true;
 }
 
+static bool is_correction(const lc_path_rule *rule) {
+    return rule->kind == LC_PATH_MINE || rule->kind == LC_PATH_LIBRARY;
+}
+
 static void apply_rules(lc_ownership *ownership, const lc_profile *profile, lc_frame_id frame, bool from_settings) {
     for (size_t i = 0; i < profile->path_rules.count; i++) {
         const lc_path_rule *rule = &profile->path_rules.items[i];
-        if ((rule->kind == LC_PATH_MINE || rule->kind == LC_PATH_LIBRARY) && (rule->settings != 0) == from_settings)
+        if (is_correction(rule) && (rule->settings != 0) == from_settings)
             lc_correct_ownership(ownership, profile, frame, lc_profile_text(profile, rule->path),
                                  rule->kind == LC_PATH_MINE);
     }
@@ -135,4 +139,17 @@ lc_ownership lc_frame_ownership(const lc_profile *profile, lc_frame_id frame) {
 
 bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
     return lc_frame_ownership(profile, frame).mine;
+}
+
+bool lc_source_is_mine(const lc_profile *profile, const char *file) {
+    bool mine = !is_library_source(profile, file);
+    size_t longest = 0;
+    for (size_t i = 0; i < profile->path_rules.count; i++) {
+        const lc_path_rule *rule = &profile->path_rules.items[i];
+        lc_text path = lc_strings_get(&profile->strings, rule->path);
+        if (!is_correction(rule) || path.length < longest || !lc_path_within(file, path.text)) continue;
+        longest = path.length;
+        mine = rule->kind == LC_PATH_MINE;
+    }
+    return mine;
 }

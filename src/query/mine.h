@@ -19,6 +19,9 @@ lc_ownership lc_frame_ownership(const lc_profile *profile, lc_frame_id frame);
 bool lc_correct_ownership(lc_ownership *ownership, const lc_profile *profile, lc_frame_id frame, const char *path,
                           bool mine);
 
+/* Whether a frame in this file would be mine, if its binary were. */
+bool lc_source_is_mine(const lc_profile *profile, const char *file);
+
 /* Whether the frame is Julia code of a REPL, an editor or LineCost, wherever that lies. */
 bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame);
 

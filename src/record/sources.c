@@ -1,63 +1,175 @@
 #include "record/sources.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-#include "os/clock.h"
 #include "os/file.h"
 #include "query/dependencies.h"
 #include "query/mine.h"
+#include "record/destination.h"
+#include "symbol/source_evidence.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
+/* Beyond these, a file is read only when a frame names it. */
+enum { MOST_FILES_LISTED = 20000, MOST_FILES_READ_EARLY = 2000, MOST_BYTES_READ_EARLY = 32 << 20 };
 enum { NAMED = 1, KEPT };
 
-static void keep_file(lc_profile *profile, lc_string path, int64_t compiled_at) {
-    const char *name = lc_profile_text(profile, path);
-    struct stat status;
-    if (name[0] != '/' || stat(name, &status) != 0 || !S_ISREG(status.st_mode)) return;
-    lc_buffer text = {0};
-    lc_error error;
-    if (lc_read_file(name, LARGEST_SOURCE, &text, &error)) {
-        bool newer = compiled_at && lc_nanoseconds(status.st_mtim) > compiled_at;
-        lc_profile_add_source(profile,
-                              (lc_source){path, newer ? LC_SOURCE_NEWER_THAN_CODE : 0, text.items, text.count});
-    } else {
-        lc_profile_add_note(profile, "A source file is not stored in the profile: %s.", error.message);
-    }
-    LC_ARRAY_FREE(text);
+/* The pointer holds until the next call. */
+static lc_source_snapshot *snapshot_of(lc_source_keeper *keeper, const char *path) {
+    lc_string id = lc_intern(&keeper->snapshot_paths, path);
+    LC_EXTEND(keeper->snapshots, (size_t)id + 1);
+    return &keeper->snapshots.items[id];
 }
 
-void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, int64_t compiled_at) {
-    for (; keeper->frames_seen < profile->frames.count; keeper->frames_seen++) {
-        lc_frame_id frame = (lc_frame_id)keeper->frames_seen;
-        lc_string file = profile->frames.items[frame].file;
-        lc_read_module_prefixes(&keeper->prefixes, 0);
-        lc_find_prefix_of(&keeper->prefixes, profile, file);
-        lc_find_prefix_of(&keeper->prefixes, profile, lc_frame_function(profile, frame)->binary);
-        lc_note_project(profile, frame);
-        if (!file || lc_map_get(&keeper->files_seen, file) == KEPT) continue;
-        uint32_t offer = lc_map_get(&keeper->offer_by_path, file), read = lc_map_get(&keeper->reading_by_path, file);
-        bool keeps = offer || lc_frame_is_mine(profile, frame);
-        *lc_map_at(&keeper->files_seen, file) = keeps ? KEPT : NAMED;
-        if (offer)
-            lc_profile_add_source(profile, keeper->offers.items[offer - 1]);
-        else if (keeps)
-            keep_file(profile, file, read ? keeper->readings.items[read - 1] : compiled_at);
-    }
+/* The times come last, so that they take in an edit that was made while we read. False only if a file is there and
+   cannot be read. */
+static bool read_snapshot(lc_source_snapshot *snapshot, const char *path, lc_error *error) {
+    if (snapshot->exists || path[0] != '/' || !lc_read_source_times(path, &snapshot->times)) return true;
+    lc_buffer bytes = {0};
+    snapshot->exists = lc_read_file(path, LARGEST_SOURCE, &bytes, error);
+    snapshot->text.count = 0;
+    if (snapshot->exists && bytes.count) lc_buffer_add(&snapshot->text, bytes.items, bytes.count);
+    LC_ARRAY_FREE(bytes);
+    lc_read_source_times(path, &snapshot->times);
+    return snapshot->exists;
 }
 
-void lc_note_evaluation(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_evaluated *record) {
-    if (lc_path_is_installed(profile, record->path)) return;
-    uint32_t *read = lc_map_at(&keeper->reading_by_path, lc_profile_intern(profile, record->path));
-    if (*read) return;
-    LC_PUSH(keeper->readings, record->time);
-    *read = (uint32_t)keeper->readings.count;
+static void read_early(lc_source_keeper *keeper, const char *path) {
+    lc_source_snapshot *snapshot = snapshot_of(keeper, path);
+    if (snapshot->exists || keeper->files_read_early >= MOST_FILES_READ_EARLY ||
+        keeper->bytes_read_early >= MOST_BYTES_READ_EARLY)
+        return;
+    lc_error ignored; /* it is tried again if a frame names it */
+    read_snapshot(snapshot, path, &ignored);
+    keeper->files_read_early++;
+    keeper->bytes_read_early += snapshot->text.count;
+}
+
+/* In a job only one rank does this, since all would ask one file server for the same files at once. */
+static void read_sources_of(lc_source_keeper *keeper, const lc_profile *profile, lc_binary *binary) {
+    if (lc_own_rank() > 0) return;
+    lc_strings paths = {0};
+    lc_list_source_files(binary, MOST_FILES_LISTED, &paths);
+    for (lc_string id = 1; id < lc_strings_count(&paths); id++) {
+        const char *path = lc_strings_get(&paths, id).text;
+        if (path[0] == '/' && lc_source_is_mine(profile, path)) read_early(keeper, path);
+    }
+    lc_strings_free(&paths);
+}
+
+/* The first question about a binary also reads its sources. */
+static int64_t build_time_of(lc_source_keeper *keeper, const lc_profile *profile, lc_code_origin origin) {
+    uint32_t known = lc_map_get(&keeper->build_time_by_binary, (uintptr_t)origin.binary);
+    if (known) return keeper->build_times.items[known - 1];
+    int64_t time = origin.binary ? lc_binary_built_at(origin.binary, origin.address) : 0;
+    if (!time) return 0;
+    read_sources_of(keeper, profile, origin.binary);
+    LC_PUSH(keeper->build_times, time);
+    *lc_map_at(&keeper->build_time_by_binary, (uintptr_t)origin.binary) = (uint32_t)keeper->build_times.count;
+    return time;
 }
 
 static bool is_stored(const lc_profile *profile, lc_source source) {
     const lc_source *stored = lc_profile_find_source(profile, source.path);
     return stored && stored->flags == source.flags && stored->length == source.length &&
            memcmp(stored->text, source.text, source.length) == 0;
+}
+
+static void store(lc_profile *profile, lc_string file, lc_source_snapshot *snapshot) {
+    lc_source source = {file, snapshot->is_stale ? LC_SOURCE_NEWER_THAN_CODE : 0, lc_buffer_text(&snapshot->text),
+                        snapshot->text.count};
+    if (snapshot->exists && !is_stored(profile, source)) lc_profile_add_source(profile, source);
+}
+
+static void check_against_binary(lc_source_snapshot *snapshot, const char *path, lc_code_origin origin,
+                                 int64_t built_at) {
+    switch (lc_check_source(origin.binary, origin.address, path, &snapshot->text)) {
+    case LC_TEXT_MATCHES: break;
+    case LC_TEXT_DIFFERS: snapshot->is_stale = true; break;
+    case LC_TEXT_MAY_MATCH: snapshot->is_stale |= lc_was_edited_after_build(&snapshot->times, built_at); break;
+    case LC_TEXT_REPLACED: snapshot->exists = true; break;
+    }
+}
+
+static void keep_file(lc_source_keeper *keeper, lc_profile *profile, lc_string file, lc_code_origin origin) {
+    const char *path = lc_profile_text(profile, file);
+    int64_t built_at = build_time_of(keeper, profile, origin);
+    lc_source_snapshot *snapshot = snapshot_of(keeper, path);
+    lc_error error;
+    if (!read_snapshot(snapshot, path, &error))
+        lc_profile_add_note(profile, "A source file is not stored in the profile: %s.", error.message);
+    /* Julia checks a package's image against its sources as it loads it, however old the image is. */
+    if (built_at && !lc_ends_with(path, ".jl")) {
+        check_against_binary(snapshot, path, origin, built_at);
+    } else if (!snapshot->is_dated && origin.started_at) {
+        snapshot->is_stale |= snapshot->times.modified > LC_MAX(origin.started_at, built_at);
+        snapshot->is_dated = true;
+    }
+    store(profile, file, snapshot);
+}
+
+static void learn_whose(lc_source_keeper *keeper, lc_profile *profile, lc_frame_id frame, pid_t pid) {
+    lc_read_module_prefixes(&keeper->prefixes, pid);
+    lc_find_prefix_of(&keeper->prefixes, profile, profile->frames.items[frame].file);
+    lc_find_prefix_of(&keeper->prefixes, profile, lc_frame_function(profile, frame)->binary);
+    lc_note_project(profile, frame);
+}
+
+void lc_keep_sources_from(lc_source_keeper *keeper, lc_profile *profile, lc_code_origin origin) {
+    for (; keeper->frames_seen < profile->frames.count; keeper->frames_seen++) {
+        lc_frame_id frame = (lc_frame_id)keeper->frames_seen;
+        learn_whose(keeper, profile, frame, origin.pid);
+        lc_string file = profile->frames.items[frame].file;
+        uint64_t pair = lc_pair(file, lc_frame_function(profile, frame)->binary);
+        if (!file || lc_map_get(&keeper->pairs_checked, pair)) continue;
+        uint32_t offer = lc_map_get(&keeper->offer_by_path, file), seen = lc_map_get(&keeper->files_seen, file);
+        bool keeps = offer || lc_frame_is_mine(profile, frame);
+        *lc_map_at(&keeper->files_seen, file) = keeps || seen == KEPT ? KEPT : NAMED;
+        if (!keeps) continue;
+        *lc_map_at(&keeper->pairs_checked, pair) = true;
+        if (!offer)
+            keep_file(keeper, profile, file, origin);
+        else if (!is_stored(profile, keeper->offers.items[offer - 1]))
+            lc_profile_add_source(profile, keeper->offers.items[offer - 1]);
+    }
+}
+
+/* The file was edited and then run again, so code of both texts may be in the profile. The newer is kept. */
+static void read_anew_if_edited(lc_source_keeper *keeper, lc_profile *profile, const char *path) {
+    lc_source_snapshot *snapshot = snapshot_of(keeper, path), fresh = {.is_dated = true};
+    lc_error ignored;
+    if (!lc_read_source_times(path, &fresh.times) || fresh.times.modified == snapshot->times.modified ||
+        !read_snapshot(&fresh, path, &ignored))
+        return;
+    fresh.is_stale = snapshot->is_stale || fresh.text.count != snapshot->text.count ||
+                     memcmp(lc_buffer_text(&fresh.text), lc_buffer_text(&snapshot->text), fresh.text.count) != 0;
+    LC_ARRAY_FREE(snapshot->text);
+    *snapshot = fresh;
+    lc_string file = lc_strings_find(&profile->strings, path, strlen(path));
+    if (file && lc_map_get(&keeper->files_seen, file) == KEPT && !lc_map_get(&keeper->offer_by_path, file))
+        store(profile, file, snapshot);
+}
+
+/* Whether the command names it as a word of its own, as `julia run.jl` does. */
+static bool is_script(const lc_profile *profile, const char *path) {
+    const char *name = lc_base_name(path);
+    for (const char *at = lc_profile_text(profile, profile->info.command); *name && (at = strstr(at, name)); at++)
+        if (!at[strlen(name)] || at[strlen(name)] == ' ') return true;
+    return false;
+}
+
+void lc_note_evaluation(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_evaluated *record) {
+    /* Whether a folder such as `vendor` holds the project is known only once the script has a frame. */
+    if (lc_path_is_installed(profile, record->path) && !lc_source_is_mine(profile, record->path)) return;
+    lc_source_snapshot *snapshot = snapshot_of(keeper, record->path);
+    if (snapshot->exists) {
+        /* A script goes on after each file that it includes, with the text that was read at the start. */
+        if (!is_script(profile, record->path)) read_anew_if_edited(keeper, profile, record->path);
+    } else {
+        lc_error ignored; /* it is tried again if a frame names it */
+        read_snapshot(snapshot, record->path, &ignored);
+        snapshot->is_stale |= snapshot->times.modified > record->time;
+    }
+    snapshot->is_dated = snapshot->exists;
 }
 
 void lc_offer_source(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_source *record) {
@@ -78,8 +190,12 @@ void lc_source_keeper_free(lc_source_keeper *keeper) {
     for (size_t i = 0; i < keeper->offers.count; i++) free((void *)keeper->offers.items[i].text);
     LC_ARRAY_FREE(keeper->offers);
     lc_map_free(&keeper->offer_by_path);
-    LC_ARRAY_FREE(keeper->readings);
-    lc_map_free(&keeper->reading_by_path);
+    for (size_t i = 0; i < keeper->snapshots.count; i++) LC_ARRAY_FREE(keeper->snapshots.items[i].text);
+    LC_ARRAY_FREE(keeper->snapshots);
+    lc_strings_free(&keeper->snapshot_paths);
+    LC_ARRAY_FREE(keeper->build_times);
+    lc_map_free(&keeper->build_time_by_binary);
+    lc_map_free(&keeper->pairs_checked);
     lc_map_free(&keeper->files_seen);
     lc_prefix_finder_free(&keeper->prefixes);
 }
