@@ -199,14 +199,15 @@ TEST(methods_of_one_name_are_apart_and_their_inlined_copies_are_not) {
     set_head(profile, sketch_stack(profile, 0, "area@/home/me/shapes.jl:6"), 5);
     sketch(profile, "area@/home/me/shapes.jl:7", 150);
     lc_selection selection = select_by(profile, (lc_query){0});
-    lc_margin margin = lc_view_margin(&selection);
+    lc_annotations annotations = lc_view_annotations(&selection);
     static const double shares_of_method[] = {0.75, 0.25, 1};
-    assert_int_equal(margin.lines.count, LC_COUNT_OF(shares_of_method));
+    assert_int_equal(annotations.lines.count, LC_COUNT_OF(shares_of_method));
     for (size_t i = 0; i < LC_COUNT_OF(shares_of_method); i++)
-        assert_true(lc_margin_shares(&margin, &margin.lines.items[i]).of_function == shares_of_method[i]);
-    assert_int_equal(margin.files.items[0].functions.count, 2);
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/shapes.jl", 6) == MILLISECONDS(200));
-    lc_margin_free(&margin);
+        assert_true(lc_annotations_shares(&annotations, &annotations.lines.items[i]).of_function ==
+                    shares_of_method[i]);
+    assert_int_equal(annotations.files.items[0].functions.count, 2);
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/shapes.jl", 6) == MILLISECONDS(200));
+    lc_annotations_free(&annotations);
     lc_selection_free(&selection);
     lc_profile_free(profile);
 }
@@ -267,9 +268,9 @@ TEST(a_line_calls_the_method_that_dispatch_found) {
     move_to_runtime(profile, "ijl_apply_generic");
     move_to_runtime(profile, "ijl_gc_small_alloc");
     lc_selection selection = select_by(profile, (lc_query){0});
-    lc_margin margin = lc_view_margin(&selection);
+    lc_annotations annotations = lc_view_annotations(&selection);
     lc_cost total;
-    lc_neighbours callees = lc_margin_callees(&margin, &margin.lines.items[1], &total);
+    lc_neighbours callees = lc_annotations_callees(&annotations, &annotations.lines.items[1], &total);
     lc_buffer found = {0};
     for (size_t i = 0; i < callees.count; i++)
         lc_buffer_format(&found, "%s %d,",
@@ -278,7 +279,7 @@ TEST(a_line_calls_the_method_that_dispatch_found) {
     assert_string_equal(lc_buffer_text(&found), "g 50, 20,sort 10,");
     LC_ARRAY_FREE(found);
     LC_ARRAY_FREE(callees);
-    lc_margin_free(&margin);
+    lc_annotations_free(&annotations);
     lc_selection_free(&selection);
     lc_profile_free(profile);
 }
@@ -289,12 +290,12 @@ TEST(neither_a_macro_nor_a_script_takes_a_line_from_its_method) {
     sketch(profile, "top-level scope@/home/me/a.jl:9;f@/home/me/a.jl:1;macro expansion@/home/me/a.jl:2", 30);
     sketch(profile, "top-level scope@/home/me/a.jl:9;g@/home/me/a.jl:5;simd;macro expansion@/home/me/a.jl:6", 50);
     lc_selection selection = select_by(profile, (lc_query){0});
-    lc_margin margin = lc_view_margin(&selection);
+    lc_annotations annotations = lc_view_annotations(&selection);
     static const int totals[] = {[1] = 30, [2] = 30, [5] = 50, [6] = 50, [9] = 81};
     for (uint32_t line = 1; line < LC_COUNT_OF(totals); line++)
-        assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", line) == MILLISECONDS(totals[line]));
-    assert_int_equal(margin.files.items[0].functions.count, 2);
-    lc_margin_free(&margin);
+        assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/a.jl", line) == MILLISECONDS(totals[line]));
+    assert_int_equal(annotations.files.items[0].functions.count, 2);
+    lc_annotations_free(&annotations);
     lc_selection_free(&selection);
     lc_profile_free(profile);
 }
@@ -306,11 +307,11 @@ TEST(code_given_to_a_macro_stays_with_its_method_whatever_lies_between) {
     sketch(profile, "h@/home/me/a.jl:11;threadsfor_fun@threads.jl:3;macro expansion@/home/me/a.jl:12", 30);
     sketch(profile, "h@/home/me/a.jl:14", 40);
     lc_selection selection = select_by(profile, (lc_query){.all = true});
-    lc_margin margin = lc_view_margin(&selection);
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", 6) == MILLISECONDS(10));
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", 9) == MILLISECONDS(20));
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/a.jl", 12) == MILLISECONDS(70));
-    lc_margin_free(&margin);
+    lc_annotations annotations = lc_view_annotations(&selection);
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/a.jl", 6) == MILLISECONDS(10));
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/a.jl", 9) == MILLISECONDS(20));
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/a.jl", 12) == MILLISECONDS(70));
+    lc_annotations_free(&annotations);
     lc_selection_free(&selection);
     lc_profile_free(profile);
 }

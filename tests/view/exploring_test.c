@@ -1,8 +1,8 @@
 /* Callers, orders, folding and flags, on profiles whose answers are worked out by hand. */
 #include "support/sketch.h"
+#include "view/annotations.h"
 #include "view/callers.h"
 #include "view/flags.h"
-#include "view/margin.h"
 #include "view/outline.h"
 #include "view/top.h"
 
@@ -96,11 +96,11 @@ TEST(a_line_knows_the_total_of_its_function) {
     lc_profile *profile = sketch_solver();
     sketch(profile, "_start;main@/home/me/solve.c:7", 25);
     lc_selection selection = select_by(profile, (lc_query){0});
-    lc_margin margin = lc_view_margin(&selection);
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/solve.c", 3) == MILLISECONDS(900));
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/solve.c", 6) == MILLISECONDS(925));
-    assert_true(lc_margin_enclosing_total(&margin, "/home/me/solve.c", 4) == 0);
-    lc_margin_free(&margin);
+    lc_annotations annotations = lc_view_annotations(&selection);
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/solve.c", 3) == MILLISECONDS(900));
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/solve.c", 6) == MILLISECONDS(925));
+    assert_true(lc_annotations_enclosing_total(&annotations, "/home/me/solve.c", 4) == 0);
+    lc_annotations_free(&annotations);
     lc_selection_free(&selection);
     lc_profile_free(profile);
 }

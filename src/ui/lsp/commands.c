@@ -112,15 +112,15 @@ static lc_document *document_for(lc_session *session, lc_string file, lc_documen
 static bool next_hottest(const lc_lsp_call *call, lc_error *error) {
     lc_session *session = call->session;
     if (!need_profile(session, error)) return false;
-    const lc_margin *margin = &session->margin;
+    const lc_annotations *annotations = &session->annotations;
     size_t cursor, row = session->next_hottest;
     lc_line_walk walk = {.document = lc_session_document(session, text_argument(call))};
     if (lc_read_index(argument(call, 1), &cursor))
-        row = lc_session_walk_to(session, &walk, cursor) ? (size_t)(walk.line - margin->lines.items) + 1 : 0;
+        row = lc_session_walk_to(session, &walk, cursor) ? (size_t)(walk.line - annotations->lines.items) + 1 : 0;
     lc_map missing = {0};
     bool found = false;
-    for (size_t left = margin->lines.count; left && !found; left--, row++) {
-        const lc_margin_line *line = &margin->lines.items[row % margin->lines.count];
+    for (size_t left = annotations->lines.count; left && !found; left--, row++) {
+        const lc_annotated_line *line = &annotations->lines.items[row % annotations->lines.count];
         if (line->self.value == 0 || lc_map_get(&missing, line->file)) continue;
         lc_document closed = {0}, *document = document_for(session, line->file, &closed);
         lc_spot spot;

@@ -29,16 +29,17 @@ static void add_row(lc_buffer *text, const char *heading, lc_figure cost, lc_fig
     add_name(text, name);
 }
 
-static void add_costs(lc_buffer *text, const lc_margin *margin, const lc_margin_line *line, lc_cost total) {
-    const lc_selection *selection = margin->selection;
-    const lc_definition *function = &margin->functions.items[line->function];
+static void add_costs(lc_buffer *text, const lc_annotations *annotations, const lc_annotated_line *line,
+                      lc_cost total) {
+    const lc_selection *selection = annotations->selection;
+    const lc_definition *function = &annotations->functions.items[line->function];
     double whole = selection->cost.value;
     add_row(text, "line", lc_cost_figure(selection, line->total), lc_share_figure(line->total, whole), "of all ",
             selection->metric);
     if (total.samples)
         lc_buffer_format(text, ", %s %s%s", lc_count_figure((double)total.samples).text,
                          selection->measure == LC_MEASURE_GPU ? "command" : "sample", total.samples == 1 ? "" : "s");
-    add_row(text, "", (lc_figure){{0}}, lc_share_figure(lc_margin_shares(margin, line).of_function, 1), "of ",
+    add_row(text, "", (lc_figure){{0}}, lc_share_figure(lc_annotations_shares(annotations, line).of_function, 1), "of ",
             lc_profile_text(selection->profile, function->name));
     lc_buffer_format(text, " (%s)", lc_cost_figure(selection, function->total).text);
     if (line->self.samples != total.samples)
@@ -46,7 +47,7 @@ static void add_costs(lc_buffer *text, const lc_margin *margin, const lc_margin_
                 "of all, without my other functions", "");
 }
 
-static void add_causes(lc_buffer *text, const lc_selection *selection, const lc_margin_line *line,
+static void add_causes(lc_buffer *text, const lc_selection *selection, const lc_annotated_line *line,
                        const lc_line_shares *shares) {
     for (int i = 0; i < shares->cause_count; i++) {
         lc_cause cause = shares->ranked[i];
@@ -107,10 +108,10 @@ static void add_doubts(lc_buffer *text, const lc_session *session, lc_spot spot)
 static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *walk) {
     const lc_selection *selection = &session->selection;
     lc_cost total;
-    lc_neighbours callees = lc_margin_callees(&session->margin, walk->line, &total);
-    lc_line_shares shares = lc_margin_shares(&session->margin, walk->line);
+    lc_neighbours callees = lc_annotations_callees(&session->annotations, walk->line, &total);
+    lc_line_shares shares = lc_annotations_shares(&session->annotations, walk->line);
     add_markdown(text, session, "```text");
-    add_costs(text, &session->margin, walk->line, total);
+    add_costs(text, &session->annotations, walk->line, total);
     add_causes(text, selection, walk->line, &shares);
     add_callees(text, selection, &callees, total.value);
     add_other_metrics(text, session, walk->line->file, walk->line->number);
@@ -122,7 +123,7 @@ static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *w
 
 /* A line that launches a slow kernel, or allocates much, may take too little time for a sample. */
 static bool describe_unsampled(lc_buffer *text, lc_session *session, lc_document *document, size_t line) {
-    if (!document || !lc_margin_file_named(&session->margin, document->file)) return false;
+    if (!document || !lc_annotations_file_named(&session->annotations, document->file)) return false;
     for (uint32_t number = 1; number <= document->profiled_lines.count; number++) {
         lc_spot spot;
         if (!lc_document_find(document, number, &spot) || spot.line != line) continue;

@@ -8,9 +8,9 @@ static void put_hint(const lc_lsp_call *call, const lc_line_walk *walk, lc_buffe
     const lc_session *session = call->session;
     yajl_gen json = call->result;
     label->count = 0;
-    lc_margin_write_bar(&session->margin, walk->line, label);
+    lc_annotations_write_bar(&session->annotations, walk->line, label);
     lc_buffer_add_text(label, " ");
-    lc_margin_write_label(&session->margin, walk->line, label);
+    lc_annotations_write_label(&session->annotations, walk->line, label);
     if (walk->spot.is_stale) lc_buffer_add_text(label, STALE);
     yajl_gen_map_open(json);
     lc_put_position(lc_json_key(json, "position"), walk->spot.line, walk->spot.end);
@@ -30,7 +30,8 @@ bool lc_answer_hints(const lc_lsp_call *call, lc_error *error) {
     while (lc_session_next_line(call->session, &walk)) {
         /* A client that asks for a text piece by piece must not get a hint twice. */
         bool within = walk.spot.line >= first && (walk.spot.line < last || (walk.spot.line == last && last_column));
-        if (within && lc_margin_is_costly(&call->session->margin, walk.line->total)) put_hint(call, &walk, &label);
+        if (within && lc_annotations_is_costly(&call->session->annotations, walk.line->total))
+            put_hint(call, &walk, &label);
     }
     yajl_gen_array_close(call->result);
     LC_ARRAY_FREE(label);
@@ -52,29 +53,31 @@ static void put_lens(yajl_gen json, const lc_selection *selection, const lc_defi
 }
 
 bool lc_answer_lenses(const lc_lsp_call *call, lc_error *error __attribute__((unused))) {
-    const lc_margin *margin = &call->session->margin;
-    const lc_margin_file *file = call->document ? lc_margin_file_named(margin, call->document->file) : NULL;
+    const lc_annotations *annotations = &call->session->annotations;
+    const lc_annotated_file *file =
+        call->document ? lc_annotations_file_named(annotations, call->document->file) : NULL;
     yajl_gen_array_open(call->result);
     for (size_t i = 0; file && i < file->functions.count; i++) {
-        const lc_definition *function = &margin->functions.items[file->functions.items[i]];
+        const lc_definition *function = &annotations->functions.items[file->functions.items[i]];
         lc_spot spot;
-        if (lc_margin_is_costly(margin, function->total) && lc_document_find(call->document, function->line, &spot))
-            put_lens(call->result, margin->selection, function, spot);
+        if (lc_annotations_is_costly(annotations, function->total) &&
+            lc_document_find(call->document, function->line, &spot))
+            put_lens(call->result, annotations->selection, function, spot);
     }
     yajl_gen_array_close(call->result);
     return true;
 }
 
-static void put_line(yajl_gen json, const lc_margin *margin, const lc_line_walk *walk) {
-    lc_line_shares shares = lc_margin_shares(margin, walk->line);
+static void put_line(yajl_gen json, const lc_annotations *annotations, const lc_line_walk *walk) {
+    lc_line_shares shares = lc_annotations_shares(annotations, walk->line);
     lc_buffer label = {0};
-    lc_margin_write_label(margin, walk->line, &label);
+    lc_annotations_write_label(annotations, walk->line, &label);
     yajl_gen_map_open(json);
     yajl_gen_integer(lc_json_key(json, "line"), (long long)walk->spot.line);
     lc_json_put_number(lc_json_key(json, "share"), shares.of_all);
     lc_json_put_number(lc_json_key(json, "ownShare"), shares.own_of_all);
     lc_json_put_number(lc_json_key(json, "functionShare"), shares.of_function);
-    lc_json_put_text(json, "cost", lc_cost_figure(margin->selection, walk->line->total).text);
+    lc_json_put_text(json, "cost", lc_cost_figure(annotations->selection, walk->line->total).text);
     lc_json_put_text(json, "label", lc_buffer_text(&label));
     lc_put_text(lc_json_key(json, "cause"), lc_words_for(shares.dominant)->name);
     yajl_gen_map_open(lc_json_key(json, "causes"));
@@ -100,7 +103,7 @@ bool lc_answer_lines(const lc_lsp_call *call, lc_error *error __attribute__((unu
     yajl_gen_map_open(json);
     yajl_gen_integer(lc_json_key(json, "version"), call->document ? call->document->version : -1);
     yajl_gen_array_open(lc_json_key(json, "lines"));
-    for (size_t i = 0; i < found.count; i++) put_line(json, &call->session->margin, &found.items[i]);
+    for (size_t i = 0; i < found.count; i++) put_line(json, &call->session->annotations, &found.items[i]);
     yajl_gen_array_close(json);
     yajl_gen_map_close(json);
     LC_ARRAY_FREE(found);
@@ -129,9 +132,9 @@ void lc_publish_findings(lc_session *session, lc_document *document) {
     yajl_gen_map_open(lc_json_key(json, "params"));
     lc_put_text(lc_json_key(json, "uri"), document->uri);
     yajl_gen_array_open(lc_json_key(json, "diagnostics"));
-    lc_line_walk walk = {.document = session->margin.findings.count ? document : NULL};
+    lc_line_walk walk = {.document = session->annotations.findings.count ? document : NULL};
     while (lc_session_next_line(session, &walk)) {
-        lc_line_findings findings = lc_margin_findings(&session->margin, walk.line);
+        lc_line_findings findings = lc_annotations_findings(&session->annotations, walk.line);
         for (size_t i = 0; i < findings.count && !walk.spot.is_edited; i++) {
             put_finding(json, &session->selection, &walk, &findings.items[i]);
             document->has_diagnostics = true;

@@ -11,8 +11,8 @@ enum { PAUSE_PER_READING = 10 };
 static void drop_selection(lc_session *session) {
     for (size_t i = 0; i < session->other_metrics.count; i++) lc_side_metric_free(&session->other_metrics.items[i]);
     LC_ARRAY_FREE(session->other_metrics);
-    if (session->margin.selection) lc_selection_free(&session->selection);
-    lc_margin_free(&session->margin);
+    if (session->annotations.selection) lc_selection_free(&session->selection);
+    lc_annotations_free(&session->annotations);
     session->next_hottest = 0;
 }
 
@@ -21,7 +21,7 @@ static bool select_metric(lc_session *session, lc_error *error) {
     bool has_metric = session->metric && lc_profile_find_metric(session->profile, session->metric, &id);
     session->query.metric = has_metric ? session->metric : NULL;
     if (!lc_select(session->profile, &session->query, &session->selection, error)) return false;
-    session->margin = lc_view_margin(&session->selection);
+    session->annotations = lc_view_annotations(&session->selection);
     return true;
 }
 
@@ -133,14 +133,15 @@ lc_document *lc_session_document(lc_session *session, const char *uri) {
 }
 
 void lc_session_match(const lc_session *session, lc_document *document) {
-    lc_workspace_match(&session->workspace, &session->margin, lc_nanoseconds(session->watch.shown.status.st_mtim),
+    lc_workspace_match(&session->workspace, &session->annotations, lc_nanoseconds(session->watch.shown.status.st_mtim),
                        document);
 }
 
 bool lc_session_next_line(const lc_session *session, lc_line_walk *walk) {
-    const lc_margin_file *file = walk->document ? lc_margin_file_named(&session->margin, walk->document->file) : NULL;
+    const lc_annotated_file *file =
+        walk->document ? lc_annotations_file_named(&session->annotations, walk->document->file) : NULL;
     while (file && walk->next < file->lines.count) {
-        walk->line = &session->margin.lines.items[file->lines.items[walk->next++]];
+        walk->line = &session->annotations.lines.items[file->lines.items[walk->next++]];
         if (lc_document_find(walk->document, walk->line->number, &walk->spot)) return true;
     }
     return false;

@@ -21,12 +21,12 @@ typedef struct {
     char *metric; /* the one last asked for, which holds for each profile that has it; or NULL */
     const lc_lint *lint;
     lc_watch watch;
-    lc_profile *profile; /* or NULL; then the margin is empty */
+    lc_profile *profile; /* or NULL; then there are no annotations */
     char *trouble;       /* why the watched file cannot be shown, or NULL */
     lc_selection selection;
-    lc_margin margin;
+    lc_annotations annotations;
     LC_ARRAY(lc_side_metric) other_metrics; /* empty until they are needed */
-    size_t next_hottest;                    /* a row of the margin's lines */
+    size_t next_hottest;                    /* a row of the annotations' lines */
 } lc_session;
 
 /* Reads the watched file if it has changed, and tells the client. True if it had. */
@@ -45,7 +45,7 @@ void lc_session_match(const lc_session *session, lc_document *document);
 typedef struct {
     lc_document *document;
     size_t next;
-    const lc_margin_line *line;
+    const lc_annotated_line *line;
     lc_spot spot;
 } lc_line_walk;
 

@@ -110,7 +110,7 @@ static void take_file(lc_document *document, const lc_profile *profile, lc_strin
 #define SAME_FILE 1e9
 
 /* 0 if the file is not the document. */
-static double score(const lc_workspace *workspace, const lc_profile *profile, const lc_margin_file *file,
+static double score(const lc_workspace *workspace, const lc_profile *profile, const lc_annotated_file *file,
                     const char *real, lc_document *document) {
     const char *path = lc_profile_text(profile, file->path);
     char *folded = with_slashes(path), *here = *path == '/' ? realpath(path, NULL) : NULL;
@@ -132,21 +132,21 @@ static double score(const lc_workspace *workspace, const lc_profile *profile, co
     return same ? SAME_FILE : likeness >= LEAST_LIKENESS ? names + likeness : 0;
 }
 
-void lc_workspace_match(const lc_workspace *workspace, const lc_margin *margin, int64_t recorded_at,
+void lc_workspace_match(const lc_workspace *workspace, const lc_annotations *annotations, int64_t recorded_at,
                         lc_document *document) {
     char *path = lc_path_of_uri(document->uri), *resolved = path ? realpath(path, NULL) : NULL;
     const char *real = resolved ? resolved : path;
     lc_string best = 0;
     double best_score = 0;
-    for (size_t i = 0; path && i < margin->files.count; i++) {
-        const lc_profile *profile = margin->selection->profile;
-        const char *profiled = lc_profile_text(profile, margin->files.items[i].path);
+    for (size_t i = 0; path && i < annotations->files.count; i++) {
+        const lc_profile *profile = annotations->selection->profile;
+        const char *profiled = lc_profile_text(profile, annotations->files.items[i].path);
         if (!lc_ends_with(profiled, lc_base_name(real)) && !lc_ends_with(profiled, lc_base_name(path))) continue;
-        double points = score(workspace, profile, &margin->files.items[i], real, document);
-        if (points > best_score) best = margin->files.items[i].path, best_score = points;
+        double points = score(workspace, profile, &annotations->files.items[i], real, document);
+        if (points > best_score) best = annotations->files.items[i].path, best_score = points;
     }
     document->file = 0;
-    if (best) take_file(document, margin->selection->profile, best, real, recorded_at);
+    if (best) take_file(document, annotations->selection->profile, best, real, recorded_at);
     free(path);
     free(resolved);
 }

@@ -4,7 +4,7 @@
 #define LC_UI_LSP_WORKSPACE_H
 
 #include "ui/lsp/document.h"
-#include "view/margin.h"
+#include "view/annotations.h"
 
 /* Real paths, which it owns. */
 typedef LC_ARRAY(char *) lc_workspace;
@@ -17,7 +17,7 @@ void lc_workspace_free(lc_workspace *workspace);
 char *lc_workspace_find(const lc_workspace *workspace, const char *path);
 
 /* Gives the document the file of the profile that it is, if there is one. `recorded_at` is in ns since 1970. */
-void lc_workspace_match(const lc_workspace *workspace, const lc_margin *margin, int64_t recorded_at,
+void lc_workspace_match(const lc_workspace *workspace, const lc_annotations *annotations, int64_t recorded_at,
                         lc_document *document);
 
 /* NULL unless it is a `file:` URI. */

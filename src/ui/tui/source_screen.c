@@ -4,8 +4,8 @@
 #include "os/file.h"
 #include "ui/text/table.h"
 #include "ui/tui/cost_row.h"
+#include "view/annotations.h"
 #include "view/listing.h"
-#include "view/margin.h"
 #include "view/why.h"
 
 enum { SHARE_WIDTH = 6, NUMBER_WIDTH = 6 };
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t wanted_line;
     bool of_function;
     lc_listing_view view;
-    lc_margin margin; /* empty unless `of_function` */
+    lc_annotations annotations; /* empty unless `of_function` */
     LC_ARRAY(row) rows;
 } source;
 
@@ -85,19 +85,20 @@ static void prepare(lc_tui *tui, void *state) {
     const char *warning = self->rows.count ? lc_text_origin_warning(file->origin) : NULL;
     if (warning && self->wanted_line) lc_tui_say(tui, "%s", warning);
     self->wanted_line = 0;
-    if (self->of_function && self->rows.count) self->margin = lc_view_margin(selection);
+    if (self->of_function && self->rows.count) self->annotations = lc_view_annotations(selection);
 }
 
 static void release(void *state, bool for_good) {
     source *self = state;
     if (!for_good) lc_listing_view_free(&self->view);
-    lc_margin_free(&self->margin);
+    lc_annotations_free(&self->annotations);
     LC_ARRAY_FREE(self->rows);
 }
 
 static void draw_costs(lc_terminal *terminal, const source *self, const lc_listing_line *line, bool is_selected) {
     double whole = self->view.selection->cost.value;
-    if (self->of_function) whole = lc_margin_enclosing_total(&self->margin, self->view.files.items->path, line->number);
+    if (self->of_function)
+        whole = lc_annotations_enclosing_total(&self->annotations, self->view.files.items->path, line->number);
     bool has_self = line->sampled && whole && line->self, has_total = line->sampled && whole;
     lc_put_fitted(terminal, LC_BOLD, has_self ? lc_share_figure(line->self, whole).text : "", SHARE_WIDTH,
                   LC_ALIGN_RIGHT);
