@@ -37,6 +37,12 @@ bool lc_process_lives(pid_t pid) {
     return state && (!strchr("ZX", state) || thread_count > 1);
 }
 
+pid_t lc_parent_process(pid_t pid) {
+    char text[LARGEST_STAT];
+    const char *at = lc_read_start(text, sizeof text, "/proc/%d/status", pid) > 0 ? strstr(text, "\nPPid:") : NULL;
+    return at ? (pid_t)strtol(at + strlen("\nPPid:"), NULL, 10) : 0;
+}
+
 char *lc_find_executable(const char *name) {
     if (strchr(name, '/')) return lc_format("%s", name);
     const char *folders = getenv("PATH");

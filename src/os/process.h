@@ -9,6 +9,8 @@
 char lc_thread_state(pid_t tid);
 /* False once all of its threads have ended, even if nobody has waited for it. */
 bool lc_process_lives(pid_t pid);
+/* 0 if there is no such process. */
+pid_t lc_parent_process(pid_t pid);
 
 /* The file that execvp would run, which the caller frees; or NULL. */
 char *lc_find_executable(const char *name);

@@ -177,9 +177,9 @@ static lc_frame_id as_continuation(lc_profile *profile, lc_frame_id id) {
     return lc_profile_add_frame(profile, frame);
 }
 
-lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
+static lc_stack_id push_location(lc_address_space *space, lc_stack_id caller, uint64_t address, lc_location location,
+                                 bool is_root) {
     lc_profile *profile = space->namer->profile;
-    lc_location location = lc_address_space_locate(space, address);
     lc_frame_id opener = lc_map_get(&space->region_frames, address);
     for (uint32_t i = 0; i < location.count; i++) {
         lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
@@ -188,6 +188,30 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
                                       i + 1 < location.count ? location.frames[i + 1] : 0);
     }
     return caller;
+}
+
+/* Gives the open call its line, and returns its new stack. */
+static lc_stack_id close_call(lc_address_space *space, lc_frame_id callee) {
+    lc_profile *profile = space->namer->profile;
+    lc_open_call call = space->open_call;
+    const char *name = lc_profile_text(profile, lc_frame_function(profile, callee)->name);
+    const lc_code_range *range = lc_address_space_range_at(space, call.address);
+    /* Dispatch ends by jumping to the method that it found, so another sample will name that. */
+    if (!range || !strcmp(name, "ijl_apply_generic")) return call.stack;
+    lc_symbolize_call(space->namer->symbolizer, range->binary, call.address - range->bias, space->julia, range->bias,
+                      name);
+    space->version++;
+    return push_location(space, call.caller, call.address, lc_address_space_locate(space, call.address), call.is_root);
+}
+
+lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
+    lc_location location = lc_address_space_locate(space, address);
+    if (!location.count) return caller;
+    if (space->open_call.address && space->open_call.stack == caller && !is_root)
+        caller = close_call(space, location.frames[0]);
+    lc_stack_id stack = push_location(space, caller, address, location, is_root);
+    space->open_call = (lc_open_call){location.needs_callee ? address : 0, caller, stack, is_root};
+    return stack;
 }
 
 void lc_address_space_free(lc_address_space *space) {

@@ -25,6 +25,13 @@ typedef struct {
     bool is_vdso;
 } lc_code_range;
 
+/* A call that has just been pushed, and whose line depends on the function that is pushed next. */
+typedef struct {
+    uint64_t address; /* or 0 */
+    lc_stack_id caller, stack;
+    bool is_root;
+} lc_open_call;
+
 /* Zeroed, apart from the first three fields, to start with. */
 typedef struct {
     lc_namer *namer;
@@ -37,6 +44,7 @@ typedef struct {
     lc_map code_checks;             /* by a function's address, for record/charged_instruction.c */
     lc_julia_process *julia;
     lc_julia_places places;
+    lc_open_call open_call;
     lc_generated *generated; /* NULL until a stack runs through code that nothing else names */
 } lc_address_space;
 

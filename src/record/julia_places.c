@@ -24,6 +24,7 @@ void lc_julia_places_free(lc_julia_places *places) {
     lc_map_free(&places->is_mine);
     lc_map_free(&places->may_call_macro);
     LC_ARRAY_FREE(places->locations);
+    lc_julia_lines_free(&places->lines);
 }
 
 static bool is_named(const lc_profile *profile, lc_frame_id frame, const char *name) {
@@ -99,13 +100,13 @@ static lc_stack_id push_statement(lc_julia_places *places, lc_profile *profile, 
     if (!frame.line || (next && is_named(profile, next, LC_MACRO_BODY) && !may_call_macro(places, profile, id)))
         frame.line = statement.line;
     if (frame.line >= statement.line)
-        return lc_profile_add_stack(profile, above.parent, lc_profile_add_frame(profile, frame));
+        return lc_julia_lines_push(&places->lines, profile, above.parent, lc_profile_add_frame(profile, frame));
     /* A line before the statement is in the body of a macro from the same file. */
     lc_function macro = profile->functions.items[frame.function];
     macro.name = lc_profile_intern(profile, LC_MACRO_BODY);
     frame.function = lc_profile_add_function(profile, macro);
     frame.flags |= LC_FRAME_INLINED;
-    return lc_profile_add_stack(profile, nearest, lc_profile_add_frame(profile, frame));
+    return lc_julia_lines_push(&places->lines, profile, nearest, lc_profile_add_frame(profile, frame));
 }
 
 lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, lc_stack_id caller, lc_frame_id frame,
@@ -120,6 +121,7 @@ lc_stack_id lc_julia_places_push(lc_julia_places *places, lc_profile *profile, l
         lc_stack_id merged = is_statement ? push_statement(places, profile, caller, frame, next) : 0;
         if (merged) return merged;
         if (has_false_position(places, profile, caller, frame)) frame = without_position(profile, frame);
+        return lc_julia_lines_push(&places->lines, profile, caller, frame);
     }
     return lc_profile_add_stack(profile, caller, frame);
 }

@@ -3,6 +3,7 @@
 #define LC_RECORD_JULIA_PLACES_H
 
 #include "base/map.h"
+#include "record/julia_lines.h"
 #include "symbol/symbol.h"
 #include "wire/julia_place.h"
 
@@ -10,6 +11,7 @@
 typedef struct {
     lc_map rows; /* by address, to one more than the index */
     LC_ARRAY(lc_location) locations;
+    lc_julia_lines lines;
     lc_map is_mine, may_call_macro; /* answers by frame */
     bool precompiles;               /* the process runs a script that Julia wrote, and then a package */
 } lc_julia_places;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "query/mine.h"
 #include "symbol/die_names.h"
 #include "symbol/stubs.h"
 
@@ -10,6 +11,7 @@ void lc_resolver_free(lc_resolver *resolver) {
     lc_name_free(&resolver->name);
     LC_ARRAY_FREE(resolver->places.list);
     LC_ARRAY_FREE(resolver->frames);
+    lc_julia_lost_lines_free(&resolver->lost_lines);
 }
 
 lc_function_id lc_add_named_function(lc_resolver *resolver, lc_function function) {
@@ -131,8 +133,29 @@ static void add_frame(lc_resolver *resolver, lc_binary *binary, lc_function_id f
     LC_PUSH(resolver->frames, lc_profile_add_frame(profile, frame));
 }
 
+/* False if DWARF's own lines are to be used. */
+static bool add_frames_of_lost_line(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
+    lc_places *places = &resolver->places;
+    lc_lost_line_question question = {resolver->profile, binary, resolver->process, resolver->load_bias,
+                                      address,           places, resolver->callee};
+    /* Julia's own images hold no line of the user's, and the compiler's stacks run through thousands of their calls. */
+    resolver->needs_callee = !resolver->callee && lc_julia_line_depends_on_callee(places) &&
+                             (binary->is_jit || !lc_path_is_installed(resolver->profile, binary->file.path));
+    size_t count;
+    const lc_julia_frame *frames = lc_find_lost_julia_line(&resolver->lost_lines, question, &count);
+    for (size_t i = 0; i < count; i++) {
+        lc_julia_place place = frames[i].place;
+        lc_julia_function inlined = {place.name, NULL, place.file, place.line, true, places->entry};
+        lc_function_id function = i ? lc_add_julia_function(resolver, binary, inlined)
+                                    : julia_function(resolver, binary, places->list.items, false);
+        add_frame(resolver, binary, function, (lc_position){place.file, place.line});
+    }
+    return count;
+}
+
 void lc_resolve(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
     resolver->frames.count = 0;
+    resolver->needs_callee = false;
     lc_find_places(&binary->contents->units, address, &resolver->places);
     lc_place *places = resolver->places.list.items;
     size_t count = resolver->places.list.count;
@@ -141,8 +164,11 @@ void lc_resolve(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
         add_frame(resolver, binary, function_of_symbol(resolver, binary, address, position.file), position);
         return;
     }
+    bool is_julia = lc_die_language(&places->scope->die) == LC_LANGUAGE_JULIA;
+    if (is_julia && add_frames_of_lost_line(resolver, binary, address)) return;
     for (size_t i = 0; i < count; i++) {
         lc_scope *scope = places[i].scope;
+        if (i && lc_julia_position_is_lost(places[i].position)) continue;
         /* Only its lines tell which file an inlined Julia function is from. */
         if (!scope->function || scope->function_file != places[i].position.file) {
             scope->function = lc_die_language(&scope->die) == LC_LANGUAGE_JULIA

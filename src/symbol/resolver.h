@@ -3,6 +3,7 @@
 #define LC_SYMBOL_RESOLVER_H
 
 #include "symbol/binary.h"
+#include "symbol/julia_lost_lines.h"
 #include "symbol/names.h"
 #include "symbol/scopes.h"
 
@@ -11,9 +12,12 @@ typedef struct {
     lc_profile *profile;
     lc_julia_process *process; /* that runs the code being resolved, or NULL */
     uint64_t load_bias;
+    const char *callee; /* the name of the function that it calls, or NULL if that is not known */
     lc_name name;
+    lc_julia_lost_lines lost_lines;
     lc_places places;
     LC_ARRAY(lc_frame_id) frames; /* the last answer, outermost first */
+    bool needs_callee;            /* it may change once `callee` is known */
 } lc_resolver;
 
 void lc_resolver_free(lc_resolver *resolver);

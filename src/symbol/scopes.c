@@ -11,6 +11,7 @@ enum { NEARBY_ROWS = 64 };
 typedef struct lc_scope_tree {
     lc_scope *scopes; /* the first is the function itself */
     lc_range *ranges;
+    uint32_t declared_line;
 } scope_tree;
 
 typedef struct {
@@ -51,6 +52,7 @@ static scope_tree *read_scopes(lc_units *units, Dwarf_Die *function) {
     scope_tree *tree = lc_arena_alloc(&units->arena, 1, sizeof *tree);
     tree->scopes = keep(&units->arena, builder.scopes.items, builder.scopes.count, sizeof(lc_scope));
     tree->ranges = keep(&units->arena, builder.ranges.list.items, builder.ranges.list.count, sizeof(lc_range));
+    tree->declared_line = lc_declared_at(units, function).line;
     LC_ARRAY_FREE(builder.scopes);
     LC_ARRAY_FREE(builder.ranges.list);
     return tree;
@@ -149,18 +151,32 @@ void lc_find_places(lc_units *units, uint64_t address, lc_places *places) {
     lc_routine *routine = lc_routine_at(units, at.unit, address);
     if (!routine) {
         lc_position position = row_position(&at, at.row);
-        if (position.line) LC_PUSH(places->list, (lc_place){NULL, position});
+        if (position.line) LC_PUSH(places->list, (lc_place){.position = position});
         return;
     }
     if (!routine->scopes) routine->scopes = read_scopes(units, &routine->die);
     at.tree = routine->scopes;
     places->entry = at.tree->ranges[0].start;
+    places->declared_line = at.tree->declared_line;
     uint32_t scope = 0;
     do {
         uint32_t callee = callee_at(at.tree, scope, address);
         lc_position position = position_of(&at, callee, at.row);
-        if (!position.line) position = nearest_position(&at, scope, position);
-        LC_PUSH(places->list, (lc_place){&at.tree->scopes[scope], position});
+        bool is_guessed = !position.line;
+        if (is_guessed) position = nearest_position(&at, scope, position);
+        LC_PUSH(places->list, (lc_place){&at.tree->scopes[scope], position, is_guessed});
         scope = callee;
     } while (scope);
+}
+
+lc_addresses lc_rows_of_function(lc_units *units, uint64_t address) {
+    lc_addresses addresses = {0};
+    lookup at = {.units = units, .unit = lc_unit_at(units, address)};
+    lc_routine *routine = at.unit ? lc_routine_at(units, at.unit, address) : NULL;
+    if (!routine) return addresses;
+    if (!routine->scopes) routine->scopes = read_scopes(units, &routine->die);
+    find_row(&at, routine->scopes->ranges[0].start);
+    for (size_t row = at.row; row < at.row_count && holds(routine->scopes, 0, row_address(&at, row)); row++)
+        LC_PUSH(addresses, row_address(&at, row));
+    return addresses;
 }

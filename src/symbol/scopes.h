@@ -21,15 +21,22 @@ typedef struct {
 typedef struct {
     lc_scope *scope; /* NULL for code that has a line and no function, such as assembly */
     lc_position position;
+    bool is_guessed; /* the compiler gave line 0, and the position is that of code nearby */
 } lc_place;
 
 typedef struct {
     LC_ARRAY(lc_place) list; /* outermost first */
     lc_unit *unit;           /* or NULL */
     uint64_t entry;          /* of the outermost function */
+    uint32_t declared_line;  /* of the same */
 } lc_places;
 
 /* Replaces the contents of `places`, with nothing if DWARF does not know the address. */
 void lc_find_places(lc_units *units, uint64_t address, lc_places *places);
+
+typedef LC_ARRAY(uint64_t) lc_addresses;
+
+/* Where each row of the line table starts, in the function around an address. The caller frees the array. */
+lc_addresses lc_rows_of_function(lc_units *units, uint64_t address);
 
 #endif

@@ -179,7 +179,7 @@ static bool try_to_resolve(lc_symbolizer *symbolizer, lc_binary *binary, uint64_
 static lc_location keep_frames(lc_symbolizer *symbolizer, const lc_frame_id *frames, size_t count) {
     lc_frame_id *kept = lc_arena_alloc(&symbolizer->arena, count, sizeof *kept);
     if (count) memcpy(kept, frames, count * sizeof *kept);
-    return (lc_location){kept, (uint32_t)count};
+    return (lc_location){kept, .count = (uint32_t)count};
 }
 
 lc_location lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
@@ -198,9 +198,18 @@ lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64
         try_to_resolve(symbolizer, binary, address);
     }
     lc_location location = keep_frames(symbolizer, resolver->frames.items, resolver->frames.count);
+    location.needs_callee = resolver->needs_callee;
     *lc_map_at(&binary->locations, address) = (uint32_t)symbolizer->locations.count;
     LC_PUSH(symbolizer->locations, location);
     return location;
+}
+
+void lc_symbolize_call(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
+                       uint64_t load_bias, const char *callee) {
+    lc_map_remove(&binary->locations, address);
+    symbolizer->resolver.callee = callee;
+    lc_symbolize_in(symbolizer, binary, address, julia, load_bias);
+    symbolizer->resolver.callee = NULL;
 }
 
 lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia,

@@ -43,6 +43,7 @@ void lc_symbolizer_use_julia(lc_symbolizer *symbolizer, const char *runtime_path
 typedef struct {
     const lc_frame_id *frames; /* the symbolizer's, and never moved */
     uint32_t count;
+    bool needs_callee; /* its line may be wrong until lc_symbolize_call has been told what it calls */
 } lc_location;
 
 /* `address` is as the binary counts: the running address less the load bias, which is 0 for a JIT object. For a caller
@@ -53,6 +54,11 @@ lc_location lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t 
    `julia` stays the caller's, and may be NULL. */
 lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
                             uint64_t load_bias);
+
+/* Finds the line of a call whose location needs its callee, which is the function of that name. The address has the new
+   location from then on. */
+void lc_symbolize_call(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
+                       uint64_t load_bias, const char *callee);
 
 /* For a Julia frame that has no machine code. It follows the frames of `outer`. `julia` may be NULL. */
 lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia,

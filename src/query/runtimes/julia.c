@@ -60,6 +60,27 @@ bool lc_is_julia_plumbing(const lc_profile *profile, lc_frame_id id) {
            lc_starts_with(lc_profile_text(profile, function->module), "libjulia");
 }
 
+bool lc_is_julia_interpreter(const lc_profile *profile, lc_frame_id id) {
+    static const char *const names[] = {
+        "eval_body",
+        "eval_stmt_value",
+        "eval_value",
+        "do_call",
+        "do_invoke",
+        "jl_apply",
+        "jl_interpret_toplevel_thunk",
+        "jl_fptr_interpret_call",
+        "jl_toplevel_eval_flex",
+        "ijl_toplevel_eval",
+        "ijl_toplevel_eval_in",
+    };
+    const lc_function *function = lc_frame_function(profile, id);
+    if (!lc_starts_with(lc_profile_text(profile, function->module), "libjulia")) return false;
+    for (size_t i = 0; i < LC_COUNT_OF(names); i++)
+        if (!strcmp(lc_profile_text(profile, function->name), names[i])) return true;
+    return false;
+}
+
 bool lc_is_julia_host_module(const char *module) {
     static const char *const hosts[] = {"REPL", "VSCodeServer", "IJulia", "Pluto", "PlutoRunner", "Revise", "LineCost"};
     if (lc_starts_with(module, "Main.")) module += strlen("Main.");

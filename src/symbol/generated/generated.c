@@ -190,7 +190,7 @@ lc_location lc_generated_locate(lc_generated *generated, uint64_t address) {
     generated->located = *frame;
     const lc_mapping *mapping = *frame ? NULL : lc_maps_find(&generated->maps, address);
     if (mapping && mapping->executable && generated->unnamed < UNNAMED_FOR_A_HINT) generated->unnamed++;
-    return (lc_location){&generated->located, *frame != 0};
+    return (lc_location){&generated->located, .count = *frame != 0};
 }
 
 lc_function_code lc_generated_code_at(const lc_generated *generated, uint64_t address) {

@@ -1,7 +1,9 @@
 #include "symbol/julia_process/inlined.h"
 
-#include "model/profile.h"
 #include <string.h>
+
+#include "model/profile.h"
+#include "symbol/julia_process/show.h"
 
 enum { MAX_STEPS = 1 << 22 };
 
@@ -25,6 +27,7 @@ static void add_method(lc_julia_methods *index, lc_julia_heap *heap, uint64_t me
         lc_map_at(&index->first_method, lc_julia_symbol(heap, lc_julia_get(heap, method, LC_JL_METHOD_NAME)));
     LC_EXTEND(index->methods, 1);
     LC_PUSH(index->methods, (lc_julia_method){
+                                .method = method,
                                 .module = lc_julia_get(heap, method, LC_JL_METHOD_MODULE),
                                 .file = lc_julia_symbol(heap, lc_julia_get(heap, method, LC_JL_METHOD_FILE)),
                                 .line = lc_julia_get32(heap, method, LC_JL_METHOD_LINE),
@@ -212,4 +215,25 @@ uint64_t lc_julia_find_inlined(lc_julia_methods *index, lc_julia_heap *heap, uin
     if (module) return module;
     walk_all_scopes(index, heap);
     return search_tables(index, heap, method, name, place);
+}
+
+static uint64_t method_at(const lc_julia_methods *index, lc_julia_heap *heap, const char *module,
+                          lc_julia_place place) {
+    lc_string name = lc_intern(&heap->texts, place.name), file = lc_intern(&heap->texts, place.file);
+    for (uint32_t row = lc_map_get(&index->first_method, name); row; row = index->methods.items[row].next) {
+        const lc_julia_method *method = &index->methods.items[row];
+        if (method->file != file || method->line != place.line) continue;
+        const char *home = lc_julia_show_module(heap, method->module);
+        if (home && !strcmp(home, module)) return method->method;
+    }
+    return 0;
+}
+
+uint64_t lc_julia_find_method(lc_julia_methods *index, lc_julia_heap *heap, const char *module, lc_julia_place place) {
+    uint64_t method = method_at(index, heap, module, place), world = lc_julia_word(heap, heap->layout.world);
+    if (method || world == index->world) return method;
+    index->world = world;
+    uint64_t table = lc_julia_word(heap, heap->layout.method_table);
+    add_methods_under(index, heap, lc_julia_get(heap, table, LC_JL_TABLE_METHODS));
+    return method_at(index, heap, module, place);
 }

@@ -11,7 +11,7 @@
 typedef LC_ARRAY(uint64_t) lc_julia_objects;
 
 typedef struct {
-    uint64_t module;
+    uint64_t method, module;
     lc_string file;
     uint32_t line;
     uint32_t next; /* the row of another method with this name */
@@ -40,5 +40,9 @@ void lc_julia_methods_free(lc_julia_methods *index);
 /* The module, or 0. `code` and `method` are the CodeInstance and the Method of the function that holds the frame. */
 uint64_t lc_julia_find_inlined(lc_julia_methods *index, lc_julia_heap *heap, uint64_t code, uint64_t method,
                                lc_julia_place place);
+
+/* From 1.12 on, the Method that was defined at a place, or 0. `module` is as lc_julia_show_module gives it. It reads
+   every method of the process, so `index` must serve this function alone. */
+uint64_t lc_julia_find_method(lc_julia_methods *index, lc_julia_heap *heap, const char *module, lc_julia_place place);
 
 #endif

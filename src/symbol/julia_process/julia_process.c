@@ -2,10 +2,12 @@
 
 #include <errno.h>
 
+#include "os/process.h"
 #include "symbol/julia_process/inlined.h"
 #include "symbol/julia_process/reflection.h"
 #include "symbol/julia_process/registry.h"
 #include "symbol/julia_process/show.h"
+#include "symbol/julia_process/statements.h"
 
 enum { RECENT_STATEMENTS = 16 };
 
@@ -25,6 +27,7 @@ struct lc_julia_process {
     LC_ARRAY(compiled) functions;
     uint64_t statements[RECENT_STATEMENTS]; /* the instances of top-level code that were last asked about */
     size_t statement_count;
+    lc_julia_process *parent; /* NULL until it is needed */
 };
 
 lc_julia_process *lc_julia_process_open(pid_t pid) {
@@ -33,14 +36,19 @@ lc_julia_process *lc_julia_process_open(pid_t pid) {
     return julia;
 }
 
-void lc_julia_process_close(lc_julia_process *julia) {
-    if (!julia) return;
+static void free_process(lc_julia_process *julia) {
     lc_julia_heap_free(&julia->heap);
     lc_julia_registry_free(&julia->registry);
     lc_julia_methods_free(&julia->methods);
     lc_map_free(&julia->function_rows);
     LC_ARRAY_FREE(julia->functions);
     free(julia);
+}
+
+void lc_julia_process_close(lc_julia_process *julia) {
+    if (!julia) return;
+    if (julia->parent) free_process(julia->parent);
+    free_process(julia);
 }
 
 #define MAY_LACK "Some Julia frames may lack a name, a module or a signature, because "
@@ -155,6 +163,33 @@ const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_
     compiled outer = find_function(julia, entry);
     return lc_julia_show_module(&julia->heap,
                                 lc_julia_find_inlined(&julia->methods, &julia->heap, outer.code, outer.method, place));
+}
+
+/* Distributed starts its local workers as children of the process that sends them their closures. */
+static lc_julia_debug_info find_original_lines(void *context, uint64_t method) {
+    lc_julia_process *julia = context;
+    lc_julia_heap *heap = &julia->heap;
+    if (!julia->parent) julia->parent = lc_julia_process_open(lc_parent_process(heap->pid));
+    lc_julia_process *parent = julia->parent;
+    const char *module = lc_julia_show_module(heap, lc_julia_get(heap, method, LC_JL_METHOD_MODULE));
+    if (!module || !begin_question(parent)) {
+        /* A parent that is no Julia by now did not send anything. */
+        if (parent->state == LC_JULIA_NOT_LOADED) parent->state = LC_JULIA_UNREADABLE;
+        return (lc_julia_debug_info){0};
+    }
+    lc_julia_place place = {lc_julia_name(heap, method, LC_JL_METHOD_NAME),
+                            lc_julia_name(heap, method, LC_JL_METHOD_FILE),
+                            lc_julia_get32(heap, method, LC_JL_METHOD_LINE)};
+    uint64_t original = lc_julia_find_method(&parent->methods, &parent->heap, module, place);
+    return (lc_julia_debug_info){&parent->heap, lc_julia_get(&parent->heap, original, LC_JL_METHOD_DEBUGINFO)};
+}
+
+void lc_julia_read_statements(lc_julia_process *julia, uint64_t entry, lc_julia_statements *statements) {
+    statements->list.count = statements->frames.count = 0;
+    if (!begin_question(julia)) return;
+    uint64_t code = find_function(julia, entry).code;
+    lc_julia_debug_info table = {&julia->heap, lc_julia_get(&julia->heap, code, LC_JL_CODE_DEBUGINFO)};
+    lc_julia_decode_statements(table, find_original_lines, julia, statements);
 }
 
 const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type) {

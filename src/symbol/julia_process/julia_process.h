@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/array.h"
+
 typedef struct lc_julia_process lc_julia_process;
 
 /* Reads nothing until the first question, so Julia may still be starting. */
@@ -49,6 +51,24 @@ typedef struct {
 
 /* The module of a method that was inlined into the function at `entry`, or NULL. */
 const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_julia_place place);
+
+typedef struct {
+    lc_julia_place place;
+    bool is_restored; /* this process had lost the place, which was read from the one that started it */
+} lc_julia_frame;
+
+typedef struct {
+    uint32_t first, count; /* of its frames, outermost first */
+} lc_julia_statement;
+
+/* The statements of a function's optimised code, in order. A zeroed one is empty. The caller frees both arrays. */
+typedef struct {
+    LC_ARRAY(lc_julia_statement) list;
+    LC_ARRAY(lc_julia_frame) frames;
+} lc_julia_statements;
+
+/* Replaces the contents with those of the function at `entry`. Julia keeps none before 1.12. */
+void lc_julia_read_statements(lc_julia_process *julia, uint64_t entry, lc_julia_statements *statements);
 
 /* The type at an address, or with a small tag, as Julia prints it, without modules, and with `…` for what is too deep
    or too long. NULL if no type is there. */

@@ -137,6 +137,7 @@ static void read_libraries(const library *libraries, lc_julia_layout *layout) {
     layout->base_module = find_variable(libraries[LOADER], "jl_base_module");
     layout->core_module = find_variable(libraries[LOADER], "jl_core_module");
     layout->world = find_variable(libraries[RUNTIME], "jl_world_counter");
+    layout->method_table = find_variable(libraries[RUNTIME], "jl_method_table");
     layout->is_stripped = !read_types(libraries[RUNTIME], layout) || !read_types(libraries[CODEGEN], layout);
     for (size_t i = 0; layout->is_stripped && i < LC_JL_FIELD_COUNT; i++) {
         /* The structure jl_method_t is described by jl_method_type. */

@@ -55,6 +55,8 @@
     X(CODE_NEXT, "jl_code_instance_t.next")                                                                            \
     X(DEBUGINFO_OWNER, "jl_debuginfo_t.def")                                                                           \
     X(DEBUGINFO_EDGES, "jl_debuginfo_t.edges")                                                                         \
+    X(DEBUGINFO_LINES, "jl_debuginfo_t.linetable")                                                                     \
+    X(DEBUGINFO_POSITIONS, "jl_debuginfo_t.codelocs")                                                                  \
     X(INSTANCE_METHOD, "jl_method_instance_t.def")                                                                     \
     X(INSTANCE_TYPES, "jl_method_instance_t.specTypes")                                                                \
     X(INSTANCE_CODE, "jl_method_instance_t.cache")                                                                     \
@@ -62,6 +64,7 @@
     X(METHOD_MODULE, "jl_method_t.module")                                                                             \
     X(METHOD_FILE, "jl_method_t.file")                                                                                 \
     X(METHOD_LINE, "jl_method_t.line")                                                                                 \
+    X(METHOD_DEBUGINFO, "jl_method_t.debuginfo")                                                                       \
     X(METHOD_ROOTS, "jl_method_t.roots")                                                                               \
     X(METHOD_SLOTS, "jl_method_t.slot_syms")                                                                           \
     X(METHOD_KEYWORDS, "jl_method_t.nkw")                                                                              \
@@ -81,7 +84,7 @@ typedef enum { LC_JULIA_FIELDS(LC_JULIA_FIELD_NAME) LC_JL_FIELD_COUNT } lc_julia
 typedef struct {
     int32_t offsets[LC_JL_FIELD_COUNT]; /* negative for a field that this Julia does not have */
     /* The running addresses of variables, or 0. */
-    uint64_t registry, small_types, world, main_module, base_module, core_module;
+    uint64_t registry, small_types, world, main_module, base_module, core_module, method_table;
     bool is_stripped;
     uint64_t describers[LC_JL_FIELD_COUNT]; /* if so, the variables that hold the DataType with each field */
 } lc_julia_layout;

@@ -1,0 +1,21 @@
+/* Decodes a Core.DebugInfo, in which Julia, from 1.12 on, keeps the place of each statement and of the calls that were
+   inlined there. */
+#ifndef LC_SYMBOL_JULIA_STATEMENTS_H
+#define LC_SYMBOL_JULIA_STATEMENTS_H
+
+#include "symbol/julia_process/heap.h"
+#include "symbol/julia_process/julia_process.h"
+
+typedef struct {
+    lc_julia_heap *heap;
+    uint64_t object; /* or 0 */
+} lc_julia_debug_info;
+
+/* Gives the DebugInfo of a Method that was deserialised, and so has an empty one, from where the Method came from. */
+typedef lc_julia_debug_info lc_julia_original_finder(void *context, uint64_t method);
+
+/* Adds to `statements`, whose texts belong to the heaps that they were read from. */
+void lc_julia_decode_statements(lc_julia_debug_info info, lc_julia_original_finder *find_original, void *context,
+                                lc_julia_statements *statements);
+
+#endif

@@ -1,0 +1,61 @@
+"""Cost that Julia's own line tables put on the wrong line is on the right one."""
+import collections
+import statistics
+import unittest
+
+from harness import SOURCES, Case, with_each_julia
+
+SOURCE = SOURCES / "misplaced.jl"
+LINES = SOURCE.read_text().splitlines()
+
+
+def line_with(text):
+    return next(number for number, line in enumerate(LINES, 1) if text in line and not line.startswith("#"))
+
+
+class JuliaLines(Case):
+    def costs(self, column, *options):
+        found = collections.Counter()
+        for row in self.ask("top", "--hide", "cause:compile", *options)["rows"]:
+            if row["file"] == str(SOURCE):
+                found[row["line"]] += row[column]
+        return found
+
+    def assert_equal_work(self, *labels):
+        total = self.costs("total", "--not-under", "cause:gc")
+        costs = {label: total[line_with(f"# {label}")] for label in labels}
+        usual = statistics.median(costs.values())
+        self.assertGreater(usual, 0, total)
+        for label, cost in costs.items():
+            self.assertTrue(usual / 1.8 < cost < usual * 1.8, f"{label} in {costs}")
+        return usual
+
+    @with_each_julia
+    def test_lines_of_one_process(self, julia):
+        self.record(julia, "-t2", SOURCE)
+        usual = self.assert_equal_work(
+            "inner constructor", "call: first", "call: second", "call: inlined", "call: unnamed", "threaded",
+            "loop header", "macro body", "macro: own work", "macro: first argument", "macro: second argument")
+        total = self.costs("total")
+        for label in ("constructor: plain", "constructor: keywords"):
+            self.assertGreater(total[line_with(f"# {label}")], 0, label)
+        rows = self.ask("top", "--hide", "cause:compile", "--under", "constructors")["rows"]
+        in_structs = {line_with(text) for text in ("struct Hit", "distance::Float64", "struct Options", "size::T")}
+        self.assertEqual(in_structs & {row["line"] for row in rows}, set())
+        self.assertEqual(total[line_with("$(esc(code))")], 0)
+        self.assertLess(total[line_with("function lost_calls")], usual / 5)
+        self.assertEqual(total[line_with("# loop header") + 2], 0, "the loop's end")
+
+        statement = f"file:{SOURCE.name}:{line_with('# top level')}"
+        callees = self.ask("callers", "--of", statement, "--hide", "cause:compile")["callees"]
+        self.assertEqual(callees[0]["function"], "lost_calls")
+
+    @with_each_julia
+    def test_a_closure_that_is_sent_to_a_worker_keeps_its_lines(self, julia):
+        self.record(julia, SOURCE, "sent")
+        self.assert_equal_work("sent: call", "sent: inlined", "sent: same call", "distributed")
+        self.assertEqual([row["name"] for row in self.ask("top")["rows"] if "2147483647" in row["name"]], [])
+
+
+if __name__ == "__main__":
+    unittest.main()
