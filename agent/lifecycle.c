@@ -11,8 +11,10 @@
 #include "agent/gpu/gpu.h"
 #include "agent/heap/keeper.h"
 #include "agent/heap/native.h"
+#include "agent/julia/allocations.h"
 #include "agent/julia/catches.h"
 #include "agent/julia/frames.h"
+#include "agent/julia/garbage.h"
 #include "agent/julia/interpreter.h"
 #include "agent/julia/lint.h"
 #include "agent/julia/tasks.h"
@@ -70,7 +72,8 @@ static void install_once(void) {
     lc_signals_install(lc_take_sample);
     lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_library_hooks,
                                          lc_child_hooks, lc_pool_hooks, lc_julia_task_hooks, lc_julia_interpreter_hooks,
-                                         lc_julia_frame_hooks, lc_julia_lint_hooks, NULL});
+                                         lc_julia_frame_hooks, lc_julia_lint_hooks, lc_julia_allocator_hooks,
+                                         lc_julia_garbage_hooks, NULL});
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 

@@ -5,6 +5,7 @@
 
 #include "agent/channel.h"
 #include "agent/heap/keeper.h"
+#include "agent/julia/garbage.h"
 #include "agent/julia/tasks.h"
 #include "agent/origins.h"
 #include "agent/x86_64/interrupted.h"
@@ -105,6 +106,7 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     if (!weight) return;
     lc_send_sample(thread, context, start, weight, in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
     lc_heap_tick();
+    lc_garbage_on_tick();
     /* The recorder gives the thread its perf event when it sees the first sample. */
     if (!thread->own.sample_count++) lc_session_ring_doorbell(session);
 

@@ -5,13 +5,14 @@
 #include "agent/channel.h"
 #include "agent/heap/budget.h"
 #include "agent/julia/allocator.h"
+#include "agent/julia/garbage.h"
 #include "agent/julia/overheads.h"
 #include "agent/julia/untagged.h"
 #include "agent/probe.h"
 #include "wire/heap.h"
 
 /* Values of the flag. Julia writes the first two, and only asks whether it is 0. */
-enum { FOR_NOBODY, FOR_JULIA_TOO, FOR_US_ALONE };
+enum { FOR_NOBODY, FOR_JULIA_TOO, FOR_US_ALONE, FOR_A_MOMENT };
 enum { STACK_NEEDED = 4 * LC_PAGE };
 
 static _Atomic int *reports_enabled; /* NULL unless the hook is in place */
@@ -42,8 +43,7 @@ static _Thread_local struct {
     } growing;
 } own;
 
-/* A StackOverflowError jumps out of whatever is running. This has it thrown before a lock is taken. */
-static __attribute__((noinline)) void touch_stack(void) {
+__attribute__((noinline)) void lc_julia_touch_stack(void) {
     volatile char room[STACK_NEEDED];
     for (size_t end = sizeof room; end; end -= LC_PAGE / 2) room[end - 1] = 0;
     room[0] = 0;
@@ -71,7 +71,7 @@ static void settle_buffer(uint64_t type) {
 }
 
 static __attribute__((noinline)) void settle_waiting(uint64_t next_type) {
-    touch_stack();
+    lc_julia_touch_stack();
     if (own.untagged.place) lc_untagged_settle(own.untagged.place, own.untagged.object);
     own.untagged.place = NULL;
     /* A large buffer often sets off a collection, whose finalizers then run before the array is made. */
@@ -83,7 +83,7 @@ static __attribute__((noinline)) void settle_waiting(uint64_t next_type) {
 /* 0 if it is not sampled after all. */
 static double chance_of(size_t size) {
     double chance = lc_julia_task_is_ignored() ? 0 : lc_countdown_ran_out(&own.countdown, size);
-    if (chance > 0) touch_stack();
+    if (chance > 0) lc_julia_touch_stack();
     return chance;
 }
 
@@ -131,9 +131,10 @@ static void hooked_report(void *block, size_t reported, uint64_t type) {
     const void *reporter = __builtin_return_address(0);
     if (own.is_waiting) settle_waiting(type);
     size_t size = lc_julia_counted_size(block, reported, reporter);
-    if (is_real_type(type))
+    lc_garbage_on_report(size);
+    if (lc_budget.recording && is_real_type(type))
         count(block, size, type, false);
-    else
+    else if (lc_budget.recording)
         count_typeless(block, size, type, reporter);
     if (atomic_load_explicit(reports_enabled, memory_order_relaxed) == FOR_JULIA_TOO)
         ((void (*)(void *, size_t, uint64_t))report.function)(block, reported, type);
@@ -147,9 +148,11 @@ static int hooked_resize_array(void *array, size_t length) {
 }
 
 static void *hooked_realloc_buffer(void *old, size_t size, size_t old_size, int is_aligned, void *owner) {
-    own.growing.bytes = growth(old_size, lc_julia_buffer_size(size));
-    return ((void *(*)(void *, size_t, size_t, int, void *))realloc_buffer.function)(old, size, old_size, is_aligned,
-                                                                                     owner);
+    size_t bytes = own.growing.bytes = growth(old_size, lc_julia_buffer_size(size));
+    void *block = ((void *(*)(void *, size_t, size_t, int, void *))realloc_buffer.function)(old, size, old_size,
+                                                                                            is_aligned, owner);
+    lc_garbage_on_malloc(bytes);
+    return block;
 }
 
 /* A string begins with its length. */
@@ -160,6 +163,7 @@ static void *hooked_realloc_string(size_t *string, size_t length) {
 
 /* Julia counts what it mallocs for libraries, such as the digits of a BigInt, but does not report it. */
 static void *count_for_library(void *block, size_t size) {
+    if (block && size > LC_JULIA_LARGEST_POOLED) lc_garbage_on_malloc(size);
     if (block && lc_budget.recording) count(block, size, LC_TYPE_FOR_LIBRARY, false);
     return block;
 }
@@ -181,9 +185,20 @@ static void change_flag(int from, int to) {
     if (reports_enabled) atomic_compare_exchange_strong(reports_enabled, &from, to);
 }
 
+bool lc_julia_reports_allocations(void) {
+    return reports_enabled;
+}
+
+/* Every allocation reads the flag, so it is written only when it changes. */
+void lc_julia_want_reports(bool wanted) {
+    int from = wanted ? FOR_NOBODY : FOR_A_MOMENT;
+    if (reports_enabled && *reports_enabled == from) change_flag(from, wanted ? FOR_A_MOMENT : FOR_NOBODY);
+}
+
 static void ask_for_reports(void) {
     if (!lc_budget.recording) return;
-    change_flag(FOR_NOBODY, FOR_US_ALONE);
+    for (int seen; reports_enabled && ((seen = *reports_enabled) == FOR_NOBODY || seen == FOR_A_MOMENT);)
+        change_flag(seen, FOR_US_ALONE);
     if (!is_unsupported || !lc_channel_pin()) return;
     lc_channel_session()->misses_julia_objects = true;
     lc_channel_unpin();
@@ -211,12 +226,10 @@ static void hook_allocator(void) {
         !set_gc_callback.function || !get_buffer_tag.function || !lc_julia_find_allocator(collector.variable);
     if (!is_unsupported) {
         buffer_tag = ((uint64_t(*)(void))get_buffer_tag.function)();
-        reports_enabled = lc_pointer_to(lc_julia_parts[LC_JL_REPORTS_ENABLED].start);
         is_unsupported = !HOOK_PART(REPORT, report);
     }
-    if (is_unsupported) {
-        reports_enabled = NULL;
-    } else {
+    if (!is_unsupported) {
+        reports_enabled = lc_pointer_to(lc_julia_parts[LC_JL_REPORTS_ENABLED].start);
         ((void (*)(void (*)(int), int))set_gc_callback.function)(before_collection, 1);
         HOOK_PART(RESIZE_ARRAY, resize_array);
         HOOK_PART(BUFFER_REALLOC, realloc_buffer);
@@ -228,7 +241,7 @@ static void hook_allocator(void) {
     ask_for_reports();
 }
 
-static const lc_hook hooks[] = {
+const lc_hook lc_julia_allocator_hooks[] = {
     {.name = "ijl_gc_set_cb_pre_gc", .original = &set_gc_callback},
     {.name = "ijl_gc_is_in_finalizer", .original = &is_in_finalizer},
     {.name = "jl_array_typename", .original = &array_name},
@@ -240,7 +253,7 @@ static const lc_hook hooks[] = {
 };
 
 void lc_julia_allocations_begin(void) {
-    lc_hooks_install((const lc_hook *[]){hooks, lc_julia_overhead_hooks, NULL});
+    lc_hooks_install((const lc_hook *[]){lc_julia_overhead_hooks, NULL});
     ask_for_reports();
 }
 

@@ -8,4 +8,14 @@
 void lc_julia_allocations_begin(void);
 void lc_julia_allocations_end(void);
 
+/* Whether this Julia's reports reach the agent. They go to agent/julia/garbage.h too. */
+bool lc_julia_reports_allocations(void);
+/* Switches them on for a moment, or off again unless someone else wants them. Signal-safe. */
+void lc_julia_want_reports(bool wanted);
+
+/* A StackOverflowError jumps out of whatever is running. This has it thrown before a lock is taken. */
+void lc_julia_touch_stack(void);
+
+extern const lc_hook lc_julia_allocator_hooks[];
+
 #endif

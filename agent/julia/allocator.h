@@ -9,6 +9,8 @@
     X(REPORT, "_maybe_record_alloc_to_profile")                                                                        \
     X(REPORTS_ENABLED, "g_alloc_profile_enabled")                                                                      \
     X(SIZE_CLASSES, "jl_gc_sizeclasses")                                                                               \
+    X(COUNT_BYTES, "jl_gc_count_allocd")                                                                               \
+    X(ADD_PAGE, "gc_add_page")                                                                                         \
     X(SMALL_ALLOC, "ijl_gc_small_alloc")                                                                               \
     X(POOL_ALLOC, "ijl_gc_pool_alloc")                                                                                 \
     X(POOL_ALLOC_TYPED, "ijl_gc_pool_alloc_instrumented")                                                              \

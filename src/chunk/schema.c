@@ -92,6 +92,7 @@ static const lc_field info_fields[] = {
     FIELD(lc_info, lost, LC_FIELD_64),
     FIELD(lc_info, complete, LC_FIELD_BOOL),
     STRING(lc_info, origin),
+    FIELD(lc_info, collections, LC_FIELD_64),
 };
 
 static const lc_field finding_fields[] = {

@@ -162,14 +162,15 @@ typedef struct {
 /* What was recorded, and how well. A figure that is not known is 0. */
 typedef struct {
     lc_string command, directory, host;
-    lc_string engine;    /* "perf" or "timer" */
-    int64_t started_at;  /* ns since 1970 */
-    int64_t duration;    /* ns of wall time */
-    int64_t cpu_time;    /* ns by the kernel's count, to compare with what the samples cover */
-    uint32_t asked_rate; /* Hz */
-    uint64_t lost;       /* samples that were taken and could not be kept */
-    bool complete;       /* the recording ended cleanly, and all of it was read */
-    lc_string origin;    /* the format that it was read from, unless linecost recorded it */
+    lc_string engine;     /* "perf" or "timer" */
+    int64_t started_at;   /* ns since 1970 */
+    int64_t duration;     /* ns of wall time */
+    int64_t cpu_time;     /* ns by the kernel's count, to compare with what the samples cover */
+    uint32_t asked_rate;  /* Hz */
+    uint64_t lost;        /* samples that were taken and could not be kept */
+    bool complete;        /* the recording ended cleanly, and all of it was read */
+    lc_string origin;     /* the format that it was read from, unless linecost recorded it */
+    uint64_t collections; /* of garbage, in all of its processes */
 } lc_info;
 
 typedef struct {

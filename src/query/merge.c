@@ -262,6 +262,7 @@ static void add_info(translation *ids, bool is_first) {
     info->duration = LC_MAX(info->duration, more.duration);
     info->cpu_time = wrapping_sum(info->cpu_time, more.cpu_time);
     info->lost += more.lost;
+    info->collections += more.collections;
     info->complete &= more.complete;
 }
 

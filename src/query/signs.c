@@ -42,8 +42,6 @@ static bool any_matches(const char *words, const char *text) {
 
 void lc_sign_finder_init(lc_sign_finder *finder, const lc_profile *profile) {
     *finder = (lc_sign_finder){.profile = profile};
-    finder->functions = lc_alloc(profile->functions.count, sizeof *finder->functions);
-    finder->modules = lc_alloc(lc_strings_count(&profile->strings), sizeof *finder->modules);
     size_t rank = 0;
     for (size_t i = 0; runtimes[i]; i++)
         for (const lc_sign *sign = runtimes[i]; sign->reach; sign++, rank++)
@@ -53,12 +51,13 @@ void lc_sign_finder_init(lc_sign_finder *finder, const lc_profile *profile) {
 
 void lc_sign_finder_free(lc_sign_finder *finder) {
     for (size_t i = 0; i < LC_COUNT_OF(finder->words); i++) LC_ARRAY_FREE(finder->words[i]);
-    free(finder->functions);
-    free(finder->modules);
+    LC_ARRAY_FREE(finder->functions);
+    LC_ARRAY_FREE(finder->modules);
 }
 
 static lc_function_traits traits_of_binary(lc_sign_finder *finder, lc_string module) {
-    lc_function_traits *traits = &finder->modules[module];
+    LC_EXTEND(finder->modules, (size_t)module + 1);
+    lc_function_traits *traits = &finder->modules.items[module];
     if (traits->known) return *traits;
     const char *name = lc_base_name(lc_profile_text(finder->profile, module));
     traits->known = true;
@@ -93,7 +92,8 @@ static const lc_sign *sign_by_name(const lc_sign_finder *finder, const char *nam
 const lc_function_traits *lc_traits_of(lc_sign_finder *finder, lc_frame_id id) {
     const lc_profile *profile = finder->profile;
     const lc_frame *frame = &profile->frames.items[id];
-    lc_function_traits *traits = &finder->functions[frame->function];
+    LC_EXTEND(finder->functions, profile->functions.count);
+    lc_function_traits *traits = &finder->functions.items[frame->function];
     if (traits->known) return traits;
     const lc_function *function = lc_frame_function(profile, id);
     const char *name = lc_profile_text(profile, function->name);

@@ -27,16 +27,17 @@ typedef struct {
     size_t rank; /* its place in the tables */
 } lc_sign_word;
 
-typedef struct {
+typedef struct lc_sign_finder {
     const lc_profile *profile;
-    LC_ARRAY(lc_sign_word) words[UCHAR_MAX + 1]; /* by their first byte */
-    lc_function_traits *functions, *modules;     /* by function and by string */
+    LC_ARRAY(lc_sign_word) words[UCHAR_MAX + 1];     /* by their first byte */
+    LC_ARRAY(lc_function_traits) functions, modules; /* by function and by string */
 } lc_sign_finder;
 
 void lc_sign_finder_init(lc_sign_finder *finder, const lc_profile *profile);
 void lc_sign_finder_free(lc_sign_finder *finder);
 
-/* The file that counts is that of the first frame asked about, where the function has none. */
+/* The file that counts is that of the first frame asked about, where the function has none. The pointer holds
+   until the profile next grows. */
 const lc_function_traits *lc_traits_of(lc_sign_finder *finder, lc_frame_id id);
 
 #endif

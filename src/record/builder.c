@@ -21,6 +21,7 @@ struct lc_builder {
     lc_heap_books *heap_books; /* or NULL */
     lc_zone_book *zone_book;   /* or NULL */
     lc_gpu_book *gpu_book;     /* or NULL */
+    lc_collection_books collection_books;
     bool any_from_outside;
     lc_wall wall;
     lc_open_wait *open_waits;
@@ -32,6 +33,7 @@ lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t ori
     lc_builder *builder = lc_alloc(1, sizeof *builder);
     builder->namer = (lc_namer){.profile = profile, .symbolizer = lc_symbolizer_new(profile)};
     builder->samples = samples;
+    builder->collection_books = (lc_collection_books){.profile = profile, .samples = samples};
     builder->origin = origin;
     lc_profile_add_metric(profile, "cpu", "ns", &builder->cpu);
     return builder;
@@ -48,7 +50,7 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books) {
 }
 
 void lc_builder_count_zones(lc_builder *builder, lc_zone_book *book) {
-    builder->zone_book = book;
+    builder->zone_book = builder->collection_books.zone_book = book;
 }
 
 void lc_builder_count_gpu(lc_builder *builder, lc_gpu_book *book) {
@@ -70,6 +72,7 @@ static void work_off_backlog(lc_builder *builder, lc_image *in, bool all) {
 static void remove_image(lc_builder *builder, size_t index) {
     lc_image *removed = &builder->images.items[index], *last = &LC_LAST(builder->images);
     work_off_backlog(builder, removed, true);
+    lc_collections_close(&removed->collections, &builder->collection_books);
     lc_image_close(removed, builder->zone_book, lc_now() - builder->origin);
     for (lc_image_source from = 0; from < LC_SOURCES; from++) {
         *lc_map_at(&builder->image_by_serial, last->serials[from]) = (uint32_t)index + 1;
@@ -83,6 +86,7 @@ static void remove_image(lc_builder *builder, size_t index) {
 void lc_builder_free(lc_builder *builder) {
     while (builder->images.count) remove_image(builder, builder->images.count - 1);
     LC_ARRAY_FREE(builder->images);
+    lc_collector_frames_free(&builder->collection_books.frames);
     lc_wall_free(&builder->wall);
     lc_map_free(&builder->image_by_serial);
     lc_source_keeper_free(&builder->namer.sources);
@@ -140,12 +144,17 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
 }
 
 /* A wait is in the zones of its middle. */
-static void keep_sample(lc_builder *builder, const lc_wire_sample *record, lc_sample sample, const lc_weight *weights,
-                        size_t count) {
+static void keep_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *record, lc_sample sample,
+                        const lc_weight *weights, size_t count) {
     int64_t moment = record->time - builder->origin - (record->head.flags & LC_SAMPLE_WAIT ? record->weight / 2 : 0);
+    lc_held_sample held = {sample, moment, {weights[0], weights[1]}, count, NULL};
+    if (in->space.julia && !in->serials[LC_FROM_AGENT] && weights[0].metric == builder->cpu)
+        lc_collections_infer(&in->collections, &builder->collection_books, &held);
+    if ((in->space.julia || in->collections.count) &&
+        lc_collections_take(&in->collections, &builder->collection_books, &held))
+        return;
     if (builder->zone_book)
-        lc_zone_book_add_sample(builder->zone_book,
-                                &(lc_held_sample){sample, moment, {weights[0], weights[1]}, count, NULL}, record->task);
+        lc_zone_book_add_sample(builder->zone_book, &held, record->task);
     else
         lc_samples_add(builder->samples, sample, weights, count);
 }
@@ -170,8 +179,15 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
     if (record->head.flags & LC_SAMPLE_NAMES_SITE) {
         lc_stack_id stack = lc_image_follow_stack(builder->namer.profile, in, of, record);
         lc_zone_book *zones = builder->zone_book;
-        lc_heap_name_site(&in->heap, record->weight, stack,
-                          zones ? lc_zone_book_context_now(zones, of->context, record->task) : of->context);
+        lc_sample at = {.time = time_in_profile(builder, record->time), .stack = stack};
+        at.context = zones ? lc_zone_book_context_now(zones, of->context, record->task) : of->context;
+        if (record->head.flags & LC_SAMPLE_IS_ALLOCATION)
+            lc_collections_add_allocation(&in->collections, &builder->collection_books, at, (double)record->weight);
+        else if (record->head.flags & LC_SAMPLE_IS_COLLECTION)
+            lc_collections_add_event(&in->collections, &builder->collection_books, at,
+                                     (lc_collection_event)record->weight);
+        else
+            lc_heap_name_site(&in->heap, record->weight, stack, at.context);
         return;
     }
     int64_t weight = LC_MAX((of->unweighed + record->weight) / LC_MICROSECOND, 1) * LC_MICROSECOND;
@@ -192,7 +208,7 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
     int64_t wall =
         builder->wall.metric ? lc_wall_weigh(&builder->wall, in, of->id, sample.stack, record->head.flags, weight) : 0;
     if (wall) weights[count++] = (lc_weight){builder->wall.metric, (double)wall};
-    if (count) keep_sample(builder, record, sample, weights, count);
+    if (count) keep_sample(builder, in, record, sample, weights, count);
 }
 
 void lc_builder_settle_waits(lc_builder *builder, bool all) {

@@ -13,6 +13,7 @@
 #include "wire/heap.h"
 #include "wire/julia_place.h"
 #include "wire/method.h"
+#include "wire/moved_lines.h"
 #include "wire/pace.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
@@ -60,6 +61,7 @@ static bool is_well_formed(const void *record, size_t size) {
     const lc_wire_method *method = record;
     const lc_wire_origin *origin = record;
     const lc_wire_sample *sample = record;
+    const lc_wire_moved_lines *moved = record;
     switch (((const lc_wire_head *)record)->type) {
     case LC_WIRE_IMAGE: return ends_in_text(record, size, offsetof(lc_wire_image, command));
     case LC_WIRE_JULIA_PLACE: return ends_in_text(record, size, offsetof(lc_wire_julia_place, file));
@@ -79,6 +81,8 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_RANGE: return size >= sizeof(lc_wire_range);
     case LC_WIRE_METHOD:
         return size >= sizeof *method && method->line_count * sizeof *method->lines <= size - sizeof *method;
+    case LC_WIRE_MOVED_LINES:
+        return size >= sizeof *moved && moved->count * sizeof *moved->pairs <= size - sizeof *moved;
     case LC_WIRE_LANE: return size >= sizeof(lc_wire_lane);
     case LC_WIRE_GPU_WORK: return ends_in_text(record, size, offsetof(lc_wire_gpu_work, name));
     case LC_WIRE_MEASURED: return true;

@@ -5,6 +5,7 @@
 
 #include "record/address_space.h"
 #include "record/backlog.h"
+#include "record/collections.h"
 #include "record/gpu/book.h"
 #include "record/heap.h"
 #include "record/zones/events.h"
@@ -40,6 +41,7 @@ typedef struct {
     uint32_t looked_at; /* the settlement of open waits that last asked whether it is gone */
     lc_address_space space;
     lc_heap heap;
+    lc_collections collections;
     lc_image_zones zones;
     lc_image_gpu gpu;
     lc_backlog backlog;

@@ -64,6 +64,13 @@ static const char *next_step(const lc_selection *selection, lc_cause cause) {
     return " To find the values that have none, record with --infer (in a session, lint=true).";
 }
 
+static const char *count_of_collections(lc_arena *arena, const lc_selection *selection, lc_cause cause) {
+    uint64_t count = selection->profile->info.collections;
+    if (!count || (cause != LC_CAUSE_GC && cause != LC_CAUSE_ALLOC)) return "";
+    return lc_arena_format(arena, " The run had %s collection%s.", lc_count_figure((double)count).text,
+                           count == 1 ? "" : "s");
+}
+
 lc_advice lc_advise(const lc_selection *selection) {
     lc_advice advice = {0};
     if (!lc_causes_apply(selection)) return advice;
@@ -82,10 +89,11 @@ lc_advice lc_advise(const lc_selection *selection) {
     for (int i = 0; i < LC_MIN(count, MOST_TIPS); i++) {
         lc_cause cause = ranked[i];
         const lc_cause_words *words = lc_cause_words_in(selection, cause);
-        LC_PUSH(advice.tips, lc_arena_format(&advice.arena, "%s%s takes %s%s. %s%s", words->label,
+        LC_PUSH(advice.tips, lc_arena_format(&advice.arena, "%s%s takes %s%s.%s %s%s", words->label,
                                              joined && cause == LC_CAUSE_GC ? ", with allocation," : "",
                                              lc_share_figure(causes.of[cause], selection->cost.value).text,
-                                             place_of(&labeller, &lines, cause, causes.of[cause]), words->advice,
+                                             place_of(&labeller, &lines, cause, causes.of[cause]),
+                                             count_of_collections(&advice.arena, selection, cause), words->advice,
                                              next_step(selection, cause)));
     }
     lc_labeller_free(&labeller);

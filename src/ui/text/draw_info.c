@@ -41,6 +41,9 @@ static void draw_sampling(lc_terminal *terminal, const lc_profile *profile, cons
     if (lc_span_count(&profile->samples))
         FACT(terminal, "spans", "%s zones, calls, launches, marks and points",
              lc_count_figure((double)lc_span_count(&profile->samples)).text);
+    if (info->collections)
+        FACT(terminal, "garbage", "%s collection%s", lc_count_figure((double)info->collections).text,
+             info->collections == 1 ? "" : "s");
     if (info->cpu_time)
         FACT(terminal, "CPU time", "%s by the kernel's count; no sample covers %s (%s)",
              lc_value_figure((double)info->cpu_time, "ns").text, lc_value_figure(quality->uncovered_cpu, "ns").text,

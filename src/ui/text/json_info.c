@@ -72,6 +72,7 @@ void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *qua
     lc_json_number_field(json, "spans", (double)lc_span_count(&profile->samples));
     lc_json_number_field(json, "lost", (double)info->lost);
     lc_json_number_field(json, "truncated", (double)quality->truncated);
+    lc_json_number_field(json, "collections", (double)info->collections);
     lc_json_known_field(json, "rate_hz", quality->rate);
     lc_json_known_field(json, "asked_rate_hz", info->asked_rate);
     lc_json_known_field(json, "duration_ns", (double)info->duration);
