@@ -20,12 +20,14 @@ import readers
 import roots
 import size
 import timeline
+import truth
 import tui
 import zones
 from measure import Failed, Figure, NotMeasured
 
 # A benchmark starts in an empty folder of its own.
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
+    "truth": truth.guilty_lines,
     "overhead": overhead.against_an_empty_handler,
     "answer": footprint.time_to_an_answer,
     "footprint": footprint.recorder_and_agent,

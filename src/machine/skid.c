@@ -72,23 +72,31 @@ static step predecessor(lc_flow_graph *graph, uint32_t offset, uint32_t flags, b
     return search.best;
 }
 
-/* Whether the code that led up to `branch` has just used the memory that `access` uses, as in `if (a[i]) n += a[i]`. */
-static bool was_just_used(const lc_flow_graph *graph, const lc_memory_operand *access, const step *branch) {
+typedef enum {
+    CACHED,   /* no memory, or what the condition has just used, as in `if (a[i]) n += a[i]` */
+    STREAMED, /* in step with what the condition used, as in `if (a[i]) n += b[i]`, and so prefetched with it */
+    ANYWHERE,
+} locality;
+
+/* Looks back from `branch`, as far as the registers in the address of `first` keep their values. */
+static locality locality_of(const lc_flow_graph *graph, const step *first, const step *branch) {
+    if (!may_miss_cache(&first->is)) return CACHED;
+    const lc_memory_operand *access = &first->is.memory;
+    locality found = ANYWHERE;
     step earlier = *branch;
     for (int i = 0; i < FURTHEST_EARLIER_ACCESS; i++) {
         earlier = step_at(graph, lc_falls_from(graph, earlier.offset));
-        if (!exists(&earlier) || earlier.is.flow == LC_FLOW_CALL) return false;
-        if (earlier.is.written_registers & (access->base | access->index)) return false;
+        if (!exists(&earlier) || earlier.is.flow == LC_FLOW_CALL) break;
+        if (earlier.is.written_registers & (access->base | access->index))
+            return may_miss_cache(&earlier.is) ? ANYWHERE : found;
         const lc_memory_operand *used = &earlier.is.memory;
-        if (earlier.is.uses_memory && used->base == access->base && used->index == access->index &&
-            used->scale == access->scale && llabs(used->displacement - access->displacement) < CACHE_LINE)
-            return true;
+        if (!earlier.is.uses_memory || used->index != access->index) continue;
+        if (used->base == access->base && used->scale == access->scale &&
+            llabs(used->displacement - access->displacement) < CACHE_LINE)
+            return CACHED;
+        if (used->index) found = STREAMED;
     }
-    return false;
-}
-
-static bool may_wait_for_memory(const lc_flow_graph *graph, const step *first, const step *branch) {
-    return may_miss_cache(&first->is) && !was_just_used(graph, &first->is.memory, branch);
+    return found;
 }
 
 /* How many samples the first instruction on the branch's other path has had, if nothing but the branch explains them.
@@ -97,7 +105,8 @@ static uint32_t evidence_from_other_path(const lc_flow_graph *graph, const step 
     if (branch->is.flow != LC_FLOW_BRANCH) return 0;
     uint64_t taken = branch->offset + (uint64_t)branch->is.distance;
     step other = step_at(graph, first->offset == taken ? branch->offset + branch->is.length : taken);
-    if (!exists(&other) || other.is.latency == LC_LATENCY_LONG || may_wait_for_memory(graph, &other, branch)) return 0;
+    if (!exists(&other) || other.is.latency == LC_LATENCY_LONG || locality_of(graph, &other, branch) == ANYWHERE)
+        return 0;
     return lc_map_get(&graph->landed, other.offset);
 }
 
@@ -107,7 +116,7 @@ static uint32_t evidence_from_other_path(const lc_flow_graph *graph, const step 
 static bool waited_for_branch(lc_flow_graph *graph, const step *first, const step *branch) {
     if (first->is.latency == LC_LATENCY_LONG) return false;
     ++*lc_map_at(&graph->landed, first->offset);
-    bool is_quick = first->is.latency == LC_LATENCY_QUICK && !may_wait_for_memory(graph, first, branch);
+    bool is_quick = first->is.latency == LC_LATENCY_QUICK && locality_of(graph, first, branch) == CACHED;
     /* Going round a loop again is what processors predict best. */
     bool loops = lc_is_back_edge(graph, branch->offset, first->offset);
     if (is_quick != loops) return is_quick;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "os/clock.h"
+#include "record/tail_calls.h"
 
 /* The first range that ends above the address. */
 static size_t position_of(const lc_address_space *space, uint64_t address) {
@@ -36,6 +37,7 @@ static void replace(lc_address_space *space, lc_code_range range) {
 }
 
 static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, int fd) {
+    lc_forget_tail_calls(space);
     char *real = realpath(code->path, NULL);
     const char *path = real ? real : code->path;
     if (lc_starts_with(lc_base_name(path), "libjulia-internal")) {
@@ -51,7 +53,6 @@ static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, in
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd) {
     lc_code_range range = {.start = code->start, .end = code->end, .bias = code->bias};
     if (code->kind == LC_CODE_FILE) range.binary = add_file(space, code, fd);
-    space->file_version += code->kind == LC_CODE_FILE;
     if (code->kind == LC_CODE_MEMORY) {
         range.is_vdso = code->path[0];
         if (range.is_vdso) range.binary = space->namer->vdso;
@@ -220,6 +221,7 @@ void lc_address_space_free(lc_address_space *space) {
     lc_julia_places_free(&space->places);
     lc_map_free(&space->region_frames);
     lc_map_free(&space->code_checks);
+    lc_forget_tail_calls(space);
     if (space->generated) lc_generated_close(space->generated);
     if (!space->julia) return;
     const char *shortfall = lc_julia_shortfall(space->julia);

@@ -35,13 +35,13 @@ typedef struct {
 /* Zeroed, apart from the first three fields, to start with. */
 typedef struct {
     lc_namer *namer;
-    pid_t pid;                      /* 0 if the process cannot be looked at from here */
-    int64_t started_at;             /* ns since 1970 */
-    uint32_t version;               /* changes whenever an address may have come to mean something else */
-    uint32_t file_version;          /* the same, for the code of executables and libraries alone */
-    LC_ARRAY(lc_code_range) ranges; /* in order, and apart */
-    lc_map region_frames;           /* from a call that opens an OpenMP region to its innermost frame */
-    lc_map code_checks;             /* by a function's address, for record/charged_instruction.c */
+    pid_t pid;                        /* 0 if the process cannot be looked at from here */
+    int64_t started_at;               /* ns since 1970 */
+    uint32_t version;                 /* changes whenever an address may have come to mean something else */
+    LC_ARRAY(lc_code_range) ranges;   /* in order, and apart */
+    lc_map region_frames;             /* from a call that opens an OpenMP region to its innermost frame */
+    lc_map code_checks;               /* by a function's address, for record/charged_instruction.c */
+    struct lc_tail_calls *tail_calls; /* or NULL */
     lc_julia_process *julia;
     lc_julia_places places;
     lc_open_call open_call;

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "record/charged_instruction.h"
 #include "record/pools.h"
+#include "record/tail_calls.h"
 
 lc_string lc_intern_kernel_name(lc_profile *profile, const char name[16]) {
     return lc_intern_bytes(&profile->strings, name, strnlen(name, 16));
@@ -57,11 +59,17 @@ lc_stack_id lc_image_origin(const lc_image *in, uint16_t origin) {
     return origin < in->origins.count ? in->origins.items[origin] : 0;
 }
 
+/* `caller` is the address of the frame before, or 0 for the outermost. */
+static lc_stack_id push_frame(lc_image *in, lc_stack_id stack, uint64_t caller, uint64_t address, bool is_whole) {
+    if (caller) stack = lc_push_tail_calls(&in->space, stack, caller, address);
+    return lc_address_space_push(&in->space, stack, address, !caller && is_whole);
+}
+
 void lc_image_add_origin(lc_image *in, const lc_wire_origin *record) {
     if (record->region && record->count > 1) lc_address_space_add_region(&in->space, record->frames[1], record->region);
     lc_stack_id stack = lc_image_origin(in, record->parent);
     for (size_t i = record->count; i-- > 0;)
-        stack = lc_address_space_push(&in->space, stack, record->frames[i], i + 1 == record->count);
+        stack = push_frame(in, stack, i + 1 < record->count ? record->frames[i + 1] : 0, record->frames[i], true);
     LC_EXTEND(in->origins, (size_t)record->origin + 1);
     in->origins.items[record->origin] =
         record->starts_thread && lc_starts_pool(in->space.namer->profile, stack) ? 0 : stack;
@@ -93,10 +101,20 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
     of->base = stack;
     of->space_version = in->space.version;
-    if (still_right) stack = of->levels.items[still_right - 1].stack;
-    for (size_t i = still_right; i < of->levels.count; i++)
-        stack = of->levels.items[i].stack =
-            lc_address_space_push(&in->space, stack, of->levels.items[i].address, !i && !truncated);
+    lc_stack_level *levels = of->levels.items;
+    /* An interrupted frame has no stack to keep: its address alone does not tell which instruction it stands for. */
+    size_t plain = of->levels.count - (sample->leaf_flags && of->levels.count);
+    still_right = LC_MIN(still_right, plain);
+    if (still_right && !levels[still_right - 1].stack) still_right--;
+    if (still_right) stack = levels[still_right - 1].stack;
+    for (size_t i = still_right; i < plain; i++)
+        stack = levels[i].stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated);
+    if (plain < of->levels.count) {
+        uint64_t caller = plain ? levels[plain - 1].address : 0;
+        lc_charged_instruction charged = lc_find_charged_instruction(&in->space, sample, levels[plain].address, caller);
+        levels[plain].stack = 0;
+        if (charged.address) stack = push_frame(in, stack, caller, charged.address, !truncated);
+    }
     if (!(sample->head.flags & LC_SAMPLE_IN_KERNEL)) return stack;
     return lc_profile_add_stack(profile, stack, lc_profile_kernel_frame(profile));
 }

@@ -8,11 +8,19 @@
 enum { LONGEST_CHAIN = 4, MOST_JUMPS_FOLLOWED = 256 };
 
 /* The tail calls from a call's target on, outermost first. */
-typedef struct lc_jump_chain {
+typedef struct {
     uint64_t jumps[LONGEST_CHAIN];
     uint32_t count;
     bool last_line_is_unsure; /* its function has other jumps that fit as well */
 } jump_chain;
+
+/* What is known of one address space's calls. */
+typedef struct lc_tail_calls {
+    LC_ARRAY(lc_function_code) targets;
+    lc_map target_by_call; /* an index, plus one */
+    LC_ARRAY(jump_chain) chains;
+    lc_map chain_by_ends; /* an index, plus one */
+} lc_tail_calls;
 
 static bool holds(lc_function_code code, uint64_t address) {
     return code.graph && address - code.start < code.graph->size;
@@ -155,12 +163,9 @@ static lc_stack_id push_function_without_line(lc_address_space *space, lc_stack_
     return lc_profile_add_stack(profile, stack, lc_profile_add_frame(profile, frame));
 }
 
-lc_stack_id lc_push_tail_calls(lc_tail_calls *known, lc_address_space *space, lc_stack_id stack, uint64_t caller,
-                               uint64_t callee) {
-    if (known->space_version != space->file_version) {
-        lc_tail_calls_free(known);
-        known->space_version = space->file_version;
-    }
+lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee) {
+    if (!space->tail_calls) space->tail_calls = lc_alloc(1, sizeof *space->tail_calls);
+    lc_tail_calls *known = space->tail_calls;
     lc_function_code called = function_called_by(known, space, caller);
     if (!called.graph || holds(called, callee) || callee & LC_JULIA_PLACE_BIT) return stack;
     uint32_t *entry = lc_map_at(&known->chain_by_ends, lc_hash_word(called.start) ^ callee);
@@ -177,9 +182,13 @@ lc_stack_id lc_push_tail_calls(lc_tail_calls *known, lc_address_space *space, lc
     return stack;
 }
 
-void lc_tail_calls_free(lc_tail_calls *known) {
+void lc_forget_tail_calls(lc_address_space *space) {
+    lc_tail_calls *known = space->tail_calls;
+    if (!known) return;
     LC_ARRAY_FREE(known->targets);
     LC_ARRAY_FREE(known->chains);
     lc_map_free(&known->target_by_call);
     lc_map_free(&known->chain_by_ends);
+    free(known);
+    space->tail_calls = NULL;
 }

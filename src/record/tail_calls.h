@@ -8,18 +8,8 @@
 
 #include "record/address_space.h"
 
-/* What is known of one address space's calls. A zeroed one is empty. */
-typedef struct {
-    uint32_t space_version;
-    LC_ARRAY(lc_function_code) targets;
-    lc_map target_by_call; /* an index, plus one */
-    LC_ARRAY(struct lc_jump_chain) chains;
-    lc_map chain_by_ends; /* an index, plus one */
-} lc_tail_calls;
-
 /* `stack` ends in the frame at `caller`, and the next frame is at `callee`. Adds those that belong between the two. */
-lc_stack_id lc_push_tail_calls(lc_tail_calls *known, lc_address_space *space, lc_stack_id stack, uint64_t caller,
-                               uint64_t callee);
-void lc_tail_calls_free(lc_tail_calls *known);
+lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee);
+void lc_forget_tail_calls(lc_address_space *space);
 
 #endif
