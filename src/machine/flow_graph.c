@@ -39,8 +39,14 @@ lc_flow_graph *lc_flow_graph_new(const void *bytes, size_t size) {
     if (!size || size > LC_LARGEST_FUNCTION) return NULL;
     lc_flow_graph *graph = lc_alloc(1, sizeof *graph);
     graph->bytes = memcpy(lc_alloc(size, 1), bytes, size);
-    graph->marks = lc_alloc(size, 1);
     graph->size = (uint32_t)size;
+    return graph;
+}
+
+void lc_flow_graph_build(lc_flow_graph *graph) {
+    if (graph->marks) return;
+    uint32_t size = graph->size;
+    graph->marks = lc_alloc(size, 1);
     lc_machine_instruction each;
     bool runs_on = false;
     for (uint32_t at = 0; at < size && lc_decode_flow(graph->bytes + at, size - at, &each); at += each.length) {
@@ -50,7 +56,6 @@ lc_flow_graph *lc_flow_graph_new(const void *bytes, size_t size) {
     }
     if (graph->jumps.count) qsort(graph->jumps.items, graph->jumps.count, sizeof(lc_jump), compare_jumps);
     cut_off_padding(graph);
-    return graph;
 }
 
 void lc_flow_graph_free(lc_flow_graph *graph) {
@@ -78,10 +83,8 @@ static uint32_t start_at_or_before(const lc_flow_graph *graph, uint32_t offset) 
 }
 
 uint32_t lc_call_ending_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *call) {
-    uint32_t start = offset < graph->size ? start_at_or_before(graph, (uint32_t)offset) : LC_NO_OFFSET;
-    bool found =
-        lc_instruction_at(graph, start, call) && call->flow == LC_FLOW_CALL && start + call->length == offset + 1;
-    return found ? start : LC_NO_OFFSET;
+    if (offset >= graph->size || !lc_decode_last_call(graph->bytes, offset + 1, call)) return LC_NO_OFFSET;
+    return (uint32_t)offset + 1 - call->length;
 }
 
 uint32_t lc_falls_from(const lc_flow_graph *graph, uint32_t offset) {

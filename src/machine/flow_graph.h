@@ -21,6 +21,8 @@ typedef LC_ARRAY(uint32_t) lc_offsets;
 typedef struct {
     uint8_t *bytes;
     uint32_t size;
+
+    /* The rest is empty until lc_flow_graph_build. */
     uint8_t *marks;            /* what lies at each offset */
     LC_ARRAY(lc_jump) jumps;   /* and branches, within the function, in the order of their targets */
     lc_offsets exits;          /* jumps and branches to other functions */
@@ -33,11 +35,14 @@ typedef struct {
 lc_flow_graph *lc_flow_graph_new(const void *bytes, size_t size);
 void lc_flow_graph_free(lc_flow_graph *graph);
 
-/* False if no instruction starts there. */
-bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *instruction);
-/* The offset of the call whose last byte is at `offset`, or LC_NO_OFFSET. */
+/* The offset of the call whose last byte is at `offset`, or LC_NO_OFFSET. It looks at those few bytes only. */
 uint32_t lc_call_ending_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *call);
 
+/* Decodes the whole function, unless that has been done. All that follows needs it. */
+void lc_flow_graph_build(lc_flow_graph *graph);
+
+/* False if no instruction starts there. */
+bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *instruction);
 /* The instruction just before this one, if execution can run on from it; or LC_NO_OFFSET. */
 uint32_t lc_falls_from(const lc_flow_graph *graph, uint32_t offset);
 /* The jumps to an instruction lie in a row from the result on. */

@@ -57,6 +57,8 @@ typedef struct {
 /* Both are false for bytes that are no instruction. The first is several times as fast. */
 bool lc_decode_flow(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction);
 bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction);
+/* As lc_decode_flow, for the call that the bytes end with. False if they end with none. */
+bool lc_decode_last_call(const uint8_t *bytes, size_t length, lc_machine_instruction *call);
 
 typedef enum { LC_BRANCH_UNKNOWN, LC_BRANCH_TAKEN, LC_BRANCH_NOT_TAKEN } lc_branch_outcome;
 

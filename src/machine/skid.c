@@ -134,6 +134,7 @@ static uint32_t comparison_or_branch(const lc_flow_graph *graph, const step *bra
 }
 
 lc_stall lc_undo_skid(lc_flow_graph *graph, lc_interruption at) {
+    lc_flow_graph_build(graph);
     lc_stall unmoved = {at.offset, LC_BLAME_NO_CALL};
     step next = step_at(graph, at.offset);
     if (!exists(&next) || next.is.repeats || lc_instruction_had_begun(at.flags)) return unmoved;

@@ -5,7 +5,9 @@
 #include "machine/skid.h"
 #include "os/process_memory.h"
 
-enum { IS_MODIFIED = 1, ONE_SAMPLE = 2, MOST_SAMPLES_BETWEEN_CHECKS = 128 };
+/* What is kept for each function: a count of its samples, above one flag. */
+enum { IS_MODIFIED = 1, ONE_SAMPLE = 2 };
+enum { SAMPLES_OF_HOT_CODE = 8, MOST_SAMPLES_BETWEEN_CHECKS = 128 };
 
 /* A process that has ended, or may not be read, is taken to have run the code of its files. */
 static bool differs_from_file(pid_t pid, lc_function_code code) {
@@ -16,14 +18,23 @@ static bool differs_from_file(pid_t pid, lc_function_code code) {
     return differs;
 }
 
-/* Whether the program has rewritten the function. It is looked at again and again, though less often as samples come.
- */
-static bool is_modified(lc_address_space *space, lc_function_code code) {
-    uint32_t *state = lc_map_at(&space->code_checks, code.start), samples = *state / ONE_SAMPLE;
-    if (!(samples & (samples - 1)) || samples % MOST_SAMPLES_BETWEEN_CHECKS == 0)
-        *state = samples * ONE_SAMPLE + (differs_from_file(space->pid, code) ? IS_MODIFIED : 0);
+static bool has_lines(lc_address_space *space, uint64_t address) {
+    lc_location location = lc_address_space_locate(space, address);
+    return location.count && space->namer->profile->frames.items[location.frames[0]].line;
+}
+
+/* Decoding a function takes a while, and changes no row for code without lines, so that must first prove hot.
+   A program may rewrite its code at any time. It is compared again and again, though less often as samples come. */
+static bool may_decode(lc_address_space *space, lc_function_code code, uint64_t leaf) {
+    uint32_t *state = lc_map_at(&space->code_checks, code.start), earlier = *state / ONE_SAMPLE;
     *state += ONE_SAMPLE;
-    return *state & IS_MODIFIED;
+    if (earlier < SAMPLES_OF_HOT_CODE && !has_lines(space, leaf)) return false;
+    const lc_code_range *range = lc_address_space_range_at(space, leaf);
+    /* A JIT's copy of its code lacks the addresses that it filled in afterwards, so it cannot be compared. */
+    if (!space->pid || !range || lc_binary_is_jit(range->binary)) return true;
+    if (!(earlier & (earlier - 1)) || earlier % MOST_SAMPLES_BETWEEN_CHECKS == 0)
+        *state = (*state & ~IS_MODIFIED) | (differs_from_file(space->pid, code) ? IS_MODIFIED : 0);
+    return !(*state & IS_MODIFIED);
 }
 
 /* The address of the call in the frame `caller`, if it deserves the blame; or 0. */
@@ -39,10 +50,7 @@ static uint64_t call_to_blame(lc_address_space *space, uint64_t caller, lc_call_
 lc_charged_instruction lc_find_charged_instruction(lc_address_space *space, const lc_wire_sample *sample, uint64_t leaf,
                                                    uint64_t caller) {
     lc_function_code code = lc_address_space_code_at(space, leaf);
-    const lc_code_range *range = lc_address_space_range_at(space, leaf);
-    /* A JIT's copy of its code lacks the addresses that it filled in afterwards, so it cannot be compared. */
-    bool is_from_file = space->pid && range && !lc_binary_is_jit(range->binary);
-    if (code.graph && !(is_from_file && is_modified(space, code))) {
+    if (code.graph && may_decode(space, code, leaf)) {
         lc_interruption at = {leaf - code.start, sample->leaf_flags, sample->head.flags & LC_SAMPLE_IN_KERNEL};
         lc_stall stall = lc_undo_skid(code.graph, at);
         uint64_t call = call_to_blame(space, caller, stall.call);

@@ -50,6 +50,7 @@ static uint64_t destination_of(lc_address_space *space, const lc_machine_instruc
     uint64_t target = target_of(space, instruction, address);
     lc_function_code code = linked_code_at(space, target);
     if (!code.holds_stubs || !code.graph) return target;
+    lc_flow_graph_build(code.graph);
     lc_machine_instruction each;
     for (uint64_t at = target; lc_instruction_at(code.graph, at - code.start, &each); at += each.length)
         if (each.flow != LC_FLOW_NEXT) return each.target_kind == LC_TARGET_SLOT ? target_of(space, &each, at) : 0;
@@ -122,7 +123,8 @@ static void search_from(chain_search *search, lc_function_code code) {
     for (uint32_t i = 0; i < search->path.count; i++)
         if (search->entered[i] == code.start) return;
     search->entered[search->path.count] = code.start;
-    const lc_flow_graph *graph = code.graph;
+    lc_flow_graph *graph = code.graph;
+    lc_flow_graph_build(graph);
     for (size_t i = 0; i < graph->exits.count; i++) follow_jump(search, code, graph->exits.items[i]);
     for (size_t i = 0; i < graph->computed_jumps.count; i++) follow_jump(search, code, graph->computed_jumps.items[i]);
 }

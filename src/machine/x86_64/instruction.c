@@ -5,7 +5,7 @@
 
 /* The low four bits of a conditional jump's opcode name its condition. `jrcxz` and `loop` test a register instead. */
 enum { CONDITION_BITS = 0xf, CONDITION_OF_REGISTER = 0x10, FIRST_LOOP_OPCODE = 0xe0 };
-enum { RESUME_FLAG = 1 << 16 };
+enum { RESUME_FLAG = 1 << 16, RELATIVE_TO_RIP = 5 };
 
 static lc_flow flow_of(const ZydisDecodedInstruction *decoded) {
     switch (decoded->mnemonic) {
@@ -16,9 +16,8 @@ static lc_flow flow_of(const ZydisDecodedInstruction *decoded) {
     case ZYDIS_MNEMONIC_UD2:
     case ZYDIS_MNEMONIC_INT3:
     case ZYDIS_MNEMONIC_HLT: return LC_FLOW_STOP;
-    default:
-        return decoded->meta.category == ZYDIS_CATEGORY_COND_BR && decoded->raw.imm[0].is_relative ? LC_FLOW_BRANCH
-                                                                                                   : LC_FLOW_NEXT;
+    case ZYDIS_MNEMONIC_XBEGIN: return LC_FLOW_NEXT;
+    default: return decoded->raw.imm[0].is_relative ? LC_FLOW_BRANCH : LC_FLOW_NEXT;
     }
 }
 
@@ -30,7 +29,7 @@ static void describe_flow(const ZydisDecodedInstruction *decoded, lc_machine_ins
     if (decoded->raw.imm[0].is_relative) {
         instruction->target_kind = LC_TARGET_DIRECT;
         instruction->distance = decoded->length + decoded->raw.imm[0].value.s;
-    } else if (decoded->attributes & ZYDIS_ATTRIB_IS_RELATIVE) {
+    } else if (decoded->raw.modrm.mod == 0 && decoded->raw.modrm.rm == RELATIVE_TO_RIP) {
         instruction->target_kind = LC_TARGET_SLOT;
         instruction->distance = decoded->length + decoded->raw.disp.value;
     }
@@ -44,10 +43,25 @@ static ZydisDecoder new_decoder(void) {
 
 bool lc_decode_flow(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction) {
     ZydisDecoder decoder = new_decoder();
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     ZydisDecodedInstruction decoded;
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, length, &decoded))) return false;
     describe_flow(&decoded, instruction);
     return true;
+}
+
+static bool is_whole_call(const uint8_t *bytes, size_t length, size_t last, lc_machine_instruction *call) {
+    return last <= length && lc_decode_flow(bytes + length - last, last, call) && call->flow == LC_FLOW_CALL &&
+           call->length == last;
+}
+
+/* Instructions cannot be read backwards, so it tries each length that a call has, the commonest first. Of `call *%r12`
+   that finds all but the prefix. */
+bool lc_decode_last_call(const uint8_t *bytes, size_t length, lc_machine_instruction *call) {
+    static const uint8_t lengths[] = {5, 6, 2, 3, 4, 7};
+    for (size_t i = 0; i < sizeof lengths; i++)
+        if (is_whole_call(bytes, length, lengths[i], call)) return true;
+    return false;
 }
 
 /* Vector instructions come in hundreds of variants, whose names share these stems. */
