@@ -156,7 +156,7 @@ __attribute__((used)) static int dispatch_blas(long position, const blas_job *jo
         publish(&pool->latest, origin);
     }
     int result = ((int (*)(long, const blas_job *))dispatcher->original.function)(position, jobs);
-    if (caller && pool->has_several_callers) claim_workers(pool, jobs, position, caller, origin);
+    if (caller) claim_workers(pool, jobs, position, caller, origin);
     errno = saved;
     return result;
 }

@@ -1,7 +1,9 @@
-"""The stacks of tasks and of pool threads continue into the place that gave them their work."""
+"""The stacks of tasks, of threads and of pool workers continue into the place that gave them their work."""
 import collections
 import os
+import shutil
 import unittest
+from pathlib import Path
 from unittest import mock
 
 from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, line_of, with_each_julia
@@ -30,6 +32,53 @@ class Origins(Case):
     def test_an_openmp_worker_continues_into_its_region_in_fortran(self):
         self.call("gfortran", "-O1", "-fno-inline", "-g", "-fopenmp", SOURCES / "regions.f90", "-o", "regions")
         self.assert_regions("./regions", "phases::")
+
+    def test_each_copy_of_openmp_has_its_own_workers_whatever_its_name(self):
+        runtime = Path(self.call("cc", "-print-file-name=libgomp.so.1").stdout.strip()).read_bytes()
+        self.call("cc", "-O1", "-g", "-shared", "-fPIC", "-fopenmp", "-Wl,-rpath,$ORIGIN",
+                  SOURCES / "libraries/region.c", "-o", "region.so")
+        for copy in "abcde":
+            name = f"libcop{copy}.so.1"
+            for file, content in ((name, runtime), (f"{copy}.so", (self.folder / "region.so").read_bytes())):
+                (self.folder / file).write_bytes(content.replace(b"libgomp.so.1", name.encode()))
+        with mock.patch.dict(os.environ, OMP_WAIT_POLICY="passive"):
+            self.record("-q", PROGRAMS / "many_pools", *(f"./{copy}.so" for copy in "abcde"))
+        truth = {"large": 75, "small": 25, "tiny": 0, "neither": 0}
+        self.assert_shares(self.under("work", truth), truth)
+
+    @with_each_julia
+    def test_a_blas_worker_follows_its_own_caller_with_one_copy_or_two(self, julia):
+        find = "using LinearAlgebra; print(BLAS.get_config().loaded_libs[1].libname)"
+        library = self.call(julia, "-e", find).stdout
+        for second in (library, shutil.copy(library, self.folder / "libscipy_openblas64_-1234.so")):
+            self.record("-q", PROGRAMS / "blas_callers", library, second)
+            found = collections.Counter()
+            for stack, samples in self.stacks():
+                if "for_early" in stack:
+                    found["for_late" in stack, "late" in stack, "early" in stack] += samples
+            truth = {(True, True, False): 50, (False, False, True): 50}
+            self.assert_shares(found, truth, 15)
+            self.assertGreater(sum(found[key] for key in truth), 0.9 * found.total(), found)
+
+    def started_at(self, mark, *options):
+        line = line_of("thread_starts.cpp", f"// {mark}")
+        rows = self.ask("top", *options)["rows"]
+        return sum(row["self"] for row in rows if row["name"] == f"thread_starts.cpp:{line}")
+
+    def test_a_thread_belongs_to_the_line_that_started_it_unless_that_made_a_pool(self):
+        self.record("-q", PROGRAMS / "thread_starts", "work")
+        whole = self.ask("top")["total"]
+        for mark in ("async", "plain", "posix", "c11", "inner"):
+            self.assertGreater(self.started_at(mark), 0.04 * whole, mark)
+        self.assertLess(self.started_at("pool"), 0.02 * whole)
+        outer = f"file:thread_starts.cpp:{line_of('thread_starts.cpp', '// outer')}"
+        self.assertEqual(self.started_at("inner", "--under", outer), self.started_at("inner"))
+        self.assert_stacks_are_whole()
+
+    def test_so_do_its_waits_and_allocations(self):
+        self.record("-q", "--wall", "--allocs=all", PROGRAMS / "thread_starts")
+        self.assertGreater(self.started_at("sleeps", "--metric", "wall"), 0.25e9)
+        self.assertGreaterEqual(self.started_at("allocates", "--metric", "alloc-bytes"), 50_000_000)
 
     def assert_spawners(self):
         truth = {"assemble": 75, "outer": 25, "neither": 0}

@@ -14,4 +14,4 @@ const lc_sign lc_parallel_signs[] = {
     {0},
 };
 
-const lc_sign lc_pool_server_sign = {LC_CAUSE_SPIN, LC_REACH_SELF, .binaries = "libopenblas*"};
+const lc_sign lc_pool_server_sign = {LC_CAUSE_SPIN, LC_REACH_SELF, .binaries = "libopenblas* libscipy_openblas*"};
