@@ -10,6 +10,8 @@ enum { RULE_SLOTS = 1 << 15, BYTES_IN_A_RECORD = 64 << 10 };
 
 static lc_rule_slot rule_slots[RULE_SLOTS];
 static lc_rule_cache rules = {.slots = rule_slots, .slot_count = RULE_SLOTS};
+/* The position in the ring after the last file that was announced, or 0 once that is known to have been read. */
+static _Atomic uint64_t files_end;
 
 lc_rule_cache *lc_code_rules(void) {
     return &rules;
@@ -24,7 +26,8 @@ void lc_code_begin_image(void) {
 
 bool lc_code_find(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
     return lc_libraries_find_known(search, address, code) || lc_jit_find_known(search->thread, address, code) ||
-           lc_libraries_find_new(search, address, code) || lc_jit_find_new(search->thread, address, code);
+           lc_libraries_find_new(search, address, code) || lc_jit_find_new(search->thread, address, code) ||
+           lc_libraries_find_unlisted(search, address, code);
 }
 
 bool lc_code_announce(const lc_agent_thread *thread, const lc_wire_code *code, const char *path, const void *bytes) {
@@ -49,6 +52,18 @@ bool lc_code_announce(const lc_agent_thread *thread, const lc_wire_code *code, c
         lc_channel_send(part);
     }
     /* The recorder should open the file before anyone can delete it. */
-    if (code->kind == LC_CODE_FILE) lc_session_ring_doorbell(lc_channel_session());
+    if (code->kind != LC_CODE_FILE) return true;
+    files_end = lc_channel_session()->ring.head;
+    lc_session_ring_doorbell(lc_channel_session());
     return true;
+}
+
+bool lc_code_has_unopened_files(void) {
+    return files_end;
+}
+
+void lc_code_wait_until_opened(void) {
+    uint64_t end = files_end;
+    if (lc_channel_session()->ring.tail < end) lc_channel_wait_until_read();
+    atomic_compare_exchange_strong(&files_end, &end, 0);
 }

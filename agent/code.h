@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "agent/dynamic.h"
+#include "agent/loaded_elf.h"
 #include "agent/threads.h"
 #include "unwind/unwind.h"
 
@@ -25,6 +26,11 @@ void lc_code_begin_image(void);
 /* Sends an LC_WIRE_CODE record, and `byte_count` bytes after it. */
 bool lc_code_announce(const lc_agent_thread *thread, const lc_wire_code *code, const char *path, const void *bytes);
 
+/* Whether the recorder may still have to open a file that it was told of. */
+bool lc_code_has_unopened_files(void);
+/* For a thread that has entered. */
+void lc_code_wait_until_opened(void);
+
 static inline lc_window lc_own_window(uint64_t start, uint64_t end) {
     return (lc_window){start, end, (const uint8_t *)(uintptr_t)start}; /* NOLINT(performance-no-int-to-ptr) */
 }
@@ -34,6 +40,14 @@ static inline lc_window lc_own_window(uint64_t start, uint64_t end) {
 /* Among the libraries that were met before, and then among the others. */
 bool lc_libraries_find_known(lc_code_search *search, uint64_t address, lc_unwind_code *code);
 bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_code *code);
+/* Among the files that the loader's list does not lead to. It is slow, so it comes last. */
+bool lc_libraries_find_unlisted(lc_code_search *search, uint64_t address, lc_unwind_code *code);
+/* The object whose code holds the address, and its path, which lasts until the thread's next search; or NULL. */
+const char *lc_libraries_file_at(lc_agent_thread *thread, uint64_t address, lc_loaded_elf *elf);
+/* Announces a library that no stack has run through yet, for a thread that has entered. `name` is the loader's. */
+void lc_libraries_announce_file(lc_agent_thread *thread, const lc_loaded_elf *elf, const char *name);
+/* Whether the name leads through a descriptor, as /proc/self/fd/3 does, and so means nothing to the recorder. */
+bool lc_names_descriptor(const char *name);
 /* Not signal-safe. */
 void lc_libraries_begin_image(void);
 /* Whether Julia's runtime has been seen on a stack. */

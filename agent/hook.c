@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 #include "agent/dynamic.h"
@@ -10,7 +11,7 @@
 #include "agent/x86_64/detour.h"
 #include "base/memory.h"
 
-enum { MOST_HOOKS = 512 };
+enum { MOST_HOOKS = 512, MOST_LOAD_LISTENERS = 4 };
 
 /* The loader's lock guards these. */
 static struct {
@@ -253,10 +254,13 @@ static void add_hook(const lc_hook *hook) {
     if (hook_count < MOST_HOOKS) hooks[hook_count++].hook = hook;
 }
 
-static void (*_Atomic after_each_load)(void);
+static void (*_Atomic after_each_load[MOST_LOAD_LISTENERS])(void);
 
 void lc_hooks_after_each_load(void (*function)(void)) {
-    after_each_load = function;
+    for (size_t i = 0; i < MOST_LOAD_LISTENERS; i++) {
+        void (*found)(void) = NULL;
+        if (atomic_compare_exchange_strong(&after_each_load[i], &found, function) || found == function) return;
+    }
 }
 
 /* A callback, only so that it runs under the loader's lock. */
@@ -275,7 +279,7 @@ static int refresh(struct dl_phdr_info *first, size_t size, void *new_lists) {
     guard_again();
     for (size_t i = 0; i < hook_count; i++)
         if (hooks[i].fresh && hooks[i].hook->on_found) hooks[i].hook->on_found();
-    if (after_each_load) after_each_load();
+    for (size_t i = 0; i < MOST_LOAD_LISTENERS && after_each_load[i]; i++) after_each_load[i]();
     return 1;
 }
 

@@ -80,7 +80,8 @@ static inline bool lc_extent_holds(lc_extent extent, const void *address) {
    of the process. A later call adds more, and skips the lists that it knows. */
 void lc_hooks_install(const lc_hook *const *lists);
 
-/* Has a function called whenever libraries have been loaded, before their constructors run. There is one such. */
+/* Has a function called whenever libraries have been loaded, before their constructors run. The loader's lock
+   is held meanwhile. */
 void lc_hooks_after_each_load(void (*function)(void));
 
 /* Hooks a function that has no exported name, as `at_entry` does. False if `entry` is 0, or cannot be patched. */

@@ -9,7 +9,9 @@
 #include "agent/channel.h"
 #include "agent/code.h"
 #include "agent/loaded_elf.h"
+#include "agent/own_maps.h"
 #include "agent/probe.h"
+#include "agent/unlisted.h"
 #include "base/hash.h"
 #include "base/memory.h"
 
@@ -22,7 +24,8 @@ typedef struct {
     _Atomic uint32_t announced_in; /* an image */
     lc_unwind_code code;
     lc_loaded_elf elf;
-    const struct link_map *map; /* NULL for the program and the vDSO, which stay */
+    const struct link_map *map; /* NULL for the program and the vDSO, which stay, and for what is unlisted */
+    bool is_unlisted;
     uint64_t fingerprint, name_hash;
 } segment;
 
@@ -34,7 +37,8 @@ static atomic_bool julia_seen;
 
 static int note_program(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
-    program = (lc_loaded_elf){object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum};
+    program =
+        (lc_loaded_elf){.bias = object->dlpi_addr, .segments = object->dlpi_phdr, .segment_count = object->dlpi_phnum};
     return 1;
 }
 
@@ -76,27 +80,62 @@ static uint64_t hash_name(const struct link_map *map) {
     return lc_hash_bytes(map->l_name, name_length(map));
 }
 
-static const char *path_of(const segment *found, char path[PATH_MAX]) {
-    if (found->elf.segments == vdso.segments) return "[vdso]";
-    /* With no interpreter's base, the loader itself was run, and was given the program's name. */
-    if (!found->map && getauxval(AT_BASE)) {
-        ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
-        path[LC_MAX(length, 0)] = '\0';
-        if (length > 0) return path;
-    }
-    const char *name = found->map ? found->map->l_name : program_invocation_name;
-    size_t length = found->map ? name_length(found->map) : strlen(name);
-    long folder = length && name[0] != '/' ? syscall(SYS_getcwd, path, PATH_MAX) : 0;
-    if (folder < 0 || (size_t)folder + length >= PATH_MAX) return "";
+bool lc_names_descriptor(const char *name) {
+    return strncmp(name, "/proc/", strlen("/proc/")) == 0 || strncmp(name, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
+/* The name that a file was loaded by, which need not be terminated within its length. */
+typedef struct {
+    const char *text;
+    size_t length;
+    bool is_fresh; /* the file has only just been loaded */
+} loaded_name;
+
+static const char *path_from_here(loaded_name name, char path[PATH_MAX]) {
+    long folder = name.length && name.text[0] != '/' ? syscall(SYS_getcwd, path, PATH_MAX) : 0;
+    if (folder < 0 || (size_t)folder + name.length >= PATH_MAX) return "";
     if (folder) path[folder - 1] = '/';
-    memcpy(path + folder, name, length);
-    path[(size_t)folder + length] = '\0';
+    memcpy(path + folder, name.text, name.length);
+    path[(size_t)folder + name.length] = '\0';
+    return path;
+}
+
+/* Asking the kernel is slow. It is spared where the name is good from any folder and process, and is either fresh or
+   can be checked by the recorder against a build id. */
+static const char *path_of_file(loaded_name name, lc_wire_code *record, char path[PATH_MAX]) {
+    bool name_serves = name.length && name.text[0] == '/' && !lc_names_descriptor(name.text) &&
+                       (name.is_fresh || record->build_id_length);
+    lc_own_mapping mapping;
+    if (name_serves || !lc_own_mapping_at(record->start, &mapping, path) || path[0] != '/')
+        return path_from_here(name, path);
+    record->is_deleted = mapping.deleted;
+    return path;
+}
+
+static lc_wire_code describe(const lc_loaded_elf *elf, uint64_t start, uint64_t end) {
+    lc_wire_code record = {.start = start, .end = end, .bias = elf->bias};
+    record.build_id_length = lc_loaded_elf_build_id(elf, record.build_id);
+    return record;
+}
+
+static const char *path_of(const segment *found, lc_wire_code *record, char path[PATH_MAX]) {
+    if (found->elf.segments == vdso.segments) return "[vdso]";
+    if (found->map)
+        return path_of_file((loaded_name){found->map->l_name, name_length(found->map), false}, record, path);
+    if (found->is_unlisted) return path_of_file((loaded_name){"", 0, false}, record, path);
+    /* With no interpreter's base, the loader itself was run, and was given the program's name. */
+    ssize_t length = getauxval(AT_BASE) ? readlink("/proc/self/exe", path, PATH_MAX - 1) : 0;
+    if (length <= 0)
+        return path_of_file((loaded_name){program_invocation_name, strlen(program_invocation_name), false}, record,
+                            path);
+    path[length] = '\0';
+    record->is_deleted = lc_strip_deleted_mark(path);
     return path;
 }
 
 static bool announce(segment *found, lc_agent_thread *thread) {
     if (found->announced_in == thread->image) return true;
-    lc_wire_code record = {.start = found->code.start, .end = found->code.end, .bias = found->elf.bias};
+    lc_wire_code record = describe(&found->elf, found->code.start, found->code.end);
     const Elf64_Ehdr *header = NULL;
     if (found->elf.segments == vdso.segments) {
         header = lc_pointer_to(vdso.bias);
@@ -104,12 +143,22 @@ static bool announce(segment *found, lc_agent_thread *thread) {
         record.byte_count = header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize;
         if (!lc_is_readable(vdso.bias, record.byte_count)) record.byte_count = 0;
     }
-    record.build_id_length = lc_loaded_elf_build_id(&found->elf, record.build_id);
-    const char *path = path_of(found, thread->path);
+    const char *path = path_of(found, &record, thread->path);
     if (strstr(path, "/libjulia-internal")) julia_seen = true;
     if (!lc_code_announce(thread, &record, path, header)) return false;
     found->announced_in = thread->image;
     return true;
+}
+
+void lc_libraries_announce_file(lc_agent_thread *thread, const lc_loaded_elf *elf, const char *name) {
+    for (const Elf64_Phdr *code = elf->segments; code < elf->segments + elf->segment_count; code++) {
+        if (code->p_type != PT_LOAD || !(code->p_flags & PF_X) || !code->p_filesz) continue;
+        uint64_t start = elf->bias + code->p_vaddr;
+        lc_wire_code record = describe(elf, start, start + code->p_filesz);
+        const char *path = path_of_file((loaded_name){name, strlen(name), true}, &record, thread->path);
+        lc_code_announce(thread, &record, path, NULL);
+        return;
+    }
 }
 
 static void retire(segment *old) {
@@ -120,11 +169,13 @@ static void retire(segment *old) {
 static void hand_over(const segment *found, lc_unwind_code *code) {
     *code = found->code;
     /* The instructions are read for addresses that may only be left over on the stack, in a library that is going. */
-    if (found->map && threads_in_dlclose) code->text = (lc_window){0};
+    bool can_vanish = found->map || (found->is_unlisted && !found->elf.file);
+    if (can_vanish && threads_in_dlclose) code->text = (lc_window){0};
 }
 
 /* glibc unloads some libraries without calling dlclose. */
 static bool is_still_mapped(const segment *known) {
+    if (known->is_unlisted) return lc_unlisted_fingerprint(&known->code) == known->fingerprint;
     lc_loaded_elf now;
     return !known->map ||
            (lc_loaded_elf_at(known->elf.bias, &now) && lc_loaded_elf_fingerprint(&now) == known->fingerprint);
@@ -155,21 +206,33 @@ static segment *claim_segment(void) {
 }
 
 /* Two threads may add the same segment at once, which does no harm. */
-static bool add_segment(lc_agent_thread *thread, const lc_loaded_elf *elf, const struct link_map *map, uint64_t address,
-                        lc_unwind_code *code) {
-    segment *added = lc_loaded_elf_code(elf, address, code) ? claim_segment() : NULL;
+static bool keep_segment(lc_agent_thread *thread, const segment *found, lc_unwind_code *code) {
+    segment *added = claim_segment();
     if (!added) return false;
-    added->code = *code;
-    added->elf = *elf;
-    added->map = map;
-    added->fingerprint = lc_loaded_elf_fingerprint(elf);
-    added->name_hash = map ? hash_name(map) : 0;
+    added->code = found->code;
+    added->elf = found->elf;
+    added->map = found->map;
+    added->is_unlisted = found->is_unlisted;
+    added->fingerprint = found->fingerprint;
+    added->name_hash = found->map ? hash_name(found->map) : 0;
     added->announced_in = 0;
-    if (!code->eh_frame_hdr) lc_loaded_elf_index_tables(elf, path_of(added, thread->path), &added->code);
+    if (!added->code.eh_frame_hdr) {
+        lc_wire_code record = describe(&added->elf, added->code.start, added->code.end);
+        const char *path = path_of(added, &record, thread->path);
+        if (!record.is_deleted) lc_loaded_elf_index_tables(&added->elf, path, &added->code);
+    }
     hand_over(added, code);
     bool announced = announce(added, thread);
     added->state = LIVE;
     return announced;
+}
+
+static bool add_segment(lc_agent_thread *thread, const lc_loaded_elf *elf, const struct link_map *map, uint64_t address,
+                        lc_unwind_code *code) {
+    segment found = {.elf = *elf, .map = map};
+    if (!lc_loaded_elf_code(elf, address, &found.code)) return false;
+    found.fingerprint = lc_loaded_elf_fingerprint(elf);
+    return keep_segment(thread, &found, code);
 }
 
 bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
@@ -197,6 +260,24 @@ bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_c
     return false;
 }
 
+bool lc_libraries_find_unlisted(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
+    segment found = {.is_unlisted = true};
+    if (threads_in_dlclose || !lc_unlisted_find(address, &found.elf, &found.code, search->thread->path)) return false;
+    found.fingerprint = lc_unlisted_fingerprint(&found.code);
+    return keep_segment(search->thread, &found, code);
+}
+
+const char *lc_libraries_file_at(lc_agent_thread *thread, uint64_t address, lc_loaded_elf *elf) {
+    if (!lc_code_find(&(lc_code_search){.thread = thread}, address, &(lc_unwind_code){0})) return NULL;
+    for (const segment *known = segments, *end = segments + segment_limit; known < end; known++) {
+        if (known->state != LIVE || address < known->code.start || address >= known->code.end) continue;
+        *elf = known->elf;
+        lc_wire_code record = describe(elf, known->code.start, known->code.end);
+        return path_of(known, &record, thread->path);
+    }
+    return NULL;
+}
+
 void lc_libraries_visit_if_changed(uint64_t *version, void (*visit)(const lc_dynamic *dynamic)) {
     if (threads_in_dlclose || _r_debug.r_state != RT_CONSISTENT) return;
     uint64_t now = 0;
@@ -219,10 +300,10 @@ static bool is_listed(const segment *known) {
 }
 
 /* Runs under the loader's lock, so the list holds still. */
-static int retire_unlisted(struct dl_phdr_info *object, size_t size, void *unused) {
+static int retire_unloaded(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)object, (void)size, (void)unused;
     for (segment *known = segments, *end = segments + segment_limit; known < end; known++) {
-        if (known->state != LIVE || !known->map || is_listed(known)) continue;
+        if (known->state != LIVE || (known->map ? is_listed(known) : is_still_mapped(known))) continue;
         retire(known);
         lc_threads_wait_for_handlers();
         lc_rule_cache_forget(lc_code_rules());
@@ -235,7 +316,7 @@ static int hooked_dlclose(void *library) {
     threads_in_dlclose++;
     lc_threads_wait_for_handlers();
     int result = dlclose(library), saved = errno;
-    dl_iterate_phdr(retire_unlisted, NULL);
+    dl_iterate_phdr(retire_unloaded, NULL);
     if (threads_in_dlclose) threads_in_dlclose--;
     errno = saved;
     return result;

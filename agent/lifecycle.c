@@ -20,6 +20,7 @@
 #include "agent/julia/tasks.h"
 #include "agent/julia/waits.h"
 #include "agent/julia/zones.h"
+#include "agent/loads.h"
 #include "agent/marks/tracy.h"
 #include "agent/pools.h"
 #include "agent/sampler.h"
@@ -71,9 +72,9 @@ static void install_once(void) {
     lc_children_prepare();
     lc_signals_install(lc_take_sample);
     lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_library_hooks,
-                                         lc_child_hooks, lc_pool_hooks, lc_julia_task_hooks, lc_julia_interpreter_hooks,
-                                         lc_julia_frame_hooks, lc_julia_lint_hooks, lc_julia_allocator_hooks,
-                                         lc_julia_garbage_hooks, NULL});
+                                         lc_child_hooks, lc_deletion_hooks, lc_pool_hooks, lc_julia_task_hooks,
+                                         lc_julia_interpreter_hooks, lc_julia_frame_hooks, lc_julia_lint_hooks,
+                                         lc_julia_allocator_hooks, lc_julia_garbage_hooks, NULL});
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
@@ -88,6 +89,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
         lc_threads_adopt_all();
     else
         lc_threads_adopt_self();
+    lc_loads_begin();
     lc_heap_begin(&lc_channel_session()->allocations);
     lc_zones_begin();
     if (lc_zones_are_wanted()) lc_hooks_install((const lc_hook *[]){lc_julia_zone_hooks, lc_julia_catch_hooks, NULL});

@@ -18,9 +18,20 @@ static _Atomic uint64_t index_rows_used;
 bool lc_loaded_elf_at(uint64_t bias, lc_loaded_elf *elf) {
     const Elf64_Ehdr *header = lc_pointer_to(bias);
     if (!lc_is_readable(bias, sizeof *header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return false;
-    *elf = (lc_loaded_elf){bias, lc_pointer_to(bias + header->e_phoff), header->e_phnum};
+    *elf = (lc_loaded_elf){
+        .bias = bias, .segments = lc_pointer_to(bias + header->e_phoff), .segment_count = header->e_phnum};
     size_t size = elf->segment_count * sizeof *elf->segments;
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_phoff > UINT32_MAX) return false;
     return header->e_phoff + size <= LC_PAGE || lc_is_readable(bias + header->e_phoff, size);
+}
+
+/* Empty if the file is too short for it. */
+static lc_window window_of(const lc_loaded_elf *elf, const Elf64_Phdr *segment) {
+    uint64_t start = elf->bias + segment->p_vaddr;
+    if (!elf->file) return lc_own_window(start, start + segment->p_filesz);
+    if (segment->p_offset > elf->file_size || segment->p_filesz > elf->file_size - segment->p_offset)
+        return (lc_window){0};
+    return (lc_window){start, start + segment->p_filesz, elf->file + segment->p_offset};
 }
 
 /* The readable segment with these flags around an address, or an empty window. */
@@ -30,7 +41,7 @@ static lc_window segment_around(const lc_loaded_elf *elf, uint64_t address, uint
         const Elf64_Phdr *segment = &elf->segments[i];
         uint64_t start = elf->bias + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags && address - start < segment->p_filesz)
-            return lc_own_window(start, start + segment->p_filesz);
+            return window_of(elf, segment);
     }
     return (lc_window){0};
 }
@@ -81,7 +92,7 @@ void lc_loaded_elf_index_tables(const lc_loaded_elf *elf, const char *path, lc_u
     lc_window segment = segment_around(elf, start, 0);
     if (!segment.end || section.sh_size > segment.end - start) return;
     code->eh_frame = start;
-    code->tables = lc_own_window(start, start + section.sh_size);
+    code->tables = (lc_window){start, start + section.sh_size, segment.bytes + (start - segment.start)};
 
     uint32_t count = lc_unwind_index(code, NULL, 0);
     uint64_t first = atomic_fetch_add(&index_rows_used, count);
@@ -93,8 +104,9 @@ void lc_loaded_elf_index_tables(const lc_loaded_elf *elf, const char *path, lc_u
 uint32_t lc_loaded_elf_build_id(const lc_loaded_elf *elf, uint8_t id[LC_MAX_BUILD_ID]) {
     for (size_t i = 0; i < elf->segment_count; i++) {
         const Elf64_Phdr *segment = &elf->segments[i];
-        uint64_t at = elf->bias + segment->p_vaddr, end = at + segment->p_filesz;
-        if (segment->p_type != PT_NOTE || !lc_is_readable(at, segment->p_filesz)) continue;
+        if (segment->p_type != PT_NOTE) continue;
+        uint64_t at = (uintptr_t)window_of(elf, segment).bytes, end = at + segment->p_filesz;
+        if (!lc_is_readable(at, segment->p_filesz)) continue;
         uint64_t slack = segment->p_align == 8 ? 7 : 3;
         while (at + sizeof(Elf64_Nhdr) <= end) {
             const Elf64_Nhdr *note = lc_pointer_to(at);

@@ -11,9 +11,12 @@ typedef struct {
     uint64_t bias;
     const Elf64_Phdr *segments;
     size_t segment_count;
+    const uint8_t *file; /* or NULL. The whole file, to be read in place of the segments at their addresses. */
+    uint64_t file_size;
 } lc_loaded_elf;
 
-/* For a library, whose file header lies at its bias. False if no such header can be read there. */
+/* For a library whose file header lies at its bias, as that of nearly all does. False if no such header can be read
+ * there. */
 bool lc_loaded_elf_at(uint64_t bias, lc_loaded_elf *elf);
 
 /* The executable segment around an address, with the tables that the program headers point to. */

@@ -2,14 +2,10 @@
 #include <stdarg.h>
 #include <sys/mman.h>
 
+#include "agent/heap/allocators.h"
 #include "agent/heap/events.h"
 #include "agent/heap/native.h"
 #include "agent/probe.h"
-
-/* An allocator's mappings hold blocks that are counted one by one. */
-static bool is_programs_own(const void *caller) {
-    return !lc_is_allocator_code(caller) && !lc_is_collector_code(caller);
-}
 
 static void note_mapping(const void *start, size_t size) {
     lc_note_allocation(&(lc_allocation){.address = start, .size = size, .chance = 1, .is_mapping = true});
@@ -17,9 +13,10 @@ static void note_mapping(const void *start, size_t size) {
 
 static void *hooked_mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset) {
     void *start = mmap(hint, size, protection, flags, fd, offset);
-    if (start == MAP_FAILED || !is_programs_own(__builtin_return_address(0))) return start;
+    const void *caller = __builtin_return_address(0);
+    if (start == MAP_FAILED || lc_is_collector_code(caller)) return start;
     /* Address space that cannot be written is only reserved. */
-    if ((flags & MAP_ANONYMOUS) && (protection & PROT_WRITE))
+    if ((flags & MAP_ANONYMOUS) && (protection & PROT_WRITE) && !lc_is_allocators_mapping(caller, flags))
         note_mapping(start, size);
     else if (flags & MAP_FIXED)
         lc_note_unmapping(start, size);
@@ -27,7 +24,8 @@ static void *hooked_mmap(void *hint, size_t size, int protection, int flags, int
 }
 
 static int hooked_munmap(void *start, size_t size) {
-    if ((uintptr_t)start % LC_PAGE == 0 && is_programs_own(__builtin_return_address(0))) lc_note_unmapping(start, size);
+    if ((uintptr_t)start % LC_PAGE == 0 && !lc_is_collector_code(__builtin_return_address(0)))
+        lc_note_unmapping(start, size);
     return munmap(start, size);
 }
 
@@ -36,7 +34,7 @@ static void *hooked_mremap(void *old, size_t old_size, size_t size, int flags, .
     va_start(rest, flags);
     void *start = mremap(old, old_size, size, flags, flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL);
     va_end(rest);
-    if (start == MAP_FAILED || !is_programs_own(__builtin_return_address(0))) return start;
+    if (start == MAP_FAILED || lc_is_collector_code(__builtin_return_address(0))) return start;
     if (lc_note_unmapping(old, old_size)) note_mapping(start, size);
     return start;
 }

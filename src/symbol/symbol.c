@@ -93,8 +93,21 @@ static bool is_shared_prefix(const char *prefix) {
            (home && strcmp(prefix, home) == 0);
 }
 
+/* A file that is gone may have been added while it could still be opened. */
+static lc_binary *find_earlier_copy(const lc_symbolizer *symbolizer, const char *path, lc_text build_id) {
+    for (size_t i = symbolizer->files.count; i-- > 0;) {
+        lc_binary *binary = symbolizer->files.items[i];
+        if (!binary->is_gone && lc_same_build_id(binary->build_id, build_id) &&
+            (build_id.length || strcmp(binary->file.path, path) == 0))
+            return binary;
+    }
+    return NULL;
+}
+
 lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file) {
     lc_text build_id = {file.build_id_length ? (const char *)file.build_id : "", file.build_id_length};
+    lc_binary *earlier = file.fd < 0 ? find_earlier_copy(symbolizer, file.path, build_id) : NULL;
+    if (earlier) return earlier;
     struct stat status = {0};
     if (file.fd >= 0) fstat(file.fd, &status);
     for (size_t i = 0; i < symbolizer->files.count; i++) {

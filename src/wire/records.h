@@ -96,6 +96,7 @@ typedef struct {
     uint64_t start, end, bias;
     uint64_t byte_count; /* of an image in memory */
     uint32_t kind, pid;
+    uint32_t is_deleted; /* the path is known to name another file now, or none */
     uint32_t build_id_length;
     uint8_t build_id[LC_MAX_BUILD_ID];
     char path[]; /* terminated */

@@ -112,6 +112,32 @@ class Family(AllocationCase):
                 self.call("g++", "family.o", f"-l:{library}", "-pthread", "-o", "linked")
                 self.assert_whole_family("./linked", *arguments)
 
+    def test_an_allocator_called_by_its_own_names_has_its_blocks_counted_and_not_its_reservations(self):
+        own = {"by_mapping": 3 << 20, "by_reserving": 5 << 20}
+        names = (ALLOCATORS["mimalloc"], "mi_malloc", "mi_free")
+        for preloaded in ("", *ALLOCATORS.values()):
+            with self.subTest(preloaded=preloaded):
+                self.exactly("env", f"LD_PRELOAD={preloaded}", PROGRAMS / "other_allocator", *names)
+                self.assert_metric("alloc-bytes", {"by_allocator": 1_000_000, **own})
+                self.assert_metric("leaked-bytes", {"by_allocator": 10_000})
+
+    def test_a_malloc_that_forwards_to_such_a_name_counts_once(self):
+        (self.folder / "layer.c").write_text("""void *mi_malloc(unsigned long), mi_free(void *);
+            void *malloc(unsigned long size) { return mi_malloc(size); }
+            void free(void *block) { mi_free(block); }""")
+        self.call("cc", "-O2", "-shared", "-fPIC", "layer.c", f"-l:{ALLOCATORS['mimalloc']}", "-o", "layer.so")
+        self.exactly("env", "LD_PRELOAD=./layer.so", PROGRAMS / "other_allocator", "./layer.so", "malloc", "free")
+        self.assertEqual(self.ask("top", "--metric", "alloc-count", "--under", "by_allocator")["total"], 1000)
+
+    def test_an_allocator_that_is_linked_in_keeps_its_reservations_apart_from_the_programs_mappings(self):
+        self.call("cc", "-O1", "-g", "-DLINKED_MALLOC=mi_malloc", "-DLINKED_FREE=mi_free",
+                  SOURCES / "other_allocator.c", SOURCES / "libraries/linked_allocator.c", "-o", "linked")
+        self.call("strip", "linked", "-o", "stripped")
+        # With no names, the program's own MAP_NORESERVE looks like the allocator's.
+        for program, mebibytes in (("./linked", 8), ("./stripped", 3)):
+            self.exactly(program)
+            self.assertEqual(self.ask("top", "--metric", "alloc-bytes")["total"], mebibytes << 20, program)
+
     def test_sampling_counts_nothing_twice_where_one_entry_calls_another(self):
         for option in ("--allocs=8192", "--allocs-rate=0.4"):
             self.record("-q", option, FAMILY, 5000)

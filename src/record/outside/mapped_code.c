@@ -1,12 +1,10 @@
 #include "record/outside/mapped_code.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/mapped_file.h"
 #include "os/process_memory.h"
 #include "unwind/index.h"
 
@@ -17,21 +15,8 @@ typedef struct {
     uint64_t bias;
 } layout;
 
-/* Takes over the path. A device may be mapped too, and opening one can have effects. */
-static int open_regular(char *path, uint64_t inode) {
-    struct stat status;
-    bool suits = stat(path, &status) == 0 && S_ISREG(status.st_mode) && (!inode || status.st_ino == inode);
-    int fd = suits ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    free(path);
-    return fd;
-}
-
 static Elf *open_file(const lc_mapping *mapping, pid_t pid) {
-    int fd = mapping->deleted ? -1 : open_regular(lc_format("/proc/%d/root%s", pid, mapping->path), 0);
-    if (fd < 0 && !mapping->deleted) fd = open_regular(lc_format("%s", mapping->path), mapping->inode);
-    if (fd < 0) fd = open_regular(lc_format("/proc/%d/exe", pid), mapping->inode);
-    if (fd < 0)
-        fd = open_regular(lc_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start, mapping->end), 0);
+    int fd = lc_open_mapped_file(pid, mapping);
     if (fd < 0) return NULL;
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     if (elf) elf_cntl(elf, ELF_C_FDDONE);
@@ -43,6 +28,42 @@ static Elf *copy_vdso(lc_mapped_code *mapped, pid_t pid) {
     size_t size = mapped->mapping.end - mapped->mapping.start;
     mapped->copy = lc_alloc(size, 1);
     return lc_read_memory(pid, mapped->mapping.start, mapped->copy, size) ? elf_memory(mapped->copy, size) : NULL;
+}
+
+static bool is_same_file(const lc_mapping *one, const lc_mapping *other) {
+    return one->inode == other->inode && strcmp(one->path, other->path) == 0;
+}
+
+/* JIT compilers map files that have no name too. */
+static bool starts_like_elf(const lc_maps *maps, const lc_mapping *mapping, pid_t pid) {
+    char magic[SELFMAG];
+    for (const lc_mapping *part = maps->mappings.items; part < maps->mappings.items + maps->mappings.count; part++)
+        if (!part->offset && is_same_file(part, mapping))
+            return lc_read_memory(pid, part->start, magic, sizeof magic) && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    return false;
+}
+
+/* What the process has mapped of a file that cannot be opened, with each part at its offset. That holds the unwind
+   tables, and the build id, by which a debug file may be found. */
+static Elf *copy_mapped_parts(lc_mapped_code *mapped, pid_t pid) {
+    lc_maps maps = {0};
+    lc_error error;
+    lc_buffer copy = {0};
+    if (!lc_maps_read(pid, &maps, &error) || !starts_like_elf(&maps, &mapped->mapping, pid)) maps.mappings.count = 0;
+    /* Downwards, so that where two parts share a page, the one that the loader has not written to comes last. */
+    for (size_t i = maps.mappings.count; i-- > 0;) {
+        const lc_mapping *part = &maps.mappings.items[i];
+        size_t size = part->end - part->start;
+        if (!is_same_file(part, &mapped->mapping) || part->offset + size > LC_LARGEST_IMAGE) continue;
+        LC_EXTEND(copy, part->offset + size);
+        lc_read_some_memory(pid, part->start, copy.items + part->offset, size);
+    }
+    lc_maps_free(&maps);
+    if (!copy.count) return NULL;
+    mapped->copy = copy.items;
+    Elf64_Ehdr *header = (Elf64_Ehdr *)mapped->copy;
+    header->e_shoff = header->e_shnum = header->e_shstrndx = 0; /* the section headers are never loaded */
+    return elf_memory(mapped->copy, copy.count);
 }
 
 static bool is_loaded(const layout *file, const Elf64_Phdr *segment) {
@@ -109,7 +130,8 @@ static void find_tables(lc_mapped_code *mapped, const layout *file) {
 
 static void announce(const lc_mapped_code *mapped, const layout *file, lc_feed *feed) {
     lc_wire_code record = {.start = mapped->code.start, .end = mapped->code.end, .bias = file->bias};
-    if (mapped->copy) {
+    record.is_deleted = mapped->mapping.deleted;
+    if (mapped->mapping.path[0] != '/') {
         record.kind = LC_CODE_MEMORY;
         record.byte_count = file->size;
     }
@@ -125,6 +147,7 @@ void lc_mapped_code_load(lc_mapped_code *mapped, pid_t pid, lc_feed *feed) {
     elf_version(EV_CURRENT);
     if (strcmp(mapping->path, "[vdso]") == 0) mapped->elf = copy_vdso(mapped, pid);
     if (mapping->path[0] == '/') mapped->elf = open_file(mapping, pid);
+    if (mapping->path[0] == '/' && !mapped->elf) mapped->elf = copy_mapped_parts(mapped, pid);
     if (!mapped->elf) return;
     layout file = {.segments = elf64_getphdr(mapped->elf)};
     file.bytes = (const uint8_t *)elf_rawfile(mapped->elf, &file.size);

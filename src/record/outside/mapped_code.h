@@ -15,7 +15,7 @@ typedef struct {
     Elf *elf; /* NULL once loaded if the code is generated, or its file cannot be read */
     lc_unwind_code code;
     lc_unwind_row *index;
-    char *copy; /* of the vDSO */
+    char *copy; /* of the vDSO, or of a file that cannot be opened */
 } lc_mapped_code;
 
 /* Reads the file, and announces its code. */
