@@ -43,7 +43,8 @@ static void add_sample(line_table *table, const lc_export *out, size_t index, do
     }
     line_for(table, thread, leaf)->self += value;
     line_cost *charged = line_for(table, thread, mine ? mine : leaf);
-    lc_cost_add(&charged->charged, (lc_cost){value, LC_MAX(profile->samples.counts[sample->row], 1U)});
+    lc_cost_add(&charged->charged,
+                (lc_cost){.value = value, .samples = LC_MAX(profile->samples.counts[sample->row], 1U)});
     if (has_causes) charged->causes.of[sample->cause] += value;
 }
 

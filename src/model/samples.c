@@ -78,6 +78,7 @@ static size_t add_to_totals(lc_samples *samples, lc_sample sample, uint64_t metr
 static double *column_of(lc_samples *samples, lc_metric_id metric) {
     if (!samples->weights[metric]) {
         samples->weights[metric] = lc_alloc(samples->capacity, sizeof(double));
+        if (samples->totals_only) samples->squares[metric] = lc_alloc(LC_SQUARE_BUCKETS, sizeof(double));
         samples->metric_limit = LC_MAX(samples->metric_limit, metric + 1);
     }
     return samples->weights[metric];
@@ -88,7 +89,11 @@ void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weig
     for (size_t i = 0; i < weight_count; i++)
         if (weights[i].value != 0) metrics |= (uint64_t)1 << weights[i].metric;
     size_t row = samples->totals_only ? add_to_totals(samples, sample, metrics) : add_row(samples, sample);
-    for (size_t i = 0; i < weight_count; i++) column_of(samples, weights[i].metric)[row] += weights[i].value;
+    for (size_t i = 0; i < weight_count; i++) {
+        column_of(samples, weights[i].metric)[row] += weights[i].value;
+        double *squares = samples->squares[weights[i].metric];
+        if (squares) squares[lc_bucket_of(sample.stack)] += lc_square_sum(weights[i].value, sample.count);
+    }
 }
 
 void lc_samples_append(lc_samples *samples, const lc_sample *rows, size_t count, const lc_metric_id *metrics,
@@ -140,6 +145,8 @@ void lc_samples_add_all(lc_samples *samples, const lc_samples *more) {
 
 void lc_samples_clear(lc_samples *samples) {
     samples->count = samples->spans.count = 0;
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
+        if (samples->squares[metric]) memset(samples->squares[metric], 0, LC_SQUARE_BUCKETS * sizeof(double));
     lc_index_free(&samples->totals_index);
 }
 
@@ -150,7 +157,10 @@ void lc_samples_free(lc_samples *samples) {
     free(samples->contexts);
     free(samples->counts);
     free(samples->locations);
-    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++) free(samples->weights[metric]);
+    for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++) {
+        free(samples->weights[metric]);
+        free(samples->squares[metric]);
+    }
     lc_index_free(&samples->totals_index);
     *samples = (lc_samples){0};
 }

@@ -15,7 +15,7 @@ typedef uint32_t lc_binary_id, lc_location_id;
 /* Metrics count from 0. */
 typedef uint32_t lc_metric_id;
 
-enum { LC_MAX_METRICS = 64 };
+enum { LC_MAX_METRICS = 64, LC_SQUARE_BUCKETS = 1 << 11 };
 
 typedef struct {
     lc_metric_id metric;
@@ -78,7 +78,19 @@ typedef struct {
     uint64_t spans_left_out; /* for totals_only */
     bool totals_only;
     lc_index totals_index;
+    /* Totals lose how unequal their samples' weights were, which a margin of error needs. So the squares of the weights
+       are added up too, by metric and by lc_bucket_of: a sum for each row would cost a cache miss for each sample. */
+    double *squares[LC_MAX_METRICS];
 } lc_samples;
+
+static inline size_t lc_bucket_of(lc_stack_id stack) {
+    return stack % LC_SQUARE_BUCKETS;
+}
+
+/* The sum of the squares of `count` equal weights that add up to `weight`. */
+static inline double lc_square_sum(double weight, uint32_t count) {
+    return count > 1 ? weight * weight / count : weight * weight;
+}
 
 /* Those that were read, whether or not they were kept. */
 static inline uint64_t lc_span_count(const lc_samples *samples) {

@@ -168,7 +168,8 @@ static void add_to_parent(lc_tree *tree, uint32_t id) {
     lc_causes causes = lc_branch_causes(tree, id);
     tree->items[branch.parent].total.samples += branch.total.samples;
     for (int cause = 0; cause < LC_CAUSE_COUNT; cause++)
-        if (causes.of[cause] != 0) lc_branch_add(tree, branch.parent, (lc_cost){causes.of[cause], 0}, (lc_cause)cause);
+        if (causes.of[cause] != 0)
+            lc_branch_add(tree, branch.parent, (lc_cost){.value = causes.of[cause]}, (lc_cause)cause);
 }
 
 static builder start_building(const lc_selection *selection, lc_tree tree) {

@@ -186,7 +186,7 @@ static void charge(lc_neighbours *list, lc_map *rows, uint64_t key, lc_frame_id 
     uint32_t *row = lc_map_at(rows, key);
     if (!*row) *row = (uint32_t)list->count + 1;
     if (*row > list->count) LC_PUSH(*list, (lc_neighbour){.frame = frame});
-    lc_cost_add(&list->items[*row - 1].cost, (lc_cost){cost, 1});
+    lc_cost_add(&list->items[*row - 1].cost, (lc_cost){.value = cost, .samples = 1});
 }
 
 static void add_rest(lc_neighbours *list, double cost) {
@@ -218,8 +218,8 @@ lc_neighbourhood lc_neighbours_by_edges(const lc_selection *selection, const boo
         }
     }
     add_rest(&found.callees, found.total.value);
-    found.total =
-        (lc_cost){at_most_all(selection, found.total.value + outwards), found.total.samples + found.callees.count};
+    found.total = (lc_cost){.value = at_most_all(selection, found.total.value + outwards),
+                            .samples = found.total.samples + found.callees.count};
     add_rest(&found.callers, found.total.value - inwards);
     limit(selection, &found.callers);
     limit(selection, &found.callees);

@@ -29,6 +29,8 @@ void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_sc
     /* Most stacks have one context. The map has the sums for their others. */
     uint32_t *first_of_stack = lc_alloc(profile->stacks.count, sizeof *first_of_stack);
     lc_map others = {0};
+    lc_variances variances = lc_find_variances(profile, scope.weights);
+    work->is_exact = variances.is_exact;
     for (size_t row = 0; scope.weights && row < samples->count; row++) {
         if (row % ROWS_AT_ONCE == 0) fetch_sums(work->sums.items, first_of_stack, samples, row);
         if (!lc_is_weighed(&scope, row)) continue;
@@ -44,8 +46,10 @@ void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_sc
             LC_PUSH(work->sums, key);
         }
         lc_cost_add(&work->sums.items[*sum].cost,
-                    (lc_cost){share * scope.weights[row], LC_MAX(samples->counts[row], 1U)});
+                    (lc_cost){share * scope.weights[row], LC_MAX(samples->counts[row], 1U),
+                              share * lc_variance_of(&variances, samples, scope.weights, row)});
     }
+    lc_variances_free(&variances);
     lc_map_free(&others);
     free(first_of_stack);
 }

@@ -15,7 +15,7 @@ typedef struct {
 struct lc_groundwork {
     lc_sample_scope scope;
     LC_ARRAY(lc_sum) sums; /* of the samples in that scope, one for each stack and context */
-    bool any_weighed;
+    bool any_weighed, is_exact;
 
     lc_reason *reasons;   /* by stack, or NULL */
     lc_frame_mark *marks; /* that they were found with */

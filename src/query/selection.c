@@ -61,7 +61,10 @@ static void leave_out(lc_selection *selection, sieve *pass, const lc_sum *sum) {
 static void sift_sums(lc_selection *selection, const lc_groundwork *work, sieve *pass, lc_cost *stack_costs) {
     pass->any_weighed = work->any_weighed;
     pass->any_in_time = work->sums.count > 1;
+    selection->sampling =
+        (lc_sampling){.is_exact = work->is_exact, .whole_is_known = !lc_measure_words_for(selection->measure)->phrase};
     for (const lc_sum *sum = work->sums.items + 1; sum < work->sums.items + work->sums.count; sum++) {
+        lc_cost_add(&selection->sampling.whole, sum->cost);
         if (!passes(pass, sum->stack, sum->context)) {
             leave_out(selection, pass, sum);
             continue;

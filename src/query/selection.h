@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "model/profile.h"
 #include "query/cause.h"
+#include "query/margin.h"
 #include "query/metric.h"
 #include "query/query.h"
 #include "query/scope.h"
@@ -24,11 +25,6 @@ typedef struct {
     bool mine;
     bool host; /* of a REPL, an editor or LineCost */
 } lc_frame_mark;
-
-typedef struct {
-    double value;
-    uint64_t samples;
-} lc_cost;
 
 typedef struct {
     int64_t time;
@@ -60,6 +56,7 @@ typedef struct {
     LC_ARRAY(lc_moment) moments; /* in no order, and only if the query keeps them */
     LC_ARRAY(size_t) rows;       /* of the profile's samples, in order, and only if the query keeps them */
     lc_cost cost;                /* of all samples that pass */
+    lc_sampling sampling;
     lc_causes causes;
     double idle; /* the cost of Julia's idle threads, where it was left out */
     lc_node *nodes;
@@ -89,10 +86,5 @@ void lc_selection_free(lc_selection *selection);
 
 /* The innermost line of mine that launched it, or else where it is marked. */
 lc_frame_id lc_span_place(const lc_selection *selection, const lc_span *span);
-
-static inline void lc_cost_add(lc_cost *sum, lc_cost more) {
-    sum->value += more.value;
-    sum->samples += more.samples;
-}
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "query/group.h"
+#include "view/precision.h"
 #include "view/why.h"
 
 /* Shares of the whole. */
@@ -154,7 +155,7 @@ lc_line_shares lc_annotations_shares(const lc_annotations *annotations, const lc
 }
 
 void lc_annotations_write_label(const lc_annotations *annotations, const lc_annotated_line *line, lc_buffer *text) {
-    lc_buffer_add_text(text, lc_share_figure(line->total, annotations->selection->cost.value).text);
+    lc_buffer_add_text(text, lc_cost_share_figure(annotations->selection, line->total).text);
     lc_causes causes = causes_of_total(line);
     lc_figure why = lc_why_figure(annotations->selection, &causes, true);
     if (fabs(line->self.value) < fabs(line->total) / 2)

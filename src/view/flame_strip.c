@@ -205,8 +205,8 @@ lc_cost lc_run_cost(const lc_flame_strip *strip, lc_flame_run run, double *self)
     lc_cost cost = {0};
     for (uint32_t step = run.first; step < run.end; step++) {
         const lc_moment *moment = lc_step_moment(strip, step);
-        lc_cost_add(&cost,
-                    (lc_cost){moment->value, LC_MAX(strip->selection->profile->samples.counts[moment->row], 1U)});
+        lc_cost_add(&cost, (lc_cost){.value = moment->value,
+                                     .samples = LC_MAX(strip->selection->profile->samples.counts[moment->row], 1U)});
         if (strip->last_rows[step] == run.row) *self += moment->value;
     }
     return cost;

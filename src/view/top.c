@@ -18,6 +18,7 @@ static lc_label label_of(lc_top_view *view, const lc_group *group) {
 
 static void add_row(lc_top_view *view, const lc_group *group) {
     lc_top_row row = {.self = group->self, .causes = group->causes, .spread = group->spread, .total = group->total};
+    row.margin = lc_margin_of(&view->selection->sampling, group->self);
     row.label = label_of(view, group);
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
@@ -57,6 +58,22 @@ static bool exceeds_beside(const lc_top_view *view, const lc_group *group, doubl
     return lc_beside_exceeds(&view->beside, lc_group_key(view->selection->profile, group, view->by), share);
 }
 
+/* The rest is no candidate, since nobody can act on it. */
+static size_t count_tied(const lc_top_view *view) {
+    const lc_top_row *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < view->rows.count; i++) {
+        const lc_top_row *row = &view->rows.items[i];
+        if (row->label.is_rest) continue;
+        if (!first) first = row;
+        if (!row->self.samples ||
+            (row != first && lc_can_tell_apart(&view->selection->sampling, first->self, row->self)))
+            break;
+        count++;
+    }
+    return count > 1 ? count : 0;
+}
+
 /* A group with no sample gets a row if it has more than `notable` of a metric beside. */
 static lc_top_view top(lc_top_view view, lc_order order, size_t limit, double notable) {
     lc_groups groups = lc_group_beside(view.selection, view.by, &view.beside, notable);
@@ -68,6 +85,7 @@ static lc_top_view top(lc_top_view view, lc_order order, size_t limit, double no
                                   (all_matter || group->self.samples || exceeds_beside(&view, group, notable)));
         (is_kept ? add_row : leave_out)(&view, group);
     }
+    if (order.column <= LC_SORT_SELF && !order.reversed) view.tied = count_tied(&view);
     LC_ARRAY_FREE(groups);
     return view;
 }
@@ -102,6 +120,7 @@ static lc_top_view highlights(const lc_selection *selection, const lc_query *que
             ((matters && view.rows.count < limit) || is_large ? add_row : leave_out)(&view, group);
     }
     if (rest) add_row(&view, rest);
+    view.tied = count_tied(&view);
     LC_ARRAY_FREE(groups);
     return view;
 }
@@ -120,6 +139,15 @@ lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {
 
 lc_top_view lc_view_kernels(const lc_selection *selection, size_t limit) {
     return highlights(selection, NULL, LC_BY_KERNEL, limit);
+}
+
+char *lc_top_describe_tie(const lc_top_view *view) {
+    size_t count = LC_MIN(view->tied, lc_top_named_rows(view));
+    if (count < 2) return NULL;
+    const lc_top_row *first = view->rows.items + view->rows.items[0].label.is_rest;
+    double points = fmin(100 * first->margin / fabs(view->selection->cost.value), 100);
+    return lc_format("The first %zu rows are too close to rank: a share may be off by %.*f points.", count,
+                     points < 1.5 ? 1 : 0, fmax(points, 0.1));
 }
 
 size_t lc_top_named_rows(const lc_top_view *view) {

@@ -10,6 +10,7 @@ typedef struct {
     lc_label label;
     uint64_t key; /* its lc_group_key */
     lc_cost self;
+    double margin;    /* of self, or NAN */
     lc_causes causes; /* of self */
     lc_spread spread; /* likewise, where lc_has_spread */
     double total;
@@ -25,6 +26,7 @@ typedef struct {
     LC_ARRAY(lc_top_row) rows;
     size_t left_out; /* rows past the limit that have a cost of their own */
     double left_out_cost;
+    size_t tied; /* how many of the first rows the samples cannot rank, or 0 */
     lc_labeller labeller;
 } lc_top_view;
 
@@ -46,6 +48,9 @@ lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_qu
 lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit);
 /* Likewise the kernels and copies of the metric gpu. */
 lc_top_view lc_view_kernels(const lc_selection *selection, size_t limit);
+
+/* A sentence if the first rows cannot be told apart, or else NULL. The caller frees it. */
+char *lc_top_describe_tie(const lc_top_view *view);
 
 /* The rows that stand for something, and so are not the rest. */
 size_t lc_top_named_rows(const lc_top_view *view);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -72,4 +73,32 @@ lc_figure lc_share_figure(double part, double whole) {
     if (percent > 0 && percent < 0.05) return figure("<0.1%%");
     if (percent >= 99.5 && percent < 100 - 1e-9) return figure(">99%%");
     return figure("%.*f%%", fabs(percent) < 9.95 ? 1 : 0, percent);
+}
+
+/* Takes the zeros that rounding to `step` has left off the end of the figure's decimals. `value` is what it shows. */
+static void drop_false_zeros(lc_figure *shown, double value, double step) {
+    char *point = strchr(shown->text, '.');
+    if (!point || strchr(point, 'e') == point + 1 + strspn(point + 1, "0123456789")) return;
+    double units_per_digit = fabs(value / strtod(shown->text + (shown->text[0] == '~'), NULL));
+    size_t decimals = strspn(point + 1, "0123456789");
+    double sure = fmax(round(log10(units_per_digit / step)), 0);
+    if (!(sure < (double)decimals)) return;
+    const char *rest = point + 1 + decimals;
+    memmove(sure > 0 ? point + 1 + (size_t)sure : point, rest, strlen(rest) + 1);
+}
+
+lc_figure lc_amount_within(double value, double margin, const char *unit, bool estimated) {
+    /* The number of samples is a fact, whatever they estimate. */
+    if (!(margin > 0) || value == 0 || strcmp(unit, "samples") == 0) return lc_amount_figure(value, unit, estimated);
+    double step = pow(10, floor(log10(fmin(margin, fabs(value)))));
+    value = round(value / step) * step;
+    lc_figure shown = lc_amount_figure(value, unit, estimated);
+    drop_false_zeros(&shown, value, step);
+    return shown;
+}
+
+lc_figure lc_share_within(double part, double margin, double whole) {
+    double percent = whole != 0 ? 100 * part / whole : 0;
+    if (!(100 * margin >= fabs(whole)) || percent == 0 || fabs(percent) >= 9.95) return lc_share_figure(part, whole);
+    return percent > 0 && percent < 0.5 ? figure("<1%%") : figure("%.0f%%", round(percent) + 0.0);
 }

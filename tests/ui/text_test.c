@@ -65,9 +65,9 @@ TEST(a_thin_report_says_what_fell_short) {
     lc_profile_add_note(profile, "The disk was full.");
     expect(profile, ASCII_REPORT,
            "\n25.0 ms of CPU, 25 samples (time spent, not calls)\n\n"
-           "    time  share       function  where\n"
-           " 20.0 ms    80% ####  memcpy    libc.so.6\n"
-           " 5.00 ms    20% #     ?         libc.so.6\n\n"
+           "  time  share       function  where\n"
+           " 20 ms    80% ####  memcpy    libc.so.6\n"
+           "  5 ms    20% #     ?         libc.so.6\n\n"
            "Note: Too few samples to trust: a share may be off by 20 points. Give the\n"
            "      program more work, or record with --rate 10000.\n"
            "Note: No line of yours was found, so all frames are shown. To count installed\n"
@@ -104,8 +104,8 @@ TEST(the_report_sets_compiling_and_waiting_apart_and_shows_findings) {
            "   time  share       line    source\n"
            " 600 ms   100% ████  a.jl:2  in f\n\n"
            "Waiting, over all threads and tasks: 2.00 s\n"
-           "   time  share       line    source  why\n"
-           " 2.00 s   100% ████  a.jl:3  in f    waiting 100%\n\n");
+           " time  share       line    source  why\n"
+           "  2 s   100% ████  a.jl:3  in f    waiting 100%\n\n");
 }
 
 TEST(findings_above_a_macros_body_are_shown_or_counted) {

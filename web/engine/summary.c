@@ -76,6 +76,10 @@ bool lc_answer_summary(const lc_request *request, lc_reply *reply, lc_error *err
     lc_reply_text(reply, "unit", selection->unit);
     lc_reply_flag(reply, "estimated", selection->estimated);
     lc_reply_number(reply, "total", selection->cost.value);
+    lc_reply_open(reply, "sampling", '{');
+    lc_reply_number(reply, "weight", lc_typical_weight(&selection->sampling));
+    lc_reply_number(reply, "whole", selection->sampling.whole_is_known ? selection->sampling.whole.value : NAN);
+    lc_reply_close(reply, '}');
     lc_reply_number(reply, "old_total", request->diff ? request->diff->total.cost[LC_OLD] : NAN);
     lc_reply_number(reply, "samples", (double)selection->cost.samples);
     lc_reply_number(reply, "spans", (double)profile->samples.spans.count);

@@ -4,6 +4,7 @@
 
 #include "ui/lsp/inbox.h"
 #include "ui/lsp/session.h"
+#include "view/precision.h"
 
 typedef struct {
     lc_session *session;
@@ -24,10 +25,6 @@ void lc_publish_findings(lc_session *session, lc_document *document);
 
 static inline bool lc_read_line(const lc_lsp_call *call, const char *path, size_t *line, lc_error *error) {
     return lc_read_index(lc_member(call->params, path), line) || lc_fail(error, "%s must be a line number", path);
-}
-
-static inline lc_figure lc_cost_figure(const lc_selection *selection, double cost) {
-    return lc_amount_figure(cost, selection->unit, selection->estimated);
 }
 
 #endif

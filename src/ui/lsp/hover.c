@@ -34,8 +34,8 @@ static void add_costs(lc_buffer *text, const lc_annotations *annotations, const 
     const lc_selection *selection = annotations->selection;
     const lc_definition *function = &annotations->functions.items[line->function];
     double whole = selection->cost.value;
-    add_row(text, "line", lc_cost_figure(selection, line->total), lc_share_figure(line->total, whole), "of all ",
-            selection->metric);
+    add_row(text, "line", lc_cost_figure(selection, line->total), lc_part_figure(selection, line->total, whole),
+            "of all ", selection->metric);
     if (total.samples)
         lc_buffer_format(text, ", %s %s%s", lc_count_figure((double)total.samples).text,
                          selection->measure == LC_MEASURE_GPU ? "command" : "sample", total.samples == 1 ? "" : "s");
@@ -43,8 +43,8 @@ static void add_costs(lc_buffer *text, const lc_annotations *annotations, const 
             lc_profile_text(selection->profile, function->name));
     lc_buffer_format(text, " (%s)", lc_cost_figure(selection, function->total).text);
     if (line->self.samples != total.samples)
-        add_row(text, "own", lc_cost_figure(selection, line->self.value), lc_share_figure(line->self.value, whole),
-                "of all, without my other functions", "");
+        add_row(text, "own", lc_cost_figure(selection, line->self.value),
+                lc_part_figure(selection, line->self.value, whole), "of all, without my other functions", "");
 }
 
 static void add_causes(lc_buffer *text, const lc_selection *selection, const lc_annotated_line *line,

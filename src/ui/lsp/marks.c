@@ -41,7 +41,7 @@ bool lc_answer_hints(const lc_lsp_call *call, lc_error *error) {
 static void put_lens(yajl_gen json, const lc_selection *selection, const lc_definition *function, lc_spot spot) {
     char *title = lc_format("%s: %s, %s of %s", lc_profile_text(selection->profile, function->name),
                             lc_cost_figure(selection, function->total).text,
-                            lc_share_figure(function->total, selection->cost.value).text, selection->metric);
+                            lc_cost_share_figure(selection, function->total).text, selection->metric);
     yajl_gen_map_open(json);
     lc_put_range(lc_json_key(json, "range"), spot.line, spot.start, spot.end);
     yajl_gen_map_open(lc_json_key(json, "command"));
@@ -113,7 +113,7 @@ bool lc_answer_lines(const lc_lsp_call *call, lc_error *error __attribute__((unu
 static void put_finding(yajl_gen json, const lc_selection *selection, const lc_line_walk *walk,
                         const lc_finding_row *finding) {
     char *message = lc_format("%s (%s of %s)", finding->message,
-                              lc_share_figure(walk->line->total, selection->cost.value).text, selection->metric);
+                              lc_cost_share_figure(selection, walk->line->total).text, selection->metric);
     yajl_gen_map_open(json);
     lc_put_range(lc_json_key(json, "range"), walk->spot.line, walk->spot.start, walk->spot.end);
     yajl_gen_integer(lc_json_key(json, "severity"), SEVERITY_INFORMATION);

@@ -4,11 +4,12 @@
 
 #include "ui/lsp/workspace.h"
 #include "ui/text/terminal.h"
+#include "view/precision.h"
 #include "view/why.h"
 
 static void describe(lc_buffer *text, const lc_selection *selection, const lc_top_row *row) {
-    lc_buffer_format(text, "%s (%s)", lc_share_figure(row->self.value, selection->cost.value).text,
-                     lc_amount_figure(row->self.value, selection->unit, selection->estimated).text);
+    lc_buffer_format(text, "%s (%s)", lc_cost_share_figure(selection, row->self.value).text,
+                     lc_cost_figure(selection, row->self.value).text);
     if (row->label.function) lc_buffer_format(text, " in %s", row->label.function);
     lc_figure why = lc_why_figure(selection, &row->causes, false);
     if (*why.text) lc_buffer_format(text, "; %s", why.text);

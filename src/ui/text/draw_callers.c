@@ -1,5 +1,6 @@
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
+#include "view/precision.h"
 #include "view/units.h"
 
 static void draw_list(lc_terminal *terminal, const lc_callers_view *view, const lc_call_rows *rows, const char *heading,
@@ -13,8 +14,8 @@ static void draw_list(lc_terminal *terminal, const lc_callers_view *view, const 
     lc_table table = {0};
     for (size_t i = 0; i < LC_COUNT_OF(columns); i++) LC_PUSH(table.columns, columns[i]);
     for (const lc_call_row *row = rows->items; row < rows->items + rows->count; row++) {
-        lc_table_add(&table, LC_PLAIN, lc_value_figure(row->cost.value, view->selection->unit).text);
-        lc_table_add(&table, LC_BOLD, lc_share_figure(row->cost.value, view->total.value).text);
+        lc_table_add(&table, LC_PLAIN, lc_cost_figure(view->selection, row->cost.value).text);
+        lc_table_add(&table, LC_BOLD, lc_part_figure(view->selection, row->cost.value, view->total.value).text);
         lc_table_add_bar(&table, row->cost.value / view->total.value);
         lc_table_add(&table, lc_style_for_label(&row->label), row->label.name);
         lc_table_add(&table, row->label.source ? LC_PLAIN : LC_DIM, lc_label_detail(&row->label));
@@ -29,8 +30,8 @@ void lc_draw_callers(lc_terminal *terminal, const lc_callers_view *view, const c
                      const lc_summary *summary) {
     const lc_selection *selection = view->selection;
     lc_put_line(terminal, LC_PLAIN, "%s has %s, which is %s of all", pattern,
-                lc_value_figure(view->total.value, selection->unit).text,
-                lc_share_figure(view->total.value, selection->cost.value).text);
+                lc_cost_figure(selection, view->total.value).text,
+                lc_cost_share_figure(selection, view->total.value).text);
     if (!view->total.samples) return;
     draw_list(terminal, view, &view->callers, "called from", summary);
     draw_list(terminal, view, &view->callees, "calls", summary);

@@ -1,5 +1,6 @@
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
+#include "view/precision.h"
 #include "view/spread.h"
 
 enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6, BESIDE_WIDTH = 10 };
@@ -51,9 +52,9 @@ static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const 
                       int number_width) {
     const lc_selection *selection = view->selection;
     bool has_own = line->self != 0, calls_mine = line->sampled && line->total != line->self;
-    lc_figure value = lc_amount_figure(line->self, selection->unit, selection->estimated);
-    lc_figure share = lc_share_figure(line->self, selection->cost.value);
-    lc_figure total = lc_share_figure(line->total, selection->cost.value);
+    lc_figure value = lc_cost_figure(selection, line->self);
+    lc_figure share = lc_cost_share_figure(selection, line->self);
+    lc_figure total = lc_cost_share_figure(selection, line->total);
     lc_put_fitted(terminal, LC_DIM, calls_mine ? total.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1);
     lc_put_fitted(terminal, LC_PLAIN, has_own ? value.text : "",
@@ -73,9 +74,8 @@ static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const 
 static void draw_file(lc_terminal *terminal, const lc_listing_view *view, const lc_listing *file,
                       const char *quantity) {
     lc_put(terminal, LC_PLACE, file->path);
-    lc_put_line(terminal, LC_DIM, "  %s, %s",
-                lc_amount_figure(file->self, view->selection->unit, view->selection->estimated).text,
-                lc_share_figure(file->self, view->selection->cost.value).text);
+    lc_put_line(terminal, LC_DIM, "  %s, %s", lc_cost_figure(view->selection, file->self).text,
+                lc_cost_share_figure(view->selection, file->self).text);
     const char *warning = lc_text_origin_warning(file->origin);
     if (warning) lc_put_wrapped(terminal, LC_WARNING, warning, 0);
     draw_headings(terminal, &view->beside, quantity);

@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
+#include "view/precision.h"
 #include "view/units.h"
 
 enum { INDENT = 2 };
@@ -29,10 +30,9 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
     lc_terminal *terminal = page->terminal;
     const lc_selection *selection = page->view->selection;
     int bar = lc_bar_width(terminal), room = terminal->width - page->value_width - 7 - 1 - bar - 2;
-    lc_put_fitted(terminal, LC_PLAIN, lc_amount_figure(row->total, selection->unit, selection->estimated).text,
-                  page->value_width, LC_ALIGN_RIGHT);
-    lc_put_fitted(terminal, row->label.mine ? LC_BOLD : LC_PLAIN,
-                  lc_share_figure(row->total, selection->cost.value).text, 7, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_PLAIN, lc_cost_figure(selection, row->total).text, page->value_width, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, row->label.mine ? LC_BOLD : LC_PLAIN, lc_cost_share_figure(selection, row->total).text, 7,
+                  LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1);
     lc_put_bar(terminal, row->total / page->costliest, bar);
     lc_put_spaces(terminal, 2);
@@ -66,8 +66,7 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
 void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const lc_summary *summary) {
     outline_page page = {.terminal = terminal, .view = view, .value_width = 8};
     for (size_t i = 0; i < view->rows.count; i++) {
-        lc_figure value =
-            lc_amount_figure(view->rows.items[i].total, view->selection->unit, view->selection->estimated);
+        lc_figure value = lc_cost_figure(view->selection, view->rows.items[i].total);
         page.value_width = LC_MAX(page.value_width, 1 + lc_text_width(terminal, value.text));
         page.costliest = LC_MAX(page.costliest, view->rows.items[i].total);
     }

@@ -3,6 +3,7 @@
 #include "query/group.h"
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
+#include "view/precision.h"
 #include "view/spread.h"
 
 enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2, SHORT_PLACE = 16 };
@@ -43,10 +44,11 @@ static void add_columns(top_table *top) {
     for (size_t i = 0; i < LC_COUNT_OF(columns); i++) LC_PUSH(top->table.columns, columns[i]);
 }
 
-static void add_cost(top_table *top, double cost, lc_style style) {
+static void add_cost(top_table *top, double cost, double margin, lc_style style) {
     const lc_selection *selection = top->view->selection;
-    lc_table_add(&top->table, style, lc_amount_figure(cost, selection->unit, selection->estimated).text);
-    lc_table_add(&top->table, style == LC_DIM ? LC_DIM : LC_BOLD, lc_share_figure(cost, selection->cost.value).text);
+    lc_table_add(&top->table, style, lc_amount_within(cost, margin, selection->unit, selection->estimated).text);
+    lc_table_add(&top->table, style == LC_DIM ? LC_DIM : LC_BOLD,
+                 lc_share_within(cost, margin, selection->cost.value).text);
 }
 
 /* What says most about a row besides its name. */
@@ -141,9 +143,11 @@ static void add_spread_below(top_table *top, const lc_spread *spread) {
 
 static void add_row(top_table *top, const lc_top_row *row) {
     lc_table *table = &top->table;
-    add_cost(top, row->self.value, LC_PLAIN);
+    add_cost(top, row->self.value, row->margin, LC_PLAIN);
     lc_table_add_bar(table, row->self.value / top->costliest);
-    lc_figure total = lc_share_figure(row->total, top->view->selection->cost.value);
+    lc_figure total = row->total == row->self.value
+                          ? lc_share_within(row->total, row->margin, top->view->selection->cost.value)
+                          : lc_cost_share_figure(top->view->selection, row->total);
     lc_table_add(table, LC_PLAIN, top->with_totals ? total.text : NULL);
     add_spread_beside(top, &row->spread);
     add_beside(top, row->beside);
@@ -159,7 +163,7 @@ static void add_row(top_table *top, const lc_top_row *row) {
 static void add_left_out(top_table *top) {
     const lc_top_view *view = top->view;
     if (!view->left_out) return;
-    add_cost(top, view->left_out_cost, LC_DIM);
+    add_cost(top, view->left_out_cost, lc_typical_margin(&view->selection->sampling, view->left_out_cost), LC_DIM);
     lc_table_add_bar(&top->table, 0);
     while (top->table.cells.count % top->table.columns.count < NAME_COLUMN) lc_table_add(&top->table, LC_DIM, NULL);
     lc_table_add(&top->table, LC_DIM,
@@ -194,13 +198,21 @@ static bool has_callers(const lc_top_view *view) {
     return false;
 }
 
-void lc_draw_top(lc_terminal *terminal, const lc_top_view *view) {
-    draw_rows(terminal, view, lc_groups_frames(view->by) && (!lc_is_narrow(terminal) || has_callers(view)), false);
+static void draw_tie(lc_terminal *terminal, const lc_top_view *view) {
+    char *tie = lc_top_describe_tie(view);
+    if (tie) lc_put_wrapped(terminal, LC_WARNING, tie, 0);
+    free(tie);
 }
 
-static void draw_part(lc_terminal *terminal, const lc_report_part *part) {
+void lc_draw_top(lc_terminal *terminal, const lc_top_view *view) {
+    draw_rows(terminal, view, lc_groups_frames(view->by) && (!lc_is_narrow(terminal) || has_callers(view)), false);
+    draw_tie(terminal, view);
+}
+
+static void draw_part(lc_terminal *terminal, const lc_report_part *part, bool is_answer) {
     if (part->title) lc_put_line(terminal, LC_BOLD, "%s", part->title);
     draw_rows(terminal, &part->rows, false, part->brief);
+    if (is_answer) draw_tie(terminal, &part->rows);
     if (part->rows.rows.count && !part->brief) lc_end_line(terminal);
 }
 
@@ -210,10 +222,10 @@ void lc_draw_report(lc_terminal *terminal, const lc_report *report) {
     lc_put(terminal, LC_BOLD, summary->headline);
     lc_put_line(terminal, LC_DIM, "%s", strcmp(summary->quantity, "time") == 0 ? " (time spent, not calls)" : "");
     lc_end_line(terminal);
-    draw_part(terminal, &report->parts.items[0]);
+    draw_part(terminal, &report->parts.items[0], true);
     lc_draw_advice(terminal, &report->advice);
     if (report->advice.tips.count) lc_end_line(terminal);
-    for (size_t i = 1; i < report->parts.count; i++) draw_part(terminal, &report->parts.items[i]);
+    for (size_t i = 1; i < report->parts.count; i++) draw_part(terminal, &report->parts.items[i], false);
     if (report->heap.slices.count) {
         static const char title[] = "Heap: ";
         lc_put(terminal, LC_BOLD, title);

@@ -73,6 +73,7 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
     for (size_t i = 0; i < view->rows.count; i++) {
         const lc_top_row *row = &view->rows.items[i];
         start_row(json, &row->label, row->self.value, row->total);
+        lc_json_number_field(json, "margin", row->margin);
         lc_json_number_field(json, "samples", (double)row->self.samples);
         lc_json_text_field(json, "mostly_in", row->mostly_in);
         if (row->label.has_rank) lc_json_number_field(json, "rank", row->label.rank);

@@ -4,6 +4,7 @@
 
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
+#include "view/precision.h"
 #include "view/spread.h"
 #include "view/why.h"
 
@@ -74,18 +75,19 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     lc_terminal *terminal = &tui->display.terminal;
     const lc_selection *selection = &tui->inquiry.selection;
     terminal->highlighted = is_selected;
-    lc_figure value = lc_value_figure(row->value, selection->unit);
+    lc_figure value = lc_cost_figure(selection, row->value);
     /* Counts of instructions run to many digits, and a number without its end has no size. */
     if (lc_text_width(terminal, value.text) > VALUE_WIDTH) value = lc_amount_figure(row->value, "count", true);
     lc_put_fitted(terminal, LC_PLAIN, value.text, VALUE_WIDTH, LC_ALIGN_RIGHT);
-    lc_put_fitted(terminal, row->label->mine ? LC_BOLD : LC_PLAIN, lc_share_figure(row->value, row->whole).text,
-                  SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, row->label->mine ? LC_BOLD : LC_PLAIN,
+                  lc_part_figure(selection, row->value, row->whole).text, SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put(terminal, LC_PLAIN, " ");
     /* A bar in reverse video would read as its opposite. */
     terminal->highlighted = false;
     lc_put_bar(terminal, row->value / row->longest_bar, lc_bar_width(terminal));
     if (row->total)
-        lc_put_fitted(terminal, LC_PLAIN, lc_share_figure(*row->total, row->whole).text, SHARE_WIDTH, LC_ALIGN_RIGHT);
+        lc_put_fitted(terminal, LC_PLAIN, lc_part_figure(selection, *row->total, row->whole).text, SHARE_WIDTH,
+                      LC_ALIGN_RIGHT);
     lc_put(terminal, LC_PLAIN, row->total ? "  " : " ");
     terminal->highlighted = is_selected;
     lc_put(terminal, LC_DIM, row->lead);

@@ -2,6 +2,7 @@
 #include "query/group.h"
 #include "ui/text/draw_flame.h"
 #include "ui/tui/screen.h"
+#include "view/precision.h"
 #include "view/why.h"
 
 enum { LINES_BELOW_GRAPH = 2 };
@@ -87,9 +88,8 @@ static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *pic
     const lc_branch *branch = &self->tree.items[self->selected];
     char *zoomed = lc_format(", %s of the zoomed frame",
                              lc_share_figure(branch->total.value, self->tree.items[self->root].total.value).text);
-    char *figures =
-        lc_format("%s, %s of all%s  ", lc_value_figure(branch->total.value, selection->unit).text,
-                  lc_share_figure(branch->total.value, selection->cost.value).text, self->root ? zoomed : "");
+    char *figures = lc_format("%s, %s of all%s  ", lc_cost_figure(selection, branch->total.value).text,
+                              lc_cost_share_figure(selection, branch->total.value).text, self->root ? zoomed : "");
     lc_put(terminal, LC_BOLD, figures);
     lc_put(terminal, LC_PLACE, lc_label_box(picture, picture->selected).name);
     lc_put_spaces(terminal, 2);

@@ -6,6 +6,7 @@
 #include "ui/tui/cost_row.h"
 #include "view/annotations.h"
 #include "view/listing.h"
+#include "view/precision.h"
 #include "view/why.h"
 
 enum { SHARE_WIDTH = 6, NUMBER_WIDTH = 6 };
@@ -100,10 +101,10 @@ static void draw_costs(lc_terminal *terminal, const source *self, const lc_listi
     if (self->of_function)
         whole = lc_annotations_enclosing_total(&self->annotations, self->view.files.items->path, line->number);
     bool has_self = line->sampled && whole && line->self, has_total = line->sampled && whole;
-    lc_put_fitted(terminal, LC_BOLD, has_self ? lc_share_figure(line->self, whole).text : "", SHARE_WIDTH,
-                  LC_ALIGN_RIGHT);
-    lc_put_fitted(terminal, LC_PLAIN, has_total ? lc_share_figure(line->total, whole).text : "", SHARE_WIDTH,
-                  LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_BOLD, has_self ? lc_part_figure(self->view.selection, line->self, whole).text : "",
+                  SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_put_fitted(terminal, LC_PLAIN, has_total ? lc_part_figure(self->view.selection, line->total, whole).text : "",
+                  SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put(terminal, LC_PLAIN, " ");
     terminal->highlighted = false;
     double fraction = self->of_function ? line->total / whole : line->self / self->view.costliest_line;

@@ -30,6 +30,8 @@ export interface Measure {
     unit: string;
     estimated: boolean;
     total: number;
+    /** What one sample typically weighs, which is 0 if the metric is exact; and the sum of all, where that is sure. */
+    sampling?: { weight: number; whole: number | null };
 }
 
 /** A row's own cost over the ranks of a job. */
@@ -50,7 +52,7 @@ export interface Costs {
     ranks?: Spread;
 }
 
-export type Row = Label & Costs & { mostly_in?: string | null };
+export type Row = Label & Costs & { mostly_in?: string | null; margin?: number | null };
 
 export interface Table {
     columns: Measure[];

@@ -6,9 +6,9 @@ import { bar, causeTags } from "./causes";
 import { type Child, fill, h } from "./dom";
 import { drawTokens, type Token, tokenise } from "./highlight";
 import { baseName, openInEditor } from "./links";
+import { formatCost } from "./precision";
 import { drawSpread } from "./spread";
 import { columnHeading, lintTag, SELF_MEANS, TOTAL_MEANS } from "./tables";
-import { formatValue } from "./units";
 
 /** A line is hot if it has this share of the whole profile, or of the file's costliest line. */
 const HOT_IN_PROFILE = 0.05;
@@ -63,8 +63,8 @@ class Listing {
 
     private gutter(row: Row | undefined): HTMLElement[] {
         const { summary } = this.view;
-        const cell = (kind: string, value: number | undefined, measure: Parameters<typeof formatValue>[1]) =>
-            h("span", { class: `figure ${kind}` }, value ? formatValue(value, measure) : "");
+        const cell = (kind: string, value: number | undefined, measure: Parameters<typeof formatCost>[1]) =>
+            h("span", { class: `figure ${kind}` }, value ? formatCost(value, measure) : "");
         return [
             ...this.columns.map((column) => cell(`beside ${column.metric}`, row?.beside[column.metric], column)),
             cell("total", row?.total, summary),

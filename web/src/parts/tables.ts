@@ -5,8 +5,9 @@ import { bar, causeTags } from "./causes";
 import { type Child, h } from "./dom";
 import { drawLine } from "./highlight";
 import { baseName, functionLink, link, nameLink } from "./links";
+import { formatCost, formatPart } from "./precision";
 import { drawSpread, SPREAD_MEANS } from "./spread";
-import { formatShare, formatValue, metricTitle } from "./units";
+import { formatValue, metricTitle } from "./units";
 
 export const SELF_MEANS = "Its own cost, with that of the code it calls that is not shown";
 export const TOTAL_MEANS = "With all that it calls, counted once under recursion";
@@ -21,8 +22,9 @@ export function empty(text: string): HTMLElement {
     return h("p", { class: "empty" }, text);
 }
 
-export function figure(value: number, measure: Measure, kind: string): HTMLElement {
-    return h("td", { class: `figure ${kind}` }, value !== 0 && formatValue(value, measure));
+export function figure(value: number, measure: Measure, kind: string, margin?: number): HTMLElement {
+    const title = !!margin && `Give or take ${formatValue(Number(margin.toPrecision(2)), { unit: measure.unit })}`;
+    return h("td", { class: `figure ${kind}`, title }, value !== 0 && formatCost(value, measure, margin));
 }
 
 /** Choices for one field of the state. The first is the default. */
@@ -125,8 +127,12 @@ export function costTable(
         h(
             "tr",
             {},
-            figure(row.self, summary, "self"),
-            h("td", { class: "figure share" }, row.self !== 0 && formatShare(row.self, summary.total)),
+            figure(row.self, summary, "self", row.margin ?? undefined),
+            h(
+                "td",
+                { class: "figure share" },
+                row.self !== 0 && formatPart(row.self, summary.total, summary, row.margin ?? undefined),
+            ),
             h("td", { class: "length" }, bar(row.self, longest, row.causes)),
             nameCell(view, row),
             hasWhy && whyCell(view, row, row.self),
@@ -152,7 +158,7 @@ export function callTable(
             "tr",
             {},
             figure(row.total, view.summary, "self"),
-            h("td", { class: "figure share" }, formatShare(row.total, whole)),
+            h("td", { class: "figure share" }, formatPart(row.total, whole, view.summary)),
             h("td", { class: "length" }, bar(row.total, whole, row.causes)),
             name(view, row),
             whyCell(view, row, row.total),
@@ -165,12 +171,12 @@ export function callTable(
 export function facts(view: View, columns: readonly Measure[], costs: Partial<Costs>): HTMLElement {
     const fact = (name: string, value: number | undefined, measure: Measure, title: string) => {
         if (value === undefined) return null;
-        const share = h("span", { class: "dim" }, formatShare(value, measure.total));
+        const share = h("span", { class: "dim" }, formatPart(value, measure.total, measure));
         return h(
             "div",
             { title, "data-fact": name },
             h("span", { class: "dim" }, name),
-            h("b", {}, formatValue(value, measure)),
+            h("b", {}, formatCost(value, measure)),
             share,
         );
     };

@@ -11,7 +11,7 @@ import type { ScreenKind, View } from "../shell/screen";
 
 const USUAL_ROWS = 10;
 
-type Top = Table & { left_out: number };
+type Top = Table & { left_out: number; tie: string | null };
 
 function limitOf({ state }: View, by: string): number {
     return Number(state.get(`rows-${by}`)) || USUAL_ROWS;
@@ -27,6 +27,7 @@ function topCard(view: View, by: string, top: Top, title: string, extra: Child =
         title,
         extra,
         top.rows.length ? table : empty("No sample."),
+        by === "line" && top.tie && h("p", { class: "empty tie" }, top.tie),
         showMore(view, `rows-${by}`, limitOf(view, by), top.left_out),
     );
 }
