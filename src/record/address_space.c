@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "os/clock.h"
 #include "record/tail_calls.h"
 
 /* The first range that ends above the address. */
@@ -81,9 +80,14 @@ void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_byte
     space->version++;
 }
 
+static void keep_sources(lc_address_space *space, lc_binary *binary, uint64_t address) {
+    lc_keep_sources(&space->namer->sources, space->namer->profile,
+                    (lc_code_origin){space->pid, space->started_at, binary, address});
+}
+
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place) {
     lc_julia_places_add(&space->places, space->namer->symbolizer, space->julia, place);
-    lc_keep_sources(&space->namer->sources, space->namer->profile, space->started_at);
+    keep_sources(space, NULL, 0);
 }
 
 const lc_code_range *lc_address_space_range_at(const lc_address_space *space, uint64_t address) {
@@ -127,7 +131,7 @@ static lc_location locate_generated(lc_address_space *space, uint64_t address) {
     lc_namer *namer = space->namer;
     lc_location location = space->generated ? lc_generated_locate(space->generated, address) : (lc_location){0};
     if (!location.count) return lc_symbolize_unknown(namer->symbolizer, address);
-    lc_keep_sources(&namer->sources, namer->profile, space->started_at);
+    keep_sources(space, NULL, 0);
     return location;
 }
 
@@ -138,11 +142,7 @@ lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     lc_location location =
         range ? lc_symbolize_in(namer->symbolizer, range->binary, address - range->bias, space->julia, range->bias)
               : locate_generated(space, address);
-    if (range) {
-        int64_t built_at = lc_binary_modified_at(range->binary);
-        /* A second's grace, since an installer or a copy may write a source and its binary in either order. */
-        lc_keep_sources(&namer->sources, namer->profile, built_at ? built_at + LC_SECOND : space->started_at);
-    }
+    if (range) keep_sources(space, range->binary, address - range->bias);
     return location;
 }
 

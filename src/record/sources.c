@@ -114,7 +114,7 @@ static void learn_whose(lc_source_keeper *keeper, lc_profile *profile, lc_frame_
     lc_note_project(profile, frame);
 }
 
-void lc_keep_sources_from(lc_source_keeper *keeper, lc_profile *profile, lc_code_origin origin) {
+void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, lc_code_origin origin) {
     for (; keeper->frames_seen < profile->frames.count; keeper->frames_seen++) {
         lc_frame_id frame = (lc_frame_id)keeper->frames_seen;
         learn_whose(keeper, profile, frame, origin.pid);

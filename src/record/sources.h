@@ -45,10 +45,7 @@ typedef struct {
 } lc_code_origin;
 
 /* Looks at the frames that are new since the last call. */
-void lc_keep_sources_from(lc_source_keeper *keeper, lc_profile *profile, lc_code_origin origin);
-static inline void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, int64_t compiled_at) {
-    lc_keep_sources_from(keeper, profile, (lc_code_origin){.started_at = compiled_at});
-}
+void lc_keep_sources(lc_source_keeper *keeper, lc_profile *profile, lc_code_origin origin);
 /* Reads the file at once. One that is older than its evaluation has not changed, even if the program itself wrote it.
  */
 void lc_note_evaluation(lc_source_keeper *keeper, lc_profile *profile, const lc_wire_evaluated *record);
