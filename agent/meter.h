@@ -6,40 +6,62 @@
    as the thread leaves the kernel, at the very call or fault that took it there. A tick in user code is a sample like
    perf's, and weighs what perf's samples have set aside for it (wire/pace.h).
 
-   Weights come from the thread's CPU clock, so they add up to the time used, however irregular the signals. */
+   A sample never weighs the time since the one before, which would charge a line for what ran ahead of it. It weighs
+   what its kind of signal stands for on average, corrected slowly so that the weights add up to the thread's clock. */
 #ifndef LC_AGENT_METER_H
 #define LC_AGENT_METER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "agent/tick_audit.h"
+
+/* Spreads samples out: of each `spacing` of time that is offered, one random moment is taken. */
+typedef struct {
+    int64_t credit, threshold;
+} lc_thinning;
 
 /* Times are ns of the thread's CPU time, but for `wall`. */
 typedef struct {
-    int64_t period, interval, tick;
-    int64_t spacing;     /* between samples: the period, or more while samples are expensive */
-    int64_t cost;        /* of a sample, smoothed */
-    int64_t accounted;   /* the clock reading up to which time has been paid or set aside */
-    int64_t advance;     /* what the first sample weighed beyond the time used until then */
-    int64_t set_aside;   /* for the next tick in user code */
-    int64_t perf_credit; /* intervals that perf has signalled since its last sample */
-    int64_t perf_silence;
+    int64_t period, tick;
+    int64_t interval;     /* between perf's signals, on average */
+    int64_t spacing;      /* between samples: the period, or more while samples are expensive */
+    int64_t cost;         /* of a sample, smoothed */
+    int64_t booked;       /* the clock reading up to which time has been paid, or put in one of the next three */
+    int64_t for_ticks;    /* for ticks to place: with perf the time in the kernel, and otherwise all */
+    int64_t for_perf;     /* of no known place, and so spread over perf's samples */
+    int64_t set_aside;    /* for the next tick in user code */
+    int64_t advance;      /* what the first sample weighed beyond the time used until then */
+    int64_t signalled_at; /* the clock at the last signal */
+    int64_t perf_silence; /* ticks in user code since perf's last signal, as a time */
     struct {
-        int64_t clock, wall;
+        int64_t wall, interval;
         uint32_t guesses; /* since the clock was read */
     } last_perf;
+    lc_thinning ticks, perfs;
+    uint64_t random;
     bool has_ticked;
+    bool calls_are_traced; /* the recorder places the time of system calls, and ticks do not */
+    lc_tick_audit audit;
 } lc_meter;
 
 lc_meter lc_meter_start(int64_t period, int64_t tick, int64_t now);
 
-/* Reading the thread's clock is a system call, and a third of a sample's cost. At a signal that comes at `wall`, these
-   give a value that serves as well, or 0 if the clock must be read. */
-int64_t lc_meter_clock_at_tick(const lc_meter *meter, int64_t wall, bool in_kernel);
-int64_t lc_meter_clock_at_perf(lc_meter *meter, int64_t wall);
+bool lc_meter_hears_perf(const lc_meter *meter);
 
-/* Each returns the weight of the sample to take, or 0 for none. */
-int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, bool in_kernel, uint64_t random);
-int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall);
+/* Reading the thread's clock is a system call, and a third of a sample's cost. At a signal that comes at `wall`, these
+   give a value that serves as well, or 0 if the clock must be read. `interval` is the one that perf has now. */
+int64_t lc_meter_clock_at_tick(const lc_meter *meter, int64_t wall, lc_tick_kind kind);
+int64_t lc_meter_clock_at_perf(lc_meter *meter, int64_t wall, int64_t interval);
+
+/* Each returns the weight of the sample to take, or 0 for none. One signal comes for all the ticks of a long system
+   call, or of a time in which it was blocked: `ticked` is how long they are together. */
+int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kind kind, int64_t ticked);
+int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t interval);
+
+/* For the stack of each sample in user code. Returns its weight, or 0 if it is a tick's and ticks are not trusted. */
+int64_t lc_meter_on_stack(lc_meter *meter, const uint64_t *frames, uint32_t count, bool by_tick, int64_t weight);
+/* After perf's signal: the time in system calls that the recorder must place by tracing them, if it can. */
+int64_t lc_meter_take_call_time(lc_meter *meter, bool can_trace);
+/* Whether the thread keeps step with the ticks, and nothing makes up for that. */
+bool lc_meter_is_unsure(const lc_meter *meter);
 
 /* Spaces samples out so that taking them uses about an eighth of the thread's time at most. */
 void lc_meter_add_cost(lc_meter *meter, int64_t cost);

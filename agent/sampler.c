@@ -9,7 +9,6 @@
 #include "agent/julia/tasks.h"
 #include "agent/origins.h"
 #include "agent/x86_64/interrupted.h"
-#include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
 #include "wire/heap.h"
@@ -67,10 +66,14 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
     return true;
 }
 
-void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
+static void send_walk(lc_agent_thread *thread, lc_walk walk, int64_t time, int64_t weight, uint16_t flags) {
     if (name_check_is_due(thread, time) && announce_name(thread)) thread->own.named_at = time;
-    if (!lc_announce_thread(thread) || !send_stack(thread, lc_stack_walk(thread, context), time, weight, flags))
+    if (!lc_announce_thread(thread) || !send_stack(thread, walk, time, weight, flags))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
+}
+
+void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
+    send_walk(thread, lc_stack_walk(thread, context), time, weight, flags);
 }
 
 void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site) {
@@ -85,26 +88,56 @@ bool lc_send_launch(lc_agent_thread *thread, uint64_t id) {
 
 /* The kernel gives each tick wholly to user or to system time. A thread that stays in its own code is spared these two
    system calls. One that may not has them at every tick, so that the last reading is that of the tick before. */
-static bool tick_was_in_kernel(lc_agent_thread *thread, const void *context) {
+static int64_t ticked_in_kernel(lc_agent_thread *thread, const void *context) {
     if (lc_may_come_from_kernel(context)) thread->own.ticks_to_watch = TICKS_WATCHED_AFTER_KERNEL;
-    if (!thread->own.ticks_to_watch) return false;
+    if (!thread->own.ticks_to_watch) return 0;
     thread->own.ticks_to_watch--;
     int64_t both = lc_clock_read(lc_thread_clock(0, LC_CPU_USER_AND_SYSTEM));
     int64_t system = both - lc_clock_read(lc_thread_clock(0, LC_CPU_USER)), before = thread->own.system_time;
     thread->own.system_time = system;
-    return system - before > thread->own.meter.tick / 2;
+    return system - before > thread->own.meter.tick / 2 ? system - before : 0;
 }
 
-static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, void *context) {
+/* What a signal stands for. */
+typedef struct {
+    int64_t weight, cpu_time;
+    bool clock_is_guessed, in_kernel;
+} reading;
+
+static reading read_at_tick(lc_agent_thread *thread, const void *context, int64_t wall) {
+    lc_meter *meter = &thread->own.meter;
+    int64_t in_kernel = ticked_in_kernel(thread, context);
+    lc_tick_kind kind = LC_TICK_IN_USER_CODE;
+    if (in_kernel) kind = lc_may_come_from_call(context) ? LC_TICK_IN_CALL : LC_TICK_IN_FAULT;
+    int64_t guess = lc_meter_clock_at_tick(meter, wall, kind);
+    int64_t now = guess ? guess : lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    return (reading){lc_meter_on_tick(meter, now, wall, kind, in_kernel ? in_kernel : meter->tick), now, guess,
+                     in_kernel};
+}
+
+static reading read_at_perf(lc_meter *meter, lc_pace *pace, int slot_number, int64_t wall) {
+    lc_perf_slot *slot = slot_number >= 0 && slot_number < LC_PERF_SLOTS ? &pace->slots[slot_number] : NULL;
+    int64_t interval = slot ? slot->interval : 0;
+    if (interval <= 0) interval = meter->interval;
+    int64_t guess = lc_meter_clock_at_perf(meter, wall, interval);
+    int64_t now = guess ? guess : lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    int64_t weight = lc_meter_on_perf(meter, now, wall, interval);
+    int64_t call_time = slot ? lc_meter_take_call_time(meter, slot->can_trace) : 0;
+    if (call_time) slot->call_time += call_time;
+    return (reading){weight, now, guess, false};
+}
+
+static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, int perf_slot, const void *context) {
     lc_meter *meter = &thread->own.meter;
     int64_t start = lc_now();
-    bool in_kernel = from_timer && tick_was_in_kernel(thread, context);
-    int64_t guess = from_timer ? lc_meter_clock_at_tick(meter, start, in_kernel) : lc_meter_clock_at_perf(meter, start);
-    int64_t cpu_time = guess ? guess : lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
-    int64_t weight = from_timer ? lc_meter_on_tick(meter, cpu_time, in_kernel, lc_hash_word(start))
-                                : lc_meter_on_perf(meter, cpu_time, start);
-    if (!weight) return;
-    lc_send_sample(thread, context, start, weight, in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
+    reading read =
+        from_timer ? read_at_tick(thread, context, start) : read_at_perf(meter, &session->pace, perf_slot, start);
+    if (!read.weight) return;
+    lc_walk walk = lc_stack_walk(thread, context);
+    if (!read.in_kernel) read.weight = lc_meter_on_stack(meter, walk.frames, walk.count, from_timer, read.weight);
+    if (!read.weight) return;
+    if (lc_meter_is_unsure(meter)) session->pace.time_in_step += read.weight;
+    send_walk(thread, walk, start, read.weight, read.in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
     lc_heap_tick();
     lc_garbage_on_tick();
     /* The recorder gives the thread its perf event when it sees the first sample. */
@@ -113,16 +146,17 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     int64_t cost = lc_now() - start;
     /* The wall clock is cheaper to read, but a long time on it may only mean that the thread was preempted. */
     if (cost > meter->period / 8)
-        cost = guess ? meter->period / 8 : LC_MIN(cost, lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time);
+        cost = read.clock_is_guessed ? meter->period / 8
+                                     : LC_MIN(cost, lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - read.cpu_time);
     lc_meter_add_cost(meter, cost);
 }
 
-void lc_take_sample(void *timer_value, void *context) {
+void lc_take_sample(void *timer_value, int perf_slot, void *context) {
     lc_agent_thread *thread = lc_thread_enter(timer_value);
     if (!thread) return;
     lc_session *session = lc_channel_session();
     if (lc_session_is_recording(session))
-        sample(thread, session, timer_value != NULL, context);
+        sample(thread, session, timer_value != NULL, perf_slot, lc_context_before_handlers(context));
     else
         lc_thread_stop_timer(thread);
     lc_thread_leave(thread);

@@ -35,9 +35,11 @@ static void set_sample_bit(sigset_t *set, bool wanted) {
 
 static int hooked_sigaction(int signal, const struct sigaction *action, struct sigaction *before) {
     struct sigaction guarded;
-    if (action && (action->sa_flags & SA_ONSTACK) && stacks_are_tight) {
+    /* A mask that was filled by hand would hold samples back, and the handler's time would go to what it interrupted.
+     */
+    if (action) {
         guarded = *action;
-        set_sample_bit(&guarded.sa_mask, true);
+        set_sample_bit(&guarded.sa_mask, (action->sa_flags & SA_ONSTACK) && stacks_are_tight);
         action = &guarded;
     }
     int result = sigaction(signal, action, before);

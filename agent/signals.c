@@ -19,7 +19,8 @@ static bool is_sample(const siginfo_t *info) {
 static void on_signal(int signal, siginfo_t *info, void *context) {
     if (is_sample(info)) {
         int saved = errno;
-        take_sample(info->si_code == SI_TIMER ? info->si_value.sival_ptr : NULL, context);
+        bool from_timer = info->si_code == SI_TIMER;
+        take_sample(from_timer ? info->si_value.sival_ptr : NULL, from_timer ? -1 : info->si_fd, context);
         errno = saved;
         return;
     }

@@ -9,8 +9,9 @@
 
 #define LC_SAMPLE_BIT (UINT64_C(1) << (LC_SAMPLE_SIGNAL - 1))
 
-/* `timer_value` is what the thread's timer was created with, and NULL for a signal from a perf event. */
-typedef void lc_sample_handler(void *timer_value, void *context);
+/* `timer_value` is what the thread's timer was created with. It is NULL for a signal from a perf event, and
+   `perf_slot` is then the event's (wire/pace.h). */
+typedef void lc_sample_handler(void *timer_value, int perf_slot, void *context);
 
 void lc_signals_install(lc_sample_handler *handler);
 /* Takes the signal back from glibc, which installs its own handler when the first thread is created. */

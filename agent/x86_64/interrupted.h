@@ -2,16 +2,43 @@
 #ifndef LC_AGENT_X86_64_INTERRUPTED_H
 #define LC_AGENT_X86_64_INTERRUPTED_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* False if the thread was surely running its own code. A system call leaves its return address in rcx, and is stepped
-   back over if it must be restarted. A page fault sets the resume flag, but so does a string instruction under way. */
-static inline bool lc_may_come_from_kernel(const void *context) {
-    enum { SYSTEM_CALL_BYTES = 2, RESUME_FLAG = 1 << 16 };
+#include "agent/probe.h"
+
+/* A system call leaves its return address in rcx, and is stepped back over if it must be restarted. */
+static inline bool lc_may_come_from_call(const void *context) {
+    enum { SYSTEM_CALL_BYTES = 2 };
     const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
-    return saved[REG_RCX] == saved[REG_RIP] || saved[REG_RCX] == saved[REG_RIP] + SYSTEM_CALL_BYTES ||
-           saved[REG_EFL] & RESUME_FLAG;
+    return saved[REG_RCX] == saved[REG_RIP] || saved[REG_RCX] == saved[REG_RIP] + SYSTEM_CALL_BYTES;
+}
+
+/* False if the thread was surely running its own code. A page fault sets the resume flag, but so does a string
+   instruction under way. */
+static inline bool lc_may_come_from_kernel(const void *context) {
+    enum { RESUME_FLAG = 1 << 16 };
+    return lc_may_come_from_call(context) || ((const ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] & RESUME_FLAG;
+}
+
+/* A signal of the program's that is pending together with ours is delivered first, so ours finds the thread at the
+   first instruction of a handler that has not run yet. This gives the context of where the thread really was.
+   The kernel starts a handler with its return address on top of the stack, then that context, then the siginfo. */
+static inline const void *lc_context_before_handlers(const void *context) {
+    enum { KERNEL_CONTEXT_BYTES = 304 };
+    for (;;) {
+        const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
+        if (saved[REG_RDX] != saved[REG_RSP] + (greg_t)sizeof(void *) || saved[REG_RAX] != 0 ||
+            saved[REG_RSI] != saved[REG_RDX] + KERNEL_CONTEXT_BYTES || saved[REG_RDI] < 1 || saved[REG_RDI] >= NSIG)
+            return context;
+        const void *inner = lc_pointer_to((uint64_t)saved[REG_RDX]);
+        if (!lc_is_readable((uintptr_t)inner, KERNEL_CONTEXT_BYTES)) return context;
+        /* The registers that the kernel leaves alone tell its frame from a call that only looks like one. */
+        const greg_t *before = ((const ucontext_t *)inner)->uc_mcontext.gregs;
+        if (before[REG_RCX] != saved[REG_RCX] || before[REG_R11] != saved[REG_R11]) return context;
+        context = inner;
+    }
 }
 
 #endif

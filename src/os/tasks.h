@@ -30,8 +30,13 @@ bool lc_read_schedule(pid_t pid, pid_t tid, lc_schedule *schedule);
 typedef struct {
     char state; /* R also while it waits for a processor */
     pid_t process, tracer;
-    uint64_t sleeps; /* how often it has given up its processor */
+    uint64_t sleeps;          /* how often it has given up its processor */
+    uint64_t blocked, caught; /* sets of signals */
 } lc_task_status;
+
+static inline bool lc_has_signal(uint64_t set, int signal) {
+    return set >> (signal - 1) & 1;
+}
 
 bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status);
 

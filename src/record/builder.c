@@ -115,7 +115,7 @@ static bool pair_image(lc_builder *builder, const lc_wire_image *record) {
     for (size_t i = builder->images.count; builder->any_from_outside && i-- > 0;) {
         lc_image *each = &builder->images.items[i];
         lc_image_source from = source_of(&record->head);
-        if (from == LC_FROM_OUTSIDE && each->serials[from]) from = LC_FROM_SECOND_FEED;
+        while (from != LC_FROM_AGENT && from < LC_FROM_LAST_FEED && each->serials[from]) from++;
         if (each->space.pid != (pid_t)record->pid || each->mark != record->mark || each->serials[from]) continue;
         each->serials[from] = record->head.image;
         if (from == LC_FROM_AGENT) builder->namer.profile->processes.items[each->id].rank = record->rank;

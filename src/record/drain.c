@@ -14,7 +14,6 @@
 #include "wire/julia_place.h"
 #include "wire/method.h"
 #include "wire/moved_lines.h"
-#include "wire/pace.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
 #define SHORT_PAUSE (2 * LC_MILLISECOND)
@@ -120,6 +119,7 @@ static void tell_perf(lc_perf_events *perf, const void *record) {
     const lc_wire_thread *thread = record;
     const lc_wire_sample *sample = record;
     if (head->flags & (LC_WIRE_FOREIGN_IDS | LC_WIRE_FROM_OUTSIDE)) return;
+    if (head->type == LC_WIRE_IMAGE) lc_perf_events_add_process(perf, ((const lc_wire_image *)record)->pid);
     if (head->type == LC_WIRE_THREAD) lc_perf_events_add_thread(perf, thread->thread, thread->tid);
     if (head->type == LC_WIRE_THREAD_END)
         lc_perf_events_remove_thread(perf, ((const lc_wire_thread_end *)record)->thread);
@@ -206,7 +206,12 @@ static void *run(void *argument) {
     int64_t stopped_at = 0;
     for (size_t backlog = 0; !state.last;) {
         uint32_t doorbell = atomic_load(&session->doorbell), flush_asked = atomic_load(&session->flush_asked);
-        if (!stopped_at && drain->stopping) stopped_at = lc_now();
+        if (!stopped_at && drain->stopping) {
+            /* Before the last reading, since this may send samples. */
+            lc_perf_events_free(drain->perf);
+            drain->perf = NULL;
+            stopped_at = lc_now();
+        }
         lc_ring_state ring =
             backlog < LARGEST_BACKLOG || stopped_at ? read_all(drain, &state.zones_until) : LC_RING_UNFINISHED;
         bool unread = ring == LC_RING_READY || ring == LC_RING_UNFINISHED;
@@ -218,7 +223,6 @@ static void *run(void *argument) {
         if (!state.last && ring != LC_RING_READY)
             lc_wait_for_change(&session->doorbell, doorbell, promptly ? SHORT_PAUSE : USUAL_PAUSE);
     }
-    lc_perf_events_free(drain->perf);
     return NULL;
 }
 
@@ -226,7 +230,7 @@ lc_drain *lc_drain_start(lc_session *session, lc_lane_reader *lanes, bool use_pe
     lc_drain *drain = lc_alloc(1, sizeof *drain);
     drain->session = session;
     drain->lanes = lanes;
-    drain->perf = use_perf ? lc_perf_events_new(lc_perf_interval(session->period, lc_kernel_tick())) : NULL;
+    drain->perf = use_perf ? lc_perf_events_new(session) : NULL;
     pthread_mutex_init(&drain->lock, NULL);
     pthread_cond_init(&drain->has_news, NULL);
     if (pthread_create(&drain->thread, NULL, run, drain) == 0) return drain;

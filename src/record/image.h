@@ -10,8 +10,8 @@
 #include "record/heap.h"
 #include "record/zones/events.h"
 
-/* Two feeds may describe a process: one for its CPU time, and one for its waits. */
-typedef enum { LC_FROM_AGENT, LC_FROM_OUTSIDE, LC_FROM_SECOND_FEED, LC_SOURCES } lc_image_source;
+/* Three feeds may describe a process: for its CPU time, for its system calls, and for its waits. */
+typedef enum { LC_FROM_AGENT, LC_FROM_OUTSIDE, LC_FROM_LAST_FEED = LC_FROM_OUTSIDE + 2, LC_SOURCES } lc_image_source;
 
 typedef struct {
     uint64_t address;

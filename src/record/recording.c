@@ -13,6 +13,7 @@
 #include "record/drain.h"
 #include "record/lint.h"
 #include "record/outside/waits.h"
+#include "record/pace_notes.h"
 #include "record/perf_events.h"
 #include "record/tracy/capture.h"
 #include "store/store.h"
@@ -283,6 +284,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     }
     info->duration = duration;
     info->cpu_time = cpu_time;
+    lc_add_pace_notes(recording->profile, &recording->segment.session->pace);
     lc_lint_conclude(recording->segment.session, recording->profile);
     if (work->zone_book) lc_zone_book_close(work->zone_book, info->duration, recording->segment.session->zones.lost);
     work->zone_book = NULL;

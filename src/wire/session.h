@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "wire/gpu.h"
+#include "wire/pace.h"
 #include "wire/ring.h"
 #include "wire/tracy.h"
 #include "wire/zones.h"
@@ -75,6 +76,7 @@ typedef struct {
         _Atomic int64_t duration, cpu_time; /* ns that the last lint took, and that all of them used */
     } lint;
 
+    lc_pace pace;
     lc_open_wait open_waits[LC_OPEN_WAITS];
     lc_ring ring;
 } lc_session;

@@ -1,4 +1,4 @@
-target_sources(agent_meter_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/meter.c)
+target_sources(agent_meter_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/meter.c ${PROJECT_SOURCE_DIR}/agent/tick_audit.c)
 target_include_directories(agent_meter_test PRIVATE ${PROJECT_SOURCE_DIR})
 foreach(source chance ledger memo pages table)
   target_sources(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/heap/${source}.c)

@@ -12,44 +12,88 @@ typedef struct {
     int64_t user_run, kernel_run; /* the thread takes turns, each up to twice this long */
     int64_t nap;                  /* after each turn, it sleeps up to twice this long */
     int64_t tick;                 /* or 0 for TICK */
+    bool in_step;                 /* turns and naps are just as long as said, and a tick ends each nap */
 } scenario;
 
 typedef struct {
     double weighed[2], truth[2]; /* in user code, in the kernel */
-    double samples, signals, readings;
+    double traced;               /* of the latter */
+    double early_in_turn;        /* of the former */
+    double unsure, samples, signals, readings;
 } tally;
 
-static int64_t clock_given(int64_t guess, int64_t now, tally *total) {
-    total->signals++;
-    total->readings += !guess;
-    return guess ? guess : now;
+typedef struct {
+    const scenario *thread;
+    lc_meter meter;
+    tally *total;
+    int64_t now, wall, turn_began, turn_ends;
+    bool in_kernel;
+} machine;
+
+static int64_t clock_given(machine *state, int64_t guess) {
+    state->total->signals++;
+    state->total->readings += !guess;
+    return guess ? guess : state->now;
+}
+
+static void take_sample(machine *state, int64_t weight, bool by_tick, bool in_kernel) {
+    assert_true(weight >= 0);
+    bool is_early = 2 * state->now <= state->turn_began + state->turn_ends;
+    uint64_t place = is_early ? 0x1000 : 0x2000;
+    if (weight && !in_kernel) weight = lc_meter_on_stack(&state->meter, &place, 1, by_tick, weight);
+    if (!weight) return;
+    state->total->weighed[in_kernel] += (double)weight;
+    if (is_early && !in_kernel) state->total->early_in_turn += (double)weight;
+    if (lc_meter_is_unsure(&state->meter)) state->total->unsure += (double)weight;
+    state->total->samples++;
+    lc_meter_add_cost(&state->meter, state->thread->cost);
+}
+
+static void signal_tick(machine *state, lc_tick_kind kind, int64_t ticked) {
+    int64_t now = clock_given(state, lc_meter_clock_at_tick(&state->meter, state->wall, kind));
+    take_sample(state, lc_meter_on_tick(&state->meter, now, state->wall, kind, ticked), true, kind == LC_TICK_IN_CALL);
+}
+
+static void signal_perf(machine *state, int64_t interval) {
+    int64_t now = clock_given(state, lc_meter_clock_at_perf(&state->meter, state->wall, interval));
+    take_sample(state, lc_meter_on_perf(&state->meter, now, state->wall, interval), false, false);
+    double traced = (double)lc_meter_take_call_time(&state->meter, true);
+    state->total->weighed[1] += traced;
+    state->total->traced += traced;
+}
+
+static void start_turn(machine *state, uint64_t *seed) {
+    const scenario *thread = state->thread;
+    state->in_kernel = !state->in_kernel && thread->kernel_run;
+    int64_t run = state->in_kernel ? thread->kernel_run : thread->user_run;
+    state->turn_began = state->now - STEP;
+    state->turn_ends = state->turn_began + (thread->in_step ? run : (int64_t)random_below(seed, 2 * (size_t)run + 1));
+    if (!thread->in_step)
+        state->wall += (int64_t)random_below(seed, 2 * thread->nap / STEP + 1) * STEP;
+    else if (thread->nap && !state->in_kernel)
+        state->wall = (state->wall + thread->nap) / TICK * TICK + STEP;
 }
 
 static void live(const scenario *thread, uint64_t *seed, tally *total) {
-    int64_t tick = thread->tick ? thread->tick : TICK, interval = lc_perf_interval(thread->period, tick);
-    lc_meter meter = lc_meter_start(thread->period, tick, 0);
-    int64_t wall = (int64_t)random_below(seed, tick / STEP) * STEP, turn_ends = 0;
-    bool in_kernel = true;
-    for (int64_t now = STEP; now <= thread->life; now += STEP, wall += STEP) {
-        if (now > turn_ends) {
-            in_kernel = !in_kernel && thread->kernel_run;
-            turn_ends = now + random_below(seed, 2 * (size_t)(in_kernel ? thread->kernel_run : thread->user_run) + 1);
-            wall += (int64_t)random_below(seed, 2 * thread->nap / STEP + 1) * STEP;
+    int64_t tick = thread->tick ? thread->tick : TICK, mean = lc_perf_interval(thread->period, tick);
+    machine state = {thread, lc_meter_start(thread->period, tick, 0), total, .in_kernel = true};
+    state.wall = (int64_t)random_below(seed, 100000 * tick / STEP) * STEP;
+    int64_t interval = 0, drawn_at = 0, ticked_in_kernel = 0;
+    for (state.now = STEP; state.now <= thread->life; state.now += STEP, state.wall += STEP) {
+        if (state.now > state.turn_ends) {
+            if (ticked_in_kernel) signal_tick(&state, LC_TICK_IN_CALL, ticked_in_kernel);
+            ticked_in_kernel = 0;
+            start_turn(&state, seed);
         }
-        total->truth[in_kernel] += STEP;
-        int64_t weights[2] = {0};
-        if (wall % tick == 0)
-            weights[0] =
-                lc_meter_on_tick(&meter, clock_given(lc_meter_clock_at_tick(&meter, wall, in_kernel), now, total),
-                                 in_kernel, random_word(seed));
-        if (thread->perf_from && now > thread->perf_from && now % interval < STEP && !in_kernel)
-            weights[1] = lc_meter_on_perf(&meter, clock_given(lc_meter_clock_at_perf(&meter, wall), now, total), wall);
-        for (int i = 0; i < 2; i++) {
-            assert_true(weights[i] >= 0);
-            if (!weights[i]) continue;
-            total->weighed[in_kernel] += (double)weights[i];
-            total->samples++;
-            lc_meter_add_cost(&meter, thread->cost);
+        total->truth[state.in_kernel] += STEP;
+        if (state.wall % tick == 0 && state.in_kernel) ticked_in_kernel += tick;
+        if (state.wall % tick == 0 && !state.in_kernel) signal_tick(&state, LC_TICK_IN_USER_CODE, tick);
+        if (!thread->perf_from || state.now < thread->perf_from) continue;
+        if (!interval || state.now - drawn_at > 100 * MS + 64 * mean) {
+            interval = lc_random_interval(mean, random_word(seed));
+            drawn_at = state.now;
+        } else if ((state.now - drawn_at) % interval < STEP && !state.in_kernel) {
+            signal_perf(&state, interval);
         }
     }
 }
@@ -66,6 +110,7 @@ static tally simulate(scenario thread, int threads) {
 
 TEST(weights_add_up_with_the_timer_alone) {
     simulate((scenario){.period = MS, .life = 20000LL * MS, .user_run = 7 * MS, .kernel_run = 5 * MS}, 1);
+    simulate((scenario){.period = MS, .life = 20000LL * MS, .user_run = 2 * MS, .kernel_run = MS}, 1);
 }
 
 TEST(threads_shorter_than_a_tick_or_a_period_get_their_share) {
@@ -74,28 +119,51 @@ TEST(threads_shorter_than_a_tick_or_a_period_get_their_share) {
 }
 
 TEST(taking_up_perf_does_not_inflate_a_threads_time) {
-    simulate((scenario){.period = MS, .life = 14 * MS, .perf_from = 8 * MS}, 2000);
+    simulate((scenario){.period = MS, .life = 14 * MS, .perf_from = 7 * MS}, 2000);
 }
 
 TEST(time_in_the_kernel_stays_there_with_perf) {
     static const int64_t runs[][2] = {{7 * MS, 7 * MS}, {MS / 10, MS / 3}, {20 * MS, MS}, {MS, 50 * MS}};
     for (size_t i = 0; i < sizeof runs / sizeof *runs; i++)
         for (int64_t nap = 0; nap <= MS; nap += MS / 2)
-            simulate((scenario){MS, 20000LL * MS, 0, 8 * MS, runs[i][0], runs[i][1], nap, nap == MS ? MS : TICK}, 1);
+            simulate((scenario){MS, 20000LL * MS, 0, 8 * MS, runs[i][0], runs[i][1], nap, nap == MS ? MS : TICK, false},
+                     1);
+}
+
+TEST(ticks_that_always_find_one_place_do_not_count) {
+    tally total = simulate((scenario){MS, 2000 * MS, .perf_from = MS, .user_run = MS, .in_step = true}, 5);
+    assert_float_equal(total.early_in_turn / total.weighed[0], 0.5, 0.03);
+}
+
+TEST(calls_that_no_tick_meets_are_left_to_the_tracer) {
+    tally total = simulate((scenario){MS, 4000LL * MS, 0, MS, MS / 2, MS, 8 * MS, .in_step = true}, 1);
+    assert_true(total.traced > 0.9 * total.truth[1]);
+}
+
+TEST(a_thread_that_keeps_no_step_is_seldom_traced_or_doubted) {
+    for (int64_t perf_from = 0; perf_from <= MS; perf_from += MS) {
+        tally total = simulate((scenario){MS, 20000LL * MS, 0, perf_from, MS / 2, MS, .nap = MS}, 1);
+        assert_true(total.traced + total.unsure < 0.01 * total.truth[1]);
+    }
+}
+
+TEST(without_perf_a_thread_in_step_is_doubted) {
+    tally total = simulate((scenario){MS, 4000LL * MS, .user_run = 6 * MS, .nap = 12 * MS, .in_step = true}, 1);
+    assert_true(total.unsure > total.weighed[0] / 2);
 }
 
 TEST(the_rate_is_the_one_asked_for) {
-    assert_float_equal(simulate((scenario){.period = MS / 10, .life = 1000 * MS, .perf_from = MS}, 1).samples, 10000,
-                       100);
+    assert_float_equal(simulate((scenario){.period = MS / 10, .life = 1000 * MS, .perf_from = MS}, 20).samples / 20,
+                       10000, 300);
     assert_float_equal(simulate((scenario){.period = 20 * MS, .life = 2000 * MS}, 1).samples, 100, 2);
 }
 
 TEST(with_perf_no_signal_is_wasted_and_few_read_the_clock) {
     static const int64_t ticks[] = {MS, 10 * MS / 3 / STEP * STEP, TICK, 10 * MS};
     for (size_t i = 0; i < sizeof ticks / sizeof *ticks; i++) {
-        tally total = simulate((scenario){.period = MS, .life = 2000 * MS, .perf_from = MS, .tick = ticks[i]}, 1);
-        assert_float_equal(total.samples, 2000, 20);
-        assert_float_equal(total.signals, ticks[i] == MS ? 3000 : 2000, 20);
+        tally total = simulate((scenario){.period = MS, .life = 20000LL * MS, .perf_from = MS, .tick = ticks[i]}, 1);
+        assert_float_equal(total.samples, 20000, 500);
+        assert_float_equal(total.signals, ticks[i] == MS ? 30000 : 20000, 500);
         assert_true(total.readings < total.signals / 10);
     }
 }
@@ -113,6 +181,10 @@ int main(void) {
         cmocka_unit_test(threads_shorter_than_a_tick_or_a_period_get_their_share),
         cmocka_unit_test(taking_up_perf_does_not_inflate_a_threads_time),
         cmocka_unit_test(time_in_the_kernel_stays_there_with_perf),
+        cmocka_unit_test(ticks_that_always_find_one_place_do_not_count),
+        cmocka_unit_test(calls_that_no_tick_meets_are_left_to_the_tracer),
+        cmocka_unit_test(a_thread_that_keeps_no_step_is_seldom_traced_or_doubted),
+        cmocka_unit_test(without_perf_a_thread_in_step_is_doubted),
         cmocka_unit_test(the_rate_is_the_one_asked_for),
         cmocka_unit_test(with_perf_no_signal_is_wasted_and_few_read_the_clock),
         cmocka_unit_test(expensive_samples_are_spaced_out_and_weigh_more),

@@ -212,7 +212,7 @@ class AsAnOrdinaryUser(AttachCase):
                            "--seconds", 2).stderr
         self.assertAlmostEqual(self.ask("top")["total"] / self.ask("info")["cpu_time_ns"], 1, delta=0.25)
         if self.ask("info")["engine"] == "perf" and Path("/proc/sys/kernel/perf_event_paranoid").read_text() == "2\n":
-            self.assertIn("charged to what ran next", report)
+            self.assertNotIn("charged to what ran next", report)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@
 
 #define LONGEST_CENSUS_PAUSE (50 * LC_MILLISECOND)
 
-enum { PAUSE_PER_CENSUS_COST = 100, NOTABLE_PERCENT = 10 };
+enum { PAUSE_PER_CENSUS_COST = 100, NOTABLE_PERCENT = 5 };
 
 struct lc_observer {
     lc_recording *recording;
@@ -164,8 +164,8 @@ static void leave_notes(const lc_observer *observer) {
     if (flaws->misplaced > LONGEST_CENSUS_PAUSE && 100 * flaws->misplaced > NOTABLE_PERCENT * flaws->weight)
         lc_recording_add_note(
             observer->recording,
-            lc_format("%d%% of the time was in the kernel, where kernel.perf_event_paranoid allows no "
-                      "samples, and is charged to what ran next. `--engine timer` places it exactly.",
+            lc_format("The shares are not sure: %d%% of the time was in the kernel, where kernel.perf_event_paranoid "
+                      "allows no samples, and is charged to what ran next. `--engine timer` places it.",
                       (int)(100 * flaws->misplaced / flaws->weight)));
     if (flaws->short_writes)
         lc_recording_add_note(observer->recording,

@@ -2,10 +2,13 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "os/clock.h"
 #include "os/tasks.h"
+#include "record/outside/call_tracer.h"
 #include "record/outside/perf_rings.h"
 #include "record/outside/sampler.h"
 #include "record/outside/stopwatch.h"
@@ -17,6 +20,7 @@ enum {
     FAULTS_IN_A_MILLISECOND = 256,
     PAUSE_IN_MILLISECONDS = 5, /* a process that ends before its first records are read cannot be named */
     MOST_LISTINGS = 4,
+    SAMPLES_AT_ONE_INTERVAL = 96,
 };
 
 typedef struct {
@@ -39,8 +43,19 @@ typedef struct {
     uint64_t id, count;
 } lost_record;
 
+/* The events that were opened for one thread, which the threads and processes that it starts inherit. The kernel
+   changes the interval only of the originals, and may swap them with the copies. So once there are copies, the interval
+   stays as it was last drawn. */
+typedef struct {
+    lc_descriptors clocks, faults;
+    int64_t interval, previous_interval, drawn_at;
+    uint32_t samples; /* at this interval */
+    bool has_copies;
+} event_set;
+
 typedef struct {
     pid_t tid;
+    uint32_t events; /* an index, plus one; or 0 if its birth was lost */
     lc_stopwatch watch;
 } thread;
 
@@ -48,22 +63,52 @@ typedef struct {
     lc_sampler interface;
     lc_subjects *subjects;
     lc_perf_rings *rings;
-    lc_descriptors events;
+    LC_ARRAY(event_set) event_sets;
+    lc_call_tracer *call_tracer;
+    uint64_t random;
     int64_t period, swept_at;
-    bool user_only;
+    bool user_only, has_had_events;
     lc_sampling_flaws flaws;
     LC_ARRAY(thread) threads;
     lc_map thread_by_tid; /* an index, plus one */
     lc_map remapped;      /* the pids that have mapped code since their last sample */
 } perf_sampler;
 
-static lc_stopwatch *stopwatch_of(perf_sampler *sampler, uint32_t tid) {
+static thread *thread_of(perf_sampler *sampler, uint32_t tid) {
     uint32_t *entry = lc_map_at(&sampler->thread_by_tid, tid);
     if (!*entry) {
         LC_PUSH(sampler->threads, (thread){.tid = (pid_t)tid});
         *entry = (uint32_t)sampler->threads.count;
     }
-    return &sampler->threads.items[*entry - 1].watch;
+    return &sampler->threads.items[*entry - 1];
+}
+
+static lc_stopwatch *stopwatch_of(perf_sampler *sampler, uint32_t tid) {
+    return &thread_of(sampler, tid)->watch;
+}
+
+static int64_t random_interval(perf_sampler *sampler) {
+    sampler->random = lc_hash_word(sampler->random + 1);
+    return lc_random_interval(sampler->period, sampler->random);
+}
+
+static void set_interval(event_set *events, int64_t interval) {
+    for (size_t i = 0; i < events->clocks.count; i++) ioctl(events->clocks.items[i], PERF_EVENT_IOC_PERIOD, &interval);
+    events->previous_interval = events->interval;
+    events->interval = interval;
+    events->drawn_at = lc_now();
+    events->samples = 0;
+}
+
+/* So that no program can keep step with the samples. */
+static void draw_intervals(perf_sampler *sampler) {
+    for (size_t i = 0; i < sampler->threads.count; i++) {
+        thread *each = &sampler->threads.items[i];
+        event_set *events = each->events ? &sampler->event_sets.items[each->events - 1] : NULL;
+        if (!events || events->has_copies || events->samples < SAMPLES_AT_ONE_INTERVAL) continue;
+        lc_stopwatch_on_restart(&each->watch, events->interval);
+        set_interval(events, random_interval(sampler));
+    }
 }
 
 static void on_thread_end(perf_sampler *sampler, const task_record *record) {
@@ -76,8 +121,14 @@ static void on_thread_end(perf_sampler *sampler, const task_record *record) {
     if (entry <= sampler->threads.count) *lc_map_at(&sampler->thread_by_tid, (uint64_t)moved.tid) = entry;
 }
 
-static void on_thread_birth(perf_sampler *sampler, const task_record *record) {
-    *stopwatch_of(sampler, record->tid) = (lc_stopwatch){.newborn = true};
+static void on_thread_birth(perf_sampler *sampler, const task_record *record, int64_t time) {
+    uint32_t inherited = thread_of(sampler, record->parent_tid)->events;
+    *thread_of(sampler, record->tid) = (thread){(pid_t)record->tid, inherited, {.newborn = true}};
+    if (inherited) {
+        event_set *events = &sampler->event_sets.items[inherited - 1];
+        if (!events->has_copies && time < events->drawn_at) set_interval(events, events->previous_interval);
+        events->has_copies = true;
+    }
     if (record->pid == record->parent_pid) return;
     /* A child inherits the events. But those of a static program end at exec, which the child may have called. */
     lc_subject *child = lc_subjects_get(sampler->subjects, (pid_t)record->pid);
@@ -85,14 +136,32 @@ static void on_thread_birth(perf_sampler *sampler, const task_record *record) {
     if (!sampler->subjects->only_static || (parent && parent->image == child->image)) child->watched = true;
 }
 
+/* Where the tracer cannot place a thread's time in the kernel, the sample in user code takes it, with a note. */
+static int64_t hand_over_kernel_time(perf_sampler *sampler, lc_perf_stamp stamp, int64_t time) {
+    if (!time) return 0;
+    if (lc_call_tracer_accepts(sampler->call_tracer, (pid_t)stamp.tid)) {
+        lc_call_tracer_add(sampler->call_tracer, (pid_t)stamp.pid, (pid_t)stamp.tid, time);
+        sampler->flaws.weight += time;
+        return 0;
+    }
+    sampler->flaws.misplaced += time;
+    return time;
+}
+
 static int64_t weigh(perf_sampler *sampler, const sample_record *record) {
-    lc_stopwatch *watch = stopwatch_of(sampler, record->stamp.tid);
-    bool is_fault = record->fault_address != 0;
-    int64_t weight =
-        (is_fault ? lc_stopwatch_on_fault : lc_stopwatch_on_period)(watch, record->stamp.time, sampler->period);
+    thread *of = thread_of(sampler, record->stamp.tid);
+    event_set *events = of->events ? &sampler->event_sets.items[of->events - 1] : NULL;
+    int64_t time = record->stamp.time, interval = events ? events->interval : sampler->period, weight;
+    if (events && !record->fault_address) events->samples++;
+    if (record->fault_address) {
+        weight = lc_stopwatch_on_fault(&of->watch, time, interval);
+    } else if (sampler->user_only) {
+        weight = lc_stopwatch_on_user_period(&of->watch, time, interval);
+        weight += hand_over_kernel_time(sampler, record->stamp, lc_stopwatch_take_kernel_time(&of->watch, interval));
+    } else {
+        weight = lc_stopwatch_on_period(&of->watch, time, interval);
+    }
     sampler->flaws.weight += weight;
-    if (sampler->user_only && !is_fault && weight > sampler->period * 7 / 4)
-        sampler->flaws.misplaced += weight - sampler->period;
     return weight;
 }
 
@@ -137,7 +206,7 @@ static void read_rings(perf_sampler *sampler) {
         switch (record->type) {
         case PERF_RECORD_SAMPLE: on_sample(sampler, body); break;
         case PERF_RECORD_SWITCH: on_switch(sampler, record, stamp); break;
-        case PERF_RECORD_FORK: on_thread_birth(sampler, body); break;
+        case PERF_RECORD_FORK: on_thread_birth(sampler, body, stamp.time); break;
         case PERF_RECORD_EXIT: on_thread_end(sampler, body); break;
         case PERF_RECORD_LOST: on_loss(sampler, body); break;
         case PERF_RECORD_MMAP: *lc_map_at(&sampler->remapped, stamp.pid) = 1; break;
@@ -161,19 +230,22 @@ static bool add_events(perf_sampler *sampler, pid_t tid) {
         .remove_on_exec = sampler->subjects->only_static};
     struct perf_event_attr clock = faults;
     clock.config = PERF_COUNT_SW_TASK_CLOCK;
-    clock.sample_period = (uint64_t)sampler->period;
     clock.task = clock.mmap = clock.context_switch = 1;
-    return lc_perf_rings_add_event(sampler->rings, clock, tid, &sampler->events) &&
-           (!sampler->user_only || lc_perf_rings_add_event(sampler->rings, faults, tid, &sampler->events));
+    LC_PUSH(sampler->event_sets, (event_set){.interval = random_interval(sampler)});
+    event_set *events = &LC_LAST(sampler->event_sets);
+    thread_of(sampler, (uint32_t)tid)->events = (uint32_t)sampler->event_sets.count;
+    clock.sample_period = (uint64_t)events->interval;
+    return lc_perf_rings_add_event(sampler->rings, clock, tid, &events->clocks) &&
+           (!sampler->user_only || lc_perf_rings_add_event(sampler->rings, faults, tid, &events->faults));
 }
 
 static bool watch_thread(perf_sampler *sampler, pid_t tid, lc_error *error) {
-    stopwatch_of(sampler, (uint32_t)tid);
     bool added = add_events(sampler, tid);
-    if (!added && errno == EACCES && !sampler->user_only && !sampler->events.count) {
+    if (!added && errno == EACCES && !sampler->user_only && !sampler->has_had_events) {
         sampler->user_only = true;
         added = add_events(sampler, tid);
     }
+    sampler->has_had_events |= added;
     if (added || errno == ESRCH) return true;
     return lc_fail(error, "cannot open perf events on thread %d: %s%s", tid, strerror(errno),
                    errno == EMFILE ? "; each thread needs some for each processor, and `ulimit -Hn` limits them" : "");
@@ -200,12 +272,20 @@ static bool watch(lc_sampler *interface, lc_subject *subject, lc_error *error) {
 }
 
 /* An event hangs up once its thread and all that inherited it have ended. */
-static void close_ended_events(perf_sampler *sampler) {
-    for (size_t i = sampler->events.count; i-- > 0;) {
-        struct pollfd event = {.fd = sampler->events.items[i]};
-        if (poll(&event, 1, 0) != 1) continue;
+static void close_events(lc_descriptors *events, bool only_ended) {
+    for (size_t i = events->count; i-- > 0;) {
+        struct pollfd event = {.fd = events->items[i]};
+        if (only_ended && poll(&event, 1, 0) != 1) continue;
         close(event.fd);
-        sampler->events.items[i] = sampler->events.items[--sampler->events.count];
+        events->items[i] = events->items[--events->count];
+    }
+    if (!events->count) LC_ARRAY_FREE(*events);
+}
+
+static void close_event_sets(perf_sampler *sampler, bool only_ended) {
+    for (size_t i = 0; i < sampler->event_sets.count; i++) {
+        close_events(&sampler->event_sets.items[i].clocks, only_ended);
+        close_events(&sampler->event_sets.items[i].faults, only_ended);
     }
 }
 
@@ -213,21 +293,25 @@ static void work(lc_sampler *interface) {
     perf_sampler *sampler = (perf_sampler *)interface;
     lc_perf_rings_wait(sampler->rings, PAUSE_IN_MILLISECONDS);
     read_rings(sampler);
+    draw_intervals(sampler);
     if (lc_now() - sampler->swept_at < LC_SECOND) return;
     sampler->swept_at = lc_now();
-    close_ended_events(sampler);
+    close_event_sets(sampler, true);
 }
 
 static void settle(lc_sampler *interface) {
-    read_rings((perf_sampler *)interface);
+    perf_sampler *sampler = (perf_sampler *)interface;
+    read_rings(sampler);
+    lc_call_tracer_pause(sampler->call_tracer);
 }
 
 static lc_sampling_flaws finish(lc_sampler *interface) {
     perf_sampler *sampler = (perf_sampler *)interface;
-    for (size_t i = 0; i < sampler->events.count; i++) close(sampler->events.items[i]);
+    close_event_sets(sampler, false);
+    lc_call_tracer_free(sampler->call_tracer);
     lc_perf_rings_close(sampler->rings);
     lc_sampling_flaws flaws = sampler->flaws;
-    LC_ARRAY_FREE(sampler->events);
+    LC_ARRAY_FREE(sampler->event_sets);
     LC_ARRAY_FREE(sampler->threads);
     lc_map_free(&sampler->thread_by_tid);
     lc_map_free(&sampler->remapped);
@@ -240,5 +324,7 @@ lc_sampler *lc_perf_sampler_new(lc_subjects *subjects, lc_error *error) {
     if (!rings) return NULL;
     perf_sampler *sampler = lc_alloc(1, sizeof *sampler);
     *sampler = (perf_sampler){{watch, work, settle, finish}, subjects, rings, .period = subjects->session->period};
+    sampler->call_tracer = lc_call_tracer_new(subjects->session);
+    sampler->random = (uint64_t)lc_now();
     return &sampler->interface;
 }

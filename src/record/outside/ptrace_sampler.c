@@ -1,5 +1,5 @@
-/* Once a period, each thread that is running is stopped, walked and let go. A sample weighs the CPU time that its
-   thread has used since the last, so the totals are right however irregular the rounds. */
+/* Once a period, each thread that is running is stopped, walked and let go. A thread's samples weigh about the same,
+   and add up to its CPU time however irregular the rounds. */
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -13,7 +13,7 @@
 #define LONGEST_WORK (10 * LC_MILLISECOND)
 #define LONGEST_SETTLING LC_SECOND
 
-enum { SPACING_PER_COST = 16, COST_SMOOTHING = 8, ROUNDS_BETWEEN_LOOKS_AT_IDLE = 8 };
+enum { SPACING_PER_COST = 16, COST_SMOOTHING = 8, ROUNDS_BETWEEN_LOOKS_AT_IDLE = 8, WEIGHT_SMOOTHING = 8 };
 
 typedef struct {
     pid_t pid, tid;
@@ -22,7 +22,8 @@ typedef struct {
     bool chosen, has_slept;
     lc_schedule seen;
     uint64_t turns_at_stop, sleeps;
-    int64_t accounted; /* the CPU time up to which samples have paid */
+    int64_t accounted; /* the CPU time up to which samples have paid or owe */
+    int64_t owed, usual_weight;
     int64_t active_at, due_at;
     int64_t interrupted_at; /* or 0 */
     int64_t cost;           /* of a stop, smoothed */
@@ -72,13 +73,22 @@ static void forget_unlisted(ptrace_sampler *sampler) {
 }
 
 /* A thread shorter than a round meets one with a chance in proportion to its length, and then stands for the like
-   threads that met none. */
-static int64_t pay(ptrace_sampler *sampler, thread *of) {
-    int64_t weight = of->seen.cpu_time - of->accounted;
-    if (of->newborn) weight = LC_MAX(weight, sampler->interval);
+   threads that met none.
+
+   The time since the last sample belongs to the lines that ran then, so it only sways the weights to come. But `late`,
+   the time from asking the thread to stop until it did, was all spent in the call or the fault that it now leaves. */
+static int64_t pay(ptrace_sampler *sampler, thread *of, int64_t late) {
+    int64_t used = of->seen.cpu_time - of->accounted;
+    if (of->newborn) used = LC_MAX(used, sampler->interval);
     of->newborn = false;
     of->accounted = of->seen.cpu_time;
-    return weight;
+    late = LC_MIN(LC_MAX(late - sampler->interval / 2, 0), used);
+    used -= late;
+    of->usual_weight += of->usual_weight ? (used - of->usual_weight) / WEIGHT_SMOOTHING : used;
+    of->owed += used - of->usual_weight;
+    int64_t correction = LC_MAX(of->owed / WEIGHT_SMOOTHING, -of->usual_weight / 2);
+    of->owed -= correction;
+    return of->usual_weight + correction + late;
 }
 
 static bool is_short_write(const lc_stopped_thread *stopped) {
@@ -90,14 +100,14 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     int64_t noticed_at = lc_now();
     thread *of = find_thread(sampler, stop->tid);
     lc_subject *subject = of ? lc_subjects_find(sampler->subjects, of->pid) : NULL;
-    uint64_t turns_before = of ? of->seen.turns : 0;
+    lc_schedule before = of ? of->seen : (lc_schedule){0};
     if (!subject || !of->interrupted_at || !lc_read_schedule(of->pid, of->tid, &of->seen)) {
         lc_tracer_release(stop);
         if (of) of->interrupted_at = 0;
         return;
     }
     /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
-    bool was_running = of->seen.turns == turns_before, in_call = stop->thread.call >= 0;
+    bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
     bool counts = stop->has_registers && subject->walker && !(in_call && of->has_slept && !was_running);
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
@@ -105,12 +115,15 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
 
     int64_t cost = LC_MIN(lc_now() - (was_running ? of->interrupted_at : noticed_at), 2 * of->cost + sampler->period);
     of->cost += (cost - of->cost) / COST_SMOOTHING;
-    of->due_at = of->interrupted_at + SPACING_PER_COST * of->cost;
+    /* The thread's clock was up to a tick behind when it was asked, and it may have waited for us since it stopped. */
+    int64_t late = LC_MIN(noticed_at - of->interrupted_at, of->seen.cpu_time - before.cpu_time);
+    if (!in_call && late < lc_kernel_tick()) late = 0;
     of->interrupted_at = 0;
     of->turns_at_stop = of->seen.turns;
     of->sleeps++;
     sampler->flaws.short_writes += is_short_write(&stop->thread);
-    if (counts && (sample.weight = pay(sampler, of)) > 0) lc_feed_sample(lc_walker_feed(subject->walker), &sample);
+    if (counts && (sample.weight = pay(sampler, of, late)) > 0)
+        lc_feed_sample(lc_walker_feed(subject->walker), &sample);
 }
 
 static void collect_stops(ptrace_sampler *sampler) {
@@ -128,6 +141,9 @@ static bool has_run_lately(const ptrace_sampler *sampler, thread *each) {
     if (each->interrupted_at || sampler->round_at < each->due_at ||
         (idle && (sampler->round + (uint64_t)each->tid) % ROUNDS_BETWEEN_LOOKS_AT_IDLE))
         return false;
+    /* Whether it runs or not, or the first round after each sleep would have the best chance of a sample. */
+    uint64_t random = lc_hash_word((uint64_t)(sampler->round_at + each->tid));
+    each->due_at = sampler->round_at + (int64_t)(random % (uint64_t)(2 * each->cost * SPACING_PER_COST + 1));
     lc_schedule now;
     if (!lc_read_schedule(each->pid, each->tid, &now)) return false;
     if (now.cpu_time != each->seen.cpu_time || now.turns != each->seen.turns) each->active_at = sampler->round_at;

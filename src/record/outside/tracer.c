@@ -12,6 +12,7 @@
 
 /* The kernel's ERESTARTNOHAND: start the call again, unless a handler of the program's runs first. */
 enum { RESTART_UNLESS_HANDLED = 514 };
+enum { STOP_AT_CALL = SIGTRAP | 0x80 };
 
 #define OF_OUR_TRACEES (WEXITED | __WALL | __WNOTHREAD)
 
@@ -54,14 +55,22 @@ void lc_tracer_set_alarm(lc_tracer *tracer, int64_t nanoseconds) {
     tracer->alarm_is_set = nanoseconds != 0;
 }
 
-bool lc_tracer_interrupt(lc_tracer *tracer, pid_t tid) {
+bool lc_tracer_seize(lc_tracer *tracer, pid_t tid) {
     if (!tracer->alarm_is_set) return false;
+    volatile bool seized = false;
     if (sigsetjmp(tracer->out_of_seize, 0) == 0) {
         tracer->seizing = true;
-        ptrace(PTRACE_SEIZE, tid, 0L, 0L);
+        seized = ptrace(PTRACE_SEIZE, tid, 0L, (long)PTRACE_O_TRACESYSGOOD) == 0;
     }
     tracer->seizing = false;
     tracer->may_hold = true;
+    return seized;
+}
+
+/* A seizure that the alarm broke off may have succeeded all the same. */
+bool lc_tracer_interrupt(lc_tracer *tracer, pid_t tid) {
+    if (!tracer->alarm_is_set) return false;
+    lc_tracer_seize(tracer, tid);
     return ptrace(PTRACE_INTERRUPT, tid, 0L, 0L) == 0;
 }
 
@@ -82,9 +91,10 @@ bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop) {
         if (!change.si_pid) return false;
         if (change.si_code == CLD_TRAPPED) {
             bool is_event = change.si_status >> 8 != 0, is_ours = (change.si_status & 0xff) == SIGTRAP;
-            *stop = (lc_stop){.tid = change.si_pid, .signal = is_event ? 0 : change.si_status};
+            bool at_call = change.si_status == STOP_AT_CALL;
+            *stop = (lc_stop){change.si_pid, is_event || at_call ? 0 : change.si_status, .at_call = at_call};
             stop->has_registers = lc_read_stopped_thread(stop->tid, &stop->thread);
-            if (stop->has_registers && (is_ours || !is_event)) restart_broken_call(stop);
+            if (stop->has_registers && !at_call && (is_ours || !is_event)) restart_broken_call(stop);
             return true;
         }
         if (change.si_pid == tracer->own_child) return false;
@@ -92,6 +102,14 @@ bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop) {
         waitid(P_PID, (id_t)change.si_pid, &change, OF_OUR_TRACEES | WNOHANG);
     }
     return false;
+}
+
+bool lc_tracer_read_signal(const lc_stop *stop, siginfo_t *signal) {
+    return ptrace(PTRACE_GETSIGINFO, stop->tid, 0L, signal) == 0;
+}
+
+void lc_tracer_resume(const lc_stop *stop, bool stops_at_calls) {
+    ptrace(stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, stop->tid, 0L, (long)stop->signal);
 }
 
 void lc_tracer_release(const lc_stop *stop) {

@@ -1,9 +1,9 @@
 /* Stops threads of other processes for a moment each, with ptrace. All calls come from one thread, which has no
    children of its own.
 
-   A thread is traced only from lc_tracer_interrupt to lc_tracer_release. For the rest of the time the kernel treats its
-   signals, stops, clones and execs as anyone's. If we die in between, the kernel lets it go, with any signal that it
-   was about to take. */
+   A thread is traced only from lc_tracer_interrupt or lc_tracer_seize to lc_tracer_release. For the rest of the time
+   the kernel treats its signals, stops, clones and execs as anyone's. If we die in between, the kernel lets it go, with
+   any signal that it was about to take. */
 #ifndef LC_RECORD_OUTSIDE_TRACER_H
 #define LC_RECORD_OUTSIDE_TRACER_H
 
@@ -26,7 +26,8 @@ typedef struct {
 
 typedef struct {
     pid_t tid;
-    int signal; /* that it was about to take, or 0 */
+    int signal;   /* that it was about to take, or 0 */
+    bool at_call; /* on its way into or out of a system call */
     bool has_registers;
     lc_stopped_thread thread;
 } lc_stop;
@@ -36,11 +37,16 @@ bool lc_can_trace(pid_t pid, lc_error *error);
 
 /* Makes the calls below return by that time from now, and as often thereafter; or with 0, no longer. */
 void lc_tracer_set_alarm(lc_tracer *tracer, int64_t nanoseconds);
+/* Traces a thread without disturbing it. It stops at its next signal. */
+bool lc_tracer_seize(lc_tracer *tracer, pid_t tid);
 /* Asks a running thread to stop. */
 bool lc_tracer_interrupt(lc_tracer *tracer, pid_t tid);
 /* A thread that has stopped, which must be released before the next call. A call of its that the stop broke off will
    start again. */
 bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop);
+bool lc_tracer_read_signal(const lc_stop *stop, siginfo_t *signal);
+/* In place of releasing it: the thread runs on until its next signal, or also until it enters or leaves a call. */
+void lc_tracer_resume(const lc_stop *stop, bool stops_at_calls);
 void lc_tracer_release(const lc_stop *stop);
 void lc_tracer_free(lc_tracer *tracer);
 

@@ -1,0 +1,83 @@
+#include "agent/tick_audit.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+#define NOTABLE_SHARE 0.05F
+
+enum { MEMORY_IN_TICKS = 512, MEMORY_IN_PLACES = 512, PLACES_BETWEEN_TESTS = 32, CALLERS_IN_A_PLACE = 8 };
+/* A difference counts from this many standard deviations on. */
+enum { DEVIATIONS = 4 };
+
+void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel) {
+    audit->used += used;
+    audit->used_in_kernel += of_which_in_kernel;
+    if (audit->used < MEMORY_IN_TICKS) return;
+    audit->used /= 2;
+    audit->used_in_kernel /= 2;
+    for (int kind = 0; kind < LC_TICK_KINDS; kind++) audit->ticks[kind] /= 2;
+}
+
+/* Pearson's test of whether two histograms have one shape. The allowance makes up for its long tail with few bins. */
+static bool shapes_differ(const lc_tick_audit *audit, int scale) {
+    enum { ALLOWANCE = 6 };
+    float ticks = 0, perfs = 0, statistic = 0, freedom = -1;
+    for (int bin = 0; bin < LC_AUDIT_BINS; bin++) {
+        ticks += audit->places[scale][bin].by_tick;
+        perfs += audit->places[scale][bin].by_perf;
+    }
+    if (ticks < 1 || perfs < 1) return false;
+    for (int bin = 0; bin < LC_AUDIT_BINS; bin++) {
+        float by_tick = audit->places[scale][bin].by_tick, by_perf = audit->places[scale][bin].by_perf;
+        if (by_tick + by_perf < 1) continue;
+        float gap = by_tick * perfs - by_perf * ticks;
+        statistic += gap * gap / (ticks * perfs * (by_tick + by_perf));
+        freedom++;
+    }
+    float excess = statistic - freedom - ALLOWANCE;
+    return excess > 0 && excess * excess > DEVIATIONS * DEVIATIONS * 2 * freedom;
+}
+
+static void test_places(lc_tick_audit *audit) {
+    audit->places_differ = false;
+    for (int scale = 0; scale < LC_AUDIT_SCALES; scale++) {
+        audit->places_differ |= shapes_differ(audit, scale);
+        for (int bin = 0; audit->places_seen % MEMORY_IN_PLACES == 0 && bin < LC_AUDIT_BINS; bin++) {
+            audit->places[scale][bin].by_tick /= 2;
+            audit->places[scale][bin].by_perf /= 2;
+        }
+    }
+}
+
+void lc_audit_add_place(lc_tick_audit *audit, const uint64_t *frames, uint32_t count, bool by_tick) {
+    static const uint64_t bytes_in_a_place[LC_AUDIT_SCALES] = {256, 8};
+    if (!count) return;
+    uint64_t callers = 0;
+    for (uint32_t i = 1; i < count && i <= CALLERS_IN_A_PLACE; i++) callers = lc_hash_word(callers ^ frames[i]);
+    for (int scale = 0; scale < LC_AUDIT_SCALES; scale++) {
+        uint64_t bin = lc_hash_word(callers ^ frames[0] / bytes_in_a_place[scale]) % LC_AUDIT_BINS;
+        *(by_tick ? &audit->places[scale][bin].by_tick : &audit->places[scale][bin].by_perf) += 1;
+    }
+    if (++audit->places_seen % PLACES_BETWEEN_TESTS == 0) test_places(audit);
+}
+
+/* A fair count varies at most as a Poisson count does. */
+static bool is_off(float seen, float due) {
+    return (seen - due) * (seen - due) > DEVIATIONS * DEVIATIONS * LC_MAX(seen, due);
+}
+
+static float ticks_in_kernel(const lc_tick_audit *audit) {
+    return audit->ticks[LC_TICK_IN_CALL] + audit->ticks[LC_TICK_IN_FAULT];
+}
+
+bool lc_audit_miscounts(const lc_tick_audit *audit) {
+    return is_off(audit->ticks[LC_TICK_IN_USER_CODE] + ticks_in_kernel(audit), audit->used);
+}
+
+bool lc_audit_misses_calls(const lc_tick_audit *audit) {
+    if (audit->used_in_kernel < NOTABLE_SHARE * audit->used) return false;
+    /* Where page faults have most of the ticks, they have most of the time too, as far as anyone can tell. */
+    if (audit->ticks[LC_TICK_IN_FAULT] > LC_MAX(audit->ticks[LC_TICK_IN_CALL], audit->used_in_kernel / 4)) return false;
+    return audit->places_differ || is_off(ticks_in_kernel(audit), audit->used_in_kernel) ||
+           is_off(audit->ticks[LC_TICK_IN_USER_CODE], audit->used - audit->used_in_kernel);
+}
