@@ -1,14 +1,11 @@
 #include "record/drain.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/maps.h"
 #include "os/process.h"
+#include "record/code_file.h"
 #include "record/perf_events.h"
 #include "wire/heap.h"
 #include "wire/julia_place.h"
@@ -90,30 +87,6 @@ static bool is_well_formed(const void *record, size_t size) {
     }
 }
 
-static int open_path(const char *path) {
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
-/* The agent knows only the name that the file was loaded by. The kernel knows where it is now, and still holds a
-   program that has been deleted. */
-static int open_mapped(const lc_wire_code *code) {
-    lc_maps maps = {0};
-    lc_error error;
-    const lc_mapping *mapping = lc_maps_read((pid_t)code->pid, &maps, &error) ? lc_maps_find(&maps, code->start) : NULL;
-    int fd = mapping && !mapping->deleted ? open_path(mapping->path) : -1;
-    char link[64], program[4096] = "";
-    (void)snprintf(link, sizeof link, "/proc/%" PRIu32 "/exe", code->pid);
-    if (fd < 0 && readlink(link, program, sizeof program - 1) > 0 && strstr(program, code->path) == program)
-        fd = open_path(link);
-    lc_maps_free(&maps);
-    return fd;
-}
-
-static int open_code(const lc_wire_code *code) {
-    int fd = open_path(code->path);
-    return fd >= 0 || (code->head.flags & LC_WIRE_FOREIGN_IDS) ? fd : open_mapped(code);
-}
-
 static void tell_perf(lc_perf_events *perf, const void *record) {
     const lc_wire_head *head = record;
     const lc_wire_thread *thread = record;
@@ -138,7 +111,7 @@ static void copy_record(lc_drain *drain, const lc_ring_record *record) {
         atomic_fetch_add(&drain->session->lost, 1);
         return;
     }
-    if (code->head.type == LC_WIRE_CODE && code->kind == LC_CODE_FILE) drained->fd = open_code(code);
+    if (code->head.type == LC_WIRE_CODE && code->kind == LC_CODE_FILE) drained->fd = lc_open_code_file(code);
     if (drain->perf) tell_perf(drain->perf, drained + 1);
     if (code->head.type == LC_WIRE_LANE && drain->lanes)
         lc_lanes_read_asked(drain->lanes, *(const lc_wire_lane *)code, &drain->fresh);
