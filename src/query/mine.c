@@ -106,10 +106,11 @@ static bool is_mine_by_default(const lc_profile *profile, lc_frame_id frame) {
 bool lc_correct_ownership(lc_ownership *ownership, const lc_profile *profile, lc_frame_id frame, const char *path,
                           bool mine) {
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
-    bool by_file = lc_path_within(file, path);
-    if (!by_file && !lc_path_within(lc_profile_text(profile, lc_frame_function(profile, frame)->binary), path))
-        return false;
-    size_t rank = strlen(path) + (by_file ? SIZE_MAX / 2 : 0);
+    size_t by_file = lc_innermost_place(file, path);
+    size_t rank = by_file
+                      ? by_file + SIZE_MAX / 2
+                      : lc_innermost_place(lc_profile_text(profile, lc_frame_function(profile, frame)->binary), path);
+    if (!rank) return false;
     if (rank >= ownership->rank)
         *ownership = (lc_ownership){mine && (by_file || !is_library_source(profile, file)), rank};
     return true;
@@ -143,12 +144,12 @@ bool lc_frame_is_mine(const lc_profile *profile, lc_frame_id frame) {
 
 bool lc_source_is_mine(const lc_profile *profile, const char *file) {
     bool mine = !is_library_source(profile, file);
-    size_t longest = 0;
+    size_t deepest = 0;
     for (size_t i = 0; i < profile->path_rules.count; i++) {
         const lc_path_rule *rule = &profile->path_rules.items[i];
-        lc_text path = lc_strings_get(&profile->strings, rule->path);
-        if (!is_correction(rule) || path.length < longest || !lc_path_within(file, path.text)) continue;
-        longest = path.length;
+        size_t depth = is_correction(rule) ? lc_innermost_place(file, lc_profile_text(profile, rule->path)) : 0;
+        if (!depth || depth < deepest) continue;
+        deepest = depth;
         mine = rule->kind == LC_PATH_MINE;
     }
     return mine;

@@ -10,7 +10,7 @@
 #include "base/error.h"
 
 typedef enum {
-    LC_FILTER_MINE,      /* a path; of those that cover a frame, the longest decides */
+    LC_FILTER_MINE,      /* a path; of those that cover a frame, the deepest decides */
     LC_FILTER_LIBRARY,   /* likewise */
     LC_FILTER_UNDER,     /* a pattern; a sample must be under every one */
     LC_FILTER_NOT_UNDER, /* a pattern */

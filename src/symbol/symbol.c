@@ -277,8 +277,3 @@ const char *lc_binary_path(const lc_binary *binary) {
 bool lc_binary_is_jit(const lc_binary *binary) {
     return binary->is_jit;
 }
-
-int64_t lc_binary_modified_at(const lc_binary *binary) {
-    const struct timespec *time = &binary->file.status.st_mtim;
-    return time->tv_sec * INT64_C(1000000000) + time->tv_nsec;
-}

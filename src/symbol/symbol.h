@@ -82,7 +82,4 @@ lc_location_id lc_add_code_location(lc_symbolizer *symbolizer, lc_binary *binary
 const char *lc_binary_path(const lc_binary *binary);
 bool lc_binary_is_jit(const lc_binary *binary);
 
-/* When the binary's code was compiled, in ns since 1970, or 0 if that is not known. */
-int64_t lc_binary_modified_at(const lc_binary *binary);
-
 #endif

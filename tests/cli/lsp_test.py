@@ -219,6 +219,15 @@ class Following(Served):
         (self.folder / "other.lcp").unlink()
         self.assertEqual(client.next_profile()["path"], str(self.folder / "linecost.lcp"))
 
+    def test_an_edit_of_the_projects_settings_shows_at_once(self):
+        self.put_sketch()
+        client = self.serve()
+        self.put("linecost.conf", b"yours solve.c\n")
+        self.assertIn("linecost.conf:1: 'yours' is not a setting", client.next_profile()["error"])
+        self.put("linecost.conf", b"library solve.c\nmine libc.so.6\n")
+        self.assertIsNone(client.next_profile()["error"])
+        self.assertEqual(client.hints(), {})
+
     def test_a_profile_that_is_cut_anywhere_misplaces_no_hint(self):
         whole = subprocess.check_output([WRITE_SKETCH])
         client = self.serve()

@@ -60,7 +60,7 @@ class Whose(Case):
         self.record("-q", "./app")
         self.assertEqual(self.blamed(), "helper.h:2")
         for text in (b"library my libs", b"\xef\xbb\xbf# ours\r\n\r\n  Library = 'my libs/'  # theirs\r\n",
-                     "--library\t./my libs\n".encode("utf-16"), b"mine: my libs\nlibrary: my libs/helper.h\n"):
+                     "--library\t./my libs\n".encode("utf-16"), b"library: helper.h\nmine: my libs\n"):
             with self.subTest(text=text):
                 (self.folder / "linecost.conf").write_bytes(text)
                 self.assertEqual(self.blamed(), "main.c:3")

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ask, BUILD, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf, valueOf } from "./reading";
@@ -17,6 +18,17 @@ pageTest("a recorded program's tables are those of top, and the page asks the ne
         asked.filter((each) => !/^(blob|data):/.test(each)),
         [url],
     );
+});
+
+pageTest("rows that the samples cannot rank are called so, and have no false digits", async (page) => {
+    writeFileSync(join(SCRATCH, "close.folded"), "main;a 52\nmain;b 45\nmain;c 3\n");
+    await visit(page, report("close.folded"));
+    assert.deepEqual(await tableOf(page, "function", "share"), [
+        ["a", "52%"],
+        ["b", "45%"],
+        ["c", "3%"],
+    ]);
+    assert.match(await page.locator(".tie").innerText(), /^The first 2 rows are too close to rank.* 10 points/);
 });
 
 pageTest("every control changes the query as its option would, and Back undoes it", async (page) => {

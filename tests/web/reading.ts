@@ -36,9 +36,10 @@ interface TopRow {
     self: number;
     total: number;
     samples: number;
+    margin: number | null;
 }
 
-/** The page shows three digits, and a mark in place of a control character. */
+/** The page shows three digits or fewer, as the margins allow, and a mark in place of a control character. */
 export async function assertAgreesWithTop(
     page: Page,
     profile: string,
@@ -52,14 +53,16 @@ export async function assertAgreesWithTop(
         shown.map(([name]) => name),
         rows.map(({ name }) => name.replace(/\p{Cc}/gu, "\ufffd")),
     );
+    // A total has no margin in JSON. Those of the rows that it sums are together no smaller.
+    const margins = rows.reduce((sum, { margin }) => sum + (margin ?? 0), 0);
     for (const [index, row] of rows.entries()) {
         const [, self = "", total = ""] = shown[index] ?? [];
         assert.ok(
-            Math.abs(valueOf(self) - row.self) <= 0.0051 * row.self,
+            Math.abs(valueOf(self) - row.self) <= Math.max(0.0051 * row.self, (row.margin ?? 0) / 2),
             `${row.name}: ${self} for ${String(row.self)}`,
         );
         assert.ok(
-            Math.abs(valueOf(total) - row.total) <= 0.0051 * row.total,
+            Math.abs(valueOf(total) - row.total) <= Math.max(0.0051 * row.total, margins),
             `${row.name}: ${total} for ${String(row.total)}`,
         );
     }
