@@ -109,10 +109,12 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     if (still_right) stack = levels[still_right - 1].stack;
     for (size_t i = still_right; i < plain; i++)
         stack = levels[i].stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated);
+    of->location = 0;
     if (plain < of->levels.count) {
         uint64_t caller = plain ? levels[plain - 1].address : 0;
         lc_charged_instruction charged = lc_find_charged_instruction(&in->space, sample, levels[plain].address, caller);
         levels[plain].stack = 0;
+        of->location = charged.location;
         if (charged.address) stack = push_frame(in, stack, caller, charged.address, !truncated);
     }
     if (!(sample->head.flags & LC_SAMPLE_IN_KERNEL)) return stack;

@@ -28,6 +28,7 @@ typedef struct {
     uint32_t space_version;
     lc_stack_id base;
     lc_origin_kind pool;
+    lc_location_id location; /* of the instruction that its last stack was charged to, or 0 */
 } lc_followed_thread;
 
 typedef struct {
