@@ -69,13 +69,21 @@ typedef struct {
     const lc_function_traits *traits; /* NULL until the frame is met */
     uint32_t flags;                   /* of its function */
     lc_frame_mark mark;
-    bool continues;
+    bool continues, is_package;
 } frame_facts;
 
 static frame_facts facts_of(const lc_selection *selection, lc_sign_finder *finder, lc_frame_id frame) {
     const lc_profile *profile = selection->profile;
     return (frame_facts){lc_traits_of(finder, frame), lc_frame_function(profile, frame)->flags, selection->marks[frame],
-                         (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0};
+                         (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0,
+                         lc_is_linecost_package(profile, frame)};
+}
+
+/* The profiler's own code may be compiled while it records, and the line that called it is not to blame for that. */
+static void disown_package_compilation(lc_reason *reason, lc_reason above, const frame_facts *callee) {
+    reason->in_package = callee->is_package || (above.in_package && !callee->mark.mine);
+    bool was_disowned = above.in_package && above.cause == LC_CAUSE_COMPILE;
+    reason->root |= reason->in_package && reason->cause == LC_CAUSE_COMPILE && !was_disowned;
 }
 
 lc_reason *lc_find_reasons(const lc_selection *selection) {
@@ -104,6 +112,7 @@ lc_reason *lc_find_reasons(const lc_selection *selection) {
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
         const lc_sign *sign = deciding_sign(reason, step);
         if (sign) follow_sign(&reason, sign, selection->counts_waits);
+        disown_package_compilation(&reason, reasons[stack.parent], callee);
         reasons[id] = reason;
     }
     free(facts);

@@ -5,13 +5,14 @@
 #include "query/selection.h"
 
 typedef struct {
-    uint8_t cause;    /* an lc_cause */
-    uint8_t reach;    /* an lc_reach */
-    bool idle : 1;    /* a thread that has no work */
-    bool root : 1;    /* its callers are no part of the answer */
-    bool mine : 1;    /* it holds a frame of mine */
-    bool foreign : 1; /* in a library's worker thread, on work that Julia gave it */
-    bool hosted : 1;  /* it holds a frame of a REPL or an editor, and none of mine */
+    uint8_t cause;       /* an lc_cause */
+    uint8_t reach;       /* an lc_reach */
+    bool idle : 1;       /* a thread that has no work */
+    bool root : 1;       /* its callers are no part of the answer */
+    bool mine : 1;       /* it holds a frame of mine */
+    bool foreign : 1;    /* in a library's worker thread, on work that Julia gave it */
+    bool hosted : 1;     /* it holds a frame of a REPL or an editor, and none of mine */
+    bool in_package : 1; /* in what the LineCost package does, with no frame of mine since */
 } lc_reason;
 
 enum { LC_STACKS_AHEAD = 32 };

@@ -98,3 +98,11 @@ bool lc_is_julia_host_file(const char *path) {
         if (lc_path_within(path, places[i])) return true;
     return false;
 }
+
+bool lc_is_linecost_package(const lc_profile *profile, lc_frame_id frame) {
+    const lc_function *function = lc_frame_function(profile, frame);
+    if (function->language != LC_LANGUAGE_JULIA) return false;
+    const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
+    return strcmp(lc_profile_text(profile, function->module), "LineCost") == 0 ||
+           lc_path_within(file, "LineCost/src") || lc_path_within(file, "packages/LineCost");
+}

@@ -40,6 +40,8 @@ bool lc_is_julia_interpreter(const lc_profile *profile, lc_frame_id frame);
 /* Whether a frame belongs to what runs the user's Julia code: the REPL, an editor, a notebook or LineCost. */
 bool lc_is_julia_host_module(const char *module);
 bool lc_is_julia_host_file(const char *path);
+/* Whether it is of the LineCost package, or stands for the compiling of one of its methods. */
+bool lc_is_linecost_package(const lc_profile *profile, lc_frame_id frame);
 
 /* Whether a frame is of Go's standard library, or of a module that the program depends on. */
 bool lc_is_go_library(const char *function, const char *file);
