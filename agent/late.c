@@ -23,6 +23,7 @@
 #include "agent/threads.h"
 #include "base/memory.h"
 #include "os/clock.h"
+#include "wire/moved_lines.h"
 
 enum { MOST_OPTIONS = 64, POLL_MS = 20, LONGEST_WAIT_S = 120, START_TIME_FIELD = 22 };
 
@@ -141,6 +142,22 @@ static const char *add_source(const char *name, const char *text, size_t length,
     return NULL;
 }
 
+static const char *move_lines(const char *file, const char *function, const uint32_t *pairs, size_t count) {
+    if (!is_recorded()) return fail("no recording is running");
+    if (count > (LC_RING_LARGEST_RECORD - sizeof(lc_wire_moved_lines)) / sizeof(lc_line_pair))
+        return fail("%s has too many lines", function);
+    size_t size = sizeof(lc_wire_moved_lines) + count * sizeof(lc_line_pair);
+    lc_wire_moved_lines *record =
+        lc_channel_reserve_patiently(LC_WIRE_MOVED_LINES, size, (uint32_t)syscall(SYS_gettid));
+    if (!record) return fail("the recorder cannot keep up");
+    record->count = (uint32_t)count;
+    (void)snprintf(record->function, sizeof record->function, "%s", function);
+    (void)snprintf(record->file, sizeof record->file, "%s", file);
+    memcpy(record->pairs, pairs, count * sizeof *record->pairs);
+    lc_channel_send(record);
+    return NULL;
+}
+
 static const char *outcome(const lc_session *session, bool finished) {
     if (session->failure[0]) return fail("%.*s", (int)sizeof session->failure, session->failure);
     return finished ? NULL : fail("the recorder has stopped; the file holds what it wrote until then");
@@ -218,6 +235,11 @@ const char *linecost_join(const char *session) {
 const char *linecost_add_source(const char *name, const char *text, size_t length, bool uncertain) {
     lc_agent_lock();
     return unlocking(add_source(name, text, length, uncertain));
+}
+
+const char *linecost_move_lines(const char *file, const char *function, const uint32_t *pairs, size_t count) {
+    lc_agent_lock();
+    return unlocking(move_lines(file, function, pairs, count));
 }
 
 void linecost_ignore_allocations(bool ignore) {

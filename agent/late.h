@@ -30,6 +30,11 @@ LC_EXPORTED const char *linecost_join(const char *session);
    any file, if a sample runs through it. With `uncertain`, readers are warned that lines may have moved. */
 LC_EXPORTED const char *linecost_add_source(const char *name, const char *text, size_t length, bool uncertain);
 
+/* Says where the lines of one function's definition are now, in a file that was edited after it was compiled. Later
+   samples get those numbers. `pairs` has `count` times a compiled line and its current one, in rising order. */
+LC_EXPORTED const char *linecost_move_lines(const char *file, const char *function, const uint32_t *pairs,
+                                            size_t count);
+
 /* While this is on, what the calling Julia task allocates is not recorded. It needs no recording. */
 LC_EXPORTED void linecost_ignore_allocations(bool ignore);
 

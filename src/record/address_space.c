@@ -85,6 +85,11 @@ static void keep_sources(lc_address_space *space, lc_binary *binary, uint64_t ad
                     (lc_code_origin){space->pid, space->started_at, binary, address});
 }
 
+void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_lines *record) {
+    lc_moved_lines_add(&space->moved_lines, space->namer->profile, record);
+    space->version++;
+}
+
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place) {
     lc_julia_places_add(&space->places, space->namer->symbolizer, space->julia, place);
     keep_sources(space, NULL, 0);
@@ -184,6 +189,7 @@ static lc_stack_id push_location(lc_address_space *space, lc_stack_id caller, ui
     lc_frame_id opener = lc_map_get(&space->region_frames, address);
     for (uint32_t i = 0; i < location.count; i++) {
         lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
+        frame = lc_moved_lines_renumber(&space->moved_lines, profile, caller, frame);
         if (is_root && caller && !i) frame = as_continuation(profile, frame);
         caller = lc_julia_places_push(&space->places, profile, caller, frame,
                                       i + 1 < location.count ? location.frames[i + 1] : 0);
@@ -218,6 +224,7 @@ lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, u
 void lc_address_space_free(lc_address_space *space) {
     for (size_t i = 0; i < space->ranges.count; i++) free(space->ranges.items[i].bytes);
     LC_ARRAY_FREE(space->ranges);
+    lc_moved_lines_free(&space->moved_lines);
     lc_julia_places_free(&space->places);
     lc_map_free(&space->region_frames);
     lc_map_free(&space->code_checks);

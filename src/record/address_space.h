@@ -3,6 +3,7 @@
 #define LC_RECORD_ADDRESS_SPACE_H
 
 #include "record/julia_places.h"
+#include "record/moved_lines.h"
 #include "record/sources.h"
 #include "symbol/generated/generated.h"
 #include "symbol/julia_process/julia_process.h"
@@ -44,6 +45,7 @@ typedef struct {
     struct lc_tail_calls *tail_calls; /* or NULL */
     lc_julia_process *julia;
     lc_julia_places places;
+    lc_moved_lines moved_lines;
     lc_open_call open_call;
     lc_generated *generated; /* NULL until a stack runs through code that nothing else names */
 } lc_address_space;
@@ -52,6 +54,7 @@ typedef struct {
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd);
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
 void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method);
+void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_lines *record);
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place);
 
 /* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the

@@ -273,6 +273,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_THREAD_START: lc_image_note_start(in, body); break;
         case LC_WIRE_THREAD_END: lc_image_remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
         case LC_WIRE_ORIGIN: lc_image_add_origin(in, body); break;
+        case LC_WIRE_MOVED_LINES: lc_address_space_move_lines(&in->space, body); break;
         case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
         case LC_WIRE_METHOD: lc_address_space_add_method(&in->space, body); break;

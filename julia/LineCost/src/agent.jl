@@ -50,6 +50,11 @@ function agent_session()::Union{String,Nothing}
     return session == C_NULL ? nothing : unsafe_string(session)
 end
 
+function agent_move_lines(file::String, name::Symbol, pairs::Vector{Tuple{UInt32,UInt32}})::Nothing
+    check(ccall(agent_function(:linecost_move_lines), Cstring, (Cstring, Cstring, Ptr{Cvoid}, Csize_t),
+                file, name, pairs, length(pairs)))
+end
+
 "A text that is refused is only missing from the profile, which its readers say."
 function agent_add_source(name::String, text::String, uncertain::Bool)::Nothing
     ccall(agent_function(:linecost_add_source), Cstring, (Cstring, Ptr{UInt8}, Csize_t, Bool),

@@ -62,9 +62,11 @@ is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session(
         is_recorded_from_outside() && throw(LineCostError(RECORDED_FROM_OUTSIDE))
         workers = workers_here()
         forget_replacements()
+        find_revisions()
         recording.path = destination(recording.options)
         agent_start(push!(copy(recording.options.flags), output_flag(recording.path)))
         SESSION.running = recording
+        announce_revisions()
         follow_workers(workers)
     end
     return nothing

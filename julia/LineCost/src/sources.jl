@@ -76,7 +76,13 @@ function offer_snapshots()::Nothing
     revise = loaded("Revise")
     homes = Set{Module}(snapshot.home for snapshot in values(SNAPSHOTS) if snapshot.home !== nothing)
     defined = Base.invokelatest(methods_by_file, homes)::MethodsByFile
+    for (path, revision) in REVISIONS
+        text = something(current_text(path), revision.text)
+        replaced = haskey(SNAPSHOTS, path) && SNAPSHOTS[path].replaced
+        agent_add_source(path, text, revision.uncertain || replaced || moves_lines(revision.text, text))
+    end
     for (path, snapshot) in SNAPSHOTS
+        haskey(REVISIONS, path) && continue
         included = snapshot.versions[end].text
         revised = revise !== nothing && Base.invokelatest(is_watched, revise, path)::Bool
         text = revised ? something(current_text(path), included) : included

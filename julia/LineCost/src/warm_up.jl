@@ -15,6 +15,8 @@ function warm_up()::Nothing
               "samples":1,"causes":{"gc":1},"list":[null,true]}"""
     row_from(read_json(IOBuffer(row)))
     stopped_midway([Version("", 0)], methods_by_file(Set([LineCost]))[Symbol(@__FILE__)])
+    code = :(f(x) = x + 1)
+    are_ambiguous(revision_of("a.jl", "f(x) = x + 1", Tracked[(only(methods(warm_up)), code, 1)], false).definitions)
     run_command(`true`, true)
     run_command(`true`, false)
     return nothing
@@ -38,6 +40,11 @@ if ccall(:jl_generating_output, Cint, ()) != 0
         Base.precompile(print, (stream, String))
         Base.precompile(flush, (stream,))
     end
+    for type in (Int, UInt32, Float64, String, Symbol), convert in (as_size, as_color, as_text)
+        Base.precompile(convert, (type,))
+    end
+    Base.precompile(tracked_methods, (Module,))
+    Base.precompile(revised_line, (Method, Int))
     Base.precompile(is_switched_on, (Site,))
     Base.precompile(is_on, (Site,))
     Base.precompile(begin_zone, (Site, Float64))

@@ -13,7 +13,7 @@ function infer(method::Method, instance::Core.MethodInstance, hot::HotLines)::Un
     for i in 1:length(matches)
         matches[i].method === method || continue
         source = results[i].first
-        return Code(method, source, Any[place_of(source, index, hot) for index in 1:length(source.code)])
+        return Code(method, source, Any[place_of(method, source, index, hot) for index in 1:length(source.code)])
     end
     return nothing
 end

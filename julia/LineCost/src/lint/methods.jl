@@ -66,11 +66,20 @@ function locations(source::Core.CodeInfo, index::Int)::Vector{Any}
     return nodes
 end
 
+"The profile has the lines of today's text, which differ from the compiled ones where Revise has seen an edit."
+function profiled_line(method::Method, line::Integer)::Int
+    for package in Base.loaded_modules_array()
+        nameof(package) === :LineCost && return package.revised_line(method, Int(line))
+    end
+    return line
+end
+
 "Where a statement is, or `nothing` if a library's macro wrote it."
-function place_of(source::Core.CodeInfo, index::Int, hot::HotLines)::Union{Nothing,Place}
+function place_of(method::Method, source::Core.CodeInfo, index::Int, hot::HotLines)::Union{Nothing,Place}
     nodes = locations(source, index)
     file = isempty(nodes) ? nothing : spelling(hot, nodes[1].file)
-    return file === nothing || nodes[1].line <= 0 ? nothing : Place(file, nodes[1].line)
+    (file === nothing || nodes[1].line <= 0) && return nothing
+    return Place(file, nodes[1].file === method.file ? profiled_line(method, nodes[1].line) : nodes[1].line)
 end
 
 "Before Julia 1.12 each function has a method table of its own."
@@ -129,7 +138,7 @@ function hot_methods(hot::HotLines)::Vector{Any}
         source = Base.uncompressed_ir(method)
         places, lines = IdDict{Any,Any}(), Any[]
         for index in 1:length(source.code)
-            places[place_of(source, index, hot)] = true
+            places[place_of(method, source, index, hot)] = true
         end
         for line in hot.lines
             haskey(places, line.place) && push!(lines, line)
