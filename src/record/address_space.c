@@ -151,6 +151,11 @@ lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
     return location;
 }
 
+bool lc_address_space_has_line(lc_address_space *space, uint64_t address) {
+    lc_location location = lc_address_space_locate(space, address);
+    return location.count && space->namer->profile->frames.items[location.frames[0]].line;
+}
+
 lc_function_code lc_address_space_code_at(lc_address_space *space, uint64_t address) {
     if (address & LC_JULIA_PLACE_BIT) return (lc_function_code){0};
     const lc_code_range *range = find_named_range(space, address);

@@ -65,6 +65,7 @@ void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_
 bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample);
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address);
+bool lc_address_space_has_line(lc_address_space *space, uint64_t address);
 /* NULL unless the address lies in a binary that is known already. The range holds until the space next changes. */
 const lc_code_range *lc_address_space_range_at(const lc_address_space *space, uint64_t address);
 /* The function around an address, with `start` as the process counts. */

@@ -196,6 +196,7 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
                         .stack = lc_image_follow_stack(builder->namer.profile, in, of, record),
                         .context = of->context,
                         .count = 1};
+    sample.location = of->location;
     if (in->zones.is_paused) {
         lc_profile_add_note(builder->namer.profile,
                             "The program paused the recording with ITT, so that time is left out.");

@@ -18,17 +18,12 @@ static bool differs_from_file(pid_t pid, lc_function_code code) {
     return differs;
 }
 
-static bool has_lines(lc_address_space *space, uint64_t address) {
-    lc_location location = lc_address_space_locate(space, address);
-    return location.count && space->namer->profile->frames.items[location.frames[0]].line;
-}
-
 /* Decoding a function takes a while, and changes no row for code without lines, so that must first prove hot.
    A program may rewrite its code at any time. It is compared again and again, though less often as samples come. */
 static bool may_decode(lc_address_space *space, lc_function_code code, uint64_t leaf) {
     uint32_t *state = lc_map_at(&space->code_checks, code.start), earlier = *state / ONE_SAMPLE;
     *state += ONE_SAMPLE;
-    if (earlier < SAMPLES_OF_HOT_CODE && !has_lines(space, leaf)) return false;
+    if (earlier < SAMPLES_OF_HOT_CODE && !lc_address_space_has_line(space, leaf)) return false;
     const lc_code_range *range = lc_address_space_range_at(space, leaf);
     /* A JIT's copy of its code lacks the addresses that it filled in afterwards, so it cannot be compared. */
     if (!space->pid || !range || lc_binary_is_jit(range->binary)) return true;

@@ -148,6 +148,7 @@ static void drop_jumps_within_functions(lc_address_space *space, jump_chain *cha
 }
 
 static jump_chain find_chain(lc_address_space *space, lc_function_code called, uint64_t callee) {
+    if (!lc_address_space_has_line(space, called.start)) return (jump_chain){0};
     chain_search search = {space, lc_address_space_code_at(space, callee), .jumps_left = MOST_JUMPS_FOLLOWED};
     search_from(&search, called);
     /* A sample in a stub may still be on its way to `called`. */
