@@ -2,6 +2,7 @@
 
 #include "unwind/x86_64/analysis.h"
 #include "unwind/x86_64/landmarks.h"
+#include "unwind/x86_64/realigned.h"
 
 enum { SCAN_BYTES = 64 << 10, CALL_ALIGNMENT = 16 };
 
@@ -79,13 +80,29 @@ LC_OWN_FRAME static lc_rule propose(lc_unwind_target *target, const lc_walk_fram
     return rule;
 }
 
+/* The alignment leaves a few places for the return address. Below the right one are saved registers, and above it the
+   caller's variables, which may hold old return addresses. So the lowest that is credible is taken. */
+LC_OWN_FRAME static bool leave_realigned(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
+    lc_unwind_code code = {0};
+    lc_realigned_frame shape;
+    if (frame->interrupted || !walk->target->find_code(walk->target, lc_walk_address(frame), &code) ||
+        !lc_read_realigned_frame(&code.text, lc_walk_address(frame), &shape))
+        return false;
+    for (uint32_t size = shape.least; size <= shape.least + shape.slack; size += 8) {
+        lc_rule rule = lc_rule_saving(lc_rule_make(LC_RULE_CODE, LC_RSP, size + 16), 0, -16);
+        if (size % CALL_ALIGNMENT == 0 && leads_to_known_code(walk, frame, rule, caller)) return true;
+    }
+    return false;
+}
+
 static bool recover(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
     bool has_base =
         frame->rule != LC_RULE_COMPLEX && lc_register_is_known(&frame->registers, lc_rule_base(frame->rule));
     for (method how = BY_EPILOGUE; how <= (has_base ? BY_EPILOGUE : BY_SCAN); how++)
         if (leads_to_known_code(walk, frame, propose(walk->target, frame, how), caller))
             return how != BY_SCAN || was_called(walk->target, caller);
-    return false;
+    /* Tables would have said whether the size is fixed. Generated code has none, and makes no use of alloca. */
+    return !has_base && lc_rule_kind_of(frame->rule) != LC_RULE_TABLE && leave_realigned(walk, frame, caller);
 }
 
 /* With no instructions to read, only the stack can show that a function has not set its frame pointer yet, or has
