@@ -3,7 +3,8 @@ import collections
 import statistics
 import unittest
 
-from harness import SOURCES, Case, with_each_julia
+from attach_test import AttachCase
+from harness import SOURCES, Case, line_of, with_each_julia
 
 SOURCE = SOURCES / "misplaced.jl"
 LINES = SOURCE.read_text().splitlines()
@@ -14,7 +15,7 @@ def line_with(text):
 
 
 class JuliaLines(Case):
-    def costs(self, column, *options):
+    def by_line(self, column, *options):
         found = collections.Counter()
         for row in self.ask("top", "--hide", "cause:compile", *options)["rows"]:
             if row["file"] == str(SOURCE):
@@ -22,7 +23,7 @@ class JuliaLines(Case):
         return found
 
     def assert_equal_work(self, *labels):
-        total = self.costs("total", "--not-under", "cause:gc")
+        total = self.by_line("total", "--not-under", "cause:gc")
         costs = {label: total[line_with(f"# {label}")] for label in labels}
         usual = statistics.median(costs.values())
         self.assertGreater(usual, 0, total)
@@ -36,7 +37,7 @@ class JuliaLines(Case):
         usual = self.assert_equal_work(
             "inner constructor", "call: first", "call: second", "call: inlined", "call: unnamed", "threaded",
             "loop header", "macro body", "macro: own work", "macro: first argument", "macro: second argument")
-        total = self.costs("total")
+        total = self.by_line("total")
         for label in ("constructor: plain", "constructor: keywords"):
             self.assertGreater(total[line_with(f"# {label}")], 0, label)
         rows = self.ask("top", "--hide", "cause:compile", "--under", "constructors")["rows"]
@@ -55,6 +56,18 @@ class JuliaLines(Case):
         self.record(julia, SOURCE, "sent")
         self.assert_equal_work("sent: call", "sent: inlined", "sent: same call", "distributed")
         self.assertEqual([row["name"] for row in self.ask("top")["rows"] if "2147483647" in row["name"]], [])
+
+
+class JuliaLinesFromOutside(AttachCase):
+    @with_each_julia
+    def test_interpreted_statements_get_their_lines(self, julia):
+        name = "top_level_calls.jl"
+        program = self.ready(julia, "--startup-file=no", SOURCES / name, "forever")
+        self.record_for(program, 0.8)
+        program.process.kill()
+        costs = self.costs("line")
+        for label in ("first sort", "second sort"):
+            self.assertGreater(costs[f"{name}:{line_of(name, label)}"], sum(costs.values()) / 4, costs)
 
 
 if __name__ == "__main__":

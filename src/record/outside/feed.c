@@ -136,6 +136,18 @@ bool lc_feed_code(lc_feed *feed, const lc_wire_code *code, const char *path, con
     return true;
 }
 
+bool lc_feed_julia_place(lc_feed *feed, const lc_wire_julia_place *place, const char *file) {
+    size_t length = strlen(file) + 1;
+    lc_wire_julia_place *record = reserve(feed, LC_WIRE_JULIA_PLACE, sizeof *record + length);
+    if (!record) return false;
+    lc_wire_head head = record->head;
+    *record = *place;
+    record->head = head;
+    memcpy(record->file, file, length);
+    lc_ring_commit(record);
+    return true;
+}
+
 static thread *thread_of(lc_feed *feed, pid_t tid) {
     uint32_t *entry = lc_map_at(&feed->thread_by_tid, (uint64_t)tid);
     if (!*entry) {

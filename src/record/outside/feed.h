@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "wire/julia_place.h"
 #include "wire/records.h"
 #include "wire/session.h"
 
@@ -20,6 +21,9 @@ void lc_feed_begin_image(lc_feed *feed, uint64_t mark);
 
 /* `bytes` is needed if `code->byte_count` is not 0. The head and the pid are filled in here. */
 bool lc_feed_code(lc_feed *feed, const lc_wire_code *code, const char *path, const void *bytes);
+
+/* The head is filled in here. */
+bool lc_feed_julia_place(lc_feed *feed, const lc_wire_julia_place *place, const char *file);
 
 typedef struct {
     const uint64_t *frames; /* innermost first */

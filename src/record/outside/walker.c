@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/process_memory.h"
+#include "record/outside/julia_statements.h"
 #include "record/outside/mapped_code.h"
 #include "unwind/memory.h"
 
@@ -38,13 +39,14 @@ struct lc_walker {
     LC_ARRAY(lc_mapped_code) code; /* lowest address first */
     int64_t mappings_read_at, mappings_cost;
     uint64_t agent_start, agent_size; /* of its code, once a stack has run through it */
+    lc_julia_statement_reader statements;
     lc_rule_cache rules;
     size_t stack_read_size; /* 0 in a walk over a copy */
 
     lc_rule_slot rule_slots[RULE_SLOTS];
     uint8_t generated_text[2 * GENERATED_TEXT_REACH];
     uint8_t stack[LARGEST_STACK_READ];
-    uint64_t frames[LC_MAX_FRAMES];
+    uint64_t frames[LC_MAX_FRAMES], stack_pointers[LC_MAX_FRAMES];
 };
 
 static bool read_mark(pid_t pid, exec_mark *mark) {
@@ -66,6 +68,7 @@ static void forget_code(lc_walker *walker) {
     lc_rule_cache_forget(&walker->rules);
     walker->mappings_read_at = 0;
     walker->agent_size = 0;
+    lc_julia_statement_reader_reset(&walker->statements);
 }
 
 bool lc_walker_follow_exec(lc_walker *walker) {
@@ -165,6 +168,10 @@ static bool find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code
             walker->agent_size = mapped->mapping.end - mapped->mapping.start;
         }
     }
+    if (lc_starts_with(lc_base_name(mapped->mapping.path), "libjulia-internal")) {
+        walker->statements.runtime_start = mapped->mapping.start;
+        walker->statements.runtime_size = mapped->mapping.end - mapped->mapping.start;
+    }
     *code = mapped->elf ? mapped->code : generated_code(walker, &mapped->mapping, address);
     return address >= code->start && address < code->end;
 }
@@ -200,6 +207,7 @@ lc_outside_stack lc_walker_walk(lc_walker *walker, const lc_registers *registers
     walker->target.stack = copy ? *copy : (lc_window){0};
     walker->stack_read_size = copy ? 0 : FIRST_STACK_READ;
     lc_unwind_result result = lc_unwind(&walker->target, registers, walker->frames, LC_MAX_FRAMES);
+    lc_show_julia_statements(&walker->statements, walker->frames, walker->stack_pointers, result.count, copy);
     uint32_t count = drop_agent_frames(walker, result.count);
     return (lc_outside_stack){walker->frames, count, result.complete, lc_leaf_flags(registers, walker->frames, count)};
 }
@@ -215,9 +223,11 @@ lc_walker *lc_walker_open(lc_session *session, pid_t pid, lc_error *error) {
     lc_walker *walker = lc_alloc(1, sizeof *walker);
     walker->rules = (lc_rule_cache){.slots = walker->rule_slots, .slot_count = RULE_SLOTS};
     walker->target = (lc_unwind_target){.cache = &walker->rules, .reach = reach, .find_code = find_code};
+    walker->target.stack_pointers = walker->stack_pointers;
     walker->pid = pid;
     walker->mark = mark;
     walker->feed = lc_feed_new(session, pid);
+    walker->statements = (lc_julia_statement_reader){.pid = pid, .feed = walker->feed};
     lc_feed_begin_image(walker->feed, mark.address);
     return walker;
 }

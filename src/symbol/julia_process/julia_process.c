@@ -4,6 +4,7 @@
 
 #include "os/process.h"
 #include "symbol/julia_process/inlined.h"
+#include "symbol/julia_process/interpreter.h"
 #include "symbol/julia_process/reflection.h"
 #include "symbol/julia_process/registry.h"
 #include "symbol/julia_process/show.h"
@@ -190,6 +191,10 @@ void lc_julia_read_statements(lc_julia_process *julia, uint64_t entry, lc_julia_
     uint64_t code = find_function(julia, entry).code;
     lc_julia_debug_info table = {&julia->heap, lc_julia_get(&julia->heap, code, LC_JL_CODE_DEBUGINFO)};
     lc_julia_decode_statements(table, find_original_lines, julia, statements);
+}
+
+bool lc_julia_find_interpreted(lc_julia_process *julia, lc_julia_stack_frame frame, lc_julia_interpreted *found) {
+    return begin_question(julia) && lc_julia_read_interpreter(&julia->heap, frame, found);
 }
 
 const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type) {

@@ -70,6 +70,25 @@ typedef struct {
 /* Replaces the contents with those of the function at `entry`. Julia keeps none before 1.12. */
 void lc_julia_read_statements(lc_julia_process *julia, uint64_t entry, lc_julia_statements *statements);
 
+enum { LC_JULIA_STATE_REACH = 160 };
+
+/* A frame of the runtime on a thread's stack. */
+typedef struct {
+    const uint8_t *bytes; /* a copy from its stack pointer on, of which LC_JULIA_STATE_REACH bytes are enough */
+    size_t length;
+    uint64_t end; /* its caller's stack pointer */
+} lc_julia_stack_frame;
+
+/* A zeroed one is empty. The caller frees the arrays. */
+typedef struct {
+    uint64_t owner; /* a method instance, or else a module */
+    bool is_method;
+    lc_julia_statements statement; /* its frames are the statement's and its macros'; none if they cannot be read */
+} lc_julia_interpreted;
+
+/* What the interpreter is running in a frame. False if the frame is not the interpreter's. */
+bool lc_julia_find_interpreted(lc_julia_process *julia, lc_julia_stack_frame frame, lc_julia_interpreted *found);
+
 /* The type at an address, or with a small tag, as Julia prints it, without modules, and with `…` for what is too deep
    or too long. NULL if no type is there. */
 const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type);

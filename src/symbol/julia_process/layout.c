@@ -63,7 +63,7 @@ static void read_unit(Dwarf_Die *unit, lc_julia_layout *layout) {
     for (int end = dwarf_child(unit, &die); !end; end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         const char *name = tag == DW_TAG_typedef || tag == DW_TAG_class_type ? dwarf_diename(&die) : NULL;
-        if (!name || (*name != 'j' && *name != 'J')) continue;
+        if (!name || (*name != 'j' && *name != 'J' && *name != 'i')) continue;
         for (size_t i = 0; i < LC_JL_FIELD_COUNT; i++)
             if (layout->offsets[i] < 0 && lc_julia_is_spelled(field_paths[i], name))
                 layout->offsets[i] = follow_path(die, field_paths[i]);
@@ -72,7 +72,8 @@ static void read_unit(Dwarf_Die *unit, lc_julia_layout *layout) {
 
 /* Only the units of a few source files are walked, out of tens of megabytes of DWARF. */
 static bool read_types(library from, lc_julia_layout *layout) {
-    static const char *const sources[] = {"jltypes.c", "typemap.c", "module.c", "debuginfo.cpp"};
+    static const char *const sources[] = {"jltypes.c",     "typemap.c",   "module.c",
+                                          "interpreter.c", "stackwalk.c", "debuginfo.cpp"};
     Dwarf *dwarf = dwarf_begin_elf(from.elf, DWARF_C_READ, NULL);
     if (!dwarf) return false;
     Dwarf_Die die;

@@ -57,6 +57,17 @@
     X(DEBUGINFO_EDGES, "jl_debuginfo_t.edges")                                                                         \
     X(DEBUGINFO_LINES, "jl_debuginfo_t.linetable")                                                                     \
     X(DEBUGINFO_POSITIONS, "jl_debuginfo_t.codelocs")                                                                  \
+    X(SOURCE_DEBUGINFO, "jl_code_info_t.debuginfo")                                                                    \
+    X(SOURCE_ROW_NUMBERS, "jl_code_info_t.codelocs")                                                                   \
+    X(SOURCE_ROWS, "jl_code_info_t.linetable")                                                                         \
+    X(ROW_FILE, "jl_line_info_node_t.file")                                                                            \
+    X(ROW_LINE, "jl_line_info_node_t.line")                                                                            \
+    X(ROW_CALLER, "jl_line_info_node_t.inlined_at")                                                                    \
+    X(STATE_SIZE, "interpreter_state")                                                                                 \
+    X(STATE_SOURCE, "interpreter_state.src")                                                                           \
+    X(STATE_INSTANCE, "interpreter_state.mi")                                                                          \
+    X(STATE_MODULE, "interpreter_state.module")                                                                        \
+    X(STATE_STATEMENT, "interpreter_state.ip")                                                                         \
     X(INSTANCE_METHOD, "jl_method_instance_t.def")                                                                     \
     X(INSTANCE_TYPES, "jl_method_instance_t.specTypes")                                                                \
     X(INSTANCE_CODE, "jl_method_instance_t.cache")                                                                     \

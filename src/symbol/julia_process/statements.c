@@ -80,7 +80,7 @@ static lc_julia_debug_info line_table_of(const decoder *with, lc_julia_debug_inf
     uint64_t object = lc_julia_as(heap, lc_julia_get(heap, info.object, LC_JL_DEBUGINFO_LINES), LC_JL_DEBUGINFO);
     lc_julia_debug_info table = {heap, object};
     bool is_blank = object && !positions_of(table).count && !strcmp(file_of(table), "none");
-    if (!is_blank || heap != with->own_heap || !owning_method(info)) return table;
+    if (!is_blank || !with->find_original || heap != with->own_heap || !owning_method(info)) return table;
     lc_julia_debug_info original = with->find_original(with->context, owning_method(info));
     return original.object ? original : table;
 }
@@ -109,15 +109,27 @@ static bool add_frames(decoder *with, lc_julia_debug_info info, const char *name
     return false;
 }
 
+static bool add_statement(decoder with, lc_julia_debug_info info, uint32_t statement) {
+    lc_julia_statements *statements = with.statements;
+    uint32_t first = (uint32_t)statements->frames.count;
+    if (!add_frames(&with, info, "", statement)) {
+        statements->frames.count = first;
+        return false;
+    }
+    LC_PUSH(statements->list, (lc_julia_statement){first, (uint32_t)statements->frames.count - first});
+    return true;
+}
+
 void lc_julia_decode_statements(lc_julia_debug_info info, lc_julia_original_finder *find_original, void *context,
                                 lc_julia_statements *statements) {
+    decoder with = {find_original, context, info.heap, statements, MOST_STEPS};
     uint32_t count = positions_of(info).count;
-    for (uint32_t statement = 1; statement <= count; statement++) {
-        decoder with = {find_original, context, info.heap, statements, MOST_STEPS};
-        uint32_t first = (uint32_t)statements->frames.count;
-        if (add_frames(&with, info, "", statement))
-            LC_PUSH(statements->list, (lc_julia_statement){first, (uint32_t)statements->frames.count - first});
-        else
-            statements->frames.count = first;
-    }
+    for (uint32_t statement = 1; statement <= count; statement++) add_statement(with, info, statement);
+}
+
+/* A statement with no place is on the line of the one before it. */
+void lc_julia_decode_statement(lc_julia_debug_info info, uint32_t statement, lc_julia_statements *statements) {
+    decoder with = {NULL, NULL, info.heap, statements, MOST_STEPS};
+    if (statement > positions_of(info).count) return;
+    while (statement && !add_statement(with, info, statement)) statement--;
 }

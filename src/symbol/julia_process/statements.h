@@ -18,4 +18,7 @@ typedef lc_julia_debug_info lc_julia_original_finder(void *context, uint64_t met
 void lc_julia_decode_statements(lc_julia_debug_info info, lc_julia_original_finder *find_original, void *context,
                                 lc_julia_statements *statements);
 
+/* The same for one statement, counted from 1, of code that was not optimised. */
+void lc_julia_decode_statement(lc_julia_debug_info info, uint32_t statement, lc_julia_statements *statements);
+
 #endif
