@@ -13,6 +13,7 @@
 /* Each sample puts its class of waits into debt, which time pays off. The more debt, the fewer of them are sent. */
 enum { PERIODS_A_SAMPLE = 4, SAMPLES_A_HALVING = 32, MOST_HALVINGS = 24 };
 enum { MOST_PROBES = 8, ADDRESS_BITS = 48 };
+enum { FRAMES_IN_A_LIKENESS = 32, LARGEST_FRAME = 16 << 10 };
 
 /* A class for each doubling of the length, so that a flood of short waits never thins out the one long one. */
 static _Atomic int64_t in_debt_until[64];
@@ -69,15 +70,39 @@ static void open_wait(const lc_agent_thread *thread, uint16_t origin, int64_t st
     }
 }
 
+/* The end of a part of the running task's stack that is safe to read: its GC frames lie on it. */
+static uint64_t end_of_known_stack(uint64_t from) {
+    uint64_t end = from;
+    const uint64_t *gc_frame = *(const uint64_t *const *)lc_pointer_to(lc_julia_pgcstack());
+    for (int i = 0; i < FRAMES_IN_A_LIKENESS && (uintptr_t)gc_frame - end < LARGEST_FRAME; i++) {
+        end = (uintptr_t)gc_frame;
+        gc_frame = lc_pointer_to(gc_frame[1]);
+    }
+    return lc_page_of(end) + LC_PAGE;
+}
+
+/* Tells apart the lines that wait, far more cheaply than a walk: Julia's code keeps frame pointers, so the return
+   addresses are a list. `frame` is the hook's. */
+static uint64_t likeness_of_wait(uint64_t frame) {
+    uint64_t likeness = frame % LC_PAGE, end = end_of_known_stack(frame);
+    for (int i = 0; i < FRAMES_IN_A_LIKENESS && frame % sizeof frame == 0 && frame <= end - 2 * sizeof frame; i++) {
+        const uint64_t *saved = lc_pointer_to(frame);
+        likeness = lc_hash_word(likeness + saved[1]);
+        if (saved[0] <= frame) break;
+        frame = saved[0];
+    }
+    return likeness;
+}
+
 /* Gives the time. */
-static __attribute__((noinline)) int64_t begin_wait(void) {
+static __attribute__((noinline)) int64_t begin_wait(const void *frame) {
     int64_t start = lc_now();
     bool is_over = !lc_julia_pgcstack() || lc_julia_task_is_over();
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return start;
     if (lc_channel_session()->wall_since) {
         close_wait(); /* one that a freed task left at this address */
-        if (!is_over) open_wait(thread, lc_origin_here(thread, LC_STACK_DEPTH()), start);
+        if (!is_over) open_wait(thread, lc_origin_here(thread, likeness_of_wait((uintptr_t)frame)), start);
     }
     lc_thread_leave(thread);
     return start;
@@ -110,14 +135,14 @@ static __attribute__((noinline)) void charge_wait(int64_t start) {
 
 /* It returns when the task runs again, with the stack that it had. */
 static void hooked_switch(void) {
-    int64_t start = begin_wait();
+    int64_t start = begin_wait(__builtin_frame_address(0));
     switch_task.function();
     charge_wait(start);
 }
 
 /* With nothing else to run, the thread idles in here, on the stack of the task that waits. */
 static void *hooked_next_task(void *try_to_pop, void *queue, void *check_empty) {
-    int64_t start = begin_wait();
+    int64_t start = begin_wait(__builtin_frame_address(0));
     void *task = ((void *(*)(void *, void *, void *))next_task.function)(try_to_pop, queue, check_empty);
     charge_wait(start);
     return task;

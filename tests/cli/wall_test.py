@@ -46,6 +46,27 @@ class Wall(Case):
         self.assertLess(top["total"], self.ask("info")["duration_ns"] + 2e9, "idle threads are counted")
 
     @with_each_julia
+    def test_a_top_level_line_that_blocks_in_c_keeps_its_wait(self, julia: str) -> None:
+        self.record("-q", "--wall", julia, "--startup-file=no", SOURCES / "top_level_calls.jl")
+        rows = self.ask("top", "--metric", "wall", "--hide", "cause:compile")["rows"]
+        found = {row["name"]: row["self"] / 1e9 for row in rows}
+        for label in ("# statement", "# in a block"):
+            self.assertGreater(found.get(f"top_level_calls.jl:{line_of('top_level_calls.jl', label)}", 0), 0.3, found)
+
+    @with_each_julia
+    def test_a_hang_after_a_flood_of_waits_is_on_its_own_line(self, julia: str) -> None:
+        (self.folder / "hung.jl").write_text(
+            "function pong(c)\n"
+            "    for _ in 1:100_000; @noinline take!(c); end\n"
+            "    @noinline take!(c)\n"
+            "    nothing\n"
+            "end\n"
+            "c = Channel{Int}(0); t = @async pong(c)\n"
+            "(foreach(i -> put!(c, i), 1:100_000); yield(); Libc.systemsleep(1.0))\n")
+        self.record("-q", "--wall", julia, "--startup-file=no", "hung.jl")
+        self.assertGreater(self.costs("line", "--metric", "wall")["hung.jl:3"], 0.8e9)
+
+    @with_each_julia
     def test_a_hang_is_seen_when_the_process_is_killed(self, julia: str) -> None:
         (self.folder / "hung.jl").write_text(
             "pong(c) = while true take!(c) end\n"
