@@ -150,6 +150,9 @@ typedef struct {
     lc_string message; /* one line of plain text */
 } lc_finding;
 
+/* The kind of a finding that says that some of a line's cost may be another's. */
+#define LC_UNSURE_LINE "unsure-line"
+
 /* What the calls from one place to a function cost in all, for formats that have no stacks. The samples of such a
    profile have one frame each, and hold all of its cost: an edge only tells who else is answerable for it. */
 typedef struct {

@@ -83,6 +83,14 @@ static lc_frame_id add_macro_frame(lc_profile *profile, lc_frame frame) {
     return lc_profile_add_frame(profile, frame);
 }
 
+static void doubt_line_of_macro(lc_profile *profile, lc_frame frame) {
+    const char *message =
+        "This is the cost of code that was passed to the macro. Several lines call it, and Julia does "
+        "not say which one was running.";
+    lc_profile_add_finding(profile, (lc_finding){frame.file, frame.line, lc_profile_intern(profile, LC_UNSURE_LINE),
+                                                 lc_profile_intern(profile, message)});
+}
+
 static lc_julia_correction correct(const lc_julia_syntax *syntax, lc_profile *profile, lc_frame frame, lc_text callee) {
     lc_text name = written_name(profile, frame.function);
     frame.line = is_default_constructor(syntax, frame.line, name) ? 0 : header_of_loop(syntax, frame.line);
@@ -100,6 +108,8 @@ static lc_julia_correction correct(const lc_julia_syntax *syntax, lc_profile *pr
         } else if (search.line && !search.is_ambiguous) {
             correction.macro = add_macro_frame(profile, in_macro);
             frame.line = search.line;
+        } else if (search.is_ambiguous && !in_macro.line) {
+            doubt_line_of_macro(profile, frame);
         }
     }
     correction.frame = lc_profile_add_frame(profile, frame);

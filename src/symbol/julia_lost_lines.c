@@ -5,8 +5,6 @@
 #include "base/hash.h"
 #include "os/file.h"
 
-#define UNSURE "unsure-line"
-
 /* One address, and the statements that it may still belong to. */
 typedef struct {
     lc_julia_lost_lines *lost;
@@ -259,8 +257,9 @@ static void narrow_by_order_of_calls(search *in) {
 
 static void add_doubt(lc_lost_line_question question, const char *file, uint32_t line, const char *message) {
     lc_profile *profile = question.profile;
-    lc_profile_add_finding(profile, (lc_finding){path_of(question, file), line, lc_profile_intern(profile, UNSURE),
-                                                 lc_profile_intern(profile, message)});
+    lc_profile_add_finding(profile,
+                           (lc_finding){path_of(question, file), line, lc_profile_intern(profile, LC_UNSURE_LINE),
+                                        lc_profile_intern(profile, message)});
 }
 
 static void doubt_choice(const search *in, uint32_t chosen) {
