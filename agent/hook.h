@@ -35,6 +35,8 @@ typedef struct {
     lc_original *original;        /* or NULL. It is set before the replacement can be called. */
     /* For a function whose address is built into compiled code, as Julia's are: patches its first instructions. */
     bool at_entry;
+    /* With `context_of_copy`: the copy calls it too, and may have been linked to do so without its symbol. */
+    bool has_inner_calls;
     const char *beside;     /* or NULL. The hook applies only if the same object defines this too. */
     void (*on_found)(void); /* or NULL. Runs after the hooks that were found together have been installed. */
 
@@ -42,7 +44,6 @@ typedef struct {
        one of agent/x86_64/copy_stubs.h. This is called once for each such object, and its hooks share the result;
        NULL leaves the object alone. */
     void *(*context_of_copy)(const lc_dynamic *object, lc_extent code);
-    bool has_inner_calls; /* the copy calls it too, and may have been linked to do so without its symbol */
 } lc_hook;
 
 /* One object's definition of a name that is hooked in every copy. */

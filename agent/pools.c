@@ -34,10 +34,10 @@ enum { ROOT_FRAMES = 3, MOST_BLAS_WORKERS = 512 };
 typedef struct {
     _Atomic uintptr_t code_start, code_size;
     lc_original nesting_level; /* of OpenMP */
-    _Atomic uint16_t latest;   /* the origin of the last hand-over */
+    _Atomic(const lc_agent_thread *) first_caller;
+    _Atomic uint16_t latest; /* the origin of the last hand-over */
 
     /* Once two threads have called one OpenBLAS, its workers may be busy for different lines at once. */
-    _Atomic(const lc_agent_thread *) first_caller;
     atomic_bool has_several_callers;
     _Atomic uint32_t job_limit;
     struct {

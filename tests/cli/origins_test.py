@@ -60,6 +60,14 @@ class Origins(Case):
             self.assert_shares(found, truth, 15)
             self.assertGreater(sum(found[key] for key in truth), 0.9 * found.total(), found)
 
+    def test_a_blas_that_calls_its_dispatcher_directly_under_a_suffixed_name(self):
+        # OpenBLAS's dispatcher starts by saving registers, and so must the mock's.
+        self.call("gcc", "-O2", "-fno-shrink-wrap", "-g", "-shared", "-fPIC", "-Wl,-Bsymbolic-functions",
+                  SOURCES / "libraries/mock_blas.c", "-o", "a.so")
+        self.record("-q", PROGRAMS / "many_pools", "./a.so", shutil.copy(self.folder / "a.so", self.folder / "b.so"))
+        truth = {"large": 75, "small": 25, "tiny": 0, "neither": 0}
+        self.assert_shares(self.under("compute", truth), truth)
+
     def started_at(self, mark, *options):
         line = line_of("thread_starts.cpp", f"// {mark}")
         rows = self.ask("top", *options)["rows"]

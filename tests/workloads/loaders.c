@@ -62,7 +62,7 @@ static void *find_work(const char *way, char **words) {
 int main(int count, char **words) {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     void (*work)(long) = need(find_work(words[1], words));
-    time_t end = count > 4 ? time(NULL) + atoi(words[4]) : 0;
+    time_t end = count > 4 ? time(NULL) + strtol(words[4], NULL, 10) : 0;
     if (end) puts("ready");
     fflush(stdout);
     do {
