@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 import allocations
+import false_alarms
 import footprint
 import gpu
 import julia_allocations
@@ -29,6 +30,7 @@ from measure import Failed, Figure, NotMeasured
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "truth": truth.guilty_lines,
     "overhead": overhead.against_an_empty_handler,
+    "diff": false_alarms.unchanged_pairs,
     "answer": footprint.time_to_an_answer,
     "footprint": footprint.recorder_and_agent,
     "scale": footprint.ten_million_samples,

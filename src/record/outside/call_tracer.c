@@ -12,8 +12,8 @@
 #define LONGEST_REFUSAL (2 * LC_SECOND)
 #define LOWEST_PRICE (8 * LC_MILLISECOND)
 #define HIGHEST_CREDIT (200 * LC_MILLISECOND)
-#define LARGEST_COST_OF_STOPS (10 * LC_MICROSECOND)
-#define SHORTEST_CALL 200
+#define LARGEST_COST_OF_STOPS (15 * LC_MICROSECOND)
+#define SHORTEST_CALL (LC_MICROSECOND / 2)
 
 enum { PRICE_PER_COST = 40, MOST_WINDOWS_IN_A_LOG = 8, LARGEST_SCALING = 8 };
 
@@ -66,10 +66,11 @@ static void clear_log(lc_call_log *log) {
     *log = (lc_call_log){0};
 }
 
-/* The shortest call shows what the stops add to each. */
+/* The stops add to each call about half as much again as the shortest took. Calls that are too short to stand out from
+   that count alike. */
 static double net_time(const lc_call_log *log, const lc_timed_calls *calls) {
-    return (double)(calls->cpu_time -
-                    calls->count * (LC_MIN(log->shortest_call, LARGEST_COST_OF_STOPS) - SHORTEST_CALL));
+    int64_t cost_of_stops = LC_MIN(log->shortest_call * 3 / 2, LARGEST_COST_OF_STOPS);
+    return (double)LC_MAX(calls->cpu_time - calls->count * cost_of_stops, calls->count * SHORTEST_CALL);
 }
 
 /* Time in the kernel can also be in page faults, which must not be charged to whichever calls there are. */

@@ -96,6 +96,12 @@ static bool is_short_write(const lc_stopped_thread *stopped) {
            (uint64_t)stopped->result < stopped->third_argument;
 }
 
+/* Reading its own CPU clock makes the scheduler see that a thread's turn is over, so on a busy machine threads wait for
+   a processor there far more often than they run there. */
+static bool invites_scheduler(long call) {
+    return call == SYS_clock_gettime || call == SYS_getrusage || call == SYS_times;
+}
+
 static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     int64_t noticed_at = lc_now();
     thread *of = find_thread(sampler, stop->tid);
@@ -108,7 +114,8 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     }
     /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
-    bool counts = stop->has_registers && subject->walker && !(in_call && of->has_slept && !was_running);
+    bool only_waited = in_call && !was_running && (of->has_slept || invites_scheduler(stop->thread.call));
+    bool counts = stop->has_registers && subject->walker && !only_waited;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
     lc_tracer_release(stop);

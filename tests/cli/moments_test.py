@@ -1,0 +1,65 @@
+"""Programs that keep step with the clock, or spend their time in the kernel, get the shares that they truly have."""
+import json
+import shutil
+import unittest
+from pathlib import Path
+
+from harness import AS_NOBODY, IS_ROOT, LINECOST, PROGRAMS, Case, Word
+
+HALVES = {"first": 50, "second": 50}
+
+
+class Moments(Case):
+    def totals(self, *functions: str) -> dict[str, float]:
+        stacks = self.stacks()
+        return {name: sum(value for stack, value in stacks if name in stack) for name in functions}
+
+    def record_with_perf(self, *command: Word) -> str:
+        output = self.record("-q", *command).stdout
+        if self.ask("info")["engine"] != "perf":
+            self.skipTest("perf events are refused")
+        return output
+
+    def assert_own_account(self, output: str) -> None:
+        """The program has timed its parts, and would have failed if a call had been cut short."""
+        used = json.loads(output)
+        self.assert_shares(self.totals(*used), {name: 100 * time / sum(used.values()) for name, time in used.items()}, 12)
+
+    def test_a_busy_loop_in_step_with_the_clock(self) -> None:
+        for program in "in_step", "static_in_step":
+            with self.subTest(program):
+                self.record_with_perf(PROGRAMS / program, "busy", 2000)
+                self.assert_shares(self.totals(*HALVES), HALVES)
+
+    def test_a_loop_that_runs_between_the_ticks(self) -> None:
+        self.record_with_perf(PROGRAMS / "in_step", "paced", 400)
+        self.assert_shares(self.totals(*HALVES), HALVES)
+
+    def test_calls_that_run_between_the_ticks(self) -> None:
+        self.assert_own_account(self.record_with_perf(PROGRAMS / "in_step", "kernel", 800))
+
+    def test_calls_with_the_timer_alone(self) -> None:
+        self.assert_own_account(self.record("-q", "--engine", "timer", PROGRAMS / "in_step", "mixed", 1000).stdout)
+
+    @unittest.skipUnless(IS_ROOT, "only root can become another user")
+    def test_calls_of_a_static_program_for_an_ordinary_user(self) -> None:
+        self.folder.chmod(0o777)
+        for program in LINECOST, LINECOST.with_name("liblinecost-agent.so"), PROGRAMS / "static_in_step":
+            shutil.copy(program, self.folder)
+        if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+            self.skipTest("perf events are refused")
+        done = self.call(*AS_NOBODY, "./linecost", "run", "-q", "--engine", "auto", "./static_in_step", "mixed", 1000)
+        self.assert_own_account(done.stdout)
+
+    def test_a_signal_handler_is_not_the_kernel(self) -> None:
+        for arguments in [], ["masked"]:
+            with self.subTest(arguments):
+                self.record("-q", PROGRAMS / "own_handler", *arguments)
+                top = self.ask("top", "--by", "function")
+                [row] = [row for row in top["rows"] if row["name"] == "handle"]
+                self.assertGreater(row["self"], (0.9 if arguments else 0.3) * top["total"])
+                self.assertLess((row["causes"] or {}).get("system", 0), 0.1 * row["self"])
+
+
+if __name__ == "__main__":
+    unittest.main()
