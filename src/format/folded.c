@@ -1,5 +1,6 @@
 #include "format/folded.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -66,22 +67,34 @@ static bool is_counted(const lc_selection *selection) {
            (!selection->profile->info.origin || lc_profile_find_metric(selection->profile, "samples", &samples));
 }
 
+/* Samples differ in weight, so they are counted as if each had the mean's. `carry` keeps the sum from drifting. */
+static double mean_samples_in(const lc_selection *selection, lc_cost cost, double *carry) {
+    if (!(selection->cost.value > 0)) return (double)cost.samples;
+    double exact = *carry + cost.value * (double)selection->cost.samples / selection->cost.value;
+    double whole = fmax(round(exact), 0);
+    *carry = exact - whole;
+    return whole;
+}
+
 void lc_write_folded(FILE *stream, const lc_selection *selection) {
     bool counts = is_counted(selection);
     lc_strings names = {0};
     name_paths paths = merge_by_name(selection, &names);
     LC_ARRAY(lc_text) leaf_first = {0};
     lc_buffer line = {0};
+    double carry = 0;
     for (uint32_t id = 0; id < paths.count && !ferror(stream); id++) {
         lc_cost cost = paths.items[id].cost;
         if (!cost.samples) continue;
+        double value = counts ? mean_samples_in(selection, cost, &carry) : cost.value;
+        if (counts && value == 0) continue;
         for (uint32_t at = id; at || !leaf_first.count; at = paths.items[at].parent)
             LC_PUSH(leaf_first, lc_strings_get(&names, paths.items[at].name));
         for (line.count = 0; leaf_first.count; leaf_first.count--) {
             lc_buffer_add(&line, LC_LAST(leaf_first).text, LC_LAST(leaf_first).length);
             LC_PUSH(line, leaf_first.count > 1 ? ';' : ' ');
         }
-        (void)fprintf(stream, "%s%.15g\n", lc_buffer_text(&line), counts ? (double)cost.samples : cost.value);
+        (void)fprintf(stream, "%s%.15g\n", lc_buffer_text(&line), value);
     }
     LC_ARRAY_FREE(line);
     LC_ARRAY_FREE(leaf_first);
