@@ -163,7 +163,7 @@ int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t int
 int64_t lc_meter_on_stack(lc_meter *meter, const uint64_t *frames, uint32_t count, bool by_tick, int64_t weight) {
     if (!lc_meter_hears_perf(meter)) return weight;
     lc_audit_add_place(&meter->audit, frames, count, by_tick);
-    if (!by_tick || !meter->audit.places_differ) return weight;
+    if (!by_tick || meter->audit.places_agree) return weight;
     meter->for_perf += weight;
     return 0;
 }

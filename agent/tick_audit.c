@@ -6,8 +6,9 @@
 #define NOTABLE_SHARE 0.05F
 
 enum { MEMORY_IN_TICKS = 512, MEMORY_IN_PLACES = 512, PLACES_BETWEEN_TESTS = 32, CALLERS_IN_A_PLACE = 8 };
-/* A difference counts from this many standard deviations on. */
-enum { DEVIATIONS = 4 };
+/* In standard deviations: a difference is sure from the first on, and none is suspected up to the second. */
+enum { DEVIATIONS = 4, AGREEING = 2 };
+enum { FEWEST_PLACES_TO_AGREE = 192 };
 
 void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel) {
     audit->used += used;
@@ -18,15 +19,16 @@ void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kerne
     for (int kind = 0; kind < LC_TICK_KINDS; kind++) audit->ticks[kind] /= 2;
 }
 
-/* Pearson's test of whether two histograms have one shape. The allowance makes up for its long tail with few bins. */
-static bool shapes_differ(const lc_tick_audit *audit, int scale) {
-    enum { ALLOWANCE = 6 };
+/* Pearson's test of whether two histograms have one shape: the square of how many standard deviations it is off by. The
+   allowance makes up for its long tail with few bins. */
+static float difference_of_shapes(const lc_tick_audit *audit, int scale) {
+    enum { ALLOWANCE = 4 };
     float ticks = 0, perfs = 0, statistic = 0, freedom = -1;
     for (int bin = 0; bin < LC_AUDIT_BINS; bin++) {
         ticks += audit->places[scale][bin].by_tick;
         perfs += audit->places[scale][bin].by_perf;
     }
-    if (ticks < 1 || perfs < 1) return false;
+    if (ticks < 1 || perfs < 1) return 0;
     for (int bin = 0; bin < LC_AUDIT_BINS; bin++) {
         float by_tick = audit->places[scale][bin].by_tick, by_perf = audit->places[scale][bin].by_perf;
         if (by_tick + by_perf < 1) continue;
@@ -35,18 +37,21 @@ static bool shapes_differ(const lc_tick_audit *audit, int scale) {
         freedom++;
     }
     float excess = statistic - freedom - ALLOWANCE;
-    return excess > 0 && excess * excess > DEVIATIONS * DEVIATIONS * 2 * freedom;
+    return excess > 0 && freedom > 0 ? excess * excess / (2 * freedom) : 0;
 }
 
 static void test_places(lc_tick_audit *audit) {
-    audit->places_differ = false;
+    float difference = 0;
     for (int scale = 0; scale < LC_AUDIT_SCALES; scale++) {
-        audit->places_differ |= shapes_differ(audit, scale);
+        float at_scale = difference_of_shapes(audit, scale);
+        difference = LC_MAX(difference, at_scale);
         for (int bin = 0; audit->places_seen % MEMORY_IN_PLACES == 0 && bin < LC_AUDIT_BINS; bin++) {
             audit->places[scale][bin].by_tick /= 2;
             audit->places[scale][bin].by_perf /= 2;
         }
     }
+    audit->places_agree = audit->places_seen >= FEWEST_PLACES_TO_AGREE && difference < AGREEING * AGREEING;
+    audit->places_differ = difference > DEVIATIONS * DEVIATIONS;
 }
 
 void lc_audit_add_place(lc_tick_audit *audit, const uint64_t *frames, uint32_t count, bool by_tick) {

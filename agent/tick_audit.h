@@ -1,4 +1,4 @@
-/* Whether the kernel's ticks sample one thread fairly. Pure arithmetic. A zeroed audit trusts them.
+/* Whether the kernel's ticks sample one thread fairly. Pure arithmetic. Zeroed to start with.
 
    Ticks come at fixed times of the wall clock. A thread that paces itself by that clock meets them at the same points
    of its loop every time, or never. That shows in two ways: it meets too many or too few for the time that it uses, or
@@ -21,7 +21,7 @@ typedef struct {
         float by_tick, by_perf;
     } places[LC_AUDIT_SCALES][LC_AUDIT_BINS];
     uint32_t places_seen;
-    bool places_differ;
+    bool places_agree, places_differ; /* neither, while the evidence is weak */
 } lc_tick_audit;
 
 void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel);

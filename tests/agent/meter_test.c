@@ -131,7 +131,7 @@ TEST(time_in_the_kernel_stays_there_with_perf) {
 }
 
 TEST(ticks_that_always_find_one_place_do_not_count) {
-    tally total = simulate((scenario){MS, 2000 * MS, .perf_from = MS, .user_run = MS, .in_step = true}, 5);
+    tally total = simulate((scenario){MS, 200 * MS, .perf_from = MS, .user_run = MS, .in_step = true}, 50);
     assert_float_equal(total.early_in_turn / total.weighed[0], 0.5, 0.03);
 }
 
