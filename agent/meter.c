@@ -9,6 +9,9 @@ enum { SPACING_PER_COST = 8, COST_SMOOTHING = 8, COSTLY_PART = 2 * SPACING_PER_C
 enum { CORRECTED_PART = 8, LIGHTEST_PART = 16 };
 enum { USUAL_DEBT_IN_TICKS = 4, STRAY_PART = 32, MOST_PERIODS_SET_ASIDE = 6, SILENT_INTERVALS = 8 };
 
+/* In place of a tick's weight: its stack is wanted, but is no sample. */
+enum { FOR_AUDIT_ONLY = 1 };
+
 lc_meter lc_meter_start(int64_t period, int64_t tick, int64_t now) {
     return (lc_meter){.period = period,
                       .interval = lc_perf_interval(period, tick),
@@ -83,6 +86,10 @@ static void start_ticking(lc_meter *meter, int64_t now, int64_t wall) {
     if (meter->period < meter->tick) meter->advance = meter->tick - used;
 }
 
+static bool shares_with_ticks(const lc_meter *meter) {
+    return meter->interval > meter->period && meter->spacing == meter->period;
+}
+
 int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kind kind, int64_t ticked) {
     if (!meter->has_ticked) start_ticking(meter, now, wall);
     int64_t most_ticks = LC_MAX((now - meter->signalled_at + meter->tick * 3 / 4) / meter->tick, 1);
@@ -102,6 +109,7 @@ int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kin
     }
     if (kind == LC_TICK_IN_USER_CODE) {
         meter->perf_silence += meter->tick;
+        if (!meter->audit.places_agree) return shares_with_ticks(meter) ? FOR_AUDIT_ONLY : 0;
         return meter->set_aside >= meter->spacing / 2 ? take(&meter->set_aside) : 0;
     }
     int64_t skipped = LC_MAX(now - meter->booked, 0) / meter->last_perf.interval * meter->last_perf.interval;
@@ -112,9 +120,8 @@ int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kin
 /* What the ticks have left unpaid was spent anywhere. The advance made up for the last, partial tick of the thread's
    life, and with perf less goes unpaid at the end. */
 static void start_perf(lc_meter *meter, int64_t now, int64_t interval) {
-    int64_t unpaid = meter->interval > meter->period ? meter->interval + meter->period : meter->period;
     meter->for_perf += take(&meter->for_ticks) + now - interval - meter->booked;
-    meter->for_perf -= meter->advance - meter->advance * LC_MIN(unpaid, meter->tick) / meter->tick;
+    meter->for_perf -= meter->advance - meter->advance * LC_MIN(meter->interval, meter->tick) / meter->tick;
     meter->advance = 0;
     meter->booked = now - interval;
     meter->last_perf.interval = interval;
@@ -153,8 +160,9 @@ int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t int
     weight += spread;
     if (meter->spacing > meter->interval) return thin(meter, &meter->perfs, weight);
 
+    if (!shares_with_ticks(meter) || !meter->audit.places_agree) return weight + take(&meter->set_aside);
     /* A thread that only runs between ticks meets none. */
-    if (meter->spacing > meter->period || meter->set_aside >= MOST_PERIODS_SET_ASIDE * meter->period) return weight;
+    if (meter->set_aside >= MOST_PERIODS_SET_ASIDE * meter->period) return weight;
     int64_t aside = weight - (int64_t)((double)weight * (double)meter->period / (double)meter->interval);
     meter->set_aside += aside;
     return weight - aside;
@@ -163,9 +171,7 @@ int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t int
 int64_t lc_meter_on_stack(lc_meter *meter, const uint64_t *frames, uint32_t count, bool by_tick, int64_t weight) {
     if (!lc_meter_hears_perf(meter)) return weight;
     lc_audit_add_place(&meter->audit, frames, count, by_tick);
-    if (!by_tick || meter->audit.places_agree) return weight;
-    meter->for_perf += weight;
-    return 0;
+    return weight == FOR_AUDIT_ONLY ? 0 : weight;
 }
 
 int64_t lc_meter_take_call_time(lc_meter *meter, bool can_trace) {

@@ -3,8 +3,8 @@
    Every thread has a timer on its CPU clock. It fires on each kernel tick that finds the thread running, in user code
    or in the kernel. Where perf is allowed, a thread also gets a signal every interval, but only for intervals that end
    in user code. Those then take over. A tick in the kernel places the intervals that ended there: its signal arrives
-   as the thread leaves the kernel, at the very call or fault that took it there. A tick in user code is a sample like
-   perf's, and weighs what perf's samples have set aside for it (wire/pace.h).
+   as the thread leaves the kernel, at the very call or fault that took it there. Once the audit trusts them, ticks in
+   user code are samples like perf's, and weigh what perf's samples have set aside for them (wire/pace.h).
 
    A sample never weighs the time since the one before, which would charge a line for what ran ahead of it. It weighs
    what its kind of signal stands for on average, corrected slowly so that the weights add up to the thread's clock. */

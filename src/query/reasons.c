@@ -32,6 +32,9 @@ static const lc_sign *deciding_sign(lc_reason above, call step) {
     /* My own `read` or `free` is not libc's. */
     if (step.mine) return above.reach > LC_REACH_CALLEES && !above.idle ? NULL : &own_work;
     const lc_sign *sign = step.callee->sign;
+    /* Only a signal handler runs other code in the middle of libc's system calls. */
+    if (above.cause == LC_CAUSE_SYSTEM && step.caller->kind == LC_CODE_LIBC && step.callee->kind != LC_CODE_LIBC)
+        return sign ? sign : &own_work;
     if (!sign && step.callee->serves_pool && step.starts_thread) sign = &lc_pool_server_sign;
     if (!sign) return unmarked(above, step);
     return above.reach < LC_REACH_CALLEES || sign->reach > above.reach ? sign : NULL;

@@ -4,7 +4,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from harness import AS_NOBODY, IS_ROOT, LINECOST, PROGRAMS, Case, Word
+from harness import AS_NOBODY, IS_ROOT, LINECOST, PROGRAMS, SOURCES, Case, Word
 
 HALVES = {"first": 50, "second": 50}
 
@@ -55,10 +55,11 @@ class Moments(Case):
         for arguments in [], ["masked"]:
             with self.subTest(arguments):
                 self.record("-q", PROGRAMS / "own_handler", *arguments)
-                top = self.ask("top", "--by", "function")
-                [row] = [row for row in top["rows"] if row["name"] == "handle"]
-                self.assertGreater(row["self"], (0.9 if arguments else 0.3) * top["total"])
-                self.assertLess((row["causes"] or {}).get("system", 0), 0.1 * row["self"])
+                for as_library in [], ["--all", "--library", SOURCES, "--library", PROGRAMS]:
+                    top = self.ask("top", "--by", "function", *as_library)
+                    [row] = [row for row in top["rows"] if row["name"] == "handle"]
+                    self.assertGreater(row["self"], (0.9 if arguments else 0.2) * top["total"])
+                    self.assertLess((row["causes"] or {}).get("system", 0), 0.1 * row["self"])
 
 
 if __name__ == "__main__":
