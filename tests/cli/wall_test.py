@@ -15,7 +15,7 @@ class Wall(Case):
         found = self.seconds()
         self.assert_shares(found, {"sleeping": 60, "napping": 30, "computing": 10})
         lifetime = self.ask("info")["duration_ns"] / 1e9
-        self.assertAlmostEqual(found["main"], lifetime, delta=0.15 * lifetime)
+        self.assertAlmostEqual(self.seconds("--not-under", "forgotten")["main"], lifetime, delta=0.15 * lifetime)
         self.assertAlmostEqual(found["forgotten"], lifetime, delta=0.15 * lifetime)
         self.assertLess(self.costs()["sleeping"], 0.05e9, "cpu is still the first metric")
 
