@@ -120,18 +120,8 @@ static bool start_rows(block_decoder *block, lc_cursor *body) {
 
 static void add_samples(const block_decoder *block) {
     const lc_sample *samples = (const void *)block->rows.items;
-    if (!block->profile->samples.totals_only) {
-        lc_samples_append(&block->profile->samples, samples, block->count, block->weighed, block->weighed_count,
-                          block->weights.items);
-        return;
-    }
-    lc_weight weights[LC_MAX_METRICS];
-    for (size_t row = 0; row < block->count; row++) {
-        for (size_t i = 0; i < block->weighed_count; i++)
-            weights[i] = (lc_weight){block->weighed[i], block->weights.items[i * block->count + row]};
-        lc_samples_expect(&block->profile->samples, samples + row, block->count - row);
-        lc_samples_add(&block->profile->samples, samples[row], weights, block->weighed_count);
-    }
+    lc_samples_append(&block->profile->samples, samples, block->count, block->weighed, block->weighed_count,
+                      block->weights.items);
 }
 
 static bool add_rows(const block_decoder *block) {

@@ -99,14 +99,11 @@ static inline uint64_t lc_span_count(const lc_samples *samples) {
 
 /* A metric may appear once among the weights. */
 void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weights, size_t weight_count);
-/* Call it before each addition, with that sample and those that follow. Adding up totals is otherwise mostly waiting
-   for memory. */
-void lc_samples_expect(const lc_samples *samples, const lc_sample *coming, size_t count);
 void lc_samples_add_span(lc_samples *samples, lc_span span);
 lc_sample lc_samples_get(const lc_samples *samples, size_t row);
 /* Writes a row's weights that are not 0, and returns their number. */
 size_t lc_samples_weights(const lc_samples *samples, size_t row, lc_weight weights[LC_MAX_METRICS]);
-/* Adds many at once, unless only totals are kept. `weights` has `count` values for each of the metrics in turn. */
+/* Adds many at once. `weights` has `count` values for each of the metrics in turn. */
 void lc_samples_append(lc_samples *samples, const lc_sample *rows, size_t count, const lc_metric_id *metrics,
                        size_t metric_count, const double *weights);
 void lc_samples_add_all(lc_samples *samples, const lc_samples *more);

@@ -224,9 +224,8 @@ class Following(Served):
         client = self.serve()
         self.put("linecost.conf", b"yours solve.c\n")
         self.assertIn("linecost.conf:1: 'yours' is not a setting", client.next_profile()["error"])
-        self.put("linecost.conf", b"library solve.c\n")
+        self.put("linecost.conf", b"mine libc.so.6\n")
         self.assertIsNone(client.next_profile()["error"])
-        # Nothing is mine now, so the library's frames keep their own cost.
         self.assertEqual(client.hints(1, 2), {(1, 16): "░░░░░░ 60% in calls"})
 
     def test_a_profile_that_is_cut_anywhere_misplaces_no_hint(self):
