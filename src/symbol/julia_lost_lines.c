@@ -243,9 +243,11 @@ static void narrow_by_order_of_calls(search *in) {
     lc_binary *binary = in->question.binary;
     const lc_function_code *known = lc_known_function_code(binary, in->question.address);
     lc_function_code code = known ? *known : lc_decode_function(binary, in->question.address);
+    if (!code.graph) return;
+    lc_flow_graph_build(code.graph);
     size_t calls = 0, earlier = 0;
     lc_machine_instruction instruction;
-    for (uint64_t at = in->start; code.graph && at < in->end; at += instruction.length) {
+    for (uint64_t at = in->start; at < in->end; at += instruction.length) {
         if (!lc_instruction_at(code.graph, at - code.start, &instruction)) break;
         calls += instruction.flow == LC_FLOW_CALL;
         earlier += instruction.flow == LC_FLOW_CALL && at + instruction.length <= in->question.address;
