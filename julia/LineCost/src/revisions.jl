@@ -123,6 +123,7 @@ has_moved(definition::MovedLines)::Bool = any(pair -> pair[1] != pair[2], defini
 "The definitions that have not moved go too, since another may have been compiled with their line numbers."
 function announce_revisions()::Nothing
     for (path, revision) in REVISIONS
+        agent_add_source(path, revision.text, revision.uncertain)
         any(has_moved, revision.definitions) || continue
         for definition in revision.definitions
             agent_move_lines(path, definition.name, definition.pairs)
