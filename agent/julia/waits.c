@@ -13,7 +13,7 @@
 /* Each sample puts its class of waits into debt, which time pays off. The more debt, the fewer of them are sent. */
 enum { PERIODS_A_SAMPLE = 4, SAMPLES_A_HALVING = 32, MOST_HALVINGS = 24 };
 enum { MOST_PROBES = 8, ADDRESS_BITS = 48 };
-enum { FRAMES_IN_A_LIKENESS = 32, LARGEST_FRAME = 16 << 10 };
+enum { FRAMES_IN_A_LIKENESS = 32, LARGEST_FRAME = 16 << 10, FRAME_ALIGNMENT = 16 };
 
 /* A class for each doubling of the length, so that a flood of short waits never thins out the one long one. */
 static _Atomic int64_t in_debt_until[64];
@@ -85,7 +85,10 @@ static uint64_t end_of_known_stack(uint64_t from) {
    addresses are a list. `frame` is the hook's. */
 static uint64_t likeness_of_wait(uint64_t frame) {
     uint64_t likeness = frame % LC_PAGE, end = end_of_known_stack(frame);
-    for (int i = 0; i < FRAMES_IN_A_LIKENESS && frame % sizeof frame == 0 && frame <= end - 2 * sizeof frame; i++) {
+    for (int i = 0; i < FRAMES_IN_A_LIKENESS && frame % FRAME_ALIGNMENT == 0; i++) {
+        /* Only the few frames beyond the last GC frame can cost a system call. */
+        if (frame >= end && (frame - end >= LC_PAGE || !lc_is_readable(end, LC_PAGE))) break;
+        if (frame >= end) end += LC_PAGE;
         const uint64_t *saved = lc_pointer_to(frame);
         likeness = lc_hash_word(likeness + saved[1]);
         if (saved[0] <= frame) break;

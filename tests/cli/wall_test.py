@@ -57,12 +57,13 @@ class Wall(Case):
     def test_a_hang_after_a_flood_of_waits_is_on_its_own_line(self, julia: str) -> None:
         (self.folder / "hung.jl").write_text(
             "function pong(c)\n"
-            "    for _ in 1:100_000; @noinline take!(c); end\n"
+            "    for _ in 1:3_000; @noinline take!(c); end\n"
             "    @noinline take!(c)\n"
             "    nothing\n"
             "end\n"
-            "c = Channel{Int}(0); t = @async pong(c)\n"
-            "(foreach(i -> put!(c, i), 1:100_000); yield(); Libc.systemsleep(1.0))\n")
+            "@noinline deep(c, n) = n == 0 ? (pong(c); 0) : deep(c, n - 1) + 1 # makes each walk dear\n"
+            "c = Channel{Int}(0); t = @async deep(c, 500)\n"
+            "(foreach(i -> put!(c, i), 1:3_000); yield(); Libc.systemsleep(1.0))\n")
         self.record("-q", "--wall", julia, "--startup-file=no", "hung.jl")
         self.assertGreater(self.costs("line", "--metric", "wall")["hung.jl:3"], 0.8e9)
 
