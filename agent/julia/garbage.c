@@ -20,9 +20,9 @@
 enum { POOL_PAGE = 16 << 10 };
 /* A thread that wants no reports switches them off after so many. One that still does switches them on again. */
 enum { MOST_UNWANTED_REPORTS = 256 };
-/* In the long run the process takes one of these samples for each period of the CPU sampler. A burst runs up a debt,
+/* In the long run the process takes one of these samples in two periods of the CPU sampler. A burst runs up a debt,
    and the bytes between samples double with every so many that are owed. */
-enum { SHORTEST_INTERVAL = 128 << 10, DEBT_PER_DOUBLING = 1536, MOST_DOUBLINGS = 16 };
+enum { SHORTEST_INTERVAL = 128 << 10, PERIODS_PER_SAMPLE = 2, DEBT_PER_DOUBLING = 1024, MOST_DOUBLINGS = 16 };
 /* The thread's state comes two words after a task's pgcstack, and holds the count within its first words. */
 enum { STATE_AFTER_PGCSTACK = 2, WORDS_SEARCHED = 512 };
 
@@ -73,21 +73,22 @@ static void run_up_debt(int64_t now, int64_t period) {
 }
 
 static __attribute__((noinline)) void send(uint16_t kind, int64_t weight) {
-    lc_julia_touch_stack();
     int saved = errno;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (thread && lc_session_is_recording(lc_channel_session())) {
         int64_t now = lc_now();
         lc_lane_hand_over();
         lc_send_sample(thread, NULL, now, weight, LC_SAMPLE_NAMES_SITE | kind);
-        run_up_debt(now, lc_channel_session()->period);
+        run_up_debt(now, PERIODS_PER_SAMPLE * lc_channel_session()->period);
     }
     if (thread) lc_thread_leave(thread);
     errno = saved;
 }
 
 static void send_allocation(int64_t bytes) {
-    if (!lc_julia_task_is_ignored()) send(LC_SAMPLE_IS_ALLOCATION, bytes);
+    if (lc_julia_task_is_ignored()) return;
+    lc_julia_touch_stack();
+    send(LC_SAMPLE_IS_ALLOCATION, bytes);
 }
 
 static const volatile int64_t *own_state(void) {

@@ -21,7 +21,7 @@ void lc_moved_lines_add(lc_moved_lines *moved, lc_profile *profile, const lc_wir
 
 /* The frame as it should be shown under `caller`. */
 lc_frame_id lc_moved_lines_renumber(const lc_moved_lines *moved, lc_profile *profile, lc_stack_id caller,
-                                    lc_frame_id frame);
+                                    lc_frame_id id);
 
 void lc_moved_lines_free(lc_moved_lines *moved);
 
