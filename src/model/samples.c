@@ -39,28 +39,65 @@ static inline uint64_t metrics_of_row(const lc_samples *samples, size_t row) {
     return metrics;
 }
 
-static uint64_t hash_of(lc_sample sample) {
-    return lc_hash_word(lc_pair(sample.context, sample.stack) ^ (uint64_t)sample.location << 40);
+/* The key lies in the slot, so that a search misses the cache once, and not once for each column. */
+struct lc_totals_slot {
+    lc_stack_id stack;
+    lc_context_id context;
+    lc_location_id location;
+    uint32_t entry; /* the row plus one, or 0 in an empty slot */
+};
+typedef struct lc_totals_slot totals_slot;
+
+static inline size_t first_slot(const lc_samples *samples, totals_slot key) {
+    return lc_hash_word(lc_pair(key.context, key.stack) ^ (uint64_t)key.location << 40) & (samples->slot_count - 1);
+}
+
+static inline totals_slot key_of(const lc_sample *sample) {
+    return (totals_slot){sample->stack, sample->context, sample->location, 0};
+}
+
+/* The next slot from `at` on that has the key, or is empty. */
+static inline size_t find_slot(const lc_samples *samples, totals_slot key, size_t at) {
+    for (;; at++) {
+        const totals_slot *slot = &samples->slots[at &= samples->slot_count - 1];
+        if (!slot->entry ||
+            (slot->stack == key.stack && slot->context == key.context && slot->location == key.location))
+            return at;
+    }
+}
+
+static void make_room_in_slots(lc_samples *samples) {
+    if (4 * samples->count < 3 * samples->slot_count) return;
+    totals_slot *old = samples->slots;
+    size_t old_count = samples->slot_count;
+    samples->slot_count = LC_MAX(2 * old_count, (size_t)64);
+    samples->slots = lc_alloc(samples->slot_count, sizeof *samples->slots);
+    for (size_t i = 0; i < old_count; i++) {
+        if (!old[i].entry) continue;
+        size_t at = first_slot(samples, old[i]);
+        while (samples->slots[at].entry) at = (at + 1) & (samples->slot_count - 1);
+        samples->slots[at] = old[i];
+    }
+    free(old);
 }
 
 static inline bool can_take(const lc_samples *samples, size_t row, const lc_sample *sample, uint64_t metrics) {
-    return samples->stacks[row] == sample->stack && samples->contexts[row] == sample->context &&
-           samples->locations[row] == sample->location && metrics_of_row(samples, row) == metrics &&
-           samples->counts[row] <= UINT32_MAX - sample->count;
+    return metrics_of_row(samples, row) == metrics && samples->counts[row] <= UINT32_MAX - sample->count;
 }
 
 static size_t add_to_totals(lc_samples *samples, lc_sample sample, uint64_t metrics) {
-    uint64_t hash = hash_of(sample);
-    lc_index_search search = lc_index_start(hash);
-    for (uint32_t entry; (entry = lc_index_next(&samples->totals_index, &search));) {
-        size_t row = entry - 1;
+    make_room_in_slots(samples);
+    totals_slot key = key_of(&sample);
+    size_t at = find_slot(samples, key, first_slot(samples, key));
+    for (; samples->slots[at].entry; at = find_slot(samples, key, at + 1)) {
+        size_t row = samples->slots[at].entry - 1;
         if (!can_take(samples, row, &sample, metrics)) continue;
         samples->counts[row] += sample.count;
         return row;
     }
-    size_t row = add_row(samples, sample);
-    lc_index_add(&samples->totals_index, hash, (uint32_t)row + 1);
-    return row;
+    key.entry = (uint32_t)add_row(samples, sample) + 1;
+    samples->slots[at] = key;
+    return key.entry - 1;
 }
 
 static inline double *column_of(lc_samples *samples, lc_metric_id metric) {
@@ -86,24 +123,20 @@ void lc_samples_add(lc_samples *samples, lc_sample sample, const lc_weight *weig
     for (size_t i = 0; i < weight_count; i++) add_weight(samples, row, &sample, weights[i]);
 }
 
-enum { FOLDED_AT_ONCE = 256 };
+enum { FOLDED_AT_ONCE = 64 };
 
 /* Adding up totals is mostly waiting for memory, so each step asks for what the next will need. An entry is the row
    that a sample probably belongs in, plus one; or 0. */
-static void guess_rows(const lc_samples *samples, const lc_sample *rows, size_t count, uint32_t *entries) {
-    const lc_index *index = &samples->totals_index;
+static void guess_rows(lc_samples *samples, const lc_sample *rows, size_t count, uint32_t *entries) {
+    make_room_in_slots(samples);
     for (size_t i = 0; i < count; i++) {
-        entries[i] = (uint32_t)hash_of(rows[i]);
-        if (index->count) __builtin_prefetch(&index->slots[entries[i] & (index->capacity - 1)]);
+        entries[i] = (uint32_t)first_slot(samples, key_of(&rows[i]));
+        __builtin_prefetch(&samples->slots[entries[i]]);
     }
     for (size_t i = 0; i < count; i++) {
-        lc_index_search search = lc_index_start(entries[i]);
-        uint32_t entry = entries[i] = lc_index_next(index, &search);
+        uint32_t entry = entries[i] = samples->slots[find_slot(samples, key_of(&rows[i]), entries[i])].entry;
         if (!entry) continue;
-        __builtin_prefetch(&samples->stacks[entry - 1]);
-        __builtin_prefetch(&samples->contexts[entry - 1]);
         __builtin_prefetch(&samples->counts[entry - 1]);
-        __builtin_prefetch(&samples->locations[entry - 1]);
         if (samples->weights[0]) __builtin_prefetch(&samples->weights[0][entry - 1]);
     }
 }
@@ -180,7 +213,9 @@ void lc_samples_clear(lc_samples *samples) {
     samples->count = samples->spans.count = 0;
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
         if (samples->squares[metric]) memset(samples->squares[metric], 0, LC_SQUARE_BUCKETS * sizeof(double));
-    lc_index_free(&samples->totals_index);
+    free(samples->slots);
+    samples->slots = NULL;
+    samples->slot_count = 0;
 }
 
 void lc_samples_free(lc_samples *samples) {
@@ -194,6 +229,6 @@ void lc_samples_free(lc_samples *samples) {
         free(samples->weights[metric]);
         free(samples->squares[metric]);
     }
-    lc_index_free(&samples->totals_index);
+    free(samples->slots);
     *samples = (lc_samples){0};
 }

@@ -7,7 +7,6 @@
 #include <stdint.h>
 
 #include "base/array.h"
-#include "base/index.h"
 
 /* Rows of a profile's tables. In each of them row 0 is blank and means "none"; stack 0 is the empty stack. */
 typedef uint32_t lc_function_id, lc_frame_id, lc_stack_id, lc_process_id, lc_thread_id, lc_context_id;
@@ -77,7 +76,8 @@ typedef struct {
     LC_ARRAY(lc_span) spans; /* in no order */
     uint64_t spans_left_out; /* for totals_only */
     bool totals_only;
-    lc_index totals_index;
+    struct lc_totals_slot *slots; /* a hash table of the totals */
+    size_t slot_count;
     /* Totals lose how unequal their samples' weights were, which a margin of error needs. So the squares of the weights
        are added up too, by metric and by lc_bucket_of: a sum for each row would cost a cache miss for each sample. */
     double *squares[LC_MAX_METRICS];

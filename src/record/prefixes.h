@@ -17,8 +17,8 @@ typedef struct {
 
 /* Reads our own environment, and that of the process unless `pid` is 0: a job's script loads modules of its own. */
 void lc_read_module_prefixes(lc_prefix_finder *finder, pid_t pid);
-/* Adds an LC_PATH_PACKAGE to the profile if the file or binary lies in a prefix. */
-void lc_find_prefix_of(lc_prefix_finder *finder, lc_profile *profile, lc_string path);
+/* Adds an LC_PATH_PACKAGE to the profile if the file or binary with that path lies in a prefix. */
+void lc_find_prefix_of(lc_prefix_finder *finder, lc_profile *profile, lc_string id);
 void lc_prefix_finder_free(lc_prefix_finder *finder);
 
 #endif
