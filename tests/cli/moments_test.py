@@ -2,7 +2,6 @@
 import json
 import shutil
 import unittest
-from pathlib import Path
 
 from harness import AS_NOBODY, IS_ROOT, LINECOST, PROGRAMS, SOURCES, Case, Word
 
@@ -41,15 +40,24 @@ class Moments(Case):
     def test_calls_with_the_timer_alone(self) -> None:
         self.assert_own_account(self.record("-q", "--engine", "timer", PROGRAMS / "in_step", "mixed", 1000).stdout)
 
-    @unittest.skipUnless(IS_ROOT, "only root can become another user")
-    def test_calls_of_a_static_program_for_an_ordinary_user(self) -> None:
+    def record_as_nobody(self, name: str, *arguments: Word) -> str:
+        if not IS_ROOT:
+            self.skipTest("only root can become another user")
         self.folder.chmod(0o777)
-        for program in LINECOST, LINECOST.with_name("liblinecost-agent.so"), PROGRAMS / "static_in_step":
+        for program in LINECOST, LINECOST.with_name("liblinecost-agent.so"), PROGRAMS / name:
             shutil.copy(program, self.folder)
-        if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        self.call(*AS_NOBODY, "./linecost", "run", "-q", "true")
+        if self.ask("info")["engine"] != "perf":
             self.skipTest("perf events are refused")
-        done = self.call(*AS_NOBODY, "./linecost", "run", "-q", "--engine", "auto", "./static_in_step", "mixed", 1000)
-        self.assert_own_account(done.stdout)
+        return self.call(*AS_NOBODY, "./linecost", "run", "-q", f"./{name}", *arguments).stdout
+
+    def test_calls_of_a_static_program_for_an_ordinary_user(self) -> None:
+        self.assert_own_account(self.record_as_nobody("static_in_step", "mixed", 1000))
+
+    def test_calls_that_are_timed_are_not_cut_short(self) -> None:
+        self.assertEqual(self.record_as_nobody("static_whole_calls", 1000), "unharmed\n")
+        found = self.totals("send", "__libc_send", "main", "echo")
+        self.assertGreater(found["send"] + found["__libc_send"], 0.05 * (found["main"] + found["echo"]))
 
     def test_a_signal_handler_is_not_the_kernel(self) -> None:
         for arguments in [], ["masked"]:
