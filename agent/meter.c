@@ -104,6 +104,8 @@ int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kin
         /* Until perf tells better, the ticks are taken at their word on how much of the time is the kernel's. */
         float in_kernel = kind == LC_TICK_IN_USER_CODE ? 0 : (float)LC_MIN(ticked, used);
         lc_audit_add_time(&meter->audit, (float)used / (float)meter->tick, in_kernel / (float)meter->tick);
+        /* Ticks fall on multiples of their length. The signal for one in a call comes late, but never early. */
+        lc_audit_add_tick(&meter->audit, (wall + meter->tick / 8) / meter->tick, (float)used / (float)meter->tick);
         meter->booked = now;
         return pay_by_tick(meter, ticked);
     }
@@ -180,7 +182,7 @@ int64_t lc_meter_take_call_time(lc_meter *meter, bool can_trace) {
 }
 
 bool lc_meter_is_unsure(const lc_meter *meter) {
-    if (!lc_meter_hears_perf(meter)) return lc_audit_miscounts(&meter->audit);
+    if (!lc_meter_hears_perf(meter)) return lc_audit_finds_step(&meter->audit);
     return !meter->calls_are_traced && lc_audit_misses_calls(&meter->audit);
 }
 

@@ -56,7 +56,7 @@ int64_t lc_meter_clock_at_perf(lc_meter *meter, int64_t wall, int64_t interval);
 int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kind kind, int64_t ticked);
 int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t interval);
 
-/* For the stack of each sample in user code. Returns its weight, or 0 if it is a tick's and ticks are not yet trusted. */
+/* For the stack of each sample in user code. Returns its weight, or 0 for a tick that is not trusted. */
 int64_t lc_meter_on_stack(lc_meter *meter, const uint64_t *frames, uint32_t count, bool by_tick, int64_t weight);
 /* After perf's signal: the time in system calls that the recorder must place by tracing them, if it can. */
 int64_t lc_meter_take_call_time(lc_meter *meter, bool can_trace);

@@ -8,7 +8,7 @@
 enum { MEMORY_IN_TICKS = 512, MEMORY_IN_PLACES = 512, PLACES_BETWEEN_TESTS = 32, CALLERS_IN_A_PLACE = 8 };
 /* In standard deviations: a difference is sure from the first on, and none is suspected up to the second. */
 enum { DEVIATIONS = 4, AGREEING = 2 };
-enum { FEWEST_PLACES_TO_AGREE = 192 };
+enum { FEWEST_PLACES_TO_AGREE = 192, ROUNDS_IN_STEP = 40 };
 
 void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel) {
     audit->used += used;
@@ -17,6 +17,21 @@ void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kerne
     audit->used /= 2;
     audit->used_in_kernel /= 2;
     for (int kind = 0; kind < LC_TICK_KINDS; kind++) audit->ticks[kind] /= 2;
+}
+
+void lc_audit_add_tick(lc_tick_audit *audit, int64_t number, float used) {
+    int64_t gap = number - audit->rounds.last_tick;
+    audit->rounds.last_tick = number;
+    /* A thread that shares a processor has a rhythm too, but the scheduler gives it whole ticks. */
+    if (gap < 2 || (used > 0.9F && used < 1.1F)) return;
+    bool fits = audit->rounds.length && (number - audit->rounds.anchor) % audit->rounds.length == 0;
+    audit->rounds.score = LC_MIN(audit->rounds.score + (fits ? 1 : -2), 2 * ROUNDS_IN_STEP);
+    if (audit->rounds.score <= 0) {
+        audit->rounds.score = 0;
+        audit->rounds.anchor = number;
+        audit->rounds.length = number - audit->rounds.last_start;
+    }
+    audit->rounds.last_start = number;
 }
 
 /* Pearson's test of whether two histograms have one shape: the square of how many standard deviations it is off by. The
@@ -75,8 +90,9 @@ static float ticks_in_kernel(const lc_tick_audit *audit) {
     return audit->ticks[LC_TICK_IN_CALL] + audit->ticks[LC_TICK_IN_FAULT];
 }
 
-bool lc_audit_miscounts(const lc_tick_audit *audit) {
-    return is_off(audit->ticks[LC_TICK_IN_USER_CODE] + ticks_in_kernel(audit), audit->used);
+bool lc_audit_finds_step(const lc_tick_audit *audit) {
+    return audit->rounds.score >= ROUNDS_IN_STEP ||
+           is_off(audit->ticks[LC_TICK_IN_USER_CODE] + ticks_in_kernel(audit), audit->used);
 }
 
 bool lc_audit_misses_calls(const lc_tick_audit *audit) {

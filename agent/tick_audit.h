@@ -1,8 +1,8 @@
 /* Whether the kernel's ticks sample one thread fairly. Pure arithmetic. Zeroed to start with.
 
    Ticks come at fixed times of the wall clock. A thread that paces itself by that clock meets them at the same points
-   of its loop every time, or never. That shows in two ways: it meets too many or too few for the time that it uses, or
-   they find it in other places than perf's randomly timed signals do. */
+   of its loop every time, or never. That shows in three ways: it meets too many or too few for the time that it uses,
+   it wakes for every fifth tick or so and for no other, or they find it in other places than perf's signals do. */
 #ifndef LC_AGENT_TICK_AUDIT_H
 #define LC_AGENT_TICK_AUDIT_H
 
@@ -22,14 +22,21 @@ typedef struct {
     } places[LC_AUDIT_SCALES][LC_AUDIT_BINS];
     uint32_t places_seen;
     bool places_agree, places_differ; /* neither, while the evidence is weak */
+    /* Its rounds of work seem to begin every `length` ticks from tick number `anchor`. */
+    struct {
+        int64_t last_tick, last_start, anchor, length;
+        int32_t score;
+    } rounds;
 } lc_tick_audit;
 
 void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel);
+/* `number` counts ticks on the wall clock, and `used` is the thread's time since the last that it met, in ticks. */
+void lc_audit_add_tick(lc_tick_audit *audit, int64_t number, float used);
 /* `frames` are those of a sample in user code, innermost first. */
 void lc_audit_add_place(lc_tick_audit *audit, const uint64_t *frames, uint32_t count, bool by_tick);
 
-/* Whether the thread meets too many or too few ticks in all. */
-bool lc_audit_miscounts(const lc_tick_audit *audit);
+/* Whether the thread keeps step, by the two signs that need no perf. */
+bool lc_audit_finds_step(const lc_tick_audit *audit);
 /* Whether the thread has notable time in system calls, and the ticks cannot be trusted to say in which. */
 bool lc_audit_misses_calls(const lc_tick_audit *audit);
 

@@ -148,8 +148,12 @@ TEST(a_thread_that_keeps_no_step_is_seldom_traced_or_doubted) {
 }
 
 TEST(without_perf_a_thread_in_step_is_doubted) {
-    tally total = simulate((scenario){MS, 4000LL * MS, .user_run = 6 * MS, .nap = 12 * MS, .in_step = true}, 1);
-    assert_true(total.unsure > total.weighed[0] / 2);
+    /* The second meets nearly as many ticks as it should. */
+    static const int64_t runs[] = {6 * MS, 9 * MS / 2};
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+        tally total = simulate((scenario){MS, 4000LL * MS, .user_run = runs[i], .nap = 12 * MS, .in_step = true}, 1);
+        assert_true(total.unsure > total.weighed[0] / 2);
+    }
 }
 
 TEST(the_rate_is_the_one_asked_for) {

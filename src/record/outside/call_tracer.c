@@ -15,7 +15,7 @@
 #define LARGEST_COST_OF_STOPS (15 * LC_MICROSECOND)
 #define SHORTEST_CALL (LC_MICROSECOND / 2)
 
-enum { PRICE_PER_COST = 40, MOST_WINDOWS_IN_A_LOG = 8, LARGEST_SCALING = 8 };
+enum { PRICE_PER_COST = 40, MOST_WINDOWS_IN_A_LOG = 8, LARGEST_SCALING = 8, MOST_FAILURES = 4 };
 
 typedef struct {
     pid_t pid, tid;
@@ -29,6 +29,7 @@ typedef struct {
     int64_t cpu_time; /* the thread's, when it was last looked at */
     int64_t paid_at;  /* its CPU time then */
     uint32_t windows_wanted;
+    uint32_t failures; /* in a row; one may only mean that the thread was in a signal handler */
     lc_call_log log, previous_log;
 } account;
 
@@ -183,10 +184,9 @@ static void trace(lc_call_tracer *tracer, const process *in, account *of) {
     }
     pthread_mutex_unlock(&tracer->tracing);
     of->credit -= LC_MAX(PRICE_PER_COST * cost, LOWEST_PRICE);
-    if (cost >= 0) {
-        pay_if_due(tracer, in, of);
-        return;
-    }
+    of->failures = cost < 0 ? of->failures + 1 : 0;
+    if (cost >= 0) pay_if_due(tracer, in, of);
+    if (of->failures < MOST_FAILURES) return;
     of->credit = 0;
     refuse(tracer, of->tid);
 }

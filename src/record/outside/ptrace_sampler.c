@@ -1,5 +1,6 @@
 /* Once a period, each thread that is running is stopped, walked and let go. A thread's samples weigh about the same,
    and add up to its CPU time however irregular the rounds. */
+#include <errno.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -21,8 +22,8 @@ typedef struct {
     bool newborn;       /* it began while we watched, and has had no sample */
     bool chosen, has_slept;
     lc_schedule seen;
-    uint64_t turns_at_stop, sleeps;
-    int64_t accounted; /* the CPU time up to which samples have paid or owe */
+    uint64_t turns_at_stop, sleeps; /* the first is also set when it is seen asleep */
+    int64_t accounted;              /* the CPU time up to which samples have paid or owe */
     int64_t owed, usual_weight;
     int64_t active_at, due_at;
     int64_t interrupted_at; /* or 0 */
@@ -102,6 +103,13 @@ static bool invites_scheduler(long call) {
     return call == SYS_clock_gettime || call == SYS_getrusage || call == SYS_times;
 }
 
+/* The kernel's codes for a call that is to be started again, as one is that was asleep. */
+static bool was_broken_off(const lc_stopped_thread *stopped) {
+    enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
+    return stopped->result == -EINTR ||
+           (-stopped->result >= FIRST_RESTART_CODE && -stopped->result <= LAST_RESTART_CODE);
+}
+
 static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     int64_t noticed_at = lc_now();
     thread *of = find_thread(sampler, stop->tid);
@@ -114,7 +122,8 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     }
     /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
-    bool only_waited = in_call && !was_running && (of->has_slept || invites_scheduler(stop->thread.call));
+    bool only_waited = in_call && !was_running &&
+                       (of->has_slept || was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
     bool counts = stop->has_registers && subject->walker && !only_waited;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
@@ -168,6 +177,8 @@ static void interrupt_if_running(ptrace_sampler *sampler, thread *each) {
         return;
     each->has_slept = status.sleeps != each->sleeps;
     each->sleeps = status.sleeps;
+    /* It has not run again until it has had another turn, even if it is ready to. */
+    if (status.state != 'R') each->turns_at_stop = each->seen.turns;
     if (status.state == 'R' && !status.tracer && lc_tracer_interrupt(&sampler->tracer, each->tid))
         each->interrupted_at = lc_now();
 }
