@@ -125,9 +125,8 @@ static void pay_if_due(lc_call_tracer *tracer, const process *in, account *of) {
 }
 
 static void close_account(lc_call_tracer *tracer, const process *in, account *of) {
-    const lc_call_log *logs[] = {&of->log, &of->previous_log};
-    for (size_t i = 0; i < LC_COUNT_OF(logs); i++)
-        if (of->owed && most_that_calls_explain(of, logs[i]) >= of->owed) pay(tracer, in, of, logs[i], of->owed);
+    const lc_call_log *log = most_that_calls_explain(of, &of->log) >= of->owed ? &of->log : &of->previous_log;
+    if (of->owed && most_that_calls_explain(of, log) >= of->owed) pay(tracer, in, of, log, of->owed);
     write_off(tracer, of);
     if (in->walker) lc_feed_end_thread(lc_walker_feed(in->walker), of->tid);
     clear_log(&of->log);

@@ -133,7 +133,6 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     of->cost += (cost - of->cost) / COST_SMOOTHING;
     /* The thread's clock was up to a tick behind when it was asked, and it may have waited for us since it stopped. */
     int64_t late = LC_MIN(noticed_at - of->interrupted_at, of->seen.cpu_time - before.cpu_time);
-    if (!in_call && late < lc_kernel_tick()) late = 0;
     of->interrupted_at = 0;
     of->turns_at_stop = of->seen.turns;
     of->sleeps++;
