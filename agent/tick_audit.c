@@ -25,6 +25,9 @@ void lc_audit_add_tick(lc_tick_audit *audit, int64_t number, float used) {
     /* A thread that shares a processor has a rhythm too, but the scheduler gives it whole ticks. */
     if (gap < 2 || (used > 0.9F && used < 1.1F)) return;
     bool fits = audit->rounds.length && (number - audit->rounds.anchor) % audit->rounds.length == 0;
+    /* On a busy machine it wakes late, and only its own clock shows that it is found at the same point. */
+    fits |= used > 0.96F * audit->rounds.last_used && used < 1.04F * audit->rounds.last_used;
+    audit->rounds.last_used = used;
     audit->rounds.score = LC_MIN(audit->rounds.score + (fits ? 1 : -2), 2 * ROUNDS_IN_STEP);
     if (audit->rounds.score <= 0) {
         audit->rounds.score = 0;

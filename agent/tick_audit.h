@@ -25,6 +25,7 @@ typedef struct {
     /* Its rounds of work seem to begin every `length` ticks from tick number `anchor`. */
     struct {
         int64_t last_tick, last_start, anchor, length;
+        float last_used;
         int32_t score;
     } rounds;
 } lc_tick_audit;
