@@ -130,11 +130,11 @@ bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *er
     for (size_t id = 0; id < count; id++) {
         lc_frame_mark *mark = &selection->marks[id];
         bool is_mark = lc_frame_function(selection->profile, (lc_frame_id)id)->flags & LC_FUNCTION_KERNEL;
-        bool is_interpreter =
-            !selection->shows_libraries && lc_is_julia_interpreter(selection->profile, (lc_frame_id)id);
-        mark->role = only || !id || is_mark || is_interpreter || mark->host ? LC_ROLE_HIDDEN
-                     : mark->mine || selection->shows_libraries             ? LC_ROLE_SHOWN
-                                                                            : LC_ROLE_CALLED;
+        bool is_machinery =
+            !selection->shows_libraries && lc_is_julia_call_machinery(selection->profile, (lc_frame_id)id);
+        mark->role = only || !id || is_mark || is_machinery || mark->host ? LC_ROLE_HIDDEN
+                     : mark->mine || selection->shows_libraries           ? LC_ROLE_SHOWN
+                                                                          : LC_ROLE_CALLED;
     }
     return give_role(selection, query, LC_FILTER_ONLY, LC_ROLE_SHOWN, error) &&
            give_role(selection, query, LC_FILTER_HIDE, LC_ROLE_HIDDEN, error);

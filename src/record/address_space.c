@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "query/runtimes/runtime.h"
 #include "record/tail_calls.h"
 
 /* The first range that ends above the address. */
@@ -202,27 +203,33 @@ static lc_stack_id push_location(lc_address_space *space, lc_stack_id caller, ui
     return caller;
 }
 
-/* Gives the open call its line, and returns its new stack. */
+/* Gives the open call its line, and returns the stack to put the callee on. Behind dispatch, only later samples get the
+   new line. */
 static lc_stack_id close_call(lc_address_space *space, lc_frame_id callee) {
     lc_profile *profile = space->namer->profile;
     lc_open_call call = space->open_call;
-    const char *name = lc_profile_text(profile, lc_frame_function(profile, callee)->name);
+    const lc_function *function = lc_frame_function(profile, callee);
     const lc_code_range *range = lc_address_space_range_at(space, call.address);
-    /* Dispatch ends by jumping to the method that it found, so another sample will name that. */
-    if (!range || !strcmp(name, "ijl_apply_generic")) return call.stack;
+    if (!range || (call.is_dispatched && function->language != LC_LANGUAGE_JULIA)) return call.stack;
     lc_symbolize_call(space->namer->symbolizer, range->binary, call.address - range->bias, space->julia, range->bias,
-                      name);
+                      lc_profile_text(profile, function->name));
     space->version++;
+    if (call.is_dispatched) return call.stack;
     return push_location(space, call.caller, call.address, lc_address_space_locate(space, call.address), call.is_root);
 }
 
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
     lc_location location = lc_address_space_locate(space, address);
     if (!location.count) return caller;
-    if (space->open_call.address && space->open_call.stack == caller && !is_root)
-        caller = close_call(space, location.frames[0]);
+    lc_open_call *call = &space->open_call;
+    bool is_callee = call->address && call->stack == caller && !is_root;
+    if (is_callee && lc_is_julia_call_machinery(space->namer->profile, location.frames[0])) {
+        call->is_dispatched = true;
+        return call->stack = push_location(space, caller, address, location, false);
+    }
+    if (is_callee) caller = close_call(space, location.frames[0]);
     lc_stack_id stack = push_location(space, caller, address, location, is_root);
-    space->open_call = (lc_open_call){location.needs_callee ? address : 0, caller, stack, is_root};
+    *call = (lc_open_call){location.needs_callee ? address : 0, caller, stack, .is_root = is_root};
     return stack;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     uint64_t address; /* or 0 */
     lc_stack_id caller, stack;
     bool is_root;
+    bool is_dispatched; /* `stack` ends in the runtime, which is on its way to the callee */
 } lc_open_call;
 
 /* Zeroed, apart from the first three fields, to start with. */

@@ -21,6 +21,7 @@ void lc_julia_lost_lines_free(lc_julia_lost_lines *lost) {
     LC_ARRAY_FREE(lost->keys);
     lc_map_free(&lost->keys_with_code);
     LC_ARRAY_FREE(lost->known);
+    lc_map_free(&lost->calls);
     lc_map_free(&lost->syntax_rows);
     for (size_t i = 0; i < lost->syntaxes.count; i++) lc_julia_syntax_free(&lost->syntaxes.items[i]);
     LC_ARRAY_FREE(lost->syntaxes);
@@ -264,15 +265,24 @@ static void add_doubt(lc_lost_line_question question, const char *file, uint32_t
                                         lc_profile_intern(profile, message)});
 }
 
+static void doubt_frame(const search *in, lc_julia_place place) {
+    add_doubt(in->question, place.file, place.line,
+              "Julia lost the line of some code near here. Part of this cost may belong to a line beside it.");
+}
+
 static void doubt_choice(const search *in, uint32_t chosen) {
     size_t count;
     const lc_julia_frame *frames = frames_of(in->lost, chosen, &count);
     for (size_t i = 0; i < in->candidates.count; i++) {
         size_t shared = shared_frames(in->lost, chosen, in->candidates.items[i]);
-        if (shared < count)
-            add_doubt(in->question, frames[shared].place.file, frames[shared].place.line,
-                      "Julia lost the line of some code near here. Part of this cost may belong to a line beside it.");
+        if (shared < count) doubt_frame(in, frames[shared].place);
     }
+    if (!in->question.callee) return;
+    /* Of two calls that fit only one statement, one may have been made elsewhere, under another name. */
+    uint64_t key[] = {(uintptr_t)in->question.binary, in->lost->entry, chosen};
+    uint32_t *call = lc_map_at(&in->lost->calls, lc_hash_bytes(key, sizeof key));
+    if (*call && *call != (uint32_t)in->question.address) doubt_frame(in, frames[count - 1].place);
+    *call = (uint32_t)in->question.address;
 }
 
 /* False if no statement fits. */

@@ -31,6 +31,7 @@ typedef struct {
     lc_map keys_with_code;
     LC_ARRAY(lc_known_code) known; /* by address */
 
+    lc_map calls; /* by a hash of a function and a statement: the low half of the address that was last given it */
     lc_map syntax_rows; /* by path, to one more than the index */
     LC_ARRAY(lc_julia_syntax) syntaxes;
     lc_arena texts;

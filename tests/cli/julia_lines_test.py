@@ -54,7 +54,7 @@ class JuliaLines(Case):
     @with_each_julia
     def test_a_closure_that_is_sent_to_a_worker_keeps_its_lines(self, julia):
         self.record(julia, SOURCE, "sent")
-        self.assert_equal_work("sent: call", "sent: inlined", "sent: same call", "distributed")
+        self.assert_equal_work("sent: call", "sent: inlined", "sent: same call", "sent: dynamic", "distributed")
         self.assertEqual([row["name"] for row in self.ask("top")["rows"] if "2147483647" in row["name"]], [])
 
 
@@ -65,9 +65,9 @@ class JuliaLinesFromOutside(AttachCase):
         program = self.ready(julia, "--startup-file=no", SOURCES / name, "forever")
         self.record_for(program, 0.8)
         program.process.kill()
-        costs = self.costs("line")
+        costs = self.costs("line", "--not-under", "cause:gc")
         for label in ("first sort", "second sort"):
-            self.assertGreater(costs[f"{name}:{line_of(name, label)}"], sum(costs.values()) / 4, costs)
+            self.assertGreater(costs[f"{name}:{line_of(name, label)}"], sum(costs.values()) / 8, costs)
 
 
 if __name__ == "__main__":

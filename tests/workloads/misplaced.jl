@@ -87,12 +87,13 @@ function macros(n)
 end
 
 function sent(n)
-    pmap(1:1) do _
+    remotecall_fetch(only(workers())) do
         total = 0.0
         for _ in 1:n
             total += spin(SPINS) # sent: call
             total += @inline sum(_ -> rand(), 1:SPINS) # sent: inlined
             total += spin(SPINS) # sent: same call
+            other_spin(untyped_spins) # sent: dynamic
         end
         total
     end
@@ -103,6 +104,8 @@ if "sent" in ARGS
     @everywhere workers() begin
         @noinline spin(n) = sum(_ -> rand(), 1:n)
         const SPINS = 400_000
+        @noinline other_spin(n) = sum(_ -> rand(), 1:n)
+        untyped_spins = SPINS
     end
     sent(150)
     @distributed (+) for _ in 1:150

@@ -60,7 +60,7 @@ bool lc_is_julia_plumbing(const lc_profile *profile, lc_frame_id id) {
            lc_starts_with(lc_profile_text(profile, function->module), "libjulia");
 }
 
-bool lc_is_julia_interpreter(const lc_profile *profile, lc_frame_id id) {
+bool lc_is_julia_call_machinery(const lc_profile *profile, lc_frame_id id) {
     static const char *const names[] = {
         "eval_body",
         "eval_stmt_value",
@@ -73,6 +73,9 @@ bool lc_is_julia_interpreter(const lc_profile *profile, lc_frame_id id) {
         "jl_toplevel_eval_flex",
         "ijl_toplevel_eval",
         "ijl_toplevel_eval_in",
+        "ijl_apply_generic",
+        "ijl_invoke",
+        "_jl_invoke",
     };
     const lc_function *function = lc_frame_function(profile, id);
     if (!lc_starts_with(lc_profile_text(profile, function->module), "libjulia")) return false;

@@ -34,8 +34,8 @@ extern const lc_sign lc_pool_server_sign;
 /* Whether its name tells a reader nothing of what a line called: the C runtime's, or an inlined operator's. */
 bool lc_is_julia_plumbing(const lc_profile *profile, lc_frame_id frame);
 
-/* Whether it is one of the frames through which the interpreter makes a statement's calls. */
-bool lc_is_julia_interpreter(const lc_profile *profile, lc_frame_id frame);
+/* Whether it is one of the frames through which the interpreter or dynamic dispatch gets from a line to its callee. */
+bool lc_is_julia_call_machinery(const lc_profile *profile, lc_frame_id frame);
 
 /* Whether a frame belongs to what runs the user's Julia code: the REPL, an editor, a notebook or LineCost. */
 bool lc_is_julia_host_module(const char *module);
