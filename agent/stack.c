@@ -1,10 +1,12 @@
 #include "agent/stack.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "agent/code.h"
 #include "agent/julia/frames.h"
 #include "agent/julia/tasks.h"
+#include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "agent/x86_64/caller.h"
 #include "base/memory.h"
@@ -76,6 +78,26 @@ static uint32_t drop_own_frames(uint64_t *frames, uint64_t *stack_pointers, uint
     return kept;
 }
 
+static void use_room(lc_agent_thread *thread, uint64_t *room, uint32_t frames) {
+    thread->stacks[0] = room;
+    thread->stacks[1] = room + frames;
+    thread->stack_pointers = room + 2 * (size_t)frames;
+    thread->most_frames = frames;
+}
+
+/* It keeps the stack that the recorder last got. Where memory cannot be had, deep stacks are cut short. */
+static __attribute__((noinline)) bool make_room_for_more_frames(lc_agent_thread *thread) {
+    enum { GROWTH = 4, BYTES_FOR_A_FRAME = sizeof thread->usual_room / LC_USUAL_FRAMES };
+    uint32_t before = thread->most_frames, frames = LC_MIN(GROWTH * before, (uint32_t)LC_MAX_FRAMES);
+    uint64_t *room = frames > before ? lc_map_zeroed((size_t)frames * BYTES_FOR_A_FRAME) : NULL;
+    if (!room) return false;
+    uint64_t *old = thread->stacks[0], *previous = thread->stacks[thread->own.previous];
+    use_room(thread, room, frames);
+    memcpy(thread->stacks[thread->own.previous], previous, thread->own.previous_count * sizeof *previous);
+    if (old != thread->usual_room) lc_unmap(old, (size_t)before * BYTES_FOR_A_FRAME);
+    return true;
+}
+
 lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
     lc_registers registers;
     registers.flags = 0;
@@ -83,16 +105,21 @@ lc_walk lc_stack_walk(lc_agent_thread *thread, const void *context) {
         lc_registers_from_signal(&registers, context);
     else
         lc_registers_of_caller(&registers);
-    uint64_t *frames = thread->stacks[!thread->own.previous];
+    if (!thread->most_frames) use_room(thread, thread->usual_room, LC_USUAL_FRAMES);
     walker state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
                     .search.thread = thread};
     if (context) state.target.recent = &thread->recent_rules;
     bool is_julia = lc_julia_pgcstack();
-    if (is_julia || !context) state.target.stack_pointers = thread->stack_pointers;
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
     uint64_t top = registers.value[LC_RSP];
     if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
-    lc_unwind_result result = lc_unwind(&state.target, &registers, frames, LC_MAX_FRAMES);
+    uint64_t *frames;
+    lc_unwind_result result;
+    do {
+        frames = thread->stacks[!thread->own.previous];
+        if (is_julia || !context) state.target.stack_pointers = thread->stack_pointers;
+        result = lc_unwind(&state.target, &registers, frames, thread->most_frames);
+    } while (!result.complete && result.count == thread->most_frames && make_room_for_more_frames(thread));
     if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
     if (is_julia) lc_julia_mark_frames(thread, &state.target, frames, result.count);
     uint32_t count = drop_own_frames(frames, state.target.stack_pointers, result.count);

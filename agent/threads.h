@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 
+#include "agent/heap/ledger.h"
 #include "agent/heap/memo.h"
 #include "agent/hook.h"
 #include "agent/meter.h"
@@ -24,6 +25,8 @@ typedef struct {
 
 /* Copies of OpenMP and OpenBLAS that are loaded at once. */
 enum { LC_MOST_POOLS = 64 };
+/* A thread gets room for more frames when its stack first has them. */
+enum { LC_USUAL_FRAMES = 1024 };
 
 /* These are never unmapped, only used again, so a signal that arrives late may still look at one. */
 typedef struct lc_agent_thread {
@@ -58,8 +61,10 @@ typedef struct lc_agent_thread {
     lc_recent_rules recent_rules;
     lc_stack_memo memo;
     char path[PATH_MAX]; /* scratch that would not fit on a signal stack */
-    uint64_t stacks[2][LC_MAX_FRAMES];
-    uint64_t stack_pointers[LC_MAX_FRAMES];
+    lc_ledger ledger;
+    uint64_t *stacks[2], *stack_pointers; /* each has room for `most_frames`; agent/stack.c sets them */
+    uint32_t most_frames;
+    uint64_t usual_room[3 * LC_USUAL_FRAMES];
 } lc_agent_thread;
 
 /* One lock guards the list of threads, and the opening and closing of the channel. No handler takes it. */
@@ -85,7 +90,7 @@ void lc_threads_wait_for_handlers(void);
 lc_agent_thread *lc_thread_enter(void *timer_value);
 void lc_thread_leave(lc_agent_thread *thread);
 /* The calling thread if it is being sampled, for a look that needs no session; or NULL. */
-const lc_agent_thread *lc_thread_self(void);
+lc_agent_thread *lc_thread_self(void);
 uint32_t lc_own_tid(void);
 void lc_thread_stop_timer(lc_agent_thread *thread);
 

@@ -21,6 +21,7 @@
 /* What exact mode needs of the thread at every call. It holds for one recording. */
 typedef struct {
     const lc_stack_memo *memo;
+    lc_ledger *ledger;
     const _Atomic uint16_t *region;
     uint64_t life;
     uint32_t recording;
@@ -38,66 +39,77 @@ static inline uint64_t setting_from(uint64_t life, const _Atomic uint16_t *regio
            atomic_load_explicit(region, memory_order_relaxed);
 }
 
+/* Where an allocation is counted. The row is 0 if it is not. */
+typedef struct {
+    lc_ledger *ledger;
+    uint32_t row, site;
+} account;
+
 /* A thread that is not sampled has its allocations under the empty stack. */
-static __attribute__((noinline)) uint32_t find_site(uint64_t type, lc_memo_key memo_key) {
+static __attribute__((noinline)) account find_account(uint64_t type, lc_memo_key memo_key) {
     int saved = errno;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     lc_walk walk = thread ? lc_stack_walk(thread, NULL) : (lc_walk){0};
     uint64_t hash = type;
     if (thread) {
-        uint64_t parts[] = {lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames), type, (uintptr_t)thread,
+        uint64_t parts[] = {lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames), type,
                             setting_from(life_of(thread), lc_team_region(thread)), lc_julia_task_origin()};
         hash = lc_hash_bytes(parts, sizeof parts);
     }
-    uint32_t site = 0;
+    account found = {.ledger = lc_own_ledger()};
     bool is_new = false;
-    if ((type || !lc_is_julia_overhead(walk.frames, walk.count)) && lc_ledger_lock()) {
-        site = lc_ledger_site(&lc_heap_ledger, lc_hash_word(hash), type, &is_new);
-        lc_ledger_unlock();
+    if ((type || !lc_is_julia_overhead(walk.frames, walk.count)) && lc_ledger_lock(found.ledger)) {
+        found.row = lc_ledger_row_of_hash(found.ledger, lc_hash_word(hash), type, &is_new);
+        if (found.row) found.site = lc_ledger_site_in(found.ledger, found.row);
+        lc_lock_release(&found.ledger->lock);
     }
     /* The root calls one function, so it needs no look. Julia's interpreter changes lines under the same returns. */
-    if (thread && site && memo_key.base && walk.complete && walk.count > 1 && !lc_julia_pgcstack())
-        lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count - 1, site);
-    if (thread && site && is_new) {
+    if (thread && found.row && memo_key.base && walk.complete && walk.count > 1 && !lc_julia_pgcstack())
+        lc_memo_keep(&thread->memo, memo_key, walk.frames, thread->stack_pointers, walk.count - 1, found.row);
+    if (thread && is_new) {
         if (lc_budget.is_exact) lc_channel_wait_for_room();
         lc_lane_hand_over();
-        lc_send_site(thread, walk, site);
+        lc_send_site(thread, walk, found.site);
     }
     if (thread) lc_thread_leave(thread);
     errno = saved;
-    return site;
+    return found;
 }
 
 uint32_t lc_allocation_site(uint64_t type) {
     if (!lc_heap_come_in()) return 0;
-    uint32_t site = find_site(type, (lc_memo_key){0});
+    uint32_t site = find_account(type, (lc_memo_key){0}).site;
     lc_is_in_heap_code = false;
     return site;
 }
 
-static inline void enter_in_ledger(const lc_allocation *allocation, uint32_t site, bool is_one_of_all) {
-    if (!site || !lc_ledger_lock()) return;
+/* With a row of 0, the allocation must name its site. */
+static inline void enter_in_ledger(const lc_allocation *allocation, lc_ledger *ledger, uint32_t row,
+                                   bool is_one_of_all) {
+    if ((!row && !allocation->site) || !lc_ledger_lock(ledger)) return;
     double count = allocation->chance == 1 ? 1 : 1 / allocation->chance;
     uint64_t address = (uintptr_t)allocation->address;
     uint64_t bytes = allocation->chance == 1 ? allocation->size : (uint64_t)((double)allocation->size * count + 0.5);
+    if (!row) row = lc_ledger_row_of_site(ledger, allocation->site);
     /* The ledger may have been emptied meanwhile. */
-    if (site <= lc_heap_ledger.sites.count) {
-        if (allocation->site) lc_ledger_set_type(&lc_heap_ledger, site, allocation->type);
-        lc_ledger_count(&lc_heap_ledger, site, bytes, count);
+    if (row && row <= ledger->books.row_count) {
+        if (allocation->site) lc_ledger_set_type(ledger, row, allocation->type);
+        lc_ledger_count(ledger, row, bytes, count);
         if (allocation->is_mapping)
-            lc_ledger_map(&lc_heap_ledger, site, address, bytes);
+            lc_ledger_map(ledger, row, address, bytes);
         else if (is_one_of_all)
-            lc_ledger_start_fleeting_block(&lc_heap_ledger, lc_entry_of(address, site, bytes));
+            lc_ledger_start_one_of_all(ledger, row, address, bytes);
         else if (address)
-            lc_ledger_start_block(&lc_heap_ledger, lc_entry_of(address, site, bytes));
+            lc_ledger_start_block(ledger, row, address, bytes);
     }
-    lc_ledger_unlock_after(bytes);
+    lc_ledger_unlock_after(ledger, bytes);
 }
 
 void lc_note_allocation(const lc_allocation *allocation) {
     if (!lc_heap_come_in()) return;
-    enter_in_ledger(allocation, allocation->site ? allocation->site : find_site(allocation->type, (lc_memo_key){0}),
-                    false);
+    account found =
+        allocation->site ? (account){.ledger = lc_own_ledger()} : find_account(allocation->type, (lc_memo_key){0});
+    enter_in_ledger(allocation, found.ledger, found.row, false);
     lc_is_in_heap_code = false;
 }
 
@@ -105,20 +117,26 @@ static lc_memo_key memo_key_at(const void *base, const void *caller) {
     return (lc_memo_key){base, (uintptr_t)caller, setting_from(own.life, own.region)};
 }
 
+/* For a thread that has come in. */
+static __attribute__((noinline, flatten)) void *note_block_in(void *block, size_t size, lc_ledger *ledger,
+                                                              uint32_t row) {
+    enter_in_ledger(&(lc_allocation){.address = block, .size = size, .chance = 1}, ledger, row, true);
+    lc_is_in_heap_code = false;
+    return block;
+}
+
 static __attribute__((noinline)) void *note_block_slowly(void *block, size_t size, const void *caller,
                                                          const void *base) {
     if (lc_is_collector_code(caller) || !lc_heap_come_in()) return block;
     uint32_t recording = lc_budget.recording;
-    const lc_agent_thread *thread = lc_thread_self();
-    uint32_t site = 0;
+    lc_agent_thread *thread = lc_thread_self();
+    account found = {.ledger = lc_own_ledger()};
     if (thread) {
-        own = (memo_access){&thread->memo, lc_team_region(thread), life_of(thread), recording};
-        site = lc_memo_find(own.memo, memo_key_at(base, caller));
+        own = (memo_access){&thread->memo, found.ledger, lc_team_region(thread), life_of(thread), recording};
+        found.row = lc_memo_find(own.memo, memo_key_at(base, caller));
     }
-    if (!site) site = find_site(0, thread ? memo_key_at(base, caller) : (lc_memo_key){0});
-    enter_in_ledger(&(lc_allocation){.address = block, .size = size, .chance = 1}, site, true);
-    lc_is_in_heap_code = false;
-    return block;
+    if (!found.row) found = find_account(0, thread ? memo_key_at(base, caller) : (lc_memo_key){0});
+    return note_block_in(block, size, found.ledger, found.row);
 }
 
 __attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, void *const *return_address) {
@@ -126,15 +144,13 @@ __attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, v
     if (own.recording != lc_budget.recording || LC_RARELY(lc_is_in_heap_code) || LC_RARELY(size >= LC_NOTABLE_BYTES))
         return note_block_slowly(block, size, caller, return_address);
     lc_is_in_heap_code = true;
-    uint32_t site = lc_memo_find(own.memo, memo_key_at(return_address, caller));
-    bool is_noted = false;
-    if (LC_MOSTLY(site) && (lc_is_only_thread() || lc_ledger_try_lock())) {
-        /* The next CPU sample sends the news of these. */
-        is_noted = lc_ledger_count_quickly(&lc_heap_ledger, site, (uintptr_t)block, size);
-        lc_ledger_unlock();
-    }
+    uint32_t row = lc_memo_find(own.memo, memo_key_at(return_address, caller));
+    /* The next CPU sample sends the news of quick counts. */
+    if (LC_MOSTLY(row) &&
+        !LC_MOSTLY(lc_is_only_thread() && lc_ledger_count_quickly(own.ledger, row, (uintptr_t)block, size)))
+        return note_block_in(block, size, own.ledger, row);
     lc_is_in_heap_code = false;
-    return LC_MOSTLY(is_noted) ? block : note_block_slowly(block, size, caller, return_address);
+    return LC_MOSTLY(row) ? block : note_block_slowly(block, size, caller, return_address);
 }
 
 void lc_heap_end_thread(void) {
@@ -142,21 +158,25 @@ void lc_heap_end_thread(void) {
 }
 
 __attribute__((flatten)) lc_entry lc_note_free(const void *address) {
-    if (!address || !lc_ledger_open()) return (lc_entry){0};
-    lc_entry block = lc_ledger_end_block(&lc_heap_ledger, (uintptr_t)address);
-    lc_ledger_close(block.bytes);
+    lc_ledger *ledger = address ? lc_ledger_open() : NULL;
+    if (!ledger) return (lc_entry){0};
+    lc_entry block = lc_ledger_end_block(ledger, (uintptr_t)address);
+    lc_ledger_close(ledger, block.bytes);
     return block;
 }
 
 bool lc_note_unmapping(const void *start, size_t size) {
-    if (!lc_ledger_open()) return false;
-    bool known = lc_ledger_unmap(&lc_heap_ledger, (uintptr_t)start, size);
-    lc_ledger_close(known ? size : 0);
+    lc_ledger *ledger = lc_ledger_open();
+    if (!ledger) return false;
+    bool known = lc_ledger_unmap(ledger, (uintptr_t)start, size);
+    lc_ledger_close(ledger, known ? size : 0);
     return known;
 }
 
 void lc_note_still_live(lc_entry block) {
-    if (!lc_ledger_open()) return;
-    if (block.site <= lc_heap_ledger.sites.count) lc_ledger_start_block(&lc_heap_ledger, block);
-    lc_ledger_close(block.bytes);
+    lc_ledger *ledger = lc_ledger_open();
+    if (!ledger) return;
+    uint32_t row = lc_ledger_row_of_site(ledger, block.site);
+    if (row) lc_ledger_start_block(ledger, row, block.key, block.bytes);
+    lc_ledger_close(ledger, block.bytes);
 }

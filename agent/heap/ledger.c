@@ -2,246 +2,294 @@
 
 #include <string.h>
 
+#include "agent/heap/blocks.h"
 #include "agent/heap/presence.h"
 #include "agent/probe.h"
 #include "base/memory.h"
-
-typedef struct {
-    lc_wire_heap_change news;
-    int64_t live;
-    /* What was live at the peak of that number. If a later peak has come since `live` changed, it is `live`. */
-    uint64_t peak_number;
-    int64_t at_peak, told_at_peak;
-    bool is_changed, is_off_peak;
-} site;
 
 typedef struct {
     uint64_t start, end;
     uint32_t site;
 } mapping;
 
-lc_block_presence lc_presence;
+static _Atomic uint32_t last_site;
+/* In order, and apart. One lock serves, as the kernel too lets one thread at a time change the mappings. */
+static struct {
+    lc_lock lock;
+    lc_pages pages;
+    uint32_t count;
+} mappings;
 
-void lc_ledger_start_afresh(lc_ledger *ledger) {
-    lc_presence.fleeting = 0;
-    /* Only a mark that is set is written, so that the others' pages stay untouched. */
-    for (size_t i = 0; ledger->sites.count && i < LC_COUNT_OF(lc_presence.marks); i++)
-        if (atomic_load_explicit(&lc_presence.marks[i], memory_order_relaxed)) lc_presence.marks[i] = 0;
-    *ledger = (lc_ledger){0};
+void lc_ledger_clear(lc_ledger *ledger, bool after_fork) {
+    if (!after_fork) lc_pages_free(&ledger->books.rows);
+    if (!after_fork) lc_pages_free(&ledger->books.row_by_key.pages);
+    memset(&ledger->books, 0, sizeof ledger->books);
+    ledger->credit.bytes_and_one = 0;
 }
 
-void lc_ledger_free(lc_ledger *ledger) {
-    lc_pages_free(&ledger->sites.pages);
-    lc_pages_free(&ledger->mappings.pages);
-    lc_pages_free(&ledger->changed.pages);
-    lc_pages_free(&ledger->off_peak.pages);
-    lc_pages_free(&ledger->site_by_hash.pages);
-    lc_pages_free(&ledger->blocks.pages);
-    *ledger = (lc_ledger){0};
+void lc_ledgers_forget_shared(bool after_fork) {
+    lc_blocks_forget(after_fork);
+    lc_peak_forget();
+    last_site = 0;
+    if (!after_fork && !lc_lock_take(&mappings.lock)) return;
+    if (!after_fork) lc_pages_free(&mappings.pages);
+    mappings.pages = (lc_pages){0};
+    mappings.count = 0;
+    lc_lock_release(&mappings.lock);
 }
 
-static bool make_room(lc_ledger *ledger, lc_list *list, size_t count, size_t size) {
-    bool has_room = lc_pages_reserve(&list->pages, count * size);
-    ledger->lacks_memory |= !has_room;
-    return has_room;
+static lc_ledger_row *row_at(const lc_ledger *ledger, uint32_t row) {
+    return (lc_ledger_row *)ledger->books.rows.start + row - 1;
 }
 
-static site *site_at(const lc_ledger *ledger, uint32_t number) {
-    return (site *)ledger->sites.pages.start + number - 1;
+static lc_entry *entry_for(lc_ledger *ledger, uint64_t key) {
+    if (LC_RARELY(!ledger->books.rows.size)) {
+        ledger->books.rows = (lc_pages){ledger->books.first_rows, sizeof ledger->books.first_rows};
+        ledger->books.row_by_key = (lc_table){.pages = {ledger->books.first_keys, sizeof ledger->books.first_keys},
+                                              .capacity = LC_COUNT_OF(ledger->books.first_keys)};
+    }
+    lc_entry *entry = lc_table_at(&ledger->books.row_by_key, key);
+    if (!entry) ledger->books.lacks_memory = true;
+    return entry;
 }
 
-static uint32_t *numbers_in(const lc_list *list) {
-    return list->pages.start;
-}
-
-uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new) {
-    lc_entry *entry = lc_table_at(&ledger->site_by_hash, hash | 1);
-    *is_new = entry && !entry->site;
-    if (entry && entry->site) return entry->site;
-    uint32_t number = ledger->sites.count + 1;
-    /* The lists have room for every site, so that adding to them cannot fail. */
-    if (!entry || number > LC_MOST_SITES || !make_room(ledger, &ledger->sites, number, sizeof(site)) ||
-        !make_room(ledger, &ledger->changed, number, sizeof number) ||
-        !make_room(ledger, &ledger->off_peak, number, sizeof number)) {
-        ledger->lacks_memory = true;
+static __attribute__((noinline)) uint32_t add_row(lc_ledger *ledger, uint32_t site) {
+    uint32_t row = ledger->books.row_count + 1;
+    if (site > last_site) return 0; /* from before the ledgers were emptied */
+    if (!lc_pages_reserve(&ledger->books.rows, row * sizeof(lc_ledger_row))) {
+        ledger->books.lacks_memory = true;
         return 0;
     }
-    site_at(ledger, number)->news = (lc_wire_heap_change){.site = number, .type = type};
-    return entry->site = ledger->sites.count = number;
+    row_at(ledger, row)->news.site = site;
+    return ledger->books.row_count = row;
 }
 
-void lc_ledger_set_type(lc_ledger *ledger, uint32_t number, uint64_t type) {
-    site_at(ledger, number)->news.type = type;
+uint32_t lc_ledger_row_of_site(lc_ledger *ledger, uint32_t site) {
+    if (site == ledger->books.run.site) return ledger->books.run.row;
+    lc_entry *entry = entry_for(ledger, 2 * (uint64_t)site);
+    if (entry && !entry->site) entry->site = add_row(ledger, site);
+    return entry ? entry->site : 0;
 }
 
-static inline lc_wire_heap_change *news_of(lc_ledger *ledger, uint32_t number) {
-    site *of = site_at(ledger, number);
-    if (!of->is_changed) numbers_in(&ledger->changed)[ledger->changed.count++] = number;
-    of->is_changed = true;
+uint32_t lc_ledger_row_of_hash(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new) {
+    *is_new = false;
+    lc_entry *entry = entry_for(ledger, hash | 1);
+    if (!entry || entry->site) return entry ? entry->site : 0;
+    uint32_t site = last_site < LC_MOST_SITES ? ++last_site : 0;
+    uint32_t row = site && site <= LC_MOST_SITES ? lc_ledger_row_of_site(ledger, site) : 0;
+    /* Adding the site's key may have moved the table. */
+    if (!row || !(entry = entry_for(ledger, hash | 1))) {
+        ledger->books.lacks_memory = true;
+        return 0;
+    }
+    lc_ledger_set_type(ledger, row, type);
+    *is_new = true;
+    return entry->site = row;
+}
+
+uint32_t lc_ledger_site_in(const lc_ledger *ledger, uint32_t row) {
+    return row_at(ledger, row)->news.site;
+}
+
+void lc_ledger_set_type(lc_ledger *ledger, uint32_t row, uint64_t type) {
+    row_at(ledger, row)->news.type = type;
+}
+
+static inline lc_wire_heap_change *news_of(lc_ledger *ledger, uint32_t row) {
+    lc_ledger_row *of = row_at(ledger, row);
+    if (LC_RARELY(!of->is_changed)) {
+        of->is_changed = true;
+        of->next_changed = ledger->books.first_changed;
+        ledger->books.first_changed = row;
+        ledger->books.changed_count++;
+    }
     return &of->news;
 }
 
-void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double count) {
-    lc_wire_heap_change *news = news_of(ledger, number);
+void lc_ledger_count(lc_ledger *ledger, uint32_t row, uint64_t bytes, double count) {
+    lc_wire_heap_change *news = news_of(ledger, row);
     news->observations++;
     news->bytes += bytes;
     news->count += count;
 }
 
-static inline void change_live(lc_ledger *ledger, uint32_t number, int64_t bytes) {
-    news_of(ledger, number)->live += bytes;
-    site *of = site_at(ledger, number);
-    if (!of->is_off_peak) numbers_in(&ledger->off_peak)[ledger->off_peak.count++] = number;
-    of->is_off_peak = true;
-    if (of->peak_number != ledger->peak_number) of->at_peak = of->live;
-    of->peak_number = ledger->peak_number;
+static inline void change_live(lc_ledger *ledger, uint32_t row, int64_t bytes) {
+    news_of(ledger, row)->live += bytes;
+    lc_ledger_row *of = row_at(ledger, row);
+    if (LC_RARELY(!of->is_off_peak)) {
+        of->is_off_peak = true;
+        of->next_off_peak = ledger->books.first_off_peak;
+        ledger->books.first_off_peak = row;
+    }
+    int64_t peak = lc_heap_peak();
+    if (of->peak != peak) of->at_peak = of->live;
+    of->peak = peak;
     of->live += bytes;
-    ledger->live += bytes;
-    if (ledger->live <= ledger->peak) return;
-    ledger->peak = ledger->live;
-    ledger->peak_number++;
 }
 
-static void change_mark(uint64_t address, int by) {
-    _Atomic uint8_t *mark = lc_mark_of(address);
-    uint8_t count = atomic_load_explicit(mark, memory_order_relaxed);
-    if (count != UINT8_MAX) atomic_store_explicit(mark, (uint8_t)(count + by), memory_order_relaxed);
+/* A block joins its row first and leaves it last. So a peak that another thread sets in between includes the block,
+   which the program does hold at that moment. */
+static inline void add_live(lc_ledger *ledger, uint32_t row, uint64_t bytes) {
+    if (!row) return;
+    change_live(ledger, row, (int64_t)bytes);
+    lc_heap_grows(&ledger->credit, (int64_t)bytes);
 }
 
-/* If its address is there already, that block was freed in some way that has no hook. */
-static void file_marked(lc_ledger *ledger, lc_entry block) {
-    lc_entry *entry = lc_table_at(&ledger->blocks, block.key);
-    ledger->lacks_memory |= !entry;
-    if (!entry || entry->site) change_mark(block.key, -1);
-    if (!entry) return;
-    if (entry->site) change_live(ledger, entry->site, -(int64_t)entry->bytes);
-    *entry = block;
-    change_live(ledger, block.site, (int64_t)block.bytes);
+static inline void remove_live(lc_ledger *ledger, uint32_t site, uint64_t bytes) {
+    uint32_t row = lc_ledger_row_of_site(ledger, site);
+    if (!row) return;
+    lc_heap_shrinks(&ledger->credit, (int64_t)bytes);
+    change_live(ledger, row, -(int64_t)bytes);
 }
 
-static __attribute__((noinline)) void file_fleeting(lc_ledger *ledger) {
-    uint64_t address = atomic_load_explicit(&lc_presence.fleeting, memory_order_relaxed);
-    if (!address) return;
-    change_mark(address, 1);
-    if (lc_clear_if_equal(&lc_presence.fleeting, address))
-        file_marked(ledger, (lc_entry){.key = address, .both = ledger->fleeting});
-    else
-        change_mark(address, -1);
-}
-
-__attribute__((noinline)) void lc_ledger_start_block(lc_ledger *ledger, lc_entry block) {
-    file_fleeting(ledger);
-    change_mark(block.key, 1);
-    file_marked(ledger, block);
-}
-
-void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block) {
-    if (!lc_is_fleeting(NULL)) file_fleeting(ledger);
-    if (ledger->live + (int64_t)block.bytes > ledger->peak) {
-        lc_ledger_start_block(ledger, block);
+static __attribute__((noinline, flatten)) void file_fleeting(lc_ledger *ledger) {
+    lc_entry block, replaced;
+    if (!lc_blocks_add_fleeting(&block, &replaced)) {
+        ledger->books.lacks_memory = true;
         return;
     }
-    ledger->fleeting = block.both;
-    atomic_store_explicit(&lc_presence.fleeting, block.key, memory_order_release);
+    if (replaced.key) remove_live(ledger, replaced.site, replaced.bytes);
+    if (block.key) add_live(ledger, lc_ledger_row_of_site(ledger, block.site), block.bytes);
 }
 
-static inline void start_run(lc_ledger *ledger, uint32_t number) {
-    if (ledger->run.site) {
-        lc_wire_heap_change *news = &site_at(ledger, ledger->run.site)->news;
-        news->observations += ledger->run.count;
-        news->count += ledger->run.count;
-        news->bytes += ledger->run.bytes;
-    }
-    ledger->run.bytes = ledger->run.count = 0;
-    ledger->run.site = number;
+void lc_ledger_file_fleeting(lc_ledger *ledger) {
+    if (!lc_is_fleeting(NULL)) file_fleeting(ledger);
 }
 
-bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t number, uint64_t address, uint64_t bytes) {
-    if (LC_RARELY(!lc_is_fleeting(NULL)) || LC_RARELY(ledger->live + (int64_t)bytes > ledger->peak)) return false;
-    if (LC_RARELY(number != ledger->run.site)) {
-        if (number > ledger->sites.count || !site_at(ledger, number)->is_changed) return false;
-        start_run(ledger, number);
+static __attribute__((noinline, flatten)) void file_block(lc_ledger *ledger, uint32_t row, uint64_t address,
+                                                          uint64_t bytes, bool is_marked_for_good) {
+    lc_ledger_file_fleeting(ledger);
+    lc_entry block = lc_entry_of(address, lc_ledger_site_in(ledger, row), bytes), replaced;
+    if (!lc_blocks_add(block, is_marked_for_good, &replaced)) {
+        ledger->books.lacks_memory = true;
+        return;
     }
-    ledger->run.count++;
-    ledger->run.bytes += bytes;
-    ledger->fleeting = lc_entry_of(address, number, bytes).both;
+    if (replaced.key) remove_live(ledger, replaced.site, replaced.bytes);
+    add_live(ledger, row, block.bytes);
+}
+
+void lc_ledger_start_block(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes) {
+    file_block(ledger, row, address, bytes, false);
+}
+
+static inline void start_fleeting(uint32_t site, uint64_t address, uint64_t bytes) {
+    lc_presence.fleeting_site_and_bytes = lc_entry_of(address, site, bytes).both;
     atomic_store_explicit(&lc_presence.fleeting, address, memory_order_release);
+}
+
+void lc_ledger_start_one_of_all(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes) {
+    lc_ledger_file_fleeting(ledger);
+    if (lc_is_only_thread() && (int64_t)bytes <= lc_spare_room())
+        start_fleeting(lc_ledger_site_in(ledger, row), address, bytes);
+    else
+        file_block(ledger, row, address, bytes, !lc_is_only_thread());
+}
+
+static inline void start_run(lc_ledger *ledger, uint32_t row) {
+    if (ledger->books.run.row) {
+        lc_wire_heap_change *news = &row_at(ledger, ledger->books.run.row)->news;
+        news->observations += ledger->books.run.count;
+        news->count += ledger->books.run.count;
+        news->bytes += ledger->books.run.bytes;
+    }
+    ledger->books.run.bytes = ledger->books.run.count = 0;
+    ledger->books.run.row = row;
+    ledger->books.run.site = row ? lc_ledger_site_in(ledger, row) : 0;
+}
+
+bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes) {
+    if (LC_RARELY(!lc_is_fleeting(NULL)) || LC_RARELY((int64_t)bytes > lc_spare_room())) return false;
+    if (LC_RARELY(row != ledger->books.run.row)) {
+        if (row > ledger->books.row_count || !row_at(ledger, row)->is_changed) return false;
+        start_run(ledger, row);
+    }
+    ledger->books.run.count++;
+    ledger->books.run.bytes += bytes;
+    start_fleeting(ledger->books.run.site, address, bytes);
     return true;
 }
 
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address) {
     bool was_fleeting = lc_is_fleeting(lc_pointer_to(address)) && lc_clear_if_equal(&lc_presence.fleeting, address);
-    lc_entry block = lc_may_be_filed(lc_pointer_to(address)) ? lc_table_take(&ledger->blocks, address) : (lc_entry){0};
-    if (block.key) {
-        change_mark(address, -1);
-        change_live(ledger, block.site, -(int64_t)block.bytes);
-    }
-    return was_fleeting ? (lc_entry){.key = address, .both = ledger->fleeting} : block;
+    lc_entry block = lc_may_be_filed(lc_pointer_to(address)) ? lc_blocks_take(address) : (lc_entry){0};
+    if (block.key) remove_live(ledger, block.site, block.bytes);
+    return was_fleeting ? (lc_entry){.key = address, .both = lc_presence.fleeting_site_and_bytes} : block;
 }
 
 static void insert_mapping(lc_ledger *ledger, size_t at, mapping inserted) {
-    if (!make_room(ledger, &ledger->mappings, ledger->mappings.count + 1, sizeof inserted)) return;
-    mapping *all = ledger->mappings.pages.start;
-    memmove(all + at + 1, all + at, (ledger->mappings.count++ - at) * sizeof *all);
+    if (!lc_pages_reserve(&mappings.pages, (mappings.count + 1) * sizeof inserted)) {
+        ledger->books.lacks_memory = true;
+        return;
+    }
+    mapping *all = mappings.pages.start;
+    memmove(all + at + 1, all + at, (mappings.count++ - at) * sizeof *all);
     all[at] = inserted;
 }
 
-/* The mappings are in order, and apart. Returns where one of these pages belongs. */
-static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size) {
+/* Returns where one of these pages belongs. */
+static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size, bool *has_cut) {
     uint64_t end = lc_page_of(start + size + LC_PAGE - 1);
-    const mapping *all = ledger->mappings.pages.start;
+    const mapping *all = mappings.pages.start;
     size_t at = 0;
-    for (size_t step = ledger->mappings.count; step; step /= 2)
-        while (at + step <= ledger->mappings.count && all[at + step - 1].end <= start) at += step;
-    while (start < end && at < ledger->mappings.count) {
-        mapping *cut = (mapping *)ledger->mappings.pages.start + at, old = *cut;
+    for (size_t step = mappings.count; step; step /= 2)
+        while (at + step <= mappings.count && all[at + step - 1].end <= start) at += step;
+    while (start < end && at < mappings.count) {
+        mapping *cut = (mapping *)mappings.pages.start + at, old = *cut;
         if (old.start >= end) break;
-        change_live(ledger, old.site, -(int64_t)(LC_MIN(old.end, end) - LC_MAX(old.start, start)));
-        memmove(cut, cut + 1, (--ledger->mappings.count - at) * sizeof *cut);
+        *has_cut = true;
+        remove_live(ledger, old.site, LC_MIN(old.end, end) - LC_MAX(old.start, start));
+        memmove(cut, cut + 1, (--mappings.count - at) * sizeof *cut);
         if (old.start < start) insert_mapping(ledger, at++, (mapping){old.start, start, old.site});
         if (old.end > end) insert_mapping(ledger, at, (mapping){end, old.end, old.site});
     }
     return at;
 }
 
-__attribute__((noinline)) void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size) {
-    file_fleeting(ledger);
-    insert_mapping(ledger, cut_mappings(ledger, start, size), (mapping){start, start + size, number});
-    change_live(ledger, number, (int64_t)size);
+__attribute__((noinline)) void lc_ledger_map(lc_ledger *ledger, uint32_t row, uint64_t start, uint64_t size) {
+    lc_ledger_file_fleeting(ledger);
+    if (!lc_lock_take(&mappings.lock)) return;
+    insert_mapping(ledger, cut_mappings(ledger, start, size, &(bool){false}),
+                   (mapping){start, start + size, lc_ledger_site_in(ledger, row)});
+    add_live(ledger, row, size);
+    lc_lock_release(&mappings.lock);
 }
 
 bool lc_ledger_unmap(lc_ledger *ledger, uint64_t start, uint64_t size) {
-    int64_t before = ledger->live;
-    cut_mappings(ledger, start, size);
-    return ledger->live < before;
+    bool has_cut = false;
+    if (!lc_lock_take(&mappings.lock)) return false;
+    cut_mappings(ledger, start, size, &has_cut);
+    lc_lock_release(&mappings.lock);
+    return has_cut;
 }
 
-/* Only the sites that have changed since an earlier peak can have another part in this one. */
-static void work_out_peak(lc_ledger *ledger) {
-    ledger->settled_peak_number = ledger->peak_number;
-    uint32_t *numbers = numbers_in(&ledger->off_peak), kept = 0;
-    for (uint32_t i = 0; i < ledger->off_peak.count; i++) {
-        site *each = site_at(ledger, numbers[i]);
-        int64_t at_peak = each->peak_number == ledger->peak_number ? each->at_peak : each->live;
-        if (at_peak != each->told_at_peak) news_of(ledger, numbers[i])->at_peak += at_peak - each->told_at_peak;
+/* Only the rows that have changed since an earlier peak can have another part in this one. */
+static void work_out_peak(lc_ledger *ledger, int64_t peak) {
+    ledger->books.settled_peak = peak;
+    for (uint32_t *link = &ledger->books.first_off_peak; *link;) {
+        lc_ledger_row *each = row_at(ledger, *link);
+        int64_t at_peak = each->peak == peak ? each->at_peak : each->live;
+        if (at_peak != each->told_at_peak) news_of(ledger, *link)->at_peak += at_peak - each->told_at_peak;
         each->told_at_peak = at_peak;
         each->is_off_peak = each->live != at_peak;
-        if (each->is_off_peak) numbers[kept++] = numbers[i];
+        if (each->is_off_peak)
+            link = &each->next_off_peak;
+        else
+            *link = each->next_off_peak;
     }
-    ledger->off_peak.count = kept;
 }
 
 uint32_t lc_ledger_news(lc_ledger *ledger) {
-    file_fleeting(ledger);
-    if (ledger->settled_peak_number != ledger->peak_number) work_out_peak(ledger);
-    return ledger->changed.count;
+    int64_t peak = lc_heap_peak();
+    if (ledger->books.settled_peak != peak) work_out_peak(ledger, peak);
+    return ledger->books.changed_count;
 }
 
 uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room) {
     start_run(ledger, 0);
     uint32_t count = 0;
-    while (count < room && ledger->changed.count) {
-        site *each = site_at(ledger, numbers_in(&ledger->changed)[--ledger->changed.count]);
+    for (; count < room && ledger->books.changed_count; ledger->books.changed_count--) {
+        lc_ledger_row *each = row_at(ledger, ledger->books.first_changed);
+        ledger->books.first_changed = each->next_changed;
         rows[count++] = each->news;
         each->news = (lc_wire_heap_change){.site = each->news.site, .type = each->news.type};
         each->is_changed = false;

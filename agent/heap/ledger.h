@@ -1,57 +1,84 @@
-/* The process's allocations, added up by site: a stack on one thread, zones and a type. It holds the live blocks, so
-   its memory grows with them and with the sites. Pure bookkeeping: its owner does the locking and the sending.
+/* One thread's allocations and frees, added up by site: a stack on one thread, zones and a type. Pure bookkeeping: its
+   keeper does the locking and the sending.
+
+   A block that another thread allocated is taken off that thread's site, but in the ledger of the thread that frees it.
+   A row's live size may therefore be negative, and the recorder adds up the rows of all ledgers.
 
    It is kept here and not in the recorder because a record for every call would cost several times the call itself. */
 #ifndef LC_AGENT_HEAP_LEDGER_H
 #define LC_AGENT_HEAP_LEDGER_H
 
+#include "agent/heap/lock.h"
+#include "agent/heap/peak.h"
 #include "agent/heap/table.h"
 #include "wire/heap.h"
 
 typedef struct {
-    lc_pages pages;
-    uint32_t count;
-} lc_list;
+    lc_wire_heap_change news;
+    int64_t live;
+    /* What was live at the peak of that size. If a later peak has come since `live` changed, it is `live`. */
+    int64_t peak, at_peak, told_at_peak;
+    uint32_t next_changed, next_off_peak;
+    bool is_changed, is_off_peak;
+} lc_ledger_row;
 
-/* Zeroed while it is empty. Sites count from 1. */
-typedef struct {
-    lc_list sites, mappings;
-    lc_list changed, off_peak; /* sites with news; and those whose part of the peak may yet change */
-    lc_table site_by_hash, blocks;
-    uint64_t fleeting; /* the site and size of the block that agent/heap/presence.h calls so */
+/* Zeroed while it is empty, and never moved. Sites are numbered for the process and rows for the ledger, from 1. */
+typedef struct lc_ledger {
+    /* The keeper's. */
+    lc_lock lock;
+    struct lc_ledger *next;
+    atomic_bool is_listed, is_overdue;
+    uint32_t events_until_clock;
+
+    lc_credit credit;
     struct {
-        uint64_t bytes;
-        uint32_t count, site;
-    } run; /* the latest quick counts, all at one site, which belong in its news */
-    int64_t live, peak;
-    uint64_t peak_number, settled_peak_number;
-    bool lacks_memory; /* so something was left out */
+        struct {
+            uint64_t bytes;
+            uint32_t count, row, site;
+        } run; /* the latest quick counts, all in one row, which belong in its news */
+        lc_pages rows;
+        uint32_t row_count, changed_count;
+        uint32_t first_changed, first_off_peak; /* lists: rows with news; those whose part of the peak may change */
+        lc_table row_by_key;                    /* odd keys are hashes, and even ones are twice a site */
+        int64_t settled_peak;
+        bool lacks_memory; /* so something was left out */
+        /* Most threads need no more than these, and so no mapping. */
+        lc_ledger_row first_rows[16];
+        lc_entry first_keys[64];
+    } books;
 } lc_ledger;
 
-/* Empties it and `lc_presence`, which belongs to the process's one ledger. Its memory is left for a copy to free. */
-void lc_ledger_start_afresh(lc_ledger *ledger);
-void lc_ledger_free(lc_ledger *ledger);
+/* Empties it. A child of fork has not inherited its mappings. */
+void lc_ledger_clear(lc_ledger *ledger, bool after_fork);
+/* Forgets what ledgers share: the sites' numbers, the live blocks and mappings, and the peak. */
+void lc_ledgers_forget_shared(bool after_fork);
 
-/* The site with this hash, which `is_new` if it had to be added; or 0. */
-uint32_t lc_ledger_site(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new);
-void lc_ledger_set_type(lc_ledger *ledger, uint32_t number, uint64_t type);
+/* The row of the site with this hash, which `is_new` if it had to be added; or 0. */
+uint32_t lc_ledger_row_of_hash(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new);
+/* The row for a site of any ledger's; or 0. */
+uint32_t lc_ledger_row_of_site(lc_ledger *ledger, uint32_t site);
+uint32_t lc_ledger_site_in(const lc_ledger *ledger, uint32_t row);
+void lc_ledger_set_type(lc_ledger *ledger, uint32_t row, uint64_t type);
 
-/* Counts an allocation at the site of this number, which stands for `count` of them, and `bytes` in all. */
-void lc_ledger_count(lc_ledger *ledger, uint32_t number, uint64_t bytes, double count);
+/* Counts an allocation that stands for `count` of them, and `bytes` in all. */
+void lc_ledger_count(lc_ledger *ledger, uint32_t row, uint64_t bytes, double count);
 
-void lc_ledger_start_block(lc_ledger *ledger, lc_entry block);
-/* The same, and cheaper if the block is freed before the next one starts. */
-void lc_ledger_start_fleeting_block(lc_ledger *ledger, lc_entry block);
-/* Counts one allocation and starts its fleeting block, if that needs no other work. Otherwise it does nothing. */
-bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t number, uint64_t address, uint64_t bytes);
+void lc_ledger_start_block(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
+/* The same while every block is recorded. With one thread, it is cheaper if it is freed before the next one starts. */
+void lc_ledger_start_one_of_all(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
+/* For a process with one thread. Counts one allocation and starts its fleeting block, if that needs no other work.
+   Otherwise it does nothing. */
+bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
+/* Counts the fleeting block as live, if there is one. */
+void lc_ledger_file_fleeting(lc_ledger *ledger);
 /* The key is 0 if no such block was live. */
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 
-void lc_ledger_map(lc_ledger *ledger, uint32_t number, uint64_t start, uint64_t size);
+void lc_ledger_map(lc_ledger *ledger, uint32_t row, uint64_t start, uint64_t size);
 /* Takes whole pages out of the mappings that they overlap. Returns whether there were any. */
 bool lc_ledger_unmap(lc_ledger *ledger, uint64_t start, uint64_t size);
 
-/* At most how many changes are waiting. */
+/* How many changes are waiting. */
 uint32_t lc_ledger_news(lc_ledger *ledger);
 /* Hands over some of what has changed since it was last asked, and returns the number of rows. */
 uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room);

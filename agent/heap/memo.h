@@ -8,6 +8,7 @@
 #include "agent/rarely.h"
 
 enum { LC_MEMO_SET_BITS = 6, LC_MEMO_SETS = 1 << LC_MEMO_SET_BITS, LC_MEMO_WAYS = 4, LC_MEMO_FRAMES = 96 };
+enum { LC_MEMO_FIRST_RETURNS = 1024 };
 
 /* A stack's identity, beside its return addresses. */
 typedef struct {
@@ -31,8 +32,11 @@ typedef struct {
     lc_memo_way ways[LC_MEMO_SETS][LC_MEMO_WAYS];
     uint8_t next_way[LC_MEMO_SETS];
     uint64_t zero;
-    /* After a stack's last return address comes one whose place is `zero`, and whose `address` is the answer. */
-    lc_memo_return returns[LC_MEMO_SETS][LC_MEMO_WAYS][LC_MEMO_FRAMES + 1];
+    /* After a stack's last return address comes one whose place is `zero`, and whose `address` is the answer.
+       The first stacks lie one after another. A thread that has more gets a mapping, with a place for each way. */
+    lc_memo_return (*by_way)[LC_MEMO_WAYS][LC_MEMO_FRAMES + 1];
+    uint32_t first_returns_used;
+    lc_memo_return first_returns[LC_MEMO_FIRST_RETURNS];
 } lc_stack_memo;
 
 static inline uint32_t lc_memo_set(lc_memo_key key) {

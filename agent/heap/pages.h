@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Zeroed while it is empty. */
+/* Zeroed while it is empty. It may start as less than a page of its owner's memory, which is left behind as it grows.
+ */
 typedef struct {
     void *start;
     size_t size;

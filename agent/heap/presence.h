@@ -1,4 +1,4 @@
-/* What `free` can tell about a block without the ledger's lock. The ledger keeps it up to date. Signal-safe. */
+/* What `free` can tell about a block without a lock. Signal-safe. */
 #ifndef LC_AGENT_HEAP_PRESENCE_H
 #define LC_AGENT_HEAP_PRESENCE_H
 
@@ -8,8 +8,10 @@ enum { LC_MARK_BITS = 16 };
 
 typedef struct {
     /* The address of a live block that is counted in no live size yet, or 0. Most blocks are freed before the next one
-       comes, and then need never be. Whoever clears this word has taken the block: `free`, or the ledger to file it. */
+       comes, and then need never be. Whoever clears this word has taken the block: `free`, or the ledger to file it.
+       Only a process with one thread sets it, since blocks of several threads could add up to a peak unseen. */
     _Alignas(64) _Atomic uint64_t fleeting;
+    uint64_t fleeting_site_and_bytes; /* as in lc_entry */
     /* How many filed blocks have each hash. One that has reached its largest value stays there. */
     _Alignas(64) _Atomic uint8_t marks[1 << LC_MARK_BITS];
 } lc_block_presence;

@@ -1,9 +1,10 @@
 #include "agent/heap/table.h"
 
-enum { FIRST_CAPACITY = 1024 };
+enum { FIRST_CAPACITY = 256 };
 
 __attribute__((noinline)) bool lc_table_grow(lc_table *table) {
-    lc_table grown = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY};
+    lc_table grown = {.count = table->count,
+                      .capacity = table->capacity < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * table->capacity};
     if (!lc_pages_reserve(&grown.pages, grown.capacity * sizeof(lc_entry))) return false;
     const lc_entry *old = table->pages.start;
     for (size_t i = 0; i < table->capacity; i++)

@@ -1,6 +1,7 @@
 target_sources(agent_meter_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/meter.c ${PROJECT_SOURCE_DIR}/agent/tick_audit.c)
 target_include_directories(agent_meter_test PRIVATE ${PROJECT_SOURCE_DIR})
-foreach(source chance ledger memo pages table)
+target_sources(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/own_memory.c)
+foreach(source blocks chance ledger lock memo pages peak table)
   target_sources(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/heap/${source}.c)
 endforeach()
 target_include_directories(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR})

@@ -2,6 +2,7 @@
 #include "support/unit.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "agent/heap/chance.h"
@@ -9,8 +10,9 @@
 #include "agent/heap/memo.h"
 #include "agent/heap/presence.h"
 #include "agent/probe.h"
+#include "base/memory.h"
 
-enum { INTERVAL = 65536, PAGE = 4096, SITES = 7, BLOCKS = 3000, PAGES = 64 };
+enum { INTERVAL = 65536, PAGE = 4096, SITES = 40, BLOCKS = 3000, PAGES = 64 };
 
 TEST(chances_and_gaps_agree_with_libm) {
     uint64_t seed = 1;
@@ -38,6 +40,19 @@ TEST(estimates_are_unbiased_for_sizes_that_take_turns) {
     for (int kind = 0; kind < 4; kind++) assert_float_equal(counts[kind] / 20000 / repeats[kind], 1, 0.03);
 }
 
+/* They stand for threads. */
+static lc_ledger ledgers[3];
+
+/* Sites 1 to SITES, which are also the rows of the first ledger. */
+static void start_afresh(void) {
+    for (size_t i = 0; i < LC_COUNT_OF(ledgers); i++) lc_ledger_clear(&ledgers[i], false);
+    lc_ledgers_forget_shared(false);
+    for (uint32_t site = 1; site <= SITES; site++) {
+        assert_int_equal(lc_ledger_row_of_hash(ledgers, 2 * site, 0, &(bool){false}), site);
+        assert_int_equal(lc_ledger_site_in(ledgers, site), site);
+    }
+}
+
 typedef struct {
     lc_entry blocks[BLOCKS];
     uint32_t pages[PAGES]; /* the site of each */
@@ -46,6 +61,7 @@ typedef struct {
 
 static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freeing_percent) {
     uint32_t site = 1 + random_below(seed, SITES), at = random_below(seed, random_below(seed, 2) ? BLOCKS : 3);
+    uint32_t row = lc_ledger_row_of_site(ledger, site);
     bool frees = random_below(seed, 100) < freeing_percent;
     if (random_below(seed, 10)) {
         lc_entry *block = &plain->blocks[at];
@@ -56,8 +72,8 @@ static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freein
         if (frees && (site % 2 || lc_ending_needs_ledger(address)))
             assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
         *block = frees ? (lc_entry){0} : lc_entry_of(16 + 16 * at, site, random_below(seed, 5000));
-        if (!frees && was_live) lc_ledger_start_block(ledger, *block);
-        if (!frees && !was_live) lc_ledger_start_fleeting_block(ledger, *block);
+        if (!frees && was_live) lc_ledger_start_block(ledger, row, block->key, block->bytes);
+        if (!frees && !was_live) lc_ledger_start_one_of_all(ledger, row, block->key, block->bytes);
         plain->live[block->site] += block->bytes;
     } else {
         uint32_t first = at % PAGES, count = 1 + random_below(seed, PAGES - first);
@@ -68,7 +84,7 @@ static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freein
         if (frees)
             lc_ledger_unmap(ledger, first * PAGE, count * PAGE - 1);
         else
-            lc_ledger_map(ledger, site, first * PAGE, count * PAGE);
+            lc_ledger_map(ledger, row, first * PAGE, count * PAGE);
     }
     int64_t total = 0;
     for (int each = 1; each <= SITES; each++) total += plain->live[each];
@@ -77,64 +93,70 @@ static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freein
 
 TEST(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak) {
     for (uint64_t seed = 1, round = 0; round < 20; round++) {
-        lc_ledger ledger = {0};
+        start_afresh();
         static truth plain;
         plain = (truth){0};
         int64_t live[SITES + 1] = {0}, at_peak[SITES + 1] = {0};
-        bool is_new;
-        for (uint32_t site = 1; site <= SITES; site++)
-            assert_int_equal(lc_ledger_site(&ledger, 2 * site, 0, &is_new), site);
         for (int slice = 0; slice < 100; slice++) {
             unsigned freeing_percent = random_below(&seed, 100);
-            for (uint32_t left = random_below(&seed, 400); left; left--) act(&ledger, &plain, &seed, freeing_percent);
-            for (lc_wire_heap_change row; lc_ledger_news(&ledger) && lc_ledger_take_news(&ledger, &row, 1);)
-                live[row.site] += row.live, at_peak[row.site] += row.at_peak;
+            for (uint32_t left = random_below(&seed, 400); left; left--)
+                act(&ledgers[random_below(&seed, LC_COUNT_OF(ledgers))], &plain, &seed, freeing_percent);
+            lc_ledger_file_fleeting(ledgers);
+            for (lc_ledger *ledger = ledgers; ledger < ledgers + LC_COUNT_OF(ledgers); ledger++)
+                for (lc_wire_heap_change row; lc_ledger_news(ledger) && lc_ledger_take_news(ledger, &row, 1);)
+                    live[row.site] += row.live, at_peak[row.site] += row.at_peak;
             assert_memory_equal(live + 1, plain.live + 1, SITES * sizeof *live);
             assert_memory_equal(at_peak + 1, plain.at_peak + 1, SITES * sizeof *live);
         }
-        lc_ledger old = ledger;
-        lc_ledger_start_afresh(&ledger);
-        lc_ledger_free(&old);
     }
 }
 
+static void *do_nothing(void *argument) {
+    return argument;
+}
+
+/* Once a process has had a second thread, the ledgers work on credit. */
+TEST(it_adds_up_just_as_exactly_with_threads) {
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, do_nothing, NULL), 0);
+    pthread_join(thread, NULL);
+    assert_false(lc_is_only_thread());
+    the_news_adds_up_to_what_is_live_now_and_was_at_the_peak(NULL);
+}
+
 TEST(quick_counts_reach_the_news_of_their_own_sites) {
-    lc_ledger ledger = {0};
+    start_afresh();
     uint64_t seed = 3, quick = 0;
     int64_t untold_bytes[SITES + 1] = {0}, untold_count[SITES + 1] = {0};
-    for (uint32_t site = 1; site <= SITES; site++) lc_ledger_site(&ledger, 2 * site, 0, &(bool){false});
-    lc_ledger_start_block(&ledger, lc_entry_of(32, 1, 9000));
-    lc_ledger_end_block(&ledger, 32);
+    lc_ledger_start_block(ledgers, 1, 32, 9000);
+    lc_ledger_end_block(ledgers, 32);
     for (uint32_t site = 1, left = 20000; left--;) {
         if (!random_below(&seed, 4)) site = 1 + random_below(&seed, SITES);
         uint32_t bytes = random_below(&seed, 100);
-        if (lc_ledger_count_quickly(&ledger, site, 16, bytes))
+        if (lc_ledger_count_quickly(ledgers, site, 16, bytes))
             quick++;
         else
-            lc_ledger_count(&ledger, site, bytes, 1);
+            lc_ledger_count(ledgers, site, bytes, 1);
         assert_false(lc_ending_needs_ledger(lc_pointer_to(16)));
         untold_bytes[site] += bytes, untold_count[site]++;
         if (left % 500) continue;
-        for (lc_wire_heap_change row; lc_ledger_news(&ledger) && lc_ledger_take_news(&ledger, &row, 1);)
+        for (lc_wire_heap_change row; lc_ledger_news(ledgers) && lc_ledger_take_news(ledgers, &row, 1);)
             untold_bytes[row.site] -= (int64_t)row.bytes, untold_count[row.site] -= (int64_t)row.count;
         for (int each = 1; each <= SITES; each++) assert_true(!untold_bytes[each] && !untold_count[each]);
     }
     assert_true(quick > 10000);
-    lc_ledger old = ledger;
-    lc_ledger_start_afresh(&ledger);
-    lc_ledger_free(&old);
 }
 
 TEST(a_block_whose_end_was_missed_ends_with_the_next_at_its_address) {
-    lc_ledger ledger = {0};
-    uint32_t site = lc_ledger_site(&ledger, 2, 0, &(bool){false});
-    lc_ledger_start_block(&ledger, lc_entry_of(32, site, 9000));
-    lc_ledger_end_block(&ledger, 32);
-    for (int i = 0; i < 2; i++) lc_ledger_start_fleeting_block(&ledger, lc_entry_of(16, site, 100));
-    if (lc_ending_needs_ledger(lc_pointer_to(16))) lc_ledger_end_block(&ledger, 16);
-    lc_ledger_news(&ledger);
-    assert_int_equal(ledger.live, 0);
-    lc_ledger_free(&ledger);
+    start_afresh();
+    lc_ledger_start_block(ledgers, 1, 32, 9000);
+    lc_ledger_end_block(ledgers, 32);
+    for (int i = 0; i < 2; i++) lc_ledger_start_one_of_all(ledgers, 1, 16, 100);
+    if (lc_ending_needs_ledger(lc_pointer_to(16))) lc_ledger_end_block(ledgers, 16);
+    lc_ledger_file_fleeting(ledgers);
+    lc_wire_heap_change row;
+    assert_int_equal(lc_ledger_take_news(ledgers, &row, lc_ledger_news(ledgers)), 1);
+    assert_int_equal(row.live, 0);
 }
 
 TEST(a_stack_is_known_again_only_while_every_return_address_is_in_place) {
@@ -161,6 +183,7 @@ int main(void) {
         cmocka_unit_test(quick_counts_reach_the_news_of_their_own_sites),
         cmocka_unit_test(a_block_whose_end_was_missed_ends_with_the_next_at_its_address),
         cmocka_unit_test(a_stack_is_known_again_only_while_every_return_address_is_in_place),
+        cmocka_unit_test(it_adds_up_just_as_exactly_with_threads), /* last: there is no way back to one thread */
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

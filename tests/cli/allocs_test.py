@@ -40,6 +40,17 @@ class Counts(AllocationCase):
             self.assert_metric("peak-bytes", {"small": 0, "big": 64 << 20, "leak": 0})
             self.assertEqual(self.ask("info")["lost"], 0)
 
+    def test_a_peak_that_many_threads_add_up_to_and_frees_by_other_threads(self):
+        for threads in (2, 500):
+            self.exactly(PROGRAMS / "alloc_crowd", threads)
+            self.assert_metric("alloc-count", {"churning": 1000 * threads, "holding": threads})
+            self.assert_metric("leaked-bytes", {"churning": 0, "holding": 0, "leaking": 100 * threads})
+            self.assert_metric("peak-bytes", {"churning": 0, "holding": 30_000 * threads, "leaking": 0, "later": 0})
+        self.record("-q", "--allocs=2000", PROGRAMS / "alloc_crowd", 500)
+        self.assert_near(self.metric("alloc-bytes")["churning"], 32e6, 0.06)
+        self.assert_near(self.metric("peak-bytes")["holding"], 15e6, 0.01)
+        self.assert_metric("leaked-bytes", {"churning": 0, "holding": 0})
+
     def test_sampled_sizes_and_counts_are_near_and_cpu_is_sampled_too(self):
         for option in ("--allocs", "--allocs=20000", "--allocs-rate=0.01"):
             with self.subTest(option):

@@ -1,0 +1,93 @@
+#include "agent/heap/blocks.h"
+
+#include "agent/heap/lock.h"
+#include "agent/heap/presence.h"
+#include "base/memory.h"
+
+enum { SHARD_BITS = 8, REGION_BITS = 16 };
+
+typedef struct {
+    _Alignas(64) lc_lock lock;
+    lc_table table;
+} shard;
+
+lc_block_presence lc_presence;
+static shard shards[1 << SHARD_BITS];
+static atomic_bool has_been_used;
+
+static shard *shard_of(uint64_t address) {
+    return &shards[(address >> REGION_BITS) * 0x9e3779b97f4a7c15U >> (64 - SHARD_BITS)];
+}
+
+static inline void change_mark(uint64_t address, int by) {
+    _Atomic uint8_t *mark = lc_mark_of(address);
+    uint8_t count = atomic_load_explicit(mark, memory_order_relaxed);
+    if (count != UINT8_MAX && lc_is_only_thread())
+        atomic_store_explicit(mark, (uint8_t)(count + by), memory_order_relaxed);
+    else
+        while (count != UINT8_MAX && !atomic_compare_exchange_weak(mark, &count, (uint8_t)(count + by))) continue;
+}
+
+static inline bool add_marked(shard *into, lc_entry block, lc_entry *replaced) {
+    if (!atomic_load_explicit(&has_been_used, memory_order_relaxed)) has_been_used = true;
+    lc_entry *entry = lc_table_at(&into->table, block.key);
+    if (!entry || entry->site) change_mark(block.key, -1);
+    if (!entry) return false;
+    if (entry->site) *replaced = *entry;
+    *entry = block;
+    return true;
+}
+
+bool lc_blocks_add(lc_entry block, bool for_good, lc_entry *replaced) {
+    *replaced = (lc_entry){0};
+    shard *into = shard_of(block.key);
+    if (!lc_lock_take(&into->lock)) return false;
+    if (!for_good)
+        change_mark(block.key, 1);
+    else if (atomic_load_explicit(lc_mark_of(block.key), memory_order_relaxed) != UINT8_MAX)
+        atomic_store_explicit(lc_mark_of(block.key), UINT8_MAX, memory_order_relaxed);
+    bool is_added = add_marked(into, block, replaced);
+    lc_lock_release(&into->lock);
+    return is_added;
+}
+
+bool lc_blocks_add_fleeting(lc_entry *block, lc_entry *replaced) {
+    *block = *replaced = (lc_entry){0};
+    uint64_t address = atomic_load_explicit(&lc_presence.fleeting, memory_order_acquire);
+    shard *into = shard_of(address);
+    if (!address) return true;
+    if (!lc_lock_take(&into->lock)) return false;
+    change_mark(address, 1);
+    bool is_added = true;
+    if (lc_clear_if_equal(&lc_presence.fleeting, address)) {
+        *block = (lc_entry){.key = address, .both = lc_presence.fleeting_site_and_bytes};
+        is_added = add_marked(into, *block, replaced);
+    } else {
+        change_mark(address, -1);
+    }
+    lc_lock_release(&into->lock);
+    return is_added;
+}
+
+lc_entry lc_blocks_take(uint64_t address) {
+    shard *from = shard_of(address);
+    if (!lc_lock_take(&from->lock)) return (lc_entry){0};
+    lc_entry block = lc_table_take(&from->table, address);
+    if (block.key) change_mark(address, -1);
+    lc_lock_release(&from->lock);
+    return block;
+}
+
+void lc_blocks_forget(bool after_fork) {
+    lc_presence.fleeting = 0;
+    if (!atomic_exchange(&has_been_used, false)) return;
+    /* Only a mark that is set is written, so that the others' pages stay untouched. */
+    for (size_t i = 0; i < LC_COUNT_OF(lc_presence.marks); i++)
+        if (atomic_load_explicit(&lc_presence.marks[i], memory_order_relaxed)) lc_presence.marks[i] = 0;
+    for (shard *each = shards; each < shards + LC_COUNT_OF(shards); each++) {
+        if (!after_fork && !lc_lock_take(&each->lock)) continue;
+        if (!after_fork) lc_pages_free(&each->table.pages);
+        each->table = (lc_table){0};
+        lc_lock_release(&each->lock);
+    }
+}

@@ -1,0 +1,23 @@
+/* The live blocks that were recorded, by address, for whichever thread frees them. It keeps the marks of
+   agent/heap/presence.h up to date.
+
+   Each 64 KB of addresses belongs to one of many tables. Allocators keep the blocks of different threads apart, so two
+   threads seldom want one table at once. */
+#ifndef LC_AGENT_HEAP_BLOCKS_H
+#define LC_AGENT_HEAP_BLOCKS_H
+
+#include "agent/heap/table.h"
+
+/* False if it had to be left out. If its address was there already, that block was freed in some way that has no hook,
+   and is now in `*replaced`; otherwise the key there is 0.
+   With `for_good` its mark stays set, which spares threads from writing to marks that they share. */
+bool lc_blocks_add(lc_entry block, bool for_good, lc_entry *replaced);
+/* The same for the fleeting block, which goes to `*block`. Its key is 0 if `free` took it first. */
+bool lc_blocks_add_fleeting(lc_entry *block, lc_entry *replaced);
+/* Removes a block, fleeting ones apart, and returns it. Its key is 0 if there was none. */
+lc_entry lc_blocks_take(uint64_t address);
+
+/* Empties the tables. A child of fork has not inherited their memory, and may have inherited their locks. */
+void lc_blocks_forget(bool after_fork);
+
+#endif
