@@ -72,7 +72,7 @@ void lc_flow_graph_free(lc_flow_graph *graph) {
 }
 
 bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *instruction) {
-    return offset < graph->size && (!graph->marks || graph->marks[offset] & STARTS_INSTRUCTION) &&
+    return offset < graph->size && graph->marks[offset] & STARTS_INSTRUCTION &&
            lc_decode_instruction(graph->bytes + offset, graph->size - offset, instruction);
 }
 

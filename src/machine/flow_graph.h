@@ -41,7 +41,7 @@ uint32_t lc_call_ending_at(const lc_flow_graph *graph, uint64_t offset, lc_machi
 /* Decodes the whole function, unless that has been done. All that follows needs it. */
 void lc_flow_graph_build(lc_flow_graph *graph);
 
-/* False if no instruction starts there. Until the graph is built, the caller must know that one does. */
+/* False if no instruction starts there. */
 bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *instruction);
 /* The instruction just before this one, if execution can run on from it; or LC_NO_OFFSET. */
 uint32_t lc_falls_from(const lc_flow_graph *graph, uint32_t offset);
