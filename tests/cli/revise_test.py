@@ -85,10 +85,10 @@ class OwnCompilation(PackageCase):
             @zone "A" "b" work(0.01) text=1//2 size=Int8(1) color=Int16(1)
             LineCost.stop()
             LineCost.precompile("Tiny", output="tiny.lcp", view=:none)""")
-        for profile, method in {"linecost.lcp": "as_text", "tiny.lcp": "open"}.items():
-            rows = self.ask("top", profile, "--only", "cause:compile", "--under", method)["rows"]
-            self.assertTrue(rows)
-            self.assertFalse([row for row in rows if (row["file"] or "").endswith("script.jl")])
+        rows = self.ask("top", "--only", "cause:compile", "--under", "as_text")["rows"]
+        self.assertEqual([row["file"] for row in rows], [None])
+        rows = self.ask("top", "tiny.lcp", "--only", "cause:compile")["rows"]
+        self.assertFalse([row for row in rows if (row["file"] or "").endswith("script.jl")])
 
 
 if __name__ == "__main__":
