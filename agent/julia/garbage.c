@@ -20,18 +20,18 @@
 enum { POOL_PAGE = 16 << 10 };
 /* A thread that wants no reports switches them off after so many. One that still does switches them on again. */
 enum { MOST_UNWANTED_REPORTS = 256 };
-/* In the long run the process takes one of these samples in two periods of the CPU sampler. A burst runs up a debt,
+/* In the long run the process takes one of these samples for every two CPU samples. A burst runs up a debt,
    and the bytes between samples double with every so many that are owed. */
-enum { SHORTEST_INTERVAL = 128 << 10, PERIODS_PER_SAMPLE = 2, DEBT_PER_DOUBLING = 1024, MOST_DOUBLINGS = 16 };
+enum { SHORTEST_INTERVAL = 128 << 10, CPU_SAMPLES_FOR_EACH = 2, DEBT_PER_DOUBLING = 1024, MOST_DOUBLINGS = 16 };
 /* The thread's state comes two words after a task's pgcstack, and holds the count within its first words. */
 enum { STATE_AFTER_PGCSTACK = 2, WORDS_SEARCHED = 512 };
 
 static lc_original set_before_gc, set_after_gc, set_on_big_object, thread_state, add_page, malloc_buffer;
 
-static _Atomic size_t count_index;  /* in a thread's state; 0 until it is found */
-static _Atomic int64_t debt_until;  /* the time by which the samples so far are paid for */
-static _Atomic uint32_t cycle = 2;  /* odd during a collection */
-static _Atomic int64_t first_count; /* what the last collection reset every thread's count to */
+static _Atomic size_t count_index;      /* in a thread's state; 0 until it is found */
+static _Atomic int64_t debt, repaid_at; /* in CPU samples, and when it last fell */
+static _Atomic uint32_t cycle = 2;      /* odd during a collection */
+static _Atomic int64_t first_count;     /* what the last collection reset every thread's count to */
 
 typedef struct {
     int64_t bytes;  /* since the last sample */
@@ -64,22 +64,29 @@ static void restart(tally *of) {
     *of = (tally){.due_at = interval() / 2 + random_up_to(interval())};
 }
 
-static void run_up_debt(int64_t now, int64_t period) {
-    int64_t debt = LC_MAX(debt_until - now, 0) + period;
-    debt_until = now + debt;
-    int64_t owed = LC_MIN(debt / period, (int64_t)DEBT_PER_DOUBLING * MOST_DOUBLINGS);
+static void run_up_debt(void) {
+    int64_t owed = (debt += CPU_SAMPLES_FOR_EACH) / CPU_SAMPLES_FOR_EACH;
+    owed = LC_MIN(LC_MAX(owed, 0), (int64_t)DEBT_PER_DOUBLING * MOST_DOUBLINGS);
     int64_t doubled = (int64_t)SHORTEST_INTERVAL << owed / DEBT_PER_DOUBLING;
     own.interval = doubled + doubled * (owed % DEBT_PER_DOUBLING) / DEBT_PER_DOUBLING;
+}
+
+/* Many threads repay little faster than one, because each sample switches the reports on for them all. */
+static void repay_debt(void) {
+    if (debt <= 0) return;
+    int64_t now = lc_now();
+    if (now - repaid_at < lc_channel_session()->period / 2) return;
+    repaid_at = now;
+    debt--;
 }
 
 static __attribute__((noinline)) void send(uint16_t kind, int64_t weight) {
     int saved = errno;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (thread && lc_session_is_recording(lc_channel_session())) {
-        int64_t now = lc_now();
         lc_lane_hand_over();
-        lc_send_sample(thread, NULL, now, weight, LC_SAMPLE_NAMES_SITE | kind);
-        run_up_debt(now, PERIODS_PER_SAMPLE * lc_channel_session()->period);
+        lc_send_sample(thread, NULL, lc_now(), weight, LC_SAMPLE_NAMES_SITE | kind);
+        run_up_debt();
     }
     if (thread) lc_thread_leave(thread);
     errno = saved;
@@ -151,6 +158,7 @@ static bool small_sample_is_due(void) {
 }
 
 void lc_garbage_on_tick(void) {
+    repay_debt();
     reading now = read_count();
     if (now.cycle && (own.image != lc_channel_image() || own.small.bytes + now.new_small_bytes >= own.small.due_at))
         lc_julia_want_reports(true);
