@@ -22,7 +22,8 @@ class Moments(Case):
     def assert_own_account(self, output: str) -> None:
         """The program has timed its parts, and would have failed if a call had been cut short."""
         used = json.loads(output)
-        self.assert_shares(self.totals(*used), {name: 100 * time / sum(used.values()) for name, time in used.items()}, 12)
+        truth = {name: 100 * time / sum(used.values()) for name, time in used.items()}
+        self.assert_shares(self.totals(*used), truth, 12)
 
     def test_a_busy_loop_in_step_with_the_clock(self) -> None:
         for program in "in_step", "static_in_step":
