@@ -37,6 +37,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "roots": roots.whole_stacks,
     "file-size": size.file_size,
     "memory": size.recorder_memory,
+    "search": size.ever_new_stacks,
     "merge": merge.many_ranks,
     "text": readers.text_formats,
     "latency": latency.report_delay,

@@ -35,3 +35,10 @@ def recorder_memory() -> Iterator[Figure]:
     samples = recording_info()["samples"] * 1000 * WATCHED / milliseconds
     yield Figure("growth of the recorder", (after - before) / samples, "bytes a sample", at_most=4,
                  detail=f"{before // 1024} KB to {after // 1024} KB")
+
+
+def ever_new_stacks() -> Iterator[Figure]:
+    output_of("/usr/bin/time", "-f", "%M", "-o", "peak", LINECOST, "run", "--rate", 10000, PROGRAMS / "search", 60000)
+    info = recording_info()
+    yield Figure("a minute of a tree search", int(Path("peak").read_text()) / 1000, "MB", at_most=200,
+                 detail=f"{info['samples']} samples, in a file of {Path('linecost.lcp').stat().st_size / 1e6:.1f} MB")

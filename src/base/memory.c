@@ -13,26 +13,34 @@ struct lc_arena_block {
     alignas(max_align_t) char bytes[];
 };
 
-static _Noreturn void out_of_memory(void) {
+static void (*_Atomic out_of_memory_handler)(void);
+
+void lc_on_out_of_memory(void (*handler)(void)) {
+    out_of_memory_handler = handler;
+}
+
+void lc_out_of_memory(void) {
+    void (*handler)(void) = out_of_memory_handler;
+    if (handler) handler();
     (void)fputs("linecost: out of memory\n", stderr);
     abort();
 }
 
 static size_t bytes_for(size_t count, size_t size) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > (size_t)-1 / 2) out_of_memory();
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > (size_t)-1 / 2) lc_out_of_memory();
     return bytes ? bytes : 1;
 }
 
 void *lc_alloc(size_t count, size_t size) {
     void *items = calloc(1, bytes_for(count, size));
-    if (!items) out_of_memory();
+    if (!items) lc_out_of_memory();
     return items;
 }
 
 void *lc_resize(void *items, size_t count, size_t size) {
     void *moved = realloc(items, bytes_for(count, size));
-    if (!moved) out_of_memory();
+    if (!moved) lc_out_of_memory();
     return moved;
 }
 

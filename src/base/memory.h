@@ -1,4 +1,4 @@
-/* Heap memory and arenas. Running out of memory aborts, so no caller checks for NULL. */
+/* Heap memory and arenas. Running out of memory never returns, so no caller checks for NULL. */
 #ifndef LC_BASE_MEMORY_H
 #define LC_BASE_MEMORY_H
 
@@ -8,6 +8,10 @@
 #define LC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define LC_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define LC_PRINTF(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
+
+/* Calls the process's handler, which does not return; or aborts if it has none. os/out_of_memory.h sets one. */
+void lc_out_of_memory(void) __attribute__((noreturn));
+void lc_on_out_of_memory(void (*handler)(void));
 
 /* Zeroed memory for `count` items. The caller frees it with free(). */
 void *lc_alloc(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/parse.h"
+#include "os/out_of_memory.h"
 #include "query/nearest.h"
 
 static const lc_command *find_command(const char *name) {
@@ -56,6 +57,7 @@ int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
     /* Text is drawn a character at a time, and each line should still be one write. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
+    lc_set_last_resort(NULL);
     if (argc < 2) {
         lc_print_overview(stderr);
         return LC_EXIT_USAGE;

@@ -18,6 +18,7 @@
 #include "format/wrapper.h"
 #include "format/writers.h"
 #include "os/file.h"
+#include "os/out_of_memory.h"
 #include "query/dependencies.h"
 #include "store/store.h"
 
@@ -99,18 +100,30 @@ const lc_file_format *lc_read_profile(lc_profile *profile, const char *name, lc_
     return read ? format : NULL;
 }
 
+typedef struct {
+    const char *path, *name; /* the path is NULL for standard input */
+    lc_profile *profile;
+    lc_buffer contents;
+} loading;
+
+static bool load(void *context, lc_error *error) {
+    loading *file = context;
+    bool is_read = file->path ? lc_read_file(file->path, LC_LARGEST_FILE, &file->contents, error)
+                              : lc_read_all(STDIN_FILENO, file->name, LC_LARGEST_FILE, &file->contents, error);
+    if (!is_read ||
+        !lc_read_profile(file->profile, file->name, (lc_text){file->contents.items, file->contents.count}, error))
+        return false;
+    for (lc_frame_id id = 1; id < file->profile->frames.count; id++) lc_note_project(file->profile, id);
+    return lc_apply_settings(file->profile, file->path, error);
+}
+
 lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error) {
     bool piped = strcmp(path, "-") == 0;
-    const char *name = piped ? "standard input" : path;
-    lc_profile *profile = lc_profile_new();
-    profile->samples.totals_only = totals_only;
-    lc_buffer contents = {0};
-    bool loaded = piped ? lc_read_all(STDIN_FILENO, name, LC_LARGEST_FILE, &contents, error)
-                        : lc_read_file(path, LC_LARGEST_FILE, &contents, error);
-    loaded = loaded && lc_read_profile(profile, name, (lc_text){contents.items, contents.count}, error);
-    LC_ARRAY_FREE(contents);
-    for (lc_frame_id id = 1; loaded && id < profile->frames.count; id++) lc_note_project(profile, id);
-    if (loaded && lc_apply_settings(profile, piped ? NULL : path, error)) return profile;
-    lc_profile_free(profile);
+    loading file = {piped ? NULL : path, piped ? "standard input" : path, .profile = lc_profile_new()};
+    file.profile->samples.totals_only = totals_only;
+    bool loaded = lc_attempt(load, &file, file.name, error);
+    LC_ARRAY_FREE(file.contents);
+    if (loaded) return file.profile;
+    lc_profile_free(file.profile);
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "os/process.h"
 #include "os/progress.h"
 #include "record/agent_path.h"
+#include "record/last_resort.h"
 #include "record/launch.h"
 #include "record/outside/observer.h"
 #include "wire/environment.h"
@@ -64,9 +65,11 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
         return true;
     }
 
+    lc_prepare_last_resort(recording, &child);
     lc_observer_start(observer);
     lc_recording_begin(recording);
     lc_ending ending = lc_child_wait(&child);
+    lc_note_ending_for_last_resort(ending);
     lc_observer_end(observer);
     note_unseen_allocations(recording, is_static, ending.was_killed);
     if (!is_static) recording->peak_resident = ending.peak_resident;

@@ -96,19 +96,23 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     for (size_t i = sample->added; i-- > 0;) LC_PUSH(of->levels, (lc_stack_level){.address = sample->frames[i]});
     if (sample->kept < LC_POOL_ROOT_FRAMES) of->pool = pool_of(profile, in, of);
 
-    bool truncated = sample->head.flags & LC_STACK_TRUNCATED;
+    lc_stack_level *levels = of->levels.items;
+    lc_folding folding = lc_fold_stack(&in->folder, &in->space, levels, of->levels.count);
+    bool truncated = sample->head.flags & LC_STACK_TRUNCATED || folding.is_cut;
     lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : origin_of_sample(profile, in, of, sample);
     size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
     of->base = stack;
     of->space_version = in->space.version;
-    lc_stack_level *levels = of->levels.items;
     /* An interrupted frame has no stack to keep: its address alone does not tell which instruction it stands for. */
     size_t plain = of->levels.count - (sample->leaf_flags && of->levels.count);
-    still_right = LC_MIN(still_right, plain);
+    still_right = LC_MIN(LC_MIN(still_right, plain), folding.first_change);
     if (still_right && !levels[still_right - 1].stack) still_right--;
     if (still_right) stack = levels[still_right - 1].stack;
-    for (size_t i = still_right; i < plain; i++)
-        stack = levels[i].stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated);
+    for (size_t i = still_right; i < plain; i++) {
+        if (!levels[i].is_left_out)
+            stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated);
+        levels[i].stack = stack;
+    }
     of->location = 0;
     if (plain < of->levels.count) {
         uint64_t caller = plain ? levels[plain - 1].address : 0;
@@ -130,6 +134,7 @@ void lc_image_close(lc_image *in, lc_zone_book *zone_book, int64_t time) {
     lc_image_gpu_free(&in->gpu);
     lc_map_free(&in->thread_by_serial);
     lc_address_space_free(&in->space);
+    lc_stack_folder_free(&in->folder);
     lc_map_free(&in->starters);
     lc_map_free(&in->rows);
     lc_map_free(&in->announcers);

@@ -8,15 +8,11 @@
 #include "record/collections.h"
 #include "record/gpu/book.h"
 #include "record/heap.h"
+#include "record/stack_folding.h"
 #include "record/zones/events.h"
 
 /* Three feeds may describe a process: for its CPU time, for its system calls, and for its waits. */
 typedef enum { LC_FROM_AGENT, LC_FROM_OUTSIDE, LC_FROM_LAST_FEED = LC_FROM_OUTSIDE + 2, LC_SOURCES } lc_image_source;
-
-typedef struct {
-    uint64_t address;
-    lc_stack_id stack; /* from the root down to here */
-} lc_stack_level;
 
 typedef struct {
     uint32_t serial;
@@ -41,6 +37,7 @@ typedef struct {
     bool gone;
     uint32_t looked_at; /* the settlement of open waits that last asked whether it is gone */
     lc_address_space space;
+    lc_stack_folder folder;
     lc_heap heap;
     lc_collections collections;
     lc_image_zones zones;

@@ -87,6 +87,9 @@ Dwarf *lc_open_debug_sections(lc_elf *file, lc_error *error) {
         }
     }
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!dwarf) lc_error_set(error, "%s", dwarf_errmsg(-1));
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, lc_out_of_memory);
+    else
+        lc_error_set(error, "%s", dwarf_errmsg(-1));
     return dwarf;
 }

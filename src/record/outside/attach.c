@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/process.h"
 #include "os/tasks.h"
+#include "record/last_resort.h"
 #include "record/outside/observer.h"
 
 #define LOOK_AT_PROCESS_EVERY (50 * LC_MILLISECOND)
@@ -63,6 +64,7 @@ bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, voi
     if (!observer) return false;
     note_command(recording->profile, pid);
 
+    lc_prepare_last_resort(recording, NULL);
     lc_observer_start(observer);
     lc_recording_begin(recording);
     if (on_start) on_start(pid);

@@ -2,6 +2,7 @@
 
 #include "format/format.h"
 #include "os/clock.h"
+#include "os/out_of_memory.h"
 #include "ui/lsp/features.h"
 #include "view/summary.h"
 
@@ -16,13 +17,18 @@ static void drop_selection(lc_session *session) {
     session->next_hottest = 0;
 }
 
-static bool select_metric(lc_session *session, lc_error *error) {
+static bool select_and_annotate(void *context, lc_error *error) {
+    lc_session *session = context;
     lc_metric_id id;
     bool has_metric = session->metric && lc_profile_find_metric(session->profile, session->metric, &id);
     session->query.metric = has_metric ? session->metric : NULL;
     if (!lc_select(session->profile, &session->query, &session->selection, error)) return false;
     session->annotations = lc_view_annotations(&session->selection);
     return true;
+}
+
+static bool select_metric(lc_session *session, lc_error *error) {
+    return lc_attempt(select_and_annotate, session, "the profile's lines", error);
 }
 
 static void drop_profile(lc_session *session) {
@@ -62,6 +68,8 @@ static void read_profile(lc_session *session) {
     warn_of_query(session);
     bool is_growing = session->profile && !session->profile->info.complete;
     session->watch.next_reading = is_growing ? lc_now() + PAUSE_PER_READING * (lc_now() - start) : 0;
+    /* A file that is too large only grows, and each attempt leaves some memory unfreed. */
+    if (path && !session->profile && lc_attempt_ran_out_of_memory()) session->watch.next_reading = INT64_MAX;
 }
 
 bool lc_session_follow(lc_session *session) {

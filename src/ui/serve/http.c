@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "os/out_of_memory.h"
 #include "view/units.h"
 
 enum { MOST_CONNECTIONS = 128, IDLE_SECONDS = 60, LONGEST_HEAD = 64 * 1024 };
@@ -12,6 +13,9 @@ enum { MOST_CONNECTIONS = 128, IDLE_SECONDS = 60, LONGEST_HEAD = 64 * 1024 };
 typedef struct {
     lc_request request;
     const lc_route *route;
+    size_t received;
+    bool does_not_fit; /* in memory, as `error` then says */
+    lc_error error;
 } exchange;
 
 const char *lc_request_value(const lc_request *request, const char *name) {
@@ -64,6 +68,28 @@ static lc_reply admit(const lc_http *http, exchange *each, const char *method, c
     return (lc_reply){0};
 }
 
+typedef struct {
+    lc_buffer *body;
+    const char *bytes;
+    size_t length;
+} body_piece;
+
+static bool add_piece(void *context, lc_error *error) {
+    (void)error;
+    const body_piece *piece = context;
+    lc_buffer_add(piece->body, piece->bytes, piece->length);
+    return true;
+}
+
+/* A body that does not fit is dropped, and the rest of it is passed over, so that the sender gets to read why. */
+static void receive(exchange *each, const char *bytes, size_t length) {
+    each->received += length;
+    if (each->does_not_fit) return;
+    each->does_not_fit =
+        !lc_attempt(add_piece, &(body_piece){&each->request.body, bytes, length}, "what was sent", &each->error);
+    if (each->does_not_fit) LC_ARRAY_FREE(each->request.body);
+}
+
 /* Called for the head, for each piece of the body, and once more at the end. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *piece, size_t *length,
@@ -77,9 +103,11 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         lc_reply refusal = admit(http, each, method, path);
         return refusal.status ? send_reply(connection, refusal) : MHD_YES;
     }
-    if (!each->route || each->request.body.count + *length > each->route->longest_body) return MHD_NO;
+    if (!each->route || each->received + *length > each->route->longest_body) return MHD_NO;
+    if (!*length && each->does_not_fit)
+        return send_reply(connection, lc_reply_text(MHD_HTTP_CONTENT_TOO_LARGE, each->error.message));
     if (!*length) return send_reply(connection, each->route->answer(http->context, &each->request));
-    lc_buffer_add(&each->request.body, piece, *length);
+    receive(each, piece, *length);
     *length = 0;
     return MHD_YES;
 }

@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/out_of_memory.h"
 #include "os/output.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
@@ -13,6 +14,8 @@ enum { PAUSE_PER_READING = 10 };
 
 /* A recorder writes at least once a second. */
 #define LONGEST_SILENCE (4 * LC_SECOND)
+/* Each attempt that runs out of memory leaves some unfreed. */
+#define PAUSE_WHEN_TOO_LARGE (30 * LC_SECOND)
 
 static void set_trouble(lc_shown *shown, const char *lead, const lc_error *error) {
     free(shown->trouble);
@@ -45,13 +48,30 @@ static bool is_unfinished(const lc_shown *shown) {
     return lc_shown_exists(shown) && shown->path && !shown->is_complete;
 }
 
+typedef struct {
+    lc_profile *profile;
+    const char *name; /* of `contents`, which are still to be read; or NULL */
+    lc_text contents;
+    lc_buffer bytes;
+} page_input;
+
+static bool read_contents(void *context, lc_error *error) {
+    page_input *input = context;
+    return lc_read_profile(input->profile, input->name, input->contents, error);
+}
+
+static bool encode(void *context, lc_error *error) {
+    page_input *input = context;
+    return lc_page_encode(input->profile, &input->bytes, error);
+}
+
 /* The origin's texts may be the shown one's own. */
 static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_error *error) {
-    lc_buffer bytes = {0};
+    page_input input = {.profile = profile};
     if (origin.is_typed || !profile->info.command) profile->info.command = lc_profile_intern(profile, origin.name);
     lc_lint_attach(shown->lint, profile);
-    if (!lc_page_encode(profile, &bytes, error)) {
-        LC_ARRAY_FREE(bytes);
+    if (!lc_attempt(encode, &input, origin.name, error)) {
+        LC_ARRAY_FREE(input.bytes);
         return false;
     }
     bool continues = is_unfinished(shown) && origin.path && strcmp(shown->path, origin.path) == 0 &&
@@ -68,7 +88,7 @@ static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_err
     LC_ARRAY_FREE(shown->bytes);
     shown->name = name;
     shown->path = path;
-    shown->bytes = bytes;
+    shown->bytes = input.bytes;
     shown->started_at = profile->info.started_at;
     shown->is_complete = profile->info.complete;
     shown->version++;
@@ -94,8 +114,9 @@ bool lc_shown_open(lc_shown *shown, lc_origin origin, lc_error *error) {
 
 bool lc_shown_take(lc_shown *shown, const char *name, lc_text contents, lc_error *error) {
     lc_profile *profile = lc_profile_new();
+    page_input input = {.profile = profile, .name = name, .contents = contents};
     bool adopted =
-        lc_read_profile(profile, name, contents, error) && adopt(shown, profile, (lc_origin){.name = name}, error);
+        lc_attempt(read_contents, &input, name, error) && adopt(shown, profile, (lc_origin){.name = name}, error);
     lc_profile_free(profile);
     return adopted;
 }
@@ -116,6 +137,7 @@ void lc_shown_follow(lc_shown *shown) {
     lc_error error;
     if (lc_shown_open(shown, (lc_origin){.path = shown->path, .name = shown->name}, &error)) return;
     shown->file = now;
+    if (lc_attempt_ran_out_of_memory()) shown->next_reading = lc_now() + PAUSE_WHEN_TOO_LARGE;
     set_trouble(shown, "The file has changed, but ", &error);
 }
 
