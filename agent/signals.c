@@ -3,14 +3,12 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "agent/x86_64/kernel_action.h"
 
 static lc_sample_handler *take_sample;
 static lc_signal_handler *_Atomic glibc_handler;
-static _Atomic int handler_flags = SA_RESTART | SA_ONSTACK;
 
 static bool is_sample(const siginfo_t *info) {
     return info->si_code == SI_TIMER || info->si_code == POLL_IN;
@@ -31,7 +29,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
 static void set_handler(void) {
     lc_signal_handler *current = lc_kernel_handler_of(LC_SAMPLE_SIGNAL);
     if (current && current != on_signal) glibc_handler = current;
-    lc_kernel_set_handler(LC_SAMPLE_SIGNAL, on_signal, handler_flags);
+    lc_kernel_set_handler(LC_SAMPLE_SIGNAL, on_signal, SA_RESTART | SA_ONSTACK);
 }
 
 void lc_signals_reclaim(void) {
@@ -42,21 +40,6 @@ bool lc_signals_hold(bool held) {
     uint64_t signals = LC_SAMPLE_BIT, before = 0;
     syscall(SYS_rt_sigprocmask, held ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before, sizeof signals);
     return before & LC_SAMPLE_BIT;
-}
-
-void lc_signals_avoid_alternate_stacks(void) {
-    handler_flags = SA_RESTART;
-    set_handler();
-}
-
-void lc_signals_discard_and_release(void) {
-    int saved = errno;
-    uint64_t signals = LC_SAMPLE_BIT;
-    siginfo_t info;
-    while (syscall(SYS_rt_sigtimedwait, &signals, &info, &(struct timespec){0}, sizeof signals) > 0)
-        if (!is_sample(&info)) on_signal(LC_SAMPLE_SIGNAL, &info, NULL);
-    lc_signals_hold(false);
-    errno = saved;
 }
 
 /* In any of these glibc may create the process's first thread. None takes more than four words. */

@@ -19,11 +19,6 @@ void lc_signals_reclaim(void);
 
 /* Holds the calling thread's samples back, or lets them through. Returns whether they were held back before. */
 bool lc_signals_hold(bool held);
-/* Lets them through, without those that are waiting, which the stack may have no room for. */
-void lc_signals_discard_and_release(void);
-
-/* From now on samples land on the stack that is in use. */
-void lc_signals_avoid_alternate_stacks(void);
 
 extern const lc_hook lc_signal_hooks[];
 

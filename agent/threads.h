@@ -36,6 +36,7 @@ typedef struct lc_agent_thread {
     _Atomic int timer;        /* the kernel's id, or -1 */
     struct lc_agent_thread *next, *next_free;
     void *(*routine)(void *), *argument;
+    size_t stack_size;                       /* that it was created with, or 0 */
     uint32_t lives;                          /* how many threads and images it has served */
     uint16_t started_by;                     /* an origin, or 0 */
     _Atomic uint16_t regions[LC_MOST_POOLS]; /* the origin of the last region that it opened, in each OpenMP */

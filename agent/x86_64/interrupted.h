@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 #include "agent/probe.h"
+#include "agent/x86_64/signal_frame.h"
 
 /* A system call leaves its return address in rcx, and is stepped back over if it must be restarted. */
 static inline bool lc_may_come_from_call(const void *context) {
@@ -29,6 +30,10 @@ static inline const void *lc_context_before_handlers(const void *context) {
     enum { KERNEL_CONTEXT_BYTES = 304 };
     for (;;) {
         const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
+        if (saved[REG_RIP] == (greg_t)lc_signal_frame_unblocked) {
+            context = lc_pointer_to((uint64_t)saved[REG_RSP] + sizeof(void *));
+            continue;
+        }
         if (saved[REG_RDX] != saved[REG_RSP] + (greg_t)sizeof(void *) || saved[REG_RAX] != 0 ||
             saved[REG_RSI] != saved[REG_RDX] + KERNEL_CONTEXT_BYTES || saved[REG_RDI] < 1 || saved[REG_RDI] >= NSIG)
             return context;

@@ -1,17 +1,17 @@
 #include "agent/zones/lane.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/channel.h"
 #include "agent/julia/tasks.h"
+#include "agent/own_memory.h"
 #include "agent/rarely.h"
 #include "agent/sampler.h"
+#include "agent/signal_stack.h"
 #include "os/clock.h"
 #include "wire/x86_64/cycles.h"
 
@@ -32,7 +32,7 @@ static lc_lanes *lanes;
 static bool counts_cycles;
 /* By a Julia task's address: the lane that its last event went to, plus one. It is large and mostly untouched, because
    two running tasks that share a slot can have an event read out of order. */
-static _Atomic uint16_t last_lanes[TASK_SLOTS];
+static _Atomic uint16_t *last_lanes;
 
 static _Thread_local struct {
     uint32_t image;
@@ -48,6 +48,8 @@ static _Thread_local struct {
 bool lc_lanes_open(void) {
     const lc_zone_settings *settings = &lc_channel_session()->zones;
     if (!settings->wanted) return false;
+    if (!last_lanes) last_lanes = lc_map_zeroed(TASK_SLOTS * sizeof *last_lanes);
+    if (!last_lanes) return false;
     lc_lanes *attached = shmat(settings->lanes, lanes, lanes ? SHM_REMAP : 0);
     if ((intptr_t)attached == -1) return false;
     madvise(attached, sizeof *attached, MADV_DONTDUMP);
@@ -198,10 +200,9 @@ static __attribute__((noinline)) void follow_handler(uint64_t handler) {
    jumped out, as Julia's does for Ctrl-C: the unfinished event is dropped, and the next relies on nothing before it. */
 static __attribute__((noinline)) bool take_over(uintptr_t here) {
     lc_lane_count_lost();
-    stack_t signal_stack;
     uintptr_t below = own.writer - here;
     if (below >= SMALLEST_SIGNAL_FRAME && below < DEEPEST_HANDLER) return false;
-    if (syscall(SYS_sigaltstack, NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK) return false;
+    if (lc_is_on_signal_stack()) return false;
     own.limit = own.tick = 0;
     if (!own.number) own.image = 0;
     if (own.image && own.image == lc_zone_image) own.head = own.lane->head;

@@ -41,6 +41,19 @@ class Harmless(Case):
                 self.record("-q", PROGRAMS / "tight_spots", mode)
                 self.assert_sampled("spin")
 
+    def test_no_sample_is_written_to_an_alternate_stack_that_was_given_back(self) -> None:
+        for mode in ("freed", "returned", "thread"):
+            with self.subTest(mode):
+                self.record("-q", PROGRAMS / "alternate_stacks", mode)
+                self.assert_sampled("spin", 0.01)
+
+    def test_handlers_run_on_the_stack_and_with_the_mask_that_they_asked_for(self) -> None:
+        for mode in ("handlers", "overflow", "roomy", "coroutine"):
+            with self.subTest(mode):
+                self.call(PROGRAMS / "alternate_stacks", mode)
+                self.record("-q", "--rate", 10000, PROGRAMS / "alternate_stacks", mode)
+                self.assert_sampled("spin", 0.01)
+
     def test_a_smashed_stack_is_counted_as_truncated(self) -> None:
         self.survive("bad_stack")
         self.assert_sampled("smashed")
