@@ -29,7 +29,7 @@ enum { MOST_OPTIONS = 64, POLL_MS = 20, LONGEST_WAIT_S = 120, START_TIME_FIELD =
 
 static const char prefix[] = LC_SESSION_VARIABLE "=";
 
-static char message[1024];
+static char message[1024], path[sizeof((lc_session *)0)->path];
 static pid_t recording_pid; /* the process that started the recording, if one did */
 
 static LC_PRINTF(1, 2) const char *fail(const char *format, ...) {
@@ -112,6 +112,10 @@ static bool join(const char *session) {
     return true;
 }
 
+static void note_path(const lc_session *session) {
+    memcpy(path, session->path, sizeof path - 1);
+}
+
 static const char *start(const char *linecost, const char *const *options) {
     char answer[sizeof message] = "";
     if (leave_ended_session() || start_recorder(linecost, options, answer, sizeof answer)) return message;
@@ -120,6 +124,7 @@ static const char *start(const char *linecost, const char *const *options) {
     if (!join(variable + strlen(prefix)))
         return fail("cannot join the recorder: %s and its agent may be from different versions", linecost);
     recording_pid = getpid();
+    note_path(lc_channel_session());
     return NULL;
 }
 
@@ -159,6 +164,7 @@ static const char *move_lines(const char *file, const char *function, const uint
 }
 
 static const char *outcome(const lc_session *session, bool finished) {
+    note_path(session);
     if (session->failure[0]) return fail("%.*s", (int)sizeof session->failure, session->failure);
     return finished ? NULL : fail("the recorder has stopped; the file holds what it wrote until then");
 }
@@ -219,6 +225,10 @@ const char *linecost_stop(void) {
     if (recording_pid == getpid()) lc_julia_lint();
     lc_agent_lock();
     return unlocking(stop());
+}
+
+const char *linecost_path(void) {
+    return path;
 }
 
 const char *linecost_session(void) {

@@ -20,6 +20,10 @@ LC_EXPORTED const char *linecost_flush(void);
 /* Returns once the file is complete. Another recording may then be started. */
 LC_EXPORTED const char *linecost_stop(void);
 
+/* Returns where the file was after the last start, flush or stop. That is not the name that was asked for while an
+   earlier recording or another run has it. */
+LC_EXPORTED const char *linecost_path(void);
+
 /* Returns the name of the recording that this process is in, whoever started it, or NULL. */
 LC_EXPORTED const char *linecost_session(void);
 

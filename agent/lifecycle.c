@@ -1,6 +1,7 @@
 #include "agent/lifecycle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@
 #include "agent/signal_stack.h"
 #include "agent/zones/zones.h"
 #include "os/clock.h"
+#include "wire/command_line.h"
 #include "wire/environment.h"
 #include "wire/rank.h"
 
@@ -98,20 +100,10 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     return true;
 }
 
-static void remember_command(int count, char **words) {
-    size_t used = 0;
-    for (int i = 0; i < count && words[i] && used < sizeof command - 1; i++) {
-        if (i) command[used++] = ' ';
-        size_t length = strnlen(words[i], sizeof command - 1 - used);
-        memcpy(command + used, words[i], length);
-        used += length;
-    }
-}
-
 /* This runs before libc's own constructor, so `environ` is not set yet. It is when the agent is loaded late. */
 __attribute__((constructor)) static void on_load(int count, char **words, char **environment) {
     int saved = errno;
-    remember_command(count, words);
+    lc_write_file_arguments(command, sizeof command, words, (size_t)count, AT_FDCWD);
     lc_channel_set_rank(lc_rank_in(environment));
     const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
     if (session_name) {

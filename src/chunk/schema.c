@@ -93,6 +93,8 @@ static const lc_field info_fields[] = {
     FIELD(lc_info, complete, LC_FIELD_BOOL),
     STRING(lc_info, origin),
     FIELD(lc_info, collections, LC_FIELD_64),
+    FIELD(lc_info, ending, LC_FIELD_U32),
+    FIELD(lc_info, ending_code, LC_FIELD_U32),
 };
 
 static const lc_field finding_fields[] = {

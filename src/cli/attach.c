@@ -14,12 +14,12 @@
 #include "record/tracy/attach.h"
 #include "ui/tui/tui.h"
 
-static void say_started(pid_t pid) {
+static void say_started(const lc_recording *recording __attribute__((unused)), pid_t pid) {
     lc_say("recording process %d; Ctrl-C ends the recording, and the process goes on", pid);
 }
 
-static void tell_parent(pid_t pid __attribute__((unused))) {
-    (void)putchar('\n');
+static void tell_parent(const lc_recording *recording, pid_t pid __attribute__((unused))) {
+    (void)fputs(recording->output.path, stdout);
     (void)fflush(stdout);
 }
 
@@ -29,7 +29,9 @@ static int record(const lc_arguments *arguments, pid_t pid) {
     if (options.tracy) options.tracy = LC_TRACY_ALONE;
     lc_recording recording;
     if (!lc_recording_create(&recording, &options, &error)) return lc_say_failure(&error);
-    void (*on_start)(pid_t) = arguments->tui ? tell_parent : arguments->quiet ? NULL : say_started;
+    /* The interface follows the file by its name. */
+    recording.output.insists = arguments->tui;
+    lc_on_start *on_start = arguments->tui ? tell_parent : arguments->quiet ? NULL : say_started;
     bool recorded = options.tracy ? lc_record_tracy_client(&recording, arguments->operands[0], arguments->duration,
                                                            on_start, &error)
                                   : lc_record_process(&recording, pid, arguments->duration, on_start, &error);
@@ -56,8 +58,8 @@ static int watch(const lc_arguments *arguments, pid_t pid) {
         exit(record(arguments, pid));
     }
     close(ends[1]);
-    char started, *path = lc_destination_path(lc_record_options_from(arguments).output, pid);
-    bool is_recording = read(ends[0], &started, 1) == 1;
+    char path[PATH_MAX] = "";
+    bool is_recording = read(ends[0], path, sizeof path - 1) > 0;
     bool shown = is_recording &&
                  lc_run_tui(&(lc_tui_options){.path = path, .query = &arguments->query, .recent_only = true}, &error);
     int status = 0;
@@ -66,7 +68,6 @@ static int watch(const lc_arguments *arguments, pid_t pid) {
     if (shown && !arguments->quiet) lc_say(status ? "%s could not be saved whole" : "saved to %s", path);
     if (is_recording && !shown) lc_say_failure(&error);
     close(ends[0]);
-    free(path);
     return shown && !status ? LC_EXIT_OK : LC_EXIT_FAILURE;
 }
 

@@ -73,6 +73,8 @@ const lc_command lc_commands[] = {
     {"merge", "FILE... -o OUT", "Join profiles, such as those of a job's ranks, into one", LC_OPERANDS_PROFILES,
      LC_OPTIONS_MERGE, lc_command_merge,
      .examples = {{"linecost.rank*.lcp -o job.lcp", "Then top shows how each line is spread over the ranks."}}},
+    {"history", "[OPTIONS]", "List the earlier recordings that are kept for you", LC_OPERANDS_NONE, LC_OPTIONS_JSON,
+     lc_command_history, .examples = {{"", "Those from before linecost.lcp.old, newest first, each with its path."}}},
     {"doctor", "", "Say what works on this machine, and how to fix what does not", LC_OPERANDS_NONE, 0,
      lc_command_doctor, .examples = {{"", "Check this machine."}}},
     {"completions", "--shell SHELL", "Print completions for bash, zsh or fish", LC_OPERANDS_NONE, LC_OPTIONS_SHELL,

@@ -3,11 +3,10 @@
 #define LC_CLI_COMMANDS_H
 
 #include "cli/options.h"
+#include "record/destination.h"
 
 enum { LC_EXIT_OK = 0, LC_EXIT_FAILURE = 1, LC_EXIT_USAGE = 2, LC_EXIT_REGRESSION = 3 };
 enum { LC_MAX_EXAMPLES = 4 };
-
-#define LC_DEFAULT_PROFILE "linecost.lcp"
 
 typedef enum {
     LC_OPERANDS_NONE,
@@ -64,6 +63,7 @@ int lc_command_html(const lc_arguments *arguments);
 int lc_command_tui(const lc_arguments *arguments);
 int lc_command_diff(const lc_arguments *arguments);
 int lc_command_merge(const lc_arguments *arguments);
+int lc_command_history(const lc_arguments *arguments);
 int lc_command_serve(const lc_arguments *arguments);
 int lc_command_manual(const lc_arguments *arguments);
 int lc_command_completions(const lc_arguments *arguments);

@@ -4,6 +4,7 @@
 
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "cli/writing.h"
 #include "format/format.h"
 #include "os/output.h"
 #include "os/progress.h"
@@ -25,6 +26,9 @@ static bool show(lc_reading *reading, lc_error *error) {
     bool to_file = names_file(path);
     lc_output output = {.stream = stdout};
     if (to_file && !lc_output_open(&output, path, error)) return false;
+    const char *input = reading->arguments->operand_count ? reading->arguments->operands[0] : LC_DEFAULT_PROFILE;
+    lc_narrow_to_input(&output.readers, reading->selection.profile, input, to_file ? path : "-");
+    if (!to_file) lc_restrict_standard_output(output.readers);
     lc_progress *progress = to_file ? lc_progress_begin("Writing") : NULL;
     reading->arguments->format->write(output.stream, &reading->selection);
     lc_progress_end(progress);
@@ -47,6 +51,8 @@ int lc_command_export(const lc_arguments *arguments) {
         lc_say("%s is not text, and would garble the terminal. Name a file with -o", format->name);
         return LC_EXIT_USAGE;
     }
+    lc_error error;
+    if (arguments->output && !lc_check_export_path(arguments, arguments->output, &error)) return lc_say_failure(&error);
     /* A limit on file size is then an error, and leaves no half-written file. */
     (void)signal(SIGXFSZ, SIG_IGN);
     lc_arguments asked = *arguments;

@@ -1,21 +1,17 @@
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "cli/writing.h"
 #include "os/file.h"
 #include "os/output.h"
 #include "os/progress.h"
+#include "query/merge.h"
 #include "query/mine.h"
 #include "ui/html/page.h"
 #include "view/units.h"
 
 #define DEFAULT_PAGE "linecost.html"
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && lc_is_same_file(&a, &b);
-}
 
 /* A query that the page would refuse is refused here, where it can be put right. */
 static bool check_query(const lc_profile *profile, const lc_query *query, lc_error *error) {
@@ -57,21 +53,44 @@ static void add_sources_from_disk(lc_profile *profile) {
     free(tried);
 }
 
+static lc_string program_in(lc_profile *profile, lc_string command) {
+    const char *text = lc_profile_text(profile, command);
+    return lc_intern_bytes(&profile->strings, text, strcspn(text, " "));
+}
+
+/* Takes over the profile. A page holds every string of its profile, so the result is a copy with only those in use. */
+static lc_profile *without_source(lc_profile *profile) {
+    profile->sources.count = 0;
+    profile->info.command = program_in(profile, profile->info.command);
+    for (size_t id = 1; id < profile->processes.count; id++)
+        profile->processes.items[id].command = program_in(profile, profile->processes.items[id].command);
+    lc_merger merger = lc_merger_new();
+    lc_error ignored; /* a first input always fits */
+    (void)lc_merge(&merger, profile, "", &ignored);
+    lc_profile *copy = merger.profile;
+    merger.profile = profile;
+    lc_merger_free(&merger);
+    return copy;
+}
+
 typedef struct {
     const lc_arguments *arguments;
     const char *path;
     lc_buffer profile, old;
     size_t sources;
+    lc_readers readers;
 } report;
 
 static bool embed(report *page, const char *path, lc_buffer *bytes, lc_error *error) {
     const lc_arguments *arguments = page->arguments;
-    if (is_same_file(path, page->path)) return lc_fail(error, "%s is the profile; name another file with -o", path);
     lc_profile *profile = lc_load_with_progress(path, false, error);
     if (!profile) return false;
     if (!arguments->no_source && !profile->sources.count && bytes != &page->old) add_sources_from_disk(profile);
     lc_lint_attach(&arguments->lint, profile);
-    if (arguments->no_source) profile->sources.count = 0;
+    if (arguments->no_source)
+        profile = without_source(profile);
+    else
+        lc_narrow_to_input(&page->readers, profile, path, page->path);
     page->sources = LC_MAX(page->sources, profile->sources.count);
     lc_progress *progress = lc_progress_begin("Packing the page");
     bool fine = (bytes == &page->old || check_query(profile, &arguments->query, error)) &&
@@ -94,6 +113,8 @@ static bool write_report(const report *page, lc_error *error) {
     bool viewer = page->arguments->viewer, to_file = strcmp(page->path, "-") != 0;
     lc_output output = {.stream = stdout};
     if (to_file && !lc_output_open(&output, page->path, error)) return false;
+    output.readers = page->readers;
+    if (!to_file) lc_restrict_standard_output(page->readers);
     lc_page_write(output.stream, &(lc_page){viewer ? LC_PAGE_VIEWER : LC_PAGE_REPORT, &page->arguments->query,
                                             viewer ? NULL : &page->profile, page->old.count ? &page->old : NULL});
     if (!to_file) return (fflush(stdout) == 0 && !ferror(stdout)) || lc_fail(error, "cannot write to standard output");
@@ -118,8 +139,8 @@ int lc_command_html(const lc_arguments *arguments) {
     }
     lc_error error;
     report page = {arguments, .path = arguments->output ? arguments->output : DEFAULT_PAGE};
-    bool fine =
-        lc_page_is_built(&error) && (arguments->viewer || embed_operands(&page, &error)) && write_report(&page, &error);
+    bool fine = lc_page_is_built(&error) && lc_check_export_path(arguments, page.path, &error) &&
+                (arguments->viewer || embed_operands(&page, &error)) && write_report(&page, &error);
     if (fine) say_what_it_holds(&page);
     LC_ARRAY_FREE(page.profile);
     LC_ARRAY_FREE(page.old);

@@ -3,15 +3,17 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "os/output.h"
+#include "cli/writing.h"
 #include "os/progress.h"
 #include "query/merge.h"
 #include "store/store.h"
 
-static bool add_input(lc_merger *merger, const char *path, lc_error *error) {
+static bool add_input(lc_output *output, lc_merger *merger, const char *path, lc_error *error) {
     lc_profile *input = lc_load_profile(path, false, error);
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     bool added = input && lc_merge(merger, input, name, error);
+    if (added) lc_narrow_to_input(&output->readers, input, path, output->stream == stdout ? "-" : output->name);
+    if (output->stream == stdout) lc_restrict_standard_output(output->readers);
     if (added && !input->info.complete) lc_say("%s is incomplete; what it holds is merged", name);
     lc_profile_free(input);
     return added;
@@ -31,18 +33,29 @@ static bool save(lc_store_writer *writer, lc_profile *profile, bool is_last, lc_
     return saved;
 }
 
-static bool merge_into(const lc_output *output, lc_merger *merger, const lc_arguments *arguments, lc_error *error) {
+static bool merge_into(lc_output *output, lc_merger *merger, const lc_arguments *arguments, lc_error *error) {
     lc_store_writer *writer = lc_store_writer_new(fileno(output->stream), output->name, error);
     bool fine = writer;
     lc_progress *progress = lc_progress_begin("Merging");
     for (int i = 0; fine && i < arguments->operand_count; i++) {
         lc_progress_count(progress, (size_t)i + 1, (size_t)arguments->operand_count);
         bool is_last = i + 1 == arguments->operand_count;
-        fine = add_input(merger, arguments->operands[i], error);
+        fine = add_input(output, merger, arguments->operands[i], error);
         if (fine && (is_last || is_worth_saving(merger->profile))) fine = save(writer, merger->profile, is_last, error);
     }
     lc_progress_end(progress);
     lc_store_writer_free(writer);
+    return fine;
+}
+
+/* The result is a recording, so it takes its name as a run's does, but only once it is whole. */
+static bool merge_into_file(lc_merger *merger, const lc_arguments *arguments, lc_error *error) {
+    lc_destination destination = {0};
+    if (!lc_destination_open(&destination, arguments->output, error)) return false;
+    destination.is_empty = false;
+    bool fine = merge_into(&destination.file, merger, arguments, error) && lc_destination_finish(&destination, error);
+    if (destination.remark) lc_say("%s", destination.remark);
+    lc_destination_close(&destination);
     return fine;
 }
 
@@ -54,13 +67,10 @@ int lc_command_merge(const lc_arguments *arguments) {
     /* A limit on the size of files is then an error to report. */
     (void)signal(SIGXFSZ, SIG_IGN);
     lc_error error;
-    bool to_file = strcmp(arguments->output, "-") != 0;
-    lc_output output = {.stream = stdout, .name = "standard output"};
-    if (to_file && !lc_output_open(&output, arguments->output, &error)) return lc_say_failure(&error);
     lc_merger merger = lc_merger_new();
-    bool fine = merge_into(&output, &merger, arguments, &error);
-    if (to_file && !fine) lc_output_abandon(&output);
-    if (to_file && fine) fine = lc_output_close(&output, &error);
+    lc_output standard = {.stream = stdout, .name = "standard output"};
+    bool fine = strcmp(arguments->output, "-") == 0 ? merge_into(&standard, &merger, arguments, &error)
+                                                    : merge_into_file(&merger, arguments, &error);
     const lc_profile *merged = merger.profile;
     for (size_t i = 0; fine && i < merged->notes.count; i++)
         lc_say("%s", lc_profile_text(merged, merged->notes.items[i]));

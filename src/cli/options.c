@@ -192,7 +192,8 @@ const lc_option lc_options[] = {
     {"tui", 0, LC_OPTIONS_ATTACH, NULL, "Watch its costliest lines as they change. Quitting ends the recording.",
      set_flag, FIELD(tui), NULL},
     {"output", 'o', LC_OPTIONS_RECORD, "FILE",
-     "Where to save the profile. The default is linecost.lcp, and the previous one is kept as linecost.lcp.old. "
+     "Where to save the profile. The default is linecost.lcp, and the previous one is kept as linecost.lcp.old; "
+     "linecost history lists older ones. "
      "%p, %h and %r stand for the pid, the host and the rank.",
      set_text, FIELD(output), NULL},
     {"output", 'o', LC_OPTIONS_MERGE, "FILE", "Where to save the merged profile. It may be one of the inputs.",
@@ -256,8 +257,8 @@ const lc_option lc_options[] = {
      NULL},
     {"output", 'o', LC_OPTIONS_HTML, "FILE", "Where to write the page. The default is linecost.html.", set_text,
      FIELD(output), NULL},
-    {"no-source", 0, LC_OPTIONS_HTML, NULL, "Leave the text of source files out of the page.", set_flag,
-     FIELD(no_source), NULL},
+    {"no-source", 0, LC_OPTIONS_HTML, NULL, "Leave out the text of source files, and all commands' arguments.",
+     set_flag, FIELD(no_source), NULL},
     {"viewer", 0, LC_OPTIONS_HTML, NULL, "Write the page with no profile: it opens a dropped file, or ?url=.", set_flag,
      FIELD(viewer), NULL},
 

@@ -6,6 +6,7 @@
 #include "cli/message.h"
 #include "cli/report.h"
 #include "query/selection.h"
+#include "view/ending.h"
 #include "view/flags.h"
 
 lc_record_options lc_record_options_from(const lc_arguments *arguments) {
@@ -37,6 +38,7 @@ static void say_unused_corrections(const lc_profile *profile, const lc_query *qu
 void lc_report_recording(const lc_recording *recording, const lc_arguments *arguments) {
     const lc_profile *profile = recording->profile;
     say_unused_corrections(profile, &arguments->query);
+    if (recording->output.remark) lc_say("%s", recording->output.remark);
     if (!arguments->quiet) {
         lc_print_report(profile, recording->saved ? recording->output.path : NULL);
         return;
@@ -74,7 +76,10 @@ static void write_wildcard(lc_buffer *wildcard, const char *pattern) {
 
 void lc_report_rank(const lc_recording *recording, const lc_arguments *arguments, const char *pattern) {
     if (!recording->saved) say_notes(recording->profile);
-    if (!recording->saved || arguments->quiet || lc_own_rank() != 0) return;
+    lc_ending_words ending = lc_describe_ending(&recording->profile->info);
+    if (*ending.signal && !arguments->quiet) lc_say("rank %d was %s", lc_own_rank(), ending.phrase);
+    if (recording->output.remark) lc_say("%s", recording->output.remark);
+    if (!recording->saved || recording->output.remark || arguments->quiet || lc_own_rank() != 0) return;
     lc_buffer wildcard = {0};
     write_wildcard(&wildcard, pattern);
     lc_say("to join the ranks: linecost merge %s -o job.lcp", lc_buffer_text(&wildcard));

@@ -51,7 +51,6 @@ int lc_command_run(const lc_arguments *arguments) {
     lc_error error;
     lc_record_options options = lc_record_options_from(arguments);
     char *rank_pattern = lc_own_rank() >= 0 ? lc_pattern_for_ranks(options.output) : NULL;
-    if (rank_pattern) options.output = rank_pattern;
     lc_recording recording;
     if (!lc_recording_create(&recording, &options, &error)) {
         free(rank_pattern);

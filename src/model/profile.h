@@ -162,6 +162,8 @@ typedef struct {
     int64_t cost;
 } lc_edge;
 
+typedef enum { LC_ENDING_UNKNOWN, LC_ENDED_BY_EXIT, LC_ENDED_BY_SIGNAL } lc_ending_kind;
+
 /* What was recorded, and how well. A figure that is not known is 0. */
 typedef struct {
     lc_string command, directory, host;
@@ -174,6 +176,8 @@ typedef struct {
     bool complete;        /* the recording ended cleanly, and all of it was read */
     lc_string origin;     /* the format that it was read from, unless linecost recorded it */
     uint64_t collections; /* of garbage, in all of its processes */
+    uint32_t ending;      /* of the program: an lc_ending_kind */
+    uint32_t ending_code; /* its exit status, or the signal */
 } lc_info;
 
 typedef struct {

@@ -245,6 +245,14 @@ static int64_t wrapping_sum(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
+/* When one rank crashes, its launcher ends the others with SIGTERM or SIGKILL. The crash is the one to tell. */
+static int severity_of_ending(const lc_info *info) {
+    enum { KILL = 9, TERM = 15 };
+    if (info->ending == LC_ENDED_BY_EXIT) return info->ending_code ? 3 : 0;
+    if (info->ending != LC_ENDED_BY_SIGNAL) return 1;
+    return info->ending_code == KILL || info->ending_code == TERM ? 2 : 4;
+}
+
 /* What the inputs disagree on is not known of the whole. */
 static void add_info(translation *ids, bool is_first) {
     lc_info more = ids->from->info, *info = &ids->to->info;
@@ -264,6 +272,9 @@ static void add_info(translation *ids, bool is_first) {
     info->lost += more.lost;
     info->collections += more.collections;
     info->complete &= more.complete;
+    if (severity_of_ending(&more) <= severity_of_ending(info)) return;
+    info->ending = more.ending;
+    info->ending_code = more.ending_code;
 }
 
 /* A wildcard easily takes in an earlier merge, or what is left of an earlier job with more ranks. */

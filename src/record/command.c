@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "os/process.h"
 #include "os/progress.h"
 #include "record/agent_path.h"
+#include "record/credentials.h"
 #include "record/last_resort.h"
 #include "record/launch.h"
 #include "record/outside/observer.h"
@@ -13,10 +13,9 @@
 
 /* Returns whether it is to be sampled from outside. */
 static bool note_command(lc_profile *profile, char *const *command) {
-    lc_buffer line = {0};
-    for (char *const *word = command; *word; word++) lc_buffer_format(&line, "%s%s", word == command ? "" : " ", *word);
-    profile->info.command = lc_profile_intern(profile, lc_buffer_text(&line));
-    LC_ARRAY_FREE(line);
+    char *line = lc_mask_command(command);
+    profile->info.command = lc_profile_intern(profile, line);
+    free(line);
 
     char *executable = lc_find_executable(command[0]);
     const char *reason = executable ? lc_why_not_sampled(executable) : NULL;
@@ -73,6 +72,8 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
     lc_observer_end(observer);
     note_unseen_allocations(recording, is_static, ending.was_killed);
     if (!is_static) recording->peak_resident = ending.peak_resident;
+    recording->ending = ending.was_killed ? LC_ENDED_BY_SIGNAL : LC_ENDED_BY_EXIT;
+    recording->ending_code = (uint32_t)(ending.was_killed ? ending.status - 128 : ending.status);
     lc_progress *progress = lc_progress_begin("Finishing the profile");
     lc_recording_end(recording, ending.cpu_time);
     lc_progress_end(progress);

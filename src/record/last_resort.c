@@ -1,6 +1,5 @@
 #include "record/last_resort.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,17 +9,16 @@
 static struct {
     lc_session *session;
     lc_child *child;
-    char path[PATH_MAX];
     lc_ending ending;
     atomic_bool has_ended, has_run_out;
 } state;
 
 static void say_so(void) {
-    char text[sizeof state.session->failure + PATH_MAX];
+    char text[sizeof state.session->failure + sizeof state.session->path];
     int length = snprintf(text, sizeof text,
                           "linecost: out of memory, so the recording stops here, and there is no report. The program "
-                          "is not affected. %s holds what was saved until now.\n",
-                          state.path);
+                          "is not affected. %.*s holds what was saved until now.\n",
+                          (int)sizeof state.session->path, state.session->path);
     (void)!write(STDERR_FILENO, text, (size_t)LC_MIN(length, (int)sizeof text - 1));
 }
 
@@ -43,7 +41,6 @@ static void stop_recording(void) {
 void lc_prepare_last_resort(const lc_recording *recording, lc_child *child) {
     state.session = recording->segment.session;
     state.child = child;
-    (void)snprintf(state.path, sizeof state.path, "%s", recording->output.path);
     lc_set_last_resort(stop_recording);
 }
 

@@ -138,14 +138,27 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     return false;
 }
 
+static void publish_path(lc_recording *recording) {
+    lc_session *session = recording->segment.session;
+    const char *path = lc_destination_location(&recording->output);
+    if (strncmp(session->path, path, sizeof session->path) != 0)
+        (void)snprintf(session->path, sizeof session->path, "%s", path);
+}
+
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error) {
     recording->work->pid = pid;
     /* A full disk or a closed pipe is then an error to report. */
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
-    if (!lc_destination_open(&recording->output, recording->work->output_pattern, pid, error)) return false;
+    char *path = lc_destination_path(recording->work->output_pattern, pid);
+    bool is_open = lc_destination_open(&recording->output, path, error);
+    free(path);
+    if (!is_open) return false;
     recording->work->writer = lc_store_writer_new(fileno(recording->output.file.stream), recording->output.path, error);
-    return recording->work->writer || lc_fail(error, "%s; choose another file with -o", error->message);
+    if (!recording->work->writer) return lc_fail(error, "%s; choose another file with -o", error->message);
+    lc_destination_claim(&recording->output);
+    publish_path(recording);
+    return true;
 }
 
 static void give_up_saving(lc_recording *recording, const lc_error *error) {
@@ -171,6 +184,28 @@ static void save(lc_recording *recording) {
         give_up_saving(recording, &error);
     lc_samples_add_all(&profile->samples, &work->unsaved);
     lc_samples_clear(&work->unsaved);
+    /* Samples that could not be written are no reason to displace a recording. */
+    if (work->writer) recording->output.is_empty = lc_recording_is_empty(profile);
+    lc_destination_advance(&recording->output);
+    publish_path(recording);
+}
+
+static bool is_crash(uint32_t signal) {
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGABRT ||
+           signal == SIGTRAP || signal == SIGSYS;
+}
+
+static void finish_file(lc_recording *recording) {
+    lc_destination *output = &recording->output;
+    lc_readers *readers = &output->file.readers;
+    /* Nothing says any longer who could read a source that is gone. */
+    if (!lc_readers_narrow_to_sources(readers, recording->profile, lc_destination_location(output)))
+        readers->scope = LC_READ_BY_OWNER;
+    /* Whoever looks into a crash must find it under the name that they gave. */
+    output->insists |= recording->ending == LC_ENDED_BY_SIGNAL && is_crash(recording->ending_code);
+    lc_error error;
+    if (!lc_destination_finish(output, &error)) give_up_saving(recording, &error);
+    publish_path(recording);
 }
 
 static void save_if_due(lc_recording *recording) {
@@ -243,9 +278,6 @@ void lc_recording_begin(lc_recording *recording) {
     struct lc_recording_work *work = recording->work;
     lc_raise_descriptor_limit();
     if (recording->segment.session->wall_since) work->waits = lc_waits_start(&recording->segment, work->pid);
-    lc_error error;
-    if (!lc_destination_publish(&recording->output, &error))
-        lc_profile_add_note(recording->profile, "%s", error.message);
     save(recording);
     work->drain = lc_drain_start(recording->segment.session, work->lanes, recording->use_perf);
     work->has_thread = work->drain && pthread_create(&work->thread, NULL, build, recording) == 0;
@@ -295,8 +327,11 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
                             "Julia's objects are left out of the allocations: its libjulia-internal "
                             "is stripped, or has an allocator that linecost does not know.");
     lc_heap_books_close(&work->heap_books, recording->peak_resident);
+    info->ending = recording->ending;
+    info->ending_code = recording->ending_code;
     info->complete = true;
     save(recording);
+    finish_file(recording);
     recording->saved = work->writer != NULL;
 }
 

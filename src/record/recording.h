@@ -11,7 +11,7 @@
 typedef enum { LC_NO_TRACY, LC_TRACY_WITH_SAMPLES, LC_TRACY_ALONE } lc_tracy_use;
 
 typedef struct {
-    const char *output; /* a pattern, as lc_destination_open takes it */
+    const char *output; /* a pattern, as lc_destination_path takes it */
     uint32_t rate;      /* Hz */
     const char *engine; /* "auto", "perf" or "timer" */
     bool infer;
@@ -29,12 +29,17 @@ typedef struct {
     lc_segment segment;
     lc_destination output;
     bool use_perf, perf_is_required;
-    int64_t peak_resident;          /* bytes, of the largest process; the caller sets it before `end`, if it knows */
+    int64_t peak_resident; /* bytes, of the largest process; the caller sets it before `end`, if it knows */
+    lc_ending_kind ending; /* likewise, with its code */
+    uint32_t ending_code;
     bool saved;                     /* after `end`: the file holds all of the profile */
     struct lc_tracy_capture *tracy; /* or NULL. With LC_TRACY_ALONE, the caller sets it before `begin`. */
 
     struct lc_recording_work *work;
 } lc_recording;
+
+/* Told that the recording of a running process has begun. */
+typedef void lc_on_start(const lc_recording *recording, pid_t pid);
 
 /* After a failure there is nothing to free. */
 bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error);

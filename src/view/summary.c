@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "query/quality.h"
+#include "view/ending.h"
 #include "view/units.h"
 
 enum { ENOUGH_SAMPLES = 100, HIGH_RATE = 10000 };
@@ -194,6 +195,8 @@ lc_summary lc_summarise(const lc_selection *selection) {
     if (selection->rank_count)
         summary.headline = lc_arena_format(&summary.arena, "%s, %s ranks", summary.headline,
                                            lc_count_figure(selection->rank_count).text);
+    lc_ending_words ending = lc_describe_ending(&profile->info);
+    if (*ending.sentence) ADD_CAVEAT(&summary, "%s", ending.sentence);
     if (selection->cost.samples || !lc_measure_quality(profile).samples) check_evidence(&summary, selection);
     lc_summary_check_memory(&summary, selection);
     check_lines(&summary, selection);

@@ -67,6 +67,7 @@ typedef struct {
     /* An agent takes the next number, and the recorder echoes it once all that came before is named and written. */
     _Atomic uint32_t flush_asked, flush_done;
     char failure[512]; /* why the file could not be written, or empty; set before `flush_done` and `state` */
+    char path[4096];   /* where the file is now; set as `failure` is */
 
     struct {
         char script[4096];        /* the path of lint.jl, or empty if no lint is wanted */

@@ -160,12 +160,12 @@ class Exports(Case):
         self.assertEqual(self.ask("top", self.export("pprof", *nothing))["total"], 0)
 
     def test_a_failed_write_leaves_the_old_file(self) -> None:
-        (self.folder / "kept").write_text("old")
+        (self.folder / "kept").write_text("main;old 1\n")
         for form in FORMATS:
             with self.subTest(form):
                 errors = self.call("prlimit", "--fsize=50", LINECOST, "export", "--to", form, "-o", "kept", status=1)
                 self.assertIn("cannot write kept", errors.stderr)
-                self.assertEqual((self.folder / "kept").read_text(), "old")
+                self.assertEqual((self.folder / "kept").read_text(), "main;old 1\n")
                 self.assertEqual(sorted(os.listdir(self.folder)), ["kept", "linecost.lcp"])
 
     def test_pprof_is_not_written_to_a_terminal(self) -> None:

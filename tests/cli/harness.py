@@ -20,6 +20,7 @@ import unittest
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LINECOST_TEST_BUILD", ROOT / "build"))
@@ -136,6 +137,9 @@ class Case(unittest.TestCase):
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="linecost-test-")))
+        # The history of recordings is the test's own, and not the user's.
+        self.state = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="linecost-state-")))
+        self.enterContext(mock.patch.dict(os.environ, {"XDG_STATE_HOME": str(self.state)}))
 
     def call(self, *command: Word, status: int = 0, stdin: str = "") -> subprocess.CompletedProcess[str]:
         words = [str(word) for word in command]

@@ -42,6 +42,8 @@ end
 
 agent_flush()::Nothing = check(ccall(agent_function(:linecost_flush), Cstring, ()))
 agent_stop()::Nothing = check(ccall(agent_function(:linecost_stop), Cstring, ()))
+"Where the recording was after the last start, flush or stop."
+agent_saved_path()::String = unsafe_string(ccall(agent_function(:linecost_path), Cstring, ()))
 
 "The name of the recording that this process is in. It loads no agent."
 function agent_session()::Union{String,Nothing}

@@ -76,17 +76,31 @@ end
 @noinline begin_unless_recorded(recording::Recording)::Nothing =
     is_recorded_from_outside() ? say(RECORDED_FROM_OUTSIDE) : begin_recording(recording)
 
+"An earlier recording or another run may have kept the name that was asked for."
+function stop_and_locate(recording::Recording)::Nothing
+    try
+        agent_stop()
+    finally
+        saved = agent_saved_path()
+        if !Base.Filesystem.samefile(saved, recording.path)
+            recording.options.output === nothing || say("saved to $saved")
+            recording.path = saved
+        end
+        SESSION.latest = recording.path
+    end
+    return nothing
+end
+
 "False if this recording is not the one that is running."
 function end_recording(recording::Recording)::Bool
     exclusively() do
         SESSION.running === recording || return false
         SESSION.running = nothing
-        SESSION.latest = recording.path
         SESSION.latest_query = recording.query
         try
             offer_sources()
         finally
-            agent_stop()
+            stop_and_locate(recording)
         end
         return true
     end
@@ -141,7 +155,8 @@ function latest()::String
         if recording !== nothing
             offer_sources()
             agent_flush()
-            return recording.path
+            saved = agent_saved_path()
+            return Base.Filesystem.samefile(saved, recording.path) ? recording.path : saved
         end
         isempty(SESSION.latest) && throw(LineCostError("nothing has been recorded yet. Try: @profview work()"))
         return SESSION.latest

@@ -8,6 +8,7 @@
 #include "os/tasks.h"
 #include "record/last_resort.h"
 #include "record/outside/observer.h"
+#include "record/process_command.h"
 
 #define LOOK_AT_PROCESS_EVERY (50 * LC_MILLISECOND)
 
@@ -23,9 +24,7 @@ static bool check_pid(pid_t pid, lc_error *error) {
 
 static void note_command(lc_profile *profile, pid_t pid) {
     char line[4096];
-    size_t length = lc_read_task_file(pid, pid, "cmdline", line, sizeof line);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (!line[i]) line[i] = ' ';
+    lc_read_process_command(pid, line, sizeof line);
     profile->info.command = lc_profile_intern(profile, line);
 }
 
@@ -54,8 +53,7 @@ sigset_t lc_block_ending_signals(void) {
     return endings;
 }
 
-bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, void (*on_start)(pid_t pid),
-                       lc_error *error) {
+bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, lc_on_start *on_start, lc_error *error) {
     if (!check_pid(pid, error)) return false;
     sigset_t endings = lc_block_ending_signals();
     lc_raise_descriptor_limit();
@@ -67,7 +65,7 @@ bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, voi
     lc_prepare_last_resort(recording, NULL);
     lc_observer_start(observer);
     lc_recording_begin(recording);
-    if (on_start) on_start(pid);
+    if (on_start) on_start(recording, pid);
     lc_wait_for_ending(&endings, duration, lives, &pid);
     lc_recording_end(recording, lc_observer_end(observer));
     return true;

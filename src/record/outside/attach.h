@@ -15,7 +15,6 @@ void lc_wait_for_ending(const sigset_t *endings, int64_t duration, bool (*goes_o
 /* Takes a recording that has just been created. It fails only before anything is recorded.
    `duration` is in ns, or 0 for no limit. The end of the process, SIGINT, SIGTERM and SIGHUP also end the recording.
    Call it on the main thread, before any other exists. `on_start` is called once sampling is under way. */
-bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, void (*on_start)(pid_t pid),
-                       lc_error *error);
+bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, lc_on_start *on_start, lc_error *error);
 
 #endif

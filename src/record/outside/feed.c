@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "record/process_command.h"
 #include "wire/rank.h"
 
 #define PATIENCE LC_SECOND
@@ -97,9 +98,7 @@ void lc_feed_begin_image(lc_feed *feed, uint64_t mark) {
     feed->image = next_serial(feed);
     char name[NAME_BYTES] = "", command[LONGEST_COMMAND];
     read_name(feed->pid, feed->pid, name);
-    ssize_t length = lc_read_start(command, sizeof command, "/proc/%d/cmdline", feed->pid);
-    for (ssize_t i = 0; i < length - 1; i++)
-        if (!command[i]) command[i] = ' ';
+    lc_read_process_command(feed->pid, command, sizeof command);
     size_t size = strlen(command) + 1;
     lc_wire_image *record = reserve(feed, LC_WIRE_IMAGE, sizeof *record + size);
     if (!record) return;

@@ -27,7 +27,7 @@ static bool goes_on(const void *capture) {
 }
 
 /* The file is opened first, since most clients can be captured only once. */
-bool lc_record_tracy_client(lc_recording *recording, const char *address, int64_t duration, void (*on_start)(pid_t pid),
+bool lc_record_tracy_client(lc_recording *recording, const char *address, int64_t duration, lc_on_start *on_start,
                             lc_error *error) {
     struct addrinfo *found = lc_tracy_find_address(address, error);
     if (!found) return false;
@@ -41,7 +41,7 @@ bool lc_record_tracy_client(lc_recording *recording, const char *address, int64_
     info->engine = info->asked_rate = 0;
     recording->tracy = lc_tracy_capture_of(&link);
     lc_recording_begin(recording);
-    if (on_start) on_start((pid_t)link.welcome.pid);
+    if (on_start) on_start(recording, (pid_t)link.welcome.pid);
     lc_wait_for_ending(&endings, duration, goes_on, recording->tracy);
     lc_recording_end(recording, 0);
     return true;

@@ -76,6 +76,7 @@ char *lc_cache_beside(const char *path, lc_cache_file file) {
 bool lc_cache_write(const char *path, const void *bytes, size_t length, lc_error *error) {
     lc_output output;
     if (!lc_output_open(&output, path, error)) return false;
+    output.readers.scope = LC_READ_BY_OWNER;
     (void)fwrite(bytes, 1, length, output.stream);
     return lc_output_close(&output, error);
 }

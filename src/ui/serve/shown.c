@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "os/out_of_memory.h"
 #include "os/output.h"
+#include "record/credentials.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
 
@@ -25,6 +26,7 @@ static void set_trouble(lc_shown *shown, const char *lead, const lc_error *error
 static bool write_report(const lc_shown *shown, lc_error *error) {
     lc_output output;
     if (!lc_output_open(&output, shown->report, error)) return false;
+    output.readers.scope = LC_READ_BY_OWNER;
     lc_page_write(output.stream, &(lc_page){.mode = LC_PAGE_REPORT, .query = shown->query, .profile = &shown->bytes});
     return lc_output_close(&output, error);
 }
@@ -68,7 +70,9 @@ static bool encode(void *context, lc_error *error) {
 /* The origin's texts may be the shown one's own. */
 static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_error *error) {
     page_input input = {.profile = profile};
-    if (origin.is_typed || !profile->info.command) profile->info.command = lc_profile_intern(profile, origin.name);
+    char *title = origin.is_typed ? lc_mask_script(origin.name) : lc_format("%s", origin.name);
+    if (origin.is_typed || !profile->info.command) profile->info.command = lc_profile_intern(profile, title);
+    free(title);
     lc_lint_attach(shown->lint, profile);
     if (!lc_attempt(encode, &input, origin.name, error)) {
         LC_ARRAY_FREE(input.bytes);

@@ -1,6 +1,7 @@
 #include <time.h>
 
 #include "ui/text/draw.h"
+#include "view/ending.h"
 #include "view/units.h"
 
 enum { NAME_WIDTH = 12, MOST_PROCESSES = 8 };
@@ -23,6 +24,8 @@ static void draw_origin(lc_terminal *terminal, const lc_profile *profile) {
     if (seconds && localtime_r(&seconds, &local) && strftime(date, sizeof date, "%F %T %Z", &local))
         FACT(terminal, "started", "%s", date);
     if (info->duration) FACT(terminal, "lasted", "%s", lc_value_figure((double)info->duration, "ns").text);
+    lc_ending_words ending = lc_describe_ending(info);
+    if (*ending.phrase) FACT(terminal, "ended", "%s", ending.phrase);
     FACT(terminal, "complete", "%s", info->complete ? "yes" : "no");
 }
 

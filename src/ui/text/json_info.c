@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ui/text/json.h"
+#include "view/ending.h"
 
 static void put_metrics(yajl_gen json, const lc_profile *profile, const lc_quality *quality) {
     yajl_gen_array_open(lc_json_key(json, "metrics"));
@@ -68,6 +69,9 @@ void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *qua
     lc_json_string_field(json, "host", profile, info->host);
     lc_json_string_field(json, "engine", profile, info->engine);
     yajl_gen_bool(lc_json_key(json, "complete"), info->complete);
+    lc_ending_words ending = lc_describe_ending(info);
+    lc_json_number_field(json, "exit_status", info->ending == LC_ENDED_BY_EXIT ? (double)info->ending_code : NAN);
+    lc_json_text_field(json, "signal", *ending.signal ? ending.signal : NULL);
     lc_json_number_field(json, "samples", (double)quality->samples);
     lc_json_number_field(json, "spans", (double)lc_span_count(&profile->samples));
     lc_json_number_field(json, "lost", (double)info->lost);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ui/tui/screen.h"
+#include "view/ending.h"
 #include "view/flags.h"
 #include "view/spread.h"
 #include "view/why.h"
@@ -41,7 +42,13 @@ static void draw_headline(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
     const lc_inquiry *inquiry = &tui->inquiry;
     bool is_unfinished = inquiry->profile->info.engine && !inquiry->profile->info.complete;
-    const char *state = !is_unfinished ? "" : lc_inquiry_is_live(inquiry) ? "  live" : "  incomplete";
+    lc_ending_words ending = lc_describe_ending(&inquiry->profile->info);
+    char state[sizeof ending.phrase + 2] = "";
+    if (is_unfinished || *ending.sentence)
+        (void)snprintf(state, sizeof state, "  %s",
+                       !is_unfinished                ? ending.phrase
+                       : lc_inquiry_is_live(inquiry) ? "live"
+                                                     : "incomplete");
     const char *notes = inquiry->summary.caveats.count ? "  ? notes" : "";
     lc_put_within(terminal, LC_BOLD, inquiry->summary.headline, terminal->width - (int)(strlen(state) + strlen(notes)));
     lc_put(terminal, LC_WARNING, state);
