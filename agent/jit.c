@@ -6,11 +6,12 @@
 #include <string.h>
 
 #include "agent/code.h"
+#include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "base/memory.h"
 #include "unwind/image.h"
 
-enum { MOST_OBJECTS = 1 << 17, MOST_LISTS = 8 };
+enum { MOST_OBJECTS = 1 << 17, OBJECTS_IN_A_PIECE = 1 << 10, MOST_LISTS = 8 };
 
 typedef struct entry {
     const struct entry *next, *previous;
@@ -33,13 +34,20 @@ typedef struct {
     _Atomic uint32_t announced_in;
 } object;
 
-/* Only grows. The ranges lie apart from the rest, because a search reads them all. */
+typedef struct {
+    uint64_t start, end;
+} range;
+
+/* The ranges lie apart from the rest, because a search reads them all. */
+typedef struct {
+    range ranges[OBJECTS_IN_A_PIECE];
+    object objects[OBJECTS_IN_A_PIECE];
+} piece;
+
+/* Only grows. */
 typedef struct {
     _Atomic uint32_t count;
-    struct {
-        uint64_t start, end;
-    } ranges[MOST_OBJECTS];
-    object objects[MOST_OBJECTS];
+    void *_Atomic pieces[MOST_OBJECTS / OBJECTS_IN_A_PIECE];
 } table;
 
 typedef struct {
@@ -92,13 +100,11 @@ static bool read_unwind_entry(const entry *listed, lc_jit_image *image) {
     return true;
 }
 
-static bool use_object(const lc_agent_thread *thread, table *in, uint32_t index, lc_unwind_code *code) {
-    object *found = &in->objects[index];
-    bool has_elf = in == &with_elf;
+static bool use_object(const lc_agent_thread *thread, object *found, range place, bool has_elf, lc_unwind_code *code) {
     lc_jit_image image;
     /* Read afresh, since a compiler may have withdrawn the object. */
-    if (!(has_elf ? read_elf : read_unwind_entry)(found->listed, &image) || image.start != in->ranges[index].start ||
-        image.end != in->ranges[index].end || !lc_is_readable(image.start, image.end - image.start))
+    if (!(has_elf ? read_elf : read_unwind_entry)(found->listed, &image) || image.start != place.start ||
+        image.end != place.end || !lc_is_readable(image.start, image.end - image.start))
         return false;
     *code = (lc_unwind_code){.start = image.start, .end = image.end, .text = lc_own_window(image.start, image.end)};
     if (lc_is_readable(image.eh_frame, image.eh_frame_size)) {
@@ -115,9 +121,14 @@ static bool use_object(const lc_agent_thread *thread, table *in, uint32_t index,
 }
 
 static bool search(const lc_agent_thread *thread, table *in, uint32_t first, uint64_t address, lc_unwind_code *code) {
-    for (uint32_t i = in->count; i-- > first;)
-        if (address >= in->ranges[i].start && address < in->ranges[i].end && use_object(thread, in, i, code))
-            return true;
+    for (uint32_t end = in->count, start; end > first; end = start) {
+        start = LC_MAX((end - 1) / OBJECTS_IN_A_PIECE * OBJECTS_IN_A_PIECE, first);
+        piece *part = in->pieces[start / OBJECTS_IN_A_PIECE];
+        for (uint32_t i = (end - 1) % OBJECTS_IN_A_PIECE + 1; i-- > start % OBJECTS_IN_A_PIECE;)
+            if (address >= part->ranges[i].start && address < part->ranges[i].end &&
+                use_object(thread, &part->objects[i], part->ranges[i], in == &with_elf, code))
+                return true;
+    }
     return false;
 }
 
@@ -148,9 +159,10 @@ static void add_new_entries(list *from) {
         lc_jit_image image = {.start = listed->unwind.start, .end = listed->unwind.end};
         if (from->has_elf && !read_elf(listed, &image)) continue;
         uint32_t index = into->count;
-        into->ranges[index].start = image.start;
-        into->ranges[index].end = image.end;
-        into->objects[index].listed = listed;
+        piece *part = lc_map_once(&into->pieces[index / OBJECTS_IN_A_PIECE], sizeof *part);
+        if (!part) break;
+        part->ranges[index % OBJECTS_IN_A_PIECE] = (range){image.start, image.end};
+        part->objects[index % OBJECTS_IN_A_PIECE].listed = listed;
         into->count = index + 1;
     }
     from->newest_seen = first;

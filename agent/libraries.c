@@ -10,6 +10,7 @@
 #include "agent/code.h"
 #include "agent/loaded_elf.h"
 #include "agent/own_maps.h"
+#include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "agent/unlisted.h"
 #include "base/hash.h"
@@ -29,7 +30,8 @@ typedef struct {
     uint64_t fingerprint, name_hash;
 } segment;
 
-static segment segments[MOST_SEGMENTS];
+LC_DEFINE_SPARSE_ARRAY(segment, segment, MOST_SEGMENTS, 64)
+/* Those before it are mapped. */
 static _Atomic uint32_t segment_limit;
 static lc_loaded_elf program, vdso;
 static _Atomic uint32_t threads_in_dlclose;
@@ -45,6 +47,7 @@ static int note_program(struct dl_phdr_info *object, size_t size, void *unused) 
 void lc_libraries_begin_image(void) {
     threads_in_dlclose = 0;
     if (program.segments) return;
+    segment_mapped(0); /* now, because a program may later leave no memory, and no stack can be walked without it */
     dl_iterate_phdr(note_program, NULL);
     if (!lc_loaded_elf_at(getauxval(AT_SYSINFO_EHDR), &vdso)) vdso = (lc_loaded_elf){0};
 }
@@ -182,7 +185,8 @@ static bool is_still_mapped(const segment *known) {
 }
 
 bool lc_libraries_find_known(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
-    for (segment *known = segments, *end = segments + segment_limit; known < end; known++) {
+    for (uint32_t i = 0, limit = segment_limit; i < limit; i++) {
+        segment *known = segment_if_mapped(i);
         if (known->state != LIVE || address < known->code.start || address >= known->code.end) continue;
         if (!is_still_mapped(known)) {
             retire(known);
@@ -197,10 +201,11 @@ bool lc_libraries_find_known(lc_code_search *search, uint64_t address, lc_unwind
 static segment *claim_segment(void) {
     for (uint32_t i = 0; i < MOST_SEGMENTS; i++) {
         uint32_t vacant = VACANT, limit = segment_limit;
-        if (segments[i].state != VACANT || !atomic_compare_exchange_strong(&segments[i].state, &vacant, CHANGING))
-            continue;
+        segment *each = segment_mapped(i);
+        if (!each) break;
+        if (each->state != VACANT || !atomic_compare_exchange_strong(&each->state, &vacant, CHANGING)) continue;
         while (limit <= i && !atomic_compare_exchange_weak(&segment_limit, &limit, i + 1)) continue;
-        return &segments[i];
+        return each;
     }
     return NULL;
 }
@@ -269,7 +274,8 @@ bool lc_libraries_find_unlisted(lc_code_search *search, uint64_t address, lc_unw
 
 const char *lc_libraries_file_at(lc_agent_thread *thread, uint64_t address, lc_loaded_elf *elf) {
     if (!lc_code_find(&(lc_code_search){.thread = thread}, address, &(lc_unwind_code){0})) return NULL;
-    for (const segment *known = segments, *end = segments + segment_limit; known < end; known++) {
+    for (uint32_t i = 0, limit = segment_limit; i < limit; i++) {
+        const segment *known = segment_if_mapped(i);
         if (known->state != LIVE || address < known->code.start || address >= known->code.end) continue;
         *elf = known->elf;
         lc_wire_code record = describe(elf, known->code.start, known->code.end);
@@ -302,7 +308,8 @@ static bool is_listed(const segment *known) {
 /* Runs under the loader's lock, so the list holds still. */
 static int retire_unloaded(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)object, (void)size, (void)unused;
-    for (segment *known = segments, *end = segments + segment_limit; known < end; known++) {
+    for (uint32_t i = 0, limit = segment_limit; i < limit; i++) {
+        segment *known = segment_if_mapped(i);
         if (known->state != LIVE || (known->map ? is_listed(known) : is_still_mapped(known))) continue;
         retire(known);
         lc_threads_wait_for_handlers();

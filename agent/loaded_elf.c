@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 #include "agent/code.h"
+#include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "base/hash.h"
 #include "unwind/index.h"
 
-/* Address space only: a page costs memory once it holds rows. */
-enum { MOST_INDEX_ROWS = 1 << 20 };
-static lc_unwind_row index_rows[MOST_INDEX_ROWS];
-static _Atomic uint64_t index_rows_used;
+/* An index stays after its library has gone, so a program that loads one again and again needs a limit. */
+enum { MOST_INDEX_PAGES = 2048 };
+static _Atomic uint64_t index_pages_used;
 
 bool lc_loaded_elf_at(uint64_t bias, lc_loaded_elf *elf) {
     const Elf64_Ehdr *header = lc_pointer_to(bias);
@@ -95,10 +95,11 @@ void lc_loaded_elf_index_tables(const lc_loaded_elf *elf, const char *path, lc_u
     code->tables = (lc_window){start, start + section.sh_size, segment.bytes + (start - segment.start)};
 
     uint32_t count = lc_unwind_index(code, NULL, 0);
-    uint64_t first = atomic_fetch_add(&index_rows_used, count);
-    if (first + count > MOST_INDEX_ROWS) return;
-    code->index_count = lc_unwind_index(code, index_rows + first, count);
-    code->index = index_rows + first;
+    size_t pages = (count * sizeof(lc_unwind_row) + LC_PAGE - 1) / LC_PAGE;
+    lc_unwind_row *rows = (index_pages_used += pages) <= MOST_INDEX_PAGES ? lc_map_zeroed(pages * LC_PAGE) : NULL;
+    if (!rows) return;
+    code->index_count = lc_unwind_index(code, rows, count);
+    code->index = rows;
 }
 
 uint32_t lc_loaded_elf_build_id(const lc_loaded_elf *elf, uint8_t id[LC_MAX_BUILD_ID]) {

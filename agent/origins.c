@@ -6,6 +6,7 @@
 #include "agent/channel.h"
 #include "agent/code.h"
 #include "agent/julia/tasks.h"
+#include "agent/own_memory.h"
 #include "agent/pools.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -20,34 +21,47 @@ enum { TIME_FOR_EACH_WALKING = 16, MOST_NS_FOR_A_FRAME = 200 };
 /* Starting a thread takes longer than walking this many frames, so they add no debt. */
 enum { FREE_FRAMES_FOR_A_THREAD = 256 };
 
-/* An origin's number is its slot. It is told by hashes alone: of its own frames, and of those with its parent. */
-static struct {
-    _Atomic uint64_t key;
-    uint64_t place;
+/* An origin is told by hashes alone: of its own frames, and of those with its parent. */
+typedef struct {
+    uint64_t key, place;
     uint16_t parent;
     _Atomic uint32_t announced_in; /* an image */
-} origins[SLOTS];
+} known_origin;
+
+/* By number, from 1; and a hash table of those numbers. */
+LC_DEFINE_SPARSE_ARRAY(origin, known_origin, SLOTS, 512)
+static void *_Atomic slots;
+static _Atomic uint32_t last_origin;
 
 static _Atomic uint16_t latest[LC_ORIGIN_KINDS];
+
+/* Its number, or 0. */
+static uint16_t add(uint64_t key, uint64_t place, uint16_t parent) {
+    uint32_t number = last_origin < SLOTS ? ++last_origin : SLOTS;
+    known_origin *added = number < SLOTS ? origin_mapped(number) : NULL;
+    if (!added) return 0;
+    added->key = key;
+    added->place = place;
+    added->parent = parent;
+    return (uint16_t)number;
+}
 
 static uint16_t find_or_add(uint64_t place, uint16_t parent) {
     /* A task that spawns its like, as in divide and conquer, adds nothing to the chain. */
     unsigned length = 0;
-    for (uint16_t above = parent; above; above = origins[above].parent) {
-        if (origins[above].place == place) return above;
+    for (uint16_t above = parent; above; above = origin_if_mapped(above)->parent) {
+        if (origin_if_mapped(above)->place == place) return above;
         if (++length == LONGEST_CHAIN) return parent;
     }
-    uint64_t key = lc_hash_word(place + parent) | 1;
-    for (unsigned probe = 0; probe < MOST_PROBES; probe++) {
-        uint16_t slot = (uint16_t)((key >> 1) + probe);
-        uint64_t found = origins[slot].key;
-        if (!slot) continue;
-        if (!found && atomic_compare_exchange_strong(&origins[slot].key, &found, key)) {
-            origins[slot].place = place;
-            origins[slot].parent = parent;
-            return slot;
-        }
-        if (found == key) return slot;
+    uint64_t key = lc_hash_word(place + parent);
+    _Atomic uint16_t *numbers = lc_map_once(&slots, SLOTS * sizeof *numbers);
+    uint16_t added = 0;
+    for (unsigned probe = 0; numbers && probe < MOST_PROBES; probe++) {
+        _Atomic uint16_t *slot = &numbers[(key + probe) % SLOTS];
+        uint16_t found = *slot;
+        if (!found && !added && !(added = add(key, place, parent))) break;
+        if (!found && atomic_compare_exchange_strong(slot, &found, added)) return added;
+        if (origin_if_mapped(found)->key == key) return found;
     }
     return parent;
 }
@@ -58,14 +72,14 @@ static void announce(const lc_agent_thread *thread, uint16_t origin, lc_handover
         lc_channel_reserve(LC_WIRE_ORIGIN, sizeof *record + count * sizeof *record->frames, thread->tid);
     if (!record) return;
     record->origin = origin;
-    record->parent = origins[origin].parent;
+    record->parent = origin_if_mapped(origin)->parent;
     record->count = (uint16_t)count;
     record->starts_thread = call.starts_thread;
     record->region = call.region;
     if (call.callee) record->frames[0] = call.callee;
     memcpy(record->frames + count - walk.count, walk.frames, walk.count * sizeof *walk.frames);
     lc_channel_send(record);
-    origins[origin].announced_in = thread->image;
+    origin_if_mapped(origin)->announced_in = thread->image;
 }
 
 /* What the calling thread's own stack continues into. */
@@ -78,7 +92,7 @@ static uint16_t current_origin(const lc_agent_thread *thread) {
 static uint16_t origin_of_walk(lc_agent_thread *thread, lc_handover call, lc_walk walk) {
     uint64_t place = lc_hash_bytes(walk.frames, walk.count * sizeof *walk.frames) ^ call.callee;
     uint16_t origin = walk.complete ? find_or_add(place, current_origin(thread)) : 0;
-    if (origin && origins[origin].announced_in != thread->image && origins[origin].place == place) {
+    if (origin && origin_if_mapped(origin)->announced_in != thread->image && origin_if_mapped(origin)->place == place) {
         /* No walk may have run through the callee yet, and finding its code announces it. */
         if (call.callee) lc_code_find(&(lc_code_search){.thread = thread}, call.callee, &(lc_unwind_code){0});
         announce(thread, origin, call, walk);

@@ -12,7 +12,10 @@ void *lc_map_zeroed(size_t bytes) {
     int saved = errno;
     long start =
         syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
-    if (start != -1) syscall(SYS_madvise, start, bytes, MADV_NOHUGEPAGE); /* only a few pages are ever touched */
+    if (start != -1) {
+        syscall(SYS_madvise, start, bytes, MADV_NOHUGEPAGE); /* only a few pages are ever touched */
+        syscall(SYS_munlock, start, bytes); /* after mlockall they would count against the program's limit */
+    }
     errno = saved;
     return start == -1 ? NULL : lc_pointer_to((uint64_t)start);
 }

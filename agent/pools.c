@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "agent/origins.h"
+#include "agent/own_memory.h"
 #include "agent/private_symbols.h"
 #include "agent/x86_64/copy_stubs.h"
 #include "base/memory.h"
@@ -49,25 +50,27 @@ typedef struct {
     atomic_flag has_sought_worker_ids;
 } thread_pool;
 
-static thread_pool pools[LC_MOST_POOLS];
+/* Mapped for the first of them. */
+static thread_pool *pools;
 static _Atomic size_t pool_count;
 
 static thread_pool *pool_around(uintptr_t address) {
-    for (thread_pool *pool = pools, *end = pools + pool_count; pool < end; pool++)
-        if (address - pool->code_start < pool->code_size) return pool;
+    for (size_t i = 0, count = pool_count; i < count; i++)
+        if (address - pools[i].code_start < pools[i].code_size) return &pools[i];
     return NULL;
 }
 
 static thread_pool *vacant_pool(void) {
-    for (thread_pool *pool = pools; pool < pools + pool_count; pool++)
-        if (!pool->code_size) return pool;
-    return pool_count < LC_MOST_POOLS ? &pools[pool_count++] : NULL;
+    for (size_t i = 0; i < pool_count; i++)
+        if (!pools[i].code_size) return &pools[i];
+    if (!pools) pools = lc_map_zeroed(LC_MOST_POOLS * sizeof *pools);
+    return pools && pool_count < LC_MOST_POOLS ? &pools[pool_count++] : NULL;
 }
 
 /* Runs under the loader's lock. */
 static void *pool_of_library(const lc_dynamic *library, lc_extent code) {
-    for (thread_pool *old = pools; old < pools + pool_count; old++)
-        if (!lc_hook_context_is_in_use(old)) old->code_size = 0;
+    for (size_t i = 0; i < pool_count; i++)
+        if (!lc_hook_context_is_in_use(&pools[i])) pools[i].code_size = 0;
     thread_pool *pool = vacant_pool();
     if (!pool) return NULL;
     pool->nesting_level.variable = lc_pointer_to(lc_dynamic_address_of(library, "omp_get_level"));

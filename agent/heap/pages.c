@@ -17,6 +17,7 @@ bool lc_pages_reserve(lc_pages *pages, size_t size) {
     errno = saved;
     if (start == MAP_FAILED) return false;
     if (!is_mapped && pages->size) memcpy(start, pages->start, pages->size);
+    if (!is_mapped) munlock(start, grown); /* after mlockall they would count against the program's limit */
     /* A child of fork starts a ledger of its own. */
     madvise(start, grown, MADV_DONTFORK);
     *pages = (lc_pages){start, grown};

@@ -8,6 +8,7 @@
 
 #include "agent/channel.h"
 #include "agent/julia/tasks.h"
+#include "agent/own_memory.h"
 #include "agent/threads.h"
 #include "agent/zones/lane.h"
 #include "os/clock.h"
@@ -20,7 +21,7 @@ static lc_original at_exit, eval_string, generating_output, base_module, symbol,
     unbox_int8;
 
 static uint32_t linted_image;
-static char script[PATH_MAX], hot_lines[LC_HOT_LINES_BYTES];
+static char script[PATH_MAX], *hot_lines;
 
 /* NULL if it threw. The code is evaluated in Main, so it must define nothing, and name only Base and Core. */
 static void *evaluate(const char *code) {
@@ -74,7 +75,7 @@ static bool can_call_julia(void) {
 static void copy_hot_lines(lc_session *session) {
     while (lc_session_recorder_lives(session)) {
         uint32_t version = atomic_load(&session->lint.version);
-        memcpy(hot_lines, session->lint.hot_lines, sizeof hot_lines - 1);
+        memcpy(hot_lines, session->lint.hot_lines, LC_HOT_LINES_BYTES - 1);
         atomic_thread_fence(memory_order_acquire);
         if (version % 2 == 0 && version == atomic_load(&session->lint.version)) return;
     }
@@ -95,6 +96,7 @@ static bool end_measuring(void) {
     atomic_store(&session->lint.asked, true);
     if (!lc_channel_flush(LONGEST_WAIT_S * LC_SECOND)) return false;
     memcpy(script, session->lint.script, sizeof script - 1);
+    if (!hot_lines && !(hot_lines = lc_map_zeroed(LC_HOT_LINES_BYTES))) return false;
     copy_hot_lines(session);
     return hot_lines[0];
 }

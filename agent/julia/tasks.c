@@ -1,13 +1,14 @@
 #include "agent/julia/tasks.h"
 
 #include "agent/origins.h"
+#include "agent/own_memory.h"
 
 /* Tasks are larger than this, so those within 64 MB of each other have slots of their own. */
 enum { SMALLEST_TASK = 128, TASK_SLOTS = 1 << 19, ADDRESS_BITS = 48 };
 enum { GC_BITS = 4, RUNNABLE = 0 };
 
 /* A task's pgcstack, with its origin in the top bits. A new task at the same address replaces it. */
-static _Atomic uint64_t tasks[TASK_SLOTS];
+LC_DEFINE_SPARSE_ARRAY(slot, _Atomic uint64_t, TASK_SLOTS, 2048)
 
 static lc_original tls_offset, new_task, current_task, set_gc_callback, type_of, symbol, field_index, field_offset;
 
@@ -17,12 +18,14 @@ uint64_t lc_julia_pgcstack(void) {
     return offset && offset != -1 ? *(const uint64_t *)((const char *)__builtin_thread_pointer() + offset) : 0;
 }
 
-static _Atomic uint64_t *slot_of(uint64_t pgcstack) {
-    return &tasks[pgcstack / SMALLEST_TASK % TASK_SLOTS];
+static size_t slot_of(uint64_t pgcstack) {
+    return pgcstack / SMALLEST_TASK % TASK_SLOTS;
 }
 
 uint16_t lc_julia_task_origin(void) {
-    uint64_t pgcstack = lc_julia_pgcstack(), entry = pgcstack ? *slot_of(pgcstack) : 0;
+    uint64_t pgcstack = lc_julia_pgcstack();
+    const _Atomic uint64_t *slot = pgcstack ? slot_if_mapped(slot_of(pgcstack)) : NULL;
+    uint64_t entry = slot ? *slot : 0;
     return entry % (UINT64_C(1) << ADDRESS_BITS) == pgcstack ? (uint16_t)(entry >> ADDRESS_BITS) : 0;
 }
 
@@ -42,8 +45,10 @@ static void *hooked_new_task(void *function, void *completion, size_t stack_size
     if (!own || !current_task.function) return task;
     /* It lies at the same place in every task. */
     uint64_t pgcstack = (uintptr_t)task + (own - (uintptr_t)((void *(*)(void))current_task.function)());
-    atomic_store_explicit(slot_of(pgcstack), (uint64_t)origin_of_spawn(function) << ADDRESS_BITS | pgcstack,
-                          memory_order_relaxed);
+    _Atomic uint64_t *slot = slot_mapped(slot_of(pgcstack));
+    if (slot)
+        atomic_store_explicit(slot, (uint64_t)origin_of_spawn(function) << ADDRESS_BITS | pgcstack,
+                              memory_order_relaxed);
     return task;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "agent/marks/marks.h"
+#include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "base/hash.h"
 
@@ -37,7 +38,12 @@ typedef struct {
     uint64_t words[3];
 } identity;
 
-static const char *_Atomic event_names[MOST_EVENTS];
+LC_DEFINE_SPARSE_ARRAY(event_name, const char *_Atomic, MOST_EVENTS, 512)
+
+static const char *name_of_event(int event) {
+    const char *_Atomic *name = event_name_if_mapped((unsigned)event % MOST_EVENTS);
+    return name ? *name : NULL;
+}
 
 LC_BEHIND_DOOR(const char *, api_version, void) {
     return "linecost";
@@ -150,7 +156,10 @@ static void fill_event(void *object, const char *name, uint64_t family) {
     static _Atomic int last_event;
     (void)family;
     int event = last_event < MOST_EVENTS ? ++last_event : 0;
-    if (event && event < MOST_EVENTS) event_names[*(int *)object = event] = name;
+    const char *_Atomic *place = event && event < MOST_EVENTS ? event_name_mapped((size_t)event) : NULL;
+    if (!place) return;
+    *place = name;
+    *(int *)object = event;
 }
 
 LC_BEHIND_DOOR(int, event_create, const char *name, int length) {
@@ -161,13 +170,13 @@ LC_BEHIND_DOOR(int, event_create, const char *name, int length) {
 
 /* An event has no domain. Julia's are named for their subsystems, so each is its own. */
 LC_BEHIND_DOOR(int, event_start, int event) {
-    const char *name = event_names[(unsigned)event % MOST_EVENTS];
+    const char *name = name_of_event(event);
     if (name) lc_mark_push(name, &(lc_zone_description){.subsystem = name, .name = name, .caller = CALLER});
     return 0;
 }
 
 LC_BEHIND_DOOR(int, event_end, int event) {
-    const char *name = event_names[(unsigned)event % MOST_EVENTS];
+    const char *name = name_of_event(event);
     if (name) lc_mark_pop(name);
     return 0;
 }

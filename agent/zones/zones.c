@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/channel.h"
+#include "agent/own_memory.h"
 #include "agent/rarely.h"
 #include "agent/stack.h"
 #include "base/hash.h"
@@ -22,13 +23,14 @@ _Atomic bool lc_zones_are_paused;
 _Thread_local uint64_t lc_zone_path;
 static _Atomic uint32_t last_kind;
 /* Each is a hash of an image and a description, above the kind. */
-static _Atomic uint64_t named[NAMED_SLOTS];
+static _Atomic uint64_t *named;
 static _Thread_local bool innermost_is_off;
 
 void lc_zones_begin(void) {
     last_kind = 0;
     lc_zones_are_paused = false;
-    if (lc_lanes_open()) lc_header_zones_install();
+    if (!named && lc_channel_session()->zones.wanted) named = lc_map_zeroed(NAMED_SLOTS * sizeof *named);
+    if (named && lc_lanes_open()) lc_header_zones_install();
 }
 
 /* Leaves no half of a UTF-8 character. */

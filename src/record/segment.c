@@ -9,15 +9,20 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "os/clock.h"
 
-enum { SMALLEST_RING = 512 << 10, LARGEST_RING = 64 << 20, BYTES_FOR_A_SAMPLE = 256, RINGS_FILLED_IN_A_SECOND = 2 };
+enum { SMALLEST_RING = 512 << 10, USUAL_LARGEST_RING = 1 << 20, LARGEST_RING = 64 << 20, BYTES_FOR_A_SAMPLE = 256 };
+enum { WANTED_MS = 500, NEEDED_MS = 25 };
 
-/* The ring counts towards the program's resident size, so it grows only with the samples that can arrive. */
+/* The ring counts towards the program's address space and resident size, so it grows only with the samples that can
+   arrive. Agents wake the recorder as it fills, so it need only hold those that come while the recorder waits for a
+   processor. It passes the usual size only for that: from 17 processors at 10 kHz. */
 static size_t ring_bytes(int64_t period) {
     cpu_set_t allowed;
     long processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
-    size_t wanted = (size_t)(processors * (LC_SECOND / period) * BYTES_FOR_A_SAMPLE / RINGS_FILLED_IN_A_SECOND);
+    size_t each_ms = (size_t)(processors * BYTES_FOR_A_SAMPLE * LC_MILLISECOND / period);
+    size_t wanted = LC_MAX(LC_MIN(each_ms * WANTED_MS, (size_t)USUAL_LARGEST_RING), each_ms * NEEDED_MS);
     size_t bytes = SMALLEST_RING;
     while (bytes < wanted && bytes < LARGEST_RING) bytes *= 2;
     return bytes;
