@@ -2,6 +2,8 @@
 CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING
 
 PREFIX = /usr/local
+# What tests and benchmarks record stays out of the user's history.
+export XDG_STATE_HOME = $(CURDIR)/build/state
 
 .PHONY: all install package test-package with-tests test test-cuda demo bench fuzz sanitize stress suites lint clean
 

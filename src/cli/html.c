@@ -8,6 +8,7 @@
 #include "os/progress.h"
 #include "query/merge.h"
 #include "query/mine.h"
+#include "record/credentials.h"
 #include "ui/html/page.h"
 #include "view/units.h"
 
@@ -53,17 +54,25 @@ static void add_sources_from_disk(lc_profile *profile) {
     free(tried);
 }
 
-static lc_string program_in(lc_profile *profile, lc_string command) {
-    const char *text = lc_profile_text(profile, command);
-    return lc_intern_bytes(&profile->strings, text, strcspn(text, " "));
+/* Another tool's file, or one from linecost 0.1, has its commands as they ran. Returns whether it changed. */
+static bool censor(lc_profile *profile, lc_string *command, bool drops_arguments) {
+    const char *text = lc_profile_text(profile, *command);
+    char *masked = lc_mask_script(text);
+    lc_string before = *command;
+    *command = lc_intern_bytes(&profile->strings, masked, drops_arguments ? strcspn(masked, " ") : strlen(masked));
+    free(masked);
+    return *command != before;
 }
 
-/* Takes over the profile. A page holds every string of its profile, so the result is a copy with only those in use. */
-static lc_profile *without_source(lc_profile *profile) {
-    profile->sources.count = 0;
-    profile->info.command = program_in(profile, profile->info.command);
+/* Takes over the profile. A page holds every string of its profile, so a change needs a copy with only those in use. */
+static lc_profile *censored(lc_profile *profile, bool no_source) {
+    if (no_source) profile->sources.count = 0;
+    /* A run that knows how its program ended has masked its commands already. */
+    if (!no_source && profile->info.ending != LC_ENDING_UNKNOWN) return profile;
+    bool changed = censor(profile, &profile->info.command, no_source) || no_source;
     for (size_t id = 1; id < profile->processes.count; id++)
-        profile->processes.items[id].command = program_in(profile, profile->processes.items[id].command);
+        changed |= censor(profile, &profile->processes.items[id].command, no_source);
+    if (!changed) return profile;
     lc_merger merger = lc_merger_new();
     lc_error ignored; /* a first input always fits */
     (void)lc_merge(&merger, profile, "", &ignored);
@@ -87,10 +96,8 @@ static bool embed(report *page, const char *path, lc_buffer *bytes, lc_error *er
     if (!profile) return false;
     if (!arguments->no_source && !profile->sources.count && bytes != &page->old) add_sources_from_disk(profile);
     lc_lint_attach(&arguments->lint, profile);
-    if (arguments->no_source)
-        profile = without_source(profile);
-    else
-        lc_narrow_to_input(&page->readers, profile, path, page->path);
+    profile = censored(profile, arguments->no_source);
+    if (!arguments->no_source) lc_narrow_to_input(&page->readers, profile, path, page->path);
     page->sources = LC_MAX(page->sources, profile->sources.count);
     lc_progress *progress = lc_progress_begin("Packing the page");
     bool fine = (bytes == &page->old || check_query(profile, &arguments->query, error)) &&

@@ -14,6 +14,7 @@ lc_record_options lc_record_options_from(const lc_arguments *arguments) {
                                .rate = arguments->rate,
                                .infer = arguments->infer,
                                .wall = arguments->wall,
+                               .no_source = arguments->no_source,
                                .gpu = arguments->gpu,
                                .zones = arguments->zones,
                                .tracy = arguments->tracy ? LC_TRACY_WITH_SAMPLES : LC_NO_TRACY,

@@ -69,7 +69,7 @@ bool lc_readers_narrow_to_sources(lc_readers *readers, const lc_profile *profile
     for (size_t i = 0; i < profile->sources.count && readers->scope != LC_READ_BY_OWNER; i++) {
         /* Code that was typed at a prompt has a name, such as REPL[1], and no file. */
         const char *path = lc_profile_text(profile, profile->sources.items[i].path);
-        if (path[0] == '/') found &= narrow(readers, path, real_output);
+        found &= narrow(readers, path, real_output) || path[0] != '/';
     }
     free(real_output);
     return found;

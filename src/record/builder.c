@@ -1,5 +1,7 @@
 #include "record/builder.h"
 
+#include <string.h>
+
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
@@ -22,7 +24,7 @@ struct lc_builder {
     lc_zone_book *zone_book;   /* or NULL */
     lc_gpu_book *gpu_book;     /* or NULL */
     lc_collection_books collection_books;
-    bool any_from_outside;
+    bool any_from_outside, omits_arguments;
     lc_wall wall;
     lc_open_wait *open_waits;
     LC_ARRAY(lc_image) images;
@@ -51,6 +53,10 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books) {
 
 void lc_builder_count_zones(lc_builder *builder, lc_zone_book *book) {
     builder->zone_book = builder->collection_books.zone_book = book;
+}
+
+void lc_builder_omit_arguments(lc_builder *builder) {
+    builder->omits_arguments = true;
 }
 
 void lc_builder_count_gpu(lc_builder *builder, lc_gpu_book *book) {
@@ -131,9 +137,10 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
     lc_profile *profile = builder->namer.profile;
     lc_process process = {
         .pid = record->pid, .rank = record->rank, .name = lc_intern_kernel_name(profile, record->name)};
-    process.command = lc_profile_intern(profile, record->command);
+    size_t length = builder->omits_arguments ? strcspn(record->command, " ") : strlen(record->command);
+    process.command = lc_intern_bytes(&profile->strings, record->command, length);
     process.host = profile->info.host;
-    process.name = lc_julia_role(profile, process);
+    process.name = lc_julia_role(profile, process.name, record->command);
     lc_image added = {.mark = record->mark, .id = lc_profile_add_process(profile, process)};
     added.serials[source_of(&record->head)] = record->head.image;
     added.space = (lc_address_space){.namer = &builder->namer, .started_at = record->started_at};

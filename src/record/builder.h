@@ -27,6 +27,9 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_books *books);
 void lc_builder_count_zones(lc_builder *builder, lc_zone_book *book);
 void lc_builder_count_gpu(lc_builder *builder, lc_gpu_book *book);
 
+/* Processes then keep only the first word of their commands. */
+void lc_builder_omit_arguments(lc_builder *builder);
+
 /* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);
 

@@ -22,8 +22,8 @@ static lc_string label_with_package(lc_profile *profile, const char *job, const 
     return label;
 }
 
-lc_string lc_julia_role(lc_profile *profile, lc_process process) {
-    const char *name = lc_profile_text(profile, process.name), *command = lc_profile_text(profile, process.command);
+lc_string lc_julia_role(lc_profile *profile, lc_string process_name, const char *command) {
+    const char *name = lc_profile_text(profile, process_name);
     lc_string label = 0;
     if (strcmp(name, "lld") == 0)
         label = label_with_package(profile, "link", command);
@@ -31,5 +31,5 @@ lc_string lc_julia_role(lc_profile *profile, lc_process process) {
         label = lc_profile_intern(profile, "julia worker");
     else if (lc_starts_with(name, "julia"))
         label = label_with_package(profile, "precompile", command);
-    return label ? label : process.name;
+    return label ? label : process_name;
 }

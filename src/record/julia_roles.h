@@ -5,6 +5,6 @@
 #include "model/profile.h"
 
 /* `precompile Foo`, `link Foo` or `julia worker`, by its command line. Any other process keeps its name. */
-lc_string lc_julia_role(lc_profile *profile, lc_process process);
+lc_string lc_julia_role(lc_profile *profile, lc_string process_name, const char *command);
 
 #endif

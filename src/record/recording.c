@@ -42,7 +42,7 @@ struct lc_recording_work {
     pid_t pid;
     lc_waits *waits; /* or NULL */
     pthread_t thread;
-    bool has_thread;
+    bool has_thread, no_source;
 };
 
 static bool choose_engine(const char *engine, bool *use_perf, lc_error *error) {
@@ -114,6 +114,8 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     /* The first metric is the default. */
     if (options->tracy == LC_TRACY_ALONE) lc_profile_add_metric(recording->profile, "zone", "ns", &(lc_metric_id){0});
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
+    work->no_source = options->no_source;
+    if (options->no_source) lc_builder_omit_arguments(work->builder);
     if (options->wall) {
         lc_builder_count_wall(work->builder, recording->segment.session->open_waits);
         recording->segment.session->wall_since = work->origin;
@@ -161,6 +163,11 @@ bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *erro
     return true;
 }
 
+void lc_recording_set_command(lc_recording *recording, const char *line) {
+    size_t length = recording->work->no_source ? strcspn(line, " ") : strlen(line);
+    recording->profile->info.command = lc_intern_bytes(&recording->profile->strings, line, length);
+}
+
 static void give_up_saving(lc_recording *recording, const lc_error *error) {
     lc_session *session = recording->segment.session;
     (void)snprintf(session->failure, sizeof session->failure, "%.*s", (int)sizeof session->failure - 1, error->message);
@@ -180,8 +187,12 @@ static void save(lc_recording *recording) {
         profile->info.lost = recording->segment.session->lost + lc_builder_lost(work->builder);
     }
     lc_error error;
+    /* The report that follows the run still has the sources. */
+    size_t sources = profile->sources.count;
+    if (work->no_source) profile->sources.count = 0;
     if (work->writer && !lc_store_append(work->writer, profile, &work->unsaved, &error))
         give_up_saving(recording, &error);
+    profile->sources.count = sources;
     lc_samples_add_all(&profile->samples, &work->unsaved);
     lc_samples_clear(&work->unsaved);
     /* Samples that could not be written are no reason to displace a recording. */
@@ -199,7 +210,8 @@ static void finish_file(lc_recording *recording) {
     lc_destination *output = &recording->output;
     lc_readers *readers = &output->file.readers;
     /* Nothing says any longer who could read a source that is gone. */
-    if (!lc_readers_narrow_to_sources(readers, recording->profile, lc_destination_location(output)))
+    if (!recording->work->no_source &&
+        !lc_readers_narrow_to_sources(readers, recording->profile, lc_destination_location(output)))
         readers->scope = LC_READ_BY_OWNER;
     /* Whoever looks into a crash must find it under the name that they gave. */
     output->insists |= recording->ending == LC_ENDED_BY_SIGNAL && is_crash(recording->ending_code);

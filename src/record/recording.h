@@ -17,6 +17,7 @@ typedef struct {
     bool infer;
     bool wall;
     bool gpu;
+    bool no_source;    /* the file gets no source text, and no command's arguments */
     const char *zones; /* switches, which may be empty; or NULL for no zones */
     lc_tracy_use tracy;
     lc_allocation_settings allocations;
@@ -46,6 +47,9 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
 /* `pid` is the program's, for the name of the file. It writes the header, so that a full disk is found before the
    program runs, and a file that takes the previous one's place always opens. */
 bool lc_recording_open_output(lc_recording *recording, pid_t pid, lc_error *error);
+
+/* Keeps the command's line, which must be free of secrets. Call it before `begin`. */
+void lc_recording_set_command(lc_recording *recording, const char *line);
 
 /* From here on nothing fails: what goes wrong becomes a note in the profile. It starts threads, which inherit the
    caller's signal mask. */

@@ -1,5 +1,6 @@
 #include "wire/command_line.h"
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -8,8 +9,12 @@
 /* Each costs the starting process a system call. */
 enum { MOST_LOOKUPS = 256 };
 
-/* By system call, since a sanitizer or another tool may replace `faccessat` and not be ready yet. */
+/* By system call, since a sanitizer or another tool may replace libc's function and not be ready yet. The loader has
+   just used `access`, so a seccomp filter allows that one. */
 static bool exists(int folder, const char *path) {
+#ifdef SYS_access
+    if (folder == AT_FDCWD) return syscall(SYS_access, path, F_OK) == 0;
+#endif
     return syscall(SYS_faccessat, folder, path, F_OK) == 0;
 }
 

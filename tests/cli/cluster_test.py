@@ -35,7 +35,11 @@ class Launchers(Job):
     def test_each_launcher_gives_a_rank_its_own_file(self) -> None:
         batch = ("SLURM_PROCID=0", "SLURM_NTASKS=8")
         cases = [(0, srun(0)), (1, srun(1)), (2, ("PMIX_RANK=2",)), (3, ("PMI_RANK=3", "PMI_SIZE=4", *batch)),
-                 (4, ("OMPI_COMM_WORLD_RANK=4", "OMPI_COMM_WORLD_SIZE=5", *srun(1)))]
+                 (4, ("OMPI_COMM_WORLD_RANK=4", "OMPI_COMM_WORLD_SIZE=5", *srun(1))),
+                 (5, ("PALS_RANKID=5",)), (6, ("FLUX_TASK_RANK=6", "FLUX_JOB_SIZE=16", *srun(1))),
+                 (7, ("MV2_COMM_WORLD_RANK=7", "MV2_COMM_WORLD_SIZE=16", *srun(1))), (8, ("ALPS_APP_PE=8",)),
+                 (9, ("JSM_NAMESPACE_RANK=9", "JSM_NAMESPACE_SIZE=16")), (10, ("PMI_ID=10",)),
+                 (11, ("RANK=11", "WORLD_SIZE=16", "TORCHELASTIC_RUN_ID=none", *srun(1)))]
         for rank, variables in cases:
             said = self.record_in(variables, "true")
             hint = "linecost: to join the ranks: linecost merge linecost.rank*.lcp -o job.lcp\n"
@@ -46,7 +50,8 @@ class Launchers(Job):
     def test_one_task_and_a_scripts_shell_are_ordinary_runs(self) -> None:
         for variables in [srun(0, 1), ("SLURM_PROCID=0", "SLURM_NTASKS=8"), (*srun(0), "SLURM_STEP_ID=4294967290"),
                           ("OMPI_COMM_WORLD_RANK=0", "OMPI_COMM_WORLD_SIZE=1", "PMIX_RANK=0"),
-                          ("PMIX_RANK=0", *srun(0, 1)), ("PMI_RANK=x",), ("PMI_RANK=99999999999999999999",)]:
+                          ("PMIX_RANK=0", *srun(0, 1)), ("PMI_RANK=x",), ("RANK=1",),
+                          ("FLUX_TASK_RANK=0", "FLUX_JOB_SIZE=1", "PMIX_RANK=0"), ("PMI_RANK=99999999999999999999",)]:
             with self.subTest(variables):
                 self.assertIn("Saved to linecost.lcp.", self.record_in(variables, "true"))
                 self.assertEqual(self.ranks_in("linecost.lcp"), [None])

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import LINECOST, PROGRAMS, ROOT, Case, Word
+from screen_harness import ScreenCase
 
 WORK = (PROGRAMS / "steady", 30)
 FIXTURE = ROOT / "tests/fixtures/version_1.lcp"
@@ -194,6 +195,13 @@ class Endings(Keeping):
             self.record("-o", name, "sh", "-c", f"ulimit -c 0; {script}", status=status)
         self.call(LINECOST, "merge", "a", "c", "b", "-o", "job")
         self.assertEqual(self.ask("info", "job")["signal"], "SIGBUS")
+
+
+class Screens(ScreenCase):
+    def test_the_headline_says_how_it_ended(self) -> None:
+        self.record("sh", "-c", 'ulimit -c 0; "$0" "$1"; kill -SEGV $$', *WORK, status=128 + signal.SIGSEGV)
+        self.open()
+        self.expect("killed by SIGSEGV")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,21 @@ class Package(PackageCase):
         self.assertTrue(self.ask("info", "never_stopped.lcp")["complete"])
 
     @with_each_julia
+    def test_a_name_that_is_in_use_is_left_alone_and_the_other_one_is_read(self, julia):
+        running = self.start("-o", "busy.lcp", PROGRAMS / "steady", 10)
+        running.expect("ready")
+        said = self.julia(julia, HELPERS + """
+            @profview work(0.2) output="busy.lcp" view=:none
+            near(seconds(), 0.2)
+            write("mine.jl", "x = 1")
+            print(failure(() -> @profview 1 output="mine.jl"))""")
+        self.assertRegex(said, r"saved to \S*/busy\.\d\.lcp")
+        self.assertIn("mine.jl is not a recording", said)
+        running.send("\n")
+        running.finish()
+        self.assertIn("steady", self.ask("info", "busy.lcp")["command"])
+
+    @with_each_julia
     def test_failures_name_their_cause_and_leave_the_package_usable(self, julia):
         cases = {
             "LineCost.view()": "nothing has been recorded",

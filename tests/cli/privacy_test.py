@@ -3,6 +3,7 @@ import base64
 import gzip
 import os
 import re
+import struct
 import subprocess
 import unittest
 
@@ -59,6 +60,11 @@ class Secrets(Case):
         self.assertEqual(self.ask("info", "page.lcp")["command"], "sh")
         self.assertEqual(self.ask("top", "page.lcp")["total"], self.ask("top")["total"])
 
+    def test_a_page_masks_the_command_in_another_tools_file(self) -> None:
+        (self.folder / "out").write_text(f"cmd: ./a --token={SECRET}\nevents: Ir\nfn=main\n1 5\n")
+        self.assertNotIn(b"s3cr3t", self.page_bytes("out"))
+        self.assertEqual(self.ask("info", "page.lcp")["command"], "./a --token=***")
+
 
 @needs_tool("cc")
 class Readers(Case):
@@ -101,6 +107,23 @@ class Readers(Case):
         self.assertEqual((self.folder / "linecost.html").stat().st_gid, 4242)
         self.source.parent.chmod(0o750)
         self.assert_all_outputs_have(0o600)
+
+    def test_an_access_control_list_that_shuts_someone_out_counts(self) -> None:
+        owner, named_user, group, mask, others = 1, 2, 4, 16, 32
+        entries = [(owner, 6, -1), (named_user, 0, 4242), (group, 4, -1), (mask, 4, -1), (others, 4, -1)]
+        try:
+            os.setxattr(self.source, "system.posix_acl_access",
+                        struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries))
+        except OSError as error:
+            self.skipTest(str(error))
+        self.assertEqual(self.mode("src/spin.c"), 0o644)
+        self.assert_all_outputs_have(0o600)
+
+    def test_a_source_that_a_page_takes_from_disk_counts(self) -> None:
+        self.source.chmod(0o600)
+        (self.folder / "out").write_text("events: Ir\nfl=src/spin.c\nfn=main\n7 5\n")
+        self.assertIn("1 source file", self.call(LINECOST, "html", "out").stderr)
+        self.assertEqual(self.mode("linecost.html"), 0o600)
 
     def test_a_growing_file_is_private_before_any_source_joins_it(self) -> None:
         running = self.start("./spin")

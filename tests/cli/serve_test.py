@@ -206,6 +206,16 @@ class Files(ServeCase):
         self.assertEqual(before - set(self.reports.rglob("*")), {old, old / "report.html", shared / "report.html"})
         self.assertTrue((renamed / "report.html").exists())
 
+    def test_an_expired_recording_goes_to_the_history(self) -> None:
+        folder = self.reports / "2020-01-01_000000_abcdef"
+        folder.mkdir(parents=True)
+        (folder / "profile.lcp").write_bytes(profile := self.record_briefly())
+        for path in (folder / "profile.lcp", folder):
+            os.utime(path, (0, time.time() - 2 * DAY))
+        self.serve().state()
+        self.assertFalse(folder.exists())
+        self.assertEqual([path.read_bytes() for path in self.state.rglob("*.lcp")], [profile])
+
     def test_without_a_cache_the_profile_is_still_shown(self) -> None:
         self.record_briefly()
         self.reports.parents[1].touch()

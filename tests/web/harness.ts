@@ -16,6 +16,7 @@ export const SCRATCH = mkdtempSync(join(tmpdir(), "linecost-test-"));
 /** Only a hang takes this many ms, even on a busy machine. */
 export const PATIENCE = 60_000;
 
+process.env.XDG_STATE_HOME = join(SCRATCH, "state");
 process.setSourceMapsEnabled(true);
 let browser: Promise<Browser> | undefined;
 

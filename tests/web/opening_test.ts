@@ -59,6 +59,13 @@ pageTest("names stay text, in another tool's format and under thousands of frame
     }
 });
 
+pageTest("the page says that the program crashed", async (page) => {
+    const crash = ["sh", "-c", "ulimit -c 0; kill -SEGV $$"];
+    spawnSync(LINECOST, ["run", "-o", "crash.lcp", ...crash], { cwd: SCRATCH });
+    await visit(page, report("crash.lcp"));
+    await page.getByText("The program was killed by SIGSEGV").first().waitFor();
+});
+
 test("html says that it embeds source, is small, and refuses what would mislead or destroy", () => {
     const profile = sketch();
     const html = (...words: string[]) => spawnSync(LINECOST, ["html", ...words], { cwd: SCRATCH, encoding: "utf8" });

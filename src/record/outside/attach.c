@@ -22,10 +22,10 @@ static bool check_pid(pid_t pid, lc_error *error) {
     return lc_process_lives(pid) || lc_fail(error, "process %d has ended; use `linecost run` to start it again", pid);
 }
 
-static void note_command(lc_profile *profile, pid_t pid) {
+static void note_command(lc_recording *recording, pid_t pid) {
     char line[4096];
     lc_read_process_command(pid, line, sizeof line);
-    profile->info.command = lc_profile_intern(profile, line);
+    lc_recording_set_command(recording, line);
 }
 
 static bool lives(const void *pid) {
@@ -60,7 +60,7 @@ bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, lc_
     if (!lc_recording_open_output(recording, pid, error)) return false;
     lc_observer *observer = lc_observer_attach(recording, pid, error);
     if (!observer) return false;
-    note_command(recording->profile, pid);
+    note_command(recording, pid);
 
     lc_prepare_last_resort(recording, NULL);
     lc_observer_start(observer);

@@ -12,6 +12,7 @@
 #include "base/strings.h"
 #include "os/file.h"
 #include "os/output.h"
+#include "record/history.h"
 
 enum { LIFETIME_SECONDS = 24 * 60 * 60 };
 
@@ -104,16 +105,29 @@ static bool is_in_use(const struct stat *folder, const char *const *in_use, size
     return found;
 }
 
+/* A report can be made again from its recording, but a recording cannot. If the history cannot take it, it stays. */
+static void move_profile_to_history(const char *root, const char *folder) {
+    char *path = lc_format("%s/%s/%s", root, folder, names[LC_CACHE_PROFILE]);
+    lc_error ignored;
+    (void)lc_history_move_in(path, &ignored);
+    free(path);
+}
+
 /* No link is followed, and a folder that holds anything else stays. */
-static void expire_folder(int root, const char *name, const char *const *in_use, size_t count) {
+static void expire_folder(int root, const char *root_name, const char *name, const char *const *in_use, size_t count) {
     int folder = openat(root, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0) return;
     struct stat status;
     if (fstat(folder, &status) == 0 && has_expired(&status) && !is_in_use(&status, in_use, count)) {
-        for (size_t i = 0; i < LC_COUNT_OF(names); i++)
-            if (fstatat(folder, names[i], &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
-                has_expired(&status))
+        for (size_t i = 0; i < LC_COUNT_OF(names); i++) {
+            if (fstatat(folder, names[i], &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
+                !has_expired(&status))
+                continue;
+            if (i == LC_CACHE_PROFILE)
+                move_profile_to_history(root_name, name);
+            else
                 unlinkat(folder, names[i], 0);
+        }
         unlinkat(root, name, AT_REMOVEDIR);
     }
     close(folder);
@@ -122,9 +136,9 @@ static void expire_folder(int root, const char *name, const char *const *in_use,
 void lc_cache_expire(const char *const *in_use, size_t count) {
     char *path = root_path();
     DIR *root = path ? opendir(path) : NULL;
+    for (const struct dirent *entry; root && (entry = readdir(root));)
+        if (fnmatch(FOLDER_PATTERN, entry->d_name, 0) == 0)
+            expire_folder(dirfd(root), path, entry->d_name, in_use, count);
+    if (root) closedir(root);
     free(path);
-    if (!root) return;
-    for (const struct dirent *entry; (entry = readdir(root));)
-        if (fnmatch(FOLDER_PATTERN, entry->d_name, 0) == 0) expire_folder(dirfd(root), entry->d_name, in_use, count);
-    closedir(root);
 }
