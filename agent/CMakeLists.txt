@@ -22,7 +22,22 @@ set_target_properties(door PROPERTIES OUTPUT_NAME linecost-marks LIBRARY_OUTPUT_
 target_compile_options(door PRIVATE -fno-sanitize=all)
 target_link_options(door PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,nodelete,-z,defs")
 target_link_libraries(door PRIVATE agent)
-add_dependencies(linecost agent door)
+
+# What LD_PRELOAD's ${PLATFORM} leads to (src/wire/loader.h). The link beside the folders serves a script or a makefile
+# that takes it for a variable of its own, and so expands it to nothing.
+set(platforms ${PROJECT_BINARY_DIR}/platform)
+file(MAKE_DIRECTORY ${platforms}/i586 ${platforms}/i686)
+file(CREATE_LINK ../liblinecost-agent.so ${platforms}/liblinecost-agent.so SYMBOLIC)
+foreach(name x86_64 haswell xeon_phi)
+  file(MAKE_DIRECTORY ${platforms}/${name})
+  file(CREATE_LINK ../../liblinecost-agent.so ${platforms}/${name}/liblinecost-agent.so SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../i686/liblinecost-agent.so ${platforms}/i586/liblinecost-agent.so SYMBOLIC)
+add_custom_command(OUTPUT ${platforms}/i686/liblinecost-agent.so
+  COMMAND ${CMAKE_C_COMPILER} -m32 -shared -nostdlib -Wl,-z,noexecstack -x c /dev/null
+          -o ${platforms}/i686/liblinecost-agent.so)
+add_custom_target(empty_32_bit_agent DEPENDS ${platforms}/i686/liblinecost-agent.so)
+add_dependencies(linecost agent door empty_32_bit_agent)
 
 # A sample, a zone and an allocation each run through many of these files, so they are optimised as one.
 target_compile_options(agent PRIVATE $<$<C_COMPILER_ID:GNU>:-flto>)

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/admission.h"
 #include "agent/zones/lane.h"
 #include "os/clock.h"
 
@@ -45,11 +46,15 @@ bool lc_channel_open(const char *name) {
     return true;
 }
 
-void lc_channel_close(void) {
+void lc_channel_leave(void) {
     image = 0;
     for (int64_t deadline = lc_now() + LC_SECOND; pins && lc_channel_is_own_process() && lc_now() < deadline;)
         sched_yield();
     lc_lanes_close();
+}
+
+void lc_channel_close(void) {
+    lc_channel_leave();
     lc_session *attached = atomic_exchange(&session, NULL);
     if (attached) shmdt(attached);
 }
@@ -110,7 +115,7 @@ uint32_t lc_channel_image(void) {
 }
 
 bool lc_channel_is_own_process(void) {
-    return getpid() == image_pid;
+    return !lc_agent_has_stopped() && getpid() == image_pid;
 }
 
 bool lc_channel_has_foreign_ids(void) {

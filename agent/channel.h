@@ -9,6 +9,8 @@
 bool lc_channel_open(const char *name);
 /* No thread may be using the session any more. */
 void lc_channel_close(void);
+/* The same, but stays attached, so that a recording that this process started can still be stopped. */
+void lc_channel_leave(void);
 
 /* NULL when the channel is closed. It stays valid between lc_thread_enter and lc_thread_leave, and under the lock. */
 lc_session *lc_channel_session(void);
@@ -27,7 +29,7 @@ void lc_channel_set_start_time(int64_t time);
 void lc_channel_set_rank(int32_t own);
 /* The current image's serial number, or 0 when the channel is closed. */
 uint32_t lc_channel_image(void);
-/* False in a child that was made without the fork handlers, as by vfork or clone. */
+/* False in a child that was made without the fork handlers, as by vfork or clone, and once the agent has stopped. */
 bool lc_channel_is_own_process(void);
 /* Whether our pids and tids name other processes where the recorder runs. */
 bool lc_channel_has_foreign_ids(void);

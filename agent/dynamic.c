@@ -1,7 +1,5 @@
 #include "agent/dynamic.h"
 
-#include <string.h>
-
 #include "agent/probe.h"
 
 enum { HIDDEN_VERSION = 0x8000 };
@@ -32,8 +30,11 @@ lc_dynamic lc_dynamic_read(uint64_t bias, const Elf64_Dyn *section) {
     return dynamic;
 }
 
+/* Without strcmp, which may be a sanitizer's that has yet to start (agent/interceptors.h). */
 static bool defines(const lc_dynamic *dynamic, const Elf64_Sym *symbol, const char *name) {
-    return symbol->st_shndx != SHN_UNDEF && strcmp(dynamic->names + symbol->st_name, name) == 0;
+    const char *own = dynamic->names + symbol->st_name;
+    while (*own && *own == *name) own++, name++;
+    return symbol->st_shndx != SHN_UNDEF && *own == *name;
 }
 
 static Elf64_Sym *next_by_older_hash(const lc_dynamic *dynamic, const char *name, const Elf64_Sym *previous) {

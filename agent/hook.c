@@ -5,7 +5,9 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
+#include "agent/admission.h"
 #include "agent/dynamic.h"
+#include "agent/interceptors.h"
 #include "agent/probe.h"
 #include "agent/x86_64/copy_stubs.h"
 #include "agent/x86_64/detour.h"
@@ -192,7 +194,7 @@ static void hook_copy(const struct dl_phdr_info *object, const lc_dynamic *dynam
 static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
     lc_dynamic dynamic;
-    if (!read_other_object(object, &dynamic)) return 0;
+    if (!read_other_object(object, &dynamic) || lc_interceptors_are_in(&dynamic)) return 0;
     for (size_t i = 0; i < hook_count; i++) {
         const lc_hook *hook = hooks[i].hook;
         if (hook->context_of_copy) {
@@ -324,6 +326,6 @@ void lc_hook_pointer(lc_any_function **entry, lc_any_function *replacement) {
 __attribute__((visibility("default"))) void __gmon_start__(void);
 void __gmon_start__(void) {
     int saved = errno;
-    if (hook_count) dl_iterate_phdr(refresh, NULL);
+    if (hook_count && !lc_agent_has_stopped()) dl_iterate_phdr(refresh, NULL);
     errno = saved;
 }

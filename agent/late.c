@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/admission.h"
 #include "agent/channel.h"
 #include "agent/gpu/gpu.h"
 #include "agent/heap/keeper.h"
@@ -24,6 +24,7 @@
 #include "base/memory.h"
 #include "os/clock.h"
 #include "wire/moved_lines.h"
+#include "wire/task_status.h"
 
 enum { MOST_OPTIONS = 64, POLL_MS = 20, LONGEST_WAIT_S = 120, START_TIME_FIELD = 22 };
 
@@ -95,6 +96,10 @@ static bool is_recorded(void) {
 }
 
 static const char *leave_ended_session(void) {
+    if (lc_agent_has_stopped()) return fail("this process %s", lc_why_absent(lc_agent_current_state()));
+    if (lc_read_status_fields(LC_OWN_STATUS).pending_limit < LC_FEWEST_PENDING_SIGNALS)
+        return fail("sampling is unsafe with `ulimit -i` below %d; raise it, or use linecost attach",
+                    LC_FEWEST_PENDING_SIGNALS);
     if (is_recorded())
         return fail(recording_pid == getpid() ? "a recording is already running: stop it first"
                                               : "linecost is already recording this process from outside");
@@ -106,10 +111,7 @@ static const char *leave_ended_session(void) {
 
 static bool join(const char *session) {
     lc_channel_set_start_time(process_start_time());
-    if (!lc_agent_join(session, true)) return false;
-    /* Where Yama allows a process's memory to be read by its ancestors only. */
-    prctl(PR_SET_PTRACER, lc_channel_session()->recorder_pid);
-    return true;
+    return lc_agent_join(session, true);
 }
 
 static void note_path(const lc_session *session) {

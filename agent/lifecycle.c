@@ -6,12 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/admission.h"
 #include "agent/channel.h"
 #include "agent/children.h"
 #include "agent/code.h"
 #include "agent/gpu/gpu.h"
 #include "agent/heap/keeper.h"
 #include "agent/heap/native.h"
+#include "agent/interceptors.h"
 #include "agent/julia/allocations.h"
 #include "agent/julia/catches.h"
 #include "agent/julia/frames.h"
@@ -24,6 +26,8 @@
 #include "agent/loads.h"
 #include "agent/marks/tracy.h"
 #include "agent/pools.h"
+#include "agent/ptracer.h"
+#include "agent/restrictions.h"
 #include "agent/sampler.h"
 #include "agent/signal_stack.h"
 #include "agent/zones/zones.h"
@@ -45,14 +49,15 @@ static void begin_image(void) {
 /* A signal that arrives during fork makes the kernel start the call over, and a large process takes longer to fork
    than one period. The lock is not held across the call, because other libraries' handlers start and join threads. */
 static void before_fork(void) {
-    samples_were_held = lc_signals_hold(true);
+    if (!lc_agent_has_stopped()) samples_were_held = lc_signals_hold(true);
 }
 
 static void after_fork(void) {
-    lc_signals_hold(samples_were_held);
+    if (!lc_agent_has_stopped()) lc_signals_hold(samples_were_held);
 }
 
 static void after_fork_in_child(void) {
+    if (lc_agent_has_stopped()) return;
     int saved = errno;
     lc_threads_forget_all();
     lc_heap_forget(true);
@@ -74,15 +79,17 @@ static void install_once(void) {
     lc_children_prepare();
     lc_signals_install(lc_take_sample);
     lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_library_hooks,
-                                         lc_child_hooks, lc_deletion_hooks, lc_pool_hooks, lc_julia_task_hooks,
-                                         lc_julia_interpreter_hooks, lc_julia_frame_hooks, lc_julia_lint_hooks,
-                                         lc_julia_allocator_hooks, lc_julia_garbage_hooks, NULL});
+                                         lc_child_hooks, lc_restriction_hooks, lc_deletion_hooks, lc_pool_hooks,
+                                         lc_julia_task_hooks, lc_julia_interpreter_hooks, lc_julia_frame_hooks,
+                                         lc_julia_lint_hooks, lc_julia_allocator_hooks, lc_julia_garbage_hooks, NULL});
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 bool lc_agent_join(const char *session_name, bool other_threads) {
     if (!lc_channel_open(session_name)) return false;
+    lc_agent_set_state(LC_AGENT_SAMPLING);
     install_once();
+    if (other_threads) lc_let_recorder_read();
     if (lc_channel_session()->wall_since)
         lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, lc_julia_catch_hooks, NULL});
     lc_signals_reclaim();
@@ -103,14 +110,20 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
 /* This runs before libc's own constructor, so `environ` is not set yet. It is when the agent is loaded late. */
 __attribute__((constructor)) static void on_load(int count, char **words, char **environment) {
     int saved = errno;
+    lc_interceptors_bypass();
     lc_write_file_arguments(command, sizeof command, words, (size_t)count, AT_FDCWD);
     lc_channel_set_rank(lc_rank_in(environment));
     const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
-    if (session_name) {
+    lc_agent_state state = session_name ? lc_admission_check(environment) : LC_ABSENT_NO_SESSION;
+    if (state == LC_AGENT_SAMPLING) {
         lc_agent_lock();
-        if (!lc_agent_join(session_name, environ != NULL)) lc_tracy_after_recording(environment);
+        if (!lc_agent_join(session_name, environ != NULL)) {
+            state = LC_ABSENT_NO_SESSION;
+            lc_tracy_after_recording(environment);
+        }
         lc_agent_unlock();
     }
+    lc_agent_set_state(state);
     errno = saved;
 }
 
@@ -125,7 +138,7 @@ static bool wait_for_recorder(void) {
 /* The other libraries' destructors run after ours, and their samples have the Julia frames that called `exit`. */
 static void after_destructors(int status, void *unused) {
     (void)status, (void)unused;
-    lc_signals_hold(true);
+    if (!lc_agent_has_stopped()) lc_signals_hold(true);
     wait_for_recorder();
 }
 

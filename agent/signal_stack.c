@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/admission.h"
 #include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "agent/signals.h"
@@ -96,7 +97,7 @@ static void start_handler(int signal, siginfo_t *info, void *context) {
 }
 
 static int hooked_sigaction(int signal, const struct sigaction *action, struct sigaction *before) {
-    if (signal < 1 || signal >= NSIG) return sigaction(signal, action, before);
+    if (signal < 1 || signal >= NSIG || lc_agent_has_stopped()) return sigaction(signal, action, before);
     kept_action was = kept[signal];
     struct sigaction changed;
     if (action) {
@@ -239,6 +240,20 @@ void lc_signal_stack_end_thread(void) {
     stack_range own = stacks.own;
     stacks.own = (stack_range){0};
     lc_unmap(lc_pointer_to(own.start), own.size);
+}
+
+void lc_signal_stack_give_back(void) {
+    struct sigaction action;
+    for (int signal = 1; signal < NSIG; signal++) {
+        if (sigaction(signal, NULL, &action) != 0 || action.sa_sigaction != start_handler) continue;
+        action.sa_sigaction = kept[signal].handler;
+        set_bits(&action.sa_mask, kept[signal].mask);
+        sigaction(signal, &action, NULL);
+    }
+    stack_t current, programs = {.ss_sp = lc_pointer_to(stacks.programs.start), .ss_size = stacks.programs.size};
+    if (!programs.ss_size) programs.ss_flags = SS_DISABLE;
+    if (sigaltstack(NULL, &current) == 0 && is_own(&current) && sigaltstack(&programs, NULL) == 0)
+        stacks.own = (stack_range){0};
 }
 
 bool lc_is_on_signal_stack(void) {

@@ -16,6 +16,9 @@
    thread must then get no samples. Not signal-safe. */
 bool lc_signal_stack_begin_thread(size_t stack_size);
 void lc_signal_stack_end_thread(void);
+/* For when the agent stops: the kernel gets the program's own handlers, and the calling thread's own alternate stack.
+   Other threads keep ours. */
+void lc_signal_stack_give_back(void);
 
 /* Whether the caller runs on an alternate stack, ours or the program's. Signal-safe. */
 bool lc_is_on_signal_stack(void);

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/admission.h"
 #include "agent/x86_64/kernel_action.h"
 
 static lc_sample_handler *take_sample;
@@ -27,6 +28,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
 }
 
 static void set_handler(void) {
+    if (lc_agent_has_stopped()) return;
     lc_signal_handler *current = lc_kernel_handler_of(LC_SAMPLE_SIGNAL);
     if (current && current != on_signal) glibc_handler = current;
     lc_kernel_set_handler(LC_SAMPLE_SIGNAL, on_signal, SA_RESTART | SA_ONSTACK);

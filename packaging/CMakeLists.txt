@@ -9,6 +9,7 @@ add_custom_target(manuals ALL DEPENDS linecost.1)
 
 install(TARGETS linecost DESTINATION bin)
 install(TARGETS agent door DESTINATION lib/linecost)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/platform DESTINATION lib/linecost)
 install(FILES ../include/linecost.h DESTINATION include)
 install(DIRECTORY ../julia/LineCost DESTINATION share/linecost/julia PATTERN Manifest.toml EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/linecost.vsix DESTINATION share/linecost OPTIONAL)

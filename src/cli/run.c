@@ -7,6 +7,7 @@
 #include "cli/recorded.h"
 #include "os/process.h"
 #include "record/command.h"
+#include "record/launch.h"
 
 /* As shells have them. */
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
@@ -34,7 +35,7 @@ static int say_why_not_started(char *const *command, int cause, bool added_julia
 }
 
 static int record(lc_recording *recording, const lc_arguments *arguments, char *const *command,
-                  const char *rank_pattern) {
+                  const char *rank_pattern, bool *was_interrupted) {
     lc_error error;
     lc_command_outcome outcome;
     if (!lc_record_command(recording, command, &outcome, &error)) return lc_say_failure(&error);
@@ -43,6 +44,7 @@ static int record(lc_recording *recording, const lc_arguments *arguments, char *
         lc_report_rank(recording, arguments, rank_pattern);
     else
         lc_report_recording(recording, arguments);
+    *was_interrupted = outcome.was_interrupted;
     return outcome.status;
 }
 
@@ -57,9 +59,11 @@ int lc_command_run(const lc_arguments *arguments) {
         return lc_say_failure(&error);
     }
     lc_arena arena = {0};
-    int status = record(&recording, arguments, command_from(arguments, &arena), rank_pattern);
+    bool was_interrupted = false;
+    int status = record(&recording, arguments, command_from(arguments, &arena), rank_pattern, &was_interrupted);
     lc_arena_free(&arena);
     lc_recording_free(&recording);
     free(rank_pattern);
+    if (was_interrupted) lc_die_of_interrupt();
     return status;
 }

@@ -64,14 +64,24 @@ void lc_reserve_standard_streams(void) {
     if (fd >= 0) close(fd);
 }
 
-void lc_close_descriptors_from(int first) {
+static void close_descriptors(int first, bool only_inherited) {
     DIR *open_now = opendir("/proc/self/fd");
     if (!open_now) return;
     for (const struct dirent *entry; (entry = readdir(open_now));) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd >= first && fd != dirfd(open_now)) close(fd);
+        if (entry->d_name[0] == '.' || fd < first || fd == dirfd(open_now)) continue;
+        if (!only_inherited || (fd != STDERR_FILENO && !(fcntl(fd, F_GETFD) & FD_CLOEXEC))) close(fd);
     }
     closedir(open_now);
+}
+
+void lc_close_descriptors_from(int first) {
+    close_descriptors(first, false);
+}
+
+void lc_close_inherited_descriptors(void) {
+    close_descriptors(STDIN_FILENO, true);
+    lc_reserve_standard_streams();
 }
 
 void lc_raise_descriptor_limit(void) {

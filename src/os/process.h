@@ -18,6 +18,9 @@ char *lc_find_executable(const char *name);
 /* Puts /dev/null, closed on exec, in the place of any closed standard stream, so that no file of ours lands there. */
 void lc_reserve_standard_streams(void);
 void lc_close_descriptors_from(int first);
+/* Closes those that this process was started with, apart from standard error. Ours are known by being closed on exec.
+   Standard input and output become /dev/null. Call it before any thread exists. */
+void lc_close_inherited_descriptors(void);
 /* As far as is allowed. Children that are started afterwards inherit it. */
 void lc_raise_descriptor_limit(void);
 

@@ -16,23 +16,26 @@
 #define AGENT "liblinecost-agent.so"
 #define DOOR "liblinecost-marks.so"
 
-/* LD_PRELOAD has no way to quote a space or a colon. The link outlives us, because the program's children may. */
+/* LD_PRELOAD has no way to quote a space or a colon. The link, to the agent's folder, outlives us, because the
+ * program's children may. */
 static char *link_from_plain_path(const char *agent, lc_error *error) {
     char *folder = lc_format("/tmp/linecost-%u", geteuid());
-    char *link = lc_format("%s/%016" PRIx64 "-" AGENT, folder, lc_hash_bytes(agent, strlen(agent)));
+    char *home = lc_format("%.*s", (int)(lc_base_name(agent) - agent), agent);
+    char *link = lc_format("%s/%016" PRIx64, folder, lc_hash_bytes(home, strlen(home)));
     struct stat status;
     mkdir(folder, 0700);
     bool ours = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
                 !(status.st_mode & (S_IWGRP | S_IWOTH));
     /* A child that has changed its user follows the link too, and its loader complains if it cannot. */
-    bool linked = ours && chmod(folder, 0711) == 0 && (symlink(agent, link) == 0 || errno == EEXIST);
+    bool linked = ours && chmod(folder, 0711) == 0 && (symlink(home, link) == 0 || errno == EEXIST);
     if (!linked)
         lc_error_set(error, "%s has a space or a colon in its path, and cannot be linked from %s; move linecost", agent,
                      folder);
+    char *path = linked ? lc_format("%s/%s", link, lc_base_name(agent)) : NULL;
     free(folder);
-    if (linked) return link;
+    free(home);
     free(link);
-    return NULL;
+    return path;
 }
 
 char *lc_find_own_file(const char *in_build, const char *installed, lc_error *error) {

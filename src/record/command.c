@@ -10,6 +10,8 @@
 #include "record/launch.h"
 #include "record/outside/observer.h"
 #include "wire/environment.h"
+#include "wire/loader.h"
+#include "wire/task_status.h"
 
 /* Returns whether it is to be sampled from outside. */
 static bool note_command(lc_profile *profile, char *const *command) {
@@ -31,9 +33,14 @@ static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char 
     if (!agent) return false;
     /* A linecost that runs under another has a session of its own. */
     unsetenv(LC_SESSION_VARIABLE);
-    lc_injection injection = {agent, segment->variable, segment->session->gpu.wanted};
+    char preload[PATH_MAX];
+    lc_preload_path(agent, preload);
+    lc_injection injection = {agent, segment->variable, segment->session->gpu.wanted, preload,
+                              lc_read_status_fields(LC_OWN_STATUS).filters};
     char **room = lc_alloc(lc_injection_room(injection, environ), sizeof *room);
-    bool prepared = lc_child_prepare(child, command, lc_inject(injection, environ, room), error);
+    bool can_load = lc_can_preload_into_command(command[0], getenv("PATH"));
+    char **environment = can_load ? lc_inject(injection, environ, room) : lc_withhold(environ, room);
+    bool prepared = lc_child_prepare(child, command, environment, error);
     free(room);
     free(agent);
     return prepared;
@@ -78,5 +85,6 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
     lc_recording_end(recording, ending.cpu_time);
     lc_progress_end(progress);
     outcome->status = ending.status;
+    outcome->was_interrupted = lc_was_interrupted(ending);
     return true;
 }

@@ -5,8 +5,9 @@
 #include "record/recording.h"
 
 typedef struct {
-    int exec_error; /* an errno if the command could not be started; nothing was then recorded or saved */
-    int status;     /* its exit status, or 128 plus the signal that killed it */
+    int exec_error;       /* an errno if the command could not be started; nothing was then recorded or saved */
+    int status;           /* its exit status, or 128 plus the signal that killed it */
+    bool was_interrupted; /* it died of SIGINT */
 } lc_command_outcome;
 
 /* Takes a recording that has just been created, and ends it. It fails only before the command starts.

@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "os/process.h"
+#include "os/process_memory.h"
 #include "record/code_file.h"
 #include "record/perf_events.h"
 #include "wire/heap.h"
@@ -64,6 +65,8 @@ static bool is_well_formed(const void *record, size_t size) {
     case LC_WIRE_THREAD: return size >= sizeof(lc_wire_thread);
     case LC_WIRE_THREAD_START: return size >= sizeof(lc_wire_thread_start);
     case LC_WIRE_THREAD_END: return size >= sizeof(lc_wire_thread_end);
+    case LC_WIRE_READ_TEST: return size >= sizeof(lc_wire_read_test);
+    case LC_WIRE_STOPPED: return size >= sizeof(lc_wire_stopped);
     case LC_WIRE_CODE:
         return ends_in_text(record, size, offsetof(lc_wire_code, path)) && code->start < code->end &&
                code->build_id_length <= LC_MAX_BUILD_ID && code->byte_count <= LC_LARGEST_IMAGE;
@@ -93,11 +96,18 @@ static void tell_perf(lc_perf_events *perf, const void *record) {
     const lc_wire_sample *sample = record;
     if (head->flags & (LC_WIRE_FOREIGN_IDS | LC_WIRE_FROM_OUTSIDE)) return;
     if (head->type == LC_WIRE_IMAGE) lc_perf_events_add_process(perf, ((const lc_wire_image *)record)->pid);
+    if (head->type == LC_WIRE_STOPPED) lc_perf_events_remove_process(perf, ((const lc_wire_stopped *)record)->pid);
     if (head->type == LC_WIRE_THREAD) lc_perf_events_add_thread(perf, thread->thread, thread->tid);
     if (head->type == LC_WIRE_THREAD_END)
         lc_perf_events_remove_thread(perf, ((const lc_wire_thread_end *)record)->thread);
     if (head->type == LC_WIRE_SAMPLE && !(head->flags & LC_SAMPLE_NAMES_SITE))
         lc_perf_events_on_sample(perf, sample->thread, sample->time);
+}
+
+static void answer_read_test(lc_session *session, const lc_wire_read_test *test) {
+    char byte;
+    if (lc_read_memory((pid_t)test->pid, test->address, &byte, 1))
+        session->readable_pids[test->pid % LC_READ_TESTS] = test->pid;
 }
 
 static void copy_record(lc_drain *drain, const lc_ring_record *record) {
@@ -112,6 +122,11 @@ static void copy_record(lc_drain *drain, const lc_ring_record *record) {
         return;
     }
     if (code->head.type == LC_WIRE_CODE && code->kind == LC_CODE_FILE) drained->fd = lc_open_code_file(code);
+    if (code->head.type == LC_WIRE_READ_TEST) {
+        answer_read_test(drain->session, (const void *)code);
+        drain->fresh.count = start;
+        return;
+    }
     if (drain->perf) tell_perf(drain->perf, drained + 1);
     if (code->head.type == LC_WIRE_LANE && drain->lanes)
         lc_lanes_read_asked(drain->lanes, *(const lc_wire_lane *)code, &drain->fresh);

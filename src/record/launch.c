@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/process.h"
 
 static const int passed_on[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
 
@@ -52,6 +53,7 @@ void lc_child_abandon(lc_child *child) {
 
 int lc_child_start(lc_child *child) {
     int cause = 0;
+    lc_close_inherited_descriptors();
     send(child->gate, "", 1, MSG_NOSIGNAL);
     if (read(child->gate, &cause, sizeof cause) == sizeof cause)
         lc_child_abandon(child);
@@ -116,4 +118,17 @@ lc_ending lc_child_wait(lc_child *child) {
     return (lc_ending){WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
                        nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024,
                        WIFSIGNALED(status)};
+}
+
+bool lc_was_interrupted(lc_ending ending) {
+    return ending.was_killed && ending.status == 128 + SIGINT;
+}
+
+void lc_die_of_interrupt(void) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGINT);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    (void)raise(SIGINT);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }

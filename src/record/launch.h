@@ -18,7 +18,8 @@ typedef struct {
 
 /* Forks a child that has not yet called exec. From now on the signals that are passed on are blocked here. */
 bool lc_child_prepare(lc_child *child, char *const *command, char *const *environment, lc_error *error);
-/* Lets it call exec. Returns 0, or the errno of that; the child is then gone. */
+/* Lets it call exec. Returns 0, or the errno of that; the child is then gone. The descriptors that we
+   inherited are now the child's alone, apart from standard error, so a pipe ends when the program closes it. */
 int lc_child_start(lc_child *child);
 /* Ends a child that was never started. */
 void lc_child_abandon(lc_child *child);
@@ -31,5 +32,10 @@ typedef struct {
 } lc_ending;
 
 lc_ending lc_child_wait(lc_child *child);
+
+bool lc_was_interrupted(lc_ending ending);
+/* Ends this process with SIGINT. A shell stops its script or loop at Ctrl-C only if the
+   command died of it; after an exit status of 130 it goes on. */
+void lc_die_of_interrupt(void);
 
 #endif

@@ -18,13 +18,14 @@
 #include "os/tasks.h"
 #include "record/missed_threads.h"
 #include "record/outside/call_tracer.h"
+#include "wire/presence.h"
 #include "wire/records.h"
 
 #define TENDING_INTERVAL (100 * LC_MILLISECOND)
 #define PROMPT_FOR (20 * LC_MILLISECOND)
 #define LONGEST_UNSAMPLED_RUN (100 * LC_MILLISECOND)
 
-enum { SPARE_DESCRIPTORS = 256, FEWEST_PENDING_SIGNALS = 2048, SAMPLES_AT_ONE_INTERVAL = 64 };
+enum { SPARE_DESCRIPTORS = 256, SAMPLES_AT_ONE_INTERVAL = 64 };
 
 typedef struct {
     uint32_t thread; /* 0 until its agent has announced it */
@@ -60,11 +61,14 @@ static int open_event(int64_t period, pid_t tid, int group) {
     return (int)syscall(SYS_perf_event_open, &clock, tid, -1, group, PERF_FLAG_FD_CLOEXEC);
 }
 
-bool lc_perf_is_allowed(lc_error *error) {
+static bool allows_few_signals(pid_t pid) {
     struct rlimit pending;
-    /* When its queue of signals is full, a process gets SIGIO in their place, and dies of it. */
-    if (getrlimit(RLIMIT_SIGPENDING, &pending) == 0 && pending.rlim_cur < FEWEST_PENDING_SIGNALS)
-        return lc_fail(error, "perf events are unsafe with `ulimit -i` below %d", FEWEST_PENDING_SIGNALS);
+    return prlimit(pid, RLIMIT_SIGPENDING, NULL, &pending) == 0 && pending.rlim_cur < LC_FEWEST_PENDING_SIGNALS;
+}
+
+bool lc_perf_is_allowed(lc_error *error) {
+    if (allows_few_signals(0))
+        return lc_fail(error, "perf events are unsafe with `ulimit -i` below %d", LC_FEWEST_PENDING_SIGNALS);
     /* The kernel looks at the group, which does not exist, after it has checked the caller and the attributes. */
     open_event(LC_MILLISECOND, 0, INT_MAX);
     if (errno == EBADF) return true;
@@ -74,7 +78,7 @@ bool lc_perf_is_allowed(lc_error *error) {
 }
 
 int lc_perf_open_signalling(int64_t interval, pid_t tid, int signal) {
-    int fd = open_event(interval, tid, -1);
+    int fd = allows_few_signals(tid) ? -1 : open_event(interval, tid, -1);
     if (fd < 0) return -1;
     struct f_owner_ex owner = {F_OWNER_TID, tid};
     if (fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, signal) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0)
@@ -153,6 +157,16 @@ void lc_perf_events_add_process(lc_perf_events *events, uint32_t pid) {
     uint32_t entry = lc_map_get(&events->by_tid, pid);
     if (entry) remove_event(events, entry);
     lc_missed_threads_add_process(&events->missed, (pid_t)pid);
+}
+
+void lc_perf_events_remove_process(lc_perf_events *events, uint32_t pid) {
+    lc_ids tids = {0};
+    lc_list_threads((pid_t)pid, &tids);
+    for (size_t i = 0; i < tids.count; i++) {
+        uint32_t entry = lc_map_get(&events->by_tid, (uint64_t)tids.items[i]);
+        if (entry) remove_event(events, entry);
+    }
+    LC_ARRAY_FREE(tids);
 }
 
 void lc_perf_events_add_thread(lc_perf_events *events, uint32_t thread, uint32_t tid) {
@@ -239,6 +253,8 @@ bool lc_perf_events_tend(lc_perf_events *events) {
         events->tended_at = now;
         for (size_t i = events->events.count; i-- > 0;) {
             event *each = &events->events.items[i];
+            /* Another process may have lowered the limit, where no agent sees it. */
+            if (each->enabled && allows_few_signals((pid_t)each->tid)) close_event(events, each);
             hand_over_call_time(events, each);
             if (each->enabled && each->samples >= SAMPLES_AT_ONE_INTERVAL) draw_interval(events, each);
             int64_t silence = now - each->heard_at;

@@ -26,6 +26,7 @@ lc_perf_events *lc_perf_events_new(lc_session *session);
 void lc_perf_events_free(lc_perf_events *events);
 
 void lc_perf_events_add_process(lc_perf_events *events, uint32_t pid);
+void lc_perf_events_remove_process(lc_perf_events *events, uint32_t pid);
 /* Threads are known by their serial numbers. */
 void lc_perf_events_add_thread(lc_perf_events *events, uint32_t thread, uint32_t tid);
 void lc_perf_events_remove_thread(lc_perf_events *events, uint32_t thread);

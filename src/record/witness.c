@@ -9,12 +9,15 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/process.h"
 
 static _Noreturn void answer_questions(int socket) {
     /* So that `pkill linecost` signals the recorder alone. */
     prctl(PR_SET_NAME, "signal-witness");
     memset(program_invocation_name, ' ', strlen(program_invocation_name));
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) close(fd);
+    /* Whoever waits for the end of one of the program's pipes must not wait for us. */
+    socket = dup2(socket, STDIN_FILENO);
+    lc_close_descriptors_from(STDIN_FILENO + 1);
     for (unsigned char signal; read(socket, &signal, 1) == 1;) {
         sigset_t asked;
         sigemptyset(&asked);

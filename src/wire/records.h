@@ -35,6 +35,8 @@ typedef enum {
     LC_WIRE_METHOD,      /* wire/method.h */
     LC_WIRE_GPU_WORK,    /* wire/gpu.h */
     LC_WIRE_MOVED_LINES, /* wire/moved_lines.h */
+    LC_WIRE_STOPPED,
+    LC_WIRE_READ_TEST,
 } lc_wire_type;
 
 enum {
@@ -83,6 +85,19 @@ typedef struct {
     lc_wire_head head;
     uint32_t thread;
 } lc_wire_thread_end;
+
+/* The agent has stopped for good. By the time this has been read, no perf event signals its process any more. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t pid;
+} lc_wire_stopped;
+
+/* Asks whether the recorder may read this process's memory. The answer is in the session's `readable_pids`. */
+typedef struct {
+    lc_wire_head head;
+    uint32_t pid;
+    uint64_t address;
+} lc_wire_read_test;
 
 typedef enum {
     LC_CODE_FILE,   /* an executable or a library */

@@ -42,7 +42,7 @@ typedef struct {
     uint64_t frame;  /* where on that stack it waits; for the agent alone */
 } lc_open_wait;
 
-enum { LC_OPEN_WAITS = 1 << 14 };
+enum { LC_OPEN_WAITS = 1 << 14, LC_READ_TESTS = 1024 };
 
 typedef struct {
     uint64_t token;
@@ -76,6 +76,8 @@ typedef struct {
         char hot_lines[LC_HOT_LINES_BYTES];
         _Atomic int64_t duration, cpu_time; /* ns that the last lint took, and that all of them used */
     } lint;
+
+    _Atomic uint32_t readable_pids[LC_READ_TESTS]; /* at its pid modulo the size, a process that passed a read test */
 
     lc_pace pace;
     lc_open_wait open_waits[LC_OPEN_WAITS];

@@ -1,10 +1,12 @@
 """`run` as a stand-in for its command: streams, status, signals and terminal."""
 import os
+import select
 import shutil
 import signal
+import subprocess
 import unittest
 
-from harness import BUILD, LINECOST, PATIENCE, PROGRAMS, Case
+from harness import BUILD, LINECOST, PATIENCE, PROGRAMS, Case, Running
 
 
 class Launch(Case):
@@ -58,7 +60,31 @@ class Launch(Case):
         running.expect("ready")
         running.send("\x03")
         running.expect("steady.c:")
-        self.assertEqual(running.finish()[0], 128 + signal.SIGINT)
+        self.assertEqual(running.finish()[0], -signal.SIGINT)
+
+    def test_ctrl_c_stops_a_shell_loop_unless_the_program_handles_it(self) -> None:
+        for program, goes_on in ((["steady"], False), (["count_signal", signal.SIGINT.value], True)):
+            with self.subTest(program=program):
+                command = self.run_command("-q", PROGRAMS / program[0], *program[1:])
+                shell = Running(["bash", "-c", '"$@"; echo went on', "bash", *command], self.folder, on_terminal=True)
+                self.addCleanup(shell.close)
+                shell.expect("ready")
+                shell.send("\x03")
+                self.assertEqual("went on" in shell.finish()[1], goes_on)
+
+    def test_a_pipe_ends_when_the_program_closes_it(self) -> None:
+        (other_end, extra), (gate, opener) = os.pipe(), os.pipe()
+        command = self.run_command("-q", "bash", "-c", f"exec <&- >&- {extra}>&-; echo closed >&2; read <&{gate}")
+        with subprocess.Popen(command, cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+                              stderr=subprocess.PIPE, pass_fds=(extra, gate)) as run, open(opener, "wb"):
+            os.close(extra)
+            os.close(gate)
+            self.addCleanup(os.close, other_end)
+            self.assertEqual(run.stderr.readline(), b"closed\n")
+            for end in (run.stdout.fileno(), other_end):
+                self.assertTrue(select.select([end], [], [], PATIENCE)[0])
+                self.assertEqual(os.read(end, 1), b"")
+            self.assertRaises(BrokenPipeError, run.stdin.write, b"x")
 
     def test_run_ends_with_its_command_and_a_descendant_lives_on(self) -> None:
         running = self.start("sh", "-c", 'exec 3<&0; "$0" 50 300 <&3 &', PROGRAMS / "steady")

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/clock.h"
+#include "os/tasks.h"
 #include "record/outside/sampler.h"
 
 #define LONGEST_CENSUS_PAUSE (50 * LC_MILLISECOND)
@@ -17,7 +18,8 @@ struct lc_observer {
     bool use_perf, perf_is_required;
     int64_t census_pause, next_census_at;
     lc_sampling_flaws flaws;
-    lc_error refusal; /* the first, or empty */
+    lc_error refusal;                /* the first, or empty */
+    char *absences[LC_AGENT_STATES]; /* for each reason, a note on the first program that had it; or NULL */
     sigset_t starter_mask;
     pthread_t thread;
     bool has_thread;
@@ -45,6 +47,23 @@ static bool watch(lc_observer *observer, lc_subject *subject, lc_error *error) {
     return watched;
 }
 
+static void note_absence(lc_observer *observer, const lc_subject *subject, bool is_sampled) {
+    const char *reason = lc_why_absent(subject->absence), *engine = observer->use_perf ? "perf" : "ptrace";
+    char name[32], **note = &observer->absences[subject->absence];
+    if (!reason || *note || !lc_read_task_file(subject->pid, subject->pid, "comm", name, sizeof name)) return;
+    name[strcspn(name, "\n")] = '\0';
+    char *sampled = is_sampled ? lc_format("sampled from outside, with %s", engine) : lc_format("not sampled");
+    const lc_session *session = observer->subjects.session;
+    bool loses_more = session->allocations.wanted || session->zones.wanted || session->gpu.wanted;
+    const char *loss = loses_more ? " Allocations, zones and GPU work are recorded only by the agent." : "";
+    /* An agent that stops gives the reason itself. */
+    if (subject->absence >= LC_STOPPED_BY_FILTER)
+        *note = lc_format("After its agent stopped, %s was %s.%s", name, sampled, loss);
+    else
+        *note = lc_format("%s %s, so it ran without the agent and was %s.%s", name, reason, sampled, loss);
+    free(sampled);
+}
+
 /* It is frequent at first, so that little of a short program is missed. */
 static void take_census(lc_observer *observer) {
     int64_t used_before = lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
@@ -53,8 +72,10 @@ static void take_census(lc_observer *observer) {
     for (size_t i = 0; i < observer->subjects.all.count; i++) {
         lc_subject *each = observer->subjects.all.items[i];
         lc_error error;
-        if (each->wanted && !each->watched && !watch(observer, each, &error) && !observer->refusal.message[0])
-            observer->refusal = error;
+        if (!each->wanted || each->watched) continue;
+        bool is_sampled = watch(observer, each, &error);
+        if (!is_sampled && !observer->refusal.message[0]) observer->refusal = error;
+        note_absence(observer, each, is_sampled);
     }
     observer->census_pause *= 2;
     if (observer->census_pause > LONGEST_CENSUS_PAUSE)
@@ -158,6 +179,8 @@ void lc_observer_start(lc_observer *observer) {
 
 static void leave_notes(const lc_observer *observer) {
     const lc_sampling_flaws *flaws = &observer->flaws;
+    for (size_t i = 0; i < LC_AGENT_STATES; i++)
+        if (observer->absences[i]) lc_recording_add_note(observer->recording, observer->absences[i]);
     if (observer->refusal.message[0])
         lc_recording_add_note(observer->recording,
                               lc_format("A process could not be sampled from outside: %s.", observer->refusal.message));

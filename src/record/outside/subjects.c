@@ -35,6 +35,8 @@ bool lc_subject_notice_exec(const lc_subjects *subjects, lc_subject *subject) {
     if (!subjects->only_static) return true;
     close_walker(subject);
     subject->watched = false;
+    subject->agent_search = (lc_agent_search){0};
+    subject->absence = LC_AGENT_STARTING;
     return subject->wanted = runs_static_program(subject->pid);
 }
 
@@ -84,6 +86,16 @@ static bool read_cpu_time(const lc_subjects *subjects, lc_subject *subject) {
     return true;
 }
 
+/* An agent may stop at any time, so this is asked at every census. */
+static void notice_absent_agent(lc_subject *subject) {
+    if (subject->wanted || !subject->image) return;
+    lc_agent_state state = lc_look_for_agent(&subject->agent_search, subject->pid, subject->last_cpu_time);
+    /* What was read during an exec may be of either program. */
+    if (!lc_why_absent(state) || image_of(subject->pid) != subject->image) return;
+    subject->absence = state;
+    subject->wanted = true;
+}
+
 void lc_subjects_take_census(lc_subjects *subjects) {
     if (!subjects->has_census) lc_subjects_get(subjects, subjects->root);
     lc_ids children = {0};
@@ -96,6 +108,7 @@ void lc_subjects_take_census(lc_subjects *subjects) {
             lc_subject_notice_exec(subjects, each);
         else
             read_cpu_time(subjects, each);
+        notice_absent_agent(each);
         lc_list_children(each->pid, &children);
         /* We may be attached to the shell that started us. */
         for (size_t j = 0; j < children.count; j++)

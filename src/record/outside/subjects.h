@@ -1,10 +1,11 @@
-/* The processes that are sampled from outside: one process and its descendants, or the static programs among them.
-   The table owns its subjects and their walkers, and serves one thread. */
+/* The processes that are sampled from outside: one process and its descendants, or those among them that no agent
+   samples. The table owns its subjects and their walkers, and serves one thread. */
 #ifndef LC_RECORD_OUTSIDE_SUBJECTS_H
 #define LC_RECORD_OUTSIDE_SUBJECTS_H
 
 #include "base/array.h"
 #include "base/map.h"
+#include "record/outside/absences.h"
 #include "record/outside/walker.h"
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     bool was_there;    /* at the first census, so its earlier CPU time is not ours */
     lc_walker *walker; /* NULL until it is needed */
     int64_t first_cpu_time, last_cpu_time;
+    lc_agent_search agent_search;
+    lc_agent_state absence; /* why a dynamically linked program is wanted */
 } lc_subject;
 
 /* Zeroed, apart from the first three fields, to start with. */
