@@ -57,6 +57,8 @@ bool lc_ledger_lock(lc_ledger *ledger) {
 
 static lc_wire_heap *reserve_news(uint32_t count, bool is_last) {
     size_t size = sizeof(lc_wire_heap) + count * sizeof(lc_wire_heap_change);
+    /* Half of the ring is left to samples, which cannot wait. */
+    if (!is_last && lc_ring_percent_full(&lc_channel_session()->ring) >= 50) return NULL;
     if (!is_last) return lc_channel_reserve(LC_WIRE_HEAP, size, lc_own_tid());
     lc_patient_holders++;
     if (lc_budget.is_exact) lc_channel_wait_for_room();
@@ -74,7 +76,10 @@ static void send_news_of(lc_ledger *ledger, int64_t time, bool is_last) {
     if (!lc_session_is_recording(lc_channel_session())) lc_budget_end();
     for (uint32_t count; (count = LC_MIN(lc_ledger_news(ledger), (uint32_t)ROWS_IN_A_RECORD));) {
         lc_wire_heap *record = reserve_news(count, is_last);
-        if (!record) break;
+        if (!record) {
+            ledger->is_overdue = true;
+            break;
+        }
         record->time = time;
         record->is_partial = ledger->books.lacks_memory;
         record->count = lc_ledger_take_news(ledger, record->changes, count);
@@ -130,7 +135,7 @@ static __attribute__((noinline)) void unlock_with_news(lc_ledger *ledger) {
 }
 
 void lc_ledger_unlock_after(lc_ledger *ledger, uint64_t bytes) {
-    if (ledger->events_until_clock-- <= 1 || bytes >= LC_NOTABLE_BYTES || has_notable_peak() || ledger->is_overdue)
+    if (ledger->events_until_clock-- <= 1 || bytes >= LC_NOTABLE_BYTES || has_notable_peak())
         unlock_with_news(ledger);
     else
         lc_lock_release(&ledger->lock);

@@ -64,11 +64,16 @@ static __attribute__((noinline)) uint32_t add_row(lc_ledger *ledger, uint32_t si
     return ledger->books.row_count = row;
 }
 
-uint32_t lc_ledger_row_of_site(lc_ledger *ledger, uint32_t site) {
-    if (site == ledger->books.run.site) return ledger->books.run.row;
+static __attribute__((noinline)) uint32_t look_up_site(lc_ledger *ledger, uint32_t site) {
     lc_entry *entry = entry_for(ledger, 2 * (uint64_t)site);
     if (entry && !entry->site) entry->site = add_row(ledger, site);
     return entry ? entry->site : 0;
+}
+
+uint32_t lc_ledger_row_of_site(lc_ledger *ledger, uint32_t site) {
+    uint32_t *row = &ledger->books.recent_rows[site % LC_COUNT_OF(ledger->books.recent_rows)];
+    if (LC_RARELY(!*row) || LC_RARELY(lc_ledger_site_in(ledger, *row) != site)) *row = look_up_site(ledger, site);
+    return *row;
 }
 
 uint32_t lc_ledger_row_of_hash(lc_ledger *ledger, uint64_t hash, uint64_t type, bool *is_new) {

@@ -40,6 +40,7 @@ typedef struct lc_ledger {
         uint32_t row_count, changed_count;
         uint32_t first_changed, first_off_peak; /* lists: rows with news; those whose part of the peak may change */
         lc_table row_by_key;                    /* odd keys are hashes, and even ones are twice a site */
+        uint32_t recent_rows[128];              /* by the low bits of their sites */
         int64_t settled_peak;
         bool lacks_memory; /* so something was left out */
         /* Most threads need no more than these, and so no mapping. */
