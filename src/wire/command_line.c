@@ -46,7 +46,9 @@ void lc_write_file_arguments(char *line, size_t size, char *const *words, size_t
             append(line, size, words[i], length);
         } else if (path) {
             lookups++;
-            if (exists(folder, path)) append(line, size, path, strlen(path));
+            /* Julia has yet to write this file, whose path names the package that it is precompiling. */
+            if (strcmp(words[i - 1], "--output-ji") == 0 || exists(folder, path))
+                append(line, size, path, strlen(path));
         }
     }
 }
