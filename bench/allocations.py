@@ -76,6 +76,13 @@ def exact_cost() -> Iterator[Figure | NotMeasured]:
                      detail=f"{ours:.2f} s against heaptrack's {theirs:.2f} s; {bare:.2f} s bare")
 
 
+def many_threads() -> Iterator[Figure]:
+    bare, sampled, exact = seconds_in_turns([(), SAMPLED, EXACT], (PROGRAMS / "alloc_crowd", 2000), 5)
+    for name, ours in {"sampled": sampled, "exact": exact}.items():
+        yield Figure(f"{name}, 2,000 threads", ratio(ours, bare), "x slower", at_most=4,
+                     detail=f"{statistics.median(ours):.2f} s against {statistics.median(bare):.2f} s")
+
+
 def worst_size_error() -> Figure:
     truth, errors = 100e6, []
     for _ in range(20):
@@ -103,5 +110,6 @@ def native_allocations() -> Iterator[Figure | NotMeasured]:
     yield from sampling_cost()
     yield from sampling_cost_on_real_programs()
     yield from exact_cost()
+    yield from many_threads()
     yield worst_size_error()
     yield from memory_growth()

@@ -62,14 +62,17 @@ def recorder_and_agent() -> Iterator[Figure]:
     yield Figure("the recorder at 1 kHz", 100 * used / 6, "% of a core", at_most=1)
     yield Figure("the recorder, resident", int(status["VmHWM"].split()[0]) / 1024, "MB", at_most=50)
 
-    def added(threads: int) -> int:
-        program = (PROGRAMS / "crowd", threads)
-        return int(output_of(LINECOST, "run", "-q", *program)) - int(output_of(*program))
+    def added(name: str, threads: int, rate: int = 1000) -> int:
+        program = (PROGRAMS / name, threads)
+        return int(output_of(LINECOST, "run", "-q", "--rate", rate, *program)) - int(output_of(*program))
 
-    one, many = added(1), added(1 + THREADS)
+    one, many = added("crowd", 1), added("crowd", 1 + THREADS)
     recording_info()
     yield Figure("the agent, resident", one / 1024, "MB", at_most=2, detail="with its unwind rules and the ring")
     yield Figure("the agent, for a thread", (many - one) / THREADS, "KB", at_most=64)
+    one, many = added("reserved", 1, 10000), added("reserved", THREADS, 10000)
+    yield Figure("address space at 10 kHz", one / 1024, "MB", at_most=4, detail="with the ring and two threads")
+    yield Figure("address space for a thread", (many - one) / (THREADS - 1), "KB", at_most=256)
 
 
 def top_of(samples: int) -> tuple[float, int]:

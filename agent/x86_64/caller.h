@@ -16,16 +16,4 @@ static inline __attribute__((always_inline)) void lc_registers_of_caller(lc_regi
     registers->known = 1U << LC_RBX | 1U << LC_RBP | 1U << LC_RSP | 0xfU << LC_R12 | 1U << LC_RIP;
 }
 
-/* Defines hooked_NAME, which calls `before(&original_NAME, its first argument)` and then jumps to the original with the
-   arguments that it got: any number of them, as long as none is floating-point. */
-#define LC_DEFINE_HOOK_BEFORE(name, before)                                                                            \
-    __attribute__((used)) static lc_original original_##name;                                                          \
-    __attribute__((visibility("hidden"))) void hooked_##name(void);                                                    \
-    __asm__(".pushsection .text\n .type hooked_" #name ", @function\n hooked_" #name ":\n .cfi_startproc\n"            \
-            ".irp saved, rdi, rsi, rdx, rcx, r8, r9, rax\n push %\\saved\n .cfi_adjust_cfa_offset 8\n .endr\n"         \
-            "mov %rdi, %rsi\n lea original_" #name "(%rip), %rdi\n call " #before "\n"                                 \
-            ".irp saved, rax, r9, r8, rcx, rdx, rsi, rdi\n pop %\\saved\n .cfi_adjust_cfa_offset -8\n .endr\n"         \
-            "jmp *original_" #name "(%rip)\n .cfi_endproc\n .size hooked_" #name ", . - hooked_" #name "\n"            \
-            ".popsection");
-
 #endif
