@@ -76,6 +76,7 @@ lint: with-tests
 	@scripts/install-packages lint
 	@scripts/lint
 	@scripts/lint-web
+	@scripts/lint-scripts
 
 clean:
 	rm -rf build

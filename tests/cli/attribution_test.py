@@ -18,7 +18,7 @@ def share_of_function(case: Case, file: str, function: str, marker: str) -> floa
 
 
 class Stalls(Case):
-    names = list(STALLS)
+    names = tuple(STALLS)
 
     def check(self, program: str, name: str) -> None:
         with self.subTest(program=program, name=name):
@@ -34,7 +34,7 @@ class Stalls(Case):
 
 
 class StallsWithoutPerf(WithoutPerf, Stalls):
-    names = ["stride", "chase"]
+    names = ("stride", "chase")
 
 
 class Attached(AttachCase):
