@@ -10,6 +10,7 @@ import false_alarms
 import footprint
 import gpu
 import julia_allocations
+import known_shares
 import latency
 import lsp
 import merge
@@ -29,6 +30,7 @@ from measure import Failed, Figure, NotMeasured
 # A benchmark starts in an empty folder of its own.
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "truth": truth.guilty_lines,
+    "shares": known_shares.known_shares,
     "overhead": overhead.against_an_empty_handler,
     "diff": false_alarms.unchanged_pairs,
     "answer": footprint.time_to_an_answer,
