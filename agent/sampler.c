@@ -1,7 +1,9 @@
 #include "agent/sampler.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "agent/channel.h"
 #include "agent/heap/keeper.h"
@@ -15,7 +17,7 @@
 
 #define TIME_BETWEEN_NAME_CHECKS (32 * LC_MILLISECOND)
 
-enum { SAMPLES_WHILE_YOUNG = 32, TICKS_WATCHED_AFTER_KERNEL = 32 };
+enum { SAMPLES_WHILE_YOUNG = 32, TICKS_WATCHED_AFTER_KERNEL = 32, LARGEST_VDSO = 4 * LC_PAGE };
 
 static __attribute__((noinline)) bool announce_name(lc_agent_thread *thread) {
     char name[sizeof thread->own.name] = "";
@@ -127,13 +129,36 @@ static reading read_at_perf(lc_meter *meter, lc_pace *pace, int slot_number, int
     return (reading){weight, now, guess, false};
 }
 
+static bool is_sampled_from_outside(const lc_agent_thread *thread, lc_pace *pace) {
+    uint64_t taken = lc_handover_slot_of(pace, thread->tid)->taken;
+    return (uint32_t)taken == thread->tid && taken == lc_thread_key((uint32_t)getpid(), thread->tid);
+}
+
+/* The wall clock is read in the vDSO, the few pages that the kernel maps into every process. */
+static void hand_over_if_in_step(lc_agent_thread *thread, lc_pace *pace, const void *context, bool in_kernel) {
+    lc_registers registers;
+    lc_registers_from_signal(&registers, context);
+    bool reads_clock = !in_kernel && registers.value[LC_RIP] - getauxval(AT_SYSINFO_EHDR) < LARGEST_VDSO;
+    lc_tick_audit *audit = &thread->own.meter.audit;
+    lc_audit_add_tick_place(audit, registers.value[LC_RSP], reads_clock);
+    if (lc_audit_suspects_step(audit))
+        lc_handover_slot_of(pace, thread->tid)->asked = lc_thread_key((uint32_t)getpid(), thread->tid);
+}
+
 static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer, int perf_slot, const void *context) {
     lc_meter *meter = &thread->own.meter;
     int64_t start = lc_now();
     reading read =
         from_timer ? read_at_tick(thread, context, start) : read_at_perf(meter, &session->pace, perf_slot, start);
     if (!read.weight) return;
+    bool has_ticks_only = !lc_meter_hears_perf(meter);
+    if (has_ticks_only && is_sampled_from_outside(thread, &session->pace)) {
+        lc_heap_tick();
+        lc_garbage_on_tick();
+        return;
+    }
     lc_walk walk = lc_stack_walk(thread, context);
+    if (has_ticks_only) hand_over_if_in_step(thread, &session->pace, context, read.in_kernel);
     if (!read.in_kernel) read.weight = lc_meter_on_stack(meter, walk.frames, walk.count, from_timer, read.weight);
     if (!read.weight) return;
     if (lc_meter_is_unsure(meter)) session->pace.time_in_step += read.weight;

@@ -8,7 +8,13 @@
 enum { MEMORY_IN_TICKS = 512, MEMORY_IN_PLACES = 512, PLACES_BETWEEN_TESTS = 32, CALLERS_IN_A_PLACE = 8 };
 /* In standard deviations: a difference is sure from the first on, and none is suspected up to the second. */
 enum { DEVIATIONS = 4, AGREEING = 2 };
-enum { FEWEST_PLACES_TO_AGREE = 192, ROUNDS_IN_STEP = 40 };
+enum {
+    FEWEST_PLACES_TO_AGREE = 192,
+    ROUNDS_IN_STEP = 40,
+    SUSPICIOUS_ROUNDS = 20,
+    SUSPICIOUS_STREAK = 16,
+    SMALL_FRAMES = 256 /* bytes */
+};
 
 void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel) {
     audit->used += used;
@@ -96,6 +102,21 @@ static float ticks_in_kernel(const lc_tick_audit *audit) {
 bool lc_audit_finds_step(const lc_tick_audit *audit) {
     return audit->rounds.score >= ROUNDS_IN_STEP ||
            is_off(audit->ticks[LC_TICK_IN_USER_CODE] + ticks_in_kernel(audit), audit->used);
+}
+
+void lc_audit_add_tick_place(lc_tick_audit *audit, uint64_t stack_pointer, bool reads_clock) {
+    bool has_moved = stack_pointer - audit->streak.stack_pointer + SMALL_FRAMES > 2 * SMALL_FRAMES;
+    if (has_moved || audit->streak.ticks == SUSPICIOUS_STREAK) audit->streak.ticks = audit->streak.clock_readings = 0;
+    audit->streak.stack_pointer = stack_pointer;
+    audit->streak.ticks++;
+    audit->streak.clock_readings += reads_clock;
+}
+
+/* A thread that never sleeps can keep step only by watching the clock, and the ticks then find it in one wait. */
+bool lc_audit_suspects_step(const lc_tick_audit *audit) {
+    bool watches_clock =
+        audit->streak.ticks == SUSPICIOUS_STREAK && audit->streak.clock_readings >= SUSPICIOUS_STREAK / 4;
+    return watches_clock || audit->rounds.score >= SUSPICIOUS_ROUNDS || lc_audit_finds_step(audit);
 }
 
 bool lc_audit_misses_calls(const lc_tick_audit *audit) {

@@ -28,6 +28,12 @@ typedef struct {
         float last_used;
         int32_t score;
     } rounds;
+    /* The latest ticks that found it at about one depth of its stack, and how many of them found it reading the clock.
+     */
+    struct {
+        uint64_t stack_pointer;
+        uint32_t ticks, clock_readings;
+    } streak;
 } lc_tick_audit;
 
 void lc_audit_add_time(lc_tick_audit *audit, float used, float of_which_in_kernel);
@@ -36,6 +42,11 @@ void lc_audit_add_tick(lc_tick_audit *audit, int64_t number, float used);
 /* `frames` are those of a sample in user code, innermost first. */
 void lc_audit_add_place(lc_tick_audit *audit, const uint64_t *frames, uint32_t count, bool by_tick);
 
+/* For each tick of a thread that has no perf. */
+void lc_audit_add_tick_place(lc_tick_audit *audit, uint64_t stack_pointer, bool reads_clock);
+
+/* Whether there is reason to sample the thread in another way. It needs less evidence than the next. */
+bool lc_audit_suspects_step(const lc_tick_audit *audit);
 /* Whether the thread keeps step, by the two signs that need no perf. */
 bool lc_audit_finds_step(const lc_tick_audit *audit);
 /* Whether the thread has notable time in system calls, and the ticks cannot be trusted to say in which. */

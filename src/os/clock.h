@@ -37,4 +37,8 @@ static inline clockid_t lc_thread_clock(uint32_t tid, lc_cpu_clock kind) {
     return (clockid_t)(~tid << 3 | 4 | kind);
 }
 
+static inline clockid_t lc_process_clock(uint32_t pid, lc_cpu_clock kind) {
+    return (clockid_t)(~pid << 3 | kind);
+}
+
 #endif

@@ -1,8 +1,12 @@
 #include "os/tasks.h"
 
 #include <dirent.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "os/file.h"
 
@@ -69,4 +73,21 @@ bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status) {
                                .blocked = strtoull(value_of(text, "\nSigBlk:"), NULL, 16),
                                .caught = strtoull(value_of(text, "\nSigCgt:"), NULL, 16)};
     return true;
+}
+
+void lc_ask_for_prompt_wakeups(void) {
+    enum { SHORTEST_SLICE = 100000 }; /* ns */
+    /* The kernel's `struct sched_attr`, whose header clashes with the C library's. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes;
+    prctl(PR_SET_TIMERSLACK, 1L);
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 || attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime = SHORTEST_SLICE;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }

@@ -40,4 +40,8 @@ static inline bool lc_has_signal(uint64_t set, int signal) {
 
 bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status);
 
+/* Asks that the calling thread's sleeps end on time, and that it then gets a processor at once, even on a busy machine.
+   The second needs Linux 6.12, where a thread with a short time slice goes before those with longer ones. */
+void lc_ask_for_prompt_wakeups(void);
+
 #endif

@@ -15,8 +15,7 @@ void lc_add_pace_notes(lc_profile *profile, const lc_pace *pace) {
     if (in_step)
         lc_profile_add_note(profile,
                             "The shares are not sure: for %d%% of the time the program kept step with the kernel's "
-                            "tick, which saw it at the same points again and again. `linecost attach` samples at "
-                            "random moments without perf events.",
+                            "tick, which saw it at the same points again and again, and it could not be traced.",
                             in_step);
     int unplaced = percent_of_run(profile, pace->unplaced_time);
     if (unplaced)

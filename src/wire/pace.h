@@ -19,7 +19,13 @@ typedef struct {
     _Atomic bool can_trace;    /* the recorder can place it */
 } lc_perf_slot;
 
-enum { LC_PERF_SLOTS = 4096 };
+/* Without perf, the agent asks the recorder to sample a thread that keeps step with the ticks, and stops sampling it
+   once that is taken on. Both fields are an lc_thread_key, or 0. */
+typedef struct {
+    _Atomic uint64_t asked, taken;
+} lc_handover_slot;
+
+enum { LC_PERF_SLOTS = 4096, LC_HANDOVER_SLOTS = 256 };
 
 typedef struct {
     /* For the notes, in ns. */
@@ -27,7 +33,16 @@ typedef struct {
     _Atomic int64_t unplaced_time;       /* in the kernel, and in no sample */
     _Atomic int64_t time_in_dense_calls; /* shared among calls that were too many to time well */
     lc_perf_slot slots[LC_PERF_SLOTS];
+    lc_handover_slot handovers[LC_HANDOVER_SLOTS];
 } lc_pace;
+
+static inline uint64_t lc_thread_key(uint32_t pid, uint32_t tid) {
+    return (uint64_t)pid << 32 | tid;
+}
+
+static inline lc_handover_slot *lc_handover_slot_of(lc_pace *pace, uint32_t tid) {
+    return &pace->handovers[tid % LC_HANDOVER_SLOTS];
+}
 
 /* The time between perf's signals, for one sample every `period` in all. A tick interrupts the thread whether or not it
    is sampled, so it is the cheaper signal, and supplies up to half of the samples. */

@@ -35,6 +35,13 @@ class Moments(Case):
         self.record_with_perf(PROGRAMS / "in_step", "paced", 400)
         self.assert_shares(self.totals(*HALVES), HALVES)
 
+    def test_loops_in_step_with_the_timer_alone(self) -> None:
+        for mode, rounds in ("busy", 2000), ("paced", 500), ("ticked", 500):
+            with self.subTest(mode):
+                self.record("-q", "--engine", "timer", PROGRAMS / "in_step", mode, rounds)
+                self.assert_shares(self.totals(*HALVES), HALVES, 15)
+                self.assertGreater(self.ask("top")["total"], 0.3e9)
+
     def test_calls_that_run_between_the_ticks(self) -> None:
         self.assert_own_account(self.record_with_perf(PROGRAMS / "in_step", "kernel", 800))
 

@@ -1,6 +1,7 @@
 /* in_step MODE [ROUNDS]: loops that keep step with the clock, and so with a sampler that has a fixed rhythm.
    busy     Each millisecond, `first` and `second` take half each.
    paced    It wakes every 8 ms, just after a tick, and `first` and `second` take half each of the next 2 ms.
+   ticked   As `paced`, but it wakes so late that each round meets one tick, in `first`.
    kernel   As `paced`, but `long_read` and `short_read` are in the kernel and `first` computes. It prints the CPU time
             of each, and fails if a read comes back short or a sleep is broken off.
    mixed    As `kernel`, with no pauses. */
@@ -23,7 +24,7 @@ INLINE long now(clockid_t clock) {
 }
 
 INLINE void spin_until(long time) {
-    while (now(CLOCK_MONOTONIC) < time) BURN(500);
+    while (now(CLOCK_MONOTONIC) < time) BURN(20);
 }
 
 static NOINLINE void first(long until) {
@@ -62,7 +63,7 @@ static void read_and_compute(int fd, long used[3]) {
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "busy";
     int fd = open("/dev/urandom", O_RDONLY);
-    long used[3] = {0}, time = now(CLOCK_MONOTONIC_COARSE) + MS / 4;
+    long used[3] = {0}, time = now(CLOCK_MONOTONIC_COARSE) + (strcmp(mode, "ticked") == 0 ? -MS / 2 : MS / 4);
     for (long round = arg_or(argc, argv, 2, 500); round > 0; round--) {
         if (strcmp(mode, "busy") == 0) {
             first(time += MS / 2);
@@ -70,7 +71,7 @@ int main(int argc, char **argv) {
             continue;
         }
         if (strcmp(mode, "mixed") != 0) sleep_until(time += 8L * MS);
-        if (strcmp(mode, "paced") != 0) {
+        if (strcmp(mode, "paced") != 0 && strcmp(mode, "ticked") != 0) {
             read_and_compute(fd, used);
             continue;
         }

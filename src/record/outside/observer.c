@@ -64,6 +64,12 @@ static void note_absence(lc_observer *observer, const lc_subject *subject, bool 
     free(sampled);
 }
 
+static void watch_paced_threads(lc_observer *observer, lc_subject *subject) {
+    lc_find_paced_threads(&subject->paced, &observer->subjects.session->pace, subject->pid);
+    lc_error unused; /* without perf, there is always a sampler to be had */
+    if (subject->paced.tids.count) make_sampler(observer, &unused);
+}
+
 /* It is frequent at first, so that little of a short program is missed. */
 static void take_census(lc_observer *observer) {
     int64_t used_before = lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
@@ -71,6 +77,7 @@ static void take_census(lc_observer *observer) {
     int64_t cost = lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - used_before;
     for (size_t i = 0; i < observer->subjects.all.count; i++) {
         lc_subject *each = observer->subjects.all.items[i];
+        if (!each->wanted && !observer->recording->use_perf) watch_paced_threads(observer, each);
         lc_error error;
         if (!each->wanted || each->watched) continue;
         bool is_sampled = watch(observer, each, &error);
@@ -102,7 +109,7 @@ static void suspend_if_asked(lc_observer *observer) {
 
 static bool has_work(const lc_observer *observer) {
     for (size_t i = 0; observer->sampler && i < observer->subjects.all.count; i++)
-        if (observer->subjects.all.items[i]->wanted) return true;
+        if (observer->subjects.all.items[i]->wanted || observer->subjects.all.items[i]->paced.tids.count) return true;
     return false;
 }
 

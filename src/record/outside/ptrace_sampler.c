@@ -1,7 +1,6 @@
 /* Once a period, each thread that is running is stopped, walked and let go. A thread's samples weigh about the same,
    and add up to its CPU time however irregular the rounds. */
 #include <errno.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "base/hash.h"
@@ -27,6 +26,7 @@ typedef struct {
     int64_t owed, usual_weight;
     int64_t active_at, due_at;
     int64_t interrupted_at; /* or 0 */
+    int64_t round_at;       /* when the round that interrupted it began */
     int64_t cost;           /* of a stop, smoothed */
 } thread;
 
@@ -48,10 +48,9 @@ static thread *find_thread(const ptrace_sampler *sampler, pid_t tid) {
     return entry ? &sampler->threads.items[entry - 1] : NULL;
 }
 
-static void list_threads(ptrace_sampler *sampler, pid_t pid, bool are_newborn) {
-    lc_list_threads(pid, &sampler->listing);
-    for (size_t i = 0; i < sampler->listing.count; i++) {
-        thread added = {.pid = pid, .tid = sampler->listing.items[i], .newborn = are_newborn, .active_at = lc_now()};
+static void keep_threads(ptrace_sampler *sampler, pid_t pid, const lc_ids *tids, bool are_newborn) {
+    for (size_t i = 0; i < tids->count; i++) {
+        thread added = {.pid = pid, .tid = tids->items[i], .newborn = are_newborn, .active_at = lc_now()};
         if (!find_thread(sampler, added.tid)) {
             if (!are_newborn && lc_read_schedule(pid, added.tid, &added.seen)) added.accounted = added.seen.cpu_time;
             LC_PUSH(sampler->threads, added);
@@ -59,6 +58,11 @@ static void list_threads(ptrace_sampler *sampler, pid_t pid, bool are_newborn) {
         }
         find_thread(sampler, added.tid)->listed_in = sampler->round;
     }
+}
+
+static void list_threads(ptrace_sampler *sampler, pid_t pid, bool are_newborn) {
+    lc_list_threads(pid, &sampler->listing);
+    keep_threads(sampler, pid, &sampler->listing, are_newborn);
 }
 
 static void forget_unlisted(ptrace_sampler *sampler) {
@@ -124,7 +128,9 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
     bool only_waited = in_call && !was_running &&
                        (of->has_slept || was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
-    bool counts = stop->has_registers && subject->walker && !only_waited;
+    /* One that was waiting for a processor before the round began is where the scheduler left it, mostly at a tick. */
+    bool was_queued = of->seen.queued - before.queued > noticed_at - of->round_at;
+    bool counts = stop->has_registers && subject->walker && !only_waited && !was_queued;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
     lc_tracer_release(stop);
@@ -178,6 +184,7 @@ static void interrupt_if_running(ptrace_sampler *sampler, thread *each) {
     each->sleeps = status.sleeps;
     /* It has not run again until it has had another turn, even if it is ready to. */
     if (status.state != 'R') each->turns_at_stop = each->seen.turns;
+    each->round_at = sampler->round_at;
     if (status.state == 'R' && !status.tracer && lc_tracer_interrupt(&sampler->tracer, each->tid))
         each->interrupted_at = lc_now();
 }
@@ -186,7 +193,10 @@ static void do_round(ptrace_sampler *sampler) {
     for (size_t i = 0; i < sampler->subjects->all.count; i++) {
         lc_subject *subject = sampler->subjects->all.items[i];
         if (subject->watched && sampler->subjects->only_static) lc_subject_notice_exec(sampler->subjects, subject);
-        if (subject->watched) list_threads(sampler, subject->pid, true);
+        if (subject->watched)
+            list_threads(sampler, subject->pid, true);
+        else
+            keep_threads(sampler, subject->pid, &subject->paced.tids, false);
         collect_stops(sampler);
     }
     forget_unlisted(sampler);
@@ -200,7 +210,7 @@ static void do_round(ptrace_sampler *sampler) {
 /* Rounds are unevenly spaced, so that they keep step with no loop of the program's, and take half of our time at most.
  */
 static void start_round(ptrace_sampler *sampler, int64_t now) {
-    if (!sampler->round) prctl(PR_SET_TIMERSLACK, 1L);
+    if (!sampler->round) lc_ask_for_prompt_wakeups();
     int64_t since_last = LC_MIN(now - sampler->round_at, 2 * sampler->interval);
     sampler->interval += (since_last - sampler->interval) / COST_SMOOTHING;
     sampler->round++;

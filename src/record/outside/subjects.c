@@ -34,6 +34,7 @@ bool lc_subject_notice_exec(const lc_subjects *subjects, lc_subject *subject) {
     subject->unreadable = false;
     if (!subjects->only_static) return true;
     close_walker(subject);
+    lc_release_paced_threads(&subject->paced, &subjects->session->pace);
     subject->watched = false;
     subject->agent_search = (lc_agent_search){0};
     subject->absence = LC_AGENT_STARTING;
@@ -73,6 +74,7 @@ static void forget(lc_subjects *subjects, size_t index) {
     lc_map_remove(&subjects->by_pid, (uint64_t)ended->pid);
     subjects->all.count--;
     close_walker(ended);
+    lc_release_paced_threads(&ended->paced, &subjects->session->pace);
     free(ended);
 }
 

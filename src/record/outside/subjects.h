@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "record/outside/absences.h"
+#include "record/outside/paced_threads.h"
 #include "record/outside/walker.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     int64_t first_cpu_time, last_cpu_time;
     lc_agent_search agent_search;
     lc_agent_state absence; /* why a dynamically linked program is wanted */
+    lc_paced_threads paced; /* those that are sampled from outside though it is not wanted */
 } lc_subject;
 
 /* Zeroed, apart from the first three fields, to start with. */
