@@ -49,9 +49,11 @@ typedef struct {
     bool changes_flags;
     bool uses_memory;
     bool uses_fixed_memory; /* only a variable on the stack or a global, which is nearly always in the cache */
+    bool writes_memory;
     lc_memory_operand memory;
-    uint32_t written_registers;
-    uint8_t condition; /* of a branch, for lc_outcome_of_branch */
+    uint32_t read_registers, written_registers; /* those read include the address's */
+    int64_t step;                               /* the constant that it adds to a register, or 0 */
+    uint8_t condition;                          /* of a branch, for lc_outcome_of_branch */
 } lc_machine_instruction;
 
 /* Both are false for bytes that are no instruction. The first is several times as fast. */

@@ -219,7 +219,11 @@ static lc_stack_id close_call(lc_address_space *space, lc_frame_id callee) {
 }
 
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
-    lc_location location = lc_address_space_locate(space, address);
+    return lc_address_space_push_frames(space, caller, address, lc_address_space_locate(space, address), is_root);
+}
+
+lc_stack_id lc_address_space_push_frames(lc_address_space *space, lc_stack_id caller, uint64_t address,
+                                         lc_location location, bool is_root) {
     if (!location.count) return caller;
     lc_open_call *call = &space->open_call;
     bool is_callee = call->address && call->stack == caller && !is_root;
@@ -240,6 +244,9 @@ void lc_address_space_free(lc_address_space *space) {
     lc_julia_places_free(&space->places);
     lc_map_free(&space->region_frames);
     lc_map_free(&space->code_checks);
+    lc_map_free(&space->load_lines.rows);
+    LC_ARRAY_FREE(space->load_lines.answers);
+    lc_arena_free(&space->load_lines.arena);
     lc_forget_tail_calls(space);
     if (space->generated) lc_generated_close(space->generated);
     if (!space->julia) return;

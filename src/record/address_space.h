@@ -34,6 +34,13 @@ typedef struct {
     bool is_dispatched; /* `stack` ends in the runtime, which is on its way to the callee */
 } lc_open_call;
 
+/* The answers of lc_frames_of_load so far. */
+typedef struct {
+    lc_map rows; /* by location, to one more than the index */
+    LC_ARRAY(lc_location) answers;
+    lc_arena arena;
+} lc_load_lines;
+
 /* Zeroed, apart from the first three fields, to start with. */
 typedef struct {
     lc_namer *namer;
@@ -47,6 +54,7 @@ typedef struct {
     lc_julia_process *julia;
     lc_julia_places places;
     lc_moved_lines moved_lines;
+    lc_load_lines load_lines;
     lc_open_call open_call;
     lc_generated *generated; /* NULL until a stack runs through code that nothing else names */
 } lc_address_space;
@@ -76,6 +84,9 @@ lc_location_id lc_address_space_location_of(lc_address_space *space, uint64_t ad
 /* The stack made of `caller` and the frames at an address. With `is_root`, they begin a task or a thread that
    `caller` gave its work to. */
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root);
+/* The same with other frames than the address's own. */
+lc_stack_id lc_address_space_push_frames(lc_address_space *space, lc_stack_id caller, uint64_t address,
+                                         lc_location location, bool is_root);
 
 void lc_address_space_free(lc_address_space *space);
 

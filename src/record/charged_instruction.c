@@ -4,6 +4,7 @@
 
 #include "machine/skid.h"
 #include "os/process_memory.h"
+#include "record/load_lines.h"
 
 /* What is kept for each function: a count of its samples, above one flag. */
 enum { IS_MODIFIED = 1, ONE_SAMPLE = 2 };
@@ -45,12 +46,16 @@ static uint64_t call_to_blame(lc_address_space *space, uint64_t caller, lc_call_
 lc_charged_instruction lc_find_charged_instruction(lc_address_space *space, const lc_wire_sample *sample, uint64_t leaf,
                                                    uint64_t caller) {
     lc_function_code code = lc_address_space_code_at(space, leaf);
-    if (code.graph && may_decode(space, code, leaf)) {
+    bool is_decoded = code.graph && may_decode(space, code, leaf);
+    if (is_decoded) {
         lc_interruption at = {leaf - code.start, sample->leaf_flags, sample->head.flags & LC_SAMPLE_IN_KERNEL};
         lc_stall stall = lc_undo_skid(code.graph, at);
         uint64_t call = call_to_blame(space, caller, stall.call);
-        if (call) return (lc_charged_instruction){0, lc_address_space_location_of(space, call)};
+        if (call) return (lc_charged_instruction){.location = lc_address_space_location_of(space, call)};
         leaf = code.start + stall.offset;
     }
-    return (lc_charged_instruction){leaf, lc_address_space_location_of(space, leaf)};
+    lc_charged_instruction charged = {.address = leaf, .location = lc_address_space_location_of(space, leaf)};
+    if (is_decoded) charged.frames = lc_frames_of_load(space, code, leaf, charged.location);
+    if (!charged.frames.count) charged.frames = lc_address_space_locate(space, leaf);
+    return charged;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t address;        /* to name in place of the innermost frame; or 0 to drop that, and end at its caller */
     lc_location_id location; /* 0 outside a binary */
+    lc_location frames;      /* to name it by; none if `address` is 0 */
 } lc_charged_instruction;
 
 /* For a sample that has `leaf_flags`. `leaf` and `caller` are its two innermost frames; `caller` may be 0. */

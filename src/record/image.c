@@ -119,7 +119,8 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
         lc_charged_instruction charged = lc_find_charged_instruction(&in->space, sample, levels[plain].address, caller);
         levels[plain].stack = 0;
         of->location = charged.location;
-        if (charged.address) stack = push_frame(in, stack, caller, charged.address, !truncated);
+        if (charged.address && caller) stack = lc_push_tail_calls(&in->space, stack, caller, charged.address);
+        stack = lc_address_space_push_frames(&in->space, stack, charged.address, charged.frames, !caller && !truncated);
     }
     if (!(sample->head.flags & LC_SAMPLE_IN_KERNEL)) return stack;
     return lc_profile_add_stack(profile, stack, lc_profile_kernel_frame(profile));

@@ -155,7 +155,7 @@ static bool add_frames_of_lost_line(lc_resolver *resolver, lc_binary *binary, ui
 
 void lc_resolve(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
     resolver->frames.count = 0;
-    resolver->needs_callee = false;
+    resolver->needs_callee = resolver->is_guessed = false;
     lc_find_places(&binary->contents->units, address, &resolver->places);
     lc_place *places = resolver->places.list.items;
     size_t count = resolver->places.list.count;
@@ -177,5 +177,6 @@ void lc_resolve(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
             scope->function_file = places[i].position.file;
         }
         add_frame(resolver, binary, scope->function, places[i].position);
+        resolver->is_guessed = places[i].is_guessed;
     }
 }

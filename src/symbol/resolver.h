@@ -18,6 +18,7 @@ typedef struct {
     lc_places places;
     LC_ARRAY(lc_frame_id) frames; /* the last answer, outermost first */
     bool needs_callee;            /* it may change once `callee` is known */
+    bool is_guessed;              /* the line of its last frame */
 } lc_resolver;
 
 void lc_resolver_free(lc_resolver *resolver);

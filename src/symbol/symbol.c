@@ -212,6 +212,7 @@ lc_location lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64
     }
     lc_location location = keep_frames(symbolizer, resolver->frames.items, resolver->frames.count);
     location.needs_callee = resolver->needs_callee;
+    location.is_guessed = resolver->is_guessed;
     *lc_map_at(&binary->locations, address) = (uint32_t)symbolizer->locations.count;
     LC_PUSH(symbolizer->locations, location);
     return location;

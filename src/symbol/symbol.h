@@ -44,6 +44,7 @@ typedef struct {
     const lc_frame_id *frames; /* the symbolizer's, and never moved */
     uint32_t count;
     bool needs_callee; /* its line may be wrong until lc_symbolize_call has been told what it calls */
+    bool is_guessed;   /* the compiler gave the last frame no line, and it has that of code nearby */
 } lc_location;
 
 /* `address` is as the binary counts: the running address less the load bias, which is 0 for a JIT object. For a caller

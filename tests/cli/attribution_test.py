@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 
 from attach_test import AttachCase
-from harness import PROGRAMS, SOURCES, Case, WithoutPerf, line_of, with_each_julia
+from harness import PROGRAMS, SOURCES, Case, WithoutPerf, line_of, needs_tool, with_each_julia
 
 # The goals are in bench/truth.py. Samples as they land give these lines under 10%, and under 50% for the last three.
 STALLS = {"stride": 70, "chase": 70, "gather": 70, "divide": 60, "sharing": 70, "chain": 60, "branch": 60, "pointer": 60}
@@ -37,6 +37,21 @@ class StallsWithoutPerf(WithoutPerf, Stalls):
     names = ("stride", "chase")
 
 
+class Loads(Case):
+    def check(self, program: Path) -> None:
+        self.record(program, 250)
+        for name in "list", "field", "column", "row":
+            self.assertGreater(share_of_function(self, "loads.c", name, f"// {name}"), 60, name)
+
+    def test_a_load_that_was_folded_into_its_use(self) -> None:
+        self.check(PROGRAMS / "loads")
+
+    @needs_tool("clang")
+    def test_a_load_that_clang_gives_no_line(self) -> None:
+        self.call("clang", "-O2", "-g", "-D_GNU_SOURCE", SOURCES / "loads.c", "-o", "loads")
+        self.check(self.folder / "loads")
+
+
 class Attached(AttachCase):
     def test_a_running_process(self) -> None:
         self.record_for(self.ready(PROGRAMS / "stalls", "chase", 60000), 0.3)
@@ -46,10 +61,10 @@ class Attached(AttachCase):
 class OtherCode(Case):
     @with_each_julia
     def test_julias_compiled_code(self, julia: str) -> None:
-        names = ["stride", "chase", "divide", "chain"]
+        names = ["stride", "chase", "divide", "chain", "list", "field"]
         self.record(julia, "--startup-file=no", SOURCES / "stalls.jl", "0.5", *names)
         for name in names:
-            self.assertGreater(share_of_function(self, "stalls.jl", name, f"# {name}"), STALLS[name], name)
+            self.assertGreater(share_of_function(self, "stalls.jl", name, f"# {name}"), STALLS.get(name, 60), name)
 
     @unittest.skipUnless(shutil.which("node"), "node is not on PATH")
     def test_code_from_a_jitdump(self) -> None:

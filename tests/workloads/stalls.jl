@@ -40,8 +40,41 @@ end
     total
 end
 
+mutable struct Node
+    next::Union{Node,Nothing}
+    value::Int
+    padding::NTuple{12,Int}
+end
+
+function shuffled_list()
+    nodes = shuffle!([Node(nothing, i, ntuple(zero, 12)) for i in 1:1<<19])
+    foreach((node, next) -> node.next = next, nodes, @view nodes[2:end])
+    nodes
+end
+
+@noinline function list(node)
+    mix = 0
+    while node !== nothing
+        mix += 1
+        node = node.next # list
+        mix ⊻= mix >> 2
+    end
+    mix
+end
+
+@noinline function field(nodes)
+    mix = 0
+    for node in nodes
+        value = node.value # field
+        mix *= 3
+        mix += value
+    end
+    mix
+end
+
 const CASES = Dict("stride" => (stride, () -> ones(2048, 2048)), "chase" => (chase, () -> randcycle(1 << 23)),
-                   "divide" => (divide, () -> UInt(3)), "chain" => (chain, () -> ones(2048)))
+                   "divide" => (divide, () -> UInt(3)), "chain" => (chain, () -> ones(2048)),
+                   "list" => (list, first ∘ shuffled_list), "field" => (field, shuffled_list))
 
 function repeat_for(seconds, work, input)
     stop = time() + seconds

@@ -103,9 +103,11 @@ static lc_latency latency_of(const ZydisDecodedInstruction *decoded, bool uses_m
     }
 }
 
-/* The bit of the general register that holds this one, as rax holds al; or 0. */
+/* The bit of the general register that holds this one, as rax holds al; or 0. The vector registers share the other
+   sixteen bits. */
 static uint32_t register_bit(ZydisRegister part) {
     ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+    if (ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_ZMM) return 1U << (16 + (whole - ZYDIS_REGISTER_ZMM0) % 16);
     return ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64 ? 1U << (whole - ZYDIS_REGISTER_RAX) : 0;
 }
 
@@ -116,9 +118,29 @@ static void add_memory_operand(const ZydisDecodedOperand *operand, lc_machine_in
     is_fixed |= !operand->mem.index && base == ZYDIS_REGISTER_RBP && operand->mem.disp.value < 0;
     if (instruction->uses_memory && is_fixed) return;
     instruction->uses_memory = true;
+    instruction->writes_memory = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     instruction->uses_fixed_memory = is_fixed;
     instruction->memory = (lc_memory_operand){register_bit(base), register_bit(operand->mem.index), operand->mem.scale,
                                               operand->mem.disp.value};
+}
+
+static uint32_t registers_read(const ZydisDecodedOperand *operand) {
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+        return register_bit(operand->mem.base) | register_bit(operand->mem.index);
+    bool is_read = operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
+    return is_read ? register_bit(operand->reg.value) : 0;
+}
+
+static int64_t step_of(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands) {
+    bool has_constant = decoded->operand_count_visible == 2 && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    switch (decoded->mnemonic) {
+    case ZYDIS_MNEMONIC_INC: return 1;
+    case ZYDIS_MNEMONIC_DEC: return -1;
+    case ZYDIS_MNEMONIC_ADD: return has_constant ? operands[1].imm.value.s : 0;
+    case ZYDIS_MNEMONIC_SUB: return has_constant ? -operands[1].imm.value.s : 0;
+    case ZYDIS_MNEMONIC_LEA: return operands[1].mem.index ? 0 : operands[1].mem.disp.value;
+    default: return 0;
+    }
 }
 
 bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction) {
@@ -128,6 +150,7 @@ bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instr
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, length, &decoded, operands))) return false;
     describe_flow(&decoded, instruction);
     for (const ZydisDecodedOperand *operand = operands; operand < operands + decoded.operand_count; operand++) {
+        if (!instruction->is_padding) instruction->read_registers |= registers_read(operand);
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             instruction->written_registers |= register_bit(operand->reg.value);
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
@@ -137,6 +160,7 @@ bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instr
     const ZydisAccessedFlags *flags = decoded.cpu_flags;
     instruction->changes_flags = flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
     instruction->latency = latency_of(&decoded, instruction->uses_memory);
+    instruction->step = step_of(&decoded, operands);
     instruction->is_system_call = decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL;
     instruction->repeats = decoded.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
     instruction->condition =
