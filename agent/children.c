@@ -28,6 +28,7 @@ static atomic_bool leaves_children_alone;
 
 void lc_children_prepare(void) {
     lc_children_trust_filters();
+    lc_note_own_loader();
     Dl_info self;
     if (!dladdr(agent_path, &self) || self.dli_fname[0] != '/' || strpbrk(self.dli_fname, " :")) return;
     stpncpy(agent_path, self.dli_fname, sizeof agent_path - 1);

@@ -194,9 +194,10 @@ static void hook_copy(const struct dl_phdr_info *object, const lc_dynamic *dynam
 static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
     lc_dynamic dynamic;
-    if (!read_other_object(object, &dynamic) || lc_interceptors_are_in(&dynamic)) return 0;
+    if (!read_other_object(object, &dynamic)) return 0;
     for (size_t i = 0; i < hook_count; i++) {
         const lc_hook *hook = hooks[i].hook;
+        if (lc_is_interceptor(&dynamic, hook->name)) continue;
         if (hook->context_of_copy) {
             hook_copy(object, &dynamic, hook);
             continue;

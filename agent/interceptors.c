@@ -13,9 +13,26 @@ static const struct link_map *find_interceptors(void) {
     for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
         if (!object->l_ld) continue;
         lc_dynamic dynamic = lc_dynamic_read(object->l_addr, object->l_ld);
-        if (lc_dynamic_address_of(&dynamic, object->l_prev ? "__tsan_init" : "pthread_create")) return object;
+        /* An executable exports only the symbols that some library has too. */
+        if (lc_dynamic_address_of(&dynamic, object->l_prev ? "__sanitizer_set_report_path" : "pthread_create"))
+            return object;
     }
     return NULL;
+}
+
+static bool has_part(const char *name, const char *part) {
+    for (; *name; name++) {
+        size_t length = 0;
+        while (part[length] && name[length] == part[length]) length++;
+        if (!part[length]) return true;
+    }
+    return false;
+}
+
+/* _Zn and _Zd begin C++'s operators new and delete. */
+static bool belongs_to_allocator(const char *name) {
+    return has_part(name, "alloc") || has_part(name, "free") || has_part(name, "memalign") || has_part(name, "_Zn") ||
+           has_part(name, "_Zd");
 }
 
 /* The function that the name would be bound to without that object, or 0. */
@@ -39,7 +56,7 @@ static void rebind(const lc_dynamic *agent, lc_relocations relocations, const st
     for (size_t i = 0; i < relocations.count; i++) {
         const char *name = agent->names + agent->symbols[ELF64_R_SYM(relocations.items[i].r_info)].st_name;
         uint64_t address = agent->bias + relocations.items[i].r_offset, *slot = lc_pointer_to(address);
-        if (!*slot || *slot != lc_dynamic_address_of(&theirs, name)) continue;
+        if (!*slot || belongs_to_allocator(name) || *slot != lc_dynamic_address_of(&theirs, name)) continue;
         uint64_t definition = definition_after(interceptors, name);
         if (!definition) continue;
         /* No sanitizer intercepts `syscall`. */
@@ -60,6 +77,6 @@ void lc_interceptors_bypass(void) {
     ignored_symbols = lc_dynamic_read(interceptors->l_addr, interceptors->l_ld).symbols;
 }
 
-bool lc_interceptors_are_in(const lc_dynamic *object) {
-    return ignored_symbols && object->symbols == ignored_symbols;
+bool lc_is_interceptor(const lc_dynamic *object, const char *name) {
+    return ignored_symbols && object->symbols == ignored_symbols && !belongs_to_allocator(name);
 }

@@ -1,9 +1,9 @@
 /* Keeping the agent beneath a sanitizer's versions of libc's functions.
 
-   ThreadSanitizer's crash if they are called before it has started, as the agent is. Those that are linked into the
-   executable, as Clang's are, are called directly, so a hook on them would miss the program's calls. In both cases the
-   agent ignores the object that defines them: it calls libc's functions and hooks libc's, where the sanitizer then
-   finds the hooks. */
+   Those crash or complain if they are called before the sanitizer has started, as the agent does. Those that are linked
+   into the executable, as Clang's are, are called directly, so a hook on them would miss the program's calls. The agent
+   therefore ignores the object that defines them: it calls libc's functions and hooks libc's, where the sanitizer then
+   finds the hooks. Only the allocator is not ignored, since it replaces libc's and never calls it. */
 #ifndef LC_AGENT_INTERCEPTORS_H
 #define LC_AGENT_INTERCEPTORS_H
 
@@ -11,7 +11,7 @@
 
 /* Call it before any function of libc. */
 void lc_interceptors_bypass(void);
-/* Whether this is the object whose definitions are ignored. */
-bool lc_interceptors_are_in(const lc_dynamic *object);
+/* Whether this object's definition of the name is ignored. */
+bool lc_is_interceptor(const lc_dynamic *object, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <link.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -74,18 +75,26 @@ static bool is_new_enough_glibc(int fd) {
     return false;
 }
 
-static bool is_suitable_loader(const char *path) {
-    /* Nearly every program has the same loader, so the last good one is remembered. */
-    static _Atomic uint64_t known;
+/* 0 if there is no such file. */
+static uint64_t identity_of(const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0) return false;
-    uint64_t identity = status.st_ino ^ (uint64_t)status.st_dev << 32 ^ (uint64_t)status.st_size << 16;
-    if (identity == known) return true;
+    return stat(path, &status) == 0 ? status.st_ino ^ (uint64_t)status.st_dev << 32 ^ (uint64_t)status.st_size << 16
+                                    : 0;
+}
+
+static uint64_t own_loader;
+
+void lc_note_own_loader(void) {
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
+        if (object->l_addr == _r_debug.r_ldbase) own_loader = identity_of(object->l_name);
+}
+
+static bool is_suitable_loader(const char *path) {
+    if (own_loader && identity_of(path) == own_loader) return true;
     int fd = open_plain_file(path);
     if (fd < 0) return false;
     bool is_suitable = is_new_enough_glibc(fd);
     syscall(SYS_close, fd);
-    if (is_suitable) known = identity;
     return is_suitable;
 }
 

@@ -15,6 +15,10 @@ void lc_preload_path(const char *agent, char path[PATH_MAX]);
 /* The reverse, in place, for the path that the loader has made of it. */
 void lc_plain_agent_path(char *path);
 
+/* Call it once, before the next two. Nearly every program has the loader that this one has, which then needs no look.
+ */
+void lc_note_own_loader(void);
+
 /* False if the program at this path is for another processor, has a C library other than a glibc as new as the agent's,
    or emulates other programs. A script is judged by its interpreter. A static program only hands the variable on, so
    it gives true, as does a file that cannot be read. */

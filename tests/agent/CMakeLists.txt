@@ -9,3 +9,6 @@ target_include_directories(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_sources(agent_dynamic_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/dynamic.c)
 target_include_directories(agent_dynamic_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(agent_dynamic_test PRIVATE ${CMAKE_DL_LIBS})
+
+target_sources(agent_seccomp_filter_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/seccomp_filter.c)
+target_include_directories(agent_seccomp_filter_test PRIVATE ${PROJECT_SOURCE_DIR})

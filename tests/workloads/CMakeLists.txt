@@ -30,7 +30,7 @@ foreach(source ${programs})
   add_program(${name} ${source})
 endforeach()
 
-foreach(name launcher split steady count_signal fork_tree in_step sleeper threads whole_calls stalls tail_calls)
+foreach(name launcher restricted transfers split steady count_signal fork_tree in_step sleeper threads whole_calls stalls tail_calls)
   add_program(static_${name} ${name}.c)
   target_link_options(workload_static_${name} PRIVATE -static)
 endforeach()
