@@ -4,7 +4,7 @@
 #include "agent/heap/presence.h"
 #include "base/memory.h"
 
-enum { SHARD_BITS = 8, REGION_BITS = 16 };
+enum { SHARD_BITS = 8, REGION_BITS = 16, PENDING_BITS = 9 };
 
 typedef struct {
     _Alignas(64) lc_lock lock;
@@ -13,6 +13,8 @@ typedef struct {
 
 lc_block_presence lc_presence;
 static shard shards[1 << SHARD_BITS];
+/* An address or 0, and then the site and size as in lc_entry. */
+static lc_word_pair pending[1 << PENDING_BITS];
 static atomic_bool has_been_used;
 
 static shard *shard_of(uint64_t address) {
@@ -26,6 +28,11 @@ static inline void change_mark(uint64_t address, int by) {
         atomic_store_explicit(mark, (uint8_t)(count + by), memory_order_relaxed);
     else
         while (count != UINT8_MAX && !atomic_compare_exchange_weak(mark, &count, (uint8_t)(count + by))) continue;
+}
+
+static inline void mark_for_good(uint64_t address) {
+    if (atomic_load_explicit(lc_mark_of(address), memory_order_relaxed) != UINT8_MAX)
+        atomic_store_explicit(lc_mark_of(address), UINT8_MAX, memory_order_relaxed);
 }
 
 static inline bool add_marked(shard *into, lc_entry block, lc_entry *replaced) {
@@ -44,8 +51,8 @@ bool lc_blocks_add(lc_entry block, bool for_good, lc_entry *replaced) {
     if (!lc_lock_take(&into->lock)) return false;
     if (!for_good)
         change_mark(block.key, 1);
-    else if (atomic_load_explicit(lc_mark_of(block.key), memory_order_relaxed) != UINT8_MAX)
-        atomic_store_explicit(lc_mark_of(block.key), UINT8_MAX, memory_order_relaxed);
+    else
+        mark_for_good(block.key);
     bool is_added = add_marked(into, block, replaced);
     lc_lock_release(&into->lock);
     return is_added;
@@ -69,6 +76,43 @@ bool lc_blocks_add_fleeting(lc_entry *block, lc_entry *replaced) {
     return is_added;
 }
 
+static lc_word_pair *slot_of(uint64_t address) {
+    return &pending[address * 0x9e3779b97f4a7c15U >> (64 - PENDING_BITS)];
+}
+
+bool lc_blocks_leave_pending(lc_entry block) {
+    lc_word_pair *slot = slot_of(block.key);
+    mark_for_good(block.key);
+    return lc_replace_pair(slot, 0, slot->second, (int64_t)block.key, (int64_t)block.both);
+}
+
+bool lc_blocks_is_pending(uint64_t address) {
+    return slot_of(address)->first == (int64_t)address;
+}
+
+lc_entry lc_blocks_take_pending(uint64_t address) {
+    lc_word_pair *slot = slot_of(address);
+    int64_t found = slot->first;
+    lc_entry block = {.key = address, .both = (uint64_t)slot->second};
+    return found == (int64_t)address && atomic_compare_exchange_strong(&slot->first, &found, 0) ? block : (lc_entry){0};
+}
+
+/* The table is locked first, so a `free` that finds the slot empty then finds the block there. */
+bool lc_blocks_add_pending(uint64_t address, bool may_wait, lc_entry *block, lc_entry *replaced) {
+    *block = *replaced = (lc_entry){0};
+    shard *into = shard_of(address);
+    if (!lc_blocks_is_pending(address)) return true;
+    if (!(may_wait ? lc_lock_take(&into->lock) : lc_lock_try_briefly(&into->lock))) return true;
+    int64_t both = slot_of(address)->second;
+    bool is_added = true;
+    if (lc_replace_pair(slot_of(address), (int64_t)address, both, 0, both)) {
+        *block = (lc_entry){.key = address, .both = (uint64_t)both};
+        is_added = add_marked(into, *block, replaced);
+    }
+    lc_lock_release(&into->lock);
+    return is_added;
+}
+
 lc_entry lc_blocks_take(uint64_t address) {
     shard *from = shard_of(address);
     if (!lc_lock_take(&from->lock)) return (lc_entry){0};
@@ -84,6 +128,8 @@ void lc_blocks_forget(bool after_fork) {
     /* Only a mark that is set is written, so that the others' pages stay untouched. */
     for (size_t i = 0; i < LC_COUNT_OF(lc_presence.marks); i++)
         if (atomic_load_explicit(&lc_presence.marks[i], memory_order_relaxed)) lc_presence.marks[i] = 0;
+    for (size_t i = 0; i < LC_COUNT_OF(pending); i++)
+        if (pending[i].first) pending[i].first = 0;
     for (shard *each = shards; each < shards + LC_COUNT_OF(shards); each++) {
         if (!after_fork && !lc_lock_take(&each->lock)) continue;
         if (!after_fork) lc_pages_free(&each->table.pages);

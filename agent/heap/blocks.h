@@ -14,7 +14,18 @@
 bool lc_blocks_add(lc_entry block, bool for_good, lc_entry *replaced);
 /* The same for the fleeting block, which goes to `*block`. Its key is 0 if `free` took it first. */
 bool lc_blocks_add_fleeting(lc_entry *block, lc_entry *replaced);
-/* Removes a block, fleeting ones apart, and returns it. Its key is 0 if there was none. */
+
+/* With several threads, each one's newest block may be pending, as one thread's is fleeting: it is not yet counted as
+   live, and lies in a slot that its address chooses, where any `free` finds it without a lock. False if that is taken.
+ */
+bool lc_blocks_leave_pending(lc_entry block);
+bool lc_blocks_is_pending(uint64_t address);
+/* Removes a pending block and returns it. Its key is 0 if there was none. */
+lc_entry lc_blocks_take_pending(uint64_t address);
+/* Moves it to its table, as lc_blocks_add_fleeting does. Unless it `may_wait`, it may stay pending. */
+bool lc_blocks_add_pending(uint64_t address, bool may_wait, lc_entry *block, lc_entry *replaced);
+
+/* Removes a block from its table, and returns it. Its key is 0 if there was none. */
 lc_entry lc_blocks_take(uint64_t address);
 
 /* Empties the tables. A child of fork has not inherited their memory, and may have inherited their locks. */

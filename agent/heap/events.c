@@ -4,6 +4,7 @@
 
 #include "agent/channel.h"
 #include "agent/code.h"
+#include "agent/heap/blocks.h"
 #include "agent/heap/budget.h"
 #include "agent/heap/keeper.h"
 #include "agent/heap/native.h"
@@ -125,6 +126,18 @@ static __attribute__((noinline, flatten)) void *note_block_in(void *block, size_
     return block;
 }
 
+/* Likewise. */
+static __attribute__((noinline, flatten)) void *note_block_among_threads(void *block, size_t size, uint32_t row) {
+    lc_ledger *ledger = own.ledger;
+    if (!lc_credit_covers(&ledger->credit, size) || LC_RARELY(!lc_lock_try(&ledger->lock)))
+        return note_block_in(block, size, ledger, row);
+    bool is_noted = lc_ledger_count_on_credit(ledger, row, (uintptr_t)block, size);
+    lc_lock_release(&ledger->lock);
+    if (LC_RARELY(!is_noted)) return note_block_in(block, size, ledger, row);
+    lc_is_in_heap_code = false;
+    return block;
+}
+
 static __attribute__((noinline)) void *note_block_slowly(void *block, size_t size, const void *caller,
                                                          const void *base) {
     if (lc_is_collector_code(caller) || !lc_heap_come_in()) return block;
@@ -146,8 +159,8 @@ __attribute__((flatten)) void *lc_note_certain_block(void *block, size_t size, v
     lc_is_in_heap_code = true;
     uint32_t row = lc_memo_find(own.memo, memo_key_at(return_address, caller));
     /* The next CPU sample sends the news of quick counts. */
-    if (LC_MOSTLY(row) &&
-        !LC_MOSTLY(lc_is_only_thread() && lc_ledger_count_quickly(own.ledger, row, (uintptr_t)block, size)))
+    if (LC_MOSTLY(row) && !lc_is_only_thread()) return note_block_among_threads(block, size, row);
+    if (LC_MOSTLY(row) && LC_RARELY(!lc_ledger_count_quickly(own.ledger, row, (uintptr_t)block, size)))
         return note_block_in(block, size, own.ledger, row);
     lc_is_in_heap_code = false;
     return LC_MOSTLY(row) ? block : note_block_slowly(block, size, caller, return_address);
@@ -157,12 +170,18 @@ void lc_heap_end_thread(void) {
     own.recording = NO_RECORDING;
 }
 
-__attribute__((flatten)) lc_entry lc_note_free(const void *address) {
-    lc_ledger *ledger = address ? lc_ledger_open() : NULL;
+static __attribute__((noinline, flatten)) lc_entry end_in_ledger(const void *address) {
+    lc_ledger *ledger = lc_ledger_open();
     if (!ledger) return (lc_entry){0};
     lc_entry block = lc_ledger_end_block(ledger, (uintptr_t)address);
     lc_ledger_close(ledger, block.bytes);
     return block;
+}
+
+lc_entry lc_note_free(const void *address) {
+    if (!address) return (lc_entry){0};
+    lc_entry block = lc_is_only_thread() ? (lc_entry){0} : lc_blocks_take_pending((uintptr_t)address);
+    return block.key ? block : end_in_ledger(address);
 }
 
 bool lc_note_unmapping(const void *start, size_t size) {

@@ -55,11 +55,13 @@ bool lc_ledger_lock(lc_ledger *ledger) {
     return false;
 }
 
-static lc_wire_heap *reserve_news(uint32_t count, bool is_last) {
+/* Routine news leaves half of the ring to samples. The last news waits for room. */
+typedef enum { ROUTINE, URGENT, LAST } urgency;
+
+static lc_wire_heap *reserve_news(uint32_t count, urgency need) {
     size_t size = sizeof(lc_wire_heap) + count * sizeof(lc_wire_heap_change);
-    /* Half of the ring is left to samples, which cannot wait. */
-    if (!is_last && lc_ring_percent_full(&lc_channel_session()->ring) >= 50) return NULL;
-    if (!is_last) return lc_channel_reserve(LC_WIRE_HEAP, size, lc_own_tid());
+    if (need == ROUTINE && lc_ring_percent_full(&lc_channel_session()->ring) >= 50) return NULL;
+    if (need != LAST) return lc_channel_reserve(LC_WIRE_HEAP, size, lc_own_tid());
     lc_patient_holders++;
     if (lc_budget.is_exact) lc_channel_wait_for_room();
     lc_wire_heap *record = lc_channel_reserve_patiently(LC_WIRE_HEAP, size, lc_own_tid());
@@ -69,13 +71,13 @@ static lc_wire_heap *reserve_news(uint32_t count, bool is_last) {
 }
 
 /* For a ledger that is locked. What the ring has no room for stays in it until next time. */
-static void send_news_of(lc_ledger *ledger, int64_t time, bool is_last) {
+static void send_news_of(lc_ledger *ledger, int64_t time, urgency need) {
     if (ledger->is_overdue) ledger->is_overdue = false;
     if (!lc_ledger_news(ledger) || !lc_channel_pin()) return;
     int saved = errno;
     if (!lc_session_is_recording(lc_channel_session())) lc_budget_end();
     for (uint32_t count; (count = LC_MIN(lc_ledger_news(ledger), (uint32_t)ROWS_IN_A_RECORD));) {
-        lc_wire_heap *record = reserve_news(count, is_last);
+        lc_wire_heap *record = reserve_news(count, need);
         if (!record) {
             ledger->is_overdue = true;
             break;
@@ -93,9 +95,8 @@ static void send_news_of(lc_ledger *ledger, int64_t time, bool is_last) {
 static void send_all_news(int64_t time, bool is_last) {
     for (lc_ledger *ledger = all_ledgers; ledger; ledger = ledger->next) {
         if (is_last ? lc_ledger_lock(ledger) : lc_lock_try_briefly(&ledger->lock)) {
-            /* Only with one thread is it sure that filing waits for nobody. */
-            if (is_last || lc_is_only_thread()) lc_ledger_file_fleeting(ledger);
-            send_news_of(ledger, time, is_last);
+            lc_ledger_file_newest(ledger, is_last);
+            send_news_of(ledger, time, is_last ? LAST : ROUTINE);
             if (is_last) ledger->events_until_clock = 0;
             lc_lock_release(&ledger->lock);
         } else {
@@ -124,9 +125,11 @@ static __attribute__((noinline)) void send_news_if_due(void) {
 static __attribute__((noinline)) void unlock_with_news(lc_ledger *ledger) {
     bool is_ending = sent.after_every_event;
     ledger->events_until_clock = is_ending || !lc_budget.is_exact ? 1 : EVENTS_BETWEEN_CLOCKS;
-    if (is_ending) lc_ledger_file_fleeting(ledger);
+    if (is_ending) lc_ledger_file_newest(ledger, true);
     bool has_new_peak = ledger->books.settled_peak != lc_heap_peak();
-    if (is_ending || ledger->is_overdue) send_news_of(ledger, lc_now(), is_ending);
+    /* This thread's block may be most of the peak, and may be gone before the routine news has room. */
+    urgency need = is_ending ? LAST : has_notable_peak() ? URGENT : ROUTINE;
+    if (need != ROUTINE || ledger->is_overdue) send_news_of(ledger, lc_now(), need);
     lc_lock_release(&ledger->lock);
     if (!is_ending)
         send_news_if_due();

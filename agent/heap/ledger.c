@@ -25,6 +25,7 @@ void lc_ledger_clear(lc_ledger *ledger, bool after_fork) {
     if (!after_fork) lc_pages_free(&ledger->books.row_by_key.pages);
     memset(&ledger->books, 0, sizeof ledger->books);
     ledger->credit.bytes_and_one = 0;
+    ledger->credit.pending = 0;
 }
 
 void lc_ledgers_forget_shared(bool after_fork) {
@@ -132,12 +133,14 @@ static inline void change_live(lc_ledger *ledger, uint32_t row, int64_t bytes) {
     of->live += bytes;
 }
 
+static lc_pending_counter count_others_pending;
+
 /* A block joins its row first and leaves it last. So a peak that another thread sets in between includes the block,
    which the program does hold at that moment. */
 static inline void add_live(lc_ledger *ledger, uint32_t row, uint64_t bytes) {
     if (!row) return;
     change_live(ledger, row, (int64_t)bytes);
-    lc_heap_grows(&ledger->credit, (int64_t)bytes);
+    lc_heap_grows(&ledger->credit, (int64_t)bytes, count_others_pending);
 }
 
 static inline void remove_live(lc_ledger *ledger, uint32_t site, uint64_t bytes) {
@@ -157,13 +160,40 @@ static __attribute__((noinline, flatten)) void file_fleeting(lc_ledger *ledger) 
     if (block.key) add_live(ledger, lc_ledger_row_of_site(ledger, block.site), block.bytes);
 }
 
-void lc_ledger_file_fleeting(lc_ledger *ledger) {
-    if (!lc_is_fleeting(NULL)) file_fleeting(ledger);
+/* Returns its row, or 0 if it has gone. */
+static uint32_t file_pending(lc_ledger *ledger, uint64_t address, bool may_wait, lc_entry *block) {
+    lc_entry replaced;
+    if (!lc_blocks_add_pending(address, may_wait, block, &replaced)) {
+        ledger->books.lacks_memory = true;
+        return 0;
+    }
+    if (replaced.key) remove_live(ledger, replaced.site, replaced.bytes);
+    return block->key ? lc_ledger_row_of_site(ledger, block->site) : 0;
+}
+
+static int64_t count_others_pending(lc_credit *own, uint64_t address) {
+    lc_ledger *ledger = (lc_ledger *)((char *)own - offsetof(lc_ledger, credit));
+    lc_entry block;
+    uint32_t row = file_pending(ledger, address, false, &block);
+    if (row) change_live(ledger, row, (int64_t)block.bytes);
+    return row ? (int64_t)block.bytes : 0;
+}
+
+static __attribute__((noinline)) void file_own_pending(lc_ledger *ledger, bool may_wait) {
+    lc_entry block;
+    uint32_t row = file_pending(ledger, ledger->credit.pending, may_wait, &block);
+    if (row || may_wait) atomic_store_explicit(&ledger->credit.pending, 0, memory_order_relaxed);
+    add_live(ledger, row, block.bytes);
+}
+
+void lc_ledger_file_newest(lc_ledger *ledger, bool may_wait) {
+    if (!lc_is_fleeting(NULL) && (may_wait || lc_is_only_thread())) file_fleeting(ledger);
+    if (ledger->credit.pending) file_own_pending(ledger, may_wait);
 }
 
 static __attribute__((noinline, flatten)) void file_block(lc_ledger *ledger, uint32_t row, uint64_t address,
                                                           uint64_t bytes, bool is_marked_for_good) {
-    lc_ledger_file_fleeting(ledger);
+    lc_ledger_file_newest(ledger, true);
     lc_entry block = lc_entry_of(address, lc_ledger_site_in(ledger, row), bytes), replaced;
     if (!lc_blocks_add(block, is_marked_for_good, &replaced)) {
         ledger->books.lacks_memory = true;
@@ -183,7 +213,7 @@ static inline void start_fleeting(uint32_t site, uint64_t address, uint64_t byte
 }
 
 void lc_ledger_start_one_of_all(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes) {
-    lc_ledger_file_fleeting(ledger);
+    lc_ledger_file_newest(ledger, true);
     if (lc_is_only_thread() && (int64_t)bytes <= lc_spare_room())
         start_fleeting(lc_ledger_site_in(ledger, row), address, bytes);
     else
@@ -202,15 +232,34 @@ static inline void start_run(lc_ledger *ledger, uint32_t row) {
     ledger->books.run.site = row ? lc_ledger_site_in(ledger, row) : 0;
 }
 
+/* A run is only for a row that is listed as changed already. */
+static inline bool run_on(lc_ledger *ledger, uint32_t row) {
+    if (LC_MOSTLY(row == ledger->books.run.row)) return true;
+    if (row > ledger->books.row_count || !row_at(ledger, row)->is_changed) return false;
+    start_run(ledger, row);
+    return true;
+}
+
 bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes) {
     if (LC_RARELY(!lc_is_fleeting(NULL)) || LC_RARELY((int64_t)bytes > lc_spare_room())) return false;
-    if (LC_RARELY(row != ledger->books.run.row)) {
-        if (row > ledger->books.row_count || !row_at(ledger, row)->is_changed) return false;
-        start_run(ledger, row);
-    }
+    if (!run_on(ledger, row)) return false;
     ledger->books.run.count++;
     ledger->books.run.bytes += bytes;
     start_fleeting(ledger->books.run.site, address, bytes);
+    return true;
+}
+
+bool lc_ledger_count_on_credit(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes) {
+    lc_credit *credit = &ledger->credit;
+    if (LC_RARELY(!lc_credit_covers(credit, bytes)) ||
+        LC_RARELY(credit->pending && lc_blocks_is_pending(credit->pending)) || !run_on(ledger, row))
+        return false;
+    atomic_store_explicit(&credit->pending, address, memory_order_relaxed);
+    if (LC_RARELY(!lc_blocks_leave_pending(lc_entry_of(address, ledger->books.run.site, bytes)))) return false;
+    ledger->books.run.count++;
+    ledger->books.run.bytes += bytes;
+    /* Whoever calls the credit in either sees the block, or has made this fail. */
+    if (LC_RARELY(!lc_credit_covers(credit, bytes))) file_own_pending(ledger, true);
     return true;
 }
 
@@ -251,7 +300,7 @@ static size_t cut_mappings(lc_ledger *ledger, uint64_t start, uint64_t size, boo
 }
 
 __attribute__((noinline)) void lc_ledger_map(lc_ledger *ledger, uint32_t row, uint64_t start, uint64_t size) {
-    lc_ledger_file_fleeting(ledger);
+    lc_ledger_file_newest(ledger, true);
     if (!lc_lock_take(&mappings.lock)) return;
     insert_mapping(ledger, cut_mappings(ledger, start, size, &(bool){false}),
                    (mapping){start, start + size, lc_ledger_site_in(ledger, row)});

@@ -67,12 +67,13 @@ void lc_ledger_count(lc_ledger *ledger, uint32_t row, uint64_t bytes, double cou
 void lc_ledger_start_block(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
 /* The same while every block is recorded. With one thread, it is cheaper if it is freed before the next one starts. */
 void lc_ledger_start_one_of_all(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
-/* For a process with one thread. Counts one allocation and starts its fleeting block, if that needs no other work.
-   Otherwise it does nothing. */
+/* Counts one allocation and starts its block, if that needs no other work. Otherwise they do nothing. The first is for
+   a process with one thread, and leaves the block fleeting; the second leaves it pending. */
 bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
-/* Counts the fleeting block as live, if there is one. */
-void lc_ledger_file_fleeting(lc_ledger *ledger);
-/* The key is 0 if no such block was live. */
+bool lc_ledger_count_on_credit(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
+/* Counts the fleeting block and its own pending one as live. Unless it `may_wait` for a lock, they may stay so. */
+void lc_ledger_file_newest(lc_ledger *ledger, bool may_wait);
+/* For a block that is not pending. The key is 0 if no such block was live. */
 lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 
 void lc_ledger_map(lc_ledger *ledger, uint32_t row, uint64_t start, uint64_t size);

@@ -3,7 +3,12 @@
 #include "base/memory.h"
 
 /* Threads beyond the most get no credit, and use the spare room for everything. */
-enum { MOST_BORROWERS = 4096, WORD_BITS = 64, LEAST_CREDIT_LIMIT = 8 << 10, CREDIT_LIMITS_IN_PEAK = 1024 };
+enum {
+    MOST_BORROWERS = 4096,
+    WORD_BITS = 64,
+    LEAST_CREDIT_LIMIT = 2 * LC_LARGEST_PENDING,
+    CREDIT_LIMITS_IN_PEAK = 1024
+};
 /* Busy threads take new credit as fast as it is called in. */
 enum { MOST_CALLS_FOR_CREDIT = 3 };
 
@@ -27,14 +32,16 @@ static void add_to_spare(int64_t bytes) {
 }
 
 /* Returns whether any thread was listed. */
-static bool call_in_credit(void) {
+static bool call_in_credit(lc_credit *own, lc_pending_counter *count_pending) {
     bool found = false;
     for (uint32_t word = 0; word * WORD_BITS < LC_MIN(borrower_count, (uint32_t)MOST_BORROWERS); word++) {
         for (uint64_t bits = listed[word]; bits; bits &= bits - 1) {
             int bit = __builtin_ctzll(bits);
             listed[word] &= ~(UINT64_C(1) << bit);
-            int64_t had = atomic_exchange(&borrowers[word * WORD_BITS + bit]->bytes_and_one, 0);
-            if (had) add_to_spare(had - 1);
+            lc_credit *other = borrowers[word * WORD_BITS + bit];
+            int64_t had = atomic_exchange(&other->bytes_and_one, 0);
+            uint64_t pending = other->pending;
+            add_to_spare((had ? had - 1 : 0) - (pending ? count_pending(own, pending) : 0));
             found = true;
         }
     }
@@ -61,10 +68,11 @@ static void lend(lc_credit *credit, int64_t bytes) {
 }
 
 /* Far below the peak it borrows some more, so that a thread that only allocates seldom comes here. */
-static __attribute__((noinline)) void take_from_spare(lc_credit *credit, int64_t bytes) {
+static __attribute__((noinline)) void take_from_spare(lc_credit *credit, int64_t bytes,
+                                                      lc_pending_counter *count_pending) {
     for (int calls = 0;;) {
         int64_t peak = lc_heap_peak(), spare = lc_heap_room.second, left = spare - bytes;
-        if (left < 0 && calls++ < MOST_CALLS_FOR_CREDIT && call_in_credit()) continue;
+        if (left < 0 && calls++ < MOST_CALLS_FOR_CREDIT && call_in_credit(credit, count_pending)) continue;
         int64_t extra = left > 4 * credit_limit() ? credit_limit() / 2 : 0;
         if (!lc_replace_pair(&lc_heap_room, peak, spare, left < 0 ? peak - left : peak, left < 0 ? 0 : left - extra))
             continue;
@@ -73,14 +81,14 @@ static __attribute__((noinline)) void take_from_spare(lc_credit *credit, int64_t
     }
 }
 
-void lc_heap_grows(lc_credit *credit, int64_t bytes) {
+void lc_heap_grows(lc_credit *credit, int64_t bytes, lc_pending_counter *count_pending) {
     if (lc_is_only_thread()) {
         set_room_alone(lc_spare_room() - bytes);
         return;
     }
     int64_t had = atomic_load_explicit(&credit->bytes_and_one, memory_order_relaxed);
     if (had <= bytes || !atomic_compare_exchange_strong(&credit->bytes_and_one, &had, had - bytes))
-        take_from_spare(credit, bytes);
+        take_from_spare(credit, bytes, count_pending);
 }
 
 void lc_heap_shrinks(lc_credit *credit, int64_t bytes) {
@@ -100,6 +108,6 @@ void lc_heap_shrinks(lc_credit *credit, int64_t bytes) {
 }
 
 void lc_peak_forget(void) {
-    call_in_credit();
+    for (size_t word = 0; word < LC_COUNT_OF(listed); word++) listed[word] = 0;
     lc_heap_room.first = lc_heap_room.second = 0;
 }

@@ -9,9 +9,13 @@
 
 #include "agent/x86_64/exchange.h"
 
+/* A block smaller than this may be left pending (agent/heap/blocks.h) if the credit covers it. */
+enum { LC_LARGEST_PENDING = 4 << 10 };
+
 /* One thread at a time may use it. It starts zeroed, and must last as long as the process. */
 typedef struct {
     _Atomic int64_t bytes_and_one; /* 0 while the thread is not listed as having credit */
+    _Atomic uint64_t pending;      /* the address of a block that it covers and is not yet reduced by, or 0 */
     uint32_t number;               /* from 1, or 0 before its first credit */
 } lc_credit;
 
@@ -27,9 +31,16 @@ static inline int64_t lc_spare_room(void) {
     return atomic_load_explicit(&lc_heap_room.second, memory_order_relaxed);
 }
 
-void lc_heap_grows(lc_credit *credit, int64_t bytes);
+static inline bool lc_credit_covers(const lc_credit *credit, uint64_t bytes) {
+    return bytes < LC_LARGEST_PENDING && (int64_t)bytes < credit->bytes_and_one;
+}
+
+/* Counts another thread's pending block as live, for the thread with `own`. Returns its size, or 0 if it has gone. */
+typedef int64_t lc_pending_counter(lc_credit *own, uint64_t address);
+
+void lc_heap_grows(lc_credit *credit, int64_t bytes, lc_pending_counter *count_pending);
 void lc_heap_shrinks(lc_credit *credit, int64_t bytes);
-/* Back to an empty heap with no peak. */
+/* Back to an empty heap with no peak, once every credit has been zeroed. */
 void lc_peak_forget(void);
 
 #endif

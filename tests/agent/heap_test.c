@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "agent/heap/blocks.h"
 #include "agent/heap/chance.h"
 #include "agent/heap/ledger.h"
 #include "agent/heap/memo.h"
@@ -42,6 +43,7 @@ TEST(estimates_are_unbiased_for_sizes_that_take_turns) {
 
 /* They stand for threads. */
 static lc_ledger ledgers[3];
+static int pending_count;
 
 /* Sites 1 to SITES, which are also the rows of the first ledger. */
 static void start_afresh(void) {
@@ -69,11 +71,19 @@ static void act(lc_ledger *ledger, truth *plain, uint64_t *seed, unsigned freein
         plain->live[block->site] -= block->bytes;
         const void *address = lc_pointer_to(16 + 16 * at);
         /* As realloc does it, or as free does. */
-        if (frees && (site % 2 || lc_ending_needs_ledger(address)))
-            assert_int_equal(lc_ledger_end_block(ledger, 16 + 16 * at).bytes, block->bytes);
+        if (frees && (site % 2 || lc_ending_needs_ledger(address))) {
+            lc_entry ended = lc_blocks_take_pending(16 + 16 * at);
+            assert_int_equal((ended.key ? ended : lc_ledger_end_block(ledger, 16 + 16 * at)).bytes, block->bytes);
+        }
+        /* A free that has no hook is only noticed for a block that has been filed. */
+        for (size_t i = 0; !frees && was_live && i < LC_COUNT_OF(ledgers); i++)
+            if (ledgers[i].credit.pending == 16 + 16 * at) lc_ledger_file_newest(&ledgers[i], true);
         *block = frees ? (lc_entry){0} : lc_entry_of(16 + 16 * at, site, random_below(seed, 5000));
         if (!frees && was_live) lc_ledger_start_block(ledger, row, block->key, block->bytes);
-        if (!frees && !was_live) lc_ledger_start_one_of_all(ledger, row, block->key, block->bytes);
+        bool is_counted = frees || was_live ||
+                          (!lc_is_only_thread() && lc_ledger_count_on_credit(ledger, row, block->key, block->bytes));
+        pending_count += is_counted && !frees && !was_live;
+        if (!is_counted) lc_ledger_start_one_of_all(ledger, row, block->key, block->bytes);
         plain->live[block->site] += block->bytes;
     } else {
         uint32_t first = at % PAGES, count = 1 + random_below(seed, PAGES - first);
@@ -101,7 +111,7 @@ TEST(the_news_adds_up_to_what_is_live_now_and_was_at_the_peak) {
             unsigned freeing_percent = random_below(&seed, 100);
             for (uint32_t left = random_below(&seed, 400); left; left--)
                 act(&ledgers[random_below(&seed, LC_COUNT_OF(ledgers))], &plain, &seed, freeing_percent);
-            lc_ledger_file_fleeting(ledgers);
+            for (size_t i = 0; i < LC_COUNT_OF(ledgers); i++) lc_ledger_file_newest(&ledgers[i], true);
             for (lc_ledger *ledger = ledgers; ledger < ledgers + LC_COUNT_OF(ledgers); ledger++)
                 for (lc_wire_heap_change row; lc_ledger_news(ledger) && lc_ledger_take_news(ledger, &row, 1);)
                     live[row.site] += row.live, at_peak[row.site] += row.at_peak;
@@ -122,6 +132,7 @@ TEST(it_adds_up_just_as_exactly_with_threads) {
     pthread_join(thread, NULL);
     assert_false(lc_is_only_thread());
     the_news_adds_up_to_what_is_live_now_and_was_at_the_peak(NULL);
+    assert_true(pending_count > 10000);
 }
 
 TEST(quick_counts_reach_the_news_of_their_own_sites) {
@@ -153,7 +164,7 @@ TEST(a_block_whose_end_was_missed_ends_with_the_next_at_its_address) {
     lc_ledger_end_block(ledgers, 32);
     for (int i = 0; i < 2; i++) lc_ledger_start_one_of_all(ledgers, 1, 16, 100);
     if (lc_ending_needs_ledger(lc_pointer_to(16))) lc_ledger_end_block(ledgers, 16);
-    lc_ledger_file_fleeting(ledgers);
+    lc_ledger_file_newest(ledgers, true);
     lc_wire_heap_change row;
     assert_int_equal(lc_ledger_take_news(ledgers, &row, lc_ledger_news(ledgers)), 1);
     assert_int_equal(row.live, 0);
