@@ -14,14 +14,14 @@
 #include "wire/task_status.h"
 
 /* Returns whether it is to be sampled from outside. */
-static bool note_command(lc_profile *profile, char *const *command) {
+static bool note_command(lc_recording *recording, char *const *command) {
     char *line = lc_mask_command(command);
-    profile->info.command = lc_profile_intern(profile, line);
+    lc_recording_set_command(recording, line);
     free(line);
 
     char *executable = lc_find_executable(command[0]);
     const char *reason = executable ? lc_why_not_sampled(executable) : NULL;
-    if (reason) lc_profile_add_note(profile, "%s %s, so it ran without being sampled.", command[0], reason);
+    if (reason) lc_profile_add_note(recording->profile, "%s %s, so it ran without being sampled.", command[0], reason);
     bool is_static = executable && !reason && lc_is_statically_linked(executable);
     free(executable);
     return is_static;
@@ -64,7 +64,7 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
         lc_child_abandon(&child);
         return false;
     }
-    bool is_static = note_command(recording->profile, command);
+    bool is_static = note_command(recording, command);
     lc_observer *observer = lc_observer_of_command(recording, child.pid, is_static);
     *outcome = (lc_command_outcome){.exec_error = lc_child_start(&child)};
     if (outcome->exec_error) {

@@ -14,6 +14,11 @@ enum { MOST_CHANCE_SAMPLES = 4, LARGEST_EMPTY_FILE = 256 << 10, LONGEST_SILENCE_
 /* A wait is one sample however long it lasts. */
 #define HEAVIEST_CHANCE_SAMPLE (20.0 * LC_MILLISECOND)
 
+static bool is_by_chance(const lc_profile *profile, lc_weight weight) {
+    return strcmp(lc_profile_text(profile, profile->metrics.items[weight.metric].unit), "ns") == 0 &&
+           weight.value <= HEAVIEST_CHANCE_SAMPLE;
+}
+
 bool lc_recording_is_empty(const lc_profile *profile) {
     const lc_samples *samples = &profile->samples;
     if (profile->sources.count || lc_span_count(samples) || samples->count > MOST_CHANCE_SAMPLES) return false;
@@ -22,7 +27,7 @@ bool lc_recording_is_empty(const lc_profile *profile) {
         count += samples->counts[row];
         lc_weight weights[LC_MAX_METRICS];
         for (size_t i = lc_samples_weights(samples, row, weights); i-- > 0;)
-            if (weights[i].value > HEAVIEST_CHANCE_SAMPLE) return false;
+            if (!is_by_chance(profile, weights[i])) return false;
     }
     return count <= MOST_CHANCE_SAMPLES;
 }

@@ -60,6 +60,13 @@ class Secrets(Case):
         self.assertEqual(self.ask("info", "page.lcp")["command"], "sh")
         self.assertEqual(self.ask("top", "page.lcp")["total"], self.ask("top")["total"])
 
+    def test_a_recording_can_leave_out_source_and_arguments_too(self) -> None:
+        (self.folder / "input-name").touch()
+        self.assertIn("BURN(", self.record("--no-source", PROGRAMS / "split", 30, "input-name").stderr)
+        self.assertEqual(self.ask("source")["files"][0]["origin"], "disk")
+        info = self.ask("info")
+        self.assertEqual({info["command"], info["processes"][0]["command"]}, {f"{PROGRAMS}/split"})
+
     def test_a_page_masks_the_command_in_another_tools_file(self) -> None:
         (self.folder / "out").write_text(f"cmd: ./a --token={SECRET}\nevents: Ir\nfn=main\n1 5\n")
         self.assertNotIn(b"s3cr3t", self.page_bytes("out"))
