@@ -173,6 +173,12 @@ static uint64_t faulting(dice &roll) {
         if (!sigsetjmp(before_the_fault, true)) *forbidden = 1;
         faults = faults + 1;
     }
+    // While no handler runs, its memory is the program's to use for other things.
+    stack.ss_flags = 0;
+    REQUIRE(sigaltstack(&stack, nullptr) == 0);
+    own_stack.assign(own_stack.size(), 1);
+    faults = faults + work(1, 1000000) % 2;
+    for (volatile char &byte : own_stack) REQUIRE(byte == 1);
     stack.ss_flags = SS_DISABLE;
     REQUIRE(sigaltstack(&stack, nullptr) == 0 && signal(SIGSEGV, SIG_DFL) != SIG_ERR);
     return faults;
