@@ -111,10 +111,12 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
 __attribute__((constructor)) static void on_load(int count, char **words, char **environment) {
     int saved = errno;
     lc_interceptors_bypass();
-    lc_write_file_arguments(command, sizeof command, words, (size_t)count, AT_FDCWD);
-    lc_channel_set_rank(lc_rank_in(environment));
     const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
     lc_agent_state state = session_name ? lc_admission_check(environment) : LC_ABSENT_NO_SESSION;
+    if (state == LC_AGENT_SAMPLING || !session_name) {
+        lc_write_file_arguments(command, sizeof command, words, (size_t)count, AT_FDCWD);
+        lc_channel_set_rank(lc_rank_in(environment));
+    }
     if (state == LC_AGENT_SAMPLING) {
         lc_agent_lock();
         if (!lc_agent_join(session_name, environ != NULL)) {

@@ -199,8 +199,8 @@ static void leave_notes(const lc_observer *observer) {
                       (int)(100 * flaws->misplaced / flaws->weight)));
     if (flaws->short_writes)
         lc_recording_add_note(observer->recording,
-                              lc_format("Stopping a thread for a sample may have made %llu of its writes return early, "
-                                        "with part of their bytes. The perf engine stops no thread.",
+                              lc_format("%llu reads or writes that a sample had stopped were still blocked 10 s after "
+                                        "sampling ended, and returned with part of their bytes.",
                                         (unsigned long long)flaws->short_writes));
 }
 

@@ -12,6 +12,7 @@
 #define IDLE_AFTER (25 * LC_MILLISECOND) /* more than two of the longest ticks */
 #define LONGEST_WORK (10 * LC_MILLISECOND)
 #define LONGEST_SETTLING LC_SECOND
+#define LONGEST_TRANSFER (9 * LC_SECOND)
 
 enum { SPACING_PER_COST = 16, COST_SMOOTHING = 8, ROUNDS_BETWEEN_LOOKS_AT_IDLE = 8, WEIGHT_SMOOTHING = 8 };
 
@@ -96,11 +97,6 @@ static int64_t pay(ptrace_sampler *sampler, thread *of, int64_t late) {
     return of->usual_weight + correction + late;
 }
 
-static bool is_short_write(const lc_stopped_thread *stopped) {
-    return (stopped->call == SYS_write || stopped->call == SYS_sendto) && stopped->result > 0 &&
-           (uint64_t)stopped->result < stopped->third_argument;
-}
-
 /* Reading its own CPU clock makes the scheduler see that a thread's turn is over, so on a busy machine threads wait for
    a processor there far more often than they run there. */
 static bool invites_scheduler(long call) {
@@ -120,29 +116,28 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     lc_subject *subject = of ? lc_subjects_find(sampler->subjects, of->pid) : NULL;
     lc_schedule before = of ? of->seen : (lc_schedule){0};
     if (!subject || !of->interrupted_at || !lc_read_schedule(of->pid, of->tid, &of->seen)) {
-        lc_tracer_release(stop);
+        lc_tracer_let_go(&sampler->tracer, stop);
         if (of) of->interrupted_at = 0;
         return;
     }
     /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
-    bool only_waited = in_call && !was_running &&
+    bool only_waited = in_call && !was_running && !stop->ends_transfer &&
                        (of->has_slept || was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
     /* One that was waiting for a processor before the round began is where the scheduler left it, mostly at a tick. */
-    bool was_queued = of->seen.queued - before.queued > noticed_at - of->round_at;
+    bool was_queued = !stop->ends_transfer && of->seen.queued - before.queued > noticed_at - of->round_at;
     bool counts = stop->has_registers && subject->walker && !only_waited && !was_queued;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
-    lc_tracer_release(stop);
+    bool stops_again = lc_tracer_let_go(&sampler->tracer, stop);
 
     int64_t cost = LC_MIN(lc_now() - (was_running ? of->interrupted_at : noticed_at), 2 * of->cost + sampler->period);
     of->cost += (cost - of->cost) / COST_SMOOTHING;
     /* The thread's clock was up to a tick behind when it was asked, and it may have waited for us since it stopped. */
     int64_t late = LC_MIN(noticed_at - of->interrupted_at, of->seen.cpu_time - before.cpu_time);
-    of->interrupted_at = 0;
+    of->interrupted_at = stops_again ? lc_now() : 0;
     of->turns_at_stop = of->seen.turns;
     of->sleeps++;
-    sampler->flaws.short_writes += is_short_write(&stop->thread);
     if (counts && (sample.weight = pay(sampler, of, late)) > 0)
         lc_feed_sample(lc_walker_feed(subject->walker), &sample);
 }
@@ -243,12 +238,18 @@ static bool watch(lc_sampler *interface, lc_subject *subject, lc_error *error) {
 }
 
 static void settle(lc_sampler *interface) {
-    await_stops((ptrace_sampler *)interface, lc_now() + LONGEST_SETTLING);
+    ptrace_sampler *sampler = (ptrace_sampler *)interface;
+    await_stops(sampler, lc_now() + LONGEST_SETTLING);
+    if (sampler->tracer.transfers.count) await_stops(sampler, lc_now() + LONGEST_TRANSFER);
+    if (!sampler->tracer.transfers.count) return;
+    lc_tracer_abandon_transfers(&sampler->tracer);
+    await_stops(sampler, lc_now() + LONGEST_TRANSFER);
 }
 
 static lc_sampling_flaws finish(lc_sampler *interface) {
     ptrace_sampler *sampler = (ptrace_sampler *)interface;
     lc_sampling_flaws flaws = sampler->flaws;
+    flaws.short_writes = sampler->tracer.abandoned_transfers;
     lc_tracer_free(&sampler->tracer);
     LC_ARRAY_FREE(sampler->listing);
     LC_ARRAY_FREE(sampler->threads);

@@ -9,7 +9,7 @@
 typedef struct {
     int64_t weight;        /* of all samples */
     int64_t misplaced;     /* system time that went to the next sample in user code */
-    uint64_t short_writes; /* that a stop may have cut short */
+    uint64_t short_writes; /* transfers that were still blocked when we had to let go */
 } lc_sampling_flaws;
 
 typedef struct lc_sampler lc_sampler;

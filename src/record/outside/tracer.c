@@ -1,6 +1,7 @@
 #include "record/outside/tracer.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -9,9 +10,14 @@
 
 #include "os/clock.h"
 #include "os/tasks.h"
+#include "record/outside/privileged_exec.h"
+#include "wire/records.h"
+#include "wire/task_status.h"
 
 /* The kernel's ERESTARTNOHAND: start the call again, unless a handler of the program's runs first. */
 enum { RESTART_UNLESS_HANDLED = 514 };
+/* Its other codes for a call that is to start again. With the last, the thread goes on in restart_syscall. */
+enum { FIRST_RESTART = 512, RESTART_BY_BLOCK = 516 };
 enum { STOP_AT_CALL = SIGTRAP | 0x80 };
 
 #define OF_OUR_TRACEES (WEXITED | __WALL | __WNOTHREAD)
@@ -80,6 +86,70 @@ static void restart_broken_call(const lc_stop *stop) {
     const lc_stopped_thread *thread = &stop->thread;
     if (thread->call >= 0 && thread->call != SYS_close && thread->result == -EINTR)
         lc_set_call_result(stop->tid, -RESTART_UNLESS_HANDLED);
+    /* A seccomp filter may forbid restart_syscall. The thread had only just begun its wait, so it can begin anew. */
+    if (thread->call < 0 || thread->call == SYS_restart_syscall || thread->result != -RESTART_BY_BLOCK) return;
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/status", stop->tid);
+    if (lc_read_status_fields(path).filters > lc_read_status_fields(LC_OWN_STATUS).filters)
+        lc_set_call_result(stop->tid, -RESTART_UNLESS_HANDLED);
+}
+
+/* An agent's sample comes as a thread leaves the kernel, and so never cuts a call short. */
+static bool is_agents_sample(const lc_stop *stop) {
+    siginfo_t signal;
+    return stop->signal == LC_SAMPLE_SIGNAL && lc_tracer_read_signal(stop, &signal) &&
+           (signal.si_code == SI_TIMER || signal.si_code == POLL_IN);
+}
+
+/* No handler may run between two pieces, so a sample is dropped. */
+static void resume_transfer(lc_tracer *tracer, const lc_transfer *transfer, const lc_stop *stop) {
+    LC_PUSH(tracer->transfers, *transfer);
+    lc_tracer_resume(&(lc_stop){.tid = stop->tid, .signal = is_agents_sample(stop) ? 0 : stop->signal}, true);
+}
+
+/* Whether the call would have returned here without us. A traced thread also stops for the signals that it ignores. */
+static bool is_programs_own(const lc_stop *stop) {
+    lc_task_status status;
+    if (!stop->signal || is_agents_sample(stop)) return stop->of_process;
+    return !lc_read_task_status(stop->tid, stop->tid, &status) || lc_has_signal(status.caught, stop->signal);
+}
+
+/* False once the transfer is over. */
+static bool advance(const lc_tracer *tracer, lc_transfer *transfer, const lc_stop *stop) {
+    if (is_programs_own(stop) || (tracer->abandons_transfers && !transfer->is_in_call)) return false;
+    if (!stop->at_call) return true;
+    transfer->is_in_call = !transfer->is_in_call;
+    if (transfer->is_in_call) return true;
+    long result = stop->thread.result;
+    bool met_signal = result == -EINTR || (result <= -FIRST_RESTART && result >= -RESTART_BY_BLOCK);
+    if (result > 0) transfer->done += (uint64_t)result;
+    return (result > 0 || met_signal) && !tracer->abandons_transfers && lc_transfer_prepare_piece(transfer);
+}
+
+/* Takes the thread's transfer off the list. */
+static bool take_transfer(lc_tracer *tracer, pid_t tid, lc_transfer *transfer) {
+    for (size_t i = 0; i < tracer->transfers.count; i++) {
+        if (tracer->transfers.items[i].tid != tid) continue;
+        *transfer = tracer->transfers.items[i];
+        tracer->transfers.items[i] = tracer->transfers.items[--tracer->transfers.count];
+        return true;
+    }
+    return false;
+}
+
+/* True if the stop was a step of a transfer, and the thread has been resumed. */
+static bool carries_on(lc_tracer *tracer, lc_stop *stop) {
+    lc_transfer transfer;
+    if (!take_transfer(tracer, stop->tid, &transfer) || !lc_is_at_call(stop->tid, &transfer.call)) return false;
+    if (advance(tracer, &transfer, stop)) {
+        resume_transfer(tracer, &transfer, stop);
+        return true;
+    }
+    lc_transfer_finish(&transfer);
+    tracer->abandoned_transfers += tracer->abandons_transfers && transfer.done < transfer.wanted;
+    stop->has_registers = lc_read_stopped_thread(stop->tid, &stop->thread);
+    stop->ends_transfer = true;
+    return false;
 }
 
 /* Stops are only peeked at. Collecting one would erase its signal, which would then be lost if we were killed. */
@@ -94,9 +164,12 @@ bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop) {
             bool at_call = change.si_status == STOP_AT_CALL;
             *stop = (lc_stop){change.si_pid, is_event || at_call ? 0 : change.si_status, .at_call = at_call};
             stop->has_registers = lc_read_stopped_thread(stop->tid, &stop->thread);
+            stop->of_process = is_event && !is_ours;
+            if (carries_on(tracer, stop)) continue;
             if (stop->has_registers && !at_call && (is_ours || !is_event)) restart_broken_call(stop);
             return true;
         }
+        take_transfer(tracer, change.si_pid, &(lc_transfer){0});
         if (change.si_pid == tracer->own_child) return false;
         /* Its parent hears of its end only after us. */
         waitid(P_PID, (id_t)change.si_pid, &change, OF_OUR_TRACEES | WNOHANG);
@@ -116,6 +189,28 @@ void lc_tracer_release(const lc_stop *stop) {
     ptrace(PTRACE_DETACH, stop->tid, 0L, (long)stop->signal);
 }
 
+bool lc_tracer_let_go(lc_tracer *tracer, const lc_stop *stop) {
+    long call = stop->has_registers && !stop->ends_transfer ? stop->thread.call : -1;
+    lc_transfer transfer;
+    if (lc_is_transfer(call) && !is_programs_own(stop) && lc_find_cut_transfer(stop->tid, &transfer) &&
+        lc_transfer_prepare_piece(&transfer)) {
+        if (!tracer->transfers.count) tracer->abandons_transfers = false;
+        resume_transfer(tracer, &transfer, stop);
+        return true;
+    }
+    if ((call == SYS_execve || call == SYS_execveat) && stop->thread.result == 0 && geteuid() != 0)
+        lc_repeat_privileged_exec(stop->tid);
+    lc_tracer_release(stop);
+    return false;
+}
+
+void lc_tracer_abandon_transfers(lc_tracer *tracer) {
+    tracer->abandons_transfers = true;
+    for (size_t i = 0; i < tracer->transfers.count; i++)
+        ptrace(PTRACE_INTERRUPT, tracer->transfers.items[i].tid, 0L, 0L);
+}
+
 void lc_tracer_free(lc_tracer *tracer) {
+    LC_ARRAY_FREE(tracer->transfers);
     if (tracer->has_alarm) timer_delete(tracer->alarm);
 }

@@ -11,7 +11,9 @@
 #include <signal.h>
 #include <time.h>
 
+#include "base/array.h"
 #include "base/error.h"
+#include "record/outside/transfer.h"
 #include "record/outside/x86_64/stopped.h"
 
 /* Zeroed to start with, and never moved. */
@@ -22,6 +24,9 @@ typedef struct {
     timer_t alarm;
     sigjmp_buf out_of_seize;
     volatile sig_atomic_t seizing;
+    LC_ARRAY(lc_transfer) transfers; /* that stops have cut short, and that are being completed */
+    bool abandons_transfers;
+    uint64_t abandoned_transfers;
 } lc_tracer;
 
 typedef struct {
@@ -29,6 +34,8 @@ typedef struct {
     int signal;   /* that it was about to take, or 0 */
     bool at_call; /* on its way into or out of a system call */
     bool has_registers;
+    bool of_process;    /* the whole process has been suspended */
+    bool ends_transfer; /* the one that lc_tracer_let_go began */
     lc_stopped_thread thread;
 } lc_stop;
 
@@ -48,6 +55,11 @@ bool lc_tracer_read_signal(const lc_stop *stop, siginfo_t *signal);
 /* In place of releasing it: the thread runs on until its next signal, or also until it enters or leaves a call. */
 void lc_tracer_resume(const lc_stop *stop, bool stops_at_calls);
 void lc_tracer_release(const lc_stop *stop);
+/* Releases a thread that was interrupted, and undoes what that did to its call. True if the thread stays traced, to
+   complete a transfer: it then stops once more, at the end of that. */
+bool lc_tracer_let_go(lc_tracer *tracer, const lc_stop *stop);
+/* Ends the transfers that are being completed, with the bytes that they have moved. Their stops must be collected. */
+void lc_tracer_abandon_transfers(lc_tracer *tracer);
 void lc_tracer_free(lc_tracer *tracer);
 
 #endif

@@ -23,8 +23,7 @@ bool lc_read_stopped_thread(pid_t tid, lc_stopped_thread *thread) {
                                    ALL_KNOWN,
                                    (uint32_t)all.eflags},
                                   (long)all.orig_rax,
-                                  (long)all.rax,
-                                  all.rdx};
+                                  (long)all.rax};
     return true;
 }
 

@@ -15,7 +15,6 @@ typedef struct {
     lc_registers registers;
     long call; /* the system call that it is returning from, or -1 */
     long result;
-    uint64_t third_argument;
 } lc_stopped_thread;
 
 /* Both need a thread that the caller has stopped. The first fails for a 32-bit one. */
