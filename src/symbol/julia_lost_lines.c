@@ -165,7 +165,11 @@ static bool fits_key(const search *in, uint32_t statement) {
 static bool names_callee(const search *in, uint32_t statement) {
     const char *callee = in->question.callee;
     lc_julia_place place = innermost_place(in, statement);
-    return lc_julia_line_calls(lc_julia_line(syntax_of(in, place.file), place.line), (lc_text){callee, strlen(callee)});
+    const lc_julia_syntax *syntax = syntax_of(in, place.file);
+    lc_text line = lc_julia_line(syntax, place.line);
+    /* The body of `f(x) =` is on the next line, and Julia gives it this one. */
+    if (line.length && line.text[line.length - 1] == '=') line = lc_julia_line(syntax, place.line + 1);
+    return lc_julia_line_calls(line, (lc_text){callee, strlen(callee)});
 }
 
 static bool has_no_code(const search *in, uint32_t statement) {
@@ -186,6 +190,32 @@ static bool may_call_callee(const search *in, uint32_t statement) {
     const lc_julia_syntax *syntax = syntax_of(in, place.file);
     return lies_between_neighbours(in, statement) &&
            (!syntax->lines.count || lc_julia_line_calls_variable(syntax, place.line));
+}
+
+/* `Dict(pairs)` is inlined down to a line of Base that calls `Dict` under another name. */
+static bool lies_inside_callees_name(const search *in, uint32_t statement) {
+    if (!lies_between_neighbours(in, statement)) return false;
+    size_t count;
+    const lc_julia_frame *frames = frames_of(in->lost, statement, &count);
+    for (size_t i = 1; i < count; i++)
+        if (!strcmp(frames[i].place.name, in->question.callee)) return true;
+    return false;
+}
+
+/* Julia's list of a statement's inlined calls may end before the one that names the callee. Such a statement has no
+   code of its own. Nor has a read of a field that was optimised away, but its line shows that it makes no call. */
+static bool may_be_unnamed_call(const search *in, uint32_t statement) {
+    static const char *const builtins[] = {"getfield", "setfield!", "memoryrefget", "memoryrefnew", "Intrinsics"};
+    if (!lies_between_neighbours(in, statement) || !has_no_code(in, statement)) return false;
+    lc_julia_place place = innermost_place(in, statement);
+    lc_text line = lc_julia_line(syntax_of(in, place.file), place.line);
+    for (size_t i = 0; i < LC_COUNT_OF(builtins); i++)
+        if (lc_julia_line_has(line, (lc_text){builtins[i], strlen(builtins[i])})) return false;
+    return line.length && memchr(line.text, '(', line.length);
+}
+
+static bool may_call_callee_without_code(const search *in, uint32_t statement) {
+    return has_no_code(in, statement) && may_call_callee(in, statement);
 }
 
 /* Keeps the candidates that pass, unless none does, and then gives false. */
@@ -225,7 +255,12 @@ static bool has_candidate(const search *in, bool (*passes)(const search *, uint3
 static bool narrow_to_lost_call(search *in) {
     /* A function that is written on one line has all of its calls there. */
     if (has_candidate(in, fits_key) && !has_candidate(in, names_callee)) return false;
-    if (!narrow(in, may_call_callee)) return false;
+    /* A prologue calls the runtime, and does belong to the header. */
+    bool is_runtime = lc_starts_with(in->question.callee, "jl_") || lc_starts_with(in->question.callee, "ijl_");
+    bool is_found = !is_runtime && !has_candidate(in, names_callee) &&
+                    (narrow(in, lies_inside_callees_name) || narrow(in, may_call_callee_without_code) ||
+                     narrow(in, may_be_unnamed_call));
+    if (!is_found && !narrow(in, may_call_callee)) return false;
     narrow(in, has_no_code);
     return true;
 }

@@ -36,6 +36,7 @@ class JuliaLines(Case):
         self.record(julia, "-t2", SOURCE)
         usual = self.assert_equal_work(
             "inner constructor", "call: first", "call: second", "call: inlined", "call: unnamed", "threaded",
+            "base: dictionary", "base: reduction",
             "loop header", "macro body", "macro: own work", "macro: first argument", "macro: second argument")
         total = self.by_line("total")
         for label in ("constructor: plain", "constructor: keywords"):
@@ -45,6 +46,7 @@ class JuliaLines(Case):
         self.assertEqual(in_structs & {row["line"] for row in rows}, set())
         self.assertEqual(total[line_with("$(esc(code))")], 0)
         self.assertLess(total[line_with("function lost_calls")], usual / 5)
+        self.assertLess(total[line_with("function calls_through_base")] + total[line_with("sum(part)")], usual / 5)
         self.assertEqual(total[line_with("# loop header") + 2], 0, "the loop's end")
 
         statement = f"file:{SOURCE.name}:{line_with('# top level')}"

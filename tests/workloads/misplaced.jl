@@ -45,6 +45,17 @@ function lost_calls(items, n)
     total
 end
 
+# Base inlines these down to calls that no line of source names.
+function calls_through_base(items, n)
+    total, part = 0.0, view(items, 1:1)
+    for _ in 1:n
+        total += length(Dict(item => spin(SPINS) for item in items)) # base: dictionary
+        total += sum(part)
+        total += maximum(item -> spin(SPINS) + items[1], part) # base: reduction
+    end
+    total
+end
+
 function threaded(items, n)
     Threads.@threads for _ in 1:n
         weigh(Wrapper(items), SPINS) # threaded
@@ -114,6 +125,7 @@ if "sent" in ARGS
 else
     constructors(150)
     lost_calls([1.0], 150) # top level
+    calls_through_base([1.0], 150)
     threaded([1.0], 150)
     steps(150)
     macros(150)
