@@ -96,7 +96,8 @@ void lc_loaded_elf_index_tables(const lc_loaded_elf *elf, const char *path, lc_u
 
     uint32_t count = lc_unwind_index(code, NULL, 0);
     size_t pages = (count * sizeof(lc_unwind_row) + LC_PAGE - 1) / LC_PAGE;
-    lc_unwind_row *rows = (index_pages_used += pages) <= MOST_INDEX_PAGES ? lc_map_zeroed(pages * LC_PAGE) : NULL;
+    if (atomic_fetch_add(&index_pages_used, pages) + pages > MOST_INDEX_PAGES) return;
+    lc_unwind_row *rows = lc_map_zeroed(pages * LC_PAGE);
     if (!rows) return;
     code->index_count = lc_unwind_index(code, rows, count);
     code->index = rows;
