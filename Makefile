@@ -64,7 +64,7 @@ sanitize: with-tests
 
 # make stress FIRST=417 RUNS=1 repeats that run.
 stress: with-tests
-	@cmake --build build --target workload_turmoil workload_static_turmoil
+	@cmake --build build --target workload_turmoil workload_static_turmoil workload_thread_sanitizer workload_goroutines
 	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" PYTHONPATH=tests/cli \
 	    scripts/offline python3 -B tests/stress/stress.py $(or $(RUNS),1000) $(FIRST)
 

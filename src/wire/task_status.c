@@ -26,6 +26,7 @@ static void read_line(const char *line, lc_status_fields *fields) {
     if ((value = after(line, "Seccomp:\t"))) fields->filters = *value != '0';
     if ((value = after(line, "Seccomp_filters:\t"))) fields->filters = number_at(value, 10);
     if ((value = after(line, "SigPnd:\t"))) fields->pending = number_at(value, 16);
+    if ((value = after(line, "ShdPnd:\t"))) fields->pending |= number_at(value, 16);
     if ((value = after(line, "SigBlk:\t"))) fields->blocked = number_at(value, 16);
     if (after(line, "SigQ:\t") && (value = strchr(line, '/'))) fields->pending_limit = number_at(value + 1, 10);
 }

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t tracer;           /* a thread's id, or 0 */
     uint64_t filters;          /* of seccomp. Before Linux 5.9, 1 stands for any number. */
     uint64_t pending_limit;    /* `ulimit -i` */
-    uint64_t pending, blocked; /* sets of signals */
+    uint64_t pending, blocked; /* sets of signals; the first has the process's too */
 } lc_status_fields;
 
 /* If the file cannot be read, there is no tracer, no filter and no limit. */

@@ -1,8 +1,10 @@
 """`run` on statically linked programs, which are sampled from outside."""
+import os
+import shutil
 import signal
 import unittest
 
-from harness import PROGRAMS, Case, Running, WithoutPerf
+from harness import AS_NOBODY, BUILD, IS_ROOT, LINECOST, PROGRAMS, Case, Running, WithoutPerf
 
 
 class Static(Case):
@@ -34,6 +36,12 @@ class Static(Case):
     def test_no_call_is_interrupted(self) -> None:
         self.record("--rate", 10000, PROGRAMS / "static_sleeper")
 
+    def test_reads_and_writes_stay_whole(self) -> None:
+        for ignored in (0, signal.SIGWINCH.value):
+            with self.subTest(ignored=ignored):
+                self.assertEqual(self.record("--rate", 10000, PROGRAMS / "static_transfers", 2, ignored).stdout, "done\n")
+                self.assert_sampled("read_devices", 0.005)
+
     def test_signals_are_passed_on_once(self) -> None:
         running = self.start(PROGRAMS / "static_count_signal", signal.SIGTERM.value)
         running.expect("ready")
@@ -61,6 +69,20 @@ class Static(Case):
 
 class StaticWithoutPerf(WithoutPerf, Static):
     pass
+
+
+@unittest.skipUnless(IS_ROOT, "only root can give a file to another user")
+class Privileges(Case):
+    def test_a_setuid_program_keeps_its_privileges_whenever_it_is_started(self) -> None:
+        self.folder.chmod(0o777)
+        for path in (LINECOST, BUILD / "liblinecost-agent.so", PROGRAMS / "static_privileged"):
+            shutil.copy(path, self.folder)
+        os.chown(raised := shutil.copy(PROGRAMS / "static_privileged", self.folder / "raised"), 65533, -1)
+        os.chmod(raised, 0o4755)
+        if self.call(*AS_NOBODY, "./static_privileged", "./raised", 1).stdout != "0 of 1 lacked privileges\n":
+            self.skipTest("setuid has no effect here")
+        done = self.call(*AS_NOBODY, "./linecost", "run", "--engine=timer", "--rate=10000", "./static_privileged", "./raised", 10)
+        self.assertEqual(done.stdout, "0 of 10 lacked privileges\n")
 
 
 if __name__ == "__main__":

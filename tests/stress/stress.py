@@ -21,10 +21,21 @@ from pathlib import Path
 
 from harness import BUILD, JULIAS, LINECOST, PATIENCE, PROGRAMS, ROOT, Word, end_group
 
-NATIVE_SEEDS, JULIA_SEEDS, JULIA_SHARE = 120, 4, 0.03
+NATIVE_SEEDS, JULIA_SEEDS, JULIA_SHARE, HAZARD_SHARE = 120, 4, 0.03, 0.2
 # One of each row.
 OPTIONS = [["--engine=auto", "--engine=timer"], ["", "--wall"], ["", "--zones"], ["", "", "--gpu"],
            ["", "", "--allocs", "--allocs=512", "--allocs=all", "--allocs-rate=0.1"]]
+# Programs that the agent or a ptrace stop could harm, each with the options that it needs. They print no pid.
+HAZARDS: list[tuple[tuple[Word, ...], list[str]]] = [
+    *((("restricted", mode, 40), []) for mode in ("prctl", "seccomp", "threads", "threads", "fork", "exec", "harmless", "signals")),
+    *((("alternate_stacks", mode), []) for mode in ("freed", "returned", "thread")),
+    (("static_transfers", 1), ["--engine=timer"]),
+    (("static_transfers", 1, signal.SIGWINCH.value), ["--engine=timer"]),
+    (("transfers", 1), []),
+    (("alloc_crowd", 2000), ["--allocs"]),
+    (("goroutines",), []),
+    (("thread_sanitizer",), []),
+]
 MISHAPS = [""] * 17 + ["recorder killed", "program killed", "disk full"]
 ENVIRONMENT = os.environ | {"PLUGINS": str(PROGRAMS), "LINECOST": str(LINECOST), "JULIA_LOAD_PATH": f"{ROOT}/julia:@stdlib",
                             "JULIA_DEPOT_PATH": f"{BUILD}/tests/depot:", "OMP_WAIT_POLICY": "passive"}
@@ -53,6 +64,11 @@ def plan(number: int) -> Plan:
         if dice.random() < 0.3:
             return Plan("Julia package", program, options, "", moment)
         return Plan("Julia", program, options + ["--infer"] * (dice.random() < 0.1), mishap, moment)
+    if dice.random() < HAZARD_SHARE:
+        (name, *arguments), needed = dice.choice(HAZARDS)
+        names = tuple(option.partition("=")[0] for option in needed)
+        options = [option for option in options if not option.startswith(names)] + needed
+        return Plan("hazard", (PROGRAMS / str(name), *arguments), options, "", moment)
     kind = dice.choices(["native", "static", "attached"], [8, 1, 1])[0]
     program = (PROGRAMS / ("static_turmoil" if kind == "static" else "turmoil"), dice.randrange(NATIVE_SEEDS))
     if kind != "native":
@@ -155,7 +171,19 @@ def check_profile(run: Plan, folder: Path) -> int:
     return info["samples"]
 
 
+def check_hazard(run: Plan) -> int:
+    """These programs check themselves."""
+    with tempfile.TemporaryDirectory(prefix="linecost-stress-") as folder:
+        with started(Path(folder), LINECOST, "run", *run.options, "--", *run.program) as process:
+            status, output, errors = finish(process)
+        if status:
+            raise Fault(f"status {status} and {output!r}\n{errors[:3000]}")
+        return check_profile(run, Path(folder))
+
+
 def check(run: Plan) -> int:
+    if run.kind == "hazard":
+        return check_hazard(run)
     true_status, true_output, seconds = alone(run.program)
     with tempfile.TemporaryDirectory(prefix="linecost-stress-") as folder:
         status, output, errors = record(run, Path(folder), seconds)

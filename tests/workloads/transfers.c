@@ -1,7 +1,8 @@
 /* Truth: no signal is handled, so each blocking call transfers all that it was asked to, and the bytes arrive in order.
-   It prints "done". Usage: transfers [ROUNDS] */
+   It prints "done". Usage: transfers [ROUNDS [IGNORED SIGNAL]] */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,12 +15,13 @@
 
 #include "burn.h"
 
-enum { BYTES = 8 << 20, THIRD = BYTES / 3 };
-enum { PIPE_WRITE, PIPE_WRITEV, SEND, SENDMSG, SENDFILE, TERMINAL_WRITE, WAYS };
+enum { BYTES = 8 << 20, THIRD = BYTES / 3, MINIMUM = 32, PIPE_BYTES = 1 << 20 };
+enum { PIPE_WRITE, PIPE_WRITEV, SEND, SENDMSG, SENDFILE, SPLICE, TERMINAL_WRITE, TERMINAL_READ, WAYS };
 
 static char sent[BYTES], received[BYTES];
 static int ends[2], way, file;
 static ssize_t size;
+static pthread_t sender;
 
 static void *receive(void *unused) {
     struct iovec parts[] = {{received, THIRD}, {received + THIRD, 0}, {received + THIRD, BYTES - THIRD}};
@@ -27,6 +29,8 @@ static void *receive(void *unused) {
         REQUIRE(recv(ends[0], received, BYTES, MSG_WAITALL) == BYTES);
     else if (way == SENDMSG)
         REQUIRE(recvmsg(ends[0], &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, MSG_WAITALL) == BYTES);
+    else if (way == TERMINAL_READ)
+        for (ssize_t at = 0; at < size; at += MINIMUM) REQUIRE(read(ends[0], received + at, MINIMUM) == MINIMUM);
     else
         for (ssize_t at = 0, count; at < size; at += count)
             REQUIRE((count = read(ends[0], received + at, size - at)) > 0);
@@ -35,14 +39,33 @@ static void *receive(void *unused) {
 
 static void connect_ends(void) {
     struct termios raw;
-    if (way == TERMINAL_WRITE) {
+    if (way >= TERMINAL_WRITE) {
         REQUIRE((ends[0] = posix_openpt(O_RDWR | O_NOCTTY)) >= 0 && unlockpt(ends[0]) == 0);
         REQUIRE((ends[1] = open(ptsname(ends[0]), O_RDWR | O_NOCTTY)) >= 0 && tcgetattr(ends[1], &raw) == 0);
         cfmakeraw(&raw);
+        raw.c_cc[VMIN] = MINIMUM;
         REQUIRE(tcsetattr(ends[1], TCSANOW, &raw) == 0);
+        if (way == TERMINAL_READ) memcpy(ends, (int[]){ends[1], ends[0]}, sizeof ends);
     } else {
         REQUIRE((way <= PIPE_WRITEV ? pipe(ends) : socketpair(AF_UNIX, SOCK_STREAM, 0, ends)) == 0);
     }
+}
+
+static ssize_t splice_from_full_pipe(void) {
+    int full[2];
+    REQUIRE(pipe(full) == 0 && fcntl(full[1], F_SETPIPE_SZ, PIPE_BYTES) > 0 && write(full[1], sent, size) == size);
+    ssize_t count = splice(full[0], NULL, ends[1], NULL, size, 0);
+    close(full[0]);
+    close(full[1]);
+    return count;
+}
+
+static ssize_t type_slowly(void) {
+    for (ssize_t at = 0; at < size; at++) {
+        REQUIRE(write(ends[1], sent + at, 1) == 1);
+        sched_yield();
+    }
+    return size;
 }
 
 static ssize_t transmit(void) {
@@ -53,11 +76,13 @@ static ssize_t transmit(void) {
     case SEND: return send(ends[1], sent, BYTES, 0);
     case SENDMSG: return sendmsg(ends[1], &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, 0);
     case SENDFILE: return sendfile(ends[1], file, &offset, BYTES);
+    case SPLICE: return splice_from_full_pipe();
+    case TERMINAL_READ: return type_slowly();
     default: return write(ends[1], sent, size);
     }
 }
 
-static void read_devices(void) {
+NOINLINE static void read_devices(void) {
     int random = open("/dev/urandom", O_RDONLY), zero = open("/dev/zero", O_RDONLY);
     REQUIRE(read(zero, sent, BYTES) == BYTES);
     REQUIRE(getrandom(sent, BYTES / 2, 0) == BYTES / 2);
@@ -66,14 +91,23 @@ static void read_devices(void) {
     close(zero);
 }
 
+/* The signal goes to the sender alone. */
+static void *pester(void *signal) {
+    for (;; usleep(300)) pthread_kill(sender, (int)(intptr_t)signal);
+    return NULL;
+}
+
 int main(int argc, char **argv) {
     REQUIRE((file = memfd_create("bytes", 0)) >= 0);
+    intptr_t ignored = arg_or(argc, argv, 2, 0);
+    sender = pthread_self();
+    if (ignored) REQUIRE(pthread_create(&(pthread_t){0}, NULL, pester, (void *)ignored) == 0);
     for (long round = arg_or(argc, argv, 1, 4); round > 0; round--) {
         read_devices();
         REQUIRE(pwrite(file, sent, BYTES, 0) == BYTES);
         for (way = 0; way < WAYS; way++) {
             pthread_t receiver;
-            size = way == TERMINAL_WRITE ? BYTES / 8 : BYTES;
+            size = way == TERMINAL_READ ? 50 * MINIMUM : way >= SPLICE ? PIPE_BYTES : BYTES;
             memset(received, 0, BYTES);
             connect_ends();
             REQUIRE(pthread_create(&receiver, NULL, receive, NULL) == 0);

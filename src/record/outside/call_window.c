@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -13,6 +14,7 @@
 #include "os/clock.h"
 #include "os/tasks.h"
 #include "record/outside/tracer.h"
+#include "wire/task_status.h"
 #include "record/perf_events.h"
 
 #define USER_TIME_IN_A_WINDOW LC_MILLISECOND
@@ -102,6 +104,17 @@ static int64_t take_cpu_time(window *of) {
     return used;
 }
 
+static bool may_be_cut_short(const lc_stop *stop) {
+    return stop->has_registers && lc_is_transfer(stop->thread.call) && stop->thread.result > 0;
+}
+
+static bool has_signal_waiting(const window *of) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/status", of->tid);
+    lc_status_fields status = lc_read_status_fields(path);
+    return status.pending & ~status.blocked;
+}
+
 /* Each says whether the thread should run on to its next stop. Being let go on the way into a call would cut it short.
  */
 static bool on_call(window *of, const lc_stop *stop, int64_t used) {
@@ -115,7 +128,7 @@ static bool on_call(window *of, const lc_stop *stop, int64_t used) {
         of->calls++;
     }
     /* The stop for the signal that broke the call off comes next, and starts it again if that signal is ignored. */
-    return !is_full(of) || stop->thread.result == -EINTR;
+    return !is_full(of) || stop->thread.result == -EINTR || (may_be_cut_short(stop) && has_signal_waiting(of));
 }
 
 static bool on_signal(window *of, lc_stop *stop) {
@@ -125,6 +138,8 @@ static bool on_signal(window *of, lc_stop *stop) {
         return !is_full(of) && ask_for_one_signal(of);
     }
     of->in_agent = of->has_begun && stop->signal == LC_SAMPLE_SIGNAL;
+    /* The window ends here, so that the transfer is completed if the signal is one that the program ignores. */
+    if (stop->signal != LC_SAMPLE_SIGNAL && may_be_cut_short(stop)) return false;
     return stop->signal && !is_full(of);
 }
 
@@ -137,6 +152,20 @@ static bool on_stop(window *of, lc_stop *stop) {
 static bool has_ended(const window *of) {
     lc_task_status status;
     return !of->tracer.may_hold || !lc_read_task_status(of->pid, of->tid, &status) || strchr("ZX", status.state);
+}
+
+static void let_go(window *of, lc_stop *stop) {
+    ioctl(of->event, PERF_EVENT_IOC_DISABLE, 0);
+    if (!stop->signal || stop->signal == LC_SAMPLE_SIGNAL) {
+        lc_tracer_release(stop);
+        return;
+    }
+    if (!lc_tracer_let_go(&of->tracer, stop)) return;
+    for (int64_t deadline = lc_now() + LC_LONGEST_TRANSFER; !lc_tracer_next_stop(&of->tracer, true, stop);) {
+        if (has_ended(of)) return;
+        if (lc_now() > deadline) lc_tracer_abandon_transfers(&of->tracer);
+    }
+    lc_tracer_release(stop);
 }
 
 static void follow(window *of) {
@@ -152,8 +181,7 @@ static void follow(window *of) {
         }
         if (age > LONGEST_WINDOW) of->user_time = USER_TIME_IN_A_WINDOW;
         if (!on_stop(of, &stop)) {
-            ioctl(of->event, PERF_EVENT_IOC_DISABLE, 0);
-            lc_tracer_release(&stop);
+            let_go(of, &stop);
             return;
         }
         lc_tracer_resume(&stop, of->has_begun);

@@ -12,7 +12,6 @@
 #define IDLE_AFTER (25 * LC_MILLISECOND) /* more than two of the longest ticks */
 #define LONGEST_WORK (10 * LC_MILLISECOND)
 #define LONGEST_SETTLING LC_SECOND
-#define LONGEST_TRANSFER (9 * LC_SECOND)
 
 enum { SPACING_PER_COST = 16, COST_SMOOTHING = 8, ROUNDS_BETWEEN_LOOKS_AT_IDLE = 8, WEIGHT_SMOOTHING = 8 };
 
@@ -240,10 +239,10 @@ static bool watch(lc_sampler *interface, lc_subject *subject, lc_error *error) {
 static void settle(lc_sampler *interface) {
     ptrace_sampler *sampler = (ptrace_sampler *)interface;
     await_stops(sampler, lc_now() + LONGEST_SETTLING);
-    if (sampler->tracer.transfers.count) await_stops(sampler, lc_now() + LONGEST_TRANSFER);
+    if (sampler->tracer.transfers.count) await_stops(sampler, lc_now() + LC_LONGEST_TRANSFER);
     if (!sampler->tracer.transfers.count) return;
     lc_tracer_abandon_transfers(&sampler->tracer);
-    await_stops(sampler, lc_now() + LONGEST_TRANSFER);
+    await_stops(sampler, lc_now() + LC_LONGEST_TRANSFER);
 }
 
 static lc_sampling_flaws finish(lc_sampler *interface) {

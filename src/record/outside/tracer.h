@@ -13,8 +13,12 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "os/clock.h"
 #include "record/outside/transfer.h"
 #include "record/outside/x86_64/stopped.h"
+
+/* How long a transfer that is being completed is waited for, once its tracer has no other reason to stay. */
+#define LC_LONGEST_TRANSFER (10 * LC_SECOND)
 
 /* Zeroed to start with, and never moved. */
 typedef struct {
