@@ -1,6 +1,8 @@
 #include "agent/restrictions.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
+#include <link.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,6 +15,7 @@
 #include "agent/ptracer.h"
 #include "agent/seccomp_filter.h"
 #include "agent/withdrawal.h"
+#include "agent/x86_64/inline_calls.h"
 
 /* Libraries pass a bad filter on purpose, to learn from the error what the kernel supports. */
 static bool would_forbid_agent(uint64_t address) {
@@ -33,6 +36,27 @@ static long restrict_calls(long call, const long words[5], bool is_strict) {
     return result;
 }
 
+static int find_inline_seccomp(struct dl_phdr_info *object, size_t size, void *libc) {
+    (void)size;
+    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        lc_extent code = {object->dlpi_addr + segment->p_vaddr, segment->p_filesz};
+        if (segment->p_type != PT_LOAD || (~segment->p_flags & (PF_R | PF_X)) || lc_extent_holds(code, libc)) continue;
+        if (lc_has_inline_call(lc_pointer_to(code.start), code.size, SYS_seccomp) ||
+            lc_has_inline_call(lc_pointer_to(code.start), code.size, SYS_prctl))
+            return 1;
+    }
+    return 0;
+}
+
+/* A program gives up new privileges just before it installs a filter. If it can install one where no hook would see
+   it, this is the last chance to stop. */
+static void before_giving_up_privileges(void) {
+    int saved = errno;
+    if (!lc_agent_has_stopped() && dl_iterate_phdr(find_inline_seccomp, lc_pointer_to((uintptr_t)gnu_get_libc_version)))
+        lc_agent_stop(LC_STOPPED_BY_UNSEEN_FILTER);
+    errno = saved;
+}
+
 static bool is_own_pid(pid_t pid) {
     return pid == 0 || pid == getpid();
 }
@@ -47,6 +71,7 @@ static void before_limit(pid_t pid, int resource, const struct rlimit *limit) {
 }
 
 static int hooked_prctl(int option, long second, long third, long fourth, long fifth) {
+    if (option == PR_SET_NO_NEW_PRIVS) before_giving_up_privileges();
     if (option == PR_SET_PTRACER) lc_ptracer_is_programs();
     if (option != PR_SET_SECCOMP) return prctl(option, second, third, fourth, fifth);
     return (int)restrict_calls(SYS_prctl, (long[]){option, second, third, fourth, fifth},

@@ -60,7 +60,7 @@ static void wait_for_signals_under_way(void) {
 void lc_agent_stop(lc_agent_state reason) {
     if (lc_channel_image() && !lc_channel_is_own_process()) {
         /* A child of vfork or clone has no timer and no perf event, and may share its parent's memory. */
-        if (reason == LC_STOPPED_BY_FILTER) lc_children_leave_alone();
+        if (reason != LC_STOPPED_BY_FEW_SIGNALS) lc_children_leave_alone();
         return;
     }
     lc_agent_lock();

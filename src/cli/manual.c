@@ -6,7 +6,8 @@
 
 static const struct {
     const char *name, *meaning;
-} statuses[] = {{"0", "Success. run ends as the program did: with its status, or 128 plus the signal."},
+} statuses[] = {{"0", "Success. run ends as the program did: with its status, or 128 plus the signal. If SIGINT killed "
+                      "the program, run dies of SIGINT too."},
                 {"1", "A failure, with one message that names the cause."},
                 {"2", "Bad usage."},
                 {"3", "diff --fail-above found a regression."},

@@ -13,6 +13,7 @@ const char *lc_why_absent(lc_agent_state state) {
         [LC_ABSENT_INHERITED_FILTER] = "inherited a seccomp filter that might forbid the agent's system calls",
         [LC_ABSENT_FEW_SIGNALS] = "is allowed few pending signals (`ulimit -i`)",
         [LC_STOPPED_BY_FILTER] = "installed a seccomp filter that forbids the agent's system calls",
+        [LC_STOPPED_BY_UNSEEN_FILTER] = "prepared for a seccomp filter that the agent would not see",
         [LC_STOPPED_BY_FEW_SIGNALS] = "lowered its limit on pending signals (`ulimit -i`)",
     };
     return state < LC_AGENT_STATES ? reasons[state] : NULL;

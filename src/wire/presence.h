@@ -26,6 +26,7 @@ typedef enum {
     LC_ABSENT_FEW_SIGNALS,
     /* It has stopped. */
     LC_STOPPED_BY_FILTER,
+    LC_STOPPED_BY_UNSEEN_FILTER,
     LC_STOPPED_BY_FEW_SIGNALS,
     LC_AGENT_STATES
 } lc_agent_state;

@@ -38,6 +38,9 @@ class Restricted(Unharmed):
                 self.finishes(PROGRAMS / "restricted", mode, note="installed a seccomp filter", works_in="after")
                 self.assert_sampled("before", 0.02)
 
+    def test_a_filter_may_be_installed_without_libc(self):
+        self.finishes(PROGRAMS / "inline_restricted", "threads", note="would not see", works_in="after")
+
     def test_allocations_and_zones_stop_too(self):
         self.finishes(PROGRAMS / "restricted", "threads", note="only by the agent", works_in="after",
                       options=("--allocs=all", "--zones", "--wall"))

@@ -34,6 +34,8 @@ foreach(name launcher privileged restricted transfers split steady count_signal 
   add_program(static_${name} ${name}.c)
   target_link_options(workload_static_${name} PRIVATE -static)
 endforeach()
+add_program(inline_restricted restricted.c)
+target_compile_definitions(workload_inline_restricted PRIVATE WITHOUT_LIBC)
 add_program(static_pie_split split.c)
 target_compile_options(workload_static_pie_split PRIVATE -fPIE)
 target_link_options(workload_static_pie_split PRIVATE -static-pie)

@@ -32,10 +32,25 @@ NOINLINE void after(void) {
 static const int to_finish[] = {SYS_write, SYS_exit, SYS_exit_group, -1};
 static const int for_threads[] = {SYS_futex, SYS_madvise, SYS_rt_sigprocmask, SYS_munmap, -1};
 static const int for_fork[] = {SYS_clone, SYS_set_robust_list, SYS_wait4, -1};
-static const int for_loader[] = {
-    SYS_execve,     SYS_brk,   SYS_access,    SYS_openat,          SYS_fstat,           SYS_newfstatat,
-    SYS_mmap,       SYS_close, SYS_read,      SYS_pread64,         SYS_mprotect,        SYS_munmap,
-    SYS_arch_prctl, SYS_rseq,  SYS_prlimit64, SYS_set_tid_address, SYS_set_robust_list, -1};
+static const int for_loader[] = {SYS_execve,
+                                 SYS_readlink,
+                                 SYS_brk,
+                                 SYS_access,
+                                 SYS_openat,
+                                 SYS_fstat,
+                                 SYS_newfstatat,
+                                 SYS_mmap,
+                                 SYS_close,
+                                 SYS_read,
+                                 SYS_pread64,
+                                 SYS_mprotect,
+                                 SYS_munmap,
+                                 SYS_arch_prctl,
+                                 SYS_rseq,
+                                 SYS_prlimit64,
+                                 SYS_set_tid_address,
+                                 SYS_set_robust_list,
+                                 -1};
 static const int only_mount[] = {SYS_mount, -1}, none[] = {-1};
 
 /* The calls of both lists get one action, and all others get the other. */
@@ -54,7 +69,16 @@ static struct sock_fprog *filter(const int *first, const int *second, bool allow
 }
 
 static void install(struct sock_fprog *program, int flags) {
+#ifdef WITHOUT_LIBC
+    long call = SYS_seccomp;
+    __asm__ volatile("syscall"
+                     : "+a"(call)
+                     : "D"(SECCOMP_SET_MODE_FILTER), "S"(flags), "d"(program)
+                     : "rcx", "r11", "memory");
+    REQUIRE(call == 0);
+#else
     REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program) == 0);
+#endif
 }
 
 static void *work(void *started) {
