@@ -4,6 +4,7 @@
 #include "format/writers.h"
 #include "view/flame.h"
 #include "view/label.h"
+#include "view/precision.h"
 #include "view/summary.h"
 #include "view/units.h"
 #include "view/utf8.h"
@@ -92,14 +93,14 @@ static void put_tooltip(const picture *it, const lc_flame_box *box, const lc_lab
     put_text(it->stream, "\n", label->file ? label->file : label->module);
     if (label->file && label->line) (void)fprintf(it->stream, ":%u", label->line);
     put_text(it->stream, "\n", label->source);
-    put_text(it->stream, "\n", lc_amount_figure(branch->total.value, selection->unit, selection->estimated).text);
+    put_text(it->stream, "\n", lc_cost_figure(selection, branch->total.value).text);
     put_text(it->stream, ", ", share);
     if (branch->recursion > 1) (void)fprintf(it->stream, "\nrecursive, up to %u deep", branch->recursion);
     lc_cause ranked[LC_CAUSE_COUNT];
     lc_causes causes = lc_branch_causes(&it->tree, box->branch);
     for (int i = 0, count = lc_rank_causes(&causes, 0.01, ranked); i < count; i++) {
         put_text(it->stream, i ? ", " : "\n", cause_name(it, ranked[i]));
-        put_text(it->stream, " ", lc_share_figure(causes.of[ranked[i]], branch->total.value).text);
+        put_text(it->stream, " ", lc_part_figure(selection, causes.of[ranked[i]], branch->total.value).text);
     }
     (void)fputs("</title>", it->stream);
 }
@@ -129,7 +130,7 @@ static void put_box(picture *it, const lc_flame_box *box) {
     lc_label label = {.name = "all"};
     if (box->branch)
         label = lc_label_frame(&it->labeller, branch->frame, lc_tree_grouping(it->selection, branch->frame));
-    lc_figure share = lc_share_figure(branch->total.value, it->tree.items->total.value);
+    lc_figure share = lc_part_figure(it->selection, branch->total.value, it->tree.items->total.value);
     int x = MARGIN + box->start, y = TOP + (int)box->depth * ROW, room = (int)((box->width - 2 * PADDING) / LETTER);
     (void)fputs("<g>", it->stream);
     put_tooltip(it, box, &label, share.text);

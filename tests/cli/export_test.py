@@ -136,6 +136,12 @@ class Exports(Case):
                          {"svg", "style", "g", "title", "rect", "text"})
         self.assertLessEqual(set(ODD_NAMES), {title.text.split("\n")[0] for title in picture.iter(f"{SVG}title")})
 
+    def test_the_svg_prints_no_false_digits(self) -> None:
+        (self.folder / "few.folded").write_text("main;a 90\nmain;b 7\n")
+        picture = ElementTree.fromstring(self.text("svg", "few.folded"))
+        [small] = [title.text for title in picture.iter(f"{SVG}title") if title.text.startswith("b\n")]
+        self.assertIn(", 7%", small)
+
     def test_the_boxes_of_the_svg_are_as_wide_as_their_costs(self) -> None:
         widths = {box.findtext(f"{SVG}title").split("\n")[0]: float(box.find(f"{SVG}rect").get("width"))
                   for box in ElementTree.fromstring(self.text("svg")).iter(f"{SVG}g")}

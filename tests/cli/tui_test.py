@@ -103,6 +103,15 @@ class Views(ScreenCase):
         self.press("f")
         self.expect("100 ms of CPU", "--thread 8 --reverse")
 
+    def test_rows_that_the_samples_cannot_rank_are_called_so(self) -> None:
+        (self.folder / "close.folded").write_text("main;a 52\nmain;b 45\nmain;c 3\n")
+        self.open("linecost tui close.folded")
+        self.expect("where the cost is (the first 2 are too close to rank)")
+        self.press("5")
+        self.expect("function (the first 2 are too close to rank)")
+        self.press("O")
+        self.expect("function", without="too close")
+
     def test_a_range_of_time_filters_every_view(self) -> None:
         self.open()
         self.press("6 Down Space Down Down Down Enter")

@@ -71,6 +71,10 @@ void lc_draw_cost_headings(lc_tui *tui, const char *value, bool has_total, const
     lc_put_line(terminal, LC_DIM, "%s", name);
 }
 
+char *lc_heading_with_tie(const char *heading, size_t tied) {
+    return tied > 1 ? lc_format("%s (the first %zu are too close to rank)", heading, tied) : lc_format("%s", heading);
+}
+
 void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     lc_terminal *terminal = &tui->display.terminal;
     const lc_selection *selection = &tui->inquiry.selection;

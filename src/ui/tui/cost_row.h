@@ -13,6 +13,8 @@ typedef struct {
     const lc_causes *causes;
 } lc_cost_row;
 
+/* `tied` counts the first rows that differ by less than chance. The caller frees the text. */
+char *lc_heading_with_tie(const char *heading, size_t tied);
 void lc_draw_cost_headings(lc_tui *tui, const char *value, bool has_total, const char *name);
 void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected);
 

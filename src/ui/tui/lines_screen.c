@@ -10,6 +10,7 @@ enum { SHAPES = LC_TREE_INVERTED + 1 };
 typedef struct {
     lc_outline_view view;
     lc_beside beside;
+    size_t tied;         /* how many of the first roots differ by less than chance */
     int turns;           /* how often the shape has been changed */
     lc_map open[SHAPES]; /* by path */
     uint64_t followed;   /* the path of the selected row, which the cursor stays on when the rows change; or 0 */
@@ -24,6 +25,24 @@ static void unfold(lc_tui *tui, lines *self) {
         if (self->view.places.items[i].path == self->followed) cursor->at = i;
 }
 
+/* Only roots that show their own cost, costliest first, are a ranking. The row for code that is not mine takes no part.
+ */
+static size_t count_tied(lc_tui *tui, lines *self) {
+    lc_order order = tui->inquiry.query.order;
+    if (self->view.shape == LC_TREE_TOP_DOWN || order.column > LC_SORT_SELF || order.reversed) return 0;
+    size_t count = 0;
+    lc_cost first = {0};
+    for (size_t i = 0; i < self->view.places.count; i++) {
+        lc_outline_place place = self->view.places.items[i];
+        if (place.depth || lc_outline_row_at(&self->view, i).label.is_rest) continue;
+        lc_cost cost = self->view.tree.items[place.first].total;
+        if (!count) first = cost;
+        if (count && lc_can_tell_apart(&tui->inquiry.selection.sampling, first, cost)) break;
+        count++;
+    }
+    return count;
+}
+
 static void prepare(lc_tui *tui, void *state) {
     lines *self = state;
     const lc_selection *selection = &tui->inquiry.selection;
@@ -35,6 +54,7 @@ static void prepare(lc_tui *tui, void *state) {
     bool has_own_lines = shape != LC_TREE_TOP_DOWN && !selection->shows_libraries;
     self->beside = lc_find_beside(selection, has_own_lines ? lc_query_for_beside(tui) : NULL, LC_BY_LINE);
     unfold(tui, self);
+    self->tied = count_tied(tui, self);
 }
 
 static void release(void *state, bool for_good) {
@@ -70,12 +90,14 @@ static void draw(lc_tui *tui, void *state) {
     lines *self = state;
     const lc_terminal *terminal = &tui->display.terminal;
     const lc_cursor *cursor = lc_tui_cursor(tui);
-    const char *heading = headings[self->view.shape];
+    const char *brief = self->view.shape == LC_TREE_INVERTED ? "  where the cost is" : "  your lines";
+    char *heading = lc_heading_with_tie(self->tied > 1 ? brief : headings[self->view.shape], self->tied);
     char *with_spread = self->view.shape == LC_TREE_TOP_DOWN
                             ? NULL
                             : lc_after_beside(&self->beside, NULL, lc_after_spread_headings(tui, heading));
     lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, with_spread ? with_spread : heading);
     free(with_spread);
+    free(heading);
     if (!cursor->count) return;
     /* The top row stays on top, so that a live view keeps showing the costliest. */
     self->followed = cursor->at ? self->view.places.items[cursor->at].path : 0;

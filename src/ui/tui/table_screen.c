@@ -31,11 +31,12 @@ static void draw(lc_tui *tui, void *state) {
     const table *self = state;
     const lc_cursor *cursor = lc_tui_cursor(tui);
     bool has_spread = lc_has_spread(self->view.selection, self->view.by);
-    const char *name = lc_grouping_name(self->view.by);
+    char *name = lc_heading_with_tie(lc_grouping_name(self->view.by), self->view.tied);
     char *headings = lc_after_beside(&self->view.beside, NULL,
                                      has_spread ? lc_after_spread_headings(tui, name) : lc_format("%s", name));
     lc_draw_cost_headings(tui, "self", true, headings);
     free(headings);
+    free(name);
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
         const lc_top_row *row = &self->view.rows.items[i];
         char *lead = lc_after_beside(&self->view.beside, row->beside,

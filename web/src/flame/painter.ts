@@ -1,5 +1,5 @@
 // Draws a scene on a canvas the size of the window. It works in the screen's own pixels, so every edge is sharp.
-import { formatShare } from "../parts/units";
+import { formatPart } from "../parts/precision";
 import { soleCause, type Paint, type Palette } from "./palette";
 import type { Range, Scene, Shape } from "./scene";
 
@@ -196,7 +196,7 @@ export class Painter {
         append(shape.isMine ? fonts.strong : fonts.plain, shape.hasFindings ? `⚠ ${name}` : name, paint.ink, 12);
         append(fonts.plain, shape.isMine ? place : null, paint.ink, 36);
         if (end - x > (change ? 64 : 44) * this.scale && shape.row >= scene.zoom.row) {
-            const share = change ?? formatShare(shape.to - shape.from, scene.zoom.to - scene.zoom.from);
+            const share = change ?? formatPart(shape.to - shape.from, scene.zoom.to - scene.zoom.from, scene.measure);
             const [text, width] = fonts.plain.fit(context, share, Infinity);
             add(fonts.plain, text, right - space - width, shape.heat ? paint.ink : paint.faintInk);
             end = right - width - 3 * space;

@@ -11,7 +11,7 @@ export class RecentScenes {
 
     async get(view: View, fields: Changes): Promise<Scene> {
         const key = JSON.stringify([view.edition, view.state.query(), fields]);
-        const scene = this.scenes.get(key) ?? sceneOf(await view.ask<Layout>("flame", fields));
+        const scene = this.scenes.get(key) ?? sceneOf(await view.ask<Layout>("flame", fields), view.summary);
         this.scenes.delete(key);
         this.scenes.set(key, scene);
         for (const old of [...this.scenes.keys()].slice(0, -KEPT)) this.scenes.delete(old);

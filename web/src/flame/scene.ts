@@ -1,6 +1,6 @@
 // What web/engine/flame.c answers. Positions are costs, counted from the left of the whole graph.
 import type { Reply } from "../engine/engine";
-import type { Causes, Label } from "../engine/views";
+import type { Causes, Label, Measure } from "../engine/views";
 
 /** A function, where it is, and its line of source. */
 export type Name = [string, string | null, string | null, string?];
@@ -62,12 +62,13 @@ export interface Shape extends Range {
 export interface Scene extends Layout {
     /** The slivers, and then the boxes by row and from the left. */
     shapes: Shape[];
+    measure: Measure;
 }
 
 const FIELDS = 17;
 const FIRST_STRIPE = 11;
 
-export function sceneOf(reply: Reply<Layout>): Scene {
+export function sceneOf(reply: Reply<Layout>, measure: Measure): Scene {
     const numbers = new Float64Array(reply.bytes);
     const shapes: Shape[] = [];
     for (let start = 0; start < numbers.length; start += FIELDS) {
@@ -94,7 +95,7 @@ export function sceneOf(reply: Reply<Layout>): Scene {
             stripes,
         });
     }
-    return { ...reply, shapes };
+    return { ...reply, shapes, measure };
 }
 
 /** How the URL names a box. */

@@ -1,7 +1,8 @@
 // What lies above the graph: its order, the search and the way back. And what lies below it: the legend.
 import { rankCauses } from "../parts/causes";
 import { fill, h } from "../parts/dom";
-import { formatShare, formatValue } from "../parts/units";
+import { formatCost, formatPart } from "../parts/precision";
+import { formatShare } from "../parts/units";
 import { withFilter } from "../shell/controls";
 import type { View } from "../shell/screen";
 import type { State } from "../shell/state";
@@ -64,7 +65,7 @@ export class Toolbar {
         const part = (cost: number) =>
             isDiff
                 ? `${formatShare(cost, whole)} of both runs`
-                : `${formatValue(cost, summary)}, ${formatShare(cost, whole)} of all`;
+                : `${formatCost(cost, summary)}, ${formatPart(cost, whole, summary)} of all`;
         fill(
             this.found,
             scene.search_fault || (matched !== null && (matched ? `Matches: ${part(matched)}` : "No match")),
@@ -83,7 +84,8 @@ export class Toolbar {
         const causes = rankCauses(summary.causes).map(([cause, cost]) => {
             const words = summary.cause_words[cause];
             const link = { href: withFilter(state, "under", `cause:${cause}`).href, title: words?.advice };
-            return h("a", link, swatch(`cause-${cause}`), words?.label, h("b", {}, formatShare(cost, summary.total)));
+            const share = formatPart(cost, summary.total, summary);
+            return h("a", link, swatch(`cause-${cause}`), words?.label, h("b", {}, share));
         });
         const mine = !summary.nothing_mine && key("flame-mine", "My code");
         fill(this.legend, mine, key("flame-library", mine ? "Libraries" : "Code"), ...causes);

@@ -2,7 +2,8 @@
 import type { Summary } from "../engine/views";
 import { rankCauses } from "../parts/causes";
 import { fill, h, type Child } from "../parts/dom";
-import { formatCount, formatShare, formatValue } from "../parts/units";
+import { formatCost, formatPart } from "../parts/precision";
+import { formatCount } from "../parts/units";
 import { tintOf } from "./palette";
 import type { Detail, Scene } from "./scene";
 
@@ -21,21 +22,22 @@ export function swatch(colour: string): HTMLElement {
 }
 
 function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): Child[] {
-    const value = (cost: number) => formatValue(cost, summary);
+    const value = (cost: number) => formatCost(cost, summary);
+    const share = (part: number, of: number) => formatPart(part, of, summary);
     const isWithin = !zoom.is_whole && box.row >= zoom.row;
-    const ofAll = `${formatShare(box.total, whole)} of all`;
+    const ofAll = `${share(box.total, whole)} of all`;
     const causes = rankCauses(box.causes).map(([cause, cost]) => {
         const title = h("span", {}, swatch(`cause-${cause}`), summary.cause_words[cause]?.label);
-        return row(title, value(cost), formatShare(cost, box.total));
+        return row(title, value(cost), share(cost, box.total));
     });
     const seconds = (time: number) => `${(time / 1e9).toFixed(3)} s`;
     return [
         row(
             "Total",
             value(box.total),
-            isWithin ? `${formatShare(box.total, zoom.to - zoom.from)} of ${zoom.label[0]}, ${ofAll}` : ofAll,
+            isWithin ? `${share(box.total, zoom.to - zoom.from)} of ${zoom.label[0]}, ${ofAll}` : ofAll,
         ),
-        order !== "inverted" && box.row > 0 && row("Self", value(box.self), formatShare(box.self, box.total)),
+        order !== "inverted" && box.row > 0 && row("Self", value(box.self), share(box.self, box.total)),
         summary.unit !== "samples" && row("Samples", formatCount(box.samples)),
         box.recursion > 1 && row("Recursion", `${formatCount(box.recursion)} deep`),
         box.first_time !== null && row("When", seconds(box.first_time), `to ${seconds(box.last_time ?? 0)}`),
