@@ -43,9 +43,12 @@ static bool has_moved_lines(const lc_address_space *space, lc_string file) {
     return false;
 }
 
-/* An addition that reads the next element of an array is waiting for its own last result, and keeps its line. */
-static bool waits_for_memory(const lc_load *load) {
-    return load->pattern == LC_ADDRESS_UNKNOWN ? load->is_quick : load->pattern != LC_ADDRESS_REGULAR;
+/* An addition that reads the next element of an array is waiting for its own last result, and keeps its line.
+   Outside a loop only the text is evidence, and only C spells out each read: elsewhere a plain name may be a member, a
+   reference or a captured variable. */
+static bool may_belong_elsewhere(const lc_load *load, lc_language language) {
+    if (load->pattern == LC_ADDRESS_UNKNOWN) return load->is_quick && language == LC_LANGUAGE_C;
+    return load->pattern != LC_ADDRESS_REGULAR;
 }
 
 static lc_location with_line(lc_address_space *space, lc_location location, uint32_t line) {
@@ -73,7 +76,7 @@ static lc_location find_frames(lc_address_space *space, lc_function_code code, u
 
     lc_source_line at = source_line_of(space->namer->profile, frame);
     uint32_t line = had_no_line && load.pattern == LC_ADDRESS_CHASED ? lc_line_that_follows_link(at) : 0;
-    if (!line && (had_no_line || waits_for_memory(&load)))
+    if (!line && (had_no_line || may_belong_elsewhere(&load, at.language)))
         line = lc_line_that_loads_operand(at, is_beside ? source.line : 0);
     if (!line && had_no_line) line = frame.line;
     return line ? with_line(space, location, line) : (lc_location){0};

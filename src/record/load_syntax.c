@@ -116,13 +116,24 @@ static span value_assigned(span code, span variable) {
     return value;
 }
 
+/* As in `for (auto &item : items)`. */
+static bool binds_reference(span code, span variable) {
+    char before = 0;
+    for (span rest = code, word; take_word(&rest, &word);) {
+        for (const char *at = word.start; at > code.start && (before = *--at) == ' ';) continue;
+        if (before == '&' && is_same(word, variable) && *skip_spaces(word.end, code.end) == ':') return true;
+    }
+    return false;
+}
+
 /* The last line before `at` that assigns the variable, if it reads memory for that; or 0. */
 static uint32_t line_that_loads(lc_source_line at, span variable) {
     uint32_t line = at.line > FURTHEST_OPERAND ? at.line - FURTHEST_OPERAND : 1, found = 0;
     if (at.function_line <= at.line) line = LC_MAX(line, at.function_line);
     for (const char *text = start_of_line(at.source, line); text && line < at.line; text = next_line(text), line++) {
-        span value = value_assigned(code_at(text, at.language), variable);
+        span code = code_at(text, at.language), value = value_assigned(code, variable);
         if (value.start) found = count_accesses(value, at.language) ? line : 0;
+        if (binds_reference(code, variable)) found = line;
     }
     return found;
 }

@@ -51,6 +51,12 @@ class Loads(Case):
         self.call("clang", "-O2", "-g", "-D_GNU_SOURCE", SOURCES / "loads.c", "-o", "loads")
         self.check(self.folder / "loads")
 
+    @needs_tool("clang++")
+    def test_a_line_that_names_a_member_keeps_its_load(self) -> None:
+        self.call("clang++", "-O2", "-g", SOURCES / "member_load.cpp", "-o", "member")
+        self.record("./member", 300)
+        self.assertGreater(share_of_function(self, "member_load.cpp", "Item::scaled", "; // member"), 60)
+
 
 class Attached(AttachCase):
     def test_a_running_process(self) -> None:

@@ -26,6 +26,8 @@ TEST(the_line_that_made_the_address_decides_between_two_operands) {
     const char *source = "u = x[col[k]];\nw = weight[k];\nt += w * u;";
     assert_int_equal(loader(source, LC_LANGUAGE_C, 3, 1), 1);
     assert_int_equal(loader(source, LC_LANGUAGE_C, 3, 0), 0);
+    source = "for (auto &item : list) {\nw = weight[k];\nt += w * item;";
+    assert_int_equal(loader(source, LC_LANGUAGE_CPP, 3, 1), 1);
     assert_int_equal(loader("count += 1\np = p.next", LC_LANGUAGE_JULIA, 1, 2), 2);
 }
 
