@@ -173,7 +173,8 @@ static uint64_t faulting(dice &roll) {
         if (!sigsetjmp(before_the_fault, true)) *forbidden = 1;
         faults = faults + 1;
     }
-    // While no handler runs, its memory is the program's to use for other things.
+    // While no handler runs, its memory is the program's to use for other things. setuid would run one.
+    std::lock_guard<std::mutex> turn(cancelling);
     stack.ss_flags = 0;
     REQUIRE(sigaltstack(&stack, nullptr) == 0);
     own_stack.assign(own_stack.size(), 1);
