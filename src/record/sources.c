@@ -149,11 +149,18 @@ static void read_anew_if_edited(lc_source_keeper *keeper, lc_profile *profile, c
         store(profile, file, snapshot);
 }
 
-/* Whether the command names it as a word of its own, as `julia run.jl` does. */
+/* Whether a word of the command is the end of its path, as in `julia ../test/run.jl`. */
 static bool is_script(const lc_profile *profile, const char *path) {
-    const char *name = lc_base_name(path);
-    for (const char *at = lc_profile_text(profile, profile->info.command); *name && (at = strstr(at, name)); at++)
-        if (!at[strlen(name)] || at[strlen(name)] == ' ') return true;
+    size_t path_length = strlen(path);
+    for (const char *word = lc_profile_text(profile, profile->info.command); *word;) {
+        while (lc_starts_with(word, "./") || lc_starts_with(word, "../")) word = strchr(word, '/') + 1;
+        size_t length = strcspn(word, " ");
+        if (length && length <= path_length) {
+            const char *end = path + path_length - length;
+            if (!memcmp(end, word, length) && (end == path || end[-1] == '/')) return true;
+        }
+        word += length + (word[length] == ' ');
+    }
     return false;
 }
 

@@ -154,7 +154,9 @@ class Sources(Case):
             script = f"""include("work.jl"); marker() = (start = time(); while time() - start < 0.05 end); marker()
                 println("ready"); readline(); {ending}
                 work(3 * 10^6)"""
-            running = self.start("-q", "--", julia, "--startup-file=no", "-e", script)
+            # Two words of the command end in work.jl, and neither is that file.
+            (self.folder / "homework.jl").write_text(script)
+            running = self.start("-q", "--", julia, "--startup-file=no", "homework.jl", "other/work.jl")
             running.expect("ready")
             while "marker" not in self.costs("function", "--all") and "time" not in self.costs("function", "--all"):
                 time.sleep(0.1)
