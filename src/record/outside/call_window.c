@@ -14,8 +14,8 @@
 #include "os/clock.h"
 #include "os/tasks.h"
 #include "record/outside/tracer.h"
-#include "wire/task_status.h"
 #include "record/perf_events.h"
+#include "wire/task_status.h"
 
 #define USER_TIME_IN_A_WINDOW LC_MILLISECOND
 #define LONGEST_WINDOW (60 * LC_MILLISECOND)
