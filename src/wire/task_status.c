@@ -37,7 +37,7 @@ lc_status_fields lc_read_status_fields(const char *path) {
     long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return fields;
     /* The list of groups can be of any length, so the file is read in pieces, and long lines are cut. */
-    char piece[1024], line[64];
+    char piece[1024] = "", line[64] = "";
     size_t used = 0;
     for (long count; (count = syscall(SYS_read, fd, piece, sizeof piece)) > 0;) {
         for (long i = 0; i < count; i++) {

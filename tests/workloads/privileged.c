@@ -11,7 +11,7 @@ int main(int argc, char **argv) {
     if (argc != 3) return argc != 12 || strlen(argv[11]) != sizeof word - 1 || !getenv("KEPT") || geteuid() == getuid();
     memset(word, 'x', sizeof word - 1);
     setenv("KEPT", "1", 1);
-    long children = atol(argv[2]), lacking = 0;
+    long children = arg_or(argc, argv, 2, 0), lacking = 0;
     for (long i = 0; i < children; i++) {
         pid_t child = fork();
         if (child == 0) {

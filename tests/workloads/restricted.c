@@ -130,7 +130,8 @@ int main(int argc, char **argv) {
     if (strcmp(mode, "signals") == 0) REQUIRE(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0}) == 0);
     if (is_harmless || strcmp(mode, "exec") == 0) {
         install(is_harmless ? filter(only_mount, none, false) : filter(to_finish, for_loader, true), 0);
-        execl(getenv("THEN") ? getenv("THEN") : argv[0], argv[0], "again", argv[2], NULL);
+        const char *then = getenv("THEN");
+        execl(then ? then : argv[0], argv[0], "again", argv[2], NULL);
         return 1;
     }
     after();
