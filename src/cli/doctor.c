@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <inttypes.h>
 #include <langinfo.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/message.h"
@@ -30,7 +32,10 @@ static diagnosis try_recording(void) {
                              &result.finding))
         return result;
     lc_command_outcome outcome;
-    if (lc_record_command(&recording, command, &outcome, &result.finding)) {
+    int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    bool recorded = lc_record_command(&recording, command, &outcome, &result.finding);
+    if (output >= 0 && dup2(output, STDOUT_FILENO) >= 0) close(output);
+    if (recorded) {
         uint64_t samples = lc_measure_quality(recording.profile).samples;
         lc_error_set(&result.finding, "a short test program gave %" PRIu64 " samples", samples);
         if (samples) result.health = WORKS;

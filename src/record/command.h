@@ -11,6 +11,7 @@ typedef struct {
 } lc_command_outcome;
 
 /* Takes a recording that has just been created, and ends it. It fails only before the command starts.
+   Standard input and output, and other inherited descriptors, are given up to the command.
    Call it on the main thread, before any other exists. */
 bool lc_record_command(lc_recording *recording, char *const *command, lc_command_outcome *outcome, lc_error *error);
 
