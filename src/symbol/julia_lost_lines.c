@@ -214,6 +214,17 @@ static bool may_be_unnamed_call(const search *in, uint32_t statement) {
     return line.length && memchr(line.text, '(', line.length);
 }
 
+static bool calls_runtime(const search *in) {
+    return lc_starts_with(in->question.callee, "jl_") || lc_starts_with(in->question.callee, "ijl_");
+}
+
+/* After `const alias = solve`, any line with a call may be the one that calls `solve`. */
+static bool may_call_alias(const search *in, uint32_t statement) {
+    lc_julia_place place = innermost_place(in, statement);
+    lc_text line = lc_julia_line(syntax_of(in, place.file), place.line);
+    return !calls_runtime(in) && memchr(line.text, '(', line.length);
+}
+
 static bool may_call_callee_without_code(const search *in, uint32_t statement) {
     return has_no_code(in, statement) && may_call_callee(in, statement);
 }
@@ -256,8 +267,7 @@ static bool narrow_to_lost_call(search *in) {
     /* A function that is written on one line has all of its calls there. */
     if (has_candidate(in, fits_key) && !has_candidate(in, names_callee)) return false;
     /* A prologue calls the runtime, and does belong to the header. */
-    bool is_runtime = lc_starts_with(in->question.callee, "jl_") || lc_starts_with(in->question.callee, "ijl_");
-    bool is_found = !is_runtime && !has_candidate(in, names_callee) &&
+    bool is_found = !calls_runtime(in) && !has_candidate(in, names_callee) &&
                     (narrow(in, lies_inside_callees_name) || narrow(in, may_call_callee_without_code) ||
                      narrow(in, may_be_unnamed_call));
     if (!is_found && !narrow(in, may_call_callee)) return false;
@@ -324,7 +334,7 @@ static void doubt_choice(const search *in, uint32_t chosen) {
 static bool choose_statement(search *in, bool was_sent, uint32_t *chosen) {
     find_neighbours(in);
     if (!(was_sent ? narrow(in, fits_key) : narrow_to_lost_call(in))) return false;
-    bool is_named = in->question.callee && (!was_sent || narrow(in, may_call_callee));
+    bool is_named = in->question.callee && (!was_sent || narrow(in, may_call_callee) || narrow(in, may_call_alias));
     bool is_between = narrow(in, lies_between_neighbours);
     if (!is_between) narrow(in, precedes_next_code);
     keep_one_of_each_place(in);

@@ -56,7 +56,8 @@ class JuliaLines(Case):
     @with_each_julia
     def test_a_closure_that_is_sent_to_a_worker_keeps_its_lines(self, julia):
         self.record(julia, SOURCE, "sent")
-        self.assert_equal_work("sent: call", "sent: inlined", "sent: same call", "sent: dynamic", "distributed")
+        self.assert_equal_work("sent: call", "sent: inlined", "sent: same call", "sent: alias", "sent: dynamic",
+                               "distributed")
         self.assertEqual([row["name"] for row in self.ask("top")["rows"] if "2147483647" in row["name"]], [])
 
 

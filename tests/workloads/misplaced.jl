@@ -104,6 +104,7 @@ function sent(n)
             total += spin(SPINS) # sent: call
             total += @inline sum(_ -> rand(), 1:SPINS) # sent: inlined
             total += spin(SPINS) # sent: same call
+            total += alias(SPINS) # sent: alias
             other_spin(untyped_spins) # sent: dynamic
         end
         total
@@ -116,6 +117,8 @@ if "sent" in ARGS
         @noinline spin(n) = sum(_ -> rand(), 1:n)
         const SPINS = 400_000
         @noinline other_spin(n) = sum(_ -> rand(), 1:n)
+        @noinline third_spin(n) = sum(_ -> rand(), 1:n)
+        const alias = third_spin
         untyped_spins = SPINS
     end
     sent(150)
