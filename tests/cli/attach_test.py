@@ -36,6 +36,8 @@ class AttachCase(Case):
         return recorder
 
     def record_for(self, program: Running, cpu_seconds: float, *options: Word) -> str:
+        # An earlier recording keeps the name until the new one has samples, and would end the wait at once.
+        (self.folder / "linecost.lcp").unlink(missing_ok=True)
         recorder = self.attach(program, *options)
         self.wait_until_saved(cpu_seconds)
         recorder.process.send_signal(signal.SIGINT)
