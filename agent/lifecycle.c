@@ -10,6 +10,7 @@
 #include "agent/channel.h"
 #include "agent/children.h"
 #include "agent/code.h"
+#include "agent/go_code.h"
 #include "agent/gpu/gpu.h"
 #include "agent/heap/keeper.h"
 #include "agent/heap/native.h"
@@ -30,6 +31,7 @@
 #include "agent/restrictions.h"
 #include "agent/sampler.h"
 #include "agent/signal_stack.h"
+#include "agent/wait_mask.h"
 #include "agent/zones/zones.h"
 #include "os/clock.h"
 #include "wire/command_line.h"
@@ -78,10 +80,12 @@ static void install_once(void) {
     installed = true;
     lc_children_prepare();
     lc_signals_install(lc_take_sample);
-    lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_library_hooks,
-                                         lc_child_hooks, lc_restriction_hooks, lc_deletion_hooks, lc_pool_hooks,
-                                         lc_julia_task_hooks, lc_julia_interpreter_hooks, lc_julia_frame_hooks,
-                                         lc_julia_lint_hooks, lc_julia_allocator_hooks, lc_julia_garbage_hooks, NULL});
+    lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_wait_mask_hooks,
+                                         lc_go_hooks, lc_library_hooks, lc_child_hooks, lc_restriction_hooks,
+                                         lc_deletion_hooks, lc_pool_hooks, lc_julia_task_hooks,
+                                         lc_julia_interpreter_hooks, lc_julia_frame_hooks, lc_julia_lint_hooks,
+                                         lc_julia_allocator_hooks, lc_julia_garbage_hooks, NULL});
+    lc_watch_for_go_libraries();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 

@@ -10,10 +10,13 @@
 #include <unistd.h>
 
 #include "agent/admission.h"
+#include "agent/channel.h"
+#include "agent/go_code.h"
 #include "agent/own_memory.h"
 #include "agent/probe.h"
 #include "agent/signals.h"
 #include "agent/threads.h"
+#include "agent/wait_mask.h"
 #include "agent/x86_64/signal_frame.h"
 #include "base/memory.h"
 
@@ -42,7 +45,6 @@ typedef struct {
 } kept_action;
 
 static kept_action kept[NSIG];
-static lc_original go_runtime;
 
 /* As the kernel judges it: an empty stack's pointer is at its top. */
 static bool is_on(stack_range stack, uintptr_t pointer) {
@@ -64,22 +66,23 @@ static void set_bits(sigset_t *set, uint64_t bits) {
     memcpy(set, &bits, sizeof bits);
 }
 
-/* A coroutine's stack may be tiny, so with no alternate stack of the program's, its handlers stay on ours. */
+/* With no alternate stack of the program's, that is the stack that was interrupted. Where a coroutine's stack ends is
+   not known, but the kernel would not have known either. */
 static lc_signal_frame move_to_programs_stack(lc_signal_frame frame) {
-    uintptr_t pointer = lc_interrupted_stack_pointer(frame), below = pointer - LC_RED_ZONE_BYTES;
+    uintptr_t pointer = lc_interrupted_stack_pointer(frame.context), below = pointer - LC_RED_ZONE_BYTES;
     uintptr_t end = top_of(stacks.own);
     if (!is_on(stacks.own, (uintptr_t)frame.context) || is_on(stacks.own, pointer)) return frame;
     if (stacks.programs.size)
         return lc_signal_frame_copy(frame, end, stacks.programs.start,
                                     is_on(stacks.programs, below) ? below : top_of(stacks.programs));
-    return is_on(stacks.ordinary, pointer) ? lc_signal_frame_copy(frame, end, stacks.ordinary.start, below) : frame;
+    return lc_signal_frame_copy(frame, end, is_on(stacks.ordinary, pointer) ? stacks.ordinary.start : 0, below);
 }
 
 /* Go asks the kernel itself for the alternate stack, and dies if its handler runs on another. Its handlers block all
    signals, which tells them from most others in the process. */
 static bool expects_our_stack(kept_action action) {
     enum { STANDARD_SIGNALS = 0x7fffffff };
-    return go_runtime.variable && (action.mask & STANDARD_SIGNALS) == STANDARD_SIGNALS;
+    return lc_has_go_library() && (action.mask & STANDARD_SIGNALS) == STANDARD_SIGNALS;
 }
 
 /* It starts with every signal blocked, since another would overwrite the frame on our stack. */
@@ -92,8 +95,14 @@ static void start_handler(int signal, siginfo_t *info, void *context) {
     }
     lc_signal_frame frame = {info, context};
     if (!expects_our_stack(action)) frame = move_to_programs_stack(frame);
-    uint64_t blocked = bits_of(&frame.context->uc_sigmask) | action.mask | (uint64_t)!action.may_nest << (signal - 1);
+    uint64_t blocked = bits_of(lc_mask_at_signal(context)) | action.mask | (uint64_t)!action.may_nest << (signal - 1);
     lc_signal_frame_enter(signal, frame.info, frame.context, action.handler, &blocked);
+}
+
+/* A child of vfork has handlers and an alternate stack of its own, but our notes of them are its parent's. What it sets
+   therefore goes straight to the kernel. */
+static bool may_share_parents_memory(void) {
+    return !lc_agent_has_stopped() && lc_channel_image() && !lc_channel_is_own_process();
 }
 
 static int hooked_sigaction(int signal, const struct sigaction *action, struct sigaction *before) {
@@ -104,7 +113,8 @@ static int hooked_sigaction(int signal, const struct sigaction *action, struct s
         changed = *action;
         /* A mask that was filled by hand would hold samples back, and charge the handler to what it interrupted. */
         set_bits(&changed.sa_mask, bits_of(&changed.sa_mask) & ~LC_SAMPLE_BIT);
-        if ((changed.sa_flags & SA_ONSTACK) && changed.sa_handler != SIG_DFL && changed.sa_handler != SIG_IGN) {
+        if ((changed.sa_flags & SA_ONSTACK) && changed.sa_handler != SIG_DFL && changed.sa_handler != SIG_IGN &&
+            !may_share_parents_memory()) {
             if (changed.sa_sigaction != start_handler)
                 kept[signal] =
                     (kept_action){changed.sa_sigaction, bits_of(&changed.sa_mask), changed.sa_flags & SA_NODEFER};
@@ -205,7 +215,8 @@ static int hooked_sigaltstack(const stack_t *stack, stack_t *before) {
         if (is_on(stacks.programs, (uintptr_t)&current)) current.ss_flags = SS_ONSTACK;
     }
     if (stack && (current.ss_flags & SS_ONSTACK)) return fail_with(EPERM);
-    if (stack && set_programs_stack(stack, is_standing_in) != 0) return -1;
+    if (stack && (may_share_parents_memory() ? sigaltstack(stack, NULL) : set_programs_stack(stack, is_standing_in)))
+        return -1;
     if (before) *before = current;
     return 0;
 }
@@ -265,6 +276,5 @@ bool lc_is_on_signal_stack(void) {
 const lc_hook lc_signal_stack_hooks[] = {
     LC_HOOK(sigaction),
     LC_HOOK(sigaltstack),
-    {.name = "_cgo_topofstack", .original = &go_runtime},
     HANDLER_SETTERS(LC_HOOK_ROW){0},
 };

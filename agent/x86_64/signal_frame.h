@@ -18,8 +18,13 @@ typedef struct {
     ucontext_t *context;
 } lc_signal_frame;
 
-static inline uintptr_t lc_interrupted_stack_pointer(lc_signal_frame frame) {
-    return (uintptr_t)frame.context->uc_mcontext.gregs[REG_RSP];
+static inline uintptr_t lc_interrupted_stack_pointer(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* Meaningful only if the signal came at the end of a system call. */
+static inline long lc_interrupted_call_result(const ucontext_t *context) {
+    return (long)context->uc_mcontext.gregs[REG_RAX];
 }
 
 /* Copies a frame that reaches up to `end`, the page-aligned top of its stack, to lie below `top`. Where it would reach

@@ -1,11 +1,16 @@
 /* Truth: each mode does its work in spin(), and ends with status 0.
-   Usage: alternate_stacks freed|returned|thread|handlers|overflow|roomy|coroutine */
+   Usage: alternate_stacks freed|returned|thread|handlers|overflow|roomy|coroutine|waits|vfork|switching */
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <ucontext.h>
+#include <unistd.h>
 
 #include "burn.h"
 
@@ -131,6 +136,75 @@ static void start_coroutine(int number) {
     siglongjmp(recovery, 1);
 }
 
+static void expect_mask_of_wait(int number) {
+    REQUIRE(is_blocked(number) && is_blocked(SIGTERM) && !is_blocked(SIGINT));
+    handled++;
+}
+
+static void expect_usual_mask(int number) {
+    REQUIRE(is_blocked(number) && is_blocked(SIGINT) && !is_blocked(SIGTERM));
+    handled++;
+}
+
+static void waits(void) {
+    sigset_t usual, waiting;
+    sigemptyset(&usual), sigaddset(&usual, SIGUSR1), sigaddset(&usual, SIGINT);
+    sigemptyset(&waiting), sigaddset(&waiting, SIGTERM);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    handle(SIGUSR1, expect_mask_of_wait, 0);
+    handle(SIGUSR2, expect_usual_mask, 0);
+    raise(SIGUSR1), sigsuspend(&waiting);
+    raise(SIGUSR1), pselect(0, NULL, NULL, NULL, NULL, &waiting);
+    raise(SIGUSR1), ppoll(NULL, 0, NULL, &waiting);
+    raise(SIGUSR1), epoll_pwait(epoll_create1(0), &(struct epoll_event){0}, 1, -1, &waiting);
+    raise(SIGUSR2);
+    REQUIRE(handled == 5 && is_blocked(SIGINT) && !is_blocked(SIGTERM));
+    spin();
+}
+
+static void count_on_stack(int number) {
+    handled += number && is_on_stack();
+}
+
+/* Linux lets the child make these calls, though POSIX does not promise it. */
+static void change_both_in_child(void) {
+    use_stack(stack);
+    handle(SIGUSR1, count_on_stack, 0);
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    if (!vfork()) {
+        handle(SIGUSR1, exit, 0);
+        _exit(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL));
+    }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    raise(SIGUSR1);
+    REQUIRE(handled == 1);
+    spin();
+}
+
+static ucontext_t scheduler, task;
+
+static void yield(int number) {
+    volatile int mine = number;
+    REQUIRE(swapcontext(&task, &scheduler) == 0 && mine == number);
+}
+
+static void run_task(void) {
+    raise(SIGUSR1);
+    handled++;
+}
+
+/* As preemptive coroutines do: the handler's frame waits on the task's stack while other code runs. */
+static void switch_in_handler(void) {
+    handle(SIGUSR1, yield, 0);
+    REQUIRE(getcontext(&task) == 0);
+    task.uc_stack = (stack_t){.ss_sp = stack, .ss_size = BYTES};
+    task.uc_link = &scheduler;
+    makecontext(&task, run_task, 0);
+    REQUIRE(swapcontext(&scheduler, &task) == 0);
+    spin();
+    REQUIRE(swapcontext(&scheduler, &task) == 0 && handled == 1);
+}
+
 static void in_thread(void *(*work)(void *)) {
     pthread_t thread;
     pthread_attr_t attributes;
@@ -146,6 +220,9 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "handlers")) handlers();
     if (!strcmp(argv[1], "overflow")) in_thread(overflow);
     if (!strcmp(argv[1], "roomy")) roomy(NULL), in_thread(roomy);
+    if (!strcmp(argv[1], "waits")) waits();
+    if (!strcmp(argv[1], "vfork")) change_both_in_child();
+    if (!strcmp(argv[1], "switching")) switch_in_handler();
     /* As GNU Pth and QEMU make one: a handler's stack becomes the coroutine's. */
     if (!strcmp(argv[1], "coroutine") && !sigsetjmp(recovery, 1)) {
         use_stack(stack);
