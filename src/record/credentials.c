@@ -20,6 +20,7 @@ typedef struct {
     lc_buffer line;
     secret_part awaited;  /* in the next value, because of the option before it */
     char password_option; /* the letter that takes a password, in the program that was last named */
+    bool follows_set;     /* as in `aws configure set NAME VALUE`, where the name is no option */
     char quote;           /* that is open in a script, or 0 */
 } masker;
 
@@ -34,6 +35,9 @@ static const char *const token_prefixes[] = {"ghp_",   "gho_",  "ghu_",     "ghs
                                              "glpat-", "sk-",   "sk_live_", "sk_test_", "rk_live_", "xoxb-",
                                              "xoxp-",  "xoxa-", "xapp-",    "AKIA",     "ASIA",     "AIza",
                                              "ya29.",  "hf_",   "npm_",     "pypi-",    "eyJ"};
+
+/* Whoever knows the rest of such an address can post to it. */
+static const char *const webhooks[] = {"hooks.slack.com/", "discord.com/api/webhooks/", "api.telegram.org/bot"};
 
 static const struct {
     const char *program;
@@ -121,7 +125,8 @@ static size_t value_length(const masker *self, const char *text, const char *end
 
 static const char *hide_value(masker *self, const char *text, size_t length, secret_part part) {
     const char *colon = memchr(text, ':', length);
-    if (part == AFTER_COLON && !colon) return copy(self, text, length);
+    if (!colon) colon = memchr(text, '%', length);                                        /* Samba's user%password */
+    if (part == AFTER_COLON && (!colon || *text == '+')) return copy(self, text, length); /* as in date -u +%H:%M */
     size_t kept = part == AFTER_COLON ? (size_t)(colon + 1 - text) : 0;
     return hide(self, copy(self, text, kept), length - kept);
 }
@@ -150,7 +155,7 @@ static const char *mask_assigned(masker *self, const char *text) {
 static secret_part secret_after(const masker *self, lc_text name) {
     static const char user_options[] = " -u -U --user --proxy-user ", schemes[] = " Bearer bearer Basic ";
     if (is_listed(schemes, name.text, name.length)) return WHOLE_VALUE;
-    if (*name.text != '-') return NO_SECRET;
+    if (*name.text != '-') return self->follows_set && names_a_secret(name) ? WHOLE_VALUE : NO_SECRET;
     if (name.length == 2 && name.text[1] == self->password_option) return WHOLE_VALUE;
     if (is_listed(user_options, name.text, name.length)) return AFTER_COLON;
     return names_a_secret(name) && !lc_starts_with(name.text, "--no-") ? WHOLE_VALUE : NO_SECRET;
@@ -169,9 +174,15 @@ static const char *mask_from_name(masker *self, lc_text name) {
     if (name.length > 2 && text[0] == '-' && text[1] == self->password_option)
         return hide(self, copy(self, text, 2), value_length(self, text + 2, SPACES));
     note_program(self, text);
+    for (size_t i = 0; i < LC_COUNT_OF(webhooks); i++) {
+        if (!lc_starts_with(text, webhooks[i])) continue;
+        const char *secret = copy(self, text, strlen(webhooks[i]));
+        return hide(self, secret, value_length(self, secret, ";&|" SPACES));
+    }
     const char *rest = copy(self, text, name.length);
     if (lc_starts_with(rest, "://")) return mask_url_user(self, copy(self, rest, 3));
     secret_part next = secret_after(self, name);
+    self->follows_set = is_listed(" set ", text, name.length);
     if (next && (!*rest || strchr(SPACES, *rest))) {
         self->awaited = next;
         return rest;
@@ -179,6 +190,8 @@ static const char *mask_from_name(masker *self, lc_text name) {
     if (next == AFTER_COLON && *rest == '=')
         return hide_value(self, copy(self, rest, 1), value_length(self, rest + 1, SPACES), next);
     if (names_a_secret(name)) return mask_assigned(self, rest);
+    if (lc_starts_with(text, "-u") && *rest == ':')
+        return hide_value(self, rest, value_length(self, rest, SPACES), AFTER_COLON);
     /* user:password@host, with no scheme before it */
     const char *at = *rest == ':' ? memrchr(rest, '@', strcspn(rest, "/" SPACES)) : NULL;
     return at ? hide_value(self, rest, (size_t)(at - rest), AFTER_COLON) : rest;

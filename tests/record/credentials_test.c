@@ -19,6 +19,10 @@ TEST(values_of_secret_options_and_variables_are_masked) {
     ASSERT_COMMAND("a --apiKey *** -Ddb.password=***", "a", "--apiKey", "x", "-Ddb.password=y");
     ASSERT_COMMAND("a --env=AWS_SECRET_ACCESS_KEY=***", "a", "--env=AWS_SECRET_ACCESS_KEY=x/y");
     ASSERT_COMMAND("curl -u me:*** -H Authorization: ***", "curl", "-u", "me:x", "-H", "Authorization: Bearer x");
+    ASSERT_COMMAND("curl -ume:*** host", "curl", "-ume:x", "host");
+    ASSERT_COMMAND("smbclient -U me%*** share", "smbclient", "-U", "me%x", "share");
+    ASSERT_COMMAND("aws configure set aws_secret_access_key ***", "aws", "configure", "set", "aws_secret_access_key",
+                   "x");
     ASSERT_COMMAND("mysql -p*** db", "mysql", "-px", "db");
     ASSERT_COMMAND("sshpass -p *** ssh host", "sshpass", "-p", "x", "ssh", "host");
 }
@@ -27,6 +31,7 @@ TEST(urls_lose_their_passwords_and_keys) {
     ASSERT_COMMAND("a https://me:***@host:80/x", "a", "https://me:p@ss/word@host:80/x");
     ASSERT_COMMAND("a --db=redis://:***@host", "a", "--db=redis://:x@host");
     ASSERT_COMMAND("a https://***@host/x?access_token=***&n=1", "a", "https://abc@host/x?access_token=y&n=1");
+    ASSERT_COMMAND("a https://hooks.slack.com/*** b", "a", "https://hooks.slack.com/services/T1/B2/x", "b");
     ASSERT_COMMAND("a me:***@tcp(host)/db", "a", "me:x@tcp(host)/db");
 }
 
@@ -55,7 +60,7 @@ TEST(ordinary_commands_stay_as_they_are) {
         "julia --project=. -t 8 solve.jl --max-tokens 100 --tokenizer=bpe --key-size=256",
         "make -j8 -C build CFLAGS=-O2 --password-file secrets.txt --keyboard us --passes 3",
         "./ConjugateGradientSolverBenchmark2D http://host:8080/a@b me@host:path mkdir -p out",
-        "sh -c 'for i in 1 2; do ./a \"$i\"; done'"};
+        "./hash_password 1000; git config set color.ui auto; date -u +%s", "sh -c 'for i in 1 2; do ./a \"$i\"; done'"};
     for (size_t i = 0; i < LC_COUNT_OF(lines); i++) assert_and_free(lc_mask_script(lines[i]), lines[i]);
 }
 
