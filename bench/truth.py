@@ -19,7 +19,7 @@ from measure import (
 )
 
 NATIVE_STALLS = ["stride", "chase", "gather", "divide", "chain", "sharing", "branch", "pointer"]
-JULIA_STALLS = ["stride", "chase", "divide", "chain"]
+JULIA_STALLS = ["stride", "chase", "divide", "chain", "list", "field"]
 MISPREDICTED = {"branch", "pointer"}
 SECONDS = 2
 

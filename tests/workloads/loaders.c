@@ -66,7 +66,7 @@ int main(int count, char **words) {
     if (end) puts("ready");
     fflush(stdout);
     do {
-        work(100000000); /* the call */
+        work(500000000); /* the call */
     } while (time(NULL) < end);
     return 0;
 }

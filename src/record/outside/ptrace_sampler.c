@@ -10,6 +10,7 @@
 #include "record/outside/tracer.h"
 
 #define IDLE_AFTER (25 * LC_MILLISECOND) /* more than two of the longest ticks */
+#define SLEPT_LATELY (100 * LC_MILLISECOND)
 #define LONGEST_WORK (10 * LC_MILLISECOND)
 #define LONGEST_SETTLING LC_SECOND
 
@@ -24,7 +25,7 @@ typedef struct {
     uint64_t turns_at_stop, sleeps; /* the first is also set when it is seen asleep */
     int64_t accounted;              /* the CPU time up to which samples have paid or owe */
     int64_t owed, usual_weight;
-    int64_t active_at, due_at;
+    int64_t active_at, due_at, slept_at;
     int64_t interrupted_at; /* or 0 */
     int64_t round_at;       /* when the round that interrupted it began */
     int64_t cost;           /* of a stop, smoothed */
@@ -123,8 +124,10 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
     bool only_waited = in_call && !was_running && !stop->ends_transfer &&
                        (of->has_slept || was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
-    /* One that was waiting for a processor before the round began is where the scheduler left it, mostly at a tick. */
-    bool was_queued = !stop->ends_transfer && of->seen.queued - before.queued > noticed_at - of->round_at;
+    /* One that was waiting for a processor before the round began is where the scheduler left it, mostly at a tick.
+       For a thread that wakes by the clock, that is the same point of its loop each time. */
+    bool was_queued = !stop->ends_transfer && of->round_at - of->slept_at < SLEPT_LATELY &&
+                      of->seen.queued - before.queued > noticed_at - of->round_at;
     bool counts = stop->has_registers && subject->walker && !only_waited && !was_queued;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(subject->walker, &stop->thread.registers, NULL);
@@ -175,6 +178,7 @@ static void interrupt_if_running(ptrace_sampler *sampler, thread *each) {
         !lc_read_task_status(each->pid, each->tid, &status))
         return;
     each->has_slept = status.sleeps != each->sleeps;
+    if (each->has_slept && each->sleeps) each->slept_at = sampler->round_at;
     each->sleeps = status.sleeps;
     /* It has not run again until it has had another turn, even if it is ready to. */
     if (status.state != 'R') each->turns_at_stop = each->seen.turns;
