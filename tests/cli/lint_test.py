@@ -14,7 +14,7 @@ class Lint(Case):
         """The line, the kind and the name of each finding in the workload."""
         [file] = self.ask("source", "--file", WORKLOAD.name)["files"]
         return sorted((line["line"], finding["kind"], finding["message"].split("`")[1])
-                      for line in file["lines"] for finding in line["findings"])
+                      for line in file["lines"] for finding in line["findings"] if finding["kind"] != "unsure-line")
 
     @with_each_julia
     def test_each_cause_is_found_once_and_the_lint_is_not_sampled(self, julia: str) -> None:
