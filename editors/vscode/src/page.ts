@@ -46,7 +46,7 @@ function writePage(linecost: string, path: string, { state, flags }: Start): Pro
 }
 
 /** It changes when the file does. */
-export function editionOf(path: string): number | undefined {
+function editionOf(path: string): number | undefined {
     return statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, extname, join } from "node:path";
 import { ProcessExecution, Task, tasks, TaskScope, type Uri, workspace } from "vscode";
 import { Failure } from "./failure";
-import { editionOf } from "./page";
+import { watchForRecording } from "./new_recording";
 
 const SETTING = "linecost.commands";
 
@@ -77,12 +77,11 @@ export async function record(linecost: string, file: Uri): Promise<string> {
                     SETTING,
                 );
         const options = workspace.getConfiguration("linecost", file).get<string[]>("runOptions", []);
-        const profile = join(cwd, "linecost.lcp");
-        const before = editionOf(profile);
+        const newRecording = watchForRecording(cwd);
         // A program that fails or is interrupted still leaves a profile.
         await runTask(`Profile ${name}`, [linecost, "run", ...options, "--", ...profiled], cwd);
-        if ((editionOf(profile) ?? before) === before)
-            throw new Failure(`${name} gave no profile; see the terminal.`, SETTING);
+        const profile = newRecording();
+        if (!profile) throw new Failure(`${name} gave no profile; see the terminal.`, SETTING);
         return profile;
     } finally {
         await rm(folder, { recursive: true, force: true });
