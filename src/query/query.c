@@ -47,3 +47,20 @@ bool lc_query_read_times(lc_query *query, const char *text, lc_error *error) {
         return true;
     return lc_fail(error, "--time takes FROM:TO in seconds, with 0 <= FROM < TO, as in 1.5:4 or 2:, not '%s'", text);
 }
+
+bool lc_query_read_field(lc_query *query, const char *name, const char *value, lc_error *error) {
+    for (lc_filter_kind kind = 0; kind <= LC_FILTER_THREAD; kind++)
+        if (strcmp(name, lc_filter_name(kind)) == 0) LC_PUSH(query->filters, (lc_filter){kind, value});
+    for (lc_grouping by = 0; by < LC_GROUPING_COUNT; by++)
+        if (strcmp(name, "by") == 0 && strcmp(value, lc_grouping_name(by)) == 0) query->by = by;
+    for (lc_sort_column column = 0; column < LC_SORT_COUNT; column++)
+        if (strcmp(name, "sort") == 0 && strcmp(value, lc_sort_name(column)) == 0) query->order.column = column;
+    if (strcmp(name, "metric") == 0) query->metric = value;
+    if (strcmp(name, "all") == 0) query->all = true;
+    if (strcmp(name, "reverse") == 0) query->order.reversed = true;
+    if (strcmp(name, "limit") == 0) {
+        double limit = strtod(value, NULL);
+        query->limit = limit >= 1 && limit <= INT32_MAX ? (size_t)limit : 0;
+    }
+    return strcmp(name, "time") != 0 || lc_query_read_times(query, value, error);
+}

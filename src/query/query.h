@@ -70,5 +70,8 @@ const char *lc_sort_name(lc_sort_column column);
 bool lc_read_seconds(const char *text, char stop, int64_t *time);
 /* Sets the query's times from FROM:TO, in seconds. */
 bool lc_query_read_times(lc_query *query, const char *text, lc_error *error);
+/* Takes in one field of a query as the page and the editor send it: an option's name without its dashes, and its
+   value. A name that is no option of a query is passed over. */
+bool lc_query_read_field(lc_query *query, const char *name, const char *value, lc_error *error);
 
 #endif
