@@ -8,8 +8,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror)
-include_directories(src)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+# A newer compiler's new warning must not stop a user's build.
+option(BUILD_TESTING "Build the tests" OFF)
+if(BUILD_TESTING OR DEFINED ENV{CI})
+  add_compile_options(-Werror)
+endif()
+include_directories(src .)
 
 # Every C file under the given folders.
 function(sources_in variable)
@@ -18,6 +23,17 @@ function(sources_in variable)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
+
+# The C files of runtimes/ that make up one part (runtimes/runtime.h): PART.c, NAME/PART.c and all under NAME/PART/.
+function(runtime_sources variable part)
+  sources_in(found runtimes)
+  list(FILTER found INCLUDE REGEX "/runtimes/([^/]+/)?${part}(\\.c$|/)")
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+runtime_sources(runtime_table runtime)
+runtime_sources(runtime_walks walk)
+runtime_sources(runtime_symbols symbol)
+runtime_sources(runtime_rules rules)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -28,11 +44,12 @@ find_library(ZYDIS Zydis REQUIRED)
 
 # The portable folders see plain C11: no feature macro opens the system's other names to them.
 sources_in(portable_sources src/base src/model src/chunk src/query src/view)
+list(APPEND portable_sources ${runtime_table} ${runtime_rules})
 add_library(portable STATIC ${portable_sources})
 target_link_libraries(portable PUBLIC m)
 
 sources_in(core_sources src/os src/wire src/unwind src/machine src/store src/format src/symbol src/record src/ui)
-add_library(core STATIC ${core_sources})
+add_library(core STATIC ${core_sources} ${runtime_walks} ${runtime_symbols})
 target_compile_definitions(core PUBLIC _GNU_SOURCE LINECOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} ${ZYDIS} Threads::Threads rt util)
 
@@ -54,7 +71,6 @@ target_link_libraries(linecost PRIVATE core)
 add_subdirectory(agent)
 add_subdirectory(packaging)
 
-option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,12 +1,12 @@
 sources_in(agent_sources agent src/wire src/unwind)
 list(FILTER agent_sources EXCLUDE REGEX "/door\\.c$")
-add_library(agent SHARED ${agent_sources})
+runtime_sources(runtime_agents agent)
+add_library(agent SHARED ${agent_sources} ${runtime_table} ${runtime_walks} ${runtime_agents})
 set_target_properties(agent PROPERTIES
   OUTPUT_NAME linecost-agent
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   C_VISIBILITY_PRESET hidden)
 target_compile_definitions(agent PRIVATE _GNU_SOURCE)
-target_include_directories(agent PRIVATE ${PROJECT_SOURCE_DIR})
 # The handler may touch a thread's variables and call libc only if neither needs the loader: initial-exec, and `now`.
 # `initfirst` covers other libraries' constructors; `nodelete` keeps the handler and the hooks in place.
 # The agent runs inside programs that were built without a sanitizer, so it has none either.

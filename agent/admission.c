@@ -30,7 +30,7 @@ static bool is_other_tool(uint64_t tracer) {
 }
 
 lc_agent_state lc_admission_check(char *const *environment) {
-    if (lc_is_go_program()) return LC_ABSENT_GO;
+    if (lc_is_go_program()) return LC_ABSENT_FOR_RUNTIME + LC_RUNTIME_go;
     const char *preloaded = lc_environment_get(environment, "LD_PRELOAD");
     if (preloaded && strstr(preloaded, "/vgpreload_")) return LC_ABSENT_EMULATED;
     lc_status_fields status = lc_read_status_fields(LC_OWN_STATUS);

@@ -13,7 +13,6 @@
 #include "agent/x86_64/interrupted.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "wire/heap.h"
 
 #define TIME_BETWEEN_NAME_CHECKS (32 * LC_MILLISECOND)
 
@@ -45,7 +44,7 @@ bool lc_announce_thread(lc_agent_thread *thread) {
     return thread->own.serial || announce_name(thread);
 }
 
-static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int64_t weight, uint16_t flags) {
+static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, lc_wire_value value, uint16_t flags) {
     const uint64_t *frames = walk.frames, *previous = thread->stacks[thread->own.previous];
     uint32_t added = walk.count, unmatched = thread->own.previous_count;
     while (added && unmatched && frames[added - 1] == previous[unmatched - 1]) added--, unmatched--;
@@ -54,7 +53,7 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
     if (!record) return false;
     record->head.flags |= flags | (walk.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = time;
-    record->weight = weight;
+    memcpy(record->values, (lc_wire_value[LC_SAMPLE_VALUES]){value}, sizeof record->values);
     record->task = lc_julia_pgcstack();
     record->thread = thread->own.serial;
     record->leaf_flags = walk.leaf_flags;
@@ -68,24 +67,24 @@ static bool send_stack(lc_agent_thread *thread, lc_walk walk, int64_t time, int6
     return true;
 }
 
-static void send_walk(lc_agent_thread *thread, lc_walk walk, int64_t time, int64_t weight, uint16_t flags) {
+static void send_walk(lc_agent_thread *thread, lc_walk walk, int64_t time, lc_wire_value value, uint16_t flags) {
     if (name_check_is_due(thread, time) && announce_name(thread)) thread->own.named_at = time;
-    if (!lc_announce_thread(thread) || !send_stack(thread, walk, time, weight, flags))
+    if (!lc_announce_thread(thread) || !send_stack(thread, walk, time, value, flags))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
-void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, int64_t weight, uint16_t flags) {
-    send_walk(thread, lc_stack_walk(thread, context), time, weight, flags);
+void lc_send_sample(lc_agent_thread *thread, const void *context, int64_t time, lc_wire_value value, uint16_t flags) {
+    send_walk(thread, lc_stack_walk(thread, context), time, value, flags);
 }
 
 void lc_send_site(lc_agent_thread *thread, lc_walk walk, uint32_t site) {
-    if (!lc_announce_thread(thread) || !send_stack(thread, walk, 0, site, LC_SAMPLE_NAMES_SITE))
+    if (!lc_announce_thread(thread) || !send_stack(thread, walk, 0, (lc_wire_value){LC_VALUE_SITE, site}, 0))
         atomic_fetch_add(&lc_channel_session()->lost, 1);
 }
 
 bool lc_send_launch(lc_agent_thread *thread, uint64_t id) {
-    return lc_announce_thread(thread) && send_stack(thread, lc_stack_walk(thread, NULL), lc_now(), (int64_t)id,
-                                                    LC_SAMPLE_NAMES_SITE | LC_SAMPLE_NAMES_LAUNCH);
+    return lc_announce_thread(thread) &&
+           send_stack(thread, lc_stack_walk(thread, NULL), lc_now(), (lc_wire_value){LC_VALUE_LAUNCH, (int64_t)id}, 0);
 }
 
 /* The kernel gives each tick wholly to user or to system time. A thread that stays in its own code is spared these two
@@ -162,7 +161,8 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     if (!read.in_kernel) read.weight = lc_meter_on_stack(meter, walk.frames, walk.count, from_timer, read.weight);
     if (!read.weight) return;
     if (lc_meter_is_unsure(meter)) session->pace.time_in_step += read.weight;
-    send_walk(thread, walk, start, read.weight, read.in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
+    send_walk(thread, walk, start, (lc_wire_value){LC_VALUE_TIME, read.weight},
+              read.in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
     lc_heap_tick();
     lc_garbage_on_tick();
     /* The recorder gives the thread its perf event when it sees the first sample. */

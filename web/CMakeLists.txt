@@ -40,7 +40,8 @@ foreach(source ${portable_sources} ${engine_sources} ${PROJECT_SOURCE_DIR}/src/s
   add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building ${name} for the page"
     COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${wasm_clang} -std=c11 -O2 -mbulk-memory ${warnings}
       -Wno-missing-field-initializers -D_DEFAULT_SOURCE -DXXH_INLINE_ALL -DXXH_NO_LONG_LONG -I${PROJECT_SOURCE_DIR}/src
-      -idirafter ${zstd_headers} -idirafter ${xxhash_headers} -MD -MF ${object}.d -c ${source} -o ${object})
+      -I${PROJECT_SOURCE_DIR} -idirafter ${zstd_headers} -idirafter ${xxhash_headers}
+      -MD -MF ${object}.d -c ${source} -o ${object})
   list(APPEND objects ${object})
 endforeach()
 

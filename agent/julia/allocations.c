@@ -200,7 +200,7 @@ static void ask_for_reports(void) {
     for (int seen; reports_enabled && ((seen = *reports_enabled) == FOR_NOBODY || seen == FOR_A_MOMENT);)
         change_flag(seen, FOR_US_ALONE);
     if (!is_unsupported || !lc_channel_pin()) return;
-    lc_channel_session()->misses_julia_objects = true;
+    lc_channel_session()->misses_runtime_objects = true;
     lc_channel_unpin();
 }
 

@@ -9,6 +9,7 @@
 #include "agent/probe.h"
 #include "agent/stack.h"
 #include "os/clock.h"
+#include "runtimes/julia/place_kinds.h"
 
 /* jl_gcframe_t. The low bits of `roots` say what kind it is. */
 typedef struct gc_frame {

@@ -13,7 +13,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "wire/garbage.h"
+#include "wire/collections.h"
 #include "wire/heap.h"
 
 /* A pool takes a fresh page at the same step of a loop time after time, so the choice is among a page's worth. */
@@ -80,12 +80,12 @@ static void repay_debt(void) {
     debt--;
 }
 
-static __attribute__((noinline)) void send(uint16_t kind, int64_t weight) {
+static __attribute__((noinline)) void send(lc_wire_value_type type, int64_t number) {
     int saved = errno;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (thread && lc_session_is_recording(lc_channel_session())) {
         lc_lane_hand_over();
-        lc_send_sample(thread, NULL, lc_now(), weight, LC_SAMPLE_NAMES_SITE | kind);
+        lc_send_sample(thread, NULL, lc_now(), (lc_wire_value){type, number}, 0);
         run_up_debt();
     }
     if (thread) lc_thread_leave(thread);
@@ -95,7 +95,7 @@ static __attribute__((noinline)) void send(uint16_t kind, int64_t weight) {
 static void send_allocation(int64_t bytes) {
     if (lc_julia_task_is_ignored()) return;
     lc_julia_touch_stack();
-    send(LC_SAMPLE_IS_ALLOCATION, bytes);
+    send(LC_VALUE_ALLOCATED_BYTES, bytes);
 }
 
 static const volatile int64_t *own_state(void) {
@@ -233,7 +233,7 @@ static void on_big_object(void *object, size_t size) {
 static void before_collection(int kind) {
     catch_up();
     cycle |= 1;
-    send(LC_SAMPLE_IS_COLLECTION, kind ? LC_COLLECTION_EXPLICIT : LC_COLLECTION_AUTOMATIC);
+    send(LC_VALUE_COLLECTION, kind ? LC_COLLECTION_EXPLICIT : LC_COLLECTION_AUTOMATIC);
 }
 
 /* It comes after the finalizers, so another collection may have begun and ended since its own began. */
@@ -242,7 +242,7 @@ static void after_collection(int kind) {
     const volatile int64_t *state = own_state();
     if (state && count_index) first_count = state[count_index];
     cycle = (cycle | 1) + 1;
-    send(LC_SAMPLE_IS_COLLECTION, LC_COLLECTION_ENDS);
+    send(LC_VALUE_COLLECTION, LC_COLLECTION_ENDS);
 }
 
 static void watch_collector(void) {

@@ -3,6 +3,7 @@
 #include "agent/probe.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "runtimes/julia/place_kinds.h"
 
 enum { WORD = 8, DEEPEST_MACRO = 8, TAG_FLAGS = 15, SYMBOL_TAG = 0x70, SYMBOL_TEXT = 24, LONGEST_TABLE = 1 << 20 };
 /* Of interpreter_state, in bytes below its GC frame. */

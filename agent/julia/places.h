@@ -3,7 +3,8 @@
 #define LC_AGENT_JULIA_PLACES_H
 
 #include "agent/threads.h"
-#include "wire/julia_place.h"
+#include "runtimes/julia/place_kinds.h"
+#include "wire/place.h"
 
 typedef struct {
     uint64_t outer, owner;

@@ -131,7 +131,7 @@ static __attribute__((noinline)) void charge_wait(int64_t start) {
     start = LC_MAX(start, charged_until);
     int64_t now = lc_now(), weight = weigh(now - LC_MAX(start, session->wall_since), session->period, now);
     if (weight && session->wall_since && lc_session_is_recording(session))
-        lc_send_sample(thread, NULL, now, weight, LC_SAMPLE_WAIT);
+        lc_send_sample(thread, NULL, now, (lc_wire_value){LC_VALUE_TIME, weight}, LC_SAMPLE_WAIT);
     errno = saved;
     lc_thread_leave(thread);
 }

@@ -91,7 +91,7 @@ void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_li
     space->version++;
 }
 
-void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place) {
+void lc_address_space_add_place(lc_address_space *space, const lc_wire_place *place) {
     lc_julia_places_add(&space->places, space->namer->symbolizer, space->julia, place);
     keep_sources(space, NULL, 0);
 }
@@ -142,7 +142,7 @@ static lc_location locate_generated(lc_address_space *space, uint64_t address) {
 }
 
 lc_location lc_address_space_locate(lc_address_space *space, uint64_t address) {
-    if (address & LC_JULIA_PLACE_BIT) return lc_julia_places_find(&space->places, address);
+    if (address & LC_PLACE_BIT) return lc_julia_places_find(&space->places, address);
     lc_namer *namer = space->namer;
     const lc_code_range *range = find_named_range(space, address);
     lc_location location =
@@ -158,7 +158,7 @@ bool lc_address_space_has_line(lc_address_space *space, uint64_t address) {
 }
 
 lc_function_code lc_address_space_code_at(lc_address_space *space, uint64_t address) {
-    if (address & LC_JULIA_PLACE_BIT) return (lc_function_code){0};
+    if (address & LC_PLACE_BIT) return (lc_function_code){0};
     const lc_code_range *range = find_named_range(space, address);
     if (!range) return space->generated ? lc_generated_code_at(space->generated, address) : (lc_function_code){0};
     lc_function_code code = lc_code_at(space->namer->symbolizer, range->binary, address - range->bias);

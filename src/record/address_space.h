@@ -64,7 +64,7 @@ void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int
 void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_bytes *part);
 void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method);
 void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_lines *record);
-void lc_address_space_add_place(lc_address_space *space, const lc_wire_julia_place *place);
+void lc_address_space_add_place(lc_address_space *space, const lc_wire_place *place);
 
 /* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the
    region starts on the right one, which the call gets from now on. */

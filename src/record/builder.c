@@ -153,7 +153,8 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
 /* A wait is in the zones of its middle. */
 static void keep_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *record, lc_sample sample,
                         const lc_weight *weights, size_t count) {
-    int64_t moment = record->time - builder->origin - (record->head.flags & LC_SAMPLE_WAIT ? record->weight / 2 : 0);
+    int64_t moment =
+        record->time - builder->origin - (record->head.flags & LC_SAMPLE_WAIT ? record->values[0].number / 2 : 0);
     lc_held_sample held = {sample, moment, {weights[0], weights[1]}, count, NULL};
     if (in->space.julia && !in->serials[LC_FROM_AGENT] && weights[0].metric == builder->cpu)
         lc_collections_infer(&in->collections, &builder->collection_books, &held);
@@ -177,28 +178,29 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
         builder->lost++;
         return;
     }
-    if (record->head.flags & LC_SAMPLE_NAMES_LAUNCH && builder->gpu_book) {
+    lc_wire_value value = record->values[0];
+    if (value.type == LC_VALUE_LAUNCH && builder->gpu_book) {
         lc_gpu_launch launch = {lc_image_follow_stack(builder->namer.profile, in, of, record), of->context,
                                 .time = LC_MAX(record->time - builder->origin, 0)};
-        lc_gpu_add_launch(builder->gpu_book, &in->gpu, (uint64_t)record->weight, launch, record->task);
+        lc_gpu_add_launch(builder->gpu_book, &in->gpu, (uint64_t)value.number, launch, record->task);
         return;
     }
-    if (record->head.flags & LC_SAMPLE_NAMES_SITE) {
+    if (value.type != LC_VALUE_TIME) {
         lc_stack_id stack = lc_image_follow_stack(builder->namer.profile, in, of, record);
         lc_zone_book *zones = builder->zone_book;
         lc_sample at = {.time = time_in_profile(builder, record->time), .stack = stack};
         at.context = zones ? lc_zone_book_context_now(zones, of->context, record->task) : of->context;
-        if (record->head.flags & LC_SAMPLE_IS_ALLOCATION)
-            lc_collections_add_allocation(&in->collections, &builder->collection_books, at, (double)record->weight);
-        else if (record->head.flags & LC_SAMPLE_IS_COLLECTION)
+        if (value.type == LC_VALUE_ALLOCATED_BYTES)
+            lc_collections_add_allocation(&in->collections, &builder->collection_books, at, (double)value.number);
+        else if (value.type == LC_VALUE_COLLECTION)
             lc_collections_add_event(&in->collections, &builder->collection_books, at,
-                                     (lc_collection_event)record->weight);
-        else
-            lc_heap_name_site(&in->heap, record->weight, stack, at.context);
+                                     (lc_collection_event)value.number);
+        else if (value.type == LC_VALUE_SITE)
+            lc_heap_name_site(&in->heap, value.number, stack, at.context);
         return;
     }
-    int64_t weight = LC_MAX((of->unweighed + record->weight) / LC_MICROSECOND, 1) * LC_MICROSECOND;
-    of->unweighed += record->weight - weight;
+    int64_t weight = LC_MAX((of->unweighed + value.number) / LC_MICROSECOND, 1) * LC_MICROSECOND;
+    of->unweighed += value.number - weight;
     lc_sample sample = {.time = time_in_profile(builder, record->time),
                         .stack = lc_image_follow_stack(builder->namer.profile, in, of, record),
                         .context = of->context,
@@ -282,7 +284,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_THREAD_END: lc_image_remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
         case LC_WIRE_ORIGIN: lc_image_add_origin(in, body); break;
         case LC_WIRE_MOVED_LINES: lc_address_space_move_lines(&in->space, body); break;
-        case LC_WIRE_JULIA_PLACE: lc_address_space_add_place(&in->space, body); break;
+        case LC_WIRE_PLACE: lc_address_space_add_place(&in->space, body); break;
         case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
         case LC_WIRE_METHOD: lc_address_space_add_method(&in->space, body); break;
         case LC_WIRE_ZONE_KIND:

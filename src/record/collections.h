@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "record/collector_frames.h"
 #include "record/zones/book.h"
-#include "wire/garbage.h"
+#include "wire/collections.h"
 
 /* What the images of a recording share. Zeroed, apart from the first two fields, to start with. */
 typedef struct {

@@ -9,9 +9,9 @@
 #include "record/code_file.h"
 #include "record/perf_events.h"
 #include "wire/heap.h"
-#include "wire/julia_place.h"
 #include "wire/method.h"
 #include "wire/moved_lines.h"
+#include "wire/place.h"
 
 #define USUAL_PAUSE (100 * LC_MILLISECOND)
 #define SHORT_PAUSE (2 * LC_MILLISECOND)
@@ -61,7 +61,7 @@ static bool is_well_formed(const void *record, size_t size) {
     const lc_wire_moved_lines *moved = record;
     switch (((const lc_wire_head *)record)->type) {
     case LC_WIRE_IMAGE: return ends_in_text(record, size, offsetof(lc_wire_image, command));
-    case LC_WIRE_JULIA_PLACE: return ends_in_text(record, size, offsetof(lc_wire_julia_place, file));
+    case LC_WIRE_PLACE: return ends_in_text(record, size, offsetof(lc_wire_place, file));
     case LC_WIRE_THREAD: return size >= sizeof(lc_wire_thread);
     case LC_WIRE_THREAD_START: return size >= sizeof(lc_wire_thread_start);
     case LC_WIRE_THREAD_END: return size >= sizeof(lc_wire_thread_end);
@@ -100,7 +100,7 @@ static void tell_perf(lc_perf_events *perf, const void *record) {
     if (head->type == LC_WIRE_THREAD) lc_perf_events_add_thread(perf, thread->thread, thread->tid);
     if (head->type == LC_WIRE_THREAD_END)
         lc_perf_events_remove_thread(perf, ((const lc_wire_thread_end *)record)->thread);
-    if (head->type == LC_WIRE_SAMPLE && !(head->flags & LC_SAMPLE_NAMES_SITE))
+    if (head->type == LC_WIRE_SAMPLE && sample->values[0].type == LC_VALUE_TIME)
         lc_perf_events_on_sample(perf, sample->thread, sample->time);
 }
 

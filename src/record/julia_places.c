@@ -12,7 +12,7 @@ lc_location lc_julia_places_find(const lc_julia_places *places, uint64_t address
 }
 
 void lc_julia_places_add(lc_julia_places *places, lc_symbolizer *symbolizer, lc_julia_process *julia,
-                         const lc_wire_julia_place *record) {
+                         const lc_wire_place *record) {
     if (lc_map_get(&places->rows, record->address)) return;
     lc_location outer = lc_julia_places_find(places, record->outer);
     LC_PUSH(places->locations, lc_symbolize_julia_place(symbolizer, julia, record, outer));

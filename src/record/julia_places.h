@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "record/julia_lines.h"
 #include "symbol/symbol.h"
-#include "wire/julia_place.h"
+#include "wire/place.h"
 
 /* Zeroed to start with. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 
 /* `julia` may be NULL. */
 void lc_julia_places_add(lc_julia_places *places, lc_symbolizer *symbolizer, lc_julia_process *julia,
-                         const lc_wire_julia_place *record);
+                         const lc_wire_place *record);
 /* Empty for an address that was never announced. */
 lc_location lc_julia_places_find(const lc_julia_places *places, uint64_t address);
 void lc_julia_places_free(lc_julia_places *places);

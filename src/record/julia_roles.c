@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "wire/command_line.h"
-
 /* Among the command's files is its output, DEPOT/compiled/v1.N/PACKAGE/jl_RANDOM. A package with no UUID has no folder,
    and so no label. */
 static lc_string label_with_package(lc_profile *profile, const char *job, const char *command) {
@@ -27,7 +25,7 @@ lc_string lc_julia_role(lc_profile *profile, lc_string process_name, const char 
     lc_string label = 0;
     if (strcmp(name, "lld") == 0)
         label = label_with_package(profile, "link", command);
-    else if (lc_starts_with(name, "julia") && strstr(command, " " LC_JULIA_WORKER_OPTION))
+    else if (lc_starts_with(name, "julia") && strstr(command, " --worker"))
         label = lc_profile_intern(profile, "julia worker");
     else if (lc_starts_with(name, "julia"))
         label = label_with_package(profile, "precompile", command);

@@ -334,7 +334,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     work->zone_book = NULL;
     if (work->gpu_book) lc_gpu_book_conclude(work->gpu_book, &recording->segment.session->gpu);
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
-    if (recording->segment.session && recording->segment.session->misses_julia_objects)
+    if (recording->segment.session && recording->segment.session->misses_runtime_objects)
         lc_profile_add_note(recording->profile,
                             "Julia's objects are left out of the allocations: its libjulia-internal "
                             "is stripped, or has an allocator that linecost does not know.");

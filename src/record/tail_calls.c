@@ -29,7 +29,7 @@ static bool holds(lc_function_code code, uint64_t address) {
 /* The code of a binary on disk. A JIT object's calls get their targets only when it is loaded, and the agent's own
    frames are in no stack. */
 static lc_function_code linked_code_at(lc_address_space *space, uint64_t address) {
-    const lc_code_range *range = address & LC_JULIA_PLACE_BIT ? NULL : lc_address_space_range_at(space, address);
+    const lc_code_range *range = address & LC_PLACE_BIT ? NULL : lc_address_space_range_at(space, address);
     if (!range || lc_binary_is_jit(range->binary) ||
         lc_starts_with(lc_base_name(lc_binary_path(range->binary)), "liblinecost-agent"))
         return (lc_function_code){0};
@@ -170,7 +170,7 @@ lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint6
     if (!space->tail_calls) space->tail_calls = lc_alloc(1, sizeof *space->tail_calls);
     lc_tail_calls *known = space->tail_calls;
     lc_function_code called = function_called_by(known, space, caller);
-    if (!called.graph || holds(called, callee) || callee & LC_JULIA_PLACE_BIT) return stack;
+    if (!called.graph || holds(called, callee) || callee & LC_PLACE_BIT) return stack;
     uint32_t *entry = lc_map_at(&known->chain_by_ends, lc_hash_word(called.start) ^ callee);
     if (!*entry) {
         jump_chain found = find_chain(space, called, callee);

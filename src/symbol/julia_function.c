@@ -1,3 +1,4 @@
+#include "runtimes/julia/place_kinds.h"
 #include "symbol/resolver.h"
 
 #include <string.h>
@@ -62,7 +63,7 @@ lc_function_id lc_add_julia_function(lc_resolver *resolver, lc_binary *binary, l
     return lc_add_named_function(resolver, function);
 }
 
-static lc_julia_identity identify_place(lc_resolver *resolver, const lc_wire_julia_place *place) {
+static lc_julia_identity identify_place(lc_resolver *resolver, const lc_wire_place *place) {
     if (place->kind == LC_PLACE_MACRO) return (lc_julia_identity){.name = LC_MACRO_BODY};
     lc_julia_identity identity = {0};
     if (resolver->process) identity = lc_julia_identify_object(resolver->process, place->owner);
@@ -71,7 +72,7 @@ static lc_julia_identity identify_place(lc_resolver *resolver, const lc_wire_jul
     return identity;
 }
 
-void lc_add_julia_place(lc_resolver *resolver, lc_julia *julia, const lc_wire_julia_place *place) {
+void lc_add_julia_place(lc_resolver *resolver, lc_julia *julia, const lc_wire_place *place) {
     lc_profile *profile = resolver->profile;
     lc_julia_identity identity = identify_place(resolver, place);
     if (!identity.name) return;

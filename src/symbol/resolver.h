@@ -39,6 +39,6 @@ typedef struct {
 
 /* Every Julia function is made by one of these two. The second also adds its frame to the answer, if it has a name. */
 lc_function_id lc_add_julia_function(lc_resolver *resolver, lc_binary *binary, lc_julia_function found);
-void lc_add_julia_place(lc_resolver *resolver, lc_julia *julia, const lc_wire_julia_place *place);
+void lc_add_julia_place(lc_resolver *resolver, lc_julia *julia, const lc_wire_place *place);
 
 #endif

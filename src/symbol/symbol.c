@@ -226,8 +226,8 @@ void lc_symbolize_call(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t ad
     symbolizer->resolver.callee = NULL;
 }
 
-lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia,
-                                     const lc_wire_julia_place *place, lc_location outer) {
+lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia, const lc_wire_place *place,
+                                     lc_location outer) {
     lc_resolver *resolver = &symbolizer->resolver;
     resolver->process = julia;
     resolver->frames.count = 0;

@@ -9,7 +9,7 @@
 #include "machine/flow_graph.h"
 #include "model/profile.h"
 #include "symbol/julia_process/julia_process.h"
-#include "wire/julia_place.h"
+#include "wire/place.h"
 
 #define LC_JULIA_TOP_LEVEL "top-level scope"
 
@@ -62,8 +62,8 @@ void lc_symbolize_call(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t ad
                        uint64_t load_bias, const char *callee);
 
 /* For a Julia frame that has no machine code. It follows the frames of `outer`. `julia` may be NULL. */
-lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia,
-                                     const lc_wire_julia_place *place, lc_location outer);
+lc_location lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia, const lc_wire_place *place,
+                                     lc_location outer);
 
 /* For an address in no known binary. */
 lc_location lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address);

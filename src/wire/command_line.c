@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtimes/runtime.h"
+
 /* Each costs the starting process a system call. */
 enum { MOST_LOOKUPS = 256 };
 
@@ -33,6 +35,20 @@ static const char *possible_path(const char *word) {
     return equals ? equals + 1 : NULL;
 }
 
+static bool is_kept_option(const char *word, size_t length) {
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
+        const char *option = lc_runtimes[i]->kept_option;
+        if (option && length == strlen(option) && memcmp(word, option, length) == 0) return true;
+    }
+    return false;
+}
+
+static bool is_output_option(const char *word) {
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++)
+        if (lc_runtimes[i]->output_option && strcmp(word, lc_runtimes[i]->output_option) == 0) return true;
+    return false;
+}
+
 void lc_write_file_arguments(char *line, size_t size, char *const *words, size_t count, int folder) {
     *line = '\0';
     if (!count || !words[0]) return;
@@ -42,13 +58,11 @@ void lc_write_file_arguments(char *line, size_t size, char *const *words, size_t
     for (size_t i = 1, lookups = 0; i < count && words[i] && lookups < MOST_LOOKUPS; i++) {
         const char *path = possible_path(words[i]);
         length = strcspn(words[i], "=");
-        if (length == strlen(LC_JULIA_WORKER_OPTION) && memcmp(words[i], LC_JULIA_WORKER_OPTION, length) == 0) {
+        if (is_kept_option(words[i], length)) {
             append(line, size, words[i], length);
         } else if (path) {
             lookups++;
-            /* Julia has yet to write this file, whose path names the package that it is precompiling. */
-            if (strcmp(words[i - 1], "--output-ji") == 0 || exists(folder, path))
-                append(line, size, path, strlen(path));
+            if (is_output_option(words[i - 1]) || exists(folder, path)) append(line, size, path, strlen(path));
         }
     }
 }

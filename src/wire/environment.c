@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtimes/runtime.h"
 #include "wire/presence.h"
 #include "wire/session.h"
 
@@ -13,7 +14,7 @@ typedef struct {
     bool yields; /* to a value of the user's */
 } addition;
 
-enum { ADDITIONS = 4, NEW_VARIABLES = ADDITIONS + 3, MOST_DIGITS = 20 };
+enum { ADDITIONS = 4, NEW_VARIABLES = ADDITIONS + 2 + LC_RUNTIME_COUNT, MOST_DIGITS = 20 };
 
 static void list_additions(lc_injection injection, addition additions[ADDITIONS]) {
     additions[0] = (addition){"LD_PRELOAD", injection.preload, false};
@@ -70,6 +71,13 @@ static void write_number(char *text, uint64_t number) {
     *text = '\0';
 }
 
+/* `entry` is NAME=VALUE. */
+static bool has_variable_of(char *const *environment, const char *entry) {
+    for (size_t length = strcspn(entry, "=") + 1; environment && *environment; environment++)
+        if (strncmp(*environment, entry, length) == 0) return true;
+    return false;
+}
+
 char **lc_inject(lc_injection injection, char *const *environment, char **room) {
     size_t count = count_entries(environment);
     char *text = (char *)(room + count + NEW_VARIABLES + 1);
@@ -90,8 +98,10 @@ char **lc_inject(lc_injection injection, char *const *environment, char **room) 
         write_number(stpcpy(text, FILTERS_VARIABLE "="), injection.harmless_filters);
     }
     if (!lc_environment_get(environment, LC_SESSION_VARIABLE)) room[count++] = (char *)injection.session;
-    /* Has Julia put its JIT objects on the GDB list. */
-    if (!lc_environment_get(environment, "ENABLE_GDBLISTENER")) room[count++] = "ENABLE_GDBLISTENER=1";
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
+        const char *variable = lc_runtimes[i]->variable;
+        if (variable && !has_variable_of(environment, variable)) room[count++] = (char *)variable;
+    }
     room[count] = NULL;
     return room;
 }

@@ -8,9 +8,6 @@
 
 #include "wire/records.h"
 
-/* With LC_SAMPLE_NAMES_SITE: the sample is a launch, and its weight is the id. */
-enum { LC_SAMPLE_NAMES_LAUNCH = 1 << 14 };
-
 /* CUDA's ids have 32 bits. OpenCL's start here, and each has exactly one record. */
 #define LC_FIRST_OPENCL_LAUNCH (UINT64_C(1) << 32)
 

@@ -4,9 +4,6 @@
 
 #include "wire/records.h"
 
-/* In a sample's head: it is no sample, but gives the thread and the stack of the site whose number is its weight. */
-enum { LC_SAMPLE_NAMES_SITE = 1 << 15 };
-
 /* In place of a type, for what has none. Real ones are multiples of 16. */
 enum { LC_TYPE_UNKNOWN = 1, LC_TYPE_BUFFER, LC_TYPE_FOR_LIBRARY };
 

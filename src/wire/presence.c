@@ -7,7 +7,6 @@ const char *lc_why_absent(lc_agent_state state) {
         [LC_ABSENT_NOT_LOADED] = "could not safely load the agent",
         [LC_ABSENT_MUSL] = "uses musl",
         [LC_ABSENT_NO_SESSION] = "runs as another user or in another IPC namespace",
-        [LC_ABSENT_GO] = "is a Go program, whose runtime manages threads and signals itself",
         [LC_ABSENT_EMULATED] = "runs under Valgrind",
         [LC_ABSENT_TRACED] = "runs under a debugger or tracer",
         [LC_ABSENT_INHERITED_FILTER] = "inherited a seccomp filter that might forbid the agent's system calls",
@@ -16,5 +15,7 @@ const char *lc_why_absent(lc_agent_state state) {
         [LC_STOPPED_BY_UNSEEN_FILTER] = "prepared for a seccomp filter that the agent would not see",
         [LC_STOPPED_BY_FEW_SIGNALS] = "lowered its limit on pending signals (`ulimit -i`)",
     };
+    if (state >= LC_ABSENT_FOR_RUNTIME && state < LC_STOPPED_BY_FILTER)
+        return lc_runtimes[state - LC_ABSENT_FOR_RUNTIME]->why_agent_stays_out;
     return state < LC_AGENT_STATES ? reasons[state] : NULL;
 }

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "runtimes/runtime.h"
+
 #define LC_AGENT_FILE "liblinecost-agent.so"
 #define LC_PRESENCE_SIGNATURE UINT64_C(0x9d3c61f05ab7e248)
 
@@ -19,13 +21,13 @@ typedef enum {
     LC_ABSENT_NOT_LOADED,
     LC_ABSENT_MUSL,
     LC_ABSENT_NO_SESSION,
-    LC_ABSENT_GO,
     LC_ABSENT_EMULATED,
     LC_ABSENT_TRACED,
     LC_ABSENT_INHERITED_FILTER,
     LC_ABSENT_FEW_SIGNALS,
+    LC_ABSENT_FOR_RUNTIME, /* plus an lc_runtime_id */
     /* It has stopped. */
-    LC_STOPPED_BY_FILTER,
+    LC_STOPPED_BY_FILTER = LC_ABSENT_FOR_RUNTIME + LC_RUNTIME_COUNT,
     LC_STOPPED_BY_UNSEEN_FILTER,
     LC_STOPPED_BY_FEW_SIGNALS,
     LC_AGENT_STATES

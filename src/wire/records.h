@@ -23,8 +23,8 @@ typedef enum {
     LC_WIRE_SOURCE,
     LC_WIRE_ORIGIN,
     LC_WIRE_SAMPLE,
-    LC_WIRE_JULIA_PLACE, /* wire/julia_place.h */
-    LC_WIRE_MEASURED,    /* a head alone: what the image does from now on is not the program's work */
+    LC_WIRE_PLACE,    /* wire/place.h */
+    LC_WIRE_MEASURED, /* a head alone: what the image does from now on is not the program's work */
     LC_WIRE_FINDING,
     LC_WIRE_HEAP, /* wire/heap.h */
     LC_WIRE_EVALUATED,
@@ -44,9 +44,9 @@ enum {
     LC_STACK_TRUNCATED = 2,
     LC_SAMPLE_IN_KERNEL = 4,
     LC_WIRE_FROM_OUTSIDE = 8,    /* from the recorder's own watch on a process, which may have no agent */
-    LC_SAMPLE_WAIT = 16,         /* the weight is time spent blocked or suspended */
+    LC_SAMPLE_WAIT = 16,         /* the time was spent blocked or suspended */
     LC_SAMPLE_FOR_CHILDREN = 32, /* the wait is for processes that are recorded too */
-    LC_SAMPLE_DELAY = 64,        /* the weight is time spent ready to run, and there is no stack */
+    LC_SAMPLE_DELAY = 64,        /* the time was spent ready to run, and there is no stack */
 };
 
 /* An image is one process running one program: fork and exec each start another. Images and threads are known by
@@ -153,12 +153,28 @@ typedef struct {
    recorder chooses by the names at the root of the stack. A job of OpenMP or OpenBLAS counts as a task. */
 typedef enum { LC_ORIGIN_TASK, LC_ORIGIN_GC, LC_ORIGIN_KINDS } lc_origin_kind;
 
-/* The stack is the `kept` outermost frames of the thread's previous one, and then `added` more. */
+typedef enum {
+    LC_VALUE_NONE,
+    LC_VALUE_TIME,            /* ns: of CPU time, unless the sample's flags say that it is a wait or a delay */
+    LC_VALUE_SITE,            /* the number of the allocation site that has this stack (wire/heap.h) */
+    LC_VALUE_LAUNCH,          /* the id of the GPU launch that has this stack (wire/gpu.h) */
+    LC_VALUE_ALLOCATED_BYTES, /* on a collected heap, which this stack stands for (wire/collections.h) */
+    LC_VALUE_COLLECTION,      /* an lc_collection_event, from the thread that collects */
+} lc_wire_value_type;
+
+typedef struct {
+    int64_t type : 8, number : 56;
+} lc_wire_value;
+
+enum { LC_SAMPLE_VALUES = 2 };
+
+/* A stack, and the values that belong to it. The stack is the `kept` outermost frames of the thread's previous one, and
+ * then `added` more. */
 typedef struct {
     lc_wire_head head;
-    int64_t time;   /* CLOCK_MONOTONIC */
-    int64_t weight; /* ns of CPU time */
-    uint64_t task;  /* the Julia task that was running, or 0 */
+    int64_t time;                           /* CLOCK_MONOTONIC */
+    lc_wire_value values[LC_SAMPLE_VALUES]; /* the first says what kind of sample it is; unused ones are zero */
+    uint64_t task;                          /* the runtime's task that was running, or 0 */
     uint32_t thread;
     uint32_t leaf_flags; /* the processor's, if the innermost frame is the instruction that was interrupted; or 0 */
     uint16_t kept, added;

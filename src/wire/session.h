@@ -16,7 +16,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 5, LC_HOT_LINES_BYTES = 1 << 17 };
+enum { LC_SESSION_LAYOUT = 6, LC_HOT_LINES_BYTES = 1 << 17 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -62,7 +62,7 @@ typedef struct {
     _Atomic uint32_t doorbell; /* changes when an agent wants the ring read now */
     _Atomic uint32_t last_serial;
     _Atomic uint64_t lost;
-    _Atomic bool misses_julia_objects; /* allocations are wanted, and some Julia's allocator could not be hooked */
+    _Atomic bool misses_runtime_objects; /* allocations are wanted, and a runtime's allocator could not be hooked */
 
     /* An agent takes the next number, and the recorder echoes it once all that came before is named and written. */
     _Atomic uint32_t flush_asked, flush_done;

@@ -19,6 +19,8 @@ AGENT_HEADERS = ["src/base/hash.h", "src/base/memory.h", "src/os/clock.h"]
 
 
 def may_include_own(file: str, header: str) -> bool:
+    if header.startswith("runtimes/"):
+        return True
     if file.startswith("agent/"):
         return header.startswith(("agent/", "include/", "src/wire/", "src/unwind/")) or header in AGENT_HEADERS
     ours, theirs = PurePosixPath(file).parts[1], PurePosixPath(header).parts[1]

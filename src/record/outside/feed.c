@@ -135,9 +135,9 @@ bool lc_feed_code(lc_feed *feed, const lc_wire_code *code, const char *path, con
     return true;
 }
 
-bool lc_feed_julia_place(lc_feed *feed, const lc_wire_julia_place *place, const char *file) {
+bool lc_feed_place(lc_feed *feed, const lc_wire_place *place, const char *file) {
     size_t length = strlen(file) + 1;
-    lc_wire_julia_place *record = reserve(feed, LC_WIRE_JULIA_PLACE, sizeof *record + length);
+    lc_wire_place *record = reserve(feed, LC_WIRE_PLACE, sizeof *record + length);
     if (!record) return false;
     lc_wire_head head = record->head;
     *record = *place;
@@ -181,7 +181,7 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     if (!record) return false;
     record->head.flags |= sample->flags | (sample->stack.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = sample->time;
-    record->weight = sample->weight;
+    record->values[0] = (lc_wire_value){LC_VALUE_TIME, sample->weight};
     record->task = 0;
     record->thread = of->serial;
     record->leaf_flags = sample->stack.leaf_flags;

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "wire/julia_place.h"
+#include "wire/place.h"
 #include "wire/records.h"
 #include "wire/session.h"
 
@@ -23,7 +23,7 @@ void lc_feed_begin_image(lc_feed *feed, uint64_t mark);
 bool lc_feed_code(lc_feed *feed, const lc_wire_code *code, const char *path, const void *bytes);
 
 /* The head is filled in here. */
-bool lc_feed_julia_place(lc_feed *feed, const lc_wire_julia_place *place, const char *file);
+bool lc_feed_place(lc_feed *feed, const lc_wire_place *place, const char *file);
 
 typedef struct {
     const uint64_t *frames; /* innermost first */
@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     pid_t tid;
-    int64_t time, weight; /* as in lc_wire_sample */
+    int64_t time, weight; /* CLOCK_MONOTONIC, and the ns that it stands for */
     uint16_t flags;
     lc_outside_stack stack;
 } lc_outside_sample;

@@ -4,29 +4,31 @@
 
 #include "base/hash.h"
 #include "os/process_memory.h"
+#include "runtimes/julia/place_kinds.h"
+#include "runtimes/runtime.h"
 
 /* A thread may have moved on before its stack is read, so one miss does not show that a call is not the interpreter's.
  */
 enum { MISSES_TO_GIVE_UP = 16 };
 
 /* 0 if the recorder could not be told. */
-static uint64_t announce(lc_julia_statement_reader *reader, lc_wire_julia_place place, const char *file) {
+static uint64_t announce(lc_julia_statement_reader *reader, lc_wire_place place, const char *file) {
     uint64_t parts[] = {place.outer, place.owner, place.kind, place.line, lc_hash_bytes(file, strlen(file))};
-    place.address = lc_hash_bytes(parts, sizeof parts) | LC_JULIA_PLACE_BIT;
+    place.runtime = LC_RUNTIME_julia;
+    place.address = lc_hash_bytes(parts, sizeof parts) | LC_PLACE_BIT;
     uint32_t *is_announced = lc_map_at(&reader->announced, place.address);
-    if (!*is_announced) *is_announced = lc_feed_julia_place(reader->feed, &place, file);
+    if (!*is_announced) *is_announced = lc_feed_place(reader->feed, &place, file);
     return *is_announced ? place.address : 0;
 }
 
 static uint64_t address_of_found(lc_julia_statement_reader *reader) {
     const lc_julia_interpreted *found = &reader->found;
-    lc_wire_julia_place place = {.owner = found->owner,
-                                 .kind = found->is_method ? LC_PLACE_METHOD : LC_PLACE_TOP_LEVEL};
+    lc_wire_place place = {.owner = found->owner, .kind = found->is_method ? LC_PLACE_METHOD : LC_PLACE_TOP_LEVEL};
     uint64_t address = 0;
     for (size_t i = 0; i < found->statement.frames.count && (address || !i); i++) {
         place.line = found->statement.frames.items[i].place.line;
         address = announce(reader, place, found->statement.frames.items[i].place.file);
-        place = (lc_wire_julia_place){.outer = address, .kind = LC_PLACE_MACRO};
+        place = (lc_wire_place){.outer = address, .kind = LC_PLACE_MACRO};
     }
     return address;
 }

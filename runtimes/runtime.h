@@ -1,0 +1,66 @@
+/* The one table of runtimes: the languages and threading libraries that linecost knows. Each has a folder and a row.
+   The row lists the parts that the folder has, and each layer of linecost takes its own part from it.
+
+   Part     Files of runtimes/NAME/   Built into                 Defines
+   RUNTIME  runtime.c                 everything                 `lc_NAME_runtime`, below
+   WALK     walk/                     the agent and the recorder what runtimes/walk.h asks for; signal-safe
+   AGENT    agent/                    the agent                  `lc_NAME_feature` (agent/features.h)
+   TASKS    agent/                    the agent                  the functions on tasks in agent/features.h
+   SYMBOL   symbol/                   the recorder               the names of its code, read from the process
+   RULES    rules.c, rules/           the executable and page    what its frames mean; portable
+
+   This header is portable, and everything in it is signal-safe. */
+#ifndef LC_RUNTIMES_RUNTIME_H
+#define LC_RUNTIMES_RUNTIME_H
+
+#include <stdbool.h>
+
+/* clang-format off */
+#define LC_RUNTIMES(RUNTIME, WALK, AGENT, TASKS, SYMBOL, RULES)                                                        \
+    RUNTIME(go)                 AGENT(go)                                RULES(go)                                     \
+    RUNTIME(openmp)             AGENT(openmp)                            RULES(openmp)                                 \
+    RUNTIME(julia)  WALK(julia) AGENT(julia)  TASKS(julia) SYMBOL(julia) RULES(julia)
+/* clang-format on */
+
+/* Each calls X(NAME) for the runtimes that have that part. */
+#define LC_SKIP(name)
+#define LC_EACH_RUNTIME(X) LC_RUNTIMES(X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_WALK(X) LC_RUNTIMES(LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_AGENT(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_TASKS(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_SYMBOL(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP)
+#define LC_EACH_RUNTIME_RULES(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X)
+
+/* The numbers pass between an agent and its recorder, and are never saved. */
+#define LC_RUNTIME_ID(name) LC_RUNTIME_##name,
+typedef enum { LC_EACH_RUNTIME(LC_RUNTIME_ID) LC_RUNTIME_COUNT } lc_runtime_id;
+
+/* Facts about a runtime's processes. Any field but the name may be NULL. */
+typedef struct {
+    const char *name;
+    /* The runtime claims each file whose name starts so. The recorder reads names from the memory of a process that has
+       run code of such a file, so that process waits at exit until the recorder has caught up. */
+    const char *library;
+    /* How the names of all its libraries start. No program deletes them, so they are not announced as they load. */
+    const char *installed_libraries;
+    /* NAME=VALUE, which a recorded program gets unless it has that variable. */
+    const char *variable;
+    /* A profile keeps only the names of files from a command line. It also keeps the first of these options, without
+       its value, and the word after the second, which is a file that has yet to be written. */
+    const char *kept_option, *output_option;
+    /* A variable that makes the runtime wait, without a limit, until a Tracy capture has connected. */
+    const char *tracy_wait_variable;
+    /* If the agent must stay out of its programs: why, as words that follow a program's name. */
+    const char *why_agent_stays_out;
+} lc_runtime;
+
+#define LC_DECLARE_RUNTIME(name) extern const lc_runtime lc_##name##_runtime;
+LC_EACH_RUNTIME(LC_DECLARE_RUNTIME)
+
+/* By id. */
+extern const lc_runtime *const lc_runtimes[LC_RUNTIME_COUNT];
+
+/* The runtime that claims the executable or library at this path, or LC_RUNTIME_COUNT. */
+lc_runtime_id lc_runtime_claiming(const char *path);
+
+#endif
