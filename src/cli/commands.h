@@ -3,7 +3,7 @@
 #define LC_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "record/destination.h"
+#include "record/output/destination.h"
 
 enum { LC_EXIT_OK = 0, LC_EXIT_FAILURE = 1, LC_EXIT_USAGE = 2, LC_EXIT_REGRESSION = 3 };
 enum { LC_MAX_EXAMPLES = 4 };

@@ -10,8 +10,8 @@
 #include "os/clock.h"
 #include "os/process.h"
 #include "query/quality.h"
-#include "record/command.h"
-#include "record/perf_events.h"
+#include "record/launch/command.h"
+#include "record/transport/perf_events.h"
 
 typedef enum { WORKS, LIMITED, BROKEN } health;
 

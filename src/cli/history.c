@@ -4,7 +4,7 @@
 
 #include "cli/message.h"
 #include "cli/reading.h"
-#include "record/history.h"
+#include "record/output/history.h"
 #include "ui/text/json_fields.h"
 #include "view/units.h"
 

@@ -8,7 +8,7 @@
 #include "os/progress.h"
 #include "query/merge.h"
 #include "query/mine.h"
-#include "record/credentials.h"
+#include "record/launch/credentials.h"
 #include "ui/html/page.h"
 #include "view/units.h"
 

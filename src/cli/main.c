@@ -57,7 +57,7 @@ int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
     /* Text is drawn a character at a time, and each line should still be one write. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
-    lc_set_last_resort(NULL);
+    lc_set_out_of_memory_handler(NULL);
     if (argc < 2) {
         lc_print_overview(stderr);
         return LC_EXIT_USAGE;

@@ -10,7 +10,7 @@
 #include "cli/recorded.h"
 #include "os/clock.h"
 #include "os/process.h"
-#include "record/last_resort.h"
+#include "record/out_of_memory.h"
 
 #define LOOK_AT_PROCESS_EVERY (200 * LC_MILLISECOND)
 
@@ -31,7 +31,7 @@ static int64_t wait_for_stop(lc_session *session, pid_t pid) {
 static int record(lc_recording *recording, pid_t pid) {
     lc_error error;
     if (!lc_recording_open_output(recording, pid, &error)) return lc_say_failure(&error);
-    lc_prepare_last_resort(recording, NULL);
+    lc_handle_out_of_memory(recording, NULL);
     lc_recording_begin(recording);
     (void)puts(recording->segment.variable);
     (void)fflush(stdout);

@@ -6,8 +6,8 @@
 #include "cli/message.h"
 #include "cli/recorded.h"
 #include "os/process.h"
-#include "record/command.h"
-#include "record/launch.h"
+#include "record/launch/child.h"
+#include "record/launch/command.h"
 
 /* As shells have them. */
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };

@@ -6,21 +6,21 @@
 
 #include "base/memory.h"
 
-static void (*_Atomic chosen_last_resort)(void);
+static void (*_Atomic chosen_handler)(void);
 static _Thread_local jmp_buf *innermost_attempt;
 static _Thread_local bool ran_out;
 
 static void give_up(void) {
     if (innermost_attempt) longjmp(*innermost_attempt, 1);
-    void (*last_resort)(void) = chosen_last_resort;
-    if (last_resort) last_resort();
+    void (*handler)(void) = chosen_handler;
+    if (handler) handler();
     (void)fputs("linecost: out of memory. Raise the limit (`ulimit -v`, or the job's), or use a larger machine\n",
                 stderr);
     _Exit(EXIT_FAILURE);
 }
 
-void lc_set_last_resort(void (*last_resort)(void)) {
-    chosen_last_resort = last_resort;
+void lc_set_out_of_memory_handler(void (*handler)(void)) {
+    chosen_handler = handler;
     lc_on_out_of_memory(give_up);
 }
 

@@ -1,4 +1,4 @@
-/* What happens when memory runs out: the innermost attempt on the thread fails, or else the process's last resort runs.
+/* What happens when memory runs out: the innermost attempt on the thread fails, or else the process's handler runs.
    Unless one is set, that is to say so and exit with status 1. */
 #ifndef LC_OS_OUT_OF_MEMORY_H
 #define LC_OS_OUT_OF_MEMORY_H
@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 /* It may be called on any thread, must allocate nothing, and must not return. NULL sets the usual one. */
-void lc_set_last_resort(void (*last_resort)(void));
+void lc_set_out_of_memory_handler(void (*handler)(void));
 
 /* Returns what `work` does; or false if memory runs out meanwhile, with an error that says there is too little for
    `what`. The work is then abandoned where it stands, so `context` must hold whatever is worth freeing. */

@@ -6,15 +6,15 @@
 
 enum { NO = 1, YES };
 
-lc_location lc_julia_places_find(const lc_julia_places *places, uint64_t address) {
+lc_inline_stack lc_julia_places_find(const lc_julia_places *places, uint64_t address) {
     uint32_t row = lc_map_get(&places->rows, address);
-    return row ? places->locations.items[row - 1] : (lc_location){0};
+    return row ? places->locations.items[row - 1] : (lc_inline_stack){0};
 }
 
 void lc_julia_places_add(lc_julia_places *places, lc_symbolizer *symbolizer, lc_julia_process *julia,
                          const lc_wire_place *record) {
     if (lc_map_get(&places->rows, record->address)) return;
-    lc_location outer = lc_julia_places_find(places, record->outer);
+    lc_inline_stack outer = lc_julia_places_find(places, record->outer);
     LC_PUSH(places->locations, lc_symbolize_julia_place(symbolizer, julia, record, outer));
     *lc_map_at(&places->rows, record->address) = (uint32_t)places->locations.count;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "query/mine.h"
-#include "record/agent_path.h"
+#include "record/launch/agent_path.h"
 
 #define SCRIPT "julia/LineCost/src/lint.jl"
 /* Of the time in the user's Julia lines. */

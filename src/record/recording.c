@@ -9,13 +9,13 @@
 #include "format/settings.h"
 #include "os/clock.h"
 #include "os/process.h"
-#include "record/builder.h"
-#include "record/drain.h"
+#include "record/build/builder.h"
 #include "record/lint.h"
-#include "record/outside/waits.h"
-#include "record/pace_notes.h"
-#include "record/perf_events.h"
+#include "record/outside/waits/waits.h"
 #include "record/tracy/capture.h"
+#include "record/transport/drain.h"
+#include "record/transport/pace_notes.h"
+#include "record/transport/perf_events.h"
 #include "store/store.h"
 
 #define SAVING_INTERVAL (800 * LC_MILLISECOND)
@@ -31,12 +31,12 @@ struct lc_recording_work {
     int64_t origin, saved_at;
     lc_samples unsaved;
     lc_builder *builder;
-    lc_heap_books heap_books; /* zeroed unless allocations are recorded */
-    char *zone_switches;      /* NULL unless zones are recorded, as is the book */
+    lc_heap_metrics heap_metrics; /* zeroed unless allocations are recorded */
+    char *zone_switches;          /* NULL unless zones are recorded, as is `zone_builder` */
     lc_lane_reader *lanes;
-    lc_zone_book *zone_book;
+    lc_zone_builder *zone_builder;
     lc_tracy_scribe *tracy_scribe; /* or NULL */
-    lc_gpu_book *gpu_book;         /* or NULL */
+    lc_gpu_builder *gpu_builder;   /* or NULL */
     lc_store_writer *writer;       /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
@@ -84,11 +84,11 @@ static bool open_zones(lc_recording *recording, const lc_record_options *options
             lc_tracy_capture_for_command(&recording->segment.session->tracy, work->origin, work->zone_switches, error);
         if (!recording->tracy) return false;
     }
-    work->zone_book = lc_zone_book_new(recording->profile, &work->unsaved, work->zone_switches);
-    lc_builder_count_zones(work->builder, work->zone_book);
-    if (work->gpu_book) lc_gpu_book_follow_zones(work->gpu_book, work->zone_book);
+    work->zone_builder = lc_zone_builder_new(recording->profile, &work->unsaved, work->zone_switches);
+    lc_builder_count_zones(work->builder, work->zone_builder);
+    if (work->gpu_builder) lc_gpu_builder_follow_zones(work->gpu_builder, work->zone_builder);
     if (options->tracy)
-        work->tracy_scribe = lc_tracy_scribe_new(recording->profile, &work->unsaved, work->zone_book,
+        work->tracy_scribe = lc_tracy_scribe_new(recording->profile, &work->unsaved, work->zone_builder,
                                                  work->zone_switches, !options->allocations.wanted);
     return true;
 }
@@ -123,15 +123,15 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
 
     if (options->gpu) {
         recording->segment.session->gpu.wanted = true;
-        work->gpu_book = lc_gpu_book_new(recording->profile, &work->unsaved, work->origin);
-        lc_builder_count_gpu(work->builder, work->gpu_book);
+        work->gpu_builder = lc_gpu_builder_new(recording->profile, &work->unsaved, work->origin);
+        lc_builder_count_gpu(work->builder, work->gpu_builder);
     }
 
     recording->segment.session->allocations = options->allocations;
     if (options->allocations.wanted) {
-        work->heap_books =
-            lc_heap_books_open(recording->profile, &work->unsaved, !lc_allocations_are_exact(&options->allocations));
-        lc_builder_count_allocations(work->builder, &work->heap_books);
+        work->heap_metrics =
+            lc_heap_metrics_open(recording->profile, &work->unsaved, !lc_allocations_are_exact(&options->allocations));
+        lc_builder_count_allocations(work->builder, &work->heap_metrics);
     }
     if (learn_what_is_mine(recording->profile, options->corrections, error) &&
         ((!options->zones && !options->tracy) || open_zones(recording, options, error)))
@@ -245,7 +245,7 @@ static void build_from_tracy(lc_recording *recording, int64_t before) {
 /* Returns the duration, which a client's history may lengthen. */
 static int64_t finish_tracy(lc_recording *recording, int64_t duration) {
     struct lc_recording_work *work = recording->work;
-    lc_zone_book_settle(work->zone_book, duration);
+    lc_zone_builder_settle(work->zone_builder, duration);
     build_from_tracy(recording, INT64_MAX);
     int64_t latest = lc_tracy_scribe_close(work->tracy_scribe);
     work->tracy_scribe = NULL;
@@ -267,10 +267,10 @@ static void *build(void *argument) {
             lc_builder_settle_waits(recording->work->builder, flushes || batch.last);
             settled_at = lc_now();
         }
-        if (recording->work->zone_book)
-            lc_zone_book_settle(recording->work->zone_book, batch.zones_until - recording->work->origin);
+        if (recording->work->zone_builder)
+            lc_zone_builder_settle(recording->work->zone_builder, batch.zones_until - recording->work->origin);
         if (recording->tracy) build_from_tracy(recording, batch.zones_until - LATEST_SAMPLE);
-        if (recording->work->gpu_book) lc_gpu_book_settle(recording->work->gpu_book);
+        if (recording->work->gpu_builder) lc_gpu_builder_settle(recording->work->gpu_builder);
         if (flushes) {
             save(recording);
             lc_lint_answer(session, recording->profile);
@@ -330,15 +330,16 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     info->cpu_time = cpu_time;
     lc_add_pace_notes(recording->profile, &recording->segment.session->pace);
     lc_lint_conclude(recording->segment.session, recording->profile);
-    if (work->zone_book) lc_zone_book_close(work->zone_book, info->duration, recording->segment.session->zones.lost);
-    work->zone_book = NULL;
-    if (work->gpu_book) lc_gpu_book_conclude(work->gpu_book, &recording->segment.session->gpu);
+    if (work->zone_builder)
+        lc_zone_builder_close(work->zone_builder, info->duration, recording->segment.session->zones.lost);
+    work->zone_builder = NULL;
+    if (work->gpu_builder) lc_gpu_builder_conclude(work->gpu_builder, &recording->segment.session->gpu);
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
     if (recording->segment.session && recording->segment.session->misses_runtime_objects)
         lc_profile_add_note(recording->profile,
                             "Julia's objects are left out of the allocations: its libjulia-internal "
                             "is stripped, or has an allocator that linecost does not know.");
-    lc_heap_books_close(&work->heap_books, recording->peak_resident);
+    lc_heap_metrics_close(&work->heap_metrics, recording->peak_resident);
     info->ending = recording->ending;
     info->ending_code = recording->ending_code;
     info->complete = true;
@@ -352,8 +353,8 @@ void lc_recording_free(lc_recording *recording) {
     if (work->builder) lc_builder_free(work->builder);
     if (work->tracy_scribe) lc_tracy_scribe_close(work->tracy_scribe);
     if (recording->tracy) lc_tracy_capture_free(recording->tracy);
-    if (work->zone_book) lc_zone_book_close(work->zone_book, 0, 0);
-    lc_gpu_book_free(work->gpu_book);
+    if (work->zone_builder) lc_zone_builder_close(work->zone_builder, 0, 0);
+    lc_gpu_builder_free(work->gpu_builder);
     lc_lane_reader_free(work->lanes);
     free(work->zone_switches);
     lc_store_writer_free(work->writer);

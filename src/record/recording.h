@@ -5,8 +5,8 @@
 
 #include "model/profile.h"
 #include "query/query.h"
-#include "record/destination.h"
-#include "record/segment.h"
+#include "record/output/destination.h"
+#include "record/transport/segment.h"
 
 typedef enum { LC_NO_TRACY, LC_TRACY_WITH_SAMPLES, LC_TRACY_ALONE } lc_tracy_use;
 

@@ -1,9 +1,9 @@
 #include "symbol/binary.h"
 
 #include "os/clock.h"
-#include "symbol/debug_file.h"
-#include "symbol/debug_sections.h"
-#include "symbol/extents.h"
+#include "symbol/dwarf/debug_sections.h"
+#include "symbol/elf/debug_file.h"
+#include "symbol/elf/extents.h"
 
 /* New addresses come in bursts, and asking the file system about a path takes longer than naming one. */
 #define TIME_BETWEEN_CHECKS (250 * LC_MICROSECOND)

@@ -3,11 +3,11 @@
 #ifndef LC_SYMBOL_BINARY_H
 #define LC_SYMBOL_BINARY_H
 
+#include "symbol/dwarf/units.h"
+#include "symbol/elf/symbol_table.h"
 #include "symbol/function_code.h"
 #include "symbol/julia_files.h"
-#include "symbol/symbol.h"
-#include "symbol/symbol_table.h"
-#include "symbol/units.h"
+#include "symbol/symbolizer.h"
 
 /* All that can be dropped, and read again from the binary's file. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef LC_SYMBOL_FUNCTION_CODE_H
 #define LC_SYMBOL_FUNCTION_CODE_H
 
-#include "symbol/symbol.h"
+#include "symbol/symbolizer.h"
 
 /* It lasts as long as its binary, open or not. A zeroed one is empty. */
 typedef struct {

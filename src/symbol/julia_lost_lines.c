@@ -33,17 +33,17 @@ bool lc_julia_position_is_lost(lc_position position) {
     return position.line >= INT32_MAX;
 }
 
-static const lc_place *first_lost_place(const lc_places *places) {
+static const lc_scope_line *first_lost_place(const lc_scope_lines *places) {
     for (size_t i = 0; i < places->list.count; i++)
         if (lc_julia_position_is_lost(places->list.items[i].position)) return &places->list.items[i];
     return NULL;
 }
 
-static bool is_on_header(const lc_places *places) {
+static bool is_on_header(const lc_scope_lines *places) {
     return places->list.count == 1 && places->list.items->position.line == places->declared_line;
 }
 
-bool lc_julia_line_depends_on_callee(const lc_places *places) {
+bool lc_julia_line_depends_on_callee(const lc_scope_lines *places) {
     return is_on_header(places) || lc_julia_position_is_lost(LC_LAST(places->list).position);
 }
 
@@ -53,10 +53,10 @@ static uint64_t add_to_key(uint64_t key, uint32_t line) {
 
 /* 0 if no line is left. Code from another file than its function's is put into an inlined frame, under a frame of the
    function that has no line. */
-static uint64_t key_of_places(const lc_places *places) {
+static uint64_t key_of_places(const lc_scope_lines *places) {
     uint64_t key = 0;
     for (size_t i = 0; i < places->list.count; i++) {
-        const lc_place *place = &places->list.items[i];
+        const lc_scope_line *place = &places->list.items[i];
         if (!lc_julia_position_is_lost(place->position) && (i || !place->is_guessed))
             key = add_to_key(key, place->position.line);
     }
@@ -90,7 +90,7 @@ static bool have_same_place(const lc_julia_lost_lines *lost, uint32_t one, uint3
     return list[one].count == list[other].count && shared_frames(lost, one, other) == list[one].count;
 }
 
-static void add_known_code(lc_julia_lost_lines *lost, uint64_t start, uint64_t end, const lc_places *places) {
+static void add_known_code(lc_julia_lost_lines *lost, uint64_t start, uint64_t end, const lc_scope_lines *places) {
     uint64_t key = key_of_places(places);
     if (!key || is_on_header(places) || LC_LAST(places->list).is_guessed) return;
     *lc_map_at(&lost->keys_with_code, key) = 1;
@@ -118,9 +118,9 @@ static void read_function(lc_julia_lost_lines *lost, lc_lost_line_question quest
 
     lc_units *units = &question.binary->contents->units;
     lc_addresses rows = lc_rows_of_function(units, entry);
-    lc_places places = {0};
+    lc_scope_lines places = {0};
     for (size_t i = 0; i < rows.count; i++) {
-        lc_find_places(units, rows.items[i], &places);
+        lc_find_scope_lines(units, rows.items[i], &places);
         if (places.list.count)
             add_known_code(lost, rows.items[i], i + 1 < rows.count ? rows.items[i + 1] : UINT64_MAX, &places);
     }
@@ -349,7 +349,7 @@ static bool choose_statement(search *in, bool was_sent, uint32_t *chosen) {
 const lc_julia_frame *lc_find_lost_julia_line(lc_julia_lost_lines *lost, lc_lost_line_question question,
                                               size_t *count) {
     *count = 0;
-    const lc_place *sent = first_lost_place(question.places), *outermost = question.places->list.items;
+    const lc_scope_line *sent = first_lost_place(question.places), *outermost = question.places->list.items;
     if (!sent && !(question.callee && is_on_header(question.places))) return NULL;
     search in = {lost, question, .key = key_of_places(question.places)};
     if (question.process) {

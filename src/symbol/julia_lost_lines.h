@@ -12,8 +12,8 @@
 #define LC_SYMBOL_JULIA_LOST_LINES_H
 
 #include "symbol/binary.h"
+#include "symbol/dwarf/scopes.h"
 #include "symbol/julia_syntax.h"
-#include "symbol/scopes.h"
 
 /* A row of the line table, and the indexes of the first and the last statement that fit it. */
 typedef struct {
@@ -42,12 +42,12 @@ typedef struct {
     lc_binary *binary;
     lc_julia_process *process;
     uint64_t load_bias, address;
-    const lc_places *places; /* of the address */
-    const char *callee;      /* the name of the function that it calls, or NULL if that is not known */
+    const lc_scope_lines *places; /* of the address */
+    const char *callee;           /* the name of the function that it calls, or NULL if that is not known */
 } lc_lost_line_question;
 
 /* Whether the function that the address calls may tell more of its line. */
-bool lc_julia_line_depends_on_callee(const lc_places *places);
+bool lc_julia_line_depends_on_callee(const lc_scope_lines *places);
 /* Whether it stands for a line that was lost on the way from another process. */
 bool lc_julia_position_is_lost(lc_position position);
 

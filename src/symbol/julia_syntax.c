@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "symbol/names.h"
+#include "symbol/demangle/names.h"
 
 /* What is open: a bracket, a string, or with mark 0 a block. */
 typedef struct {

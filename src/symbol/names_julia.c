@@ -1,7 +1,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "symbol/names.h"
+#include "symbol/demangle/names.h"
 
 #define DIGITS "0123456789"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "query/mine.h"
-#include "symbol/die_names.h"
-#include "symbol/stubs.h"
+#include "symbol/dwarf/die_names.h"
+#include "symbol/elf/plt_stubs.h"
 
 void lc_resolver_free(lc_resolver *resolver) {
     lc_name_free(&resolver->name);
@@ -109,7 +109,8 @@ static lc_function_id native_function(lc_resolver *resolver, lc_binary *binary, 
     return function;
 }
 
-static lc_function_id julia_function(lc_resolver *resolver, lc_binary *binary, const lc_place *place, bool is_inlined) {
+static lc_function_id julia_function(lc_resolver *resolver, lc_binary *binary, const lc_scope_line *place,
+                                     bool is_inlined) {
     Dwarf_Die *die = &place->scope->die;
     lc_position declared = lc_declared_at(&binary->contents->units, die);
     lc_julia_function found = {.name = dwarf_diename(die),
@@ -135,7 +136,7 @@ static void add_frame(lc_resolver *resolver, lc_binary *binary, lc_function_id f
 
 /* False if DWARF's own lines are to be used. */
 static bool add_frames_of_lost_line(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
-    lc_places *places = &resolver->places;
+    lc_scope_lines *places = &resolver->places;
     lc_lost_line_question question = {resolver->profile, binary, resolver->process, resolver->load_bias,
                                       address,           places, resolver->callee};
     /* Julia's own images hold no line of the user's, and the compiler's stacks run through thousands of their calls. */
@@ -156,8 +157,8 @@ static bool add_frames_of_lost_line(lc_resolver *resolver, lc_binary *binary, ui
 void lc_resolve(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
     resolver->frames.count = 0;
     resolver->needs_callee = resolver->is_guessed = false;
-    lc_find_places(&binary->contents->units, address, &resolver->places);
-    lc_place *places = resolver->places.list.items;
+    lc_find_scope_lines(&binary->contents->units, address, &resolver->places);
+    lc_scope_line *places = resolver->places.list.items;
     size_t count = resolver->places.list.count;
     if (!count || !places->scope) {
         lc_position position = count ? places->position : (lc_position){0};

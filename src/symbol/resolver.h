@@ -3,9 +3,9 @@
 #define LC_SYMBOL_RESOLVER_H
 
 #include "symbol/binary.h"
+#include "symbol/demangle/names.h"
+#include "symbol/dwarf/scopes.h"
 #include "symbol/julia_lost_lines.h"
-#include "symbol/names.h"
-#include "symbol/scopes.h"
 
 /* Start with one that is zeroed but for `profile`. The rest is space to work in. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     const char *callee; /* the name of the function that it calls, or NULL if that is not known */
     lc_name name;
     lc_julia_lost_lines lost_lines;
-    lc_places places;
+    lc_scope_lines places;
     LC_ARRAY(lc_frame_id) frames; /* the last answer, outermost first */
     bool needs_callee;            /* it may change once `callee` is known */
     bool is_guessed;              /* the line of its last frame */

@@ -33,7 +33,8 @@ class Installed(Case):
     def make_repository(self) -> str:
         """The URL of a git repository with the project's files as they are now."""
         repository = self.folder / "origin"
-        shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".git", "build", "build-*", "node_modules"))
+        shutil.copytree(ROOT, repository, ignore=lambda folder, names: shutil.ignore_patterns(
+            ".git", "node_modules", *(["build", "build-*"] if Path(folder) == ROOT else []))(folder, names))
         self.call("sh", "-c", "cd origin && git init -q && git add -A && "
                   "git -c user.name=test -c user.email=test@localhost commit -qm Test")
         return repository.as_uri()

@@ -12,7 +12,7 @@
 #include "base/strings.h"
 #include "os/maps.h"
 #include "support/unit.h"
-#include "symbol/symbol.h"
+#include "symbol/symbolizer.h"
 
 static struct {
     const char *program;

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "support/unit.h"
-#include "symbol/names.h"
-#include "symbol/paths.h"
+#include "symbol/demangle/names.h"
+#include "symbol/dwarf/paths.h"
 #include "symbol/ranges.h"
 
 typedef struct {

@@ -10,7 +10,7 @@
 
 #include "os/file.h"
 #include "support/unit.h"
-#include "symbol/symbol.h"
+#include "symbol/symbolizer.h"
 
 typedef struct {
     char folder[32]; /* the working directory */
@@ -81,7 +81,7 @@ static inline const char *text_of(const workshop *shop, lc_string id) {
 }
 
 static inline lc_frame innermost_frame(workshop *shop, lc_binary *binary, uint64_t address) {
-    lc_location location = lc_symbolize(shop->symbolizer, binary, address);
+    lc_inline_stack location = lc_symbolize(shop->symbolizer, binary, address);
     assert_int_not_equal(location.count, 0);
     return shop->profile->frames.items[location.frames[location.count - 1]];
 }
@@ -97,7 +97,7 @@ static inline const char *name_at(workshop *shop, lc_binary *binary, uint64_t ad
 
 /* As in "a.c:3 b.h:7 ", outermost first. */
 static inline const char *places_at(workshop *shop, lc_binary *binary, uint64_t address) {
-    lc_location location = lc_symbolize(shop->symbolizer, binary, address);
+    lc_inline_stack location = lc_symbolize(shop->symbolizer, binary, address);
     const char *places = "";
     for (uint32_t i = 0; i < location.count; i++) {
         lc_frame frame = shop->profile->frames.items[location.frames[i]];

@@ -6,9 +6,9 @@
 #include "os/clock.h"
 #include "os/process.h"
 #include "os/tasks.h"
-#include "record/last_resort.h"
+#include "record/launch/process_command.h"
+#include "record/out_of_memory.h"
 #include "record/outside/observer.h"
-#include "record/process_command.h"
 
 #define LOOK_AT_PROCESS_EVERY (50 * LC_MILLISECOND)
 
@@ -32,10 +32,10 @@ static bool lives(const void *pid) {
     return lc_process_lives(*(const pid_t *)pid);
 }
 
-void lc_wait_for_ending(const sigset_t *endings, int64_t duration, bool (*goes_on)(const void *subject),
-                        const void *subject) {
+void lc_wait_for_ending(const sigset_t *endings, int64_t duration, bool (*goes_on)(const void *target),
+                        const void *target) {
     int64_t end = duration ? lc_now() + duration : INT64_MAX;
-    for (int64_t left; (left = end - lc_now()) > 0 && goes_on(subject);)
+    for (int64_t left; (left = end - lc_now()) > 0 && goes_on(target);)
         if (sigtimedwait(endings, NULL, &(struct timespec){0, LC_MIN(left, LOOK_AT_PROCESS_EVERY)}) > 0) return;
 }
 
@@ -62,7 +62,7 @@ bool lc_record_process(lc_recording *recording, pid_t pid, int64_t duration, lc_
     if (!observer) return false;
     note_command(recording, pid);
 
-    lc_prepare_last_resort(recording, NULL);
+    lc_handle_out_of_memory(recording, NULL);
     lc_observer_start(observer);
     lc_recording_begin(recording);
     if (on_start) on_start(recording, pid);

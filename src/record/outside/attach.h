@@ -8,9 +8,9 @@
 
 /* Blocks, and returns, the signals that end a recording. */
 sigset_t lc_block_ending_signals(void);
-/* Until one of them comes, the duration has passed, or the subject no longer goes on. */
-void lc_wait_for_ending(const sigset_t *endings, int64_t duration, bool (*goes_on)(const void *subject),
-                        const void *subject);
+/* Until one of them comes, the duration has passed, or the target no longer goes on. */
+void lc_wait_for_ending(const sigset_t *endings, int64_t duration, bool (*goes_on)(const void *target),
+                        const void *target);
 
 /* Takes a recording that has just been created. It fails only before anything is recorded.
    `duration` is in ns, or 0 for no limit. The end of the process, SIGINT, SIGTERM and SIGHUP also end the recording.

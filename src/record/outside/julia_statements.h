@@ -4,7 +4,7 @@
 #define LC_RECORD_OUTSIDE_JULIA_STATEMENTS_H
 
 #include "base/map.h"
-#include "record/outside/feed.h"
+#include "record/outside/walk/feed.h"
 #include "symbol/julia_process/julia_process.h"
 #include "unwind/memory.h"
 

@@ -13,13 +13,13 @@ enum { PAUSE_PER_CENSUS_COST = 100, NOTABLE_PERCENT = 5 };
 
 struct lc_observer {
     lc_recording *recording;
-    lc_subjects subjects;
+    lc_targets targets;
     lc_sampler *sampler; /* NULL until there is something to sample */
     bool use_perf, perf_is_required;
     int64_t census_pause, next_census_at;
     lc_sampling_flaws flaws;
-    lc_error refusal;                /* the first, or empty */
-    char *absences[LC_AGENT_STATES]; /* for each reason, a note on the first program that had it; or NULL */
+    lc_error refusal;                    /* the first, or empty */
+    char *agent_states[LC_AGENT_STATES]; /* for each reason, a note on the first program that had it; or NULL */
     sigset_t starter_mask;
     pthread_t thread;
     bool has_thread;
@@ -34,55 +34,55 @@ static void finish_sampler(lc_observer *observer) {
 }
 
 static bool make_sampler(lc_observer *observer, lc_error *error) {
-    if (!observer->sampler && observer->use_perf) observer->sampler = lc_perf_sampler_new(&observer->subjects, error);
+    if (!observer->sampler && observer->use_perf) observer->sampler = lc_perf_sampler_new(&observer->targets, error);
     if (observer->sampler || observer->perf_is_required) return observer->sampler != NULL;
     observer->use_perf = false;
-    observer->sampler = lc_ptrace_sampler_new(&observer->subjects);
+    observer->sampler = lc_ptrace_sampler_new(&observer->targets);
     return true;
 }
 
-static bool watch(lc_observer *observer, lc_subject *subject, lc_error *error) {
-    bool watched = make_sampler(observer, error) && observer->sampler->watch(observer->sampler, subject, error);
-    subject->watched = true;
+static bool watch(lc_observer *observer, lc_target_process *target, lc_error *error) {
+    bool watched = make_sampler(observer, error) && observer->sampler->watch(observer->sampler, target, error);
+    target->watched = true;
     return watched;
 }
 
-static void note_absence(lc_observer *observer, const lc_subject *subject, bool is_sampled) {
-    const char *reason = lc_why_absent(subject->absence), *engine = observer->use_perf ? "perf" : "ptrace";
-    char name[32], **note = &observer->absences[subject->absence];
-    if (!reason || *note || !lc_read_task_file(subject->pid, subject->pid, "comm", name, sizeof name)) return;
+static void note_agent_state(lc_observer *observer, const lc_target_process *target, bool is_sampled) {
+    const char *reason = lc_why_absent(target->agent_state), *engine = observer->use_perf ? "perf" : "ptrace";
+    char name[32], **note = &observer->agent_states[target->agent_state];
+    if (!reason || *note || !lc_read_task_file(target->pid, target->pid, "comm", name, sizeof name)) return;
     name[strcspn(name, "\n")] = '\0';
     char *sampled = is_sampled ? lc_format("sampled from outside, with %s", engine) : lc_format("not sampled");
-    const lc_session *session = observer->subjects.session;
+    const lc_session *session = observer->targets.session;
     bool loses_more = session->allocations.wanted || session->zones.wanted || session->gpu.wanted;
     const char *loss = loses_more ? " Allocations, zones and GPU work are recorded only by the agent." : "";
     /* An agent that stops gives the reason itself. */
-    if (subject->absence >= LC_STOPPED_BY_FILTER)
+    if (target->agent_state >= LC_STOPPED_BY_FILTER)
         *note = lc_format("After its agent stopped, %s was %s.%s", name, sampled, loss);
     else
         *note = lc_format("%s %s, so it ran without the agent and was %s.%s", name, reason, sampled, loss);
     free(sampled);
 }
 
-static void watch_paced_threads(lc_observer *observer, lc_subject *subject) {
-    lc_find_paced_threads(&subject->paced, &observer->subjects.session->pace, subject->pid);
+static void watch_paced_threads(lc_observer *observer, lc_target_process *target) {
+    lc_find_paced_threads(&target->paced, &observer->targets.session->pace, target->pid);
     lc_error unused; /* without perf, there is always a sampler to be had */
-    if (subject->paced.tids.count) make_sampler(observer, &unused);
+    if (target->paced.tids.count) make_sampler(observer, &unused);
 }
 
 /* It is frequent at first, so that little of a short program is missed. */
 static void take_census(lc_observer *observer) {
     int64_t used_before = lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
-    lc_subjects_take_census(&observer->subjects);
+    lc_targets_take_census(&observer->targets);
     int64_t cost = lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - used_before;
-    for (size_t i = 0; i < observer->subjects.all.count; i++) {
-        lc_subject *each = observer->subjects.all.items[i];
+    for (size_t i = 0; i < observer->targets.all.count; i++) {
+        lc_target_process *each = observer->targets.all.items[i];
         if (!each->wanted && !observer->recording->use_perf) watch_paced_threads(observer, each);
         lc_error error;
         if (!each->wanted || each->watched) continue;
         bool is_sampled = watch(observer, each, &error);
         if (!is_sampled && !observer->refusal.message[0]) observer->refusal = error;
-        note_absence(observer, each, is_sampled);
+        note_agent_state(observer, each, is_sampled);
     }
     observer->census_pause *= 2;
     if (observer->census_pause > LONGEST_CENSUS_PAUSE)
@@ -108,8 +108,8 @@ static void suspend_if_asked(lc_observer *observer) {
 }
 
 static bool has_work(const lc_observer *observer) {
-    for (size_t i = 0; observer->sampler && i < observer->subjects.all.count; i++)
-        if (observer->subjects.all.items[i]->wanted || observer->subjects.all.items[i]->paced.tids.count) return true;
+    for (size_t i = 0; observer->sampler && i < observer->targets.all.count; i++)
+        if (observer->targets.all.items[i]->wanted || observer->targets.all.items[i]->paced.tids.count) return true;
     return false;
 }
 
@@ -126,14 +126,14 @@ static void *observe(void *argument) {
         suspend_if_asked(observer);
     }
     finish_sampler(observer);
-    lc_subjects_take_census(&observer->subjects);
+    lc_targets_take_census(&observer->targets);
     return NULL;
 }
 
 static lc_observer *new_observer(lc_recording *recording, pid_t root, bool only_static) {
     lc_observer *observer = lc_alloc(1, sizeof *observer);
     observer->recording = recording;
-    observer->subjects = (lc_subjects){.session = recording->segment.session, .root = root, .only_static = only_static};
+    observer->targets = (lc_targets){.session = recording->segment.session, .root = root, .only_static = only_static};
     observer->use_perf = recording->use_perf;
     observer->perf_is_required = recording->perf_is_required;
     observer->census_pause = LONGEST_CENSUS_PAUSE;
@@ -147,7 +147,7 @@ static void name_engine(const lc_observer *observer) {
 
 lc_observer *lc_observer_attach(lc_recording *recording, pid_t pid, lc_error *error) {
     lc_observer *observer = new_observer(recording, pid, false);
-    lc_subject *root = lc_subjects_get(&observer->subjects, pid);
+    lc_target_process *root = lc_targets_get(&observer->targets, pid);
     root->walker = lc_walker_open(recording->segment.session, pid, error);
     bool watched = root->walker && watch(observer, root, error);
     if (!watched && root->walker && observer->use_perf && !observer->perf_is_required) {
@@ -187,7 +187,7 @@ void lc_observer_start(lc_observer *observer) {
 static void leave_notes(const lc_observer *observer) {
     const lc_sampling_flaws *flaws = &observer->flaws;
     for (size_t i = 0; i < LC_AGENT_STATES; i++)
-        if (observer->absences[i]) lc_recording_add_note(observer->recording, observer->absences[i]);
+        if (observer->agent_states[i]) lc_recording_add_note(observer->recording, observer->agent_states[i]);
     if (observer->refusal.message[0])
         lc_recording_add_note(observer->recording,
                               lc_format("A process could not be sampled from outside: %s.", observer->refusal.message));
@@ -213,8 +213,8 @@ int64_t lc_observer_end(lc_observer *observer) {
     }
     finish_sampler(observer);
     leave_notes(observer);
-    int64_t cpu_time = lc_subjects_cpu_time(&observer->subjects);
-    lc_subjects_free(&observer->subjects);
+    int64_t cpu_time = lc_targets_cpu_time(&observer->targets);
+    lc_targets_free(&observer->targets);
     free(observer);
     return cpu_time;
 }

@@ -1,6 +1,6 @@
 #include "record/outside/paced_threads.h"
 
-#include "record/outside/tracer.h"
+#include "record/outside/ptrace/tracer.h"
 
 /* Times are in ticks. A fair count of ticks varies as a Poisson count does, at most. */
 enum { SQUARED_DEVIATIONS = 12, LONGEST_COMPARISON = 512, NOTABLE_TICKS = 4 };

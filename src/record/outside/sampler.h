@@ -1,9 +1,9 @@
 /* What the two engines that sample from outside have in common. A sampler is made, used and freed by one thread, and
-   the subjects outlive it. */
+   the targets outlive it. */
 #ifndef LC_RECORD_OUTSIDE_SAMPLER_H
 #define LC_RECORD_OUTSIDE_SAMPLER_H
 
-#include "record/outside/subjects.h"
+#include "record/outside/targets.h"
 
 /* What the user should be told of the samples' quality. */
 typedef struct {
@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct lc_sampler lc_sampler;
 struct lc_sampler {
-    /* Takes on a subject and the threads that it has or will have. */
-    bool (*watch)(lc_sampler *sampler, lc_subject *subject, lc_error *error);
+    /* Takes on a target and the threads that it has or will have. */
+    bool (*watch)(lc_sampler *sampler, lc_target_process *target, lc_error *error);
     /* Samples for a few milliseconds at most. */
     void (*work)(lc_sampler *sampler);
     /* Sends what is under way, and lets go of every thread. */
@@ -25,7 +25,7 @@ struct lc_sampler {
 };
 
 /* NULL on failure. */
-lc_sampler *lc_perf_sampler_new(lc_subjects *subjects, lc_error *error);
-lc_sampler *lc_ptrace_sampler_new(lc_subjects *subjects);
+lc_sampler *lc_perf_sampler_new(lc_targets *targets, lc_error *error);
+lc_sampler *lc_ptrace_sampler_new(lc_targets *targets);
 
 #endif

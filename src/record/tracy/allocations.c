@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "os/clock.h"
-#include "record/heap.h"
+#include "record/build/metrics/heap.h"
 
 #define SLICE (10 * LC_MILLISECOND)
 
@@ -33,7 +33,7 @@ typedef struct {
 } site;
 
 struct lc_tracy_heap {
-    lc_heap_books books;
+    lc_heap_metrics books;
     LC_ARRAY(change) waiting;
     uint64_t first_ticket;
     LC_ARRAY(block) blocks;
@@ -48,7 +48,7 @@ struct lc_tracy_heap {
 
 lc_tracy_heap *lc_tracy_heap_new(lc_profile *profile, lc_samples *samples) {
     lc_tracy_heap *heap = lc_alloc(1, sizeof *heap);
-    heap->books = lc_heap_books_open(profile, samples, false);
+    heap->books = lc_heap_metrics_open(profile, samples, false);
     return heap;
 }
 
@@ -69,7 +69,7 @@ static lc_sample row_of(const lc_tracy_heap *heap, lc_context_id context, int64_
 }
 
 static void write_slice(lc_tracy_heap *heap) {
-    const lc_heap_books *books = &heap->books;
+    const lc_heap_metrics *books = &heap->books;
     while (heap->changed.count) {
         lc_context_id context = heap->changed.items[--heap->changed.count];
         site *each = &heap->sites.items[context];

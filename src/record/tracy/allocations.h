@@ -1,6 +1,6 @@
-/* Turns one Tracy client's allocations and frees into the metrics of record/heap.h. A site is a context: a thread, the
-   zones that were open, and a pool, which stands as the type. An allocation's zones are known only once its thread's
-   events have caught up with it, so it waits, with all that follows, until it has been placed. */
+/* Turns one Tracy client's allocations and frees into the metrics of record/build/metrics/heap.h. A site is a context:
+   a thread, the zones that were open, and a pool, which stands as the type. An allocation's zones are known only once
+   its thread's events have caught up with it, so it waits, with all that follows, until it has been placed. */
 #ifndef LC_RECORD_TRACY_ALLOCATIONS_H
 #define LC_RECORD_TRACY_ALLOCATIONS_H
 

@@ -3,12 +3,12 @@
 #define LC_RECORD_TRACY_KINDS_H
 
 #include "record/tracy/stream.h"
-#include "record/zones/book.h"
+#include "record/zones/zone_builder.h"
 
 /* One client's. Set the first three fields, and free `by_name`. */
 typedef struct {
     lc_profile *profile;
-    lc_zone_book *book;
+    lc_zone_builder *book;
     bool is_julia;
     lc_map by_name; /* a frame, plus one */
 } lc_tracy_kinds;

@@ -40,7 +40,7 @@ typedef struct {
 struct lc_tracy_scribe {
     lc_profile *profile;
     lc_samples *samples;
-    lc_zone_book *first, *book;
+    lc_zone_builder *first, *book;
     const char *switches;
     bool takes_allocations;
     LC_ARRAY(thread) threads; /* by row */
@@ -67,13 +67,13 @@ static void hold_sample(void *owner, const lc_held_sample *held) {
     LC_PUSH(of->samples, *held);
 }
 
-lc_tracy_scribe *lc_tracy_scribe_new(lc_profile *profile, lc_samples *samples, lc_zone_book *first,
+lc_tracy_scribe *lc_tracy_scribe_new(lc_profile *profile, lc_samples *samples, lc_zone_builder *first,
                                      const char *switches, bool takes_allocations) {
     lc_tracy_scribe *scribe = lc_alloc(1, sizeof *scribe);
     *scribe = (lc_tracy_scribe){.profile = profile,
                                 .samples = samples,
                                 .first = first,
-                                .book = lc_zone_book_new_after(first, hold_sample, scribe),
+                                .book = lc_zone_builder_new_after(first, hold_sample, scribe),
                                 .switches = switches,
                                 .takes_allocations = takes_allocations};
     return scribe;
@@ -85,7 +85,7 @@ static void catch_up(lc_tracy_scribe *scribe, lc_thread_id row, int64_t time) {
     for (; of->passed_samples < of->samples.count; of->passed_samples++) {
         const lc_held_sample *held = &of->samples.items[of->passed_samples];
         if (held->moment >= time) break;
-        lc_zone_book_add_sample(scribe->book, held, of->fiber);
+        lc_zone_builder_add_sample(scribe->book, held, of->fiber);
     }
     for (; of->placed_allocations < of->allocations.count; of->placed_allocations++) {
         unplaced next = of->allocations.items[of->placed_allocations];
@@ -115,7 +115,7 @@ static void settle(lc_tracy_scribe *scribe, int64_t time) {
         each->is_listed = false;
         scribe->waiting.items[i] = scribe->waiting.items[--scribe->waiting.count];
     }
-    lc_zone_book_settle(scribe->book, time);
+    lc_zone_builder_settle(scribe->book, time);
 }
 
 static void meet_client(lc_tracy_scribe *scribe, const lc_tracy_batch *batch) {
@@ -176,8 +176,8 @@ static void add_frame(lc_tracy_scribe *scribe, const lc_tracy_event *event, int6
     int64_t start = event->kind == LC_TRACY_ON_FRAME ? time : *started - 1;
     *started = event->kind == LC_TRACY_ON_FRAME_START ? time + 1 : 0;
     if (*started || start < 0) return;
-    lc_zone_book_add_span(scribe->book, row_of(scribe, 0, ""), lc_tracy_kind(&of->kinds, event),
-                          (lc_span){.start = start, .duration = time - start});
+    lc_zone_builder_add_span(scribe->book, row_of(scribe, 0, ""), lc_tracy_kind(&of->kinds, event),
+                             (lc_span){.start = start, .duration = time - start});
 }
 
 static void add_moment(lc_tracy_scribe *scribe, const lc_tracy_event *event, int64_t time, lc_text text) {
@@ -190,7 +190,7 @@ static void add_moment(lc_tracy_scribe *scribe, const lc_tracy_event *event, int
                                 : lc_intern_bytes(&scribe->profile->strings, text.text, text.length);
         if (event->value) lc_span_set_color(&span, (uint32_t)event->value);
     }
-    lc_zone_book_add_span(scribe->book, scribe->client.row, lc_tracy_kind(&scribe->client.kinds, event), span);
+    lc_zone_builder_add_span(scribe->book, scribe->client.row, lc_tracy_kind(&scribe->client.kinds, event), span);
 }
 
 /* Tracy takes black for no colour. */
@@ -292,7 +292,7 @@ void lc_tracy_scribe_pass_time(lc_tracy_scribe *scribe, int64_t time) {
 int64_t lc_tracy_scribe_close(lc_tracy_scribe *scribe) {
     int64_t latest = scribe->latest;
     settle(scribe, INT64_MAX);
-    lc_zone_book_close(scribe->book, latest, 0);
+    lc_zone_builder_close(scribe->book, latest, 0);
     LC_ARRAY_FREE(scribe->threads);
     LC_ARRAY_FREE(scribe->waiting);
     free(scribe);

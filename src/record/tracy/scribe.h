@@ -8,7 +8,7 @@
 
 #include "record/tracy/clock.h"
 #include "record/tracy/stream.h"
-#include "record/zones/book.h"
+#include "record/zones/zone_builder.h"
 
 /* A client's batches come in order, and one client's last comes before another's first. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct lc_tracy_scribe lc_tracy_scribe;
 
 /* The first four outlive the scribe. `switches` is the book's. */
-lc_tracy_scribe *lc_tracy_scribe_new(lc_profile *profile, lc_samples *samples, lc_zone_book *first,
+lc_tracy_scribe *lc_tracy_scribe_new(lc_profile *profile, lc_samples *samples, lc_zone_builder *first,
                                      const char *switches, bool takes_allocations);
 /* Every sample from before the batch arrived should have come through the first book. It frees the events, and with
    the last batch the stream. */

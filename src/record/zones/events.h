@@ -1,9 +1,9 @@
-/* Reads one image's zone records (wire/zones.h) into the book. */
+/* Reads one image's zone records (wire/zones.h) into the builder. */
 #ifndef LC_RECORD_ZONES_EVENTS_H
 #define LC_RECORD_ZONES_EVENTS_H
 
-#include "record/address_space.h"
-#include "record/zones/book.h"
+#include "record/build/stacks/address_space.h"
+#include "record/zones/zone_builder.h"
 #include "wire/zones.h"
 
 typedef struct {
@@ -26,14 +26,14 @@ typedef struct {
     bool is_paused;      /* the program wants no samples now */
 } lc_image_zones;
 
-void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space,
+void lc_image_zones_add_kind(lc_image_zones *zones, lc_zone_builder *builder, lc_address_space *space,
                              const lc_wire_zone_kind *record);
 /* `origin` is the profile's time 0 on CLOCK_MONOTONIC. */
-void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_book *book, lc_address_space *space, lc_thread_id thread,
-                               int64_t origin, const lc_wire_events *record);
-void lc_image_zones_add_range(lc_image_zones *zones, lc_zone_book *book, lc_thread_id thread, int64_t origin,
+void lc_image_zones_add_events(lc_image_zones *zones, lc_zone_builder *builder, lc_address_space *space,
+                               lc_thread_id thread, int64_t origin, const lc_wire_events *record);
+void lc_image_zones_add_range(lc_image_zones *zones, lc_zone_builder *builder, lc_thread_id thread, int64_t origin,
                               const lc_wire_range *record);
-/* Ends the ranges that are still open, and frees the memory. The book may be NULL if it was never used. */
-void lc_image_zones_close(lc_image_zones *zones, lc_zone_book *book, int64_t time);
+/* Ends the ranges that are still open, and frees the memory. The builder may be NULL if it was never used. */
+void lc_image_zones_close(lc_image_zones *zones, lc_zone_builder *builder, int64_t time);
 
 #endif

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "record/drain.h"
-#include "record/segment.h"
+#include "record/transport/drain.h"
+#include "record/transport/segment.h"
 #include "wire/x86_64/cycles.h"
 
 #define BETWEEN_ROLL_CALLS (50 * LC_MILLISECOND)

@@ -12,7 +12,7 @@
 #include "base/strings.h"
 #include "os/file.h"
 #include "os/output.h"
-#include "record/history.h"
+#include "record/output/history.h"
 
 enum { LIFETIME_SECONDS = 24 * 60 * 60 };
 

@@ -7,7 +7,7 @@
 #include "os/file.h"
 #include "os/out_of_memory.h"
 #include "os/output.h"
-#include "record/credentials.h"
+#include "record/launch/credentials.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
 

@@ -1,0 +1,197 @@
+#include "record/build/stacks/tail_calls.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "os/process_memory.h"
+
+enum { LONGEST_CHAIN = 4, MOST_JUMPS_FOLLOWED = 256 };
+
+/* The tail calls from a call's target on, outermost first. */
+typedef struct {
+    uint64_t jumps[LONGEST_CHAIN];
+    uint32_t count;
+    bool last_line_is_unsure; /* its function has other jumps that fit as well */
+} jump_chain;
+
+/* What is known of one address space's calls. */
+typedef struct lc_tail_calls {
+    LC_ARRAY(lc_function_code) targets;
+    lc_map target_by_call; /* an index, plus one */
+    LC_ARRAY(jump_chain) chains;
+    lc_map chain_by_ends; /* an index, plus one */
+} lc_tail_calls;
+
+static bool holds(lc_function_code code, uint64_t address) {
+    return code.graph && address - code.start < code.graph->size;
+}
+
+/* The code of a binary on disk. A JIT object's calls get their targets only when it is loaded, and the agent's own
+   frames are in no stack. */
+static lc_function_code linked_code_at(lc_address_space *space, uint64_t address) {
+    const lc_code_range *range = address & LC_PLACE_BIT ? NULL : lc_address_space_range_at(space, address);
+    if (!range || lc_binary_is_jit(range->binary) ||
+        lc_starts_with(lc_base_name(lc_binary_path(range->binary)), "liblinecost-agent"))
+        return (lc_function_code){0};
+    return lc_address_space_code_at(space, address);
+}
+
+/* Where a call or a jump at `address` leads, or 0. */
+static uint64_t target_of(lc_address_space *space, const lc_machine_instruction *instruction, uint64_t address) {
+    uint64_t target = address + (uint64_t)instruction->distance;
+    if (instruction->target_kind == LC_TARGET_DIRECT) return target;
+    bool is_read = instruction->target_kind == LC_TARGET_SLOT && space->pid &&
+                   lc_read_memory(space->pid, target, &target, sizeof target);
+    return is_read ? target : 0;
+}
+
+/* The same, beyond any stub that stands in for a function of another library. */
+static uint64_t destination_of(lc_address_space *space, const lc_machine_instruction *instruction, uint64_t address) {
+    uint64_t target = target_of(space, instruction, address);
+    lc_function_code code = linked_code_at(space, target);
+    if (!code.holds_stubs || !code.graph) return target;
+    lc_flow_graph_build(code.graph);
+    lc_machine_instruction each;
+    for (uint64_t at = target; lc_instruction_at(code.graph, at - code.start, &each); at += each.length)
+        if (each.flow != LC_FLOW_NEXT) return each.target_kind == LC_TARGET_SLOT ? target_of(space, &each, at) : 0;
+    return 0;
+}
+
+static lc_function_code function_called_by(lc_tail_calls *known, lc_address_space *space, uint64_t caller) {
+    uint32_t *entry = lc_map_at(&known->target_by_call, caller);
+    if (!*entry) {
+        lc_function_code code = linked_code_at(space, caller), called = {0};
+        lc_machine_instruction call;
+        uint32_t offset = code.graph ? lc_call_ending_at(code.graph, caller - code.start, &call) : LC_NO_OFFSET;
+        if (offset != LC_NO_OFFSET) called = linked_code_at(space, destination_of(space, &call, code.start + offset));
+        LC_PUSH(known->targets, called);
+        *entry = (uint32_t)known->targets.count;
+    }
+    return known->targets.items[*entry - 1];
+}
+
+typedef struct {
+    lc_address_space *space;
+    lc_function_code goal;
+    jump_chain path;
+    jump_chain sure, possible; /* of jumps that are known to reach the goal; and of those whose target is unknown */
+    uint64_t entered[LONGEST_CHAIN];
+    unsigned jumps_left;
+} chain_search;
+
+static bool is_same_place(lc_address_space *space, uint64_t a, uint64_t b) {
+    lc_inline_stack x = lc_address_space_locate(space, a), y = lc_address_space_locate(space, b);
+    return x.count == y.count && (!x.count || memcmp(x.frames, y.frames, x.count * sizeof *x.frames) == 0);
+}
+
+/* Of two chains that both fit, only the start that they share is certain, and the function in which they part. */
+static void add_chain(lc_address_space *space, jump_chain *found, const jump_chain *another) {
+    if (!found->count) {
+        *found = *another;
+        return;
+    }
+    uint32_t shared = 0, shorter = LC_MIN(found->count, another->count);
+    while (shared < shorter && is_same_place(space, found->jumps[shared], another->jumps[shared])) shared++;
+    if (shared == found->count) return;
+    found->last_line_is_unsure = shared < shorter;
+    found->count = shared + found->last_line_is_unsure;
+}
+
+static void search_from(chain_search *search, lc_function_code code);
+
+static void follow_jump(chain_search *search, lc_function_code code, uint32_t offset) {
+    lc_machine_instruction jump;
+    if (!search->jumps_left || !lc_instruction_at(code.graph, offset, &jump)) return;
+    search->jumps_left--;
+    /* A jump through a table is a `switch`. */
+    if (jump.target_kind == LC_TARGET_COMPUTED && jump.uses_memory && !jump.memory.base) return;
+    uint64_t destination =
+        (search->goal.holds_stubs ? target_of : destination_of)(search->space, &jump, code.start + offset);
+    lc_function_code next = linked_code_at(search->space, destination);
+    search->path.jumps[search->path.count++] = code.start + offset;
+    if (holds(search->goal, destination))
+        add_chain(search->space, &search->sure, &search->path);
+    else if (!next.graph)
+        add_chain(search->space, &search->possible, &search->path);
+    else
+        search_from(search, next);
+    search->path.count--;
+}
+
+static void search_from(chain_search *search, lc_function_code code) {
+    if (search->path.count == LONGEST_CHAIN) return;
+    for (uint32_t i = 0; i < search->path.count; i++)
+        if (search->entered[i] == code.start) return;
+    search->entered[search->path.count] = code.start;
+    lc_flow_graph *graph = code.graph;
+    lc_flow_graph_build(graph);
+    for (size_t i = 0; i < graph->exits.count; i++) follow_jump(search, code, graph->exits.items[i]);
+    for (size_t i = 0; i < graph->computed_jumps.count; i++) follow_jump(search, code, graph->computed_jumps.items[i]);
+}
+
+static lc_function_id function_at(lc_address_space *space, uint64_t address) {
+    lc_inline_stack location = lc_address_space_locate(space, address);
+    return location.count ? space->symbols->profile->frames.items[location.frames[0]].function : 0;
+}
+
+/* A compiler also jumps between the parts of one function, such as `solve` and `solve.cold`. Those are no calls. */
+static void drop_jumps_within_functions(lc_address_space *space, jump_chain *chain, uint64_t callee) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < chain->count; i++) {
+        bool is_last = i + 1 == chain->count;
+        if (function_at(space, chain->jumps[i]) != function_at(space, is_last ? callee : chain->jumps[i + 1]))
+            chain->jumps[kept++] = chain->jumps[i];
+        else if (is_last)
+            chain->last_line_is_unsure = false;
+    }
+    chain->count = kept;
+}
+
+static jump_chain find_chain(lc_address_space *space, lc_function_code called, uint64_t callee) {
+    if (!lc_address_space_has_line(space, called.start)) return (jump_chain){0};
+    chain_search search = {space, lc_address_space_code_at(space, callee), .jumps_left = MOST_JUMPS_FOLLOWED};
+    search_from(&search, called);
+    /* A sample in a stub may still be on its way to `called`. */
+    jump_chain chain = search.sure.count || search.goal.holds_stubs ? search.sure : search.possible;
+    drop_jumps_within_functions(space, &chain, callee);
+    return chain;
+}
+
+static lc_stack_id push_function_without_line(lc_address_space *space, lc_stack_id stack, uint64_t address) {
+    lc_profile *profile = space->symbols->profile;
+    lc_inline_stack location = lc_address_space_locate(space, address);
+    if (!location.count) return stack;
+    lc_frame frame = profile->frames.items[location.frames[0]];
+    frame.line = 0;
+    return lc_profile_add_stack(profile, stack, lc_profile_add_frame(profile, frame));
+}
+
+lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee) {
+    if (!space->tail_calls) space->tail_calls = lc_alloc(1, sizeof *space->tail_calls);
+    lc_tail_calls *known = space->tail_calls;
+    lc_function_code called = function_called_by(known, space, caller);
+    if (!called.graph || holds(called, callee) || callee & LC_PLACE_BIT) return stack;
+    uint32_t *entry = lc_map_at(&known->chain_by_ends, lc_hash_word(called.start) ^ callee);
+    if (!*entry) {
+        jump_chain found = find_chain(space, called, callee);
+        LC_PUSH(known->chains, found);
+        *entry = (uint32_t)known->chains.count;
+    }
+    const jump_chain *chain = &known->chains.items[*entry - 1];
+    for (uint32_t i = 0; i < chain->count; i++)
+        stack = i + 1 == chain->count && chain->last_line_is_unsure
+                    ? push_function_without_line(space, stack, chain->jumps[i])
+                    : lc_address_space_push(space, stack, chain->jumps[i], false);
+    return stack;
+}
+
+void lc_forget_tail_calls(lc_address_space *space) {
+    lc_tail_calls *known = space->tail_calls;
+    if (!known) return;
+    LC_ARRAY_FREE(known->targets);
+    LC_ARRAY_FREE(known->chains);
+    lc_map_free(&known->target_by_call);
+    lc_map_free(&known->chain_by_ends);
+    free(known);
+    space->tail_calls = NULL;
+}
