@@ -1,5 +1,5 @@
 // What the page's tests share: one browser, a scratch folder, and ways to run linecost there.
-// To run some by hand, after `make test`: node tests/web/run.js overview
+// To run some by hand, after `make test`: node tests/web/run.js [--firefox] overview
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { type Browser, chromium, type Page } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
+import { launchBrowser } from "./browsers";
 
 export const ROOT = process.env.LINECOST_TEST_ROOT ?? "";
 export const BUILD = process.env.LINECOST_TEST_BUILD ?? "";
@@ -54,6 +55,12 @@ export function sketch(half = false): string {
     );
 }
 
+/** The profile of tests/cli/write_julia_sketch.c, whose file is work.jl in the scratch folder. */
+export function juliaSketch(old = false): string {
+    const bytes = execFileSync(join(BUILD, "tests/cli/write_julia_sketch"), old ? ["old"] : [], { cwd: SCRATCH });
+    return write(old ? "julia-old.lcp" : "julia.lcp", bytes);
+}
+
 let reports = 0;
 
 /** The URL of the page that `linecost html` writes with these arguments. */
@@ -75,6 +82,26 @@ export async function visit(page: Page, url: string): Promise<void> {
     await settled(page);
 }
 
+export async function press(page: Page, ...keys: string[]): Promise<void> {
+    for (const key of keys) {
+        await page.keyboard.press(key);
+        await settled(page);
+    }
+}
+
+/** From the next document on, the page's title gets each URL that would have opened an editor. */
+export async function catchEditor(page: Page): Promise<void> {
+    await page.addInitScript("window.open = (url) => { document.title = url; }");
+}
+
+/** Does what should open the editor, and gives the URL. It needs `catchEditor`. */
+export async function openedBy(page: Page, act: () => Promise<void>): Promise<string> {
+    await page.evaluate(() => (document.title = ""));
+    await act();
+    await page.waitForFunction(() => document.title.includes("://"));
+    return page.title();
+}
+
 export async function drop(page: Page, name: string, bytes: Uint8Array): Promise<void> {
     await page.evaluate(
         ([fileName, numbers]) => {
@@ -87,9 +114,7 @@ export async function drop(page: Page, name: string, bytes: Uint8Array): Promise
 }
 
 export async function newPage(): Promise<Page> {
-    // No test may reach another machine.
-    const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
-    browser ??= chromium.launch({ executablePath: process.env.LINECOST_TEST_CHROMIUM, args });
+    browser ??= launchBrowser(SCRATCH);
     const page = await (await browser).newPage({ viewport: { width: 1280, height: 800 } });
     page.setDefaultTimeout(PATIENCE);
     return page;
@@ -103,7 +128,7 @@ export function pageTest(name: string, body: (page: Page) => Promise<void>): voi
         page.on("pageerror", (error) => faults.push(error.message));
         page.on(
             "console",
-            (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
+            (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
         );
         try {
             await body(page);

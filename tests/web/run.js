@@ -1,5 +1,5 @@
-// Usage: node tests/web/run.js [WORD...]
-// Runs every *_test.ts in this folder, or those whose names hold a WORD, in one process and so with one browser.
+// Usage: node tests/web/run.js [--chromium|--firefox] [WORD...]
+// Runs every *_test.ts in this folder, or those whose names start with a WORD, in one process and so with one browser.
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
@@ -9,19 +9,22 @@ import { fileURLToPath, pathToFileURL, URL } from "node:url";
 const folder = fileURLToPath(new URL(".", import.meta.url));
 env.LINECOST_TEST_ROOT = join(folder, "../..");
 env.LINECOST_TEST_BUILD ??= join(env.LINECOST_TEST_ROOT, "build");
-env.LINECOST_TEST_CHROMIUM ??=
+env.LINECOST_TEST_BROWSER = argv.includes("--firefox") ? "firefox" : "chromium";
+const program = env.LINECOST_TEST_BROWSER === "firefox" ? "firefox-esr" : "chromium";
+env.LINECOST_TEST_BROWSER_PATH ??=
     env.PATH.split(delimiter)
-        .map((bin) => join(bin, "chromium"))
+        .map((bin) => join(bin, program))
         .find(existsSync) ?? "";
-if (!env.LINECOST_TEST_CHROMIUM || !existsSync(join(env.LINECOST_TEST_BUILD, "web/page.html"))) {
-    stderr.write("These tests need chromium, and a build that has the page.\n");
+if (!env.LINECOST_TEST_BROWSER_PATH || !existsSync(join(env.LINECOST_TEST_BUILD, "web/page.html"))) {
+    stderr.write(`These tests need ${program}, and a build that has the page.\n`);
     exit(env.CI === "true" ? 1 : 77);
 }
 
-const words = argv.slice(2);
+const words = argv.slice(2).filter((word) => !word.startsWith("--"));
 const tests = readdirSync(folder).filter((name) => name.endsWith("_test.ts"));
-const chosen = tests.filter((name) => !words.length || words.some((word) => name.includes(word)));
-const outfile = join(env.LINECOST_TEST_BUILD, "tests/web/all.cjs");
+const chosen = tests.filter((name) => !words.length || words.some((word) => name.startsWith(word)));
+// Several of these run side by side.
+const outfile = join(env.LINECOST_TEST_BUILD, "tests/web", `${[program, ...words].join("-")}.cjs`);
 mkdirSync(join(outfile, ".."), { recursive: true });
 const { buildSync } = await import("esbuild");
 buildSync({
