@@ -39,15 +39,43 @@ static bool check_metrics(const lc_join *join, const char *name, lc_error *error
     return false;
 }
 
+/* The run's samples, with their variances as the metric's weights. `diff` reads only totals, and the page and the TUI
+   keep every sample. A row at the threshold must get one verdict in all of them, so totals are always what counts,
+   unless the query needs times. */
+static lc_samples weigh_by_variance(const lc_join_input *input, lc_metric_id metric, bool by_time) {
+    lc_profile source = *input->profile;
+    lc_samples totals = {.totals_only = true}, weighed = {0};
+    if (!by_time && !source.samples.totals_only) {
+        lc_samples_add_all(&totals, &source.samples);
+        source.samples = totals;
+    }
+    const lc_samples *samples = &source.samples;
+    lc_variances variances = lc_find_variances(&source, samples->weights[metric]);
+    for (size_t row = 0; row < samples->count; row++) {
+        lc_weight weights[LC_MAX_METRICS];
+        size_t count = lc_samples_weights(samples, row, weights);
+        for (size_t i = 0; i < count; i++)
+            if (weights[i].metric == metric)
+                weights[i].value = lc_variance_of(&variances, samples, samples->weights[metric], row);
+        lc_sample sample = lc_samples_get(samples, row);
+        sample.stack = input->stacks[sample.stack];
+        sample.context = input->contexts[sample.context];
+        lc_samples_add(&weighed, sample, weights, count);
+    }
+    lc_variances_free(&variances);
+    lc_samples_free(&totals);
+    return weighed;
+}
+
 /* Variances add up as costs do, so the same query over them gives that of every row and branch. */
-static bool select_run(const lc_profile *profile, const lc_query *query, lc_diff_run *run, lc_error *error) {
+static bool select_run(const lc_join *join, int which, const lc_query *query, lc_diff_run *run, lc_error *error) {
+    const lc_profile *profile = &join->runs[which];
     if (!lc_select(profile, query, &run->costs, error)) return false;
     lc_metric_id metric = (lc_metric_id)(metric_of(profile, query->metric) - profile->metrics.items);
-    double *variances = lc_sample_variances(profile, metric);
-    if (!variances) return true;
+    if (!lc_is_sampled(profile, metric)) return true;
     run->noise = lc_alloc(1, sizeof *run->noise);
     *run->noise = *profile;
-    run->noise->samples.weights[metric] = variances;
+    run->noise->samples = weigh_by_variance(&join->inputs[which], metric, query->by_time);
     return lc_select(run->noise, query, &run->variances, error);
 }
 
@@ -90,7 +118,7 @@ bool lc_select_diff(const lc_join *join, const lc_query *query, lc_diff *diff, l
     *diff = (lc_diff){.join = join};
     if (!check_metrics(join, query->metric, error)) return false;
     for (int run = 0; run < LC_RUN_COUNT; run++) {
-        if (!select_run(&join->runs[run], query, &diff->runs[run], error)) {
+        if (!select_run(join, run, query, &diff->runs[run], error)) {
             lc_diff_free(diff);
             return false;
         }
@@ -106,9 +134,7 @@ bool lc_select_diff(const lc_join *join, const lc_query *query, lc_diff *diff, l
 void lc_diff_free(lc_diff *diff) {
     for (int run = 0; run < LC_RUN_COUNT; run++) {
         lc_profile *noise = diff->runs[run].noise;
-        for (size_t metric = 0; noise && metric < noise->metrics.count; metric++)
-            if (noise->samples.weights[metric] != diff->join->runs[run].samples.weights[metric])
-                free(noise->samples.weights[metric]);
+        if (noise) lc_samples_free(&noise->samples);
         lc_selection_free(&diff->runs[run].costs);
         lc_selection_free(&diff->runs[run].variances);
         free(noise);

@@ -29,15 +29,18 @@ static void adopt_home(const copier *copy, lc_string *id, bool is_file) {
     *id = mate ? copy_text(copy->join, matcher->new, mate) : copy_text(copy->join, copy->from, *id);
 }
 
-static void remember(const copier *copy, lc_frame_id id, lc_frame was, uint32_t function_line) {
+static void remember(const copier *copy, lc_frame_id id, lc_frame_id old_id) {
+    lc_frame was = copy->from->frames.items[old_id];
+    uint32_t function_line = lc_frame_function(copy->from, old_id)->line;
     lc_text text = lc_old_line(copy->matcher, was.file, was.line);
     const char *source = text.text ? lc_arena_text(&copy->join->tables->arena, text.text, text.length) : NULL;
     LC_EXTEND(copy->join->formers, (size_t)id + 1);
     copy->join->formers.items[id] =
-        (lc_former_place){was.line, function_line, source ? source + strspn(source, " \t") : NULL};
+        (lc_former_place){old_id, was.line, function_line, source ? source + strspn(source, " \t") : NULL};
 }
 
-static lc_frame_id copy_frame(const copier *copy, lc_frame was) {
+static lc_frame_id copy_frame(const copier *copy, lc_frame_id from_id) {
+    lc_frame was = copy->from->frames.items[from_id];
     const lc_function *original = &copy->from->functions.items[was.function];
     lc_function function = *original;
     lc_frame frame = was;
@@ -53,7 +56,7 @@ static lc_frame_id copy_frame(const copier *copy, lc_frame was) {
     adopt_home(copy, &frame.file, true);
     frame.function = lc_profile_add_function(copy->join->tables, function);
     lc_frame_id id = lc_profile_add_frame(copy->join->tables, frame);
-    if (copy->matcher) remember(copy, id, was, original->line);
+    if (copy->matcher) remember(copy, id, from_id);
     return id;
 }
 
@@ -141,7 +144,7 @@ static lc_profile copy_run(copier *copy) {
     const lc_profile *from = copy->from;
     lc_profile run = {.samples = from->samples, .info = from->info};
     lc_frame_id *frames = lc_alloc(from->frames.count, sizeof *frames);
-    for (size_t id = 1; id < from->frames.count; id++) frames[id] = copy_frame(copy, from->frames.items[id]);
+    for (lc_frame_id id = 1; id < from->frames.count; id++) frames[id] = copy_frame(copy, id);
     lc_stack_id *stacks = copy_stacks(copy, frames);
     lc_context_id *contexts = copy_contexts(copy, stacks);
     run.samples.spans.count = 0;
@@ -157,8 +160,7 @@ static lc_profile copy_run(copier *copy) {
                 (lc_edge){frames[edge.caller], frames[edge.callee], contexts[edge.context], edge.metric, edge.cost});
     }
     free(frames);
-    free(stacks);
-    free(contexts);
+    copy->join->inputs[copy->matcher ? LC_OLD : LC_NEW] = (lc_join_input){from, stacks, contexts};
     lc_map_free(&copy->seen);
     copy_sources(copy);
     for (size_t i = 0; i < from->metrics.count; i++) {
@@ -206,6 +208,10 @@ void lc_join_free(lc_join *join) {
         LC_ARRAY_FREE(run->metrics);
         LC_ARRAY_FREE(run->edges);
         LC_ARRAY_FREE(run->notes);
+    }
+    for (int run = 0; run < LC_RUN_COUNT; run++) {
+        free(join->inputs[run].stacks);
+        free(join->inputs[run].contexts);
     }
     LC_ARRAY_FREE(join->formers);
     lc_profile_free(join->tables);

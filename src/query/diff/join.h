@@ -11,14 +11,23 @@ typedef enum { LC_OLD, LC_NEW, LC_RUN_COUNT } lc_run;
 
 /* What a frame was in the old run. It is zero for a frame that only the new run has. */
 typedef struct {
+    lc_frame_id frame; /* of the old profile */
     uint32_t line, function_line;
     const char *source; /* without its indentation, or NULL */
 } lc_former_place;
+
+/* A profile as it was given, and the ids that its stacks and contexts have in the join. */
+typedef struct {
+    const lc_profile *profile;
+    lc_stack_id *stacks;
+    lc_context_id *contexts;
+} lc_join_input;
 
 typedef struct {
     lc_profile runs[LC_RUN_COUNT];     /* only to be read: each has its own samples, edges, metrics, notes and info */
     lc_profile *tables;                /* all else, which they share */
     LC_ARRAY(lc_former_place) formers; /* by frame */
+    lc_join_input inputs[LC_RUN_COUNT];
 } lc_join;
 
 lc_join *lc_join_runs(const lc_profile *old, const lc_profile *new);

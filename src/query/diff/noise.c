@@ -50,13 +50,19 @@ static void weigh_samples(const lc_profile *profile, const double *weights, lc_m
     }
 }
 
+bool lc_is_sampled(const lc_profile *profile, lc_metric_id metric) {
+    if (metric >= profile->metrics.count) return false;
+    const lc_metric *of = &profile->metrics.items[metric];
+    bool is_memory = lc_measure_words_for(lc_measure_named(lc_profile_text(profile, of->name)))->phrase != NULL;
+    return !(of->flags & LC_METRIC_EXACT) && (!is_memory || of->flags & LC_METRIC_ESTIMATED);
+}
+
 double *lc_sample_variances(const lc_profile *profile, lc_metric_id metric) {
+    if (!lc_is_sampled(profile, metric)) return NULL;
     const double *weights = profile->samples.weights[metric];
-    if (metric >= profile->metrics.count) return NULL;
     const lc_metric *of = &profile->metrics.items[metric];
     lc_measure measure = lc_measure_named(lc_profile_text(profile, of->name));
     bool is_memory = lc_measure_words_for(measure)->phrase != NULL;
-    if (of->flags & LC_METRIC_EXACT || (is_memory && !(of->flags & LC_METRIC_ESTIMATED))) return NULL;
     double *variances = lc_alloc(profile->samples.count + 1, sizeof *variances);
     if (!weights) return variances;
     if (is_memory)

@@ -7,6 +7,9 @@
 /* The chance that any of a family of changes is called significant, when nothing has changed. */
 #define LC_FALSE_ALARMS 0.01
 
+/* False if every event was counted. */
+bool lc_is_sampled(const lc_profile *profile, lc_metric_id metric);
+
 /* For each row of the samples, what it adds to the variance of a sum. NULL if the metric is exact. The caller frees
    it. */
 double *lc_sample_variances(const lc_profile *profile, lc_metric_id metric);
