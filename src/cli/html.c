@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "os/output.h"
 #include "os/progress.h"
+#include "query/diff/diff.h"
 #include "query/merge.h"
 #include "query/mine.h"
 #include "record/launch/credentials.h"
@@ -22,6 +23,15 @@ static bool check_query(const lc_profile *profile, const lc_query *query, lc_err
     for (size_t i = 0; i < selection.warnings.count; i++) lc_say("%s", selection.warnings.items[i]);
     lc_selection_free(&selection);
     return true;
+}
+
+static bool check_comparison(const lc_profile *old, const lc_profile *new, const lc_query *query, lc_error *error) {
+    lc_join *join = lc_join_runs(old, new);
+    lc_diff diff;
+    bool fine = lc_select_diff(join, query, &diff, error);
+    lc_diff_free(&diff);
+    lc_join_free(join);
+    return fine;
 }
 
 /* A profile may name any file, and the page is made to be sent to others. */
@@ -85,35 +95,46 @@ static lc_profile *censored(lc_profile *profile, bool no_source) {
 typedef struct {
     const lc_arguments *arguments;
     const char *path;
-    lc_buffer profile, old;
+    lc_buffer profile, old, moved;
     size_t sources;
     lc_readers readers;
 } report;
 
-static bool embed(report *page, const char *path, lc_buffer *bytes, lc_error *error) {
+/* The profile as the page may hold it, or NULL. */
+static lc_profile *load(report *page, const char *path, bool is_old, lc_error *error) {
     const lc_arguments *arguments = page->arguments;
     lc_profile *profile = lc_load_with_progress(path, false, error);
-    if (!profile) return false;
-    if (!arguments->no_source && !profile->sources.count && bytes != &page->old) add_sources_from_disk(profile);
+    if (!profile) return NULL;
+    if (!arguments->no_source && !profile->sources.count && !is_old) add_sources_from_disk(profile);
     lc_lint_attach(&arguments->lint, profile);
     profile = censored(profile, arguments->no_source);
     if (!arguments->no_source) lc_narrow_to_input(&page->readers, profile, path, page->path);
     page->sources = LC_MAX(page->sources, profile->sources.count);
+    return profile;
+}
+
+/* `old` may be NULL. */
+static bool embed(report *page, const lc_profile *old, const lc_profile *profile, lc_error *error) {
+    const lc_query *query = &page->arguments->query;
     lc_progress *progress = lc_progress_begin("Packing the page");
-    bool fine = (bytes == &page->old || check_query(profile, &arguments->query, error)) &&
-                lc_page_encode(profile, bytes, error);
+    bool fine = (!old || (check_comparison(old, profile, query, error) && lc_page_encode(old, &page->old, error))) &&
+                check_query(profile, query, error) && lc_page_encode(profile, &page->profile, error);
+    lc_page_find_moved_lines(profile, &page->moved);
     lc_progress_end(progress);
-    lc_profile_free(profile);
     return fine;
 }
 
 static bool embed_operands(report *page, lc_error *error) {
     const lc_arguments *arguments = page->arguments;
-    if (arguments->operand_count == 2)
-        return embed(page, arguments->operands[0], &page->old, error) &&
-               embed(page, arguments->operands[1], &page->profile, error);
-    const char *path = lc_profile_path(arguments, error);
-    return path && embed(page, path, &page->profile, error);
+    bool compares = arguments->operand_count == 2;
+    lc_profile *old = compares ? load(page, arguments->operands[0], true, error) : NULL;
+    if (compares && !old) return false;
+    const char *path = compares ? arguments->operands[1] : lc_profile_path(arguments, error);
+    lc_profile *profile = path ? load(page, path, false, error) : NULL;
+    bool fine = profile && embed(page, old, profile, error);
+    lc_profile_free(old);
+    lc_profile_free(profile);
+    return fine;
 }
 
 static bool write_report(const report *page, lc_error *error) {
@@ -122,8 +143,9 @@ static bool write_report(const report *page, lc_error *error) {
     if (to_file && !lc_output_open(&output, page->path, error)) return false;
     output.readers = page->readers;
     if (!to_file) lc_restrict_standard_output(page->readers);
-    lc_page_write(output.stream, &(lc_page){viewer ? LC_PAGE_VIEWER : LC_PAGE_REPORT, &page->arguments->query,
-                                            viewer ? NULL : &page->profile, page->old.count ? &page->old : NULL});
+    lc_page_write(output.stream,
+                  &(lc_page){viewer ? LC_PAGE_VIEWER : LC_PAGE_REPORT, &page->arguments->query,
+                             viewer ? NULL : &page->profile, page->old.count ? &page->old : NULL, &page->moved});
     if (!to_file) return (fflush(stdout) == 0 && !ferror(stdout)) || lc_fail(error, "cannot write to standard output");
     return lc_output_close(&output, error);
 }
@@ -151,5 +173,6 @@ int lc_command_html(const lc_arguments *arguments) {
     if (fine) say_what_it_holds(&page);
     LC_ARRAY_FREE(page.profile);
     LC_ARRAY_FREE(page.old);
+    LC_ARRAY_FREE(page.moved);
     return fine ? LC_EXIT_OK : lc_say_failure(&error);
 }

@@ -11,6 +11,7 @@ enum { TOP, REST, MOST_LISTED_CHILDREN = 3 };
 typedef struct {
     uint32_t key;
     uint32_t open; /* how often the stack being visited holds the branch */
+    float largest; /* the total of its costliest node, whose frame it has */
 } branch_state;
 
 typedef struct {
@@ -64,7 +65,8 @@ static void add_branch(builder *build, uint32_t parent, lc_frame_id frame, uint3
     LC_PUSH(build->states, (branch_state){.key = key});
 }
 
-static uint32_t enter(builder *build, uint32_t parent, lc_frame_id frame) {
+static uint32_t enter(builder *build, uint32_t parent, const lc_node *node) {
+    lc_frame_id frame = node->frame;
     uint32_t key = build->numbers.by_frame[frame];
     if (!key) key = lc_frame_number(&build->numbers, frame);
     if (key >= build->keys.count) LC_EXTEND(build->keys, (size_t)key + 1);
@@ -72,6 +74,10 @@ static uint32_t enter(builder *build, uint32_t parent, lc_frame_id frame) {
     if (!child) {
         child = *link = (uint32_t)build->tree.count;
         add_branch(build, parent, frame, key);
+    }
+    if (node->total > build->states.items[child].largest) {
+        build->states.items[child].largest = (float)node->total;
+        build->tree.items[child].frame = frame;
     }
     build->keys.items[key].open++;
     uint32_t open = ++build->states.items[child].open;
@@ -112,8 +118,8 @@ static void place_nodes(builder *build, lc_tree_shape shape, uint32_t *placed) {
         place here = place_above(build, index);
         lc_role role = role_of(build->selection, index);
         if (role == LC_ROLE_SHOWN)
-            here.branch = here.shown = enter(build, shape == LC_TREE_TOP_DOWN ? here.shown : TOP, node->frame);
-        if (role == LC_ROLE_CALLED) here.branch = enter(build, here.branch, node->frame);
+            here.branch = here.shown = enter(build, shape == LC_TREE_TOP_DOWN ? here.shown : TOP, node);
+        if (role == LC_ROLE_CALLED) here.branch = enter(build, here.branch, node);
         descend(build, here, node, role != LC_ROLE_HIDDEN);
         if (placed) placed[index] = here.branch;
         if (node->self.samples) charge(build, here.branch, node);
@@ -127,7 +133,7 @@ static void place_on_roots(builder *build) {
         const lc_node *node = &build->selection->nodes[index];
         place here = place_above(build, index);
         lc_role role = role_of(build->selection, index);
-        if (role == LC_ROLE_SHOWN) here.branch = here.shown = enter(build, TOP, node->frame);
+        if (role == LC_ROLE_SHOWN) here.branch = here.shown = enter(build, TOP, node);
         here.branch = role == LC_ROLE_CALLED ? TOP : here.branch;
         descend(build, here, node, role == LC_ROLE_SHOWN);
         if (!node->self.samples) continue;
@@ -151,7 +157,7 @@ static void place_callees(builder *build, uint32_t first, uint32_t root, const b
         }
         bool enters = role == LC_ROLE_CALLED && here.branch != TOP;
         if (role == LC_ROLE_SHOWN) here.branch = is_root[nodes[index].frame] ? root : TOP;
-        if (enters) here.branch = enter(build, here.branch, nodes[index].frame);
+        if (enters) here.branch = enter(build, here.branch, &nodes[index]);
         descend(build, here, &nodes[index], enters);
         if (nodes[index].self.samples && here.branch != TOP && here.branch != root)
             charge(build, here.branch, &nodes[index]);

@@ -34,7 +34,7 @@ static inline bool lc_is_balance(lc_measure measure) {
 }
 
 /* Causes explain the host's time. Of bytes they would only say that each was allocated, and of a kernel how it was
-   launched. */
+   launched. Of bytes, one thing is still worth telling: that they were the compiler's, and not the program's. */
 static inline bool lc_has_causes(lc_measure measure) {
     return !lc_measure_words_for(measure)->phrase && measure != LC_MEASURE_GPU;
 }

@@ -114,9 +114,13 @@ static void choose_edges(lc_selection *selection, const sieve *pass) {
     }
 }
 
-static lc_reason *without_causes(const lc_reason *reasons, size_t count) {
+/* See lc_has_causes. */
+static lc_reason *without_causes(const lc_reason *reasons, size_t count, lc_measure measure) {
     lc_reason *bare = lc_alloc(count, sizeof *bare);
-    for (size_t id = 0; id < count; id++) bare[id].root = reasons[id].root;
+    for (size_t id = 0; id < count; id++) {
+        bare[id].root = reasons[id].root;
+        if (measure != LC_MEASURE_GPU && reasons[id].cause == LC_CAUSE_COMPILE) bare[id].cause = LC_CAUSE_COMPILE;
+    }
     return bare;
 }
 
@@ -233,7 +237,8 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
         return false;
     }
     lc_reason *bare = NULL;
-    if (!lc_has_causes(selection->measure)) pass.reasons = bare = without_causes(work->reasons, profile->stacks.count);
+    if (!lc_has_causes(selection->measure))
+        pass.reasons = bare = without_causes(work->reasons, profile->stacks.count, selection->measure);
     pass.context_verdicts = lc_filter_contexts(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);

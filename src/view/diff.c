@@ -11,7 +11,8 @@ enum { ENOUGH_SAMPLES = 100 };
 static const char *const run_names[LC_RUN_COUNT] = {"Old", "New"};
 
 static lc_diff_row row_for(lc_diff_view *view, const lc_diff_group *group) {
-    lc_diff_row row = {.self = group->self, .total = group->total, .causes = group->causes};
+    lc_diff_row row = {
+        .old_frame = group->old_frame, .self = group->self, .total = group->total, .causes = group->causes};
     row.label = lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
                                            : lc_label_context(&view->labeller, group->context, view->by);
     const lc_former_place *former = &view->diff->join->formers.items[group->old_frame];

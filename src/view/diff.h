@@ -11,6 +11,7 @@
 
 typedef struct {
     lc_label label;         /* as in the new run, if that has it */
+    lc_frame_id old_frame;  /* in the join, or 0 */
     uint32_t old_line;      /* or 0 */
     const char *old_source; /* of a line that was edited; otherwise NULL */
     lc_change self, total;

@@ -17,6 +17,11 @@ bool lc_causes_apply(const lc_selection *selection) {
     return strcmp(selection->unit, "samples") == 0 || lc_is_time_unit(selection->unit);
 }
 
+bool lc_names_causes(const lc_selection *selection) {
+    return lc_causes_apply(selection) ||
+           (!lc_has_causes(selection->measure) && selection->causes.of[LC_CAUSE_COMPILE] != 0);
+}
+
 const lc_cause_words *lc_cause_words_in(const lc_selection *selection, lc_cause cause) {
     return selection->counts_waits ? lc_words_on_waits(cause) : lc_words_for(cause);
 }
@@ -31,7 +36,7 @@ static bool join_memory_causes(lc_causes *causes) {
 
 lc_figure lc_why_figure(const lc_selection *selection, const lc_causes *causes, bool brief) {
     lc_figure why = {{0}};
-    if (!lc_causes_apply(selection)) return why;
+    if (!lc_names_causes(selection)) return why;
     lc_causes parts = *causes;
     bool joined = brief && join_memory_causes(&parts);
     double whole = lc_causes_sum(&parts);

@@ -8,6 +8,9 @@
 /* Whether the metric is one of time, which is all that causes explain. */
 bool lc_causes_apply(const lc_selection *selection);
 
+/* Whether a row may have a cause to name. Of memory, only the compiler's has. */
+bool lc_names_causes(const lc_selection *selection);
+
 /* Those that suit the metric. */
 const lc_cause_words *lc_cause_words_in(const lc_selection *selection, lc_cause cause);
 

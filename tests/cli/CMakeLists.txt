@@ -1,3 +1,5 @@
-add_executable(write_sketch write_sketch.c)
-target_include_directories(write_sketch PRIVATE ..)
-target_link_libraries(write_sketch PRIVATE core PkgConfig::CMOCKA)
+foreach(name write_sketch write_julia_sketch)
+  add_executable(${name} ${name}.c)
+  target_include_directories(${name} PRIVATE ..)
+  target_link_libraries(${name} PRIVATE core PkgConfig::CMOCKA)
+endforeach()

@@ -1,42 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { ask, drop, pageTest, report, settled, sketch, visit, write } from "./harness";
+import { click, openFlame, pointAt, ROW, tipAt } from "./flame_pointer";
+import { ask, catchEditor, drop, pageTest, press, report, settled, sketch, write } from "./harness";
 import { fieldOf } from "./reading";
-
-const ROW = 22;
-
-async function openFlame(page: Page, url: string): Promise<void> {
-    await page.emulateMedia({ reducedMotion: "reduce", colorScheme: "light" });
-    await visit(page, `${url}#screen=flame`);
-}
-
-/** The point that is that fraction of the way across, in the middle of a row of the window. */
-async function pointAt(page: Page, across: number, row: number): Promise<[number, number]> {
-    const box = await page.locator(".flame canvas").boundingBox();
-    assert.ok(box);
-    return [box.x + across * box.width, box.y + (row + 0.5) * ROW];
-}
-
-async function click(page: Page, across: number, row: number): Promise<void> {
-    await page.mouse.click(...(await pointAt(page, across, row)));
-    await settled(page);
-}
-
-async function press(page: Page, ...keys: string[]): Promise<void> {
-    for (const key of keys) {
-        await page.keyboard.press(key);
-        await settled(page);
-    }
-}
-
-async function tipAt(page: Page, across: number, row: number): Promise<string> {
-    await page.mouse.move(0, 0);
-    await page.getByRole("tooltip").waitFor({ state: "hidden" });
-    await page.mouse.move(...(await pointAt(page, across, row)));
-    await page.getByRole("tooltip").waitFor();
-    return (await page.getByRole("tooltip").innerText()).replace(/\s+/g, " ");
-}
 
 /** Red, green, blue and alpha, just under the top of a row, where there is no text. */
 function colourAt(page: Page, across: number, row: number): Promise<number[]> {
@@ -51,7 +18,7 @@ function colourAt(page: Page, across: number, row: number): Promise<number[]> {
 }
 
 pageTest("a flame graph zooms, resets, and has the numbers of top", async (page) => {
-    await page.addInitScript("window.open = (url) => { document.title = url; }");
+    await catchEditor(page);
     await openFlame(page, report(sketch()));
     const { rows } = ask<{ rows: { name: string; total: number }[] }>("top", "sketch.lcp");
     const ms = (name: string) => String((rows.find((row) => row.name === name)?.total ?? 0) / 1e6);
@@ -190,4 +157,16 @@ pageTest("a new profile keeps the zoom, and none of the last one's boxes", async
     await page.locator(".flame-zoomed").getByText("500 ms, 100% of all").waitFor();
     await press(page, "0");
     assert.match(await tipAt(page, 0.95, 2), /^step solve.c:2 /);
+});
+
+pageTest("a click in the legend keeps the order and the search", async (page) => {
+    await openFlame(page, report(sketch()));
+    await press(page, "i", "/", "w", "a", "l", "k");
+    await page.getByRole("link", { name: "Allocation" }).click();
+    await settled(page);
+    assert.deepEqual(
+        ["order", "find", "under"].map((name) => fieldOf(page, name)),
+        ["inverted", "walk", "cause:alloc"],
+    );
+    assert.equal(await page.locator(".flame-found").innerText(), "Matches: 100 ms, 100% of all");
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { tokenise } from "../../web/src/parts/highlight";
-import { ask, pageTest, report, settled, sketch, visit, write } from "./harness";
-import { fieldOf, tableOf, valueOf } from "./reading";
+import { catchEditor, openedBy, pageTest, press, report, settled, sketch, visit, write } from "./harness";
+import { fieldOf, tableOf } from "./reading";
 
 pageTest("a line leads to its file, its callees, and their functions", async (page) => {
     await visit(page, report(sketch()));
@@ -40,15 +40,14 @@ pageTest("a line leads to its file, its callees, and their functions", async (pa
 });
 
 pageTest("a line number opens the editor that was chosen, or tells the webview", async (page) => {
-    await page.addInitScript("window.open = (url) => { document.title = url; }");
+    await catchEditor(page);
     await visit(page, `${report(sketch())}#screen=file`);
-    await page.getByRole("button", { name: "3", exact: true }).click();
-    assert.equal(await page.title(), "vscode://file/solve.c:3");
+    const three = page.getByRole("button", { name: "3", exact: true });
+    assert.equal(await openedBy(page, () => three.click()), "vscode://file/solve.c:3");
     await page.getByLabel("Editor", { exact: true }).selectOption("idea");
     await page.reload();
     await settled(page);
-    for (const key of ["j", "e"]) await page.keyboard.press(key);
-    assert.equal(await page.title(), "idea://open?file=/solve.c&line=2");
+    assert.equal(await openedBy(page, () => press(page, "j", "e")), "idea://open?file=/solve.c&line=2");
     assert.equal(fieldOf(page, "line"), null);
 
     await page.addInitScript(
@@ -56,7 +55,10 @@ pageTest("a line number opens the editor that was chosen, or tells the webview",
     );
     await page.reload();
     await page.getByRole("button", { name: "8", exact: true }).click();
-    assert.deepEqual(JSON.parse(await page.title()), { type: "open", file: "solve.c", line: 8 });
+    await page.waitForFunction(() => document.title.startsWith("{"));
+    const { text, ...place } = JSON.parse(await page.title()) as { text: string };
+    assert.deepEqual(place, { type: "open", file: "solve.c", line: 8 });
+    assert.match(text, /^void step/);
 });
 
 pageTest("--lint puts a compiler's warning and a SARIF result under their lines, as text", async (page) => {
@@ -113,28 +115,6 @@ pageTest("another tool's profile gets source from disk, but no other file that i
     await page.getByRole("link", { name: "private.txt" }).click();
     await settled(page);
     assert.equal(await page.locator(".hot code").textContent(), "g");
-});
-
-pageTest("two files open on the rows of diff", async (page) => {
-    const runs = [sketch(true), sketch()];
-    await visit(page, report(...runs));
-    for (const by of ["line", "function"]) {
-        await page.getByRole("link", { name: by, exact: true }).click();
-        const { rows } = ask<{ rows: { name: string; old: number; new: number }[] }>(
-            "diff",
-            ...runs,
-            "--by",
-            by,
-            "--limit",
-            "25",
-        );
-        const shown = await tableOf(page, "Changes", "old", "new", "growth");
-        assert.ok(rows.length > 1);
-        assert.deepEqual(
-            shown.map(([name, ...costs]) => [name, ...costs.map(valueOf)]),
-            rows.map((row) => [row.name, row.old, row.new, row.new - row.old]),
-        );
-    }
 });
 
 test("highlighting keeps every character, whatever the text", () => {

@@ -5,6 +5,7 @@
 #include "flame.h"
 #include "query/groundwork.h"
 #include "store/store.h"
+#include "view/compilation.h"
 #include "view/flags.h"
 
 static const struct {
@@ -20,6 +21,7 @@ static const struct {
     {"flame-box", lc_answer_flame_box},
     {"function", lc_answer_function},
     {"file", lc_answer_file},
+    {"text", lc_answer_text},
     {"line", lc_answer_line},
     {"diff", lc_answer_diff},
     {"timeline", lc_answer_timeline},
@@ -35,8 +37,8 @@ struct lc_engine {
 
     /* A screen asks several things of one query. A selection with no profile has not been made. */
     lc_buffer flags;
-    lc_selection selection, others[LC_MAX_METRICS];
-    lc_groundwork groundwork;
+    lc_selection selection, part, others[LC_MAX_METRICS];
+    lc_groundwork groundwork[LC_RUN_COUNT];
     lc_diff diff;
     uint32_t generation;
     lc_kept_flame flame;
@@ -78,6 +80,7 @@ const lc_reply *lc_engine_load(lc_engine *engine) {
 
 static void forget_selections(lc_engine *engine) {
     lc_selection_free(&engine->selection);
+    lc_selection_free(&engine->part);
     if (engine->diff.join) lc_diff_free(&engine->diff);
     engine->diff.join = NULL;
     for (size_t i = 0; i < LC_COUNT_OF(engine->others); i++) lc_selection_free(&engine->others[i]);
@@ -86,17 +89,43 @@ static void forget_selections(lc_engine *engine) {
     engine->generation++;
 }
 
+const char *lc_part_name(lc_part part) {
+    static const char *const names[LC_PART_COUNT] = {"running", "compiling", "both"};
+    return names[part];
+}
+
+static bool has_field(const lc_request *request, const char *name, const char *value) {
+    const char *text = lc_request_text(request, name);
+    return text && strcmp(text, value) == 0;
+}
+
+static bool select_part(lc_engine *engine, lc_request *request, lc_error *error) {
+    request->both = &engine->selection;
+    if (request->part == LC_PART_BOTH) return true;
+    lc_filter_kind kind = request->part == LC_PART_RUNNING ? LC_FILTER_NOT_UNDER : LC_FILTER_UNDER;
+    LC_PUSH(request->query.filters, (lc_filter){kind, LC_COMPILATION_PATTERN});
+    request->selection = &engine->part;
+    return engine->part.profile ||
+           lc_select_with(&engine->groundwork[LC_NEW], engine->profile, &request->query, &engine->part, error);
+}
+
+/* Of two profiles, a request is about the new one, unless its field `run` is `old`. */
 static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) {
+    lc_run run = engine->join && has_field(request, "run", "old") ? LC_OLD : LC_NEW;
+    for (lc_part part = 0; part < LC_PART_COUNT; part++)
+        if (has_field(request, "part", lc_part_name(part))) request->part = part;
     lc_query query = request->query;
     query.order = (lc_order){0};
     lc_buffer flags = {0};
+    lc_buffer_format(&flags, "%d %d", run, request->part);
     lc_write_flags(&query, &flags);
     if (strcmp(lc_buffer_text(&flags), lc_buffer_text(&engine->flags)) != 0) forget_selections(engine);
     LC_ARRAY_FREE(engine->flags);
     engine->flags = flags;
 
+    const lc_profile *profile = run == LC_OLD ? engine->old_profile : engine->profile;
     if (!engine->selection.profile &&
-        !lc_select_with(&engine->groundwork, engine->profile, &query, &engine->selection, error))
+        !lc_select_with(&engine->groundwork[run], profile, &query, &engine->selection, error))
         return false;
     if (engine->join && !engine->diff.join) {
         lc_diff diff;
@@ -106,19 +135,20 @@ static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) 
     request->selection = &engine->selection;
     request->diff = engine->join ? &engine->diff : NULL;
     request->generation = engine->generation;
-    return true;
+    /* A comparison has the rows of `diff`, which sets nothing apart. */
+    return engine->join || !lc_sets_compilation_apart(&engine->selection) || select_part(engine, request, error);
 }
 
 const lc_selection *lc_request_selection(const lc_request *request, const char *metric) {
-    lc_engine *engine = request->engine;
+    const lc_profile *profile = request->selection->profile;
     lc_metric_id id;
     if (strcmp(metric, request->selection->metric) == 0) return request->selection;
-    if (!lc_profile_find_metric(engine->profile, metric, &id)) return NULL;
+    if (!lc_profile_find_metric(profile, metric, &id)) return NULL;
     lc_query query = request->query;
     query.metric = metric;
-    lc_selection *other = &engine->others[id];
+    lc_selection *other = &request->engine->others[id];
     lc_error ignored; /* the rest of the query has been checked */
-    return other->profile || lc_select(engine->profile, &query, other, &ignored) ? other : NULL;
+    return other->profile || lc_select(profile, &query, other, &ignored) ? other : NULL;
 }
 
 lc_kept_flame *lc_request_flame(const lc_request *request) {
@@ -127,7 +157,7 @@ lc_kept_flame *lc_request_flame(const lc_request *request) {
 
 const lc_timeline *lc_request_timeline(const lc_request *request) {
     lc_timeline *timeline = &request->engine->timeline;
-    if (!timeline->profile) *timeline = lc_timeline_for(&request->selection->spans);
+    if (!timeline->profile) *timeline = lc_timeline_for(&request->engine->selection.spans);
     return timeline;
 }
 

@@ -68,3 +68,10 @@ bool lc_answer_file(const lc_request *request, lc_reply *reply, lc_error *error)
     lc_labeller_free(&labeller);
     return true;
 }
+
+/* Only the text, as it was profiled, or null. */
+bool lc_answer_text(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
+    const lc_source *source = lc_profile_find_source(request->selection->profile, lc_request_string(request, "file"));
+    lc_reply_text(reply, "text", source ? source->text : NULL);
+    return true;
+}

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "former.h"
 #include "view/diff.h"
 #include "view/flame_scene.h"
 
@@ -211,6 +212,13 @@ bool lc_answer_flame(const lc_request *request, lc_reply *reply, lc_error *error
     return true;
 }
 
+/* Julia does not say where a library's function starts, so its box leads to the line that has most of the cost. */
+static uint32_t line_to_open(const lc_profile *profile, lc_frame_id id, const lc_label *label) {
+    const lc_frame *frame = &profile->frames.items[id];
+    bool is_in_file = label->file == lc_profile_text(profile, frame->file) && !(frame->line & LC_LINE_REMOVED);
+    return label->line || !is_in_file ? label->line : frame->line;
+}
+
 /* The box in `row` that holds `step`, or the last one above that. */
 bool lc_answer_flame_box(const lc_request *request, lc_reply *reply, lc_error *error) {
     lc_kept_flame *kept = prepare(request, error);
@@ -226,7 +234,10 @@ bool lc_answer_flame_box(const lc_request *request, lc_reply *reply, lc_error *e
     lc_causes causes = lc_run_causes(strip, run);
     double self;
     lc_cost cost = lc_run_cost(strip, run, &self);
-    lc_reply_label(reply, &label, lc_tree_grouping(strip->selection, graph->calls.tree.items[branch].frame));
+    lc_frame_id frame = graph->calls.tree.items[branch].frame;
+    label.line = line_to_open(strip->selection->profile, frame, &label);
+    lc_reply_label(reply, &label, lc_tree_grouping(strip->selection, frame));
+    lc_reply_former(reply, graph->diff, frame, LC_BY_LINE, graph->diff ? &graph->calls.changes.items[branch] : NULL);
     lc_reply_number(reply, "row", run.row);
     lc_reply_number(reply, "step", run.first);
     lc_reply_number(reply, "path", lc_flame_name(graph, branch));

@@ -2,6 +2,7 @@
 #include "calls.h"
 #include "columns.h"
 #include "query/callers.h"
+#include "view/heads.h"
 
 enum { MOST_DEFINITIONS = 30, MOST_SIGNATURES = 20 };
 
@@ -33,10 +34,29 @@ static bool *frames_of(const lc_profile *profile, lc_frame_id subject) {
     return matches;
 }
 
-static void put_definition(lc_reply *reply, lc_labeller *labeller, lc_frame_id frame) {
+/* The lines of its own file that a function is known to span. Both are 0 if there are none. */
+typedef struct {
+    uint32_t first, last;
+} extent;
+
+static extent extent_of(const lc_profile *profile, const uint32_t *heads, const bool *matches) {
+    uint32_t first = UINT32_MAX, last = 0;
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        const lc_frame *frame = &profile->frames.items[id];
+        const lc_function *function = lc_frame_function(profile, id);
+        if (!matches[id] || !frame->line || (function->file && function->file != frame->file)) continue;
+        first = LC_MIN(first, heads[id] ? LC_MIN(heads[id], frame->line) : frame->line);
+        last = LC_MAX(last, frame->line);
+    }
+    return (extent){LC_MIN(first, last), last};
+}
+
+static void put_definition(lc_reply *reply, lc_labeller *labeller, const uint32_t *heads, lc_frame_id frame) {
     bool *matches = frames_of(labeller->selection->profile, frame);
     lc_neighbourhood found = lc_find_neighbours(labeller->selection, matches);
     lc_label label = lc_label_frame(labeller, frame, LC_BY_FUNCTION);
+    uint32_t first_line = extent_of(labeller->selection->profile, heads, matches).first;
+    if (first_line) label.line = first_line;
     lc_causes causes = lc_neighbours_causes(&found.callers);
     if (found.total.samples) {
         lc_reply_open(reply, NULL, '{');
@@ -51,18 +71,18 @@ static void put_definition(lc_reply *reply, lc_labeller *labeller, lc_frame_id f
 }
 
 /* A Julia function may have methods in many files. */
-static void put_definitions(lc_reply *reply, lc_labeller *labeller, lc_frame_id subject) {
+static void put_definitions(lc_reply *reply, lc_labeller *labeller, const uint32_t *heads, lc_frame_id subject) {
     const lc_profile *profile = labeller->selection->profile;
     lc_map seen = {0};
     lc_reply_open(reply, "definitions", '[');
-    put_definition(reply, labeller, subject);
+    put_definition(reply, labeller, heads, subject);
     *lc_map_at(&seen, lc_frame_key(profile, subject, LC_BY_FUNCTION)) = 1;
     for (lc_frame_id id = 1, count = 1; id < profile->frames.count && count < MOST_DEFINITIONS; id++) {
         const lc_function *function = lc_frame_function(profile, id);
         if (function->name != lc_frame_function(profile, subject)->name || function->flags & LC_FUNCTION_COMPILED)
             continue;
         if ((*lc_map_at(&seen, lc_frame_key(profile, id, LC_BY_FUNCTION)))++) continue;
-        put_definition(reply, labeller, id);
+        put_definition(reply, labeller, heads, id);
         count++;
     }
     lc_reply_close(reply, ']');
@@ -82,20 +102,6 @@ static void put_signatures(lc_reply *reply, const lc_profile *profile, const boo
     lc_map_free(&seen);
 }
 
-/* The lines of its own file that it is known to span. */
-static void put_extent(lc_reply *reply, const lc_profile *profile, const bool *matches) {
-    uint32_t first = UINT32_MAX, last = 0;
-    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
-        const lc_frame *frame = &profile->frames.items[id];
-        const lc_function *function = lc_frame_function(profile, id);
-        if (!matches[id] || !frame->line || (function->file && function->file != frame->file)) continue;
-        first = LC_MIN(first, function->line ? LC_MIN(function->line, frame->line) : frame->line);
-        last = LC_MAX(last, frame->line);
-    }
-    lc_reply_number(reply, "first_line", LC_MIN(first, last));
-    lc_reply_number(reply, "last_line", last);
-}
-
 bool lc_answer_function(const lc_request *request, lc_reply *reply, lc_error *error) {
     const lc_profile *profile = request->selection->profile;
     lc_frame_id subject = find_subject(request);
@@ -108,8 +114,12 @@ bool lc_answer_function(const lc_request *request, lc_reply *reply, lc_error *er
                   request->selection->marks[subject].role == LC_ROLE_SHOWN &&
                       !lc_joins_caller(request->selection, subject));
     put_signatures(reply, profile, matches);
-    put_extent(reply, profile, matches);
-    put_definitions(reply, &labeller, subject);
+    uint32_t *heads = lc_find_heads(profile);
+    extent lines = extent_of(profile, heads, matches);
+    lc_reply_number(reply, "first_line", lines.first);
+    lc_reply_number(reply, "last_line", lines.last);
+    put_definitions(reply, &labeller, heads, subject);
+    free(heads);
     lc_reply_calls(reply, &labeller, matches);
     lc_columns_free(&columns);
     lc_labeller_free(&labeller);

@@ -6,11 +6,20 @@
 #include "reply.h"
 #include "view/timeline/timeline.h"
 
+/* Where compilation is set apart, the field `part` chooses what a screen shows. The first is the default. */
+typedef enum { LC_PART_RUNNING, LC_PART_COMPILING, LC_PART_BOTH, LC_PART_COUNT } lc_part;
+
+const char *lc_part_name(lc_part part);
+
 typedef struct {
     const char *fields, *end; /* names and values in turn, each terminated */
     lc_query query;           /* from the fields that are named as the command line's options */
     /* The query's, which the engine owns and keeps until a request has another query. */
     const lc_selection *selection;
+    /* If compilation is set apart: the selection of both parts, and otherwise NULL. `query` and `selection` are then
+       narrowed to `part`. */
+    const lc_selection *both;
+    lc_part part;
     const lc_diff *diff; /* the same against an older profile, or NULL if there is none */
     uint32_t generation; /* changes whenever the selections do, so that an answer may keep what it made of them */
     struct lc_engine *engine;
@@ -37,6 +46,7 @@ lc_answer lc_answer_flame;
 lc_answer lc_answer_flame_box;
 lc_answer lc_answer_function;
 lc_answer lc_answer_file;
+lc_answer lc_answer_text;
 lc_answer lc_answer_line;
 lc_answer lc_answer_diff;
 lc_answer lc_answer_timeline;

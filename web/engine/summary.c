@@ -7,11 +7,26 @@
 
 enum { MOST_THREADS = 500 };
 
-static void put_metrics(lc_reply *reply, const lc_profile *profile) {
+static void put_metrics(lc_reply *reply, const lc_profile *profile, const lc_diff *diff) {
     lc_reply_open(reply, "metrics", '[');
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        lc_reply_text(reply, NULL, lc_profile_text(profile, profile->metrics.items[i].name));
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const char *name = lc_profile_text(profile, profile->metrics.items[i].name);
+        if (!diff || lc_share_metric(diff->join, name)) lc_reply_text(reply, NULL, name);
+    }
     lc_reply_close(reply, ']');
+}
+
+static void put_parts(lc_reply *reply, const lc_request *request) {
+    if (!request->both) {
+        lc_reply_text(reply, "parts", NULL);
+        return;
+    }
+    double compiling = request->both->causes.of[LC_CAUSE_COMPILE];
+    lc_reply_open(reply, "parts", '{');
+    lc_reply_text(reply, "shown", lc_part_name(request->part));
+    lc_reply_number(reply, lc_part_name(LC_PART_RUNNING), request->both->cost.value - compiling);
+    lc_reply_number(reply, lc_part_name(LC_PART_COMPILING), compiling);
+    lc_reply_close(reply, '}');
 }
 
 static void put_threads(lc_reply *reply, const lc_profile *profile) {
@@ -87,10 +102,11 @@ bool lc_answer_summary(const lc_request *request, lc_reply *reply, lc_error *err
     lc_reply_flag(reply, "only_mine", selection->only_mine);
     lc_reply_causes(reply, &selection->causes);
     put_cause_words(reply, selection);
-    put_metrics(reply, profile);
+    put_metrics(reply, profile, request->diff);
+    put_parts(reply, request);
     put_threads(reply, profile);
     put_groupings(reply, selection);
-    put_words(reply, selection, request->diff);
+    put_words(reply, request->both ? request->both : selection, request->diff);
     return true;
 }
 

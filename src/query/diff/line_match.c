@@ -164,3 +164,19 @@ uint32_t *lc_match_lines(const lc_lines *old, const lc_lines *new) {
     lc_strings_free(&texts);
     return numbers;
 }
+
+uint32_t lc_line_to_open(const uint32_t *numbers, uint32_t old_line) {
+    uint32_t kept = old_line;
+    while (kept && !numbers[kept]) kept--;
+    return numbers[kept] + (kept != old_line);
+}
+
+uint32_t lc_line_after_edit(lc_text old, lc_text new, uint32_t old_line) {
+    lc_lines then = lc_split_lines(old.text, old.length), now = lc_split_lines(new.text, new.length);
+    uint32_t *numbers = lc_match_lines(&then, &now);
+    uint32_t new_line = old_line <= then.count ? lc_line_to_open(numbers, old_line) : old_line;
+    free(numbers);
+    LC_ARRAY_FREE(then);
+    LC_ARRAY_FREE(now);
+    return new_line;
+}

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "os/file.h"
+#include "query/diff/line_match.h"
 #include "store/store.h"
 
 enum { GZIP_LEVEL = 4 };
@@ -45,10 +46,41 @@ bool lc_page_encode(const lc_profile *profile, lc_buffer *bytes, lc_error *error
 }
 
 /* What is left as it is means nothing to a URL or to HTML. */
-static void write_field(FILE *stream, const char *name, const char *value) {
+static void add_escaped(lc_buffer *field, const char *text) {
     static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.:/";
-    (void)fprintf(stream, "&amp;%s=", name);
-    for (; *value; value++) (void)fprintf(stream, strchr(plain, *value) ? "%c" : "%%%02X", (unsigned char)*value);
+    for (; *text; text++) lc_buffer_format(field, strchr(plain, *text) ? "%c" : "%%%02X", (unsigned char)*text);
+}
+
+static void write_field(FILE *stream, const char *name, const char *value) {
+    lc_buffer escaped = {0};
+    add_escaped(&escaped, value);
+    (void)fprintf(stream, "&amp;%s=%s", name, lc_buffer_text(&escaped));
+    LC_ARRAY_FREE(escaped);
+}
+
+/* As a field: the path, and the new number of each line, with dots between. */
+static void add_moved_lines(lc_buffer *moved, const char *path, const lc_source *source, const lc_buffer *disk) {
+    lc_lines then = lc_split_lines(source->text, source->length), now = lc_split_lines(disk->items, disk->count);
+    uint32_t *numbers = lc_match_lines(&then, &now);
+    lc_buffer_add_text(moved, "&amp;");
+    add_escaped(moved, path);
+    for (uint32_t line = 1; line <= then.count; line++)
+        lc_buffer_format(moved, "%c%u", line == 1 ? '=' : '.', lc_line_to_open(numbers, line));
+    free(numbers);
+    LC_ARRAY_FREE(then);
+    LC_ARRAY_FREE(now);
+}
+
+void lc_page_find_moved_lines(const lc_profile *profile, lc_buffer *moved) {
+    lc_buffer disk = {0};
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const lc_source *source = &profile->sources.items[i];
+        const char *path = lc_profile_text(profile, source->path);
+        disk.count = 0;
+        if (*path == '/' && lc_read_source_file(path, &disk) && strcmp(lc_buffer_text(&disk), source->text) != 0)
+            add_moved_lines(moved, path, source, &disk);
+    }
+    LC_ARRAY_FREE(disk);
 }
 
 static void write_state(FILE *stream, const lc_query *query) {
@@ -86,6 +118,8 @@ void lc_page_write(FILE *stream, const lc_page *page) {
                   "<meta http-equiv=\"Content-Security-Policy\" content=\"connect-src %s\">\n%s<body data-state=\"",
                   modes[page->mode].name, modes[page->mode].reach, lc_page_text);
     if (page->query) write_state(stream, page->query);
+    if (page->moved && page->moved->count)
+        (void)fprintf(stream, "\" data-moved=\"%.*s", (int)page->moved->count, page->moved->items);
     (void)fputs("\">\n<noscript>This page needs JavaScript.</noscript>\n", stream);
     if (page->profile) write_profile(stream, page->profile);
     if (page->old) write_profile(stream, page->old);

@@ -20,6 +20,7 @@ typedef struct {
     lc_page_mode mode;
     const lc_query *query;          /* the first state, or NULL */
     const lc_buffer *profile, *old; /* from lc_page_encode, or NULL */
+    const lc_buffer *moved;         /* from lc_page_find_moved_lines, or NULL */
 } lc_page;
 
 /* Fails, saying what to install, if this executable was built without the page. */
@@ -28,6 +29,10 @@ bool lc_page_is_built(lc_error *error);
 /* Adds the profile to `bytes` as a .lcp file in gzip, which browsers undo many times faster than a script undoes zstd.
  */
 bool lc_page_encode(const lc_profile *profile, lc_buffer *bytes, lc_error *error);
+
+/* Lists where the lines are now, of each stored source that has been edited on disk, so that the page opens an editor
+   there. It adds only paths and numbers. */
+void lc_page_find_moved_lines(const lc_profile *profile, lc_buffer *moved);
 
 /* The caller checks the stream for errors. */
 void lc_page_write(FILE *stream, const lc_page *page);

@@ -23,6 +23,8 @@ export interface Label {
     is_line: boolean;
     is_rest: boolean;
     findings: Finding[];
+    /** In a comparison, the place as the old run names it, if the new run has no cost there. */
+    former?: Pick<Label, "function" | "file" | "line" | "module"> | null;
 }
 
 export interface Measure {
@@ -67,6 +69,8 @@ export interface Summary extends Measure {
     started_at: number;
     /** Null unless two profiles are compared. */
     old_total: number | null;
+    /** Null unless compilation is set apart. The other figures are then those of the part that is shown. */
+    parts: { shown: "running" | "compiling" | "both"; running: number; compiling: number } | null;
     samples: number;
     spans: number;
     nothing_mine: boolean;

@@ -1,7 +1,8 @@
 // The flame graph's screen. Its fields of the state are `order`, `find`, `zoom` (a box) and `span` (a part of that).
 import "./flame.css";
 import { h } from "../parts/dom";
-import { fileState, openInEditor } from "../parts/links";
+import { openInEditor } from "../parts/editor";
+import { fileState } from "../parts/links";
 import type { Screen, ScreenKind, View } from "../shell/screen";
 import type { Changes } from "../shell/state";
 import { listenToPointer, type Gestures } from "./pointer";
@@ -207,7 +208,7 @@ class Flame implements Screen, Gestures {
     private async open(spot: Spot, inEditor: boolean): Promise<void> {
         const box = await this.detailOf(spot);
         if (!box?.file || !this.view) return;
-        if (inEditor) openInEditor(this.view, box.file, box.line ?? 1);
+        if (inEditor) await openInEditor(this.view, box);
         else this.view.go(fileState(this.view, box));
     }
 
@@ -245,6 +246,10 @@ class Flame implements Screen, Gestures {
             if (view.state.get("span") !== null) this.go({ span: null });
             else if (caller) void this.zoomTo(spotOf(caller));
             else this.reset();
+        };
+        const open = (inEditor: boolean) => () => {
+            const box = chosen ?? (scene.zoom.is_whole ? undefined : boxesIn(scene, scene.zoom.row)[0]);
+            return box && this.open(spotOf(box), inEditor);
         };
         const actions: Record<string, () => unknown> = {
             ArrowUp: step,
@@ -284,8 +289,8 @@ class Flame implements Screen, Gestures {
             n: () => {
                 this.chooseNextMatch();
             },
-            e: () => chosen && this.open(spotOf(chosen), true),
-            s: () => chosen && this.open(spotOf(chosen), false),
+            e: open(true),
+            s: open(false),
             o: toggle("time"),
             i: toggle("inverted"),
         };
@@ -304,7 +309,7 @@ export const flame: ScreenKind = {
         ["0", "Reset the view"],
         ["+ −", "Magnify; Shift with ← → then moves"],
         ["/ n", "Search; next match"],
-        ["e s", "Open the box in the editor; show its file"],
+        ["e s", "Open the chosen or zoomed box in the editor; show its file"],
         ["o i", "Time order; inverted"],
     ],
     create: () => new Flame(),

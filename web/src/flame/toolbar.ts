@@ -42,6 +42,8 @@ export class Toolbar {
         this.reset,
     );
     readonly legend = h("div", { class: "flame-legend" });
+    /** The legend changes only with the query, but its links keep the order and the search, and so follow each view. */
+    private readonly causeLinks = new Map<HTMLAnchorElement, string>();
 
     show(view: View, scene: Scene): void {
         const { state, summary } = view;
@@ -71,10 +73,12 @@ export class Toolbar {
             scene.search_fault || (matched !== null && (matched ? `Matches: ${part(matched)}` : "No match")),
         );
         fill(this.zoomed, ...(zoom.is_whole ? [] : [h("b", {}, zoom.label[0]), ` ${part(zoom.to - zoom.from)}`]));
+        for (const [link, cause] of this.causeLinks) link.href = withFilter(state, "under", `cause:${cause}`).href;
         this.reset.disabled = zoom.is_whole && state.get("span") === null;
     }
 
-    showLegend({ state, summary }: View): void {
+    showLegend({ summary }: View): void {
+        this.causeLinks.clear();
         const key = (colour: string, text: string) => h("span", {}, swatch(colour), text);
         if (summary.old_total !== null) {
             const keys = [key("grew", "Grew"), key("shrank", "Shrank"), key("flame-library", "Within noise")];
@@ -83,9 +87,10 @@ export class Toolbar {
         }
         const causes = rankCauses(summary.causes).map(([cause, cost]) => {
             const words = summary.cause_words[cause];
-            const link = { href: withFilter(state, "under", `cause:${cause}`).href, title: words?.advice };
             const share = formatPart(cost, summary.total, summary);
-            return h("a", link, swatch(`cause-${cause}`), words?.label, h("b", {}, share));
+            const link = h("a", { title: words?.advice }, swatch(`cause-${cause}`), words?.label, h("b", {}, share));
+            this.causeLinks.set(link, cause);
+            return link;
         });
         const mine = !summary.nothing_mine && key("flame-mine", "My code");
         fill(this.legend, mine, key("flame-library", mine ? "Libraries" : "Code"), ...causes);

@@ -4,17 +4,29 @@ import type { View } from "../shell/screen";
 import type { State } from "../shell/state";
 import { type Child, h } from "./dom";
 
+/** What `e` opens in the editor while the focus is on one of these elements. */
+export const placeOf = new WeakMap<Element, Place>();
+
+export type Place = Pick<Label, "file" | "line" | "mine" | "former">;
+
 export function baseName(path: string): string {
     return path.slice(path.lastIndexOf("/") + 1);
 }
 
-export function functionState({ state }: View, label: Pick<Label, "function" | "file" | "module">): State {
-    return state.on("function", { function: label.function, file: label.file, module: !label.file && label.module });
+/** What only the old run has is shown in the old run. */
+function inItsRun(state: State, { former }: Pick<Label, "former">): State {
+    return former ? state.with({ run: "old" }) : state;
+}
+
+export function functionState({ state }: View, label: Pick<Label, "function" | "file" | "module" | "former">): State {
+    const { function: name, file, module } = label.former ?? label;
+    return inItsRun(state, label).on("function", { function: name, file, module: !file && module });
 }
 
 /** A library's lines have no cost of their own until all code is shown. */
-export function fileState({ state, summary }: View, label: Pick<Label, "file" | "line" | "mine">): State {
-    const shown = state.on("file", { file: label.file, line: label.line });
+export function fileState({ state, summary }: View, label: Place): State {
+    const { file, line } = label.former ?? label;
+    const shown = inItsRun(state, label).on("file", { file, line });
     return summary.only_mine && !label.mine ? shown.with({ all: true }) : shown;
 }
 
@@ -33,6 +45,12 @@ export function functionLink(view: View, label: Label): HTMLElement | null {
 
 /** A row's name: a line or a file leads to the source, a function to its screen, and a thread or module to a filter. */
 export function nameLink(view: View, label: Label): HTMLElement {
+    const element = drawName(view, label);
+    placeOf.set(element, label);
+    return element;
+}
+
+function drawName(view: View, label: Label): HTMLElement {
     const attributes = { class: "name", "data-step": true, title: label.file ?? label.name };
     const isFile = label.file !== null && (label.is_line || !label.function);
     if (isFile) return link(fileState(view, label), attributes, label.name);
@@ -42,8 +60,4 @@ export function nameLink(view: View, label: Label): HTMLElement {
     if (label.pattern)
         return link(view.state.with({ under: [...view.state.list("under"), label.pattern] }), attributes, label.name);
     return h("span", { class: label.is_rest ? "name dim" : "name", title }, label.name);
-}
-
-export function openInEditor({ host, summary }: View, file: string, line: number): void {
-    host.openInEditor(file.startsWith("/") || !summary.directory ? file : `${summary.directory}/${file}`, line);
 }

@@ -4,8 +4,9 @@ import type { View } from "../shell/screen";
 import type { State } from "../shell/state";
 import { bar, causeTags } from "./causes";
 import { type Child, fill, h } from "./dom";
+import { openInEditor } from "./editor";
 import { drawTokens, type Token, tokenise } from "./highlight";
-import { baseName, openInEditor } from "./links";
+import { baseName, placeOf } from "./links";
 import { formatCost } from "./precision";
 import { drawSpread } from "./spread";
 import { columnHeading, lintTag, SELF_MEANS, TOTAL_MEANS } from "./tables";
@@ -81,10 +82,11 @@ class Listing {
             row &&
             row.self > 0 &&
             (row.self >= HOT_IN_PROFILE * view.summary.total || row.self >= HOT_IN_FILE * this.costliest);
+        const place = { file: options.path, line, mine: true };
         const number = h("button", { class: "line-number", title: "Open in the editor", tabindex: -1 }, String(line));
         number.onclick = (event) => {
             event.stopPropagation();
-            openInEditor(view, options.path, line);
+            void openInEditor(view, place);
         };
         const tokens =
             line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
@@ -94,17 +96,18 @@ class Listing {
             class: isHot ? "line hot" : "line",
             "data-line": line,
             "aria-current": isChosen && "true",
+            tabindex: isChosen && -1,
         };
         const stop = row && { "data-step": true, "data-focus": `line ${String(line)}`, tabindex: 0 };
         const remarks = tags.length > 0 && h("span", { class: "remarks" }, ...tags);
         const parts = [...this.gutter(row), number, drawTokens(tokens), remarks, spread];
         const element = h("div", { ...attributes, ...stop }, ...parts);
+        placeOf.set(element, place);
         element.onclick = () => {
             if (getSelection()?.isCollapsed !== false) view.go(options.stateFor(line));
         };
         element.onkeydown = ({ key }) => {
             if (key === "Enter") view.go(options.stateFor(line));
-            if (key === "e") number.click();
         };
         const findings = this.findings.get(line) ?? [];
         const notes = findings.map((finding) => h("div", { class: "finding" }, lintTag(finding), finding.message));

@@ -18,6 +18,11 @@ interface Change extends Label {
 
 const USUAL_ROWS = 25;
 
+/** A line that was removed has no number in the new run. It is still shown, and leads, as a line. */
+function asLine(row: Change): Change {
+    return row.former?.line ? { ...row, is_line: true } : row;
+}
+
 function drawChange(view: View, row: Change, largest: number): HTMLElement {
     const width = `width:${String(largest ? (50 * Math.abs(row.growth)) / largest : 0)}%`;
     const name = nameCell(view, row);
@@ -63,10 +68,11 @@ export const diff: ScreenKind = {
                     heading("Old"),
                     heading("New"),
                 );
-                const rows = answer.rows.map((row) => drawChange(view, row, largest));
+                const changes = answer.rows.map(asLine);
+                const rows = changes.map((row) => drawChange(view, row, largest));
                 const table = h(
                     "table",
-                    { "aria-label": "Changes", style: alignment(answer.rows) },
+                    { "aria-label": "Changes", style: alignment(changes) },
                     h("thead", {}, head),
                     h("tbody", {}, ...rows),
                 );
@@ -82,7 +88,7 @@ export const diff: ScreenKind = {
                     "span",
                     {},
                     "What grew and what shrank",
-                    h("span", { class: "dim hint" }, "Overview and Source show the new run"),
+                    h("span", { class: "dim hint" }, "A row leads to the new run, or to the old one if it has gone"),
                 );
                 fill(
                     element,

@@ -89,15 +89,13 @@ function reveal(element: Element | null | undefined, within: Element): void {
 export const file: ScreenKind = {
     name: "file",
     title: "Source",
-    keys: [["e", "Open the line in the editor"]],
     create() {
         const [side, head, source] = [h("aside"), h("div"), h("div", { class: "source" })];
-        let scrolled = 0;
-        source.onscroll = () => (scrolled = source.scrollTop);
         let shown: { key: string; path: string; line: number; file: SourceFile } | undefined;
         return {
             element: h("div", { class: "file" }, side, h("section", { class: "card" }, head, source)),
-            async show(view) {
+            scroller: source,
+            async show(view, hasArrived) {
                 const files = await view.ask<Table>("top", { by: "file", limit: MOST_FILES });
                 files.rows = files.rows.filter((row) => row.file);
                 const path = view.state.get("file") ?? files.rows[0]?.file;
@@ -125,9 +123,8 @@ export const file: ScreenKind = {
 
                 const moved = shown?.path !== path;
                 if (moved) source.scrollTo(0, 0);
-                // An element that leaves the document forgets how far it was scrolled.
-                if (!moved && !source.scrollTop) source.scrollTop = scrolled;
-                const isNew = moved || (line && line !== shown?.line);
+                const isNew = moved || hasArrived || (line && line !== shown?.line);
+                if (isNew) source.querySelector<HTMLElement>(".line[aria-current]")?.focus({ preventScroll: true });
                 const target = line || file.lines.rows[0]?.line;
                 if (target && isNew) reveal(source.querySelector(`[data-line="${String(target)}"]`), source);
                 shown = { key, path, line, file };

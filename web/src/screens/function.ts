@@ -2,7 +2,7 @@
 import type { CallRow, Calls, Label, Measure, Row, SourceFile } from "../engine/views";
 import { causeTags } from "../parts/causes";
 import { type Child, fill, h } from "../parts/dom";
-import { baseName, fileState, functionState, link } from "../parts/links";
+import { baseName, fileState, functionState, link, placeOf } from "../parts/links";
 import { drawListing } from "../parts/listing";
 import { callTable, card, facts } from "../parts/tables";
 import { withFilter } from "../shell/controls";
@@ -52,6 +52,7 @@ function title(view: View, { subject, shown, columns, signatures, calls }: Answe
 function definitionCell(view: View, row: Label): HTMLElement {
     const place = row.file && `${baseName(row.file)}${row.line ? `:${String(row.line)}` : ""}`;
     const name = place && link(fileState(view, row), { class: "name", title: row.file, "data-step": true }, place);
+    if (name) placeOf.set(name, row);
     return h(
         "td",
         { class: "what" },
@@ -69,7 +70,7 @@ async function sourceCard(view: View, { subject, shown, first_line: first, last_
         last: last + LINES_AFTER,
         stateFor: (line) => fileState(view, { ...subject, line }),
     });
-    const whole = link(fileState(view, { ...subject, line: null }), {}, `All of ${baseName(path)}`);
+    const whole = link(fileState(view, { ...subject, line: first }), {}, `All of ${baseName(path)}`);
     return h("div", { class: "wide excerpt" }, card("Source", whole, listing));
 }
 

@@ -123,7 +123,8 @@ export const overview: ScreenKind = {
                 fill(tips, ...(await view.ask<{ tips: string[] }>("advice")).tips.map((tip) => h("p", {}, tip)));
                 fill(functions, hasLines && topCard(view, "function", await askTop(view, "function"), "Functions"));
                 fill(files, hasLines && topCard(view, "file", await askTop(view, "file"), "Files"));
-                const by = summary.groupings.find((name) => name === state.get("by")) ?? "module";
+                const usual = summary.parts?.shown === "compiling" ? "compiled" : "module";
+                const by = summary.groupings.find((name) => name === (state.get("by") ?? usual)) ?? "module";
                 const rest = await askTop(view, by);
                 others.hidden = summary.groupings.length === 1 && !rest.rows.some((row) => row.module);
                 fill(
@@ -132,7 +133,7 @@ export const overview: ScreenKind = {
                         view,
                         by,
                         rest,
-                        `By ${by}`,
+                        by === "compiled" ? "What was compiled" : `By ${by}`,
                         summary.groupings.length > 1 && fieldSwitch(view, "by", summary.groupings, by),
                     ),
                 );

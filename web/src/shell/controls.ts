@@ -1,6 +1,7 @@
 // The tabs, the query's controls and the notes on quality, which every screen shares.
 import { fill, h, menu } from "../parts/dom";
 import { metricTitle } from "../parts/units";
+import type { Places } from "./places";
 import type { ScreenKind, View } from "./screen";
 import { FILTERS, type State } from "./state";
 
@@ -17,9 +18,16 @@ const FILTER_WORDS: Record<string, string> = {
 const PATTERN_HINT = "function, file:NAME, module:NAME, /regex/";
 const FILTER_HINTS: Record<string, string> = { mine: "a path", library: "a path", time: "FROM:TO, in seconds" };
 
-export function drawTabs(nav: HTMLElement, { state }: View, kinds: readonly ScreenKind[], shown: ScreenKind): void {
+export function drawTabs(
+    nav: HTMLElement,
+    { state }: View,
+    kinds: readonly ScreenKind[],
+    shown: ScreenKind,
+    places: Places,
+): void {
     const tabs = kinds.map((kind) => {
-        const attributes = { href: state.on(kind.name).href, "aria-current": kind === shown && "page" };
+        const { href } = kind === shown ? state.with({ screen: kind.name }) : places.returnTo(kind.name, state);
+        const attributes = { href, "aria-current": kind === shown && "page" };
         return kind.title && h("a", { ...attributes, "data-focus": kind.name }, kind.title);
     });
     const reached = !shown.title && h("a", { href: state.href, "aria-current": "page", class: "reached" }, shown.name);
@@ -35,7 +43,7 @@ function metricMenu(view: View): HTMLElement {
     const metrics = new Set([...summary.metrics, ...state.list("metric")]);
     const choices = [...metrics].map((name) => [name, metricTitle(name)] as const);
     return menu("Metric", choices, state.get("metric") ?? summary.metrics[0] ?? "", (metric) => {
-        view.go(state.with({ metric: metric !== summary.metrics[0] && metric }));
+        view.go(state.with({ metric: (metric !== summary.metrics[0] || summary.old_total !== null) && metric }));
     });
 }
 
@@ -85,6 +93,11 @@ function chips({ state }: View): HTMLElement[] {
     );
 }
 
+function oldRunChip({ state }: View): HTMLElement | false {
+    const attributes = { class: "chip", href: state.with({ run: null }).on("diff").href, title: "Back to Changes" };
+    return state.get("run") === "old" && h("a", attributes, h("b", {}, "The old run"));
+}
+
 const drawnFor = new WeakMap<HTMLElement, string>();
 
 /** A profile that is replaced while it is recorded must not take away a menu or a half-typed filter. */
@@ -99,6 +112,7 @@ export function drawControls(controls: HTMLElement, view: View): void {
             summary.threads.length > 1 && threadMenu(view),
             !summary.nothing_mine && scopeSwitch(view),
             filterBox(view),
+            oldRunChip(view),
             ...chips(view),
             h("span", { class: "headline" }),
         );

@@ -1,8 +1,17 @@
 // What the page needs of the program that shows it: a browser, or an editor's webview.
 
+/** A line as it was profiled, and the text of its file then, if the profile holds that. */
+export interface ProfiledLine {
+    file: string;
+    line: number;
+    text: string | null;
+}
+
 export interface Host {
-    /** Opens the user's editor at a line of a file. */
-    openInEditor(file: string, line: number): void;
+    /** Opens the user's editor where that line is now. If it finds that the file has gone, it calls `otherwise`. */
+    openInEditor(profiled: ProfiledLine, otherwise: () => void): Promise<void>;
+    /** How a host that is no editor finds where a line is now, or that its file has gone. A server can replace it. */
+    findLine?: (profiled: ProfiledLine) => Promise<number | undefined>;
     /** What the user may choose from, if the host is no editor itself. */
     readonly editors: readonly (readonly [string, string])[];
     /** A choice that outlasts the page, where the host allows. */
@@ -66,16 +75,24 @@ class Browser extends Choices implements Host {
         this.dark.onchange = listener;
     }
 
-    openInEditor(file: string, line: number): void {
+    /** A report cannot read files. src/ui/html/page.c lists where lines had moved to by the time that it was written. */
+    findLine = ({ file, line }: ProfiledLine): Promise<number | undefined> => {
+        const moved = new URLSearchParams(document.body.dataset.moved).get(file)?.split(".");
+        return Promise.resolve(Number(moved?.[line - 1] ?? line));
+    };
+
+    async openInEditor(profiled: ProfiledLine, otherwise: () => void): Promise<void> {
+        const line = await this.findLine(profiled);
         const [, urlFor] = EDITORS[this.recall("editor") ?? ""] ?? EDITORS.vscode ?? [];
-        const path = file.replace(/^\/?/, "/").split("/").map(encodeURIComponent).join("/");
-        if (urlFor) open(urlFor(path, String(line)), "_self");
+        const path = profiled.file.replace(/^\/?/, "/").split("/").map(encodeURIComponent).join("/");
+        if (line === undefined) otherwise();
+        else if (urlFor) open(urlFor(path, String(line)), "_self");
     }
 }
 
 interface WebviewApi {
     postMessage(
-        message: { type: "open"; file: string; line: number } | { type: "drawn"; state: string; metric: string },
+        message: ({ type: "open" } & ProfiledLine) | { type: "drawn"; state: string; metric: string },
     ): void;
 }
 
@@ -85,10 +102,14 @@ class Webview extends Choices implements Host {
     readonly editors = [];
     /** A webview shares its history with the whole editor, so it keeps its own. */
     private readonly trail: string[] = [];
+    private ifMissing: (() => void) | undefined;
 
     constructor(private readonly api: WebviewApi) {
         super();
         document.getElementById("_defaultStyles")?.remove();
+        addEventListener("message", ({ data }: MessageEvent<{ type?: string } | null>) => {
+            if (data?.type === "missing") this.ifMissing?.();
+        });
     }
 
     navigate(href: string, replace: boolean): void {
@@ -115,8 +136,10 @@ class Webview extends Choices implements Host {
         new MutationObserver(listener).observe(document.body, { attributeFilter: ["data-vscode-theme-kind"] });
     }
 
-    openInEditor(file: string, line: number): void {
-        this.api.postMessage({ type: "open", file, line });
+    openInEditor(profiled: ProfiledLine, otherwise: () => void): Promise<void> {
+        this.ifMissing = otherwise;
+        this.api.postMessage({ type: "open", ...profiled });
+        return Promise.resolve();
     }
 }
 

@@ -1,14 +1,31 @@
 // The one table of the shell's keys. The help derives from it.
 import { h } from "../parts/dom";
+import { openInEditor } from "../parts/editor";
+import { placeOf } from "../parts/links";
 import type { View } from "./screen";
 import type { Shell } from "./shell";
 import { FILTERS } from "./state";
 
-/** Rows take the focus through their first link, so Enter follows it. */
-function step(by: number): void {
+/** The row that has the focus, or else the line that is chosen. */
+function currentRow(): Element | null {
+    const focused = document.activeElement?.closest("main tr, main .line");
+    const row = focused?.querySelector("[data-step]") ?? (focused?.matches(".line") ? focused : null);
+    return row ?? document.querySelector("main .line[aria-current]");
+}
+
+/** Rows take the focus through their first link, so Enter follows it. The chosen line may have no cost, and be no stop. */
+function step(by: 1 | -1): void {
     const rows = [...document.querySelectorAll<HTMLElement>("main [data-step]")];
-    const at = rows.findIndex((row) => row === document.activeElement);
-    rows[at < 0 ? 0 : at + by]?.focus();
+    const current = currentRow();
+    const side = by > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+    const beyond = current && rows.filter((row) => current.compareDocumentPosition(row) & side);
+    (beyond ? beyond.at(by > 0 ? 0 : -1) : rows[0])?.focus();
+}
+
+function editCurrentRow(_: Shell, view: View): void {
+    const row = currentRow();
+    const place = row && placeOf.get(row);
+    if (place) void openInEditor(view, place);
 }
 
 function nextMetric({ state, summary: { metrics, metric } }: View) {
@@ -30,6 +47,7 @@ const KEYS: [string, string, (shell: Shell, view: View) => void][] = [
             step(-1);
         },
     ],
+    ["e", "Open the row in the editor", editCurrentRow],
     [
         "a",
         "My code, or all code",

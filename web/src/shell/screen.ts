@@ -19,8 +19,11 @@ export interface View {
 
 export interface Screen {
     readonly element: HTMLElement;
-    /** Called for each change of state, profile or theme, with `element` in the document. A failure is shown. */
-    show(view: View): Promise<void>;
+    /** What scrolls, if that is not the whole screen. The shell restores its position. */
+    readonly scroller?: HTMLElement;
+    /** Called for each change of state, profile or theme, with `element` in the document. A failure is shown.
+        `hasArrived` is true if another screen was shown until now. */
+    show(view: View, hasArrived: boolean): Promise<void>;
     /** Gets a key that was not typed into a box before the shell does. True if it was used. */
     press?(event: KeyboardEvent): boolean;
 }

@@ -3,10 +3,12 @@ import type { Engine } from "../engine/engine";
 import type { ProfileData } from "../engine/messages";
 import type { Summary } from "../engine/views";
 import { fill, h, messageOf } from "../parts/dom";
+import { drawCompilation } from "./compilation";
 import { drawControls, drawNotes, drawTabs } from "./controls";
 import { findHost } from "./host";
 import { listenForKeys, showHelp } from "./keys";
 import { listenForFiles, welcome } from "./opening";
+import { Places } from "./places";
 import type { Screen, ScreenKind, View } from "./screen";
 import { State } from "./state";
 import { Theme } from "./theme";
@@ -38,9 +40,14 @@ export class Shell {
     private readonly controls = h("div", { class: "controls" });
     private readonly alert = h("div", { class: "alert", role: "alert" });
     private readonly notes = h("div", { class: "notes" });
+    private readonly compilation = h("div", { class: "compilation" });
     private readonly main = h("main");
     private readonly screens = new Map<ScreenKind, Screen>();
-    private readonly scrolls = new Map<string, number>();
+    private readonly places = new Places();
+    /** Whether the next view is one that the user goes back to, and so is scrolled as it was left. */
+    private isReturning = true;
+    /** The last view that was drawn to its end. */
+    private finishedView: View | undefined;
     private lastSummary: Summary | undefined;
     private unwritten: { state: State; replace: boolean } | undefined;
     private edition = 0;
@@ -61,12 +68,17 @@ export class Shell {
             back.onclick = this.host.back;
             brand.replaceWith(back);
         }
-        document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.main);
+        document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.compilation, this.main);
         const first = document.body.dataset.state;
         if (first && !location.href.includes("#")) this.go(new State(first), true);
         addEventListener("popstate", () => {
             this.unwritten = undefined;
+            this.isReturning = true;
             void this.refresh();
+        });
+        addEventListener("pagehide", () => {
+            this.rememberPlace();
+            this.places.store();
         });
         // An editor's webview would take a link to a fragment for a place to scroll to.
         document.body.addEventListener("click", (event) => {
@@ -74,6 +86,7 @@ export class Shell {
             if (!href || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
             event.preventDefault();
             event.stopPropagation();
+            this.isReturning = this.tabs.contains(event.target as Element);
             this.go(new State(href));
         });
         listenForKeys(this);
@@ -153,6 +166,9 @@ export class Shell {
             if (turn !== this.turn) return;
             await this.draw(this.viewOf(state, summary, turn));
             if (turn !== this.turn) return;
+            if (this.isReturning) this.restoreScroll(state);
+            this.isReturning = false;
+            this.finishedView = this.view;
             this.host.drawn?.(state.href, summary.metric);
         } catch (error) {
             // The controls stay, so that what was wrong can be taken back.
@@ -161,6 +177,7 @@ export class Shell {
             this.view = this.screen = undefined;
             if (summary) this.drawFrame(this.viewOf(state, summary, turn));
             fill(this.notes);
+            fill(this.compilation);
             fill(this.main);
             this.showError(error);
         }
@@ -179,26 +196,37 @@ export class Shell {
         this.subject.title = [summary.command, summary.host, when && `${when.replace("T", " ")} UTC`].join("\n").trim();
         fill(this.subject, summary.command);
         fill(this.alert);
-        drawTabs(this.tabs, view, offered, kind);
+        drawTabs(this.tabs, view, offered, kind, this.places);
         drawControls(this.controls, view);
         drawNotes(this.notes, view);
+        drawCompilation(this.compilation, view, kind.name !== "timeline");
         return kind;
+    }
+
+    private rememberPlace(): void {
+        const { view, screen, main } = this;
+        if (!view || view !== this.finishedView || !screen) return;
+        this.places.leave(main.dataset.screen ?? "", view.state, (screen.scroller ?? main).scrollTop);
+    }
+
+    private restoreScroll(state: State): void {
+        const scroll = this.places.scrollOf(state);
+        if (scroll !== undefined) (this.screen?.scroller ?? this.main).scrollTop = scroll;
     }
 
     private async draw(view: View): Promise<void> {
         const { view: before, screen: shown } = this;
         const staysOnScreen = before?.summary === view.summary && before.state.get("screen") === view.state.get("screen");
         // In a zoom and the like the frame keeps its size. Drawn first, its layout would hold up the engine's answer.
+        this.rememberPlace();
         if (staysOnScreen && shown) {
-            await shown.show((this.view = view));
+            await shown.show((this.view = view), false);
             if (this.view === view) this.drawFrame(view);
             return;
         }
         const kind = this.drawFrame(view);
         const screen = this.screens.get(kind) ?? kind.create();
         this.screens.set(kind, screen);
-        const last = before?.state.href;
-        if (last !== undefined) this.scrolls.set(last, this.main.scrollTop);
         const arrived = screen !== this.screen;
         if (arrived) {
             fill(this.main, screen.element);
@@ -207,8 +235,6 @@ export class Shell {
         }
         this.view = view;
         this.screen = screen;
-        await screen.show(view);
-        const scroll = this.scrolls.get(view.state.href);
-        if (arrived && scroll) this.main.scrollTop = scroll;
+        await screen.show(view, arrived);
     }
 }

@@ -5,8 +5,9 @@ import type { Fields } from "../engine/messages";
 export type Changes = Record<string, string | number | boolean | null | readonly string[]>;
 
 export const FILTERS = ["under", "not-under", "only", "hide", "mine", "library", "thread", "time"];
-/** The fields of an lc_query, named as the command line's options. They outlast a change of screen. */
-const QUERY = ["metric", "all", ...FILTERS];
+/** The fields of an lc_query, named as the command line's options. They outlast a change of screen.
+    So do `part`, which chooses between running and compiling, and `run`, which is `old` for the older of two. */
+const QUERY = ["metric", "all", ...FILTERS, "part", "run"];
 
 export class State {
     private readonly fields: URLSearchParams;
@@ -32,6 +33,11 @@ export class State {
 
     query(): Fields {
         return this.entries().filter(([name]) => QUERY.includes(name));
+    }
+
+    /** The screen and its own fields, and which run those refer to. */
+    place(): State {
+        return new State(this.entries().filter(([name]) => name === "run" || !QUERY.includes(name)));
     }
 
     with(changes: Changes): State {

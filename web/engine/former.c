@@ -1,0 +1,23 @@
+#include "former.h"
+
+#include <math.h>
+
+static void put_text(lc_reply *reply, const char *name, const lc_profile *profile, lc_string text) {
+    lc_reply_text(reply, name, text ? lc_profile_text(profile, text) : NULL);
+}
+
+void lc_reply_former(lc_reply *reply, const lc_diff *diff, lc_frame_id frame, lc_grouping by, const lc_change *total) {
+    const lc_former_place *former = diff && total->cost[LC_NEW] == 0 ? &diff->join->formers.items[frame] : NULL;
+    if (!former || !former->frame) {
+        lc_reply_text(reply, "former", NULL);
+        return;
+    }
+    const lc_profile *old = diff->join->inputs[LC_OLD].profile;
+    const lc_function *function = lc_frame_function(old, former->frame);
+    lc_reply_open(reply, "former", '{');
+    put_text(reply, "function", old, function->name);
+    put_text(reply, "module", old, function->module);
+    put_text(reply, "file", old, old->frames.items[former->frame].file);
+    lc_reply_number(reply, "line", by == LC_BY_LINE && former->line ? (double)former->line : NAN);
+    lc_reply_close(reply, '}');
+}
