@@ -146,7 +146,7 @@ static bool succeeded(uint32_t result) {
     if (!result) return true;
     const char *name = NULL;
     cupti.cuptiGetResultString(result, &name);
-    lc_gpu_note_problem("CUDA's work is not recorded: CUPTI answered %s. %s", name ? name : "with an unknown error",
+    lc_gpu_note_problem("CUPTI answered %s. %s", name ? name : "with an unknown error",
                         result == LC_CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
                             ? "Another profiler is using it."
                             : "LINECOST_CUPTI can name a libcupti.so that suits the driver.");
@@ -228,6 +228,7 @@ static void start(void) {
     pthread_mutex_lock(&lock);
     if (lc_cupti_load(&cupti) && subscribe()) {
         owner = getpid();
+        lc_gpu_note_following();
         if (!has_exit_handler) has_exit_handler = atexit(flush_at_exit) == 0;
         if (!has_flusher) has_flusher = start_flusher();
     } else {

@@ -69,8 +69,7 @@ bool lc_cupti_load(lc_cupti *cupti) {
     }
     if (library) return true;
     const char *reason = dlerror();
-    lc_gpu_note_problem("CUDA's work is not recorded: %s. Set LINECOST_CUPTI to the path of the CUDA toolkit's "
-                        "libcupti.so.",
+    lc_gpu_note_problem("%s. Set LINECOST_CUPTI to the path of the CUDA toolkit's libcupti.so.",
                         chosen && reason ? reason : "no usable CUPTI was found");
     return false;
 }

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "agent/channel.h"
 #include "agent/gpu/cuda.h"
@@ -90,6 +91,13 @@ void lc_gpu_note_runtime(void) {
     lc_channel_unpin();
 }
 
+void lc_gpu_note_following(void) {
+    lc_gpu_settings *settings = pin_settings();
+    if (!settings) return;
+    settings->follows_cuda = true;
+    lc_channel_unpin();
+}
+
 void lc_gpu_note_problem(const char *format, ...) {
     lc_gpu_settings *settings = pin_settings();
     if (!settings) return;
@@ -97,5 +105,7 @@ void lc_gpu_note_problem(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(settings->problem, sizeof settings->problem, format, arguments);
     va_end(arguments);
+    (void)snprintf(settings->problem_program, sizeof settings->problem_program, "%s", program_invocation_short_name);
+    settings->problem_pid = (uint32_t)getpid();
     lc_channel_unpin();
 }

@@ -25,6 +25,8 @@ bool lc_gpu_send_launch(uint64_t id);
 void lc_gpu_send_work(lc_gpu_work work, const char *name);
 void lc_gpu_count_missing(uint64_t dropped, uint64_t unfinished);
 void lc_gpu_note_runtime(void);
+/* This process now follows CUDA's work, or else this is why not. */
+void lc_gpu_note_following(void);
 void lc_gpu_note_problem(const char *format, ...) LC_PRINTF(1, 2);
 
 #endif

@@ -18,7 +18,11 @@ typedef struct {
     _Atomic bool met_runtime;
     _Atomic uint64_t dropped;    /* by the runtime, or for want of room in the ring */
     _Atomic uint64_t unfinished; /* records that the runtime gave up with no times */
-    char problem[512];           /* a sentence on why a runtime cannot be recorded, or empty */
+    _Atomic bool follows_cuda;   /* in some process, which need not be the one with the problem */
+    /* Why the last process that failed to follow CUDA did so, as the end of a sentence; or empty. */
+    char problem[512];
+    char problem_program[16];
+    _Atomic uint32_t problem_pid;
 } lc_gpu_settings;
 
 typedef enum {

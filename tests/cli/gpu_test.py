@@ -105,7 +105,15 @@ class MockedCuda(GpuCase):
         self.set_variables(MOCK_CUPTI_IS_TAKEN="1")
         self.assertIn("Another profiler", " ".join(self.record("--gpu", MOCKED).stderr.split()))
         self.set_variables(LINECOST_CUPTI="/no/libcupti.so")
-        self.assertIn("/no/libcupti.so", self.record("--gpu", MOCKED).stderr)
+        self.assertRegex(self.record("--gpu", MOCKED).stderr, r"CUDA's work is not recorded:\s+/no/libcupti.so")
+
+    def test_a_helper_with_no_cupti_is_named_and_the_programs_work_counts(self):
+        helper = 'LINECOST_CUPTI=/no/libcupti.so "$0"'
+        for script in f'{helper}; "$0"', f'"$0"; {helper}':
+            report = " ".join(self.record("--gpu", "sh", "-c", script, MOCKED).stderr.split())
+            self.assertIn("On the GPU: 4.65 ms", report)
+            self.assertNotIn("not recorded", report)
+            self.assertRegex(report, r"If process \d+ \(mock_launches\) also gave the GPU work.*/no/libcupti.so")
 
     def test_with_no_runtime_there_is_still_the_cpu_profile(self):
         self.assertIn("No GPU work was recorded", self.record("--gpu", PROGRAMS / "zones", "nested").stderr)

@@ -172,6 +172,18 @@ static void note_count(lc_profile *profile, uint64_t count, const char *rest) {
     if (count) lc_profile_add_note(profile, "%" PRIu64 " GPU %s %s", count, count == 1 ? "command" : "commands", rest);
 }
 
+/* A program may start a helper that only asks the driver for its version, and that has none of the program's libraries.
+   Without CUPTI we cannot tell such a process from one that works, so it is named. */
+static void note_problem(lc_profile *profile, const lc_gpu_settings *settings) {
+    int longest = sizeof settings->problem;
+    if (settings->follows_cuda)
+        lc_profile_add_note(profile, "If process %" PRIu32 " (%.*s) also gave the GPU work, that part is missing: %.*s",
+                            settings->problem_pid, (int)sizeof settings->problem_program, settings->problem_program,
+                            longest, settings->problem);
+    else
+        lc_profile_add_note(profile, "CUDA's work is not recorded: %.*s", longest, settings->problem);
+}
+
 void lc_gpu_builder_conclude(lc_gpu_builder *builder, const lc_gpu_settings *settings) {
     lc_gpu_builder_settle(builder);
     lc_profile *profile = builder->profile;
@@ -184,9 +196,9 @@ void lc_gpu_builder_conclude(lc_gpu_builder *builder, const lc_gpu_settings *set
     note_count(profile, builder->by_host,
                "ran on a queue that was made without profiling before the recording, and took the host's times, which "
                "include delays. For the device's own, make the queue with profiling.");
-    if (settings->problem[0])
-        lc_profile_add_note(profile, "%.*s", (int)sizeof settings->problem, settings->problem);
-    else if (!builder->timed && !unfinished && !settings->dropped && !builder->failed)
+    if (settings->problem[0]) note_problem(profile, settings);
+    bool is_explained = settings->problem[0] && !settings->follows_cuda;
+    if (!is_explained && !builder->timed && !unfinished && !settings->dropped && !builder->failed)
         lc_profile_add_note(profile, "No GPU work was recorded: the program %s.",
                             settings->met_runtime ? "launched no kernel or copy"
                                                   : "started no CUDA or OpenCL driver that linecost could see");
