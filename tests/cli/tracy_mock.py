@@ -9,12 +9,18 @@ import sys
 PROTOCOL, SCENE = int(sys.argv[1]), sys.argv[2]
 MISSING = [kind for before, kinds in ((76, (52, 103)), (74, (33, 34)), (69, (102,)), (66, (64,)), (64, (85,)))
            if PROTOCOL < before for kind in kinds]
+ADDED = (12, 12, 13, 13, 15, 15, 16, 16, 17, 17, 59, 59, 59, 100, 100) if PROTOCOL >= 82 else ()  # after these kinds
 TEXTS = {1: b"GC_Mark", 2: b"INFERENCE", 3: b"solve", 9: b"gc.c"}
 START, MS = 1000, 500000
 
 
 def item(kind, layout="", *fields):
-    return struct.pack("<B" + layout, kind - sum(missing < kind for missing in MISSING), *fields)
+    number = kind - sum(missing < kind for missing in MISSING) + sum(added < kind for added in ADDED)
+    if ADDED and kind in (15, 17):  # a zone's time comes in 16 bits, or in 32 that count from there
+        is_short = fields[0] < 1 << 16
+        number, layout = number + 1 + is_short, ("H" if is_short else "I") + layout[1:]
+        fields = (fields[0] - (0 if is_short else 1 << 16), *fields[1:])
+    return struct.pack("<B" + layout, number, *fields)
 
 
 def block(data):
@@ -62,5 +68,5 @@ with socket.create_server(("127.0.0.1", int(os.environ["TRACY_PORT"]))) as liste
     welcome = struct.pack("<dqq" + ("8x" if PROTOCOL < 76 else "") + "24xQ8x?17x64s1024x", 2, START, START, os.getpid(),
                           on_demand, b"julia") + (struct.pack("<8xq", START) if on_demand else b"")
     connection.sendall(b"\1" + welcome + block(EVENTS) + (block(item(60)) if SCENE == "whole" else b""))
-    if PROTOCOL <= 76:
+    if PROTOCOL <= 82:
         answer(connection)

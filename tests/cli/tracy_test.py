@@ -92,7 +92,7 @@ class MockClient(Tracy):
                          {"GC_Mark": 3, "INFERENCE": 10, "solve": 4} | milliseconds)
 
     def test_each_protocol(self):
-        for protocol in 63, 64, 66, 69, 74, 76:
+        for protocol in 63, 64, 66, 69, 74, 76, 82:
             with self.subTest(protocol):
                 self.assertEqual(self.record("-q", "--tracy", *MOCK, protocol, "whole").stderr, "")
                 self.assert_zones()
@@ -120,8 +120,8 @@ class MockClient(Tracy):
                 self.assertEqual(self.zones()["solve"]["total"], 4e6)
 
     def test_an_unknown_protocol_is_named_and_let_go(self):
-        self.assertIn("protocol is 82, and linecost supports 63, 64, 66, 69, 74 and 76",
-                      self.record("-q", "--tracy", *MOCK, 82, "whole").stderr)
+        self.assertIn("protocol is 90, and linecost supports 63, 64, 66, 69, 74, 76 and 82",
+                      self.record("-q", "--tracy", *MOCK, 90, "whole").stderr)
 
     def test_no_client(self):
         self.assertIn("had no Tracy client", self.record("-q", "--tracy", "sh", "-c", "exit 3", status=3).stderr)

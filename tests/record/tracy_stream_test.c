@@ -97,7 +97,7 @@ TEST(damage_leaves_spans_that_a_file_can_hold) {
     for (uint64_t seed = 1; seed <= 300; seed++) {
         script made = write_script(seed, 40);
         lc_buffer bytes = {0};
-        lc_buffer_add(&bytes, "", 1);
+        lc_buffer_add(&bytes, "\1", 1); /* protocol 76 */
         lc_buffer_add(&bytes, made.items.items, made.items.count);
         for (int i = 0; i < 5; i++) bytes.items[random_below(&made.seed, bytes.count)] = (char)random_word(&made.seed);
         keep_as_seed("tracy", (lc_text){bytes.items, bytes.count});
@@ -114,7 +114,7 @@ TEST(damage_leaves_spans_that_a_file_can_hold) {
 }
 
 TEST(texts_messages_plots_and_frames_are_kept) {
-    static const char items[] = "\0"
+    static const char items[] = "\1"
                                 "\x0f\5\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"           /* a zone begins at 5 */
                                 "\x63\2\0hi\0"                                   /* its text */
                                 "\x11\2\0\0\0\0\0\0\0"                           /* it ends 2 later */
@@ -135,9 +135,39 @@ TEST(texts_messages_plots_and_frames_are_kept) {
     lc_profile_free(profile);
 }
 
+/* The numbers of the types are those of Tracy 0.14's own header. */
+TEST(protocol_82_has_narrow_numbers_sections_and_messages_of_tracys_own) {
+    static const char items[] = "\0"
+                                "\x15\5\0\0\0\0\0\0\0\0\0"                         /* a zone begins at 5 */
+                                "\x72\2hi\0"                                       /* its text */
+                                "\x1a\2\0\0\0"                                     /* it ends 65,536 + 2 later */
+                                "\x0e\1\0\0\0\7\0"                                 /* a sample of Tracy's */
+                                "\x47\x0a\0\0\0\0\0\0\0\1\0\0\0"                   /* section 1 is left 10 later */
+                                "\x72\4load"                                       /* and is then told to be this */
+                                "\x46\xfd\xff\xff\xff\xff\xff\xff\xff\1\0\0\0\0\0" /* and to begin 3 before that */
+                                "\x72\5noise\2\x08\0\0\0\0\0\0\0\x11"              /* Tracy's own message */
+                                "\x72\4done\2\x09\0\0\0\0\0\0\0\x20"               /* the program's, at 9 */
+                                "\x13\1\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0" /* a zone begins 2^32 + 65,536 + 1 later */
+                                "\x1b\4\0";                            /* and takes 4 */
+    keep_as_seed("tracy", (lc_text){items, sizeof items - 1});
+    lc_profile *profile = capture_any_tracy(items, sizeof items - 1);
+    assert_int_equal(profile->samples.spans.count, 4);
+    const lc_span *spans = profile->samples.spans.items;
+    assert_true(spans[0].start == 5 && spans[0].duration == 65538);
+    assert_true(spans[1].start == 65550 && spans[1].duration == 3);
+    assert_int_equal(spans[2].start, 9);
+    assert_true(spans[3].start == 65550 + (INT64_C(1) << 32) + 65537 && spans[3].duration == 4);
+    const char *texts[] = {"hi", "load", "done"};
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++)
+        assert_string_equal(lc_profile_text(profile, spans[i].text), texts[i]);
+    lc_profile_free(profile);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(zones_come_out_as_they_went_in_wherever_the_bytes_are_cut),
-                                       cmocka_unit_test(damage_leaves_spans_that_a_file_can_hold),
-                                       cmocka_unit_test(texts_messages_plots_and_frames_are_kept)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(zones_come_out_as_they_went_in_wherever_the_bytes_are_cut),
+        cmocka_unit_test(protocol_82_has_narrow_numbers_sections_and_messages_of_tracys_own),
+        cmocka_unit_test(damage_leaves_spans_that_a_file_can_hold),
+        cmocka_unit_test(texts_messages_plots_and_frames_are_kept)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ static inline lc_profile *capture_tracy(uint32_t version, const char *bytes, siz
 /* For any bytes: the first chooses the protocol, and whether the rest are items or blocks. */
 static inline lc_profile *capture_any_tracy(const char *bytes, size_t length) {
     unsigned choice = (unsigned char)*bytes;
-    uint32_t version = lc_tracy_versions[choice % 6];
+    uint32_t version = lc_tracy_versions[choice % 7];
     if (choice >= 192) return capture_tracy(version, bytes + 1, length - 1, 100);
     lc_buffer wire = {0};
     LZ4_stream_t packer;

@@ -51,6 +51,7 @@ static lc_frame_id find_kind(const lc_tracy_kinds *kinds, const lc_tracy_event *
     case LC_TRACY_ON_BEGIN: return kind_of_zone(kinds, event->name);
     case LC_TRACY_ON_MESSAGE: return lc_zone_kind(kinds->book, "MESSAGE", "message", 0, 0, LC_FUNCTION_MARK);
     case LC_TRACY_ON_PLOT: return lc_zone_kind(kinds->book, "PLOT", name, 0, 0, LC_FUNCTION_PLOT);
+    case LC_TRACY_ON_SECTION_ENTER: return lc_zone_kind(kinds->book, "SECTION", "section", 0, 0, 0);
     default:
         return lc_zone_kind(kinds->book, "FRAME", *name ? name : "frame", 0, 0,
                             event->kind == LC_TRACY_ON_FRAME ? LC_FUNCTION_MARK : 0);

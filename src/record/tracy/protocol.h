@@ -1,5 +1,6 @@
 /* Tracy's protocols as bytes: the welcome, and the items of a block. Items are numbered as in protocol 76, whichever
-   protocol they came in. Numbers are little-endian, as this machine's are. */
+   protocol they came in, and the kinds that are newer follow those. Numbers are little-endian, as this machine's are.
+ */
 #ifndef LC_RECORD_TRACY_PROTOCOL_H
 #define LC_RECORD_TRACY_PROTOCOL_H
 
@@ -7,7 +8,7 @@
 
 #include "base/strings.h"
 
-#define LC_TRACY_SUPPORTED "63, 64, 66, 69, 74 and 76 (Tracy 0.9 to 0.13)"
+#define LC_TRACY_SUPPORTED "63, 64, 66, 69, 74, 76 and 82 (Tracy 0.9 to 0.14)"
 
 enum { LC_TRACY_BLOCK = 256 << 10, LC_TRACY_LONGEST_WELCOME = 1178 };
 
@@ -47,7 +48,9 @@ enum {
     LC_TRACY_PLOT_NAME = 106,
     LC_TRACY_SENT_PLACE = 107,
     LC_TRACY_FRAME_NAME = 110,
-    LC_TRACY_TYPES = 117,
+    LC_TRACY_SECTION_ENTER = 117,
+    LC_TRACY_SECTION_LEAVE = 118,
+    LC_TRACY_SECTION_CATEGORY = 119,
 };
 
 typedef struct {
@@ -64,20 +67,25 @@ size_t lc_tracy_welcome_size(uint32_t version);
 /* False if the bytes make no sense. */
 bool lc_tracy_read_welcome(uint32_t version, const char *bytes, lc_tracy_welcome *welcome);
 
+typedef struct {
+    uint8_t type, size, length_size, sum, time_at, time_size;
+    uint64_t time_bias;   /* added to a difference that is not negative */
+    uint16_t length_bias; /* added to the length */
+} lc_tracy_layout;
+
 /* How one protocol lays out its items, and the running sums that its times are differences from. */
 typedef struct {
     uint8_t type_count;
-    struct {
-        uint8_t type, size, length_size, sum, time_at;
-    } layouts[LC_TRACY_TYPES];
+    lc_tracy_layout layouts[UINT8_MAX];
     uint64_t sums[3];
 } lc_tracy_items;
 
 typedef struct {
     uint8_t type;
     const char *fields;
-    lc_text text;  /* what follows the fields, in the types that have a length */
-    uint64_t tick; /* in the types whose time is a difference */
+    const char *after_time; /* the fields that follow a time whose size varies */
+    lc_text text;           /* what follows the fields, in the types that have a length */
+    uint64_t tick;          /* in the types whose time is a difference */
 } lc_tracy_item;
 
 lc_tracy_items lc_tracy_items_of(uint32_t version);

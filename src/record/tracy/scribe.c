@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "format/importer.h"
 #include "os/clock.h"
 #include "record/tracy/allocations.h"
 #include "record/tracy/kinds.h"
@@ -22,6 +23,14 @@ typedef struct {
     bool is_listed;
 } thread;
 
+/* The first to arrive of a section's two ends. */
+typedef struct {
+    uint64_t id;
+    int64_t time;
+    lc_string text;
+    bool is_start;
+} section_end;
+
 typedef struct {
     const lc_tracy_stream *stream; /* NULL between clients */
     lc_process_id process;
@@ -31,6 +40,8 @@ typedef struct {
     LC_ARRAY(lc_track *) tracks;
     lc_map is_track_listed;
     LC_ARRAY(int64_t) frame_starts; /* by the number of the name; a time, plus one */
+    LC_ARRAY(section_end) sections;
+    lc_map section_by_id; /* an index, plus one */
     /* Of the last event. */
     uint32_t tid;
     lc_thread_id row;
@@ -180,6 +191,34 @@ static void add_frame(lc_tracy_scribe *scribe, const lc_tracy_event *event, int6
                              (lc_span){.start = start, .duration = time - start});
 }
 
+static lc_text text_of(const lc_tracy_event *event) {
+    const char *text = (const char *)(event + 1);
+    return (lc_text){text, event->text_length ? strnlen(text, event->text_length) : 0};
+}
+
+/* Like a frame, a section has no thread. */
+static void add_section(lc_tracy_scribe *scribe, section_end start, int64_t end, uint32_t flags) {
+    lc_frame_id kind = lc_tracy_kind(&scribe->client.kinds, &(lc_tracy_event){.kind = LC_TRACY_ON_SECTION_ENTER});
+    lc_span span = {.start = start.time, .duration = end - start.time, .text = start.text, .flags = flags};
+    lc_zone_book_add_span(scribe->book, row_of(scribe, 0, ""), kind, span);
+}
+
+static void add_section_end(lc_tracy_scribe *scribe, const lc_tracy_event *event, int64_t time) {
+    client *of = &scribe->client;
+    section_end now = {event->value, time, lc_import_text(scribe->profile, text_of(event)),
+                       event->kind == LC_TRACY_ON_SECTION_ENTER};
+    uint32_t number = lc_map_remove(&of->section_by_id, now.id);
+    if (!number) {
+        LC_PUSH(of->sections, now);
+        *lc_map_at(&of->section_by_id, now.id) = (uint32_t)of->sections.count;
+        return;
+    }
+    section_end *slot = &of->sections.items[number - 1], earlier = *slot;
+    *slot = of->sections.items[--of->sections.count];
+    if (slot->id != now.id) *lc_map_at(&of->section_by_id, slot->id) = number;
+    add_section(scribe, now.is_start ? now : earlier, now.is_start ? earlier.time : time, 0);
+}
+
 static void add_moment(lc_tracy_scribe *scribe, const lc_tracy_event *event, int64_t time, lc_text text) {
     lc_span span = {.start = time};
     if (event->kind == LC_TRACY_ON_PLOT) {
@@ -202,8 +241,7 @@ static void set_color(lc_track *track, uint64_t color) {
 static void add_thread_event(lc_tracy_scribe *scribe, const lc_tracy_event *event, int64_t time) {
     client *of = &scribe->client;
     if (!of->track || of->tid != event->thread) turn_to(scribe, event->thread);
-    lc_text text = {(const char *)(event + 1),
-                    event->text_length ? strnlen((const char *)(event + 1), event->text_length) : 0};
+    lc_text text = text_of(event);
     if (event->kind == LC_TRACY_ON_BEGIN || event->kind == LC_TRACY_ON_END || event->kind == LC_TRACY_ON_FIBER)
         catch_up(scribe, of->row, time);
     switch (event->kind) {
@@ -250,12 +288,17 @@ static void part_from_client(lc_tracy_scribe *scribe, const lc_tracy_batch *batc
     }
     for (size_t i = 0; i < gone->tracks.count; i++)
         lc_track_end_all(scribe->book, gone->tracks.items[i], scribe->latest);
+    for (size_t i = 0; i < gone->sections.count; i++)
+        if (gone->sections.items[i].is_start)
+            add_section(scribe, gone->sections.items[i], scribe->latest, LC_SPAN_LEFT_OPEN);
     note_ending(scribe, batch->stream, gone->heap ? lc_tracy_heap_close(gone->heap) : 0);
     lc_map_free(&gone->rows);
     lc_map_free(&gone->kinds.by_name);
     lc_map_free(&gone->is_track_listed);
     LC_ARRAY_FREE(gone->tracks);
     LC_ARRAY_FREE(gone->frame_starts);
+    LC_ARRAY_FREE(gone->sections);
+    lc_map_free(&gone->section_by_id);
     *gone = (client){0};
     lc_tracy_stream_free(batch->stream);
 }
@@ -277,6 +320,8 @@ void lc_tracy_scribe_add(lc_tracy_scribe *scribe, lc_tracy_batch *batch) {
         scribe->latest = LC_MAX(scribe->latest, time);
         if (event->kind >= LC_TRACY_ON_BEGIN && event->kind <= LC_TRACY_ON_PLOT) add_thread_event(scribe, event, time);
         if (event->kind >= LC_TRACY_ON_FRAME && event->kind <= LC_TRACY_ON_FRAME_END) add_frame(scribe, event, time);
+        if (event->kind == LC_TRACY_ON_SECTION_ENTER || event->kind == LC_TRACY_ON_SECTION_LEAVE)
+            add_section_end(scribe, event, time);
         if (event->kind == LC_TRACY_ON_CAUGHT_UP) whole_until = LC_MAX(whole_until, time);
     }
     LC_ARRAY_FREE(batch->events);

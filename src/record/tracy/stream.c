@@ -55,16 +55,20 @@ static bool is_among(const lc_tracy_item *item, unsigned first, unsigned count) 
     return item->type - first < count;
 }
 
-static void read_message(lc_tracy_stream *stream, const lc_tracy_item *item, lc_tracy_event *event) {
+/* From protocol 82 on, a byte after the colour tells the source. False if that is Tracy itself, and not the program. */
+static bool read_message(lc_tracy_stream *stream, const lc_tracy_item *item, lc_tracy_event *event) {
+    enum { SOURCE_BITS = 0xf };
     event->kind = LC_TRACY_ON_MESSAGE;
     event->tick = lc_tracy_number(item->fields, 8);
-    bool has_color = item->type % 2;
+    bool has_color = item->type % 2, has_source = stream->welcome.version >= 82;
     if (has_color) event->value = lc_tracy_number(item->fields + 8, 3);
+    const char *rest = item->fields + (has_color ? 11 : 8);
+    if (has_source && *rest & SOURCE_BITS) return false;
     if (item->type < LC_TRACY_LITERAL_MESSAGE)
         event->text_length = (uint16_t)stream->decoder->text.count;
     else
-        event->name =
-            lc_tracy_ask(&stream->names, LC_ASK_STRING, lc_tracy_number(item->fields + (has_color ? 11 : 8), 8));
+        event->name = lc_tracy_ask(&stream->names, LC_ASK_STRING, lc_tracy_number(rest + has_source, 8 - has_source));
+    return true;
 }
 
 static void read_memory(lc_tracy_stream *stream, const lc_tracy_item *item, lc_tracy_event *event) {
@@ -100,7 +104,7 @@ static bool read_event(lc_tracy_stream *stream, const lc_tracy_item *item, lc_tr
         event->kind = LC_TRACY_ON_END;
     } else if (is_among(item, LC_TRACY_BEGIN, 2)) {
         event->kind = LC_TRACY_ON_BEGIN;
-        event->name = lc_tracy_ask(&stream->names, LC_ASK_PLACE, lc_tracy_number(fields + 8, 8));
+        event->name = lc_tracy_ask(&stream->names, LC_ASK_PLACE, lc_tracy_number(item->after_time, 8));
     } else if (is_among(item, LC_TRACY_BEGIN_AT_SENT_PLACE, 2)) {
         event->kind = LC_TRACY_ON_BEGIN;
         event->name = stream->decoder->place;
@@ -122,7 +126,11 @@ static bool read_event(lc_tracy_stream *stream, const lc_tracy_item *item, lc_tr
         event->tick = lc_tracy_number(fields, 8);
         event->name = lc_tracy_ask(&stream->names, LC_ASK_FRAME, lc_tracy_number(fields + 8, 8));
     } else if (is_among(item, LC_TRACY_MESSAGE, 4) || is_among(item, LC_TRACY_LITERAL_MESSAGE, 4)) {
-        read_message(stream, item, event);
+        return read_message(stream, item, event);
+    } else if (is_among(item, LC_TRACY_SECTION_ENTER, 2)) {
+        event->kind = (uint16_t)(LC_TRACY_ON_SECTION_ENTER + item->type - LC_TRACY_SECTION_ENTER);
+        event->value = lc_tracy_number(item->after_time, 4);
+        if (item->type == LC_TRACY_SECTION_ENTER) event->text_length = (uint16_t)stream->decoder->text.count;
     } else if (is_among(item, LC_TRACY_MEMORY, 10)) {
         read_memory(stream, item, event);
     } else if (is_among(item, LC_TRACY_PLOT_INTEGER, 3)) {

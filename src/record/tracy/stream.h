@@ -19,10 +19,12 @@ typedef enum {
     LC_TRACY_ON_FRAME,      /* tick, name; and so the next two */
     LC_TRACY_ON_FRAME_START,
     LC_TRACY_ON_FRAME_END,
-    LC_TRACY_ON_ALLOCATION, /* tick; name, of a pool; value, an address; amount */
-    LC_TRACY_ON_FREE,       /* tick, name, value */
-    LC_TRACY_ON_DISCARD,    /* tick, name */
-    LC_TRACY_ON_CAUGHT_UP,  /* tick: the client had nothing earlier left to send */
+    LC_TRACY_ON_SECTION_ENTER, /* tick; value, its id; text */
+    LC_TRACY_ON_SECTION_LEAVE, /* tick, value; on any thread, so it may come first */
+    LC_TRACY_ON_ALLOCATION,    /* tick; name, of a pool; value, an address; amount */
+    LC_TRACY_ON_FREE,          /* tick, name, value */
+    LC_TRACY_ON_DISCARD,       /* tick, name */
+    LC_TRACY_ON_CAUGHT_UP,     /* tick: the client had nothing earlier left to send */
 } lc_tracy_event_kind;
 
 /* Its text takes the place of the next events in the array. Those of one thread are in order, apart from allocations
