@@ -111,7 +111,7 @@ class MockedCuda(GpuCase):
         helper = 'LINECOST_CUPTI=/no/libcupti.so "$0"'
         for script in f'{helper}; "$0"', f'"$0"; {helper}':
             report = " ".join(self.record("--gpu", "sh", "-c", script, MOCKED).stderr.split())
-            self.assertIn("On the GPU: 4.65 ms", report)
+            self.assertEqual(sum(self.costs("kernel").values()), 4.65e6)
             self.assertNotIn("not recorded", report)
             self.assertRegex(report, r"If process \d+ \(mock_launches\) also gave the GPU work.*/no/libcupti.so")
 
