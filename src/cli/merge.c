@@ -7,9 +7,10 @@
 #include "os/progress.h"
 #include "query/merge.h"
 #include "store/store.h"
+#include "symbol/imported.h"
 
 static bool add_input(lc_output *output, lc_merger *merger, const char *path, lc_error *error) {
-    lc_profile *input = lc_load_profile(path, false, error);
+    lc_profile *input = lc_open_profile(path, false, error);
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     bool added = input && lc_merge(merger, input, name, error);
     if (added) lc_narrow_to_input(&output->readers, input, path, output->stream == stdout ? "-" : output->name);

@@ -9,11 +9,12 @@
 #include "format/format.h"
 #include "os/heap.h"
 #include "os/progress.h"
+#include "symbol/imported.h"
 
 lc_profile *lc_load_with_progress(const char *path, bool totals_only, lc_error *error) {
     bool is_being_pasted = strcmp(path, "-") == 0 && isatty(STDIN_FILENO);
     lc_progress *progress = is_being_pasted ? NULL : lc_progress_begin("Reading the profile");
-    lc_profile *profile = lc_load_profile(path, totals_only, error);
+    lc_profile *profile = lc_open_profile(path, totals_only, error);
     lc_progress_end(progress);
     return profile;
 }

@@ -21,7 +21,7 @@ int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *rea
 /* Fails if any write to standard output has. */
 bool lc_flush_output(lc_error *error);
 
-/* As lc_load_profile. */
+/* As lc_open_profile. */
 lc_profile *lc_load_with_progress(const char *path, bool totals_only, lc_error *error);
 
 /* --limit, or else all rows for JSON and `usual` for people. */

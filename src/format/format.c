@@ -5,16 +5,19 @@
 
 #include "format/callgrind_reader.h"
 #include "format/cpuprofile.h"
+#include "format/firefox/firefox.h"
 #include "format/folded.h"
 #include "format/folded_reader.h"
 #include "format/jlprof.h"
 #include "format/julia_print.h"
 #include "format/perf_script.h"
 #include "format/pprof.h"
+#include "format/pstats/pstats.h"
 #include "format/settings.h"
 #include "format/speedscope_reader.h"
 #include "format/text.h"
 #include "format/trace_reader.h"
+#include "format/tracy/tracy.h"
 #include "format/wrapper.h"
 #include "format/writers.h"
 #include "os/file.h"
@@ -22,29 +25,21 @@
 #include "query/dependencies.h"
 #include "store/store.h"
 
-static bool is_saved_by_tracy(const void *bytes, size_t length) {
-    lc_text text = {bytes, length};
-    return lc_take_prefix(&text, "tr\xfdP") || lc_take_prefix(&text, "tlZ\x04") || lc_take_prefix(&text, "tZst");
-}
-
-static bool refuse_tracy(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
-    (void)profile, (void)bytes, (void)length;
-    return lc_fail(error, "Tracy's saved files are its own, and change with its releases. Capture the program live "
-                          "with: linecost run --tracy COMMAND");
-}
-
 enum { TIMELINE = LC_WRITES_ROWS | LC_WRITES_TIMES | LC_WRITES_UNSIGNED };
 
 /* Readers are tried in order: magic numbers, then JSON, then pprof, whose strings could pass for a text, then texts. */
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL, 0},
     {"perf.data", lc_perf_data_recognises, lc_read_perf_data, NULL, 0},
-    {"tracy", is_saved_by_tracy, refuse_tracy, NULL, 0},
+    {"tracy", lc_is_saved_tracy, lc_read_saved_tracy, NULL, 0},
+    {"pstats", lc_is_pstats, lc_read_pstats, NULL, 0},
     {"jlprof", lc_is_jlprof, lc_read_jlprof, NULL, 0},
     {"speedscope", lc_is_speedscope, lc_read_speedscope, lc_write_speedscope, TIMELINE},
     {"cpuprofile", lc_is_cpuprofile, lc_read_cpuprofile, NULL, 0},
     {"trace", lc_is_trace, lc_read_trace, lc_write_trace, TIMELINE},
+    {LC_FIREFOX, lc_is_firefox, lc_read_firefox, lc_write_firefox, TIMELINE},
     {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof, LC_WRITES_ROWS | LC_WRITES_BINARY},
+    {"tracy-csvexport", lc_is_tracy_csv, lc_read_tracy_csv, NULL, 0},
     {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind,
      LC_WRITES_ROWS | LC_WRITES_UNSIGNED | LC_WRITES_CALLS},
     {"Profile.print", lc_julia_print_recognises, lc_read_julia_print, NULL, 0},

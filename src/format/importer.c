@@ -1,7 +1,19 @@
 #include "format/importer.h"
 
+#include <ctype.h>
+
 lc_string lc_import_text(lc_profile *profile, lc_text text) {
     return text.length ? lc_intern_bytes(&profile->strings, text.text, text.length) : 0;
+}
+
+lc_text lc_path_of_url(const char *url, lc_buffer *storage) {
+    if (!lc_starts_with(url, "file:///")) return lc_text_of(url);
+    for (const char *at = url + strlen("file://"); *at; at++) {
+        bool escaped = *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        LC_PUSH(*storage, (char)(escaped ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at));
+        if (escaped) at += 2;
+    }
+    return lc_text_of(lc_buffer_text(storage));
 }
 
 static lc_language language_of(const char *file) {

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "model/profile.h"
 
@@ -28,6 +29,10 @@ static inline lc_text lc_text_of(const char *text) {
 }
 
 lc_string lc_import_text(lc_profile *profile, lc_text text);
+
+/* JavaScript engines name their files by URL, and an editor needs the path. Any but a `file:` URL stays as it is. The
+   caller frees the storage. */
+lc_text lc_path_of_url(const char *url, lc_buffer *storage);
 
 /* The function's language follows from its file's suffix. */
 lc_function_id lc_import_function(lc_profile *profile, lc_import_place place);

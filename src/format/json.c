@@ -44,6 +44,7 @@ static int tell(parser *json, const lc_json_value *value) {
 static int wrong_shape(parser *json, const lc_json_rule *rule) {
     static const char *const complaints[] = {"a number was expected", "a text was expected", "an object was expected",
                                              "an array was expected"};
+    if (rule && rule->shape == LC_JSON_SCALAR) return tell(json, &(lc_json_value){rule->place, NAN, .text = {"", 0}});
     if (!rule || (rule->key && rule->shape != LC_JSON_NUMBER)) return true;
     json->complaint = complaints[rule->shape];
     return false;
@@ -72,6 +73,10 @@ static int on_scalar(void *context, const char *text, size_t length) {
     if (rule->key)
         value.key =
             *rule->key == '*' && json->key.count ? (lc_text){json->key.items, json->key.count} : lc_text_of(rule->key);
+    if (rule->shape == LC_JSON_SCALAR) {
+        if (!parse_number(value.text, &value.number)) value.number = NAN;
+        return tell(json, &value);
+    }
     bool fits = rule->shape == LC_JSON_NUMBER ? parse_number(value.text, &value.number) : rule->shape == LC_JSON_TEXT;
     return fits ? tell(json, &value) : wrong_shape(json, rule);
 }
@@ -121,7 +126,8 @@ static int open_level(parser *json, lc_json_shape shape) {
     json->next = shape == LC_JSON_ARRAY ? find_rule(json, rule->place, NULL, 0) : NULL;
     LC_PUSH(json->levels, (level){rule->place, json->next});
     return tell(json, &(lc_json_value){.place = rule->place,
-                                       .text = {json->key.count ? json->key.items : "", json->key.count}});
+                                       .text = {json->key.count ? json->key.items : "", json->key.count},
+                                       .key = lc_text_of(rule->key)});
 }
 
 static int on_object(void *context) {
@@ -209,7 +215,22 @@ static void take_sign(void *reader, const lc_json_value *value) {
 }
 
 lc_json_kind lc_json_kind_of(const void *bytes, size_t length) {
-    enum { TOP = SCHEMA + 1, EVENTS, EVENT, SHARED, PROFILES, PROFILE, NODES, NODE, HEAD };
+    enum {
+        TOP = SCHEMA + 1,
+        EVENTS,
+        EVENT,
+        SHARED,
+        PROFILES,
+        PROFILE,
+        NODES,
+        NODE,
+        HEAD,
+        META,
+        LIBRARIES,
+        LIBRARY,
+        THREADS,
+        THREAD
+    };
     static const lc_json_rule signs[] = {
         {LC_JSON_ROOT, NULL, LC_JSON_OBJECT, TOP},
         {LC_JSON_ROOT, NULL, LC_JSON_ARRAY, EVENTS},
@@ -231,6 +252,19 @@ lc_json_kind lc_json_kind_of(const void *bytes, size_t length) {
         {TOP, "head", LC_JSON_OBJECT, HEAD},
         {HEAD, "functionName", LC_JSON_TEXT, LC_JSON_CPUPROFILE},
         {HEAD, "children", LC_JSON_ARRAY, LC_JSON_CPUPROFILE},
+        {TOP, "meta", LC_JSON_OBJECT, META},
+        {META, "preprocessedProfileVersion", LC_JSON_TEXT, LC_JSON_FIREFOX},
+        {META, "stackwalk", LC_JSON_TEXT, LC_JSON_FIREFOX},
+        {TOP, "libs", LC_JSON_ARRAY, LIBRARIES},
+        {LIBRARIES, NULL, LC_JSON_OBJECT, LIBRARY},
+        {LIBRARY, "breakpadId", LC_JSON_TEXT, LC_JSON_FIREFOX},
+        {SHARED, "stringArray", LC_JSON_ARRAY, LC_JSON_FIREFOX},
+        {SHARED, "frameTable", LC_JSON_OBJECT, LC_JSON_FIREFOX},
+        {SHARED, "stackTable", LC_JSON_OBJECT, LC_JSON_FIREFOX},
+        {TOP, "threads", LC_JSON_ARRAY, THREADS},
+        {THREADS, NULL, LC_JSON_OBJECT, THREAD},
+        {THREAD, "frameTable", LC_JSON_OBJECT, LC_JSON_FIREFOX},
+        {THREAD, "stackTable", LC_JSON_OBJECT, LC_JSON_FIREFOX},
     };
     static const lc_json_format any = {signs, LC_COUNT_OF(signs), take_sign, 0};
     verdict found = {0};

@@ -10,8 +10,9 @@ enum {
     LC_JSON_DEEPEST = 20000,
 };
 
-/* A TEXT also takes a number, as it is spelled, and a NUMBER also takes a text that spells one. */
-typedef enum { LC_JSON_NUMBER, LC_JSON_TEXT, LC_JSON_OBJECT, LC_JSON_ARRAY } lc_json_shape;
+/* A TEXT also takes a number, as it is spelled, and a NUMBER also takes a text that spells one. A SCALAR is
+   for the cells of a table: it takes any value, as a text if it is one or a number, and as a number or else NAN. */
+typedef enum { LC_JSON_NUMBER, LC_JSON_TEXT, LC_JSON_OBJECT, LC_JSON_ARRAY, LC_JSON_SCALAR } lc_json_shape;
 
 /* The value of `key` in the place `within`, or with no key each of its items, is at `place`. A wrong item, or a wrong
    NUMBER, ends the reading; any other member of the wrong shape, or null, counts as absent. The key "*" stands for
@@ -28,7 +29,7 @@ typedef struct {
     int place;
     long double number; /* a double would round microseconds since 1970 to quarters */
     lc_text text;
-    lc_text key; /* of a TEXT or a NUMBER that is a member */
+    lc_text key; /* of a member; but for an object or an array, never what a "*" stood for */
 } lc_json_value;
 
 typedef struct {
@@ -46,7 +47,7 @@ bool lc_json_read(const lc_json_format *format, void *reader, lc_text document, 
 bool lc_json_conclude(lc_profile *profile, const char *format_name, const lc_error *fault, const char *if_empty,
                       lc_error *error);
 
-typedef enum { LC_JSON_UNKNOWN, LC_JSON_SPEEDSCOPE, LC_JSON_CPUPROFILE, LC_JSON_TRACE } lc_json_kind;
+typedef enum { LC_JSON_UNKNOWN, LC_JSON_SPEEDSCOPE, LC_JSON_CPUPROFILE, LC_JSON_FIREFOX, LC_JSON_TRACE } lc_json_kind;
 
 /* Reads up to the first key that only one of the formats has. */
 lc_json_kind lc_json_kind_of(const void *bytes, size_t length);

@@ -95,7 +95,7 @@ void lc_write_trace_spans(const lc_trace_lane *lane, const lc_span_track *track)
     LC_ARRAY(int64_t) ends = {0};
     for (size_t i = 0; i < track->spans.count; i++) {
         const lc_span *span = &sieve->profile->samples.spans.items[track->spans.items[i]];
-        if (span->start >= sieve->to || (span->start < sieve->from && lc_span_end(span) <= sieve->from)) continue;
+        if (!lc_span_reaches_into_time(sieve, span)) continue;
         while (ends.count && LC_LAST(ends) <= span->start) ends.count--;
         if (track->role == LC_TRACK_PLOT) {
             put_point(lane, span);

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from harness import BUILD, LINECOST, PROGRAMS, ROOT, Case, Running, Word, needs_tool
 
-FORMATS = ("folded", "pprof", "speedscope", "trace", "callgrind", "csv", "svg")
+FORMATS = ("folded", "pprof", "speedscope", "trace", "firefox", "callgrind", "csv", "svg")
 SVG = "{http://www.w3.org/2000/svg}"
 ODD_NAMES = ["=cmd|'/C calc'!A0", "+", "-1+1", "@sum(1)", 'say "a,b"', "<script>alert(1)</script>", "a&b]]>", "größe"]
 
@@ -103,7 +103,7 @@ class Exports(Case):
         frames = {"frames": [{"name": "grew"}, {"name": "shrank"}]}
         profile = {"type": "sampled", "unit": "bytes", "samples": [[0], [1], [0]], "weights": [30, -5, -10]}
         (self.folder / "delta").write_text(json.dumps({"shared": frames, "profiles": [profile]}))
-        for form in ("speedscope", "trace", "callgrind"):
+        for form in ("speedscope", "trace", "firefox", "callgrind"):
             self.assertIn("left out: 1.", self.call(LINECOST, "export", "delta", "--to", form, "-o", "out").stderr)
             self.assertEqual(self.costs("function", "out"), {"grew": 20})
         self.assertEqual(self.costs("function", self.export("pprof", "delta")), {"grew": 20, "shrank": -5})
@@ -149,7 +149,7 @@ class Exports(Case):
             self.assertAlmostEqual(widths[name] / widths["all"], share, delta=0.003)
 
     def test_filters_apply_to_every_format(self) -> None:
-        for form in ("speedscope", "trace", "callgrind", "csv", "svg"):
+        for form in ("speedscope", "trace", "firefox", "callgrind", "csv", "svg"):
             with self.subTest(form):
                 text = self.text(form, "--thread", "solve", "--hide", "msort", "--time", "0:0.6")
                 self.assertEqual([name in text for name in ("memcpy", "qsort", "msort", "walk")],

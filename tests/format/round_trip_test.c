@@ -118,6 +118,10 @@ TEST(a_trace_keeps_stacks_of_lines_on_their_threads) {
     check((route){"trace", STACKS | LINES | THREADS, 1000});
 }
 
+TEST(firefox_keeps_stacks_of_lines_with_their_inlining_on_their_threads) {
+    check((route){"firefox", STACKS | LINES | THREADS | INLINING, 1});
+}
+
 TEST(callgrind_keeps_each_lines_own_costs) {
     check((route){"callgrind", LINES | METRICS, 1});
 }
@@ -141,6 +145,7 @@ int main(void) {
         cmocka_unit_test(folded_keeps_stacks_of_names),
         cmocka_unit_test(speedscope_keeps_stacks_of_lines),
         cmocka_unit_test(a_trace_keeps_stacks_of_lines_on_their_threads),
+        cmocka_unit_test(firefox_keeps_stacks_of_lines_with_their_inlining_on_their_threads),
         cmocka_unit_test(callgrind_keeps_each_lines_own_costs),
         cmocka_unit_test(fractions_add_up_in_a_format_of_integers),
     };

@@ -89,8 +89,6 @@ TEST(limits_hold_to_the_byte) {
 }
 
 TEST(what_is_no_profile_is_refused) {
-    assert_refused(lc_text_of("tr\xfdP\x01 more"), "linecost run --tracy");
-    assert_refused(lc_text_of("tlZ\x04 more"), "linecost run --tracy");
     assert_refused(lc_text_of("\xef\xbb\xbf"), "is empty");
     assert_refused(lc_text_of("Starting up\nstep 1\nstep 2\nAll done.\n"), "not a profile in a known format");
 }

@@ -28,7 +28,7 @@ int LLVMFuzzerInitialize(int *count __attribute__((unused)), char ***arguments _
     fuzzes_lsp = name && strcmp(name, "lsp") == 0;
     if (fuzzes_lint || fuzzes_tracy || fuzzes_lsp || (name && strcmp(name, "wrappers") == 0)) return 0;
     for (size_t i = 0; (target = lc_readable_format(i)); i++) {
-        /* The parser of perf.data is perf's, and Tracy's files are refused unread. */
+        /* The parser of perf.data is perf's, and that of a .tracy file is Tracy's. */
         if (target->read == lc_read_perf_data || strcmp(target->name, "tracy") == 0) continue;
         if (!name) (void)puts(target->name);
         if (name && strcmp(name, target->name) == 0) return 0;

@@ -29,6 +29,10 @@ static inline int64_t lc_span_end(const lc_span *span) {
     return span->start + LC_MAX(span->duration, 0);
 }
 
+static inline bool lc_span_reaches_into_time(const lc_span_sieve *sieve, const lc_span *span) {
+    return span->start < sieve->to && (span->start >= sieve->from || lc_span_end(span) > sieve->from);
+}
+
 /* The function that stands for what the context's spans are. */
 static inline const lc_function *lc_context_kind(const lc_profile *profile, lc_context_id context) {
     return lc_frame_function(profile, lc_context_zone(profile, context));

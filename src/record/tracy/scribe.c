@@ -200,7 +200,7 @@ static lc_text text_of(const lc_tracy_event *event) {
 static void add_section(lc_tracy_scribe *scribe, section_end start, int64_t end, uint32_t flags) {
     lc_frame_id kind = lc_tracy_kind(&scribe->client.kinds, &(lc_tracy_event){.kind = LC_TRACY_ON_SECTION_ENTER});
     lc_span span = {.start = start.time, .duration = end - start.time, .text = start.text, .flags = flags};
-    lc_zone_book_add_span(scribe->book, row_of(scribe, 0, ""), kind, span);
+    lc_zone_builder_add_span(scribe->book, row_of(scribe, 0, ""), kind, span);
 }
 
 static void add_section_end(lc_tracy_scribe *scribe, const lc_tracy_event *event, int64_t time) {

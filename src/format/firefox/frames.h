@@ -1,0 +1,21 @@
+/* From a row of the Firefox Profiler's table of frames to a frame of ours. */
+#ifndef LC_FORMAT_FIREFOX_FRAMES_H
+#define LC_FORMAT_FIREFOX_FRAMES_H
+
+#include "format/firefox/document.h"
+
+/* Where one thread's indexes lead. */
+typedef struct {
+    lc_profile *profile;
+    const lc_firefox_document *document;
+    const lc_firefox_tables *code, *strings;
+    const lc_firefox_libraries *libraries;
+} lc_firefox_scope;
+
+lc_firefox_scope lc_firefox_scope_of(lc_profile *profile, const lc_firefox_document *document,
+                                     const lc_firefox_thread *thread);
+
+/* 0 if the file lacks the row, or its name. `is_return_address` moves an address back into the call before it. */
+lc_frame_id lc_firefox_frame(const lc_firefox_scope *scope, uint32_t row, bool is_return_address);
+
+#endif
