@@ -47,6 +47,8 @@ export async function assertAgreesWithTop(
     ...options: string[]
 ): Promise<void> {
     const { rows } = ask<{ rows: TopRow[] }>("top", profile, "--by", by, "--limit", "10", ...options);
+    const isRest = ({ name }: TopRow) => Number(/^\((code that|no frame|no thread)/.test(name));
+    rows.sort((a, b) => isRest(a) - isRest(b));
     const shown = await tableOf(page, by, "self", "total");
     assert.ok(rows.length > 0);
     assert.deepEqual(

@@ -17,8 +17,11 @@ function limitOf({ state }: View, by: string): number {
     return Number(state.get(`rows-${by}`)) || USUAL_ROWS;
 }
 
-function askTop(view: View, by: string): Promise<Top> {
-    return view.ask<Top>("top", { by, limit: limitOf(view, by), sort: view.state.get(`sort-${by}`) });
+/** As in the terminal's report, the cost that has no row of its own comes last, because nobody can act on it. */
+async function askTop(view: View, by: string): Promise<Top> {
+    const top = await view.ask<Top>("top", { by, limit: limitOf(view, by), sort: view.state.get(`sort-${by}`) });
+    top.rows.sort((a, b) => Number(a.is_rest) - Number(b.is_rest));
+    return top;
 }
 
 function topCard(view: View, by: string, top: Top, title: string, extra: Child = null, heading = by): HTMLElement {
