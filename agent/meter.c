@@ -7,7 +7,10 @@
 enum { SPACING_PER_COST = 8, COST_SMOOTHING = 8, COSTLY_PART = 2 * SPACING_PER_COST, MOST_GUESSES = 32 };
 /* A sample takes this part of what is owed, and so never weighs less than the last. */
 enum { CORRECTED_PART = 8, LIGHTEST_PART = 16 };
-enum { USUAL_DEBT_IN_TICKS = 4, STRAY_PART = 32, MOST_PERIODS_SET_ASIDE = 6, SILENT_INTERVALS = 8 };
+enum { USUAL_DEBT_IN_TICKS = 4, STRAY_PART = 32, MOST_PERIODS_SET_ASIDE = 6 };
+/* Perf is given up after this long a silence. In a loop about as long as one interval, dozens in a row can end in the
+   kernel. */
+enum { SILENT_INTERVALS = 256, INTERVALS_OF_GRACE = 8 };
 
 /* In place of a tick's weight: its stack is wanted, but is no sample. */
 enum { FOR_AUDIT_ONLY = 1 };
@@ -96,7 +99,7 @@ int64_t lc_meter_on_tick(lc_meter *meter, int64_t now, int64_t wall, lc_tick_kin
     ticked = LC_MIN(ticked, most_ticks * meter->tick);
     meter->signalled_at = now;
     meter->audit.ticks[kind] += (float)ticked / (float)meter->tick;
-    if (wall - meter->last_perf.wall > LC_LONGEST_PERF_SILENCE + SILENT_INTERVALS * meter->interval)
+    if (wall - meter->last_perf.wall > LC_LONGEST_PERF_SILENCE + INTERVALS_OF_GRACE * meter->interval)
         meter->perf_silence = INT64_MAX;
     if (!lc_meter_hears_perf(meter)) {
         int64_t used = now - meter->booked;
@@ -143,9 +146,23 @@ static int64_t book_interval(lc_meter *meter, int64_t now, int64_t interval) {
     return in_user_code;
 }
 
+/* Time of no known place is added to the user code and to the kernel in the proportion in which perf finds the two.
+   Returns the part of the former. */
+static int64_t spread_unplaced_time(lc_meter *meter, int64_t in_user_code, int64_t in_kernel) {
+    int64_t to_user_code = LC_MAX(meter->for_perf, -in_user_code / 2), to_kernel = 0;
+    if (meter->for_perf > 0) {
+        to_user_code = LC_MIN(meter->for_perf / CORRECTED_PART, in_user_code / 2);
+        double kernel_per_user = (double)LC_MAX(in_kernel, 0) / (double)in_user_code;
+        to_kernel = LC_MIN((int64_t)((double)to_user_code * kernel_per_user), meter->for_perf - to_user_code);
+    }
+    meter->for_ticks += to_kernel;
+    meter->for_perf -= to_user_code + to_kernel;
+    return to_user_code;
+}
+
 int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t interval) {
     if (!lc_meter_hears_perf(meter)) start_perf(meter, now, interval);
-    int64_t weight = book_interval(meter, now, interval);
+    int64_t used = now - meter->booked, weight = book_interval(meter, now, interval);
     meter->perf_silence = 0;
     meter->signalled_at = now;
     meter->last_perf.wall = wall;
@@ -155,11 +172,9 @@ int64_t lc_meter_on_perf(lc_meter *meter, int64_t now, int64_t wall, int64_t int
     int64_t usual_debt = USUAL_DEBT_IN_TICKS * meter->tick;
     int64_t stray = meter->for_ticks > usual_debt ? weight / STRAY_PART : 0;
     if (meter->for_ticks < -CORRECTED_PART * usual_debt) stray = -weight / 2;
-    int64_t spread = meter->for_perf < 0 ? LC_MAX(meter->for_perf, -weight / 2)
-                                         : LC_MIN(meter->for_perf / CORRECTED_PART, weight / 2);
     meter->for_ticks -= stray;
-    meter->for_perf += stray - spread;
-    weight += spread;
+    meter->for_perf += stray;
+    weight += spread_unplaced_time(meter, weight, used - weight);
     if (meter->spacing > meter->interval) return thin(meter, &meter->perfs, weight);
 
     if (!shares_with_ticks(meter) || !meter->audit.places_agree) return weight + take(&meter->set_aside);

@@ -13,6 +13,7 @@ typedef struct {
     int64_t nap;                  /* after each turn, it sleeps up to twice this long */
     int64_t tick;                 /* or 0 for TICK */
     bool in_step;                 /* turns and naps are just as long as said, and a tick ends each nap */
+    int64_t early;                /* or the nap ends this long before that tick */
 } scenario;
 
 typedef struct {
@@ -71,7 +72,7 @@ static void start_turn(machine *state, uint64_t *seed) {
     if (!thread->in_step)
         state->wall += (int64_t)random_below(seed, 2 * thread->nap / STEP + 1) * STEP;
     else if (thread->nap && !state->in_kernel)
-        state->wall = (state->wall + thread->nap) / TICK * TICK + STEP;
+        state->wall = (state->wall + thread->nap) / TICK * TICK + STEP - thread->early;
 }
 
 static void live(const scenario *thread, uint64_t *seed, tally *total) {
@@ -126,8 +127,9 @@ TEST(time_in_the_kernel_stays_there_with_perf) {
     static const int64_t runs[][2] = {{7 * MS, 7 * MS}, {MS / 10, MS / 3}, {20 * MS, MS}, {MS, 50 * MS}};
     for (size_t i = 0; i < sizeof runs / sizeof *runs; i++)
         for (int64_t nap = 0; nap <= MS; nap += MS / 2)
-            simulate((scenario){MS, 20000LL * MS, 0, 8 * MS, runs[i][0], runs[i][1], nap, nap == MS ? MS : TICK, false},
-                     1);
+            simulate(
+                (scenario){MS, 20000LL * MS, 0, 8 * MS, runs[i][0], runs[i][1], nap, nap == MS ? MS : TICK, false, 0},
+                1);
 }
 
 TEST(ticks_that_always_find_one_place_do_not_count) {
@@ -138,6 +140,15 @@ TEST(ticks_that_always_find_one_place_do_not_count) {
 TEST(calls_that_no_tick_meets_are_left_to_the_tracer) {
     tally total = simulate((scenario){MS, 4000LL * MS, 0, MS, MS / 2, MS, 8 * MS, .in_step = true}, 1);
     assert_true(total.traced > 0.9 * total.truth[1]);
+}
+
+TEST(time_before_perf_is_shared_between_user_code_and_the_kernel) {
+    simulate((scenario){MS, 600 * MS, 0, 100 * MS, MS / 2, MS, 8 * MS, .in_step = true}, 40);
+}
+
+/* An interval about as long as a round ends in the kernel many times running, while each tick finds user code. */
+TEST(ticks_do_not_take_over_when_perf_is_silent_by_chance) {
+    simulate((scenario){MS, 4000LL * MS, 0, MS, MS / 2, MS, 8 * MS, .in_step = true, .early = MS / 4}, 20);
 }
 
 TEST(a_thread_that_keeps_no_step_is_seldom_traced_or_doubted) {
@@ -187,6 +198,8 @@ int main(void) {
         cmocka_unit_test(time_in_the_kernel_stays_there_with_perf),
         cmocka_unit_test(ticks_that_always_find_one_place_do_not_count),
         cmocka_unit_test(calls_that_no_tick_meets_are_left_to_the_tracer),
+        cmocka_unit_test(time_before_perf_is_shared_between_user_code_and_the_kernel),
+        cmocka_unit_test(ticks_do_not_take_over_when_perf_is_silent_by_chance),
         cmocka_unit_test(a_thread_that_keeps_no_step_is_seldom_traced_or_doubted),
         cmocka_unit_test(without_perf_a_thread_in_step_is_doubted),
         cmocka_unit_test(the_rate_is_the_one_asked_for),
