@@ -42,6 +42,10 @@ class Moments(Case):
                 self.assert_shares(self.totals(*HALVES), HALVES, 15)
                 self.assertGreater(self.ask("top")["total"], 0.3e9)
 
+    def test_a_tick_does_not_break_off_a_call_that_a_stop_from_outside_has_woken(self) -> None:
+        self.record("-q", "--engine", "timer", "--rate", 10000, PROGRAMS / "in_step", "polls", 100)
+        self.assertGreater(self.totals("poll_many_times")["poll_many_times"], 0)
+
     def test_calls_that_run_between_the_ticks(self) -> None:
         self.assert_own_account(self.record_with_perf(PROGRAMS / "in_step", "kernel", 800))
 

@@ -4,8 +4,10 @@
    ticked   As `paced`, but it wakes so late that each round meets one tick, in `first`.
    kernel   As `paced`, but `long_read` and `short_read` are in the kernel and `first` computes. It prints the CPU time
             of each, and fails if a read comes back short or a sleep is broken off.
-   mixed    As `kernel`, with no pauses. */
+   mixed    As `kernel`, with no pauses.
+   polls    As `paced`, and then it waits in calls that work in the kernel first. It fails if one is broken off. */
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -60,6 +62,15 @@ static void read_and_compute(int fd, long used[3]) {
     used[2] += now(CLOCK_THREAD_CPUTIME_ID) - after_short;
 }
 
+static NOINLINE void poll_many_times(void) {
+    static struct pollfd silent[1000];
+    int ends[2];
+    if (pipe(ends)) exit(2);
+    for (size_t i = 0; i < sizeof silent / sizeof *silent; i++) silent[i] = (struct pollfd){ends[0], POLLIN, 0};
+    for (int i = 0; i < 4000; i++)
+        if (ppoll(silent, sizeof silent / sizeof *silent, &(struct timespec){0, MS / 20}, NULL)) exit(3);
+}
+
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "busy";
     int fd = open("/dev/urandom", O_RDONLY);
@@ -71,12 +82,13 @@ int main(int argc, char **argv) {
             continue;
         }
         if (strcmp(mode, "mixed") != 0) sleep_until(time += 8L * MS);
-        if (strcmp(mode, "paced") != 0 && strcmp(mode, "ticked") != 0) {
+        if (strcmp(mode, "paced") != 0 && strcmp(mode, "ticked") != 0 && strcmp(mode, "polls") != 0) {
             read_and_compute(fd, used);
             continue;
         }
         first(now(CLOCK_MONOTONIC) + MS);
         second(now(CLOCK_MONOTONIC) + MS);
     }
+    if (strcmp(mode, "polls") == 0) poll_many_times();
     printf("{\"long_read\": %ld, \"short_read\": %ld, \"first\": %ld}\n", used[0], used[1], used[2]);
 }

@@ -1,6 +1,5 @@
 /* Once a period, each thread that is running is stopped, walked and let go. A thread's samples weigh about the same,
    and add up to its CPU time however irregular the rounds. */
-#include <errno.h>
 #include <sys/syscall.h>
 
 #include "base/hash.h"
@@ -97,17 +96,17 @@ static int64_t pay(ptrace_sampler *sampler, thread *of, int64_t late) {
     return of->usual_weight + correction + late;
 }
 
+/* The stop that ends a transfer was not drawn at random, so it stands only for the rounds that passed the thread by. */
+static int64_t pay_for_transfer(const ptrace_sampler *sampler, thread *of, int64_t late) {
+    int64_t weight = LC_MAX(late - sampler->interval / 2, 0);
+    of->accounted += weight;
+    return weight;
+}
+
 /* Reading its own CPU clock makes the scheduler see that a thread's turn is over, so on a busy machine threads wait for
    a processor there far more often than they run there. */
 static bool invites_scheduler(long call) {
     return call == SYS_clock_gettime || call == SYS_getrusage || call == SYS_times;
-}
-
-/* The kernel's codes for a call that is to be started again, as one is that was asleep. */
-static bool was_broken_off(const lc_stopped_thread *stopped) {
-    enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
-    return stopped->result == -EINTR ||
-           (-stopped->result >= FIRST_RESTART_CODE && -stopped->result <= LAST_RESTART_CODE);
 }
 
 static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
@@ -123,11 +122,13 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
     bool only_waited = in_call && !was_running && !stop->ends_transfer &&
-                       (of->has_slept || was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
+                       (of->has_slept || lc_was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
     /* One that was waiting for a processor before the round began is where the scheduler left it, mostly at a tick.
-       For a thread that wakes by the clock, that is the same point of its loop each time. */
-    bool was_queued = !stop->ends_transfer && of->round_at - of->slept_at < SLEPT_LATELY &&
-                      of->seen.queued - before.queued > noticed_at - of->round_at;
+       For a thread that goes by the clock, that is the same point of its loop each time. In a process that is not
+       watched as a whole, every thread that we sample is known to. */
+    bool may_go_by_clock = !target->watched || of->round_at - of->slept_at < SLEPT_LATELY;
+    bool was_queued =
+        !stop->ends_transfer && may_go_by_clock && of->seen.queued - before.queued > noticed_at - of->round_at;
     bool counts = stop->has_registers && target->walker && !only_waited && !was_queued;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(target->walker, &stop->thread.registers, NULL);
@@ -140,7 +141,8 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     of->interrupted_at = stops_again ? lc_now() : 0;
     of->turns_at_stop = of->seen.turns;
     of->sleeps++;
-    if (counts && (sample.weight = pay(sampler, of, late)) > 0) lc_feed_sample(lc_walker_feed(target->walker), &sample);
+    if (counts) sample.weight = stop->ends_transfer ? pay_for_transfer(sampler, of, late) : pay(sampler, of, late);
+    if (sample.weight > 0) lc_feed_sample(lc_walker_feed(target->walker), &sample);
 }
 
 static void collect_stops(ptrace_sampler *sampler) {

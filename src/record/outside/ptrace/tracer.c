@@ -80,6 +80,17 @@ bool lc_tracer_interrupt(lc_tracer *tracer, pid_t tid) {
     return ptrace(PTRACE_INTERRUPT, tid, 0L, 0L) == 0;
 }
 
+static lc_status_fields status_of(const lc_stop *stop) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/status", stop->tid);
+    return lc_read_status_fields(path);
+}
+
+bool lc_was_broken_off(const lc_stopped_thread *thread) {
+    return thread->call >= 0 &&
+           (thread->result == -EINTR || (thread->result <= -FIRST_RESTART && thread->result >= -RESTART_BY_BLOCK));
+}
+
 /* The thread entered a call such as epoll_wait just as it was interrupted. Such calls fail where others restart, but
    have done nothing; close alone has. After a stop of the whole process, EINTR is what the program gets without us. */
 static void restart_broken_call(const lc_stop *stop) {
@@ -88,9 +99,7 @@ static void restart_broken_call(const lc_stop *stop) {
         lc_set_call_result(stop->tid, -RESTART_UNLESS_HANDLED);
     /* A seccomp filter may forbid restart_syscall. The thread had only just begun its wait, so it can begin anew. */
     if (thread->call < 0 || thread->call == SYS_restart_syscall || thread->result != -RESTART_BY_BLOCK) return;
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/%d/status", stop->tid);
-    if (lc_read_status_fields(path).filters > lc_read_status_fields(LC_OWN_STATUS).filters)
+    if (status_of(stop).filters > lc_read_status_fields(LC_OWN_STATUS).filters)
         lc_set_call_result(stop->tid, -RESTART_UNLESS_HANDLED);
 }
 
@@ -99,6 +108,22 @@ static bool is_agents_sample(const lc_stop *stop) {
     siginfo_t signal;
     return stop->signal == LC_SAMPLE_SIGNAL && lc_tracer_read_signal(stop, &signal) &&
            (signal.si_code == SI_TIMER || signal.si_code == POLL_IN);
+}
+
+/* A call that we broke off fails with EINTR if a handler runs before it starts again. A tick during the call has left
+   a signal for the agent's handler, so the thread is run on to that signal's stop, where it is dropped. True if the
+   thread has been resumed for that. */
+static bool holds_off_sample(lc_stop *stop) {
+    if (!stop->has_registers || stop->at_call || stop->of_process || !lc_was_broken_off(&stop->thread)) return false;
+    if (is_agents_sample(stop)) {
+        stop->signal = 0;
+        return false;
+    }
+    if (stop->signal) return false;
+    lc_status_fields status = status_of(stop);
+    if (!lc_has_signal(status.pending & ~status.blocked, LC_SAMPLE_SIGNAL)) return false;
+    lc_tracer_resume(stop, true);
+    return true;
 }
 
 /* No handler may run between two pieces, so a sample is dropped. */
@@ -121,7 +146,7 @@ static bool advance(const lc_tracer *tracer, lc_transfer *transfer, const lc_sto
     transfer->is_in_call = !transfer->is_in_call;
     if (transfer->is_in_call) return true;
     long result = stop->thread.result;
-    bool met_signal = result == -EINTR || (result <= -FIRST_RESTART && result >= -RESTART_BY_BLOCK);
+    bool met_signal = lc_was_broken_off(&stop->thread);
     if (result > 0) transfer->done += (uint64_t)result;
     return (result > 0 || met_signal) && !tracer->abandons_transfers && lc_transfer_prepare_piece(transfer);
 }
@@ -167,6 +192,7 @@ bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop) {
             stop->of_process = is_event && !is_ours;
             if (carries_on(tracer, stop)) continue;
             if (stop->has_registers && !at_call && (is_ours || !is_event)) restart_broken_call(stop);
+            if (holds_off_sample(stop)) continue;
             return true;
         }
         take_transfer(tracer, change.si_pid, &(lc_transfer){0});

@@ -55,6 +55,9 @@ bool lc_tracer_interrupt(lc_tracer *tracer, pid_t tid);
 /* A thread that has stopped, which must be released before the next call. A call of its that the stop broke off will
    start again. */
 bool lc_tracer_next_stop(lc_tracer *tracer, bool wait, lc_stop *stop);
+/* Whether the thread's call was waiting, and has been woken by a stop or a signal before it was done. */
+bool lc_was_broken_off(const lc_stopped_thread *thread);
+
 bool lc_tracer_read_signal(const lc_stop *stop, siginfo_t *signal);
 /* In place of releasing it: the thread runs on until its next signal, or also until it enters or leaves a call. */
 void lc_tracer_resume(const lc_stop *stop, bool stops_at_calls);
