@@ -5,7 +5,7 @@ PREFIX = /usr/local
 # What tests and benchmarks record stays out of the user's history.
 export XDG_STATE_HOME = $(CURDIR)/build/state
 
-.PHONY: all install package test-package with-tests test test-cuda demo bench fuzz sanitize stress suites lint clean
+.PHONY: all install package test-package with-tests test test-cuda demo bench fuzz sanitize sanitize-units stress suites lint clean
 
 all:
 	@scripts/install-packages build page
@@ -61,6 +61,9 @@ fuzz: with-tests
 
 sanitize: with-tests
 	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" scripts/sanitize '$(ONLY)'
+
+sanitize-units: with-tests
+	@scripts/sanitize --units
 
 # make stress FIRST=417 RUNS=1 repeats that run.
 stress: with-tests

@@ -2,6 +2,7 @@
 # A folder that needs more, such as programs to look at, sets that up in its own CMakeLists.txt.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+add_custom_target(unit_tests)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
 foreach(source ${unit_tests})
   string(REGEX REPLACE "\\.c$" "" name ${source})
@@ -11,7 +12,8 @@ foreach(source ${unit_tests})
   target_compile_definitions(${name} PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE core PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 120 LABELS unit)
+  add_dependencies(unit_tests ${name})
 endforeach()
 
 # Every tests/FOLDER/NAME_test.py is a unittest program, named likewise.
@@ -24,6 +26,9 @@ foreach(source ${python_tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT LINECOST_TEST_BUILD=${PROJECT_BINARY_DIR}
     SKIP_REGULAR_EXPRESSION "Ran 0 tests.*OK \\(skipped")
 endforeach()
+
+# Its programs pace themselves by the clock, and get few samples if they are seldom on a processor.
+set_tests_properties(cli_moments_test PROPERTIES RUN_SERIAL ON)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})

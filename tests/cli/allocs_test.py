@@ -6,10 +6,12 @@ import shutil
 import signal
 import time
 import unittest
+from pathlib import Path
 
-from harness import BUILD, LINECOST, PROGRAMS, SOURCES, Case, Word
+from harness import BUILD, LINECOST, PATIENCE, PROGRAMS, SOURCES, Case, Word
 
 FAMILY, MOMENTS = PROGRAMS / "alloc_family", PROGRAMS / "alloc_moments"
+FUTEX = 202  # the number of the system call
 WAYS = ["by_" + name for name in re.findall(r"^    X\((\w+),", (SOURCES / "alloc_family.cpp").read_text(), re.M)]
 ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "mimalloc": "libmimalloc.so.2"}
 
@@ -201,8 +203,17 @@ class Faults(AllocationCase):
         running.expect("ready")
         os.kill(running.process.pid, signal.SIGSTOP)
         running.send("\n")
-        time.sleep(1)
+        deadline = time.monotonic() + PATIENCE
+        while not self.waits_for_room(running.process.pid):
+            self.assertLess(time.monotonic(), deadline, "the ring never filled")
+            time.sleep(0.01)
         return running
+
+    def waits_for_room(self, recorder):
+        """The program has one thread, so only the agent makes it wait on a futex."""
+        children = [Path("/proc", pid) for pid in Path(f"/proc/{recorder}/task/{recorder}/children").read_text().split()]
+        [program] = [child for child in children if (child / "exe").resolve() == MOMENTS.resolve()]
+        return (program / "syscall").read_text().startswith(f"{FUTEX} ")
 
     def test_exact_mode_waits_for_a_stopped_recorder(self):
         running = self.with_stopped_recorder()

@@ -24,7 +24,11 @@ class Wall(Case):
         self.assertAlmostEqual(self.ask("top", "--metric", "wall")["total"] / 1e9, 1, delta=0.35)
 
     def test_no_call_is_interrupted(self) -> None:
-        self.record("-q", "--wall", PROGRAMS / "sleeper")
+        said = self.record("-q", "--wall", PROGRAMS / "sleeper").stdout
+        self.assertIn("nanosleep 0 poll 0 epoll_wait 0", said)
+        waited = self.costs("line", "--metric", "wall")
+        for calls in "sleeps +=", " polls +=", "epolls +=":
+            self.assertGreater(waited[f"sleeper.c:{line_of('sleeper.c', calls)}"], 0.1e9, "each waits for 0.4 s")
 
     def test_attach_sees_a_blocked_process(self) -> None:
         running = Running(["sleep", 60], self.folder, on_terminal=False)
