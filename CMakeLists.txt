@@ -33,6 +33,7 @@ endfunction()
 runtime_sources(runtime_table runtime)
 runtime_sources(runtime_walks walk)
 runtime_sources(runtime_symbols symbol)
+runtime_sources(runtime_recorders record)
 runtime_sources(runtime_rules rules)
 
 find_package(Threads REQUIRED)
@@ -49,7 +50,7 @@ add_library(portable STATIC ${portable_sources})
 target_link_libraries(portable PUBLIC m)
 
 sources_in(core_sources src/os src/wire src/unwind src/machine src/store src/format src/symbol src/record src/ui)
-add_library(core STATIC ${core_sources} ${runtime_walks} ${runtime_symbols})
+add_library(core STATIC ${core_sources} ${runtime_walks} ${runtime_symbols} ${runtime_recorders})
 target_compile_definitions(core PUBLIC _GNU_SOURCE LINECOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC portable PkgConfig::LIBRARIES ${IBERTY} ${ZYDIS} Threads::Threads rt util)
 

@@ -6,8 +6,9 @@
    WALK     walk/                     the agent and the recorder what runtimes/walk.h asks for; signal-safe
    AGENT    agent/                    the agent                  `lc_NAME_feature` (agent/features.h)
    TASKS    agent/                    the agent                  the functions on tasks in agent/features.h
-   SYMBOL   symbol/                   the recorder               the names of its code, read from the process
-   RULES    rules.c, rules/           the executable and page    what its frames mean; portable
+   SYMBOL   symbol/                   the recorder               `lc_NAME_symbols` (runtimes/symbol.h)
+   RECORD   record/                   the recorder               `lc_NAME_recorder` (runtimes/record.h)
+   RULES    rules.c, rules/           the executable and page    `lc_NAME_rules` (runtimes/rules.h); portable
 
    This header is portable, and everything in it is signal-safe. */
 #ifndef LC_RUNTIMES_RUNTIME_H
@@ -16,24 +17,35 @@
 #include <stdbool.h>
 
 /* clang-format off */
-#define LC_RUNTIMES(RUNTIME, WALK, AGENT, TASKS, SYMBOL, RULES)                                                        \
-    RUNTIME(go)                 AGENT(go)                                RULES(go)                                     \
-    RUNTIME(openmp)             AGENT(openmp)                            RULES(openmp)                                 \
-    RUNTIME(julia)  WALK(julia) AGENT(julia)  TASKS(julia) SYMBOL(julia) RULES(julia)
+#define LC_RUNTIMES(RUNTIME, WALK, AGENT, TASKS, SYMBOL, RECORD, RULES)                                                \
+    RUNTIME(go)                 AGENT(go)                                              RULES(go)                       \
+    RUNTIME(openmp)             AGENT(openmp)                                          RULES(openmp)                   \
+    RUNTIME(julia)  WALK(julia) AGENT(julia)  TASKS(julia) SYMBOL(julia) RECORD(julia) RULES(julia)                    \
+    RUNTIME(cuda)                                                                      RULES(cuda)                     \
+    RUNTIME(mpi)                                                                       RULES(mpi)                      \
+    RUNTIME(native)                                                                    RULES(native)
 /* clang-format on */
 
 /* Each calls X(NAME) for the runtimes that have that part. */
 #define LC_SKIP(name)
-#define LC_EACH_RUNTIME(X) LC_RUNTIMES(X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
-#define LC_EACH_RUNTIME_WALK(X) LC_RUNTIMES(LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
-#define LC_EACH_RUNTIME_AGENT(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP)
-#define LC_EACH_RUNTIME_TASKS(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP)
-#define LC_EACH_RUNTIME_SYMBOL(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP)
-#define LC_EACH_RUNTIME_RULES(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X)
+#define LC_EACH_RUNTIME(X) LC_RUNTIMES(X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_WALK(X) LC_RUNTIMES(LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_AGENT(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_TASKS(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_SYMBOL(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP, LC_SKIP)
+#define LC_EACH_RUNTIME_RECORD(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X, LC_SKIP)
+#define LC_EACH_RUNTIME_RULES(X) LC_RUNTIMES(LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, LC_SKIP, X)
 
 /* The numbers pass between an agent and its recorder, and are never saved. */
 #define LC_RUNTIME_ID(name) LC_RUNTIME_##name,
 typedef enum { LC_EACH_RUNTIME(LC_RUNTIME_ID) LC_RUNTIME_COUNT } lc_runtime_id;
+
+/* Loops over the ids of the runtimes whose part in `table`, such as lc_rules_of, has that field set. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `id` is declared here
+#define LC_FOR_RUNTIMES_WITH(id, table, field)                                                                         \
+    for (lc_runtime_id id = 0; id < LC_RUNTIME_COUNT; id++)                                                            \
+        if ((table)[id] && (table)[id]->field)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Facts about a runtime's processes. Any field but the name may be NULL. */
 typedef struct {

@@ -8,10 +8,10 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "os/clock.h"
-#include "os/process.h"
 #include "query/quality.h"
 #include "record/launch/command.h"
 #include "record/transport/perf_events.h"
+#include "runtimes/record.h"
 
 typedef enum { WORKS, LIMITED, BROKEN } health;
 
@@ -20,8 +20,6 @@ typedef struct {
     lc_error finding;
     const char *remedy; /* or NULL */
 } diagnosis;
-
-enum { OLDEST_JULIA_MINOR = 10 };
 
 /* Records a shell that counts, which tries the agent, the shared memory, the signal and the recorder all at once. */
 static diagnosis try_recording(void) {
@@ -59,22 +57,10 @@ static diagnosis try_perf(void) {
     return result;
 }
 
-static diagnosis try_julia(void) {
-    diagnosis result = {.health = LIMITED, .remedy = "Get Julia 1.10 or later from julialang.org, and put it on PATH."};
-    char *path = lc_find_executable("julia"), version[64] = "";
-    lc_error_set(&result.finding, "not on PATH, which only `linecost run script.jl` needs");
-    FILE *answer = path ? popen("julia --version 2>&1", "r") : NULL; /* NOLINT(cert-env33-c): a fixed command */
-    if (answer) {
-        static const char first_major[] = "julia version 1.";
-        if (fgets(version, sizeof version, answer)) version[strcspn(version, "\n")] = '\0';
-        pclose(answer);
-        lc_error_set(&result.finding, "%s (%s)", version, path);
-        if (lc_starts_with(version, first_major) &&
-            strtol(version + strlen(first_major), NULL, 10) >= OLDEST_JULIA_MINOR)
-            result = (diagnosis){WORKS, result.finding, NULL};
-    }
-    free(path);
-    return result;
+static diagnosis try_runtime(const lc_runtime_recorder *runtime) {
+    diagnosis result = {.health = WORKS};
+    if (runtime->check_installation(&result.finding)) return result;
+    return (diagnosis){LIMITED, result.finding, runtime->installation_advice};
 }
 
 static diagnosis try_locale(void) {
@@ -82,25 +68,20 @@ static diagnosis try_locale(void) {
     return (diagnosis){LIMITED, {"not UTF-8, so bars and names are drawn in ASCII"}, "Set LANG=C.UTF-8."};
 }
 
-static const struct {
-    const char *subject;
-    diagnosis (*examine)(void);
-} examinations[] = {
-    {"perf events", try_perf},
-    {"Julia", try_julia},
-    {"locale", try_locale},
-    {"recording", try_recording}, /* last, because it leaves signals blocked */
-};
+/* False if it is broken. */
+static bool show(const char *subject, diagnosis result) {
+    static const char *const verdicts[] = {[WORKS] = "ok", [LIMITED] = "limited", [BROKEN] = "BROKEN"};
+    printf("%-8s %s: %s\n", verdicts[result.health], subject, result.finding.message);
+    if (result.remedy) printf("%-8s %s\n", "", result.remedy);
+    return result.health != BROKEN;
+}
 
 int lc_command_doctor(const lc_arguments *arguments) {
     (void)arguments;
-    static const char *const verdicts[] = {[WORKS] = "ok", [LIMITED] = "limited", [BROKEN] = "BROKEN"};
-    int status = LC_EXIT_OK;
-    for (size_t i = 0; i < LC_COUNT_OF(examinations); i++) {
-        diagnosis result = examinations[i].examine();
-        printf("%-8s %s: %s\n", verdicts[result.health], examinations[i].subject, result.finding.message);
-        if (result.remedy) printf("%-8s %s\n", "", result.remedy);
-        if (result.health == BROKEN) status = LC_EXIT_FAILURE;
-    }
-    return status;
+    bool works = show("perf events", try_perf());
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, check_installation)
+        works &= show(lc_runtimes[id]->name, try_runtime(lc_recorder_of[id]));
+    works &= show("locale", try_locale());
+    works &= show("recording", try_recording()); /* last, because it leaves signals blocked */
+    return works ? LC_EXIT_OK : LC_EXIT_FAILURE;
 }

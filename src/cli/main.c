@@ -7,6 +7,7 @@
 #include "cli/parse.h"
 #include "os/out_of_memory.h"
 #include "query/nearest.h"
+#include "query/runtimes.h"
 
 static const lc_command *find_command(const char *name) {
     lc_nearest nearest = {.wanted = name};
@@ -16,7 +17,7 @@ static const lc_command *find_command(const char *name) {
     }
     lc_buffer next = {0};
     lc_nearest_suggest(&nearest, &next);
-    if (strchr(name, '/') || lc_ends_with(name, ".jl"))
+    if (strchr(name, '/') || lc_runtime_of_source(name))
         lc_buffer_format(&next, " To profile it: linecost run %s", name);
     lc_say("'%s' is not a command.%s", name, next.count ? lc_buffer_text(&next) : " See linecost --help");
     LC_ARRAY_FREE(next);

@@ -6,6 +6,7 @@
 #include "cli/message.h"
 #include "cli/recorded.h"
 #include "os/process.h"
+#include "query/runtimes.h"
 #include "record/launch/child.h"
 #include "record/launch/command.h"
 
@@ -13,20 +14,22 @@
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
 static char **command_from(const lc_arguments *arguments, lc_arena *arena) {
-    if (!lc_ends_with(arguments->operands[0], ".jl")) return arguments->operands;
+    const lc_runtime_rules *runtime = lc_runtime_of_source(arguments->operands[0]);
+    if (!runtime || !runtime->interpreter) return arguments->operands;
     char **command = lc_arena_alloc(arena, (size_t)arguments->operand_count + 2, sizeof *command);
-    command[0] = "julia";
+    command[0] = lc_arena_format(arena, "%s", runtime->interpreter);
     for (int i = 0; i < arguments->operand_count; i++) command[i + 1] = arguments->operands[i];
     return command;
 }
 
-static int say_why_not_started(char *const *command, int cause, bool added_julia) {
+static int say_why_not_started(char *const *command, int cause, bool added_interpreter) {
     if (cause != ENOENT) {
         lc_say("cannot run %s: %s", command[0], strerror(cause));
         return EXIT_CANNOT_EXECUTE;
     }
-    if (added_julia)
-        lc_say("julia is not on PATH; install it, or name it: linecost run /path/to/julia %s", command[1]);
+    if (added_interpreter)
+        lc_say("%s is not on PATH; install it, or name it: linecost run /path/to/%s %s", command[0], command[0],
+               command[1]);
     else if (!strchr(command[0], '/') && access(command[0], X_OK) == 0)
         lc_say("%s: command not found; for the file in this folder, write ./%s", command[0], command[0]);
     else

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "format/time_units.h"
-#include "query/reasons.h"
+#include "query/stack_causes.h"
 #include "view/utf8.h"
 
 void lc_add_printable(lc_buffer *buffer, const char *text) {
@@ -54,7 +54,7 @@ static lc_stack_id add_stack(lc_export *out, lc_stack_id parent, lc_frame_id fra
 }
 
 /* Each stack's copy, or 0 where it is not in use or has only hidden frames. The caller frees the array. */
-static lc_stack_id *copy_stacks(lc_export *out, const lc_reason *reasons) {
+static lc_stack_id *copy_stacks(lc_export *out, const lc_stack_cause *stack_causes) {
     const lc_selection *selection = out->selection;
     const lc_profile *profile = selection->profile;
     const lc_stack *stacks = profile->stacks.items;
@@ -63,11 +63,11 @@ static lc_stack_id *copy_stacks(lc_export *out, const lc_reason *reasons) {
     lc_frame_id *frames = lc_alloc(profile->frames.count, sizeof *frames);
     for (size_t i = 0; i < selection->rows.count; i++) copies[profile->samples.stacks[selection->rows.items[i]]] = 1;
     for (size_t id = profile->stacks.count - 1; id > 0; id--)
-        if (copies[id] && !reasons[id].root) copies[stacks[id].parent] = 1;
+        if (copies[id] && !stack_causes[id].root) copies[stacks[id].parent] = 1;
     copies[0] = 0;
     for (size_t id = 1; id < profile->stacks.count; id++) {
         if (!copies[id]) continue;
-        lc_stack_id parent = reasons[id].root ? 0 : stacks[id].parent;
+        lc_stack_id parent = stack_causes[id].root ? 0 : stacks[id].parent;
         lc_frame_id frame = stacks[id].frame;
         copies[id] = copies[parent];
         if (selection->marks[frame].role == LC_ROLE_HIDDEN) continue;
@@ -83,17 +83,18 @@ static lc_stack_id *copy_stacks(lc_export *out, const lc_reason *reasons) {
 lc_export lc_export_new(const lc_selection *selection) {
     lc_export out = {.selection = selection, .code = lc_profile_new()};
     (void)lc_profile_find_metric(selection->profile, selection->metric, &out.metric);
-    lc_reason *reasons = lc_find_reasons(selection);
-    lc_stack_id *copies = copy_stacks(&out, reasons), unknown = 0;
+    lc_stack_cause *stack_causes = lc_find_stack_causes(selection);
+    lc_stack_id *copies = copy_stacks(&out, stack_causes), unknown = 0;
     for (size_t i = 0; i < selection->rows.count; i++) {
         size_t row = selection->rows.items[i];
         lc_stack_id stack = selection->profile->samples.stacks[row];
         /* Other tools leave a sample with no frames out of their rows, or out of the total. */
         if (!copies[stack] && !unknown) unknown = add_stack(&out, 0, lc_export_frame(&out, 0), false);
-        LC_PUSH(out.samples, (lc_export_sample){row, copies[stack] ? copies[stack] : unknown, reasons[stack].cause});
+        LC_PUSH(out.samples,
+                (lc_export_sample){row, copies[stack] ? copies[stack] : unknown, stack_causes[stack].cause});
     }
     free(copies);
-    free(reasons);
+    free(stack_causes);
     return out;
 }
 

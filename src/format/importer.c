@@ -1,4 +1,5 @@
 #include "format/importer.h"
+#include "runtimes/julia/julia.h"
 
 #include <ctype.h>
 

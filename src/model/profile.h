@@ -16,8 +16,8 @@ typedef enum {
     LC_LANGUAGE_CPP,
     LC_LANGUAGE_FORTRAN,
     LC_LANGUAGE_RUST,
-    LC_LANGUAGE_JULIA,
-    LC_LAST_LANGUAGE = LC_LANGUAGE_JULIA,
+    LC_FIRST_RUNTIME_LANGUAGE, /* from here on, each number is claimed by a runtime: see runtimes/rules.h */
+    LC_LAST_LANGUAGE = 63,
 } lc_language;
 
 enum {
@@ -33,13 +33,13 @@ enum {
     LC_FUNCTION_PLOT = 256,      /* a point of a series */
 };
 
-/* Julia's name for the code that a macro gave, such as the body of a loop under @simd or @threads. */
+/* The name of the stand-in function for code that a macro expanded to, such as the body of a loop under @simd. */
 #define LC_MACRO_BODY "macro expansion"
 
 typedef struct {
     lc_string name;      /* bare, as its author wrote it: `step!`, `ns::Grid::step` */
     lc_string signature; /* the rest: `(::Grid, ::Int64)`, `<double>(int) const` */
-    lc_string module;    /* a Julia module, or else the binary's file name */
+    lc_string module;    /* the language's own module, or else the binary's file name */
     lc_string binary;    /* the path of the file that held the code; none for JIT code */
     lc_string file;      /* where it is defined */
     uint32_t line;

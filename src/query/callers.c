@@ -3,7 +3,7 @@
 #include "query/callee.h"
 #include "query/edges.h"
 #include "query/group.h"
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 #include "query/tree.h"
 
 typedef enum { NEXT_FRAME, AS_WRITTEN } callee_rule;
@@ -23,7 +23,7 @@ static void step_below(const lc_selection *selection, uint32_t index, callee_rul
         return;
     }
     lc_callee callee = {frame, lc_frame_function(selection->profile, frame)->flags,
-                        !here->callee && lc_is_julia_plumbing(selection->profile, frame)};
+                        !here->callee && lc_is_plumbing(selection->profile, frame)};
     here->callee = lc_callee_at(selection, index, callee, here->callee);
 }
 

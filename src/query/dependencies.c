@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "query/path.h"
+#include "query/runtimes.h"
 
 // clang-format off
 /* People choose these names, and so may also keep a project of their own under one. Their case does not matter. */
@@ -103,16 +104,16 @@ static bool is_main(const char *name) {
 static bool knows_script(const lc_profile *profile) {
     for (size_t i = 0; i < profile->path_rules.count; i++)
         if (profile->path_rules.items[i].kind == LC_PATH_PROJECT &&
-            lc_ends_with(lc_profile_text(profile, profile->path_rules.items[i].path), ".jl"))
+            lc_runtime_of_source(lc_profile_text(profile, profile->path_rules.items[i].path)))
             return true;
     return false;
 }
 
-/* Every Julia file has a top level. The first one that runs is the script's, which includes the others. */
+/* Every file of a scripting language has a top level. The first one that runs is the script's, which includes the
+ * others. */
 static bool starts_program(const lc_profile *profile, const char *function, const char *file) {
-    if (strcmp(function, "top-level scope") == 0)
-        return file[0] == '/' && lc_ends_with(file, ".jl") && !knows_script(profile);
-    if (!is_main(function) || lc_ends_with(file, ".jl")) return false;
+    if (lc_is_top_level(function)) return file[0] == '/' && lc_runtime_of_source(file) && !knows_script(profile);
+    if (!is_main(function) || lc_runtime_of_source(file)) return false;
     for (size_t i = 0; i < LC_COUNT_OF(framework_mains); i++)
         if (lc_starts_with(lc_base_name(file), framework_mains[i])) return false;
     return true;

@@ -8,7 +8,7 @@
 #include "query/nearest.h"
 #include "query/path.h"
 #include "query/pattern.h"
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 
 static lc_buffer no_match(const lc_filter *filter, const char *what) {
     lc_buffer sentence = {0};
@@ -58,7 +58,7 @@ static void mark_mine(lc_selection *selection, const lc_query *query) {
             selection->marks[id].mine = !(function->flags & LC_FUNCTION_ON_GPU);
             continue;
         }
-        bool host_module = lc_is_julia_host_module(lc_profile_text(profile, function->module));
+        bool host_module = lc_is_host_module(lc_profile_text(profile, function->module));
         uint32_t *verdict = lc_map_at(&verdicts[2 * host_module + lc_frame_has_source(profile, id)],
                                       lc_pair(profile->frames.items[id].file, function->binary));
         if (!*verdict)
@@ -67,7 +67,7 @@ static void mark_mine(lc_selection *selection, const lc_query *query) {
         selection->marks[id].host = *verdict == HOST;
         if (*verdict == MINE) selection->nothing_mine = false;
     }
-    bool *stubs = lc_find_launch_stubs(profile);
+    bool *stubs = lc_find_compiler_stubs(profile);
     for (size_t id = 1; stubs && id < profile->frames.count; id++) selection->marks[id].mine &= !stubs[id];
     free(stubs);
     for (size_t i = 0; i < query->filters.count; i++)
@@ -130,8 +130,7 @@ bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *er
     for (size_t id = 0; id < count; id++) {
         lc_frame_mark *mark = &selection->marks[id];
         bool is_mark = lc_frame_function(selection->profile, (lc_frame_id)id)->flags & LC_FUNCTION_KERNEL;
-        bool is_machinery =
-            !selection->shows_libraries && lc_is_julia_call_machinery(selection->profile, (lc_frame_id)id);
+        bool is_machinery = !selection->shows_libraries && lc_is_call_machinery(selection->profile, (lc_frame_id)id);
         mark->role = only || !id || is_mark || is_machinery || mark->host ? LC_ROLE_HIDDEN
                      : mark->mine || selection->shows_libraries           ? LC_ROLE_SHOWN
                                                                           : LC_ROLE_CALLED;
@@ -151,8 +150,8 @@ static void drop_stacks(const lc_profile *profile, const bool *matches, bool wan
     free(under);
 }
 
-static void drop_causes(const lc_profile *profile, const lc_query *query, uint32_t index, const lc_reason *reasons,
-                        uint32_t *verdicts) {
+static void drop_causes(const lc_profile *profile, const lc_query *query, uint32_t index,
+                        const lc_stack_cause *stack_causes, uint32_t *verdicts) {
     const lc_filter *filter = &query->filters.items[index];
     bool named[LC_CAUSE_COUNT] = {false}, wanted = keeps_matches(filter);
     named[cause_of(filter)] = true;
@@ -160,15 +159,16 @@ static void drop_causes(const lc_profile *profile, const lc_query *query, uint32
         if (query->filters.items[i].kind == LC_FILTER_ONLY) named[cause_of(&query->filters.items[i])] = true;
     named[LC_CAUSE_NONE] = false;
     for (size_t id = 0; id < profile->stacks.count; id++)
-        if (named[reasons[id].cause] != wanted && !verdicts[id]) verdicts[id] = index + 1;
+        if (named[stack_causes[id].cause] != wanted && !verdicts[id]) verdicts[id] = index + 1;
 }
 
-uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, const lc_reason *reasons, lc_error *error) {
+uint32_t *lc_filter_stacks(lc_selection *selection, const lc_query *query, const lc_stack_cause *stack_causes,
+                           lc_error *error) {
     uint32_t *verdicts = lc_alloc(selection->profile->stacks.count, sizeof *verdicts);
     for (uint32_t i = 0; i < query->filters.count; i++) {
         const lc_filter *filter = &query->filters.items[i];
         if (cause_of(filter)) {
-            drop_causes(selection->profile, query, i, reasons, verdicts);
+            drop_causes(selection->profile, query, i, stack_causes, verdicts);
             continue;
         }
         if ((filter->kind != LC_FILTER_UNDER && filter->kind != LC_FILTER_NOT_UNDER) || names_zone(filter)) continue;

@@ -55,18 +55,18 @@ void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_sc
 }
 
 static bool reasons_hold(const lc_groundwork *work, const lc_selection *selection) {
-    if (!work->reasons || work->counts_waits != selection->counts_waits) return false;
+    if (!work->stack_causes || work->counts_waits != selection->counts_waits) return false;
     for (size_t id = 0; id < selection->profile->frames.count; id++)
         if (work->marks[id].mine != selection->marks[id].mine || work->marks[id].host != selection->marks[id].host)
             return false;
     return true;
 }
 
-void lc_update_reasons(lc_groundwork *work, const lc_selection *selection) {
+void lc_update_stack_causes(lc_groundwork *work, const lc_selection *selection) {
     if (reasons_hold(work, selection)) return;
     size_t frames = selection->profile->frames.count;
-    free(work->reasons);
-    work->reasons = lc_find_reasons(selection);
+    free(work->stack_causes);
+    work->stack_causes = lc_find_stack_causes(selection);
     work->marks =
         memcpy(lc_resize(work->marks, frames, sizeof *work->marks), selection->marks, frames * sizeof *work->marks);
     work->counts_waits = selection->counts_waits;
@@ -74,7 +74,7 @@ void lc_update_reasons(lc_groundwork *work, const lc_selection *selection) {
 
 void lc_groundwork_free(lc_groundwork *work) {
     LC_ARRAY_FREE(work->sums);
-    free(work->reasons);
+    free(work->stack_causes);
     free(work->marks);
     *work = (lc_groundwork){0};
 }

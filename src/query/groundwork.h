@@ -3,7 +3,7 @@
 #ifndef LC_QUERY_GROUNDWORK_H
 #define LC_QUERY_GROUNDWORK_H
 
-#include "query/reasons.h"
+#include "query/stack_causes.h"
 
 typedef struct {
     lc_stack_id stack;
@@ -17,14 +17,14 @@ struct lc_groundwork {
     LC_ARRAY(lc_sum) sums; /* of the samples in that scope, one for each stack and context */
     bool any_weighed, is_exact;
 
-    lc_reason *reasons;   /* by stack, or NULL */
-    lc_frame_mark *marks; /* that they were found with */
+    lc_stack_cause *stack_causes; /* by stack, or NULL */
+    lc_frame_mark *marks;         /* that they were found with */
     bool counts_waits;
 };
 
 /* Each brings its part up to date. */
 void lc_sum_samples(lc_groundwork *work, const lc_profile *profile, lc_sample_scope scope);
-void lc_update_reasons(lc_groundwork *work, const lc_selection *selection);
+void lc_update_stack_causes(lc_groundwork *work, const lc_selection *selection);
 
 void lc_groundwork_free(lc_groundwork *work);
 

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "query/callee.h"
 #include "query/edges.h"
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 
 /* Keeps keys of a second kind apart from those of the first. No string's id is this large. */
 #define OTHER_KIND (UINT64_C(1) << 63)
@@ -241,7 +241,7 @@ static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc
         .module = function->module,
         .flags = (uint16_t)function->flags,
         .role = (uint8_t)role,
-        .is_plumbing = role == LC_ROLE_CALLED && lc_is_julia_plumbing(selection->profile, frame),
+        .is_plumbing = role == LC_ROLE_CALLED && lc_is_plumbing(selection->profile, frame),
         .joins_caller = by == LC_BY_FUNCTION && lc_joins_caller(selection, frame),
     };
 }

@@ -1,4 +1,5 @@
 #include "query/metric.h"
+#include "runtimes/julia/julia.h"
 
 #include <string.h>
 

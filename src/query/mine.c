@@ -4,7 +4,7 @@
 
 #include "query/dependencies.h"
 #include "query/path.h"
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 
 /* Where packages are installed. /opt, /usr/src and /tmp are not here, because people work in them. */
 // clang-format off
@@ -16,16 +16,11 @@ static const char *const library_places[] = {
     "/usr/local/cuda*", "/usr/local/go", "/opt/intel", "/opt/nvidia", "/opt/rocm*", "/opt/cray", "/opt/rh",
     /* What a compiler puts into my own binary, wherever it is installed */
     "include/c++", "lib/gcc", "lib/clang", "libgcc/config", "libstdc++-v3", "sysdeps/x86_64", "sysdeps/unix",
-    /* CUDA's headers, wherever the toolkit is, and its driver, wherever a container has mounted it */
-    "targets/x86_64-linux/include", "include/cuda_runtime.h", "include/crt", "include/thrust", "include/cub",
-    "hpc_sdk/Linux_x86_64", "libcuda.so*", "libcudart.so*", "libcupti.so*", "libnvidia-*", "/.singularity.d",
+    /* Where a container runtime mounts the host's drivers */
+    "/.singularity.d",
     /* Conda, and the machines that build its packages */
     "/opt/conda", "miniconda3", "anaconda3", "miniforge3", "mambaforge", "micromamba/envs", ".conda/envs",
     ".pixi/envs", "conda-bld", "feedstock_root/build_artifacts", "/usr/local/src/conda",
-    /* Julia, and the machines that build it and its artifacts */
-    "share/julia/base", "share/julia/stdlib", "share/julia/Compiler", "share/julia/compiled", "lib/julia",
-    ".julia/packages", ".julia/artifacts", ".julia/juliaup", "/cache/build/builder-*", "/cache/build/default-*",
-    "/cache/build/tester-*", "/workspace/srcdir",
     /* Rust */
     "/rustc", "/rust/deps", "/usr/src/rustc-*", "library/core/src", "library/alloc/src", "library/std/src",
     "lib/rustlib", ".rustup", ".cargo/registry", ".cargo/git", "cargo/registry", "cargo/git/checkouts",
@@ -37,26 +32,10 @@ static const char *const library_places[] = {
 };
 // clang-format on
 
-/* What follows the folder `name`, at its first place from `path` on. */
-static const char *after_folder(const char *path, const char *name) {
-    const char *found = path ? strstr(path, name) : NULL;
-    return found ? found + strlen(name) : NULL;
-}
-
-/* A depot may have any name, so its parts are known by their shape: packages/Name/five-character slug/src, and
-   artifacts/40 hexadecimal digits. A slug is random, so one in lower case only is taken for an ordinary word. */
-static bool in_julia_depot(const char *path) {
-    static const char lower[] = "abcdefghijklmnopqrstuvwxyz";
-    static const char slug_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-    for (const char *at = path; (at = after_folder(at, "/artifacts/"));)
-        if (strspn(at, "0123456789abcdef") == 40 && at[40] == '/') return true;
-    for (const char *at = path; (at = after_folder(at, "/packages/"));) {
-        const char *slug = after_folder(at, "/");
-        if (slug && strspn(slug, slug_letters) == 5 && strspn(slug, lower) < 5 &&
-            (lc_starts_with(slug + 5, "/src/") || lc_starts_with(slug + 5, "/ext/")) && lc_ends_with(path, ".jl"))
-            return true;
-    }
-    return false;
+static bool is_installed_for(const lc_runtime_rules *runtime, const char *path) {
+    for (const char *const *place = runtime->library_places; place && *place; place++)
+        if (lc_path_within(path, *place)) return true;
+    return runtime->is_installed && runtime->is_installed(path);
 }
 
 bool lc_path_is_installed(const lc_profile *profile, const char *path) {
@@ -64,7 +43,9 @@ bool lc_path_is_installed(const lc_profile *profile, const char *path) {
         if (lc_path_within(path, lc_profile_text(profile, profile->library_roots.items[i]))) return true;
     for (size_t i = 0; i < LC_COUNT_OF(library_places); i++)
         if (lc_path_within(path, library_places[i])) return true;
-    return in_julia_depot(path) || lc_path_is_in_package(profile, path);
+    for (size_t id = 0; id < LC_RUNTIME_COUNT; id++)
+        if (lc_rules_of[id] && is_installed_for(lc_rules_of[id], path)) return true;
+    return lc_path_is_in_package(profile, path);
 }
 
 bool lc_frame_has_source(const lc_profile *profile, lc_frame_id id) {
@@ -76,7 +57,9 @@ bool lc_frame_has_source(const lc_profile *profile, lc_frame_id id) {
 bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame) {
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
     const char *module = lc_profile_text(profile, lc_frame_function(profile, frame)->module);
-    return lc_ends_with(file, ".jl") && (lc_is_julia_host_module(module) || lc_is_julia_host_file(file));
+    const lc_runtime_rules *runtime = lc_runtime_of_source(file);
+    return runtime && ((runtime->is_host_module && runtime->is_host_module(module)) ||
+                       (runtime->is_host_file && runtime->is_host_file(file)));
 }
 
 static bool is_library_source(const lc_profile *profile, const char *file) {
@@ -87,16 +70,11 @@ static bool is_mine_by_default(const lc_profile *profile, lc_frame_id frame) {
     if (!lc_frame_has_source(profile, frame) || lc_frame_is_host(profile, frame)) return false;
     const char *file = lc_profile_text(profile, profile->frames.items[frame].file);
     const char *binary = lc_profile_text(profile, lc_frame_function(profile, frame)->binary);
-    if (is_library_source(profile, file) || lc_ends_with(file, ".cudafe1.stub.c")) return false;
-    /* These two are meant to be copied into a project. */
-    if (lc_ends_with(file, "/linecost.h") || strstr(file, "/nvtx3/")) return false;
-    if (lc_is_go_library(lc_profile_text(profile, lc_frame_function(profile, frame)->name), file)) return false;
-    if (lc_ends_with(file, ".jl")) {
-        /* Julia names the files of Base from its own folder, and every other file from the root, which a
-           printed profile may have cut off, or from a drive. */
-        if (file[0] != '/' && !lc_starts_with(file, "…") && file[1] != ':') return false;
-        /* A package image lies in the depot whoever wrote the package, so there the source alone decides. */
-        if (lc_path_within(binary, "compiled/v*")) return true;
+    /* Our header is meant to be copied into a project. */
+    if (is_library_source(profile, file) || lc_ends_with(file, "/linecost.h")) return false;
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, owner_of) {
+        lc_owner owner = lc_rules_of[id]->owner_of(profile, frame);
+        if (owner != LC_OWNER_UNDECIDED) return owner == LC_OWNER_USER;
     }
     return !lc_path_is_installed(profile, binary) && !lc_binary_is_dependency(profile, binary);
 }

@@ -22,7 +22,7 @@ bool lc_correct_ownership(lc_ownership *ownership, const lc_profile *profile, lc
 /* Whether a frame in this file would be mine, if its binary were. */
 bool lc_source_is_mine(const lc_profile *profile, const char *file);
 
-/* Whether the frame is Julia code of a REPL, an editor or LineCost, wherever that lies. */
+/* Whether the frame is managed code of a REPL, an editor or linecost's own package, wherever that lies. */
 bool lc_frame_is_host(const lc_profile *profile, lc_frame_id frame);
 
 /* Whether a binary or a source file lies where packages are installed. */

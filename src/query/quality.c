@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "query/mine.h"
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 
 /* By stack; or NULL, as in most profiles, if none is. */
 static bool *truncated_stacks(const lc_profile *profile) {
@@ -83,7 +83,7 @@ lc_blind_spot lc_find_blind_spot(const lc_selection *selection) {
         }
         /* Every program's entry point lacks lines, so only a frame that has a caller counts. */
         bool blind = !binary->installed && node->parent && !profile->frames.items[node->frame].file &&
-                     !lc_is_cuda_runtime(lc_profile_text(profile, function->name));
+                     !lc_is_linked_in_runtime(lc_profile_text(profile, function->name));
         blamed[index] = blind ? function->binary : selection->marks[node->frame].mine ? 0 : blamed[node->parent];
         lc_string culprit = blamed[index];
         if (!culprit && selection->nothing_mine && function->flags & LC_FUNCTION_NO_SYMBOL) culprit = function->binary;

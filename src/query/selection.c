@@ -8,7 +8,7 @@
 
 /* What decides the fate of a sample. */
 typedef struct {
-    const lc_reason *reasons;
+    const lc_stack_cause *stack_causes;
     bool keeps_idle;
     uint32_t *stack_verdicts, *context_verdicts;
     bool any_weighed, any_in_time, all_settled;
@@ -48,7 +48,7 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
 
 static bool passes(const sieve *pass, lc_stack_id stack, lc_context_id context) {
     return !pass->stack_verdicts[stack] && !pass->context_verdicts[context] &&
-           (!pass->reasons[stack].idle || pass->keeps_idle);
+           (!pass->stack_causes[stack].idle || pass->keeps_idle);
 }
 
 static void leave_out(lc_selection *selection, sieve *pass, const lc_sum *sum) {
@@ -69,7 +69,7 @@ static void sift_sums(lc_selection *selection, const lc_groundwork *work, sieve 
             leave_out(selection, pass, sum);
             continue;
         }
-        uint8_t cause = pass->reasons[sum->stack].cause;
+        uint8_t cause = pass->stack_causes[sum->stack].cause;
         lc_cost_add(&stack_costs[sum->stack], sum->cost);
         lc_cost_add(&selection->context_costs[sum->context], sum->cost);
         lc_cost_add(&selection->cost, sum->cost);
@@ -115,11 +115,11 @@ static void choose_edges(lc_selection *selection, const sieve *pass) {
 }
 
 /* See lc_has_causes. */
-static lc_reason *without_causes(const lc_reason *reasons, size_t count, lc_measure measure) {
-    lc_reason *bare = lc_alloc(count, sizeof *bare);
+static lc_stack_cause *without_causes(const lc_stack_cause *stack_causes, size_t count, lc_measure measure) {
+    lc_stack_cause *bare = lc_alloc(count, sizeof *bare);
     for (size_t id = 0; id < count; id++) {
-        bare[id].root = reasons[id].root;
-        if (measure != LC_MEASURE_GPU && reasons[id].cause == LC_CAUSE_COMPILE) bare[id].cause = LC_CAUSE_COMPILE;
+        bare[id].root = stack_causes[id].root;
+        if (measure != LC_MEASURE_GPU && stack_causes[id].cause == LC_CAUSE_COMPILE) bare[id].cause = LC_CAUSE_COMPILE;
     }
     return bare;
 }
@@ -150,7 +150,7 @@ static char *why_empty(const lc_selection *selection, const lc_query *query, con
 }
 
 /* A subtree's size gives each child its place, so no walk is needed. */
-static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, const lc_cost *stack_costs) {
+static void lay_out_nodes(lc_selection *selection, const lc_stack_cause *stack_causes, const lc_cost *stack_costs) {
     const lc_stack *stacks = selection->profile->stacks.items;
     size_t count = selection->profile->stacks.count;
     /* `next` holds a stack's size until the stack is placed, and from then on the place of its next child. */
@@ -160,7 +160,7 @@ static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, con
     for (size_t id = count - 1; id > 0; id--) {
         __builtin_prefetch(&places[stacks[id - LC_MIN(id, (size_t)LC_STACKS_AHEAD)].parent], 1);
         if (places[id].next || stack_costs[id].samples)
-            places[reasons[id].root ? 0 : stacks[id].parent].next += ++places[id].next;
+            places[stack_causes[id].root ? 0 : stacks[id].parent].next += ++places[id].next;
     }
     selection->node_count = places[0].next + 1;
     lc_node *nodes = selection->nodes = lc_alloc(selection->node_count, sizeof *nodes);
@@ -171,10 +171,10 @@ static void lay_out_nodes(lc_selection *selection, const lc_reason *reasons, con
         __builtin_prefetch(&nodes[LC_MIN(places[lc_parent_ahead(selection->profile, id)].next, selection->node_count)],
                            1);
         if (!places[id].next) continue;
-        lc_stack_id parent = reasons[id].root ? 0 : stacks[id].parent;
+        lc_stack_id parent = stack_causes[id].root ? 0 : stacks[id].parent;
         uint32_t node = places[parent].next, end = places[parent].next += places[id].next;
-        nodes[node] = (lc_node){stacks[id].frame,  places[parent].node, end,
-                                reasons[id].cause, stack_costs[id],     stack_costs[id].value};
+        nodes[node] = (lc_node){stacks[id].frame,       places[parent].node, end,
+                                stack_causes[id].cause, stack_costs[id],     stack_costs[id].value};
         places[id].node = node;
         if (selection->stack_nodes) selection->stack_nodes[id] = node;
         places[id].next = node + 1;
@@ -228,17 +228,17 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     sieve pass = {0};
     const char *metric = metric_asked_for(profile, query);
     if (choose_metric(selection, metric, &selection->scope.weights, error) && lc_mark_frames(selection, query, error)) {
-        lc_update_reasons(work, selection);
-        pass.reasons = work->reasons;
-        pass.stack_verdicts = lc_filter_stacks(selection, query, pass.reasons, error);
+        lc_update_stack_causes(work, selection);
+        pass.stack_causes = work->stack_causes;
+        pass.stack_verdicts = lc_filter_stacks(selection, query, pass.stack_causes, error);
     }
     if (!pass.stack_verdicts) {
         lc_selection_free(selection);
         return false;
     }
-    lc_reason *bare = NULL;
+    lc_stack_cause *bare = NULL;
     if (!lc_has_causes(selection->measure))
-        pass.reasons = bare = without_causes(work->reasons, profile->stacks.count, selection->measure);
+        pass.stack_causes = bare = without_causes(work->stack_causes, profile->stacks.count, selection->measure);
     pass.context_verdicts = lc_filter_contexts(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
@@ -255,7 +255,7 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     if (query->keeps_rows || query->keeps_moments || selection->passed) list_samples(selection, query, &pass);
     choose_edges(selection, &pass);
     keep_for_spans(selection, query, &pass);
-    lay_out_nodes(selection, pass.reasons, stack_costs);
+    lay_out_nodes(selection, pass.stack_causes, stack_costs);
     free(bare);
     free(stack_costs);
     if (!selection->cost.samples && !query->needs_no_samples)

@@ -1,5 +1,5 @@
-/* What a recorder does when its own memory runs out. It stops sampling, and leaves the file as it was last saved. The
-   program goes on, and `run` still ends as the program does. A process has one recording, so this keeps one. */
+/* What the recorder does when its own memory runs out: it stops sampling, and leaves the file as it was last saved. The
+   program goes on, and `run` still ends as the program does. The state is global, since a process has one recording. */
 #ifndef LC_RECORD_OUT_OF_MEMORY_H
 #define LC_RECORD_OUT_OF_MEMORY_H
 

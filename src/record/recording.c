@@ -10,12 +10,12 @@
 #include "os/clock.h"
 #include "os/process.h"
 #include "record/build/builder.h"
-#include "record/lint.h"
 #include "record/outside/waits/waits.h"
 #include "record/tracy/capture.h"
 #include "record/transport/drain.h"
 #include "record/transport/pace_notes.h"
 #include "record/transport/perf_events.h"
+#include "runtimes/record.h"
 #include "store/store.h"
 
 #define SAVING_INTERVAL (800 * LC_MILLISECOND)
@@ -71,10 +71,27 @@ static bool learn_what_is_mine(lc_profile *profile, const lc_query *corrections,
     return lc_apply_settings(profile, NULL, error);
 }
 
+/* Those of the runtimes' own variables come first, so that the option overrides them. The caller frees the text. */
+static char *all_zone_switches(const char *option) {
+    lc_buffer switches = {0};
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_switches_variable) {
+        const char *value = getenv(lc_recorder_of[id]->zone_switches_variable);
+        if (value) lc_buffer_format(&switches, "%s%s", switches.count ? "," : "", value);
+    }
+    char *all = lc_format("%s,%s", lc_buffer_text(&switches), option ? option : "");
+    LC_ARRAY_FREE(switches);
+    return all;
+}
+
+static bool request_lint(lc_session *session, lc_error *error) {
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, request_lint)
+        if (!lc_recorder_of[id]->request_lint(session, error)) return false;
+    return true;
+}
+
 static bool open_zones(lc_recording *recording, const lc_record_options *options, lc_error *error) {
     struct lc_recording_work *work = recording->work;
-    const char *julias = getenv("JULIA_TIMING_SUBSYSTEMS");
-    work->zone_switches = lc_format("%s,%s", julias ? julias : "", options->zones ? options->zones : "");
+    work->zone_switches = all_zone_switches(options->zones);
     if (options->zones && options->tracy != LC_TRACY_ALONE) {
         work->lanes = lc_lane_reader_new(&recording->segment.session->zones, work->zone_switches, error);
         if (!work->lanes) return false;
@@ -99,7 +116,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (!choose_engine(options->engine, &use_perf, error) ||
         !lc_segment_create(&recording->segment, LC_SECOND / options->rate, error))
         return false;
-    if (options->infer && !lc_lint_request(recording->segment.session, error)) {
+    if (options->infer && !request_lint(recording->segment.session, error)) {
         lc_segment_close(&recording->segment);
         return false;
     }
@@ -273,7 +290,8 @@ static void *build(void *argument) {
         if (recording->work->gpu_builder) lc_gpu_builder_settle(recording->work->gpu_builder);
         if (flushes) {
             save(recording);
-            lc_lint_answer(session, recording->profile);
+            LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, on_flush)
+                lc_recorder_of[id]->on_flush(session, recording->profile);
             atomic_store(&session->flush_done, batch.flush_asked);
             lc_announce_change(&session->flush_done);
         }
@@ -329,16 +347,13 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     info->duration = duration;
     info->cpu_time = cpu_time;
     lc_add_pace_notes(recording->profile, &recording->segment.session->pace);
-    lc_lint_conclude(recording->segment.session, recording->profile);
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, on_end)
+        lc_recorder_of[id]->on_end(recording->segment.session, recording->profile);
     if (work->zone_builder)
         lc_zone_builder_close(work->zone_builder, info->duration, recording->segment.session->zones.lost);
     work->zone_builder = NULL;
     if (work->gpu_builder) lc_gpu_builder_conclude(work->gpu_builder, &recording->segment.session->gpu);
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
-    if (recording->segment.session && recording->segment.session->misses_runtime_objects)
-        lc_profile_add_note(recording->profile,
-                            "Julia's objects are left out of the allocations: its libjulia-internal "
-                            "is stripped, or has an allocator that linecost does not know.");
     lc_heap_metrics_close(&work->heap_metrics, recording->peak_resident);
     info->ending = recording->ending;
     info->ending_code = recording->ending_code;

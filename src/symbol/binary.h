@@ -1,12 +1,11 @@
 /* One executable, library or JIT object, and what has been read of it so far. Each part is read when it is first
-   needed, and a fault in one becomes a note in the profile. For the files of src/symbol only. */
+   needed, and a fault in one becomes a note in the profile. For src/symbol and the runtimes' symbol parts only. */
 #ifndef LC_SYMBOL_BINARY_H
 #define LC_SYMBOL_BINARY_H
 
 #include "symbol/dwarf/units.h"
 #include "symbol/elf/symbol_table.h"
 #include "symbol/function_code.h"
-#include "symbol/julia_files.h"
 #include "symbol/symbolizer.h"
 
 /* All that can be dropped, and read again from the binary's file. */
@@ -27,7 +26,6 @@ struct lc_binary {
     bool is_abandoned;  /* its files changed under us, and are not read again */
     int64_t checked_at; /* for being overwritten */
     lc_text build_id;   /* as the running code has it, in the symbolizer's arena */
-    lc_julia *julia;    /* the symbolizer's, or NULL */
     lc_binary_contents *contents;
     lc_map locations; /* by address */
     lc_decoded_functions decoded;

@@ -24,6 +24,7 @@ typedef struct {
     lc_profile *profile;
     lc_sidecar *sidecar;
     lc_symbolizer *symbolizer;
+    lc_process_runtimes process; /* which is no longer running */
     LC_ARRAY(binary) binaries;
     lc_map by_path; /* an index */
 } namer;
@@ -82,7 +83,9 @@ static void add_frames_for(namer *names, lc_frame_id frame, lc_frame_list *frame
         if (names->sidecar && lc_sidecar_frames(names->sidecar, in->identity, offset, frames)) return;
         if (!in->was_sought) seek_file(names, in);
         lc_inline_stack found =
-            in->file ? lc_symbolize(names->symbolizer, in->file, in->base + offset) : (lc_inline_stack){0};
+            in->file
+                ? lc_symbolize(names->symbolizer, (lc_loaded_binary){&names->process, in->file, 0}, in->base + offset)
+                : (lc_inline_stack){0};
         for (uint32_t i = 0; i < found.count; i++) LC_PUSH(*frames, found.frames[i]);
         if (found.count) return;
         in->unnamed += !in->file;
@@ -145,6 +148,7 @@ static void note_unnamed(const namer *names) {
 void lc_name_imported_addresses(lc_profile *profile, const char *path) {
     if (strcmp(lc_profile_text(profile, profile->info.origin), LC_FIREFOX) != 0 || profile->binaries.count < 2) return;
     namer names = {profile, path ? lc_sidecar_beside(profile, path) : NULL, .symbolizer = lc_symbolizer_new(profile)};
+    names.process = lc_symbolizer_open_process(names.symbolizer, 0, "");
     LC_EXTEND(names.binaries, profile->binaries.count);
     for (uint32_t id = 1; id < profile->binaries.count; id++) {
         names.binaries.items[id].identity = profile->binaries.items[id];
@@ -152,6 +156,7 @@ void lc_name_imported_addresses(lc_profile *profile, const char *path) {
     }
     rebuild_stacks(&names);
     note_unnamed(&names);
+    lc_process_runtimes_close(&names.process);
     lc_symbolizer_free(names.symbolizer);
     lc_sidecar_free(names.sidecar);
     lc_map_free(&names.by_path);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "query/mine.h"
+#include "runtimes/symbol.h"
 #include "symbol/dwarf/die_names.h"
 #include "symbol/elf/plt_stubs.h"
 
@@ -11,7 +11,6 @@ void lc_resolver_free(lc_resolver *resolver) {
     lc_name_free(&resolver->name);
     LC_ARRAY_FREE(resolver->places.list);
     LC_ARRAY_FREE(resolver->frames);
-    lc_julia_lost_lines_free(&resolver->lost_lines);
 }
 
 lc_function_id lc_add_named_function(lc_resolver *resolver, lc_function function) {
@@ -45,28 +44,13 @@ static lc_function_id function_without_symbol(lc_resolver *resolver, lc_binary *
     return add_native_function(resolver, binary, (lc_position){0}, LC_FUNCTION_NO_SYMBOL);
 }
 
-static bool holds_julia(const lc_binary *binary) {
-    return binary->is_jit || lc_elf_exports(&binary->file, "jl_image_pointers");
-}
-
-/* 0 for glue. `file` is that of the address, or NULL. */
-static lc_function_id function_of_symbol(lc_resolver *resolver, lc_binary *binary, uint64_t address, const char *file) {
+lc_function_id lc_function_of_symbol(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
     lc_symbol symbol = lc_symbol_at(lc_binary_symbols(binary), address);
     if (!symbol.name) return function_without_symbol(resolver, binary, address);
-    if (lc_is_julia_glue(symbol.name) && holds_julia(binary)) return 0;
-    lc_buffer name = {0};
-    lc_function_id function;
-    if (lc_julia_name_in_symbol(symbol.name, &name) && holds_julia(binary)) {
-        lc_julia_function found = {lc_buffer_text(&name), symbol.name, file, .entry = symbol.start};
-        function = lc_add_julia_function(resolver, binary, found);
-    } else {
-        lc_unit *unit = resolver->places.unit;
-        if (!lc_name_from_symbol(&resolver->name, symbol.name) && unit)
-            resolver->name.language = lc_die_language(&unit->die);
-        function = add_native_function(resolver, binary, (lc_position){0}, 0);
-    }
-    LC_ARRAY_FREE(name);
-    return function;
+    lc_unit *unit = resolver->places.unit;
+    if (!lc_name_from_symbol(&resolver->name, symbol.name) && unit)
+        resolver->name.language = lc_die_language(&unit->die);
+    return add_native_function(resolver, binary, (lc_position){0}, 0);
 }
 
 /* A C library defines `malloc` as `__libc_malloc`, and only its symbols have the name that callers use. */
@@ -102,82 +86,40 @@ static lc_function_id native_function(lc_resolver *resolver, lc_binary *binary, 
     /* With line tables only, clang gives a function its bare name and nothing else. */
     bool is_bare = language == LC_LANGUAGE_CPP && !declared.line && !lc_die_linkage_name(&die);
     if (!is_inlined && (is_bare || !name->name.count))
-        return function_of_symbol(resolver, binary, resolver->places.entry, NULL);
+        return lc_function_of_symbol(resolver, binary, resolver->places.entry);
     if (!name->name.count) return 0;
     function = add_native_function(resolver, binary, declared, 0);
     *lc_map_at(&contents->functions, key) = function;
     return function;
 }
 
-static lc_function_id julia_function(lc_resolver *resolver, lc_binary *binary, const lc_scope_line *place,
-                                     bool is_inlined) {
-    Dwarf_Die *die = &place->scope->die;
-    lc_position declared = lc_declared_at(&binary->contents->units, die);
-    lc_julia_function found = {.name = dwarf_diename(die),
-                               .linkage_name = lc_die_linkage_name(die),
-                               .file = declared.file ? declared.file : place->position.file,
-                               .line = is_inlined ? place->position.line : declared.line,
-                               .is_inlined = is_inlined,
-                               .entry = resolver->places.entry};
-    if (!found.name || (!is_inlined && found.linkage_name && lc_is_julia_glue(found.linkage_name))) return 0;
-    return lc_add_julia_function(resolver, binary, found);
-}
-
-static void add_frame(lc_resolver *resolver, lc_binary *binary, lc_function_id function, lc_position position) {
+void lc_resolver_add_frame(lc_resolver *resolver, lc_function_id function, lc_string file, uint32_t line) {
     if (!function) return;
-    lc_profile *profile = resolver->profile;
-    lc_frame frame = {function, .line = position.file ? position.line : 0,
-                      .flags = resolver->frames.count ? LC_FRAME_INLINED : 0};
-    frame.file = profile->functions.items[function].language == LC_LANGUAGE_JULIA
-                     ? lc_julia_find_file(binary->julia, profile, position.file).path
-                     : lc_profile_intern(profile, position.file);
-    LC_PUSH(resolver->frames, lc_profile_add_frame(profile, frame));
+    lc_frame frame = {function, file, file ? line : 0, resolver->frames.count ? LC_FRAME_INLINED : 0};
+    LC_PUSH(resolver->frames, lc_profile_add_frame(resolver->profile, frame));
 }
 
-/* False if DWARF's own lines are to be used. */
-static bool add_frames_of_lost_line(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
-    lc_scope_lines *places = &resolver->places;
-    lc_lost_line_question question = {resolver->profile, binary, resolver->process, resolver->load_bias,
-                                      address,           places, resolver->callee};
-    /* Julia's own images hold no line of the user's, and the compiler's stacks run through thousands of their calls. */
-    resolver->needs_callee = !resolver->callee && lc_julia_line_depends_on_callee(places) &&
-                             (binary->is_jit || !lc_path_is_installed(resolver->profile, binary->file.path));
-    size_t count;
-    const lc_julia_frame *frames = lc_find_lost_julia_line(&resolver->lost_lines, question, &count);
-    for (size_t i = 0; i < count; i++) {
-        lc_julia_place place = frames[i].place;
-        lc_julia_function inlined = {place.name, NULL, place.file, place.line, true, places->entry};
-        lc_function_id function = i ? lc_add_julia_function(resolver, binary, inlined)
-                                    : julia_function(resolver, binary, places->list.items, false);
-        add_frame(resolver, binary, function, (lc_position){place.file, place.line});
-    }
-    return count;
+static void add_frame(lc_resolver *resolver, lc_function_id function, lc_position position) {
+    lc_resolver_add_frame(resolver, function, lc_profile_intern(resolver->profile, position.file), position.line);
 }
 
 void lc_resolve(lc_resolver *resolver, lc_binary *binary, uint64_t address) {
     resolver->frames.count = 0;
     resolver->needs_callee = resolver->is_guessed = false;
     lc_find_scope_lines(&binary->contents->units, address, &resolver->places);
+    LC_FOR_RUNTIMES_WITH (id, lc_symbols_of, resolve)
+        if (lc_symbols_of[id]->resolve(resolver->process->states[id], resolver, binary, address)) return;
     lc_scope_line *places = resolver->places.list.items;
     size_t count = resolver->places.list.count;
     if (!count || !places->scope) {
-        lc_position position = count ? places->position : (lc_position){0};
-        add_frame(resolver, binary, function_of_symbol(resolver, binary, address, position.file), position);
+        add_frame(resolver, lc_function_of_symbol(resolver, binary, address),
+                  count ? places->position : (lc_position){0});
         return;
     }
-    bool is_julia = lc_die_language(&places->scope->die) == LC_LANGUAGE_JULIA;
-    if (is_julia && add_frames_of_lost_line(resolver, binary, address)) return;
     for (size_t i = 0; i < count; i++) {
         lc_scope *scope = places[i].scope;
-        if (i && lc_julia_position_is_lost(places[i].position)) continue;
-        /* Only its lines tell which file an inlined Julia function is from. */
-        if (!scope->function || scope->function_file != places[i].position.file) {
-            scope->function = lc_die_language(&scope->die) == LC_LANGUAGE_JULIA
-                                  ? julia_function(resolver, binary, &places[i], i > 0)
-                                  : native_function(resolver, binary, scope, i > 0);
-            scope->function_file = places[i].position.file;
-        }
-        add_frame(resolver, binary, scope->function, places[i].position);
+        if (!scope->function) scope->function = native_function(resolver, binary, scope, i > 0);
+        add_frame(resolver, scope->function, places[i].position);
         resolver->is_guessed = places[i].is_guessed;
     }
 }

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "os/file.h"
+#include "runtimes/symbol.h"
 #include "symbol/elf/sigbus_guard.h"
-#include "symbol/resolver.h"
 
 /* An open JIT object takes several times its own size, and a program can have many thousands. */
 enum { OPEN_JIT_OBJECTS = 256 };
@@ -14,9 +14,7 @@ struct lc_symbolizer {
     lc_resolver resolver;
     LC_ARRAY(lc_binary *) files, images;
     LC_ARRAY(lc_inline_stack) locations; /* from row 1 */
-    LC_ARRAY(lc_julia *) julias;
-    lc_julia *julia; /* that of the processes to come, or NULL */
-    lc_julia unknown_julia;
+    lc_shared_runtimes runtimes;
     lc_binary *open_jit_objects[OPEN_JIT_OBJECTS];
     size_t jit_objects_opened;
     lc_inline_stack unknown;
@@ -26,6 +24,7 @@ struct lc_symbolizer {
 lc_symbolizer *lc_symbolizer_new(lc_profile *profile) {
     lc_symbolizer *symbolizer = lc_alloc(1, sizeof *symbolizer);
     symbolizer->resolver.profile = profile;
+    symbolizer->runtimes = lc_shared_runtimes_open(profile);
     LC_PUSH(symbolizer->locations, (lc_inline_stack){0});
     return symbolizer;
 }
@@ -46,19 +45,15 @@ void lc_symbolizer_free(lc_symbolizer *symbolizer) {
     free_binaries(symbolizer->files.items, symbolizer->files.count);
     lc_sigbus_guard_end();
     free_binaries(symbolizer->images.items, symbolizer->images.count);
-    for (size_t i = 0; i < symbolizer->julias.count; i++) lc_julia_free(symbolizer->julias.items[i]);
-    lc_julia_free(&symbolizer->unknown_julia);
-    LC_ARRAY_FREE(symbolizer->julias);
+    lc_shared_runtimes_close(&symbolizer->runtimes);
     LC_ARRAY_FREE(symbolizer->locations);
     lc_resolver_free(&symbolizer->resolver);
     lc_arena_free(&symbolizer->arena);
     free(symbolizer);
 }
 
-static lc_binary *new_binary(lc_symbolizer *symbolizer) {
-    lc_binary *binary = lc_arena_alloc(&symbolizer->arena, 1, sizeof *binary);
-    binary->julia = symbolizer->julia;
-    return binary;
+lc_process_runtimes lc_symbolizer_open_process(lc_symbolizer *symbolizer, pid_t pid, const char *name) {
+    return lc_process_runtimes_open(&symbolizer->runtimes, pid, name);
 }
 
 /* `status` is zeroed for a file that is gone. */
@@ -86,13 +81,6 @@ static void add_conda_roots(lc_profile *profile, const char *path) {
     }
 }
 
-/* Whether users install their own libraries there too. */
-static bool is_shared_prefix(const char *prefix) {
-    const char *home = getenv("HOME");
-    return !*prefix || lc_ends_with(prefix, "/local") || lc_ends_with(prefix, "/.local") ||
-           (home && strcmp(prefix, home) == 0);
-}
-
 /* A file that is gone may have been added while it could still be opened. */
 static lc_binary *find_earlier_copy(const lc_symbolizer *symbolizer, const char *path, lc_text build_id) {
     for (size_t i = symbolizer->files.count; i-- > 0;) {
@@ -115,7 +103,7 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
         if (file.fd >= 0) close(file.fd);
         return symbolizer->files.items[i];
     }
-    lc_binary *binary = new_binary(symbolizer);
+    lc_binary *binary = lc_arena_alloc(&symbolizer->arena, 1, sizeof *binary);
     binary->is_gone = file.fd < 0;
     binary->build_id = (lc_text){lc_arena_text(&symbolizer->arena, build_id.text, build_id.length), build_id.length};
     lc_sigbus_guard_install();
@@ -126,40 +114,12 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
 }
 
 lc_binary *lc_symbolizer_add_image(lc_symbolizer *symbolizer, const char *name, void *bytes, size_t length) {
-    lc_binary *binary = new_binary(symbolizer);
+    lc_binary *binary = lc_arena_alloc(&symbolizer->arena, 1, sizeof *binary);
     if (name) lc_sigbus_guard_install(); /* it may have a debug file */
     binary->is_jit = !name;
     binary->file = (lc_elf){.path = lc_format("%s", name ? name : "[jit]"), .bytes = bytes, .length = length};
     LC_PUSH(symbolizer->images, binary);
     return binary;
-}
-
-void lc_symbolizer_use_julia(lc_symbolizer *symbolizer, const char *runtime_path) {
-    char *prefix = lc_julia_prefix(runtime_path);
-    if (!prefix) return;
-    for (size_t i = 0; i < symbolizer->julias.count; i++) {
-        symbolizer->julia = symbolizer->julias.items[i];
-        if (strcmp(symbolizer->julia->prefix, prefix) != 0) continue;
-        free(prefix);
-        return;
-    }
-    symbolizer->julia = lc_arena_alloc(&symbolizer->arena, 1, sizeof *symbolizer->julia);
-    symbolizer->julia->prefix = prefix;
-    LC_PUSH(symbolizer->julias, symbolizer->julia);
-    add_library_root(symbolizer->resolver.profile, lc_format("%s/share/julia", prefix));
-    add_library_root(symbolizer->resolver.profile,
-                     lc_format("%s/%s", prefix, is_shared_prefix(prefix) ? "lib/julia" : "lib"));
-}
-
-/* A process may list its images before its runtime, so the Julia of the moment when one was added is not certain. */
-static lc_julia *julia_of(lc_symbolizer *symbolizer, const lc_binary *binary) {
-    for (size_t i = 0; i < symbolizer->julias.count; i++) {
-        lc_julia *julia = symbolizer->julias.items[i];
-        if (lc_starts_with(binary->file.path, julia->prefix) && binary->file.path[strlen(julia->prefix)] == '/')
-            return julia;
-    }
-    if (binary->julia) return binary->julia;
-    return symbolizer->julia ? symbolizer->julia : &symbolizer->unknown_julia;
 }
 
 static void open_binary(lc_symbolizer *symbolizer, lc_binary *binary) {
@@ -169,7 +129,6 @@ static void open_binary(lc_symbolizer *symbolizer, lc_binary *binary) {
         if (*oldest) lc_binary_close(*oldest);
         *oldest = binary;
     }
-    binary->julia = julia_of(symbolizer, binary);
     lc_binary_open(binary, symbolizer->resolver.profile);
 }
 
@@ -195,17 +154,13 @@ static lc_inline_stack keep_frames(lc_symbolizer *symbolizer, const lc_frame_id 
     return (lc_inline_stack){kept, .count = (uint32_t)count};
 }
 
-lc_inline_stack lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
-    return lc_symbolize_in(symbolizer, binary, address, NULL, 0);
-}
-
-lc_inline_stack lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
-                                uint64_t load_bias) {
+lc_inline_stack lc_symbolize(lc_symbolizer *symbolizer, lc_loaded_binary in, uint64_t address) {
+    lc_binary *binary = in.binary;
     uint32_t row = lc_map_get(&binary->locations, address);
     if (row) return symbolizer->locations.items[row];
     lc_resolver *resolver = &symbolizer->resolver;
-    resolver->process = julia;
-    resolver->load_bias = load_bias;
+    resolver->process = in.process;
+    resolver->load_bias = in.bias;
     if (!try_to_resolve(symbolizer, binary, address)) {
         lc_binary_abandon(binary, resolver->profile, binary->file.path);
         try_to_resolve(symbolizer, binary, address);
@@ -218,27 +173,25 @@ lc_inline_stack lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, ui
     return location;
 }
 
-void lc_symbolize_call(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
-                       uint64_t load_bias, const char *callee) {
-    lc_map_remove(&binary->locations, address);
+void lc_symbolize_call(lc_symbolizer *symbolizer, lc_loaded_binary in, uint64_t address, const char *callee) {
+    lc_map_remove(&in.binary->locations, address);
     symbolizer->resolver.callee = callee;
-    lc_symbolize_in(symbolizer, binary, address, julia, load_bias);
+    lc_symbolize(symbolizer, in, address);
     symbolizer->resolver.callee = NULL;
 }
 
-lc_inline_stack lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia, const lc_wire_place *place,
-                                         lc_inline_stack outer) {
+lc_inline_stack lc_symbolize_place(lc_symbolizer *symbolizer, const lc_process_runtimes *process,
+                                   const lc_wire_place *place, lc_inline_stack outer) {
     lc_resolver *resolver = &symbolizer->resolver;
-    resolver->process = julia;
     resolver->frames.count = 0;
     for (uint32_t i = 0; i < outer.count; i++) LC_PUSH(resolver->frames, outer.frames[i]);
-    lc_add_julia_place(resolver, symbolizer->julia ? symbolizer->julia : &symbolizer->unknown_julia, place);
+    LC_FOR_RUNTIMES_WITH (id, lc_symbols_of, resolve_place)
+        if (id == place->runtime) lc_symbols_of[id]->resolve_place(process->states[id], resolver, place);
     return keep_frames(symbolizer, resolver->frames.items, resolver->frames.count);
 }
 
 /* All such addresses share one row, since a bare address means nothing after its process has ended. */
-lc_inline_stack lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address) {
-    (void)address;
+lc_inline_stack lc_symbolize_unknown(lc_symbolizer *symbolizer) {
     if (!symbolizer->unknown.count) {
         lc_profile *profile = symbolizer->resolver.profile;
         lc_function function = {.name = lc_profile_intern(profile, "[unknown]"), .flags = LC_FUNCTION_NO_SYMBOL};

@@ -8,10 +8,8 @@
 
 #include "machine/flow_graph.h"
 #include "model/profile.h"
-#include "symbol/julia_process/julia_process.h"
+#include "symbol/process_runtimes.h"
 #include "wire/place.h"
-
-#define LC_JULIA_TOP_LEVEL "top-level scope"
 
 typedef struct lc_symbolizer lc_symbolizer;
 typedef struct lc_binary lc_binary;
@@ -35,11 +33,11 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
    a path, and is NULL for a JIT object. */
 lc_binary *lc_symbolizer_add_image(lc_symbolizer *symbolizer, const char *name, void *bytes, size_t length);
 
-/* Says that the processes to come run the Julia whose libjulia-internal is at this path, so that the names of files in
-   Base and the standard libraries can be completed. */
-void lc_symbolizer_use_julia(lc_symbolizer *symbolizer, const char *runtime_path);
+/* The runtimes' state for one program image. Close it before the symbolizer is freed. */
+lc_process_runtimes lc_symbolizer_open_process(lc_symbolizer *symbolizer, pid_t pid, const char *name);
 
-/* Outermost first. Empty for glue that no author wrote, such as Julia's calling wrappers. */
+/* The frames at one address: a function, and then the calls that were inlined into it. Empty for glue that no author
+ * wrote, such as a JIT compiler's calling wrappers. */
 typedef struct {
     const lc_frame_id *frames; /* the symbolizer's, and never moved */
     uint32_t count;
@@ -47,26 +45,27 @@ typedef struct {
     bool is_guessed;   /* the compiler gave the last frame no line, and it has that of code nearby */
 } lc_inline_stack;
 
-/* `address` is as the binary counts: the running address less the load bias, which is 0 for a JIT object. For a caller
-   it lies within the call instruction. Each distinct address is resolved once. */
-lc_inline_stack lc_symbolize(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
+/* Where a binary is loaded. */
+typedef struct {
+    const lc_process_runtimes *process;
+    lc_binary *binary;
+    uint64_t bias; /* the running address less the binary's own; 0 for a JIT object */
+} lc_loaded_binary;
 
-/* The same for code that is loaded in a running Julia, which tells the modules and signatures of its methods.
-   `julia` stays the caller's, and may be NULL. */
-lc_inline_stack lc_symbolize_in(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
-                                uint64_t load_bias);
+/* `address` is as the binary counts. For a caller it lies within the call instruction. Each distinct address of a
+   binary is resolved once, with the help of the first process that asks. */
+lc_inline_stack lc_symbolize(lc_symbolizer *symbolizer, lc_loaded_binary in, uint64_t address);
 
-/* Finds the line of a call whose location needs its callee, which is the function of that name. The address has the new
-   location from then on. */
-void lc_symbolize_call(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_julia_process *julia,
-                       uint64_t load_bias, const char *callee);
+/* Finds the line of a call whose frames need its callee, which is the function of that name. The address has the new
+   frames from then on. */
+void lc_symbolize_call(lc_symbolizer *symbolizer, lc_loaded_binary in, uint64_t address, const char *callee);
 
-/* For a Julia frame that has no machine code. It follows the frames of `outer`. `julia` may be NULL. */
-lc_inline_stack lc_symbolize_julia_place(lc_symbolizer *symbolizer, lc_julia_process *julia, const lc_wire_place *place,
-                                         lc_inline_stack outer);
+/* For a frame that a runtime made, which has no machine code. It is inlined into the frames of `outer`. */
+lc_inline_stack lc_symbolize_place(lc_symbolizer *symbolizer, const lc_process_runtimes *process,
+                                   const lc_wire_place *place, lc_inline_stack outer);
 
 /* For an address in no known binary. */
-lc_inline_stack lc_symbolize_unknown(lc_symbolizer *symbolizer, uint64_t address);
+lc_inline_stack lc_symbolize_unknown(lc_symbolizer *symbolizer);
 
 /* The machine code of the function around an address. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "query/group.h"
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 #include "view/heads.h"
 
 /* Julia's name for code that is in no function. */

@@ -1,4 +1,4 @@
-/* Where each frame's function starts. Julia's debug information does not say, so there the stored source is read. */
+/* Where each frame's function starts. Where the debug information does not say, its runtime reads the stored source. */
 #ifndef LC_VIEW_HEADS_H
 #define LC_VIEW_HEADS_H
 

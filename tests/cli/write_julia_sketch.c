@@ -3,6 +3,7 @@
    that removed line 3 and the function `tidy`. */
 #include <unistd.h>
 
+#include "runtimes/julia/julia.h"
 #include "store/store.h"
 #include "support/sketch.h"
 

@@ -120,7 +120,7 @@ static void damage_and_read(workshop *shop, uint64_t seed) {
         LC_ARRAY_FREE(damaged);
         lc_binary *binary = add_file(shop, "damaged");
         for (uint64_t address = start - 128; address < start + 512; address += 7)
-            assert_int_not_equal(lc_symbolize(shop->symbolizer, binary, address).count, 0);
+            assert_int_not_equal(frames_at(shop, binary, address).count, 0);
         assert_in_range(shop->profile->notes.count, 0, 1);
     }
     LC_ARRAY_FREE(bytes);

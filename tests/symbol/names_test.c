@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "runtimes/julia/symbol/names.h"
 #include "support/unit.h"
 #include "symbol/demangle/names.h"
 #include "symbol/dwarf/paths.h"

@@ -166,8 +166,7 @@ TEST(gives_the_c_library_its_public_names) {
         Dl_info info;
         char *entry = dlsym(library, names[i]);
         assert_true(dladdr(entry, &info));
-        lc_inline_stack location =
-            lc_symbolize(shop->symbolizer, add_file(shop, info.dli_fname), entry - (char *)info.dli_fbase);
+        lc_inline_stack location = frames_at(shop, add_file(shop, info.dli_fname), entry - (char *)info.dli_fbase);
         assert_string_equal(text_of(shop, lc_frame_function(shop->profile, location.frames[0])->name), names[i]);
     }
 }

@@ -16,6 +16,7 @@ typedef struct {
     char folder[32]; /* the working directory */
     lc_profile *profile;
     lc_symbolizer *symbolizer;
+    lc_process_runtimes process; /* one that is not running */
     lc_arena arena;
 } workshop;
 
@@ -34,10 +35,12 @@ static inline void need(workshop *shop, const char *program) {
 }
 
 static inline void start_afresh(workshop *shop) {
+    if (shop->symbolizer) lc_process_runtimes_close(&shop->process);
     lc_symbolizer_free(shop->symbolizer);
     if (shop->profile) lc_profile_free(shop->profile);
     shop->profile = lc_profile_new();
     shop->symbolizer = lc_symbolizer_new(shop->profile);
+    shop->process = lc_symbolizer_open_process(shop->symbolizer, 0, "");
 }
 
 static inline int open_workshop(void **state) {
@@ -50,6 +53,7 @@ static inline int open_workshop(void **state) {
 static inline int close_workshop(void **state) {
     workshop *shop = *state;
     bool removed = !chdir("/") && succeeds(lc_arena_format(&shop->arena, "rm -r %s", shop->folder));
+    if (shop->symbolizer) lc_process_runtimes_close(&shop->process);
     lc_symbolizer_free(shop->symbolizer);
     lc_profile_free(shop->profile);
     lc_arena_free(&shop->arena);
@@ -80,8 +84,12 @@ static inline const char *text_of(const workshop *shop, lc_string id) {
     return lc_profile_text(shop->profile, id);
 }
 
+static inline lc_inline_stack frames_at(workshop *shop, lc_binary *binary, uint64_t address) {
+    return lc_symbolize(shop->symbolizer, (lc_loaded_binary){&shop->process, binary, 0}, address);
+}
+
 static inline lc_frame innermost_frame(workshop *shop, lc_binary *binary, uint64_t address) {
-    lc_inline_stack location = lc_symbolize(shop->symbolizer, binary, address);
+    lc_inline_stack location = frames_at(shop, binary, address);
     assert_int_not_equal(location.count, 0);
     return shop->profile->frames.items[location.frames[location.count - 1]];
 }
@@ -97,7 +105,7 @@ static inline const char *name_at(workshop *shop, lc_binary *binary, uint64_t ad
 
 /* As in "a.c:3 b.h:7 ", outermost first. */
 static inline const char *places_at(workshop *shop, lc_binary *binary, uint64_t address) {
-    lc_inline_stack location = lc_symbolize(shop->symbolizer, binary, address);
+    lc_inline_stack location = frames_at(shop, binary, address);
     const char *places = "";
     for (uint32_t i = 0; i < location.count; i++) {
         lc_frame frame = shop->profile->frames.items[location.frames[i]];

@@ -1,3 +1,4 @@
+#include "runtimes/julia/julia.h"
 #include "support/formats.h"
 #include "support/sketch.h"
 #include "ui/lsp/document.h"

@@ -1,3 +1,4 @@
+#include "runtimes/julia/julia.h"
 #include "support/sketch.h"
 #include "ui/text/draw.h"
 

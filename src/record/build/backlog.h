@@ -1,6 +1,6 @@
-/* The samples of one image that wait for a JIT to write down the names of its code. A stack is never revised once it is
-   in the file, and each sample builds on the one before, so all that follow a waiting sample wait behind it.
-   A zeroed backlog is empty. */
+/* A queue of one image's records that cannot be built yet, because a JIT compiler has not yet written the names of its
+   code to its perf map. A stack is never revised once it is in the file, and each sample builds on the one before, so
+   all records that follow a waiting sample wait too. A zeroed backlog is empty. */
 #ifndef LC_RECORD_BUILD_BACKLOG_H
 #define LC_RECORD_BUILD_BACKLOG_H
 

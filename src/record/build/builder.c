@@ -9,8 +9,7 @@
 #include "os/clock.h"
 #include "record/build/image.h"
 #include "record/build/metrics/wall.h"
-#include "record/julia_roles.h"
-#include "record/lint.h"
+#include "runtimes/record.h"
 
 enum { ROUNDS_BEFORE_FORGETTING = 2 };
 
@@ -131,6 +130,14 @@ static bool pair_image(lc_builder *builder, const lc_wire_image *record) {
     return false;
 }
 
+static lc_string label_of_process(lc_profile *profile, lc_string name, const char *command) {
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, label_process) {
+        lc_string label = lc_recorder_of[id]->label_process(profile, lc_profile_text(profile, name), command);
+        if (label) return label;
+    }
+    return name;
+}
+
 static void add_image(lc_builder *builder, const lc_wire_image *record) {
     builder->any_from_outside |= source_of(&record->head) == LC_FROM_OUTSIDE;
     if (pair_image(builder, record)) return;
@@ -140,25 +147,26 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
     size_t length = builder->omits_arguments ? strcspn(record->command, " ") : strlen(record->command);
     process.command = lc_intern_bytes(&profile->strings, record->command, length);
     process.host = profile->info.host;
-    process.name = lc_julia_role(profile, process.name, record->command);
+    process.name = label_of_process(profile, process.name, record->command);
     lc_image added = {.mark = record->mark, .id = lc_profile_add_process(profile, process)};
     added.serials[source_of(&record->head)] = record->head.image;
     added.space = (lc_address_space){.symbols = &builder->symbols, .started_at = record->started_at};
-    added.space.places.precompiles = lc_starts_with(lc_profile_text(profile, process.name), "precompile ");
     if (!(record->head.flags & LC_WIRE_FOREIGN_IDS)) added.space.pid = (pid_t)record->pid;
+    added.space.runtimes = lc_symbolizer_open_process(builder->symbols.symbolizer, added.space.pid,
+                                                      lc_profile_text(profile, process.name));
     LC_PUSH(builder->images, added);
     *lc_map_at(&builder->image_by_serial, record->head.image) = (uint32_t)builder->images.count;
 }
 
-/* A wait is in the zones of its middle. */
+/* A wait belongs to the zones that were open halfway through it. */
 static void keep_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *record, lc_sample sample,
                         const lc_weight *weights, size_t count) {
     int64_t moment =
         record->time - builder->origin - (record->head.flags & LC_SAMPLE_WAIT ? record->values[0].number / 2 : 0);
     lc_held_sample held = {sample, moment, {weights[0], weights[1]}, count, NULL};
-    if (in->space.julia && !in->serials[LC_FROM_AGENT] && weights[0].metric == builder->cpu)
+    if (in->space.runtimes.has_collector && !in->serials[LC_FROM_AGENT] && weights[0].metric == builder->cpu)
         lc_collections_infer(&in->collections, &builder->collection_output, &held);
-    if ((in->space.julia || in->collections.count) &&
+    if ((in->space.runtimes.has_collector || in->collections.count) &&
         lc_collections_take(&in->collections, &builder->collection_output, &held))
         return;
     if (builder->zone_builder)
@@ -215,16 +223,19 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
     size_t count = 0;
     bool is_cpu = !builder->wall.metric || !(record->head.flags & (LC_SAMPLE_WAIT | LC_SAMPLE_DELAY));
     if (is_cpu) weights[count++] = (lc_weight){builder->cpu, (double)weight};
-    int64_t wall =
-        builder->wall.metric ? lc_wall_weigh(&builder->wall, in, of->id, sample.stack, record->head.flags, weight) : 0;
+    int64_t wall = builder->wall.metric
+                       ? lc_wall_time_of(&builder->wall, in, of->id, sample.stack, record->head.flags, weight)
+                       : 0;
     if (wall) weights[count++] = (lc_weight){builder->wall.metric, (double)wall};
     if (count) keep_sample(builder, in, record, sample, weights, count);
 }
 
 void lc_builder_settle_waits(lc_builder *builder, bool all) {
-    bool any_julia = false;
-    for (size_t i = 0; i < builder->images.count; i++) any_julia |= builder->images.items[i].space.julia != NULL;
-    if (!builder->open_waits || !any_julia) return;
+    /* Only a runtime has tasks to suspend. */
+    bool any_runtime = false;
+    for (size_t i = 0; i < builder->images.count; i++)
+        any_runtime |= builder->images.items[i].space.runtimes.has_runtime;
+    if (!builder->open_waits || !any_runtime) return;
     builder->wall.settlements++;
     int64_t now = lc_now();
     for (lc_open_wait *wait = builder->open_waits; wait < builder->open_waits + LC_OPEN_WAITS; wait++) {
@@ -236,9 +247,10 @@ void lc_builder_settle_waits(lc_builder *builder, bool all) {
     }
 }
 
-static void add_heap_news(lc_builder *builder, lc_image *in, const lc_wire_heap *record) {
+static void add_heap_changes(lc_builder *builder, lc_image *in, const lc_wire_heap *record) {
     if (builder->heap_metrics && !in->measured)
-        lc_heap_add(&in->heap, builder->heap_metrics, record, time_in_profile(builder, record->time), in->space.julia);
+        lc_heap_add(&in->heap, builder->heap_metrics, record, time_in_profile(builder, record->time),
+                    &in->space.runtimes);
 }
 
 static void add_zone_record(lc_builder *builder, lc_image *in, const void *record) {
@@ -272,6 +284,18 @@ static void end_measuring(lc_builder *builder, lc_image *in) {
     in->measured = true;
 }
 
+#define INTERN(field) lc_intern_bytes(&profile->strings, field, strnlen(field, sizeof(field)))
+
+static void add_finding(lc_profile *profile, const lc_wire_finding *record) {
+    lc_finding finding = {.file = INTERN(record->file), .line = record->line};
+    finding.kind = INTERN(record->kind);
+    finding.message = INTERN(record->message);
+    if (finding.file)
+        lc_profile_add_finding(profile, finding);
+    else
+        lc_profile_add_note(profile, "%s", lc_profile_text(profile, finding.message));
+}
+
 static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record, int fd) {
     const void *body = record;
     if (record->type == LC_WIRE_SAMPLE) {
@@ -286,7 +310,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_ORIGIN: lc_image_add_origin(in, body); break;
         case LC_WIRE_MOVED_LINES: lc_address_space_move_lines(&in->space, body); break;
         case LC_WIRE_PLACE: lc_address_space_add_place(&in->space, body); break;
-        case LC_WIRE_HEAP: add_heap_news(builder, in, body); break;
+        case LC_WIRE_HEAP: add_heap_changes(builder, in, body); break;
         case LC_WIRE_METHOD: lc_address_space_add_method(&in->space, body); break;
         case LC_WIRE_ZONE_KIND:
         case LC_WIRE_RANGE:
@@ -299,7 +323,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_EVALUATED: note_evaluation(builder, in, body); break;
         case LC_WIRE_CODE_BYTES: lc_address_space_add_bytes(&in->space, body); break;
         case LC_WIRE_MEASURED: end_measuring(builder, in); break;
-        case LC_WIRE_FINDING: lc_lint_store(builder->symbols.profile, body); break;
+        case LC_WIRE_FINDING: add_finding(builder->symbols.profile, body); break;
         default: break;
         }
     }

@@ -15,7 +15,8 @@ lc_followed_thread *lc_image_find_thread(const lc_image *in, uint32_t serial) {
     return entry ? &in->threads.items[entry - 1] : NULL;
 }
 
-/* A source that announces a tid twice has seen the kernel use it again. */
+/* An agent and a sampler outside may both announce one thread, and then share its row. If the same one announces a tid
+   twice, the kernel has given that id to a new thread. */
 static lc_thread_id row_of_thread(lc_profile *profile, lc_image *in, const lc_wire_thread *record, lc_string name) {
     uint32_t *row = lc_map_at(&in->rows, record->tid), *announcer = lc_map_at(&in->announcers, record->tid);
     if (!*row || *announcer == record->head.image) {
@@ -103,7 +104,8 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
     of->base = stack;
     of->space_version = in->space.version;
-    /* An interrupted frame has no stack to keep: its address alone does not tell which instruction it stands for. */
+    /* The interrupted frame is never cached: which instruction it is charged to also depends on the processor's flags.
+     */
     size_t plain = of->levels.count - (sample->leaf_flags && of->levels.count);
     still_right = LC_MIN(LC_MIN(still_right, plain), folding.first_change);
     if (still_right && !levels[still_right - 1].stack) still_right--;

@@ -11,7 +11,8 @@
 #include "record/gpu/gpu_builder.h"
 #include "record/zones/events.h"
 
-/* Three feeds may describe a process: for its CPU time, for its system calls, and for its waits. */
+/* Who sent a record. Besides its agent, up to three samplers outside may describe one process: for its CPU time, for
+   its system calls, and for its waits. */
 typedef enum { LC_FROM_AGENT, LC_FROM_OUTSIDE, LC_FROM_LAST_FEED = LC_FROM_OUTSIDE + 2, LC_SOURCES } lc_image_source;
 
 typedef struct {

@@ -1,4 +1,5 @@
-/* Telling the threads of a pool from those that are started for one job. */
+/* Tells the workers of a thread pool from threads that are started for one job. Only the latter are charged to the line
+   that started them. The names that it goes by are in the runtimes' rules. */
 #ifndef LC_RECORD_BUILD_POOLS_H
 #define LC_RECORD_BUILD_POOLS_H
 

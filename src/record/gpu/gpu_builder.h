@@ -1,5 +1,5 @@
 /* Turns kernels and copies into the metric `gpu`, charged to the stacks that launched them, and into spans on a
-   stand-in thread for each queue. It serves the builder's thread. */
+   stand-in thread for each queue. It runs on the thread that builds the profile. */
 #ifndef LC_RECORD_GPU_GPU_BUILDER_H
 #define LC_RECORD_GPU_GPU_BUILDER_H
 

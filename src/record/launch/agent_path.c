@@ -14,7 +14,7 @@
 #include "base/strings.h"
 
 #define AGENT "liblinecost-agent.so"
-#define DOOR "liblinecost-marks.so"
+#define TOOL_LIBRARY "liblinecost-marks.so"
 
 /* LD_PRELOAD has no way to quote a space or a colon. The link, to the agent's folder, outlives us, because the
  * program's children may. */
@@ -63,11 +63,11 @@ char *lc_find_agent(lc_error *error) {
 
 bool lc_invite_marks(lc_error *error) {
     static const char *const variables[] = {"INTEL_LIBITTNOTIFY64", "INTEL_JIT_PROFILER64", "NVTX_INJECTION64_PATH"};
-    char *door = lc_find_own_file(DOOR, "../lib/linecost/" DOOR, error);
-    if (!door) return false;
+    char *tool_library = lc_find_own_file(TOOL_LIBRARY, "../lib/linecost/" TOOL_LIBRARY, error);
+    if (!tool_library) return false;
     if (!getenv(variables[0])) setenv("INTEL_ITTNOTIFY_GROUPS", "all", false);
-    for (size_t i = 0; i < LC_COUNT_OF(variables); i++) setenv(variables[i], door, false);
-    free(door);
+    for (size_t i = 0; i < LC_COUNT_OF(variables); i++) setenv(variables[i], tool_library, false);
+    free(tool_library);
     return true;
 }
 

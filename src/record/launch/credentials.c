@@ -222,7 +222,7 @@ char *lc_mask_script(const char *script) {
     return lc_buffer_text(&self.line);
 }
 
-/* As after `sh -c`, `bash -lc` or `julia -e`. */
+/* As after `sh -c`, `bash -lc` or `perl -e`. */
 static bool precedes_script(const char *word) {
     return word[0] == '-' && word[1] != '-' && (lc_ends_with(word, "c") || lc_ends_with(word, "e"));
 }

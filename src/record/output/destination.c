@@ -155,7 +155,7 @@ static bool retire_earlier(lc_destination *destination) {
     return retired;
 }
 
-/* An earlier file gives way if its kind is no more than `most`. */
+/* An earlier file is replaced only if its kind is no more than `most`. */
 static void seek_name(lc_destination *destination, lc_earlier_kind most) {
     lc_output *file = &destination->file;
     lc_earlier_file *earlier = &destination->earlier;

@@ -1,4 +1,4 @@
-/* The file that is already there under a name that a new recording wants. */
+/* Examines the file that already has the name which a new recording wants, to tell whether it may be replaced. */
 #ifndef LC_RECORD_OUTPUT_EARLIER_FILE_H
 #define LC_RECORD_OUTPUT_EARLIER_FILE_H
 

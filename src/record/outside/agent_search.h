@@ -1,4 +1,5 @@
-/* Finding out, from outside, that a dynamically linked program is not sampled by an agent, and why. */
+/* Looks into a dynamically linked process to see whether an agent samples it, and if not, why. Such a process is then
+   sampled from outside. */
 #ifndef LC_RECORD_OUTSIDE_AGENT_SEARCH_H
 #define LC_RECORD_OUTSIDE_AGENT_SEARCH_H
 

@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "record/outside/walk/feed.h"
-#include "symbol/julia_process/julia_process.h"
+#include "runtimes/julia/symbol/process/process.h"
 #include "unwind/memory.h"
 
 /* For one program image. Zeroed, apart from the first two fields, to start with. */

@@ -16,7 +16,7 @@ struct lc_observer {
     lc_targets targets;
     lc_sampler *sampler; /* NULL until there is something to sample */
     bool use_perf, perf_is_required;
-    int64_t census_pause, next_census_at;
+    int64_t scan_pause, next_scan_at;
     lc_sampling_flaws flaws;
     lc_error refusal;                    /* the first, or empty */
     char *agent_states[LC_AGENT_STATES]; /* for each reason, a note on the first program that had it; or NULL */
@@ -71,9 +71,9 @@ static void watch_paced_threads(lc_observer *observer, lc_target_process *target
 }
 
 /* It is frequent at first, so that little of a short program is missed. */
-static void take_census(lc_observer *observer) {
+static void take_scan(lc_observer *observer) {
     int64_t used_before = lc_clock_read(CLOCK_THREAD_CPUTIME_ID);
-    lc_targets_take_census(&observer->targets);
+    lc_targets_scan(&observer->targets);
     int64_t cost = lc_clock_read(CLOCK_THREAD_CPUTIME_ID) - used_before;
     for (size_t i = 0; i < observer->targets.all.count; i++) {
         lc_target_process *each = observer->targets.all.items[i];
@@ -84,10 +84,10 @@ static void take_census(lc_observer *observer) {
         if (!is_sampled && !observer->refusal.message[0]) observer->refusal = error;
         note_agent_state(observer, each, is_sampled);
     }
-    observer->census_pause *= 2;
-    if (observer->census_pause > LONGEST_CENSUS_PAUSE)
-        observer->census_pause = LC_MAX(LONGEST_CENSUS_PAUSE, PAUSE_PER_CENSUS_COST * cost);
-    observer->next_census_at = lc_now() + observer->census_pause;
+    observer->scan_pause *= 2;
+    if (observer->scan_pause > LONGEST_CENSUS_PAUSE)
+        observer->scan_pause = LC_MAX(LONGEST_CENSUS_PAUSE, PAUSE_PER_CENSUS_COST * cost);
+    observer->next_scan_at = lc_now() + observer->scan_pause;
 }
 
 static sigset_t only_suspending(void) {
@@ -116,17 +116,17 @@ static bool has_work(const lc_observer *observer) {
 static void *observe(void *argument) {
     lc_observer *observer = argument;
     while (!observer->stopping) {
-        if (lc_now() >= observer->next_census_at) take_census(observer);
+        if (lc_now() >= observer->next_scan_at) take_scan(observer);
         if (has_work(observer)) {
             observer->sampler->work(observer->sampler);
         } else {
             if (observer->sampler) observer->sampler->settle(observer->sampler);
-            lc_wait_for_change(&observer->stopping, 0, LC_MAX(observer->next_census_at - lc_now(), 1));
+            lc_wait_for_change(&observer->stopping, 0, LC_MAX(observer->next_scan_at - lc_now(), 1));
         }
         suspend_if_asked(observer);
     }
     finish_sampler(observer);
-    lc_targets_take_census(&observer->targets);
+    lc_targets_scan(&observer->targets);
     return NULL;
 }
 
@@ -136,7 +136,7 @@ static lc_observer *new_observer(lc_recording *recording, pid_t root, bool only_
     observer->targets = (lc_targets){.session = recording->segment.session, .root = root, .only_static = only_static};
     observer->use_perf = recording->use_perf;
     observer->perf_is_required = recording->perf_is_required;
-    observer->census_pause = LONGEST_CENSUS_PAUSE;
+    observer->scan_pause = LONGEST_CENSUS_PAUSE;
     return observer;
 }
 
@@ -165,9 +165,9 @@ lc_observer *lc_observer_attach(lc_recording *recording, pid_t pid, lc_error *er
 
 lc_observer *lc_observer_of_command(lc_recording *recording, pid_t child, bool child_is_static) {
     lc_observer *observer = new_observer(recording, child, true);
-    observer->census_pause = child_is_static ? LC_MILLISECOND / 4 : 10 * LC_MILLISECOND;
+    observer->scan_pause = child_is_static ? LC_MILLISECOND / 4 : 10 * LC_MILLISECOND;
     if (!child_is_static) {
-        observer->next_census_at = lc_now() + observer->census_pause;
+        observer->next_scan_at = lc_now() + observer->scan_pause;
         return observer;
     }
     /* The first perf event on an idle machine takes up to 60 ms, which must not be the program's first 60. */

@@ -51,7 +51,7 @@ lc_target_process *lc_targets_get(lc_targets *targets, pid_t pid) {
     if (target) return target;
     target = lc_alloc(1, sizeof *target);
     *target = (lc_target_process){.pid = pid, .wanted = !targets->only_static};
-    target->was_there = !targets->has_census && !targets->only_static;
+    target->was_there = !targets->has_scan && !targets->only_static;
     LC_PUSH(targets->all, target);
     *lc_map_at(&targets->by_pid, (uint64_t)pid) = (uint32_t)targets->all.count;
     lc_target_notice_exec(targets, target);
@@ -83,11 +83,11 @@ static bool read_cpu_time(const lc_targets *targets, lc_target_process *target) 
     if (clock_getcpuclockid(target->pid, &clock) != 0) return false;
     int64_t used = lc_clock_read(clock);
     target->last_cpu_time = LC_MAX(target->last_cpu_time, used);
-    if (!targets->has_census) target->first_cpu_time = used;
+    if (!targets->has_scan) target->first_cpu_time = used;
     return true;
 }
 
-/* An agent may stop at any time, so this is asked at every census. */
+/* An agent may stop at any time, so this is asked at every scan. */
 static void notice_absent_agent(lc_target_process *target) {
     if (target->wanted || !target->image) return;
     lc_agent_state state = lc_look_for_agent(&target->agent_search, target->pid, target->last_cpu_time);
@@ -97,8 +97,8 @@ static void notice_absent_agent(lc_target_process *target) {
     target->wanted = true;
 }
 
-void lc_targets_take_census(lc_targets *targets) {
-    if (!targets->has_census) lc_targets_get(targets, targets->root);
+void lc_targets_scan(lc_targets *targets) {
+    if (!targets->has_scan) lc_targets_get(targets, targets->root);
     lc_ids children = {0};
     for (size_t i = targets->all.count; i-- > 0;)
         if (!read_cpu_time(targets, targets->all.items[i])) forget(targets, i);
@@ -116,7 +116,7 @@ void lc_targets_take_census(lc_targets *targets) {
             if (children.items[j] != getpid()) lc_targets_get(targets, children.items[j]);
     }
     LC_ARRAY_FREE(children);
-    targets->has_census = true;
+    targets->has_scan = true;
 }
 
 int64_t lc_targets_cpu_time(const lc_targets *targets) {

@@ -15,7 +15,7 @@ typedef struct {
     bool wanted;       /* no agent samples this image */
     bool watched;      /* the sampler has taken it on */
     bool unreadable;   /* its walker could not be opened */
-    bool was_there;    /* at the first census, so its earlier CPU time is not ours */
+    bool was_there;    /* at the first scan, so its earlier CPU time is not ours */
     lc_walker *walker; /* NULL until it is needed */
     int64_t first_cpu_time, last_cpu_time;
     lc_agent_search agent_search;
@@ -28,15 +28,15 @@ typedef struct {
     lc_session *session;
     pid_t root;
     bool only_static;
-    bool has_census;
+    bool has_scan;
     int64_t cpu_time_of_ended;
     LC_ARRAY(lc_target_process *) all;
     lc_map by_pid; /* an index, plus one */
 } lc_targets;
 
 /* Finds new descendants, notices exec, and forgets processes that have ended. */
-void lc_targets_take_census(lc_targets *targets);
-/* Adds it if it is new. A target lasts until a census finds that it has ended. */
+void lc_targets_scan(lc_targets *targets);
+/* Adds it if it is new. A target lasts until a scan finds that it has ended. */
 lc_target_process *lc_targets_get(lc_targets *targets, pid_t pid);
 /* NULL if it is not known. */
 lc_target_process *lc_targets_find(const lc_targets *targets, pid_t pid);
@@ -45,7 +45,7 @@ bool lc_target_notice_exec(const lc_targets *targets, lc_target_process *target)
 /* NULL if the process has ended, or may not be read. */
 lc_walker *lc_target_walker(const lc_targets *targets, lc_target_process *target);
 
-/* What they have all used between the first census and the last, in ns. */
+/* What they have all used between the first scan and the last, in ns. */
 int64_t lc_targets_cpu_time(const lc_targets *targets);
 void lc_targets_free(lc_targets *targets);
 

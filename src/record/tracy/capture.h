@@ -10,7 +10,7 @@
 typedef struct lc_tracy_capture lc_tracy_capture;
 
 /* For a program that is about to start: it captures one client after another. It sets the variables that the program
-   is to inherit, Julia's `switches` among them. `origin` is the profile's time 0 on CLOCK_MONOTONIC.
+   is to inherit, the runtimes' `switches` among them. `origin` is the profile's time 0 on CLOCK_MONOTONIC.
    `shared` outlives it. */
 lc_tracy_capture *lc_tracy_capture_for_command(lc_tracy_settings *shared, int64_t origin, const char *switches,
                                                lc_error *error);

@@ -7,9 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtimes/record.h"
+
 /* The last three turn off the client's own sampling, which we would only discard. */
-static const char *const on_by_default[] = {"JULIA_WAIT_FOR_TRACY", "TRACY_ONLY_LOCALHOST", "TRACY_NO_SYS_TRACE",
-                                            "TRACY_NO_SAMPLING", "TRACY_NO_CONTEXT_SWITCH"};
+static const char *const on_by_default[] = {"TRACY_ONLY_LOCALHOST", "TRACY_NO_SYS_TRACE", "TRACY_NO_SAMPLING",
+                                            "TRACY_NO_CONTEXT_SWITCH"};
 
 /* Port 0 asks for any. One that is in use would have us capture some other program. */
 static uint16_t free_port(uint16_t port, lc_error *error) {
@@ -41,6 +43,9 @@ uint16_t lc_tracy_set_environment(const char *switches, lc_error *error) {
     setenv("TRACY_ONLY_IPV4", "1", true);
     for (size_t i = 0; i < LC_COUNT_OF(on_by_default); i++) setenv(on_by_default[i], "1", false);
     switches += strspn(switches, ",");
-    if (*switches) setenv("JULIA_TIMING_SUBSYSTEMS", switches, true);
+    LC_FOR_RUNTIMES_WITH (id, lc_runtimes, tracy_wait_variable)
+        setenv(lc_runtimes[id]->tracy_wait_variable, "1", false);
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_switches_variable)
+        if (*switches) setenv(lc_recorder_of[id]->zone_switches_variable, switches, true);
     return port;
 }

@@ -1,4 +1,4 @@
-/* Opening the file that an LC_CODE_FILE record tells of. */
+/* Opens the executable or library that an LC_CODE_FILE record names, even if it has been moved since it was loaded. */
 #ifndef LC_RECORD_TRANSPORT_CODE_FILE_H
 #define LC_RECORD_TRANSPORT_CODE_FILE_H
 

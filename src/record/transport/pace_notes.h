@@ -1,4 +1,5 @@
-/* What the user is told where the moments of the samples could not be made fair. */
+/* Adds a note to the profile if the samples may be biased, because the program kept step with the timer that took them.
+ */
 #ifndef LC_RECORD_TRANSPORT_PACE_NOTES_H
 #define LC_RECORD_TRANSPORT_PACE_NOTES_H
 

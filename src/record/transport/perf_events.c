@@ -16,8 +16,8 @@
 #include "base/map.h"
 #include "os/clock.h"
 #include "os/tasks.h"
-#include "record/missed_threads.h"
 #include "record/outside/ptrace/call_tracer.h"
+#include "record/transport/missed_threads.h"
 #include "wire/presence.h"
 #include "wire/records.h"
 

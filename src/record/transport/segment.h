@@ -1,4 +1,4 @@
-/* The recorder's end of a session's shared memory. */
+/* Creates and closes the shared memory in which the agents find the session and write their records. */
 #ifndef LC_RECORD_TRANSPORT_SEGMENT_H
 #define LC_RECORD_TRANSPORT_SEGMENT_H
 

@@ -1,4 +1,4 @@
-/* Reads one image's zone records (wire/zones.h) into the builder. */
+/* Reads one image's zone records (wire/zones.h) into the zone builder. */
 #ifndef LC_RECORD_ZONES_EVENTS_H
 #define LC_RECORD_ZONES_EVENTS_H
 

@@ -1,4 +1,5 @@
-/* The recorder's end of the lanes (wire/zones.h). After it is made, it serves the drain's thread alone. */
+/* Reads the lanes: the buffers in shared memory to which each thread writes its zone events (wire/zones.h). After it is
+   made, a reader serves the drain's thread alone. */
 #ifndef LC_RECORD_ZONES_LANES_H
 #define LC_RECORD_ZONES_LANES_H
 

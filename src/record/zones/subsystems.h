@@ -1,4 +1,4 @@
-/* The subsystems that a recording has met, beside those that its user named. */
+/* Remembers which subsystems the zones of a recording had, so that a misspelled one in --zones gets a note. */
 #ifndef LC_RECORD_ZONES_SUBSYSTEMS_H
 #define LC_RECORD_ZONES_SUBSYSTEMS_H
 

@@ -1,7 +1,9 @@
-/* Turns zones, from whatever source, into a profile's spans and its metric `zone`, and tells each sample which zones it
-   was taken in. It serves the builder's thread. Times are the profile's, in ns.
+/* Turns the beginnings and ends of zones, from whatever source, into a profile's spans and its metric `zone`, and tells
+   each sample which zones it was taken in. It runs on the thread that builds the profile. Times are the profile's, in
+   ns.
 
-   Zones nest on a track, which is a thread or a task. A track holds its samples back until its zones have caught up. */
+   Zones nest on a track, which is a thread or a task. A sample may arrive before the zone events of its moment, so a
+   track holds its samples back until those have come. */
 #ifndef LC_RECORD_ZONES_ZONE_BUILDER_H
 #define LC_RECORD_ZONES_ZONE_BUILDER_H
 

@@ -22,13 +22,6 @@ bool lc_name_from_symbol(lc_name *name, const char *symbol);
 void lc_name_from_cpp(lc_name *name, const char *text);
 void lc_name_from_rust(lc_name *name, const char *text);
 
-/* From the name in DWARF. */
-void lc_name_from_julia(lc_name *name, const char *text);
-/* Adds the name that DWARF would have had to `text`. False if the symbol is not that of a Julia method. */
-bool lc_julia_name_in_symbol(const char *symbol, lc_buffer *text);
-/* Whether it is the symbol of a wrapper or stub that Julia's compiler made. */
-bool lc_is_julia_glue(const char *symbol);
-
 /* Just past the bracket that closes the one at `text`, or the end of the text. */
 const char *lc_skip_brackets(const char *text);
 /* Adds a part to a qualified name. */

@@ -1,4 +1,6 @@
 #include "symbol/dwarf/die_names.h"
+#include "runtimes/rules.h"
+#include "runtimes/symbol.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -15,7 +17,8 @@ const char *lc_die_linkage_name(Dwarf_Die *die) {
 
 lc_language lc_die_language(Dwarf_Die *die) {
     Dwarf_Die unit;
-    switch (dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1) {
+    int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+    switch (language) {
     case DW_LANG_C89:
     case DW_LANG_C:
     case DW_LANG_C99:
@@ -30,9 +33,11 @@ lc_language lc_die_language(Dwarf_Die *die) {
     case DW_LANG_Fortran03:
     case DW_LANG_Fortran08: return LC_LANGUAGE_FORTRAN;
     case DW_LANG_Rust: return LC_LANGUAGE_RUST;
-    case DW_LANG_Julia: return LC_LANGUAGE_JULIA;
-    default: return LC_LANGUAGE_UNKNOWN;
+    default: break;
     }
+    LC_FOR_RUNTIMES_WITH (id, lc_symbols_of, dwarf_language)
+        if (lc_symbols_of[id]->dwarf_language == language) return lc_rules_of[id]->language;
+    return LC_LANGUAGE_UNKNOWN;
 }
 
 static Dwarf_Die follow(Dwarf_Die die, unsigned reference) {

@@ -118,7 +118,7 @@ static bool begins_alike(int folder, const char *name, const lc_elf *file) {
     return length > 0 && memcmp(start, file->bytes, (size_t)length) == 0;
 }
 
-/* Lowers `time` to that of the oldest twin of the file in the folder. */
+/* Lowers `time` to that of the oldest copy of the file in the folder. */
 static void find_original(const lc_elf *file, const char *folder, const char *inner, int64_t *time) {
     char *path = lc_format("%s/%s", folder, inner);
     DIR *entries = opendir(path);

@@ -35,7 +35,8 @@ static void add_unsized_symbols(lc_symbol_table *table, lc_ranges *unsized) {
 bool lc_symbol_table_read(lc_symbol_table *table, const lc_elf *file, const char *section_name) {
     GElf_Ehdr header;
     if (!open_table(table, file, section_name) || !gelf_getehdr(file->elf, &header)) return false;
-    /* What follows an exported symbol is as likely to be a function that was stripped. */
+    /* In a table of exports only, a symbol without a size cannot be stretched to the next: stripped functions may lie
+     * between. */
     bool is_complete = !strcmp(section_name, ".symtab");
     lc_ranges unsized = {0};
     GElf_Sym symbol;

@@ -1,4 +1,5 @@
 #include "record/build/stacks/load_syntax.h"
+#include "runtimes/julia/julia.h"
 #include "support/unit.h"
 
 static uint32_t loader(const char *source, lc_language language, uint32_t line, uint32_t address_line) {

@@ -1,7 +1,5 @@
 #include "record/build/metrics/collections.h"
 
-#include <string.h>
-
 #include "os/clock.h"
 
 enum { MOST_EARLY_SAMPLES = 1 << 16, MOST_PIECES = 256 };
@@ -39,7 +37,8 @@ static lc_garbage_maker next_maker(lc_collections *all, const lc_collection *col
     return collection->makers.items[low];
 }
 
-/* The maker's zones; and inside them, on the thread that collects, the zone that the agent opens there. */
+/* A shared sample is in the zones of the allocation that it is charged to. On the thread that collects, it is also in
+   the zone GC, which the agent opens there. */
 static lc_context_id context_for(lc_collection_output *output, const lc_collection *collection, lc_context_id own,
                                  lc_stack_id zones) {
     if (!output->zone_builder) return own;
@@ -68,7 +67,8 @@ static void share(lc_collections *all, lc_collection_output *output, const lc_co
     }
 }
 
-/* Some of them were only slow to wake up from the collection before. Either collection may be NULL. */
+/* Shares out the samples that were taken in the collector between two collections. Each goes to the nearer one, since
+   a thread may only have been slow to wake up from the collection before. Either collection may be NULL. */
 static void release_early(lc_collections *all, lc_collection_output *output, const lc_collection *before,
                           const lc_collection *after, int64_t after_begins) {
     for (size_t i = 0; i < all->early.count; i++) {
@@ -129,18 +129,12 @@ void lc_collections_add_event(lc_collections *all, lc_collection_output *output,
         begin(all, output, at, event == LC_COLLECTION_AUTOMATIC, true);
 }
 
-static bool allocates_small_object(const lc_profile *profile, lc_stack_id allocator) {
-    const char *name =
-        lc_profile_text(profile, lc_frame_function(profile, profile->stacks.items[allocator].frame)->name);
-    return strstr(name, "_gc_small_alloc") || strstr(name, "_gc_pool_alloc");
-}
-
 /* The allocation that sets a collection off is one fair sample of the bytes. If it is a small object, the time that
    lines spent on allocating those says more, since that goes with their number. It says nothing of large ones. */
 void lc_collections_infer(lc_collections *all, lc_collection_output *output, const lc_held_sample *held) {
     lc_sample at = held->sample;
     lc_collector_marks marks = lc_collector_marks_of(&output->frames, output->profile, at.stack);
-    bool is_small = marks.allocator && allocates_small_object(output->profile, marks.allocator);
+    bool is_small = marks.allocates_small;
     const lc_collection *last = latest(all, 0);
     if (!marks.collector) {
         end(all, output->profile, at);

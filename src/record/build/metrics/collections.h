@@ -1,4 +1,4 @@
-/* Shares the time of Julia's garbage collections among the stacks that made the garbage.
+/* Shares the time of garbage collections among the stacks that made the garbage.
 
    A sample in the collector keeps the collector's own frames, and gets new callers: those of an allocation since the
    collection before, chosen by its bytes. That goes for every thread, including one that has only stopped. A collection

@@ -1,8 +1,21 @@
 #include "record/build/metrics/collector_frames.h"
 
-#include <string.h>
+#include "query/classifier.h"
 
-#include "query/signs.h"
+typedef struct {
+    bool collects, finalizes, allocates_small;
+} collector_role;
+
+static collector_role role_of(const char *function) {
+    collector_role role = {0};
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, collector) {
+        const lc_collector_rules *rules = lc_rules_of[id]->collector;
+        role.collects |= lc_matches_any(rules->collects, function);
+        role.finalizes |= lc_matches_any(rules->finalizes, function);
+        role.allocates_small |= lc_matches_any(rules->small_allocators, function);
+    }
+    return role;
+}
 
 static lc_collector_marks step(lc_collector_frames *frames, const lc_profile *profile, lc_stack_id id) {
     lc_stack stack = profile->stacks.items[id];
@@ -12,25 +25,27 @@ static lc_collector_marks step(lc_collector_frames *frames, const lc_profile *pr
     const lc_function *function = lc_frame_function(profile, stack.frame);
     const char *name = lc_profile_text(profile, function->name);
     if (marks.collector) {
-        marks.collects |= strcmp(name, "_jl_gc_collect") == 0;
+        marks.collects = marks.collects || role_of(name).collects;
         return marks;
     }
-    const lc_function_traits *traits = lc_traits_of(frames->finder, stack.frame);
-    const lc_sign *sign = traits->sign;
-    marks.compiles |= function->flags & LC_FUNCTION_COMPILED || (sign && sign->reach == LC_REACH_COMPILER);
-    if (!sign || traits->kind != LC_CODE_JULIA_RUNTIME) return marks;
-    if (sign->reach == LC_REACH_SCHEDULER)
+    const lc_function_traits *traits = lc_traits_of(frames->classifier, stack.frame);
+    const lc_cause_rule *rule = traits->rule;
+    marks.compiles |= function->flags & LC_FUNCTION_COMPILED || (rule && rule->reach == LC_REACH_COMPILER);
+    if (!rule || traits->kind != LC_CODE_RUNTIME) return marks;
+    if (rule->reach == LC_REACH_SCHEDULER)
         marks.is_idle = true;
-    else if (sign->idle)
+    else if (rule->idle)
         marks.is_gc_thread = true;
-    if (sign->cause == LC_CAUSE_ALLOC && !marks.allocator) marks.allocator = id;
-    /* Finalizers also run apart from any collection: when a lock is released, and at exit. */
-    if (sign->reach == LC_REACH_COLLECTOR && strcmp(name, "run_finalizers") != 0) marks.collector = id;
+    if (rule->cause == LC_CAUSE_ALLOC && !marks.allocator) {
+        marks.allocator = id;
+        marks.allocates_small = role_of(name).allocates_small;
+    }
+    if (rule->reach == LC_REACH_COLLECTOR && !role_of(name).finalizes) marks.collector = id;
     return marks;
 }
 
 lc_collector_marks lc_collector_marks_of(lc_collector_frames *frames, const lc_profile *profile, lc_stack_id stack) {
-    if (!frames->finder) lc_sign_finder_init(frames->finder = lc_alloc(1, sizeof *frames->finder), profile);
+    if (!frames->classifier) lc_classifier_init(frames->classifier = lc_alloc(1, sizeof *frames->classifier), profile);
     LC_EXTEND(frames->by_stack, (size_t)stack + 1);
     for (lc_stack_id at = stack; at && !frames->by_stack.items[at].known; at = profile->stacks.items[at].parent)
         LC_PUSH(frames->path, at);
@@ -56,8 +71,8 @@ lc_stack_id lc_collector_under(lc_collector_frames *frames, lc_profile *profile,
 }
 
 void lc_collector_frames_free(lc_collector_frames *frames) {
-    if (frames->finder) lc_sign_finder_free(frames->finder);
-    free(frames->finder);
+    if (frames->classifier) lc_classifier_free(frames->classifier);
+    free(frames->classifier);
     LC_ARRAY_FREE(frames->by_stack);
     LC_ARRAY_FREE(frames->path);
 }

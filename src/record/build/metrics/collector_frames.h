@@ -1,4 +1,4 @@
-/* Finds Julia's collector, allocator and compiler in the stacks of a profile that is still growing. */
+/* Finds a runtime's garbage collector, allocator and compiler in the stacks of a profile that is still growing. */
 #ifndef LC_RECORD_BUILD_METRICS_COLLECTOR_FRAMES_H
 #define LC_RECORD_BUILD_METRICS_COLLECTOR_FRAMES_H
 
@@ -8,6 +8,7 @@
 typedef struct {
     lc_stack_id collector; /* up to its outermost frame in a collection, or in the wait for one; or 0 */
     lc_stack_id allocator; /* up to the frame in the allocator that the program called; or 0 */
+    bool allocates_small;  /* that frame allocates a small object */
     bool collects;         /* it is the thread that has stopped the others */
     bool compiles;         /* above the collector */
     bool is_idle;          /* a thread that looks for a task, which a collection keeps from nothing */
@@ -17,7 +18,7 @@ typedef struct {
 
 /* Zeroed to start with. */
 typedef struct {
-    struct lc_sign_finder *finder;
+    struct lc_classifier *classifier;
     LC_ARRAY(lc_collector_marks) by_stack;
     LC_ARRAY(lc_stack_id) path; /* scratch */
 } lc_collector_frames;

@@ -1,11 +1,10 @@
 #include "record/build/metrics/heap.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "view/units.h"
 
-/* What code, stacks and our own ring may take. */
+/* Resident memory that is no heap: code, stacks and our own ring. */
 enum { USUAL_RESIDENT = 96 << 20, MOST_SITES = 1 << 24 };
 
 lc_heap_metrics lc_heap_metrics_open(lc_profile *profile, lc_samples *samples, bool estimated) {
@@ -31,50 +30,30 @@ void lc_heap_metrics_close(const lc_heap_metrics *metrics, int64_t peak_resident
         lc_value_figure((double)metrics->largest_peak, "bytes").text);
 }
 
-static lc_heap_site *site_at(lc_heap *heap, uint64_t number) {
+static lc_allocation_site *site_at(lc_heap *heap, uint64_t number) {
     size_t index = number < MOST_SITES ? number : 0;
     LC_EXTEND(heap->sites, index + 1);
     return &heap->sites.items[index];
 }
 
 void lc_heap_name_site(lc_heap *heap, int64_t site, lc_stack_id stack, lc_context_id context) {
-    *site_at(heap, (uint64_t)site) = (lc_heap_site){stack, context, false};
+    *site_at(heap, (uint64_t)site) = (lc_allocation_site){stack, context, false};
 }
 
-static const char *name_of_type(uint64_t type, lc_julia_process *julia) {
-    if (type == LC_TYPE_BUFFER) return "[buffer]";
-    if (type == LC_TYPE_FOR_LIBRARY) return "[malloc by Julia]";
-    return julia ? lc_julia_type_name(julia, type) : NULL;
-}
-
-/* An object belongs to the line that asked for it. Its constructor has the same line for all, often the struct's. */
-static lc_stack_id caller_of_constructor(const lc_profile *profile, lc_stack_id stack, const char *type) {
-    size_t length = strcspn(type, "{");
-    for (lc_stack_id at = stack; at; at = profile->stacks.items[at].parent) {
-        const lc_function *function = lc_frame_function(profile, profile->stacks.items[at].frame);
-        if (function->language != LC_LANGUAGE_JULIA) continue;
-        const char *name = lc_profile_text(profile, function->name);
-        return strlen(name) == length && !strncmp(name, type, length) ? profile->stacks.items[at].parent : stack;
-    }
-    return stack;
-}
-
-static void give_type(lc_heap_metrics *metrics, lc_heap_site *site, uint64_t type, lc_julia_process *julia) {
+static void give_type(lc_heap_metrics *metrics, lc_allocation_site *site, uint64_t type,
+                      const lc_process_runtimes *runtimes) {
     lc_context context = metrics->profile->contexts.items[site->context];
-    context.type = lc_profile_intern(metrics->profile, name_of_type(type, julia));
+    context.type = lc_profile_intern(metrics->profile, lc_runtimes_name_type(runtimes, type, &site->stack));
     site->context = lc_profile_add_context(metrics->profile, context);
-    if (context.type)
-        site->stack =
-            caller_of_constructor(metrics->profile, site->stack, lc_profile_text(metrics->profile, context.type));
     site->has_type = metrics->has_collected_objects = true;
 }
 
-void lc_heap_add(lc_heap *heap, lc_heap_metrics *metrics, const lc_wire_heap *news, int64_t time,
-                 lc_julia_process *julia) {
-    if (news->is_partial) lc_profile_add_note(metrics->profile, "Some allocations are left out, for lack of memory.");
-    for (const lc_wire_heap_change *change = news->changes; change < news->changes + news->count; change++) {
-        lc_heap_site *site = site_at(heap, change->site);
-        if (change->type && !site->has_type) give_type(metrics, site, change->type, julia);
+void lc_heap_add(lc_heap *heap, lc_heap_metrics *metrics, const lc_wire_heap *record, int64_t time,
+                 const lc_process_runtimes *runtimes) {
+    if (record->is_partial) lc_profile_add_note(metrics->profile, "Some allocations are left out, for lack of memory.");
+    for (const lc_wire_heap_change *change = record->changes; change < record->changes + record->count; change++) {
+        lc_allocation_site *site = site_at(heap, change->site);
+        if (change->type && !site->has_type) give_type(metrics, site, change->type, runtimes);
         lc_sample row = {time, site->stack, site->context, change->observations, 0};
         lc_weight allocated[] = {{metrics->bytes, (double)change->bytes}, {metrics->count, change->count}};
         if (change->observations && isfinite(change->count)) lc_samples_add(metrics->samples, row, allocated, 2);

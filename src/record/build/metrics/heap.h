@@ -1,4 +1,4 @@
-/* Turns an agent's news of allocations into samples.
+/* Turns the allocation totals that an agent sends into samples of four metrics.
 
    Those of `leaked-bytes` and `peak-bytes` are changes, of either sign. Summed over the whole file they are what was
    live at the end and at the peak, wherever the file is cut; and the running sum of `leaked-bytes` is the size of the
@@ -7,7 +7,7 @@
 #define LC_RECORD_BUILD_METRICS_HEAP_H
 
 #include "model/profile.h"
-#include "symbol/julia_process/julia_process.h"
+#include "symbol/process_runtimes.h"
 #include "wire/heap.h"
 
 /* What the images of a recording share. */
@@ -28,17 +28,17 @@ typedef struct {
     lc_stack_id stack;
     lc_context_id context;
     bool has_type;
-} lc_heap_site;
+} lc_allocation_site;
 
 /* One image's. Zeroed to start with; free `sites`. */
 typedef struct {
-    LC_ARRAY(lc_heap_site) sites;
+    LC_ARRAY(lc_allocation_site) sites;
     int64_t peak;
 } lc_heap;
 
 void lc_heap_name_site(lc_heap *heap, int64_t site, lc_stack_id stack, lc_context_id context);
-/* `time` is the profile's. `julia` names the types, and may be NULL. */
-void lc_heap_add(lc_heap *heap, lc_heap_metrics *metrics, const lc_wire_heap *news, int64_t time,
-                 lc_julia_process *julia);
+/* `time` is the profile's. The runtimes name the types. */
+void lc_heap_add(lc_heap *heap, lc_heap_metrics *metrics, const lc_wire_heap *record, int64_t time,
+                 const lc_process_runtimes *runtimes);
 
 #endif

@@ -1,4 +1,5 @@
-/* The time that `wall` leaves out: that of pool threads with no work, and of parents that only wait for children. */
+/* Recognises the time that `wall` leaves out: pool threads that have no work, and parents that only wait for their
+   children. The names that it goes by are in the runtimes' rules. */
 #ifndef LC_RECORD_BUILD_METRICS_IDLE_H
 #define LC_RECORD_BUILD_METRICS_IDLE_H
 

@@ -8,8 +8,8 @@ enum { COUNTS = 1, IDLE };
 /* A shorter wait is left to the agent, unless it can no longer be expected to end. */
 #define LONG_WAIT LC_SECOND
 
-int64_t lc_wall_weigh(lc_wall *wall, const lc_image *in, lc_thread_id row, lc_stack_id stack, uint16_t flags,
-                      int64_t weight) {
+int64_t lc_wall_time_of(lc_wall *wall, const lc_image *in, lc_thread_id row, lc_stack_id stack, uint16_t flags,
+                        int64_t weight) {
     LC_EXTEND(wall->delays, (size_t)row + 1);
     int64_t *delay = &wall->delays.items[row];
     if (flags & LC_SAMPLE_DELAY) {

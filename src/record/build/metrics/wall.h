@@ -1,4 +1,5 @@
-/* What counts towards the metric `wall`, of samples and of the waits that are still going on. */
+/* Decides how much of a sample counts towards the metric `wall`, and charges the waits of tasks that are still
+ * suspended. */
 #ifndef LC_RECORD_BUILD_METRICS_WALL_H
 #define LC_RECORD_BUILD_METRICS_WALL_H
 
@@ -17,8 +18,8 @@ typedef struct {
 } lc_wall;
 
 /* The ns that a sample with these flags and this weight stands for, which may be none. */
-int64_t lc_wall_weigh(lc_wall *wall, const lc_image *in, lc_thread_id row, lc_stack_id stack, uint16_t flags,
-                      int64_t weight);
+int64_t lc_wall_time_of(lc_wall *wall, const lc_image *in, lc_thread_id row, lc_stack_id stack, uint16_t flags,
+                        int64_t weight);
 
 /* Takes from a wait the ns since `since`, which was read from it, and fills in the sample's stack and context; or
    returns 0. Without `all`, it leaves a short wait to the agent. */

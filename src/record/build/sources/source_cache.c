@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "query/dependencies.h"
 #include "query/mine.h"
+#include "query/runtimes.h"
 #include "record/output/destination.h"
 #include "symbol/dwarf/source_evidence.h"
 
@@ -97,8 +98,8 @@ static void keep_file(lc_source_cache *cache, lc_profile *profile, lc_string fil
     lc_error error;
     if (!read_snapshot(snapshot, path, &error))
         lc_profile_add_note(profile, "A source file is not stored in the profile: %s.", error.message);
-    /* Julia checks a package's image against its sources as it loads it, however old the image is. */
-    if (built_at && !lc_ends_with(path, ".jl")) {
+    const lc_runtime_rules *runtime = lc_runtime_of_source(path);
+    if (built_at && !(runtime && runtime->checks_sources)) {
         check_against_binary(snapshot, path, origin, built_at);
     } else if (!snapshot->is_dated && origin.started_at) {
         snapshot->is_stale |= snapshot->times.modified > LC_MAX(origin.started_at, built_at);
@@ -149,7 +150,7 @@ static void read_anew_if_edited(lc_source_cache *cache, lc_profile *profile, con
         store(profile, file, snapshot);
 }
 
-/* Whether a word of the command is the end of its path, as in `julia ../test/run.jl`. */
+/* Whether a word of the command is the end of its path, as `../test/run` is of /home/me/test/run. */
 static bool is_script(const lc_profile *profile, const char *path) {
     size_t path_length = strlen(path);
     for (const char *word = lc_profile_text(profile, profile->info.command); *word;) {

@@ -1,4 +1,4 @@
-/* What a source file's times say of whether it was edited after its binary was built. */
+/* Judges from a source file's modification time whether it was edited after its binary was built. */
 #ifndef LC_RECORD_BUILD_SOURCES_SOURCE_TIMES_H
 #define LC_RECORD_BUILD_SOURCES_SOURCE_TIMES_H
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/runtimes/runtime.h"
+#include "query/runtimes.h"
 #include "record/build/stacks/tail_calls.h"
 
 /* The first range that ends above the address. */
@@ -40,10 +40,7 @@ static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, in
     lc_forget_tail_calls(space);
     char *real = realpath(code->path, NULL);
     const char *path = real ? real : code->path;
-    if (lc_starts_with(lc_base_name(path), "libjulia-internal")) {
-        lc_symbolizer_use_julia(space->symbols->symbolizer, path);
-        if (space->pid && !space->julia) space->julia = lc_julia_process_open(space->pid);
-    }
+    lc_runtimes_note_file(&space->runtimes, path);
     lc_binary_file file = {path, fd, code->build_id, code->build_id_length};
     lc_binary *binary = lc_symbolizer_add_file(space->symbols->symbolizer, file);
     free(real);
@@ -91,9 +88,23 @@ void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_li
     space->version++;
 }
 
+/* None for an address that was never announced. */
+static lc_inline_stack frames_of_place(const lc_address_space *space, uint64_t address) {
+    uint32_t row = lc_map_get(&space->place_rows, address);
+    return row ? space->places.items[row - 1] : (lc_inline_stack){0};
+}
+
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_place *place) {
-    lc_julia_places_add(&space->places, space->symbols->symbolizer, space->julia, place);
+    if (lc_map_get(&space->place_rows, place->address)) return;
+    lc_inline_stack frames =
+        lc_symbolize_place(space->symbols->symbolizer, &space->runtimes, place, frames_of_place(space, place->outer));
+    LC_PUSH(space->places, frames);
+    *lc_map_at(&space->place_rows, place->address) = (uint32_t)space->places.count;
     keep_sources(space, NULL, 0);
+}
+
+static lc_loaded_binary loaded_binary(const lc_address_space *space, const lc_code_range *range) {
+    return (lc_loaded_binary){&space->runtimes, range->binary, range->bias};
 }
 
 const lc_code_range *lc_address_space_range_at(const lc_address_space *space, uint64_t address) {
@@ -101,19 +112,19 @@ const lc_code_range *lc_address_space_range_at(const lc_address_space *space, ui
     return range && range->binary ? range : NULL;
 }
 
-/* Code that came without its bytes may be in Julia's own registry. */
+/* Code that came without its bytes may be known to the runtime that compiled it. */
 static const lc_code_range *find_named_range(lc_address_space *space, uint64_t address) {
     const lc_code_range *range = lc_address_space_range_at(space, address);
     if (range) return range;
-    lc_julia_object object;
-    if (!space->julia || !lc_julia_find_object(space->julia, address, &object)) return NULL;
+    lc_jit_object object;
+    if (!lc_runtimes_find_jit_object(&space->runtimes, address, &object)) return NULL;
     lc_binary *binary = lc_symbolizer_add_image(space->symbols->symbolizer, NULL, object.bytes, object.length);
     replace(space, (lc_code_range){.start = object.start, .end = object.end, .binary = binary});
     return range_at(space, address);
 }
 
 bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample) {
-    if (!space->pid || space->julia) return true;
+    if (!space->pid || space->runtimes.names_jit_code) return true;
     if (space->generated) space->version += lc_jit_symbols_advance(space->generated, sample->time);
     for (size_t i = 0; i < sample->added; i++) {
         if (find_named_range(space, sample->frames[i])) continue;
@@ -127,7 +138,7 @@ bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample
 }
 
 void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method) {
-    if (!space->pid || space->julia) return;
+    if (!space->pid || space->runtimes.names_jit_code) return;
     if (!space->generated)
         space->generated = lc_jit_symbols_open(space->symbols->profile, space->pid, space->started_at);
     lc_jit_symbols_add(space->generated, method);
@@ -138,17 +149,17 @@ static lc_inline_stack locate_generated(lc_address_space *space, uint64_t addres
     lc_symbol_context *symbols = space->symbols;
     lc_inline_stack location =
         space->generated ? lc_jit_symbols_locate(space->generated, address) : (lc_inline_stack){0};
-    if (!location.count) return lc_symbolize_unknown(symbols->symbolizer, address);
+    if (!location.count) return lc_symbolize_unknown(symbols->symbolizer);
     keep_sources(space, NULL, 0);
     return location;
 }
 
 lc_inline_stack lc_address_space_locate(lc_address_space *space, uint64_t address) {
-    if (address & LC_PLACE_BIT) return lc_julia_places_find(&space->places, address);
+    if (address & LC_PLACE_BIT) return frames_of_place(space, address);
     lc_symbol_context *symbols = space->symbols;
     const lc_code_range *range = find_named_range(space, address);
     lc_inline_stack location =
-        range ? lc_symbolize_in(symbols->symbolizer, range->binary, address - range->bias, space->julia, range->bias)
+        range ? lc_symbolize(symbols->symbolizer, loaded_binary(space, range), address - range->bias)
               : locate_generated(space, address);
     if (range) keep_sources(space, range->binary, address - range->bias);
     return location;
@@ -199,21 +210,21 @@ static lc_stack_id push_location(lc_address_space *space, lc_stack_id caller, ui
         lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
         frame = lc_moved_lines_renumber(&space->moved_lines, profile, caller, frame);
         if (is_root && caller && !i) frame = as_continuation(profile, frame);
-        caller = lc_julia_places_push(&space->places, profile, caller, frame,
-                                      i + 1 < location.count ? location.frames[i + 1] : 0);
+        caller = lc_runtimes_push_frame(&space->runtimes, caller, frame,
+                                        i + 1 < location.count ? location.frames[i + 1] : 0);
     }
     return caller;
 }
 
-/* Gives the open call its line, and returns the stack to put the callee on. Behind dispatch, only later samples get the
-   new line. */
+/* Now that its callee is known, gives the open call its line, and returns the stack to put the callee on. If frames of
+   dynamic dispatch lie between the two, this stack stays as it is, and only later samples get the new line. */
 static lc_stack_id close_call(lc_address_space *space, lc_frame_id callee) {
     lc_profile *profile = space->symbols->profile;
     lc_open_call call = space->open_call;
     const lc_function *function = lc_frame_function(profile, callee);
     const lc_code_range *range = lc_address_space_range_at(space, call.address);
-    if (!range || (call.is_dispatched && function->language != LC_LANGUAGE_JULIA)) return call.stack;
-    lc_symbolize_call(space->symbols->symbolizer, range->binary, call.address - range->bias, space->julia, range->bias,
+    if (!range || (call.is_dispatched && !lc_runtime_of_language(function->language))) return call.stack;
+    lc_symbolize_call(space->symbols->symbolizer, loaded_binary(space, range), call.address - range->bias,
                       lc_profile_text(profile, function->name));
     space->version++;
     if (call.is_dispatched) return call.stack;
@@ -229,7 +240,7 @@ lc_stack_id lc_address_space_push_frames(lc_address_space *space, lc_stack_id ca
     if (!location.count) return caller;
     lc_open_call *call = &space->open_call;
     bool is_callee = call->address && call->stack == caller && !is_root;
-    if (is_callee && lc_is_julia_call_machinery(space->symbols->profile, location.frames[0])) {
+    if (is_callee && lc_is_call_machinery(space->symbols->profile, location.frames[0])) {
         call->is_dispatched = true;
         return call->stack = push_location(space, caller, address, location, false);
     }
@@ -243,7 +254,8 @@ void lc_address_space_free(lc_address_space *space) {
     for (size_t i = 0; i < space->ranges.count; i++) free(space->ranges.items[i].bytes);
     LC_ARRAY_FREE(space->ranges);
     lc_moved_lines_free(&space->moved_lines);
-    lc_julia_places_free(&space->places);
+    lc_map_free(&space->place_rows);
+    LC_ARRAY_FREE(space->places);
     lc_map_free(&space->region_frames);
     lc_map_free(&space->code_checks);
     lc_map_free(&space->load_lines.rows);
@@ -251,8 +263,5 @@ void lc_address_space_free(lc_address_space *space) {
     lc_arena_free(&space->load_lines.arena);
     lc_forget_tail_calls(space);
     if (space->generated) lc_jit_symbols_close(space->generated);
-    if (!space->julia) return;
-    const char *shortfall = lc_julia_shortfall(space->julia);
-    if (shortfall) lc_profile_add_note(space->symbols->profile, "%s", shortfall);
-    lc_julia_process_close(space->julia);
+    lc_process_runtimes_close(&space->runtimes);
 }

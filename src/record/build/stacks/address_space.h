@@ -1,12 +1,12 @@
-/* What lies at each address of one program image, as of the record that is being read. */
+/* The code in one program image, by address, and the frames that an address stands for. It follows the records in their
+   order, so an address that is used again after dlclose means the old library for earlier samples and the new one for
+   later ones. */
 #ifndef LC_RECORD_BUILD_STACKS_ADDRESS_SPACE_H
 #define LC_RECORD_BUILD_STACKS_ADDRESS_SPACE_H
 
 #include "record/build/sources/source_cache.h"
 #include "record/build/stacks/moved_lines.h"
-#include "record/julia_places.h"
 #include "symbol/jit/jit_symbols.h"
-#include "symbol/julia_process/julia_process.h"
 #include "symbol/symbolizer.h"
 #include "wire/method.h"
 
@@ -41,18 +41,19 @@ typedef struct {
     lc_arena arena;
 } lc_load_lines;
 
-/* Zeroed, apart from the first three fields, to start with. */
+/* Zeroed, apart from the first four fields, to start with. */
 typedef struct {
     lc_symbol_context *symbols;
-    pid_t pid;                        /* 0 if the process cannot be looked at from here */
-    int64_t started_at;               /* ns since 1970 */
+    pid_t pid;          /* 0 if the process cannot be looked at from here */
+    int64_t started_at; /* ns since 1970 */
+    lc_process_runtimes runtimes;
     uint32_t version;                 /* changes whenever an address may have come to mean something else */
     LC_ARRAY(lc_code_range) ranges;   /* in order, and apart */
     lc_map region_frames;             /* from a call that opens an OpenMP region to its innermost frame */
     lc_map code_checks;               /* by a function's address, for record/build/stacks/charged_instruction.c */
     struct lc_tail_calls *tail_calls; /* or NULL */
-    lc_julia_process *julia;
-    lc_julia_places places;
+    lc_map place_rows;                /* by the address that a runtime made up: an index, plus one */
+    LC_ARRAY(lc_inline_stack) places;
     lc_moved_lines moved_lines;
     lc_load_lines load_lines;
     lc_open_call open_call;

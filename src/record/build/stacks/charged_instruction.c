@@ -19,7 +19,7 @@ static bool differs_from_file(pid_t pid, lc_function_code code) {
     return differs;
 }
 
-/* Decoding a function takes a while, and changes no row for code without lines, so that must first prove hot.
+/* Decoding a function is slow, and changes no row of a report if the code has no lines, so such code must be hot first.
    A program may rewrite its code at any time. It is compared again and again, though less often as samples come. */
 static bool may_decode(lc_address_space *space, lc_function_code code, uint64_t leaf) {
     uint32_t *state = lc_map_at(&space->code_checks, code.start), earlier = *state / ONE_SAMPLE;

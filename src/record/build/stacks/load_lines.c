@@ -36,7 +36,7 @@ static lc_inline_stack frames_of_use(lc_address_space *space, lc_function_code c
     return (lc_inline_stack){0};
 }
 
-/* After an edit under Revise, the compiler's numbers are not those of the text. */
+/* After a hot reload, the compiler's numbers are not those of the text. */
 static bool has_moved_lines(const lc_address_space *space, lc_string file) {
     for (size_t i = 0; i < space->moved_lines.definitions.count; i++)
         if (space->moved_lines.definitions.items[i].file == file) return true;

@@ -2,7 +2,7 @@
 
    - A compiler folds `x = a[i]` into its one use, `sum += x`, and gives the instruction the line of the use.
    - LLVM merges the first load of a chain with the `p = p->next` in its loop, and gives the result no line.
-   - Julia reads an object's type on whichever line follows `p = p.next`, and that read takes the cache miss.
+   - A JIT compiler reads an object's type on whichever line follows `p = p.next`, and that read takes the cache miss.
 
    The rules read the source that the profile holds, so they apply to the user's code only. */
 #ifndef LC_RECORD_BUILD_STACKS_LOAD_LINES_H

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "query/runtimes.h"
+
 enum { FURTHEST_OPERAND = 16, FURTHEST_LINK = 60 };
 
 /* A piece of a line. */
@@ -23,7 +25,8 @@ static bool is_one_of(char c, const char *set) {
 }
 
 static bool starts_comment(const char *at, lc_language language) {
-    if (language == LC_LANGUAGE_JULIA) return *at == '#';
+    const lc_runtime_rules *runtime = lc_runtime_of_language(language);
+    if (runtime) return *at == runtime->comment_mark;
     if (language == LC_LANGUAGE_FORTRAN) return *at == '!';
     return *at == '/' && is_one_of(at[1], "/*");
 }
@@ -46,7 +49,7 @@ static const char *start_of_line(const char *source, uint32_t line) {
     return source;
 }
 
-/* Takes the next word off the front of `rest`. False if there is none. Julia's `2x` has the word `x`. */
+/* Takes the next word off the front of `rest`. False if there is none. A product such as `2x` has the word `x`. */
 static bool take_word(span *rest, span *word) {
     while (rest->start < rest->end && !is_letter(*rest->start)) rest->start++;
     word->start = rest->start;

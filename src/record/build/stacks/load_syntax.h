@@ -1,5 +1,5 @@
-/* Finds the statement that reads memory for a line of source. It knows only what C, C++, Fortran, Julia, Rust and Go
-   have in common: words, assignments, indexing, fields and calls. Lines count from 1. */
+/* Finds the statement that reads memory for a line of source. It knows only what most languages have in common: words,
+   assignments, indexing, fields and calls. Lines count from 1. */
 #ifndef LC_RECORD_BUILD_STACKS_LOAD_SYNTAX_H
 #define LC_RECORD_BUILD_STACKS_LOAD_SYNTAX_H
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "query/runtimes.h"
+
 enum { MOST_CALLERS = 64 };
 
 void lc_moved_lines_add(lc_moved_lines *moved, lc_profile *profile, const lc_wire_moved_lines *record) {
@@ -66,7 +68,7 @@ lc_frame_id lc_moved_lines_renumber(const lc_moved_lines *moved, lc_profile *pro
     if (!moved->definitions.count) return id;
     lc_frame frame = profile->frames.items[id];
     lc_function function = profile->functions.items[frame.function];
-    if (strcmp(lc_profile_text(profile, function.name), "top-level scope") == 0) return id;
+    if (lc_is_top_level(lc_profile_text(profile, function.name))) return id;
     const lc_moved_definition *definition = definition_of(moved, profile, caller, frame);
     if (!definition) return id;
     frame.line = renumbered(moved, definition, frame.line);

@@ -1,5 +1,5 @@
 /* Gives frames the line numbers of today's text, where a program runs code that it compiled from an earlier one, as
-   Julia does under Revise. Each definition has its own numbering, so two of them may claim one line. */
+   after a hot reload. Each definition has its own numbering, so two of them may claim one line. */
 #ifndef LC_RECORD_BUILD_STACKS_MOVED_LINES_H
 #define LC_RECORD_BUILD_STACKS_MOVED_LINES_H
 

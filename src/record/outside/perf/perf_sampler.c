@@ -100,7 +100,7 @@ static void set_interval(event_set *events, int64_t interval) {
     events->samples = 0;
 }
 
-/* So that no program can keep step with the samples. */
+/* Draws a new random interval, so that no program can keep step with the samples. */
 static void draw_intervals(perf_sampler *sampler) {
     for (size_t i = 0; i < sampler->threads.count; i++) {
         thread *each = &sampler->threads.items[i];

@@ -106,7 +106,8 @@ static void write_off(lc_call_tracer *tracer, account *of) {
     of->paid_at = of->cpu_time;
 }
 
-/* The first logs are short, so that a short thread is paid, and one that cannot be is soon given back. */
+/* The first logs are short, so that a short-lived thread gets its samples, and one that cannot be traced is soon
+   returned to the caller. */
 static void pay_if_due(lc_call_tracer *tracer, const process *in, account *of) {
     if (of->log.windows < of->windows_wanted) return;
     bool is_explained = most_that_calls_explain(of, &of->log) >= of->owed;

@@ -80,25 +80,26 @@ static void forget_unlisted(ptrace_sampler *sampler) {
 /* A thread shorter than a round meets one with a chance in proportion to its length, and then stands for the like
    threads that met none.
 
-   The time since the last sample belongs to the lines that ran then, so it only sways the weights to come. But `late`,
-   the time from asking the thread to stop until it did, was all spent in the call or the fault that it now leaves. */
-static int64_t pay(ptrace_sampler *sampler, thread *of, int64_t late) {
+   The time since the last sample belongs to the lines that ran then, so it only sways the weights to come. But
+   `stop_delay`, the time from asking the thread to stop until it did, was all spent in the call or the fault that it
+   now leaves. */
+static int64_t weigh_sample(ptrace_sampler *sampler, thread *of, int64_t stop_delay) {
     int64_t used = of->seen.cpu_time - of->accounted;
     if (of->newborn) used = LC_MAX(used, sampler->interval);
     of->newborn = false;
     of->accounted = of->seen.cpu_time;
-    late = LC_MIN(LC_MAX(late - sampler->interval / 2, 0), used);
-    used -= late;
+    stop_delay = LC_MIN(LC_MAX(stop_delay - sampler->interval / 2, 0), used);
+    used -= stop_delay;
     of->usual_weight += of->usual_weight ? (used - of->usual_weight) / WEIGHT_SMOOTHING : used;
     of->owed += used - of->usual_weight;
     int64_t correction = LC_MAX(of->owed / WEIGHT_SMOOTHING, -of->usual_weight / 2);
     of->owed -= correction;
-    return of->usual_weight + correction + late;
+    return of->usual_weight + correction + stop_delay;
 }
 
 /* The stop that ends a transfer was not drawn at random, so it stands only for the rounds that passed the thread by. */
-static int64_t pay_for_transfer(const ptrace_sampler *sampler, thread *of, int64_t late) {
-    int64_t weight = LC_MAX(late - sampler->interval / 2, 0);
+static int64_t weigh_transfer(const ptrace_sampler *sampler, thread *of, int64_t stop_delay) {
+    int64_t weight = LC_MAX(stop_delay - sampler->interval / 2, 0);
     of->accounted += weight;
     return weight;
 }
@@ -137,11 +138,13 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     int64_t cost = LC_MIN(lc_now() - (was_running ? of->interrupted_at : noticed_at), 2 * of->cost + sampler->period);
     of->cost += (cost - of->cost) / COST_SMOOTHING;
     /* The thread's clock was up to a tick behind when it was asked, and it may have waited for us since it stopped. */
-    int64_t late = LC_MIN(noticed_at - of->interrupted_at, of->seen.cpu_time - before.cpu_time);
+    int64_t stop_delay = LC_MIN(noticed_at - of->interrupted_at, of->seen.cpu_time - before.cpu_time);
     of->interrupted_at = stops_again ? lc_now() : 0;
     of->turns_at_stop = of->seen.turns;
     of->sleeps++;
-    if (counts) sample.weight = stop->ends_transfer ? pay_for_transfer(sampler, of, late) : pay(sampler, of, late);
+    if (counts)
+        sample.weight =
+            stop->ends_transfer ? weigh_transfer(sampler, of, stop_delay) : weigh_sample(sampler, of, stop_delay);
     if (sample.weight > 0) lc_feed_sample(lc_walker_feed(target->walker), &sample);
 }
 

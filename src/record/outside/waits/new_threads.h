@@ -1,4 +1,4 @@
-/* The threads and processes that have started on this machine since the last call.
+/* Finds the threads and processes that have started on this machine since the last call.
 
    The kernel hands out their ids in order, and /proc/loadavg has the latest. So a call costs one read while nothing
    starts, however many processes there are. */

@@ -1,4 +1,4 @@
-/* One thread whose time off the processor is being accounted for, by looks that neither signal nor stop it.
+/* Measures where one thread is blocked, by polling /proc. Each poll is called a look, and neither signals nor stops it.
 
    The kernel counts how long a thread has run and how long it has queued for a processor, so the rest of its life was
    spent blocked. A look that finds it blocked charges all such time since the last charge to the stack that it finds.

@@ -1,4 +1,4 @@
-/* Describes one process in a session's ring as its agent would, for a process that is watched from outside.
+/* Writes to the session's ring the records that an agent would, for one process that is sampled from outside.
 
    The records are marked LC_WIRE_FROM_OUTSIDE, so its threads are never signalled. Where an agent describes the same
    process, the two share their rows in the profile. A feed serves one thread, and keeps no pointer but the session. */

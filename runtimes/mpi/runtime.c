@@ -1,0 +1,3 @@
+#include "runtimes/runtime.h"
+
+const lc_runtime lc_mpi_runtime = {.name = "MPI"};

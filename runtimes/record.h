@@ -1,0 +1,37 @@
+/* What a runtime adds to a recording, apart from names. A runtime that needs any of it defines one of these in
+   runtimes/NAME/record/. Every field may be left zero. */
+#ifndef LC_RUNTIMES_RECORD_H
+#define LC_RUNTIMES_RECORD_H
+
+#include "base/error.h"
+#include "model/profile.h"
+#include "runtimes/runtime.h"
+#include "wire/session.h"
+
+enum { LC_LONGEST_SUBSYSTEM = 64 };
+
+typedef struct {
+    /* For `linecost doctor`: says what is installed, and returns whether that can be profiled. */
+    bool (*check_installation)(lc_error *finding);
+    const char *installation_advice;
+
+    /* A better name for a process that the runtime starts for a job of its own, or 0. */
+    lc_string (*label_process)(lc_profile *profile, const char *name, const char *command);
+
+    /* For --infer, before the program starts. */
+    bool (*request_lint)(lc_session *session, lc_error *error);
+    /* An agent is waiting, and all that it has sent is in the profile. */
+    void (*on_flush)(lc_session *session, const lc_profile *profile);
+    /* The program has ended, and the profile has its duration. The place for notes on what fell short. */
+    void (*on_end)(const lc_session *session, lc_profile *profile);
+
+    /* For a runtime that has zones of its own, and sends them with a Tracy client. */
+    const char *zone_switches_variable; /* switches its subsystems on and off, in the form that --zones takes */
+    /* The subsystem that one of its zones belongs to, which may be written to `room`; or NULL for the user's zones. */
+    const char *(*subsystem_of_zone)(const char *zone, const char *file, char room[LC_LONGEST_SUBSYSTEM]);
+} lc_runtime_recorder;
+
+/* By lc_runtime_id; NULL for a runtime that has no such part. */
+extern const lc_runtime_recorder *const lc_recorder_of[LC_RUNTIME_COUNT];
+
+#endif

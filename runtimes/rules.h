@@ -1,0 +1,115 @@
+/* What the readers of a profile know about a runtime: which of its functions show which cause, where its libraries are
+   installed, and which of its frames only get in the way. Each runtime defines one of these in runtimes/NAME/rules.c.
+
+   Rules are portable C11, and are also built into the page. They see a profile and nothing else, because that may come
+   from another machine. Every field but `runtime` may be left zero. query/runtimes.h asks all runtimes at once. */
+#ifndef LC_RUNTIMES_RULES_H
+#define LC_RUNTIMES_RULES_H
+
+#include "base/lines.h"
+#include "model/profile.h"
+#include "query/cause.h"
+#include "runtimes/runtime.h"
+
+/* How far below a matching frame its cause applies. From LC_REACH_CALLEES on, only a rule with a longer reach replaces
+   it: a `malloc` inside the compiler is still compilation. */
+typedef enum {
+    LC_REACH_NONE,
+    LC_REACH_SELF,      /* in the frame alone, since it also calls the program's code */
+    LC_REACH_RUNTIME,   /* until code that is not the runtime's */
+    LC_REACH_CALLEES,   /* until a frame of mine */
+    LC_REACH_COLLECTOR, /* to the leaf, like those that follow */
+    LC_REACH_SCHEDULER,
+    LC_REACH_COMPILER,
+} lc_reach;
+
+/* Patterns are separated by single spaces. In a pattern, `*` stands for any text and `?` for a space. */
+typedef struct {
+    lc_cause cause;
+    lc_reach reach;
+    const char *functions; /* `name@file` is a function of the runtime's language in that file; others are native */
+    const char *binaries;  /* for functions that no rule names */
+    bool idle;             /* the thread has no work, so the cost is nobody's */
+} lc_cause_rule;
+
+/* What a frame says about whether its thread is idle. `wall` leaves idle time out. */
+enum {
+    LC_IDLE_NEUTRAL = 1,    /* nothing: every thread has such frames */
+    LC_IDLE_POOL = 2,       /* idle while it is blocked, if no frame of other code is on the stack */
+    LC_IDLE_SPINS = 4,      /* with LC_IDLE_POOL: idle while it runs too */
+    LC_IDLE_SERVICE = 8,    /* idle while it is blocked, whatever else is on the stack */
+    LC_IDLE_SCHEDULER = 16, /* it looks for a task to run */
+    LC_IDLE_TASK_OVER = 32, /* the task whose stack this is will never run again */
+};
+
+typedef struct {
+    const char *binary;   /* how its file name starts */
+    const char *function; /* a part of its name */
+    uint16_t flags;
+} lc_idle_rule;
+
+/* Native functions of a tracing garbage collector, as patterns. The cause rules find the collector as a whole. */
+typedef struct {
+    const char *collects;         /* runs on the one thread that has stopped the others */
+    const char *finalizes;        /* has the cause `gc`, but also runs when no collection is under way */
+    const char *small_allocators; /* take about the same time for each object */
+    const char *thread_routines;  /* the main functions of the collector's own threads, in the runtime's library */
+} lc_collector_rules;
+
+typedef enum { LC_OWNER_UNDECIDED, LC_OWNER_LIBRARY, LC_OWNER_USER } lc_owner;
+
+/* Each list ends with a zeroed element. Among rules the first match decides, in the order of the table of runtimes. */
+typedef struct {
+    const lc_runtime *runtime;
+
+    /* For a runtime that runs a language of its own. That language's code is called managed. */
+    uint32_t language;       /* its number in profiles: from LC_FIRST_RUNTIME_LANGUAGE on, unique, and never changed */
+    const char *extension;   /* of its source files, with the dot */
+    const char *interpreter; /* the command that runs such a file */
+    const char *binaries;    /* patterns for all of its own binaries */
+    const char *functions;   /* patterns for its own native functions, where a profile names no binary */
+    const char *top_level;   /* its name for code that is in no function */
+    char comment_mark;       /* starts a comment that lasts to the end of the line */
+    const char *reload_advice; /* starts a sentence: how to make a process run a file that was edited */
+    /* Its source is checked against its compiled code as that is loaded, so a binary's age says nothing. */
+    bool checks_sources;
+    /* The line on which the function starts that has a frame on `line`, for where the compiler does not say; or 0. */
+    uint32_t (*find_function_start)(const lc_lines *source, uint32_t line, const char *function);
+
+    /* Why time was spent. */
+    const lc_cause_rule *causes;
+    const lc_cause_rule *pool_server; /* for a thread whose main function has no name, and lies in these binaries */
+    const lc_collector_rules *collector;
+    const lc_idle_rule *idle_frames;
+
+    /* A thread that one of these starts serves whoever comes later, and does not belong to the line that started it. */
+    const char *const *pool_binaries;  /* how their file names start */
+    const char *const *pool_functions; /* parts of names, in either case */
+    const char *const *launchers;      /* programs that only start others and wait for them */
+
+    /* Whose code it is. */
+    const char *const *library_places; /* where packages are installed, as lc_path_within takes places */
+    bool (*is_installed)(const char *path);
+    /* Asked about a frame whose source file is in no such place. If it stays undecided, its binary's path decides. */
+    lc_owner (*owner_of)(const lc_profile *profile, lc_frame_id frame);
+    /* Whether a function that has no lines is the runtime's, though it was linked into the user's binary. */
+    bool (*is_linked_in)(const char *function);
+    /* Marks the frames of functions that a compiler generated and gave the user's lines. The array is by frame, and the
+       caller's to free; or NULL if there are none. */
+    bool *(*find_compiler_stubs)(const lc_profile *profile);
+    /* A host is what runs the user's code: a REPL, an editor or a notebook. Its frames are hidden. */
+    bool (*is_host_module)(const char *module);
+    bool (*is_host_file)(const char *path);
+    /* Whether the frame is of linecost's own package for this language. */
+    bool (*is_profiler_code)(const lc_profile *profile, lc_frame_id frame);
+
+    /* Whether the frame's name would tell a reader nothing about what a line called, as an inlined `+` does not. */
+    bool (*is_plumbing)(const lc_profile *profile, lc_frame_id frame);
+    /* Whether the interpreter or dynamic dispatch passes through the frame on the way from a line to its callee. */
+    bool (*is_call_machinery)(const lc_profile *profile, lc_frame_id frame);
+} lc_runtime_rules;
+
+/* By lc_runtime_id. NULL for a runtime that has none, which then has no symbol or record part either. */
+extern const lc_runtime_rules *const lc_rules_of[LC_RUNTIME_COUNT];
+
+#endif
