@@ -1,28 +1,17 @@
 #include "record/tracy/kinds.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "query/path.h"
+#include "runtimes/rules.h"
 
 #define SUBSYSTEM "TRACY"
 
-enum { LONGEST_SUBSYSTEM = 64 };
-
-/* Julia names a zone after its subsystem, as INFERENCE, or after an event of that, as GC_Mark. */
-static const char *julias_subsystem(const char *name, char room[LONGEST_SUBSYSTEM]) {
-    static const char *const shortened[][2] = {
-        {"JIT", "LLVM_JIT"}, {"LOAD", "LOAD_IMAGE"}, {"VERIFY", "VERIFY_IMAGE"}, {"CODEGEN_LLVM", "CODEGEN"}};
-    size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
-    if (name[length]) {
-        if (!islower((unsigned char)name[length])) return SUBSYSTEM;
-        while (length && name[length] != '_') length--;
-    }
-    (void)snprintf(room, LONGEST_SUBSYSTEM, "%.*s", (int)length, name);
-    for (size_t i = 0; i < LC_COUNT_OF(shortened); i++)
-        if (strcmp(room, shortened[i][0]) == 0) return shortened[i][1];
-    return length ? room : SUBSYSTEM;
+const lc_runtime_recorder *lc_runtime_of_tracy_client(const char *program) {
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, subsystem_of_zone)
+        if (lc_starts_with(program, lc_rules_of[id]->interpreter)) return lc_recorder_of[id];
+    return NULL;
 }
 
 /* A client has the path that the compiler was given. Samples have the whole of it, and the two must meet. */
@@ -39,8 +28,9 @@ static lc_frame_id kind_of_zone(const lc_tracy_kinds *kinds, const lc_tracy_name
     if (!place) return lc_zone_kind(kinds->book, SUBSYSTEM, "", 0, 0, 0);
     const char *name = lc_tracy_text(*lc_tracy_text(place->title) ? place->title : place->function);
     const char *file = lc_tracy_text(place->file);
-    char room[LONGEST_SUBSYSTEM];
-    const char *subsystem = kinds->is_julia && !lc_ends_with(file, ".jl") ? julias_subsystem(name, room) : SUBSYSTEM;
+    char room[LC_LONGEST_SUBSYSTEM];
+    const char *subsystem = kinds->runtime ? kinds->runtime->subsystem_of_zone(name, file, room) : NULL;
+    if (!subsystem) subsystem = SUBSYSTEM;
     return lc_zone_kind(kinds->book, subsystem, name, whole_path(kinds->profile, file),
                         place->line < LC_LINE_REMOVED ? place->line : 0, 0);
 }
@@ -66,7 +56,7 @@ lc_frame_id lc_tracy_kind(lc_tracy_kinds *kinds, const lc_tracy_event *event) {
 
 void lc_tracy_vouch_for_switches(lc_tracy_kinds *kinds, const char *switches) {
     for (const char *at = switches; (at = strchr(at, '-')); at++) {
-        char name[LONGEST_SUBSYSTEM];
+        char name[LC_LONGEST_SUBSYSTEM];
         (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(at + 1, ","), at + 1);
         lc_zone_kind(kinds->book, name, name, 0, 0, 0);
     }

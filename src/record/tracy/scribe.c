@@ -133,9 +133,9 @@ static void meet_client(lc_tracy_scribe *scribe, const lc_tracy_batch *batch) {
     lc_profile *profile = scribe->profile;
     const lc_tracy_welcome *welcome = &batch->stream->welcome;
     client *met = &scribe->client;
-    *met =
-        (client){.stream = batch->stream, .kinds = {profile, scribe->first, lc_starts_with(welcome->program, "julia")}};
-    if (met->kinds.is_julia && batch->is_ours) lc_tracy_vouch_for_switches(&met->kinds, scribe->switches);
+    *met = (client){.stream = batch->stream,
+                    .kinds = {profile, scribe->first, lc_runtime_of_tracy_client(welcome->program)}};
+    if (met->kinds.runtime && batch->is_ours) lc_tracy_vouch_for_switches(&met->kinds, scribe->switches);
     for (lc_process_id id = 1; id < profile->processes.count; id++)
         if (profile->processes.items[id].pid == welcome->pid) met->process = id;
     lc_string name = lc_profile_intern(profile, welcome->program);
