@@ -25,6 +25,8 @@ typedef struct {
     /* The program has ended, and the profile has its duration. The place for notes on what fell short. */
     void (*on_end)(const lc_session *session, lc_profile *profile);
 
+    const char *zone_macro; /* with which its users mark a zone */
+
     /* For a runtime that has zones of its own, and sends them with a Tracy client. */
     const char *zone_switches_variable; /* switches its subsystems on and off, in the form that --zones takes */
     /* The subsystem that one of its zones belongs to, which may be written to `room`; or NULL for the user's zones. */

@@ -95,7 +95,7 @@ static void put_numbers(lc_chunk_encoder *encoder, const lc_field *field, row_ru
 }
 
 static void start_block(lc_chunk_encoder *encoder, row_run run) {
-    const lc_table *table = &lc_tables[run.table];
+    const lc_table_schema *table = &lc_tables[run.table];
     lc_put_varint(&encoder->block, lc_table_is_streamed(run.table) ? 0 : run.first);
     lc_put_varint(&encoder->block, run.count);
     for (size_t tag = 0; tag < table->field_count; tag++) {
@@ -126,7 +126,7 @@ static size_t rows_that_fit(const lc_chunk_encoder *encoder, size_t wanted) {
 
 /* Ends the run once its texts fill a chunk. */
 static bool limit_text(row_run *run, lc_error *error) {
-    const lc_table *table = &lc_tables[run->table];
+    const lc_table_schema *table = &lc_tables[run->table];
     for (const lc_field *field = table->fields; field < table->fields + table->field_count; field++) {
         if (field->kind != LC_FIELD_TEXT) continue;
         size_t rows = 0;

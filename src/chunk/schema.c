@@ -113,9 +113,9 @@ static const lc_field edge_fields[] = {
 static const lc_field binary_fields[] = {STRING(lc_binary_identity, path), STRING(lc_binary_identity, build_id)};
 
 static const lc_field location_fields[] = {
-    FIELD(lc_code_location, address, LC_FIELD_64),
-    ID(lc_code_location, binary, LC_TABLE_BINARIES),
-    ID(lc_code_location, frames, LC_TABLE_STACKS),
+    FIELD(lc_location, address, LC_FIELD_64),
+    ID(lc_location, binary, LC_TABLE_BINARIES),
+    ID(lc_location, frames, LC_TABLE_STACKS),
 };
 
 static const lc_field path_rule_fields[] = {
@@ -140,7 +140,7 @@ static bool add_source(lc_profile *profile, const void *row) {
     .name = #member, .offset = offsetof(lc_profile, member), .row_size = sizeof(type), .fields = (list),               \
     .field_count = LC_COUNT_OF(list)
 
-const lc_table lc_tables[LC_TABLE_COUNT] = {
+const lc_table_schema lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_STRINGS] = {TABLE(strings, lc_text, string_fields), .first_row = 1, .add = add_string},
     [LC_TABLE_FUNCTIONS] = {TABLE(functions, lc_function, function_fields), .first_row = 1},
     [LC_TABLE_FRAMES] = {TABLE(frames, lc_frame, frame_fields), .first_row = 1},
@@ -159,7 +159,7 @@ const lc_table lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_EDGES] = {TABLE(edges, lc_edge, edge_fields)},
     [LC_TABLE_PATH_RULES] = {TABLE(path_rules, lc_path_rule, path_rule_fields)},
     [LC_TABLE_BINARIES] = {TABLE(binaries, lc_binary_identity, binary_fields), .first_row = 1},
-    [LC_TABLE_LOCATIONS] = {TABLE(locations, lc_code_location, location_fields), .first_row = 1},
+    [LC_TABLE_LOCATIONS] = {TABLE(locations, lc_location, location_fields), .first_row = 1},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
@@ -179,7 +179,7 @@ lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {
 }
 
 bool lc_table_append(lc_profile *profile, lc_table_id id, const char *rows, size_t count) {
-    const lc_table *table = &lc_tables[id];
+    const lc_table_schema *table = &lc_tables[id];
     if (table->add) {
         for (size_t i = 0; i < count; i++)
             if (!table->add(profile, rows + i * table->row_size)) return false;

@@ -65,9 +65,9 @@ typedef struct {
     bool revisable;   /* a row may change after it was stored */
     /* Set if a row's text needs copying. False if the row cannot be added. */
     bool (*add)(lc_profile *profile, const void *row);
-} lc_table;
+} lc_table_schema;
 
-extern const lc_table lc_tables[LC_TABLE_COUNT];
+extern const lc_table_schema lc_tables[LC_TABLE_COUNT];
 /* Each table comes after those that it refers to, and the info is last, since it tells that the file is complete. */
 extern const lc_table_id lc_table_order[LC_TABLE_COUNT];
 

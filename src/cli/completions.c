@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "runtimes/rules.h"
 
 #define FOR_EACH_COMMAND(each)                                                                                         \
     for (const lc_command *(each) = lc_commands; (each)->name; (each)++)                                               \
@@ -74,7 +75,10 @@ static void for_zsh(void) {
     FOR_EACH_COMMAND (command) {
         printf("    %s) _arguments -S", command->name);
         FOR_EACH_OPTION (option, command) put_zsh_option(option);
-        puts(command->operands == LC_OPERANDS_COMMAND ? " '*::command:{_normal; _files -g \"*.jl\"}' ;;"
+        if (command->operands == LC_OPERANDS_COMMAND) printf(" '*::command:{_normal");
+        LC_FOR_RUNTIMES_WITH (id, lc_rules_of, interpreter)
+            if (command->operands == LC_OPERANDS_COMMAND) printf("; _files -g \"*%s\"", lc_rules_of[id]->extension);
+        puts(command->operands == LC_OPERANDS_COMMAND ? "}' ;;"
              : command->operands == LC_OPERANDS_PID   ? " ':process:_pids' ;;"
              : command->operands == LC_OPERANDS_NONE  ? " ;;"
                                                       : " '*:file:_files' ;;");

@@ -9,6 +9,7 @@
 #include "query/diff/diff.h"
 #include "query/merge.h"
 #include "query/mine.h"
+#include "query/source_files.h"
 #include "record/launch/credentials.h"
 #include "ui/html/page.h"
 #include "view/units.h"
@@ -34,16 +35,6 @@ static bool check_comparison(const lc_profile *old, const lc_profile *new, const
     return fine;
 }
 
-/* A profile may name any file, and the page is made to be sent to others. */
-static bool is_named_as_source(const char *path) {
-    static const char *const endings[] = {"c",   "h",   "cc",  "cpp", "cxx", "hh", "hpp", "cu", "f",  "f90",
-                                          "f95", "f03", "f08", "rs",  "jl",  "go", "py",  "js", "ts", "zig"};
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < LC_COUNT_OF(endings); i++)
-        if (strcasecmp(dot + 1, endings[i]) == 0) return true;
-    return false;
-}
-
 /* Other tools' files hold no source. */
 static void add_sources_from_disk(lc_profile *profile) {
     bool *tried = lc_alloc(lc_strings_count(&profile->strings), sizeof *tried);
@@ -54,7 +45,8 @@ static void add_sources_from_disk(lc_profile *profile) {
         tried[file] = true;
         text.count = 0;
         const char *path = lc_profile_text(profile, file);
-        if (is_named_as_source(path) && lc_read_source_file(path, &text))
+        /* A profile may name any file, and the page is made to be sent to others. */
+        if (lc_is_source_name((lc_text){path, strlen(path)}) && lc_read_source_file(path, &text))
             lc_profile_add_source(profile, (lc_source){file, 0, lc_buffer_text(&text), text.count});
     }
     if (profile->sources.count)

@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "runtimes/record.h"
 
 static const struct {
     const char *name, *meaning;
@@ -14,8 +15,7 @@ static const struct {
                 {"127", "run did not find the command."}},
   variables[] = {{"NO_COLOR", "Turns colour off."},
                  {"VISUAL, EDITOR", "The editor that tui opens."},
-                 {"XDG_CACHE_HOME", "Holds the folder in which serve saves its reports."},
-                 {"JULIA_TIMING_SUBSYSTEMS", "Switches subsystems on and off, before --zones does."}};
+                 {"XDG_CACHE_HOME", "Holds the folder in which serve saves its reports."}};
 
 static void put_line(const char *request, const char *text) {
     printf("%s\\&", request);
@@ -77,6 +77,8 @@ int lc_command_manual(const lc_arguments *arguments) {
     for (size_t i = 0; i < LC_COUNT_OF(statuses); i++) put_entry(statuses[i].name, statuses[i].meaning);
     puts(".SH ENVIRONMENT");
     for (size_t i = 0; i < LC_COUNT_OF(variables); i++) put_entry(variables[i].name, variables[i].meaning);
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_switches_variable)
+        put_entry(lc_recorder_of[id]->zone_switches_variable, "Switches subsystems on and off, before --zones does.");
     lc_error error;
     return lc_flush_output(&error) ? LC_EXIT_OK : lc_say_failure(&error);
 }

@@ -1,5 +1,4 @@
 #include "format/importer.h"
-#include "runtimes/julia/julia.h"
 
 #include <ctype.h>
 
@@ -17,22 +16,6 @@ lc_text lc_path_of_url(const char *url, lc_buffer *storage) {
     return lc_text_of(lc_buffer_text(storage));
 }
 
-static lc_language language_of(const char *file) {
-    static const struct {
-        const char *suffix;
-        lc_language language;
-    } suffixes[] = {
-        {".jl", LC_LANGUAGE_JULIA},    {".c", LC_LANGUAGE_C},         {".cc", LC_LANGUAGE_CPP},
-        {".cpp", LC_LANGUAGE_CPP},     {".cxx", LC_LANGUAGE_CPP},     {".hpp", LC_LANGUAGE_CPP},
-        {".f90", LC_LANGUAGE_FORTRAN}, {".F90", LC_LANGUAGE_FORTRAN}, {".f", LC_LANGUAGE_FORTRAN},
-        {".rs", LC_LANGUAGE_RUST},
-    };
-    const char *suffix = strrchr(file, '.');
-    for (size_t i = 0; suffix && i < LC_COUNT_OF(suffixes); i++)
-        if (strcmp(suffix, suffixes[i].suffix) == 0) return suffixes[i].language;
-    return LC_LANGUAGE_UNKNOWN;
-}
-
 lc_function_id lc_import_function(lc_profile *profile, lc_import_place place) {
     lc_function function = {.name = lc_import_text(profile, place.name), .line = place.function_line};
     function.signature = lc_import_text(profile, place.signature);
@@ -40,7 +23,7 @@ lc_function_id lc_import_function(lc_profile *profile, lc_import_place place) {
     function.binary = lc_import_text(profile, place.binary);
     if (!place.module.length) place.module = lc_text_of(lc_base_name(lc_profile_text(profile, function.binary)));
     function.module = lc_import_text(profile, place.module);
-    function.language = language_of(lc_profile_text(profile, function.file));
+    function.language = lc_language_of_source(lc_profile_text(profile, function.file));
     return lc_profile_add_function(profile, function);
 }
 

@@ -96,7 +96,7 @@ lc_binary_id lc_profile_add_binary(lc_profile *profile, lc_binary_identity binar
     return id;
 }
 
-lc_location_id lc_profile_add_location(lc_profile *profile, lc_code_location location) {
+lc_location_id lc_profile_add_location(lc_profile *profile, lc_location location) {
     lc_location_id id = FIND_OR_INDEX(profile->location_index, profile->locations, location);
     if (id == profile->locations.count) LC_PUSH(profile->locations, location);
     return id;

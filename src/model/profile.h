@@ -82,7 +82,7 @@ typedef struct {
     uint64_t address; /* as the binary counts, so the same in every process that loads it */
     lc_binary_id binary;
     lc_stack_id frames; /* its function, and the calls that were inlined into that */
-} lc_code_location;
+} lc_location;
 
 /* One program image: a process that calls exec is two rows with one pid. */
 typedef struct {
@@ -196,7 +196,7 @@ typedef struct {
     LC_ARRAY(lc_edge) edges;           /* from row 0 */
     LC_ARRAY(lc_path_rule) path_rules; /* from row 0 */
     LC_ARRAY(lc_binary_identity) binaries;
-    LC_ARRAY(lc_code_location) locations;
+    LC_ARRAY(lc_location) locations;
     lc_samples samples;
     lc_info info;
 
@@ -231,7 +231,7 @@ lc_frame_id lc_profile_add_frame(lc_profile *profile, lc_frame frame);
 lc_stack_id lc_profile_add_stack(lc_profile *profile, lc_stack_id parent, lc_frame_id frame);
 lc_context_id lc_profile_add_context(lc_profile *profile, lc_context context);
 lc_binary_id lc_profile_add_binary(lc_profile *profile, lc_binary_identity binary);
-lc_location_id lc_profile_add_location(lc_profile *profile, lc_code_location location);
+lc_location_id lc_profile_add_location(lc_profile *profile, lc_location location);
 
 lc_process_id lc_profile_add_process(lc_profile *profile, lc_process process);
 lc_thread_id lc_profile_add_thread(lc_profile *profile, lc_thread thread);

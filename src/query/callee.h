@@ -1,5 +1,5 @@
-/* What a line called, as its author would say: the method that Julia found or had to compile, or the kernel that ran,
-   and not the way there. */
+/* What a line called, as its author would say: the method that a runtime found or had to compile, or the kernel that
+   ran, and not the way there. */
 #ifndef LC_QUERY_CALLEE_H
 #define LC_QUERY_CALLEE_H
 

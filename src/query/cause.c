@@ -23,8 +23,7 @@ const lc_cause_words *lc_words_for(lc_cause cause) {
         [LC_CAUSE_EXCEPTION] = {"exception", "Exception handling",
                                 .advice = "Return a value for outcomes that are common, and throw only for rare ones."},
         [LC_CAUSE_NATIVE] = {"native", "Native library code",
-                             .advice =
-                                 "Tuning the Julia around it will not help: call it less often, or on less data."},
+                             .advice = "Tuning the code around it will not help: call it less often, or on less data."},
     };
     return &words[cause];
 }

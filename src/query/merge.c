@@ -126,7 +126,7 @@ static void add_locations(translation *ids) {
     }
     ids->locations = new_ids(ids, from->locations.count);
     for (size_t id = 1; id < from->locations.count; id++) {
-        lc_code_location location = from->locations.items[id];
+        lc_location location = from->locations.items[id];
         location.binary = binaries[location.binary];
         location.frames = ids->stacks[location.frames];
         ids->locations[id] = lc_profile_add_location(ids->to, location);

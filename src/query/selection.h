@@ -58,7 +58,7 @@ typedef struct {
     lc_cost cost;                /* of all samples that pass */
     lc_sampling sampling;
     lc_causes causes;
-    double idle; /* the cost of Julia's idle threads, where it was left out */
+    double idle; /* the cost of a runtime's idle threads, where it was left out */
     lc_node *nodes;
     uint32_t node_count;
     LC_ARRAY(lc_edge) edges;   /* of the metric and the threads that pass */

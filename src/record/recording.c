@@ -35,9 +35,9 @@ struct lc_recording_work {
     char *zone_switches;          /* NULL unless zones are recorded, as is `zone_builder` */
     lc_lane_reader *lanes;
     lc_zone_builder *zone_builder;
-    lc_tracy_scribe *tracy_scribe; /* or NULL */
-    lc_gpu_builder *gpu_builder;   /* or NULL */
-    lc_store_writer *writer;       /* NULL once writing has failed */
+    lc_tracy_importer *tracy_importer; /* or NULL */
+    lc_gpu_builder *gpu_builder;       /* or NULL */
+    lc_store_writer *writer;           /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
     lc_waits *waits; /* or NULL */
@@ -105,8 +105,8 @@ static bool open_zones(lc_recording *recording, const lc_record_options *options
     lc_builder_count_zones(work->builder, work->zone_builder);
     if (work->gpu_builder) lc_gpu_builder_follow_zones(work->gpu_builder, work->zone_builder);
     if (options->tracy)
-        work->tracy_scribe = lc_tracy_scribe_new(recording->profile, &work->unsaved, work->zone_builder,
-                                                 work->zone_switches, !options->allocations.wanted);
+        work->tracy_importer = lc_tracy_importer_new(recording->profile, &work->unsaved, work->zone_builder,
+                                                     work->zone_switches, !options->allocations.wanted);
     return true;
 }
 
@@ -255,8 +255,8 @@ static void build_from(lc_recording *recording, const lc_buffer *records) {
 /* Only the events that are older than every sample still to come, so that no sample finds its zone gone. */
 static void build_from_tracy(lc_recording *recording, int64_t before) {
     for (lc_tracy_batch batch; lc_tracy_capture_take(recording->tracy, before, &batch); save_if_due(recording))
-        lc_tracy_scribe_add(recording->work->tracy_scribe, &batch);
-    lc_tracy_scribe_pass_time(recording->work->tracy_scribe, before - recording->work->origin);
+        lc_tracy_importer_add(recording->work->tracy_importer, &batch);
+    lc_tracy_importer_pass_time(recording->work->tracy_importer, before - recording->work->origin);
 }
 
 /* Returns the duration, which a client's history may lengthen. */
@@ -264,8 +264,8 @@ static int64_t finish_tracy(lc_recording *recording, int64_t duration) {
     struct lc_recording_work *work = recording->work;
     lc_zone_builder_settle(work->zone_builder, duration);
     build_from_tracy(recording, INT64_MAX);
-    int64_t latest = lc_tracy_scribe_close(work->tracy_scribe);
-    work->tracy_scribe = NULL;
+    int64_t latest = lc_tracy_importer_close(work->tracy_importer);
+    work->tracy_importer = NULL;
     return LC_MAX(duration, latest);
 }
 
@@ -366,7 +366,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
 void lc_recording_free(lc_recording *recording) {
     struct lc_recording_work *work = recording->work;
     if (work->builder) lc_builder_free(work->builder);
-    if (work->tracy_scribe) lc_tracy_scribe_close(work->tracy_scribe);
+    if (work->tracy_importer) lc_tracy_importer_close(work->tracy_importer);
     if (recording->tracy) lc_tracy_capture_free(recording->tracy);
     if (work->zone_builder) lc_zone_builder_close(work->zone_builder, 0, 0);
     lc_gpu_builder_free(work->gpu_builder);

@@ -211,8 +211,7 @@ lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64
     return code;
 }
 
-lc_location_id lc_add_code_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address,
-                                    lc_inline_stack frames) {
+lc_location_id lc_add_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_inline_stack frames) {
     lc_profile *profile = symbolizer->resolver.profile;
     if (!binary->id) {
         begin_reading(symbolizer, binary);
@@ -221,7 +220,7 @@ lc_location_id lc_add_code_location(lc_symbolizer *symbolizer, lc_binary *binary
     }
     lc_stack_id stack = 0;
     for (uint32_t i = 0; i < frames.count; i++) stack = lc_profile_add_stack(profile, stack, frames.frames[i]);
-    return lc_profile_add_location(profile, (lc_code_location){address, binary->id, stack});
+    return lc_profile_add_location(profile, (lc_location){address, binary->id, stack});
 }
 
 const char *lc_binary_path(const lc_binary *binary) {

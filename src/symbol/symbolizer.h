@@ -77,8 +77,7 @@ typedef struct {
 lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
 
 /* The profile's row for the instruction at an address, whose frames are those that lc_symbolize gave. */
-lc_location_id lc_add_code_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address,
-                                    lc_inline_stack frames);
+lc_location_id lc_add_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_inline_stack frames);
 
 const char *lc_binary_path(const lc_binary *binary);
 bool lc_binary_is_jit(const lc_binary *binary);

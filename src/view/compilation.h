@@ -1,4 +1,4 @@
-/* Where Julia's compiler has much of a cost, the report and the page show it apart from the running of the program. */
+/* Where a JIT compiler has much of a cost, the report and the page show it apart from the running of the program. */
 #ifndef LC_VIEW_COMPILATION_H
 #define LC_VIEW_COMPILATION_H
 

@@ -7,9 +7,6 @@
 #include "query/runtimes.h"
 #include "view/heads.h"
 
-/* Julia's name for code that is in no function. */
-#define SCRIPT "top-level scope"
-
 typedef struct {
     uint32_t head;          /* or 0, where the profile does not say */
     uint32_t namesake;      /* one more than the row of the one before it with this name and file */
@@ -100,12 +97,12 @@ static bool is_named(const lc_profile *profile, const lc_definition *function, c
 }
 
 bool lc_has_head(const lc_profile *profile, const lc_definition *function) {
-    return !is_named(profile, function, SCRIPT) && !is_named(profile, function, LC_MACRO_BODY);
+    return !lc_is_top_level(lc_profile_text(profile, function->name)) && !is_named(profile, function, LC_MACRO_BODY);
 }
 
 static bool only_defines(const lc_profile *profile, const lc_definition *script, const lc_definition *method,
                          uint32_t line) {
-    return method->line == line && method->total != 0 && is_named(profile, script, SCRIPT);
+    return method->line == line && method->total != 0 && lc_is_top_level(lc_profile_text(profile, script->name));
 }
 
 bool lc_encloses_rather(const lc_profile *profile, const lc_definition *function, const lc_definition *rival,

@@ -81,7 +81,7 @@ lc_figure lc_ratio_figure(const lc_change *change) {
     return figure;
 }
 
-lc_figure lc_run_figure(const lc_diff *diff, const lc_change *change, lc_run run) {
+lc_figure lc_run_figure(const lc_diff *diff, const lc_change *change, lc_compared_run run) {
     const lc_selection *selection = &diff->runs[run].costs;
     return lc_amount_figure(change->cost[run], selection->unit, selection->estimated);
 }

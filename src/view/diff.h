@@ -49,7 +49,7 @@ double lc_change_heat(const lc_change *change);
 lc_figure lc_growth_figure(const lc_diff *diff, const lc_change *change);
 /* `+57%` and `12x` of its own old cost, or `new` or `gone`. */
 lc_figure lc_ratio_figure(const lc_change *change);
-lc_figure lc_run_figure(const lc_diff *diff, const lc_change *change, lc_run run);
+lc_figure lc_run_figure(const lc_diff *diff, const lc_change *change, lc_compared_run run);
 /* `1.20 s to 2.58 s: +1.38 s (+115%)`, and `, within noise` if it is. The caller frees it. */
 char *lc_describe_change(const lc_diff *diff, const lc_change *change);
 

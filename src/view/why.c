@@ -52,7 +52,7 @@ lc_figure lc_why_figure(const lc_selection *selection, const lc_causes *causes, 
     return why;
 }
 
-/* `, most of it at solve.jl:5`, or nothing where the cost is spread. */
+/* `, most of it at solve.c:5`, or nothing where the cost is spread. */
 static const char *place_of(lc_labeller *labeller, const lc_groups *lines, lc_cause cause, double cost) {
     for (size_t i = 0; i < lines->count; i++) {
         const lc_group *line = &lines->items[i];

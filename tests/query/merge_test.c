@@ -44,7 +44,7 @@ static void assert_holds_samples(const lc_profile *whole, const lc_profile *part
         assert_true(x.time == y.time && x.count == y.count);
         assert_same_stack(whole, x.stack, part, y.stack);
         assert_same_context(whole, whole->contexts.items[x.context], part, part->contexts.items[y.context]);
-        lc_code_location here = whole->locations.items[x.location], there = part->locations.items[y.location];
+        lc_location here = whole->locations.items[x.location], there = part->locations.items[y.location];
         assert_int_equal(here.address, there.address);
         assert_same_stack(whole, here.frames, part, there.frames);
         assert_same_text(whole, whole->binaries.items[here.binary].build_id, part,

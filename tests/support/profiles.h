@@ -39,7 +39,7 @@ static inline void add_random_code(uint64_t *seed, lc_profile *profile) {
     lc_frame_id id = lc_profile_add_frame(profile, frame);
     lc_stack_id stack = lc_profile_add_stack(profile, random_below(seed, profile->stacks.count), id);
     lc_binary_id binary = lc_profile_add_binary(profile, (lc_binary_identity){function.binary, function.module});
-    lc_profile_add_location(profile, (lc_code_location){random_width(seed), binary, stack});
+    lc_profile_add_location(profile, (lc_location){random_width(seed), binary, stack});
 }
 
 static inline void add_random_places(uint64_t *seed, lc_profile *profile) {

@@ -4,7 +4,7 @@
 
 #include <lz4.h>
 
-#include "record/tracy/scribe.h"
+#include "record/tracy/importer.h"
 
 /* Adds one block, which may refer back to the bytes of earlier ones. */
 static inline void add_tracy_block(lc_buffer *wire, LZ4_stream_t *packer, const char *items, size_t length) {

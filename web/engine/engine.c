@@ -111,7 +111,7 @@ static bool select_part(lc_engine *engine, lc_request *request, lc_error *error)
 
 /* Of two profiles, a request is about the new one, unless its field `run` is `old`. */
 static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) {
-    lc_run run = engine->join && has_field(request, "run", "old") ? LC_OLD : LC_NEW;
+    lc_compared_run run = engine->join && has_field(request, "run", "old") ? LC_OLD : LC_NEW;
     for (lc_part part = 0; part < LC_PART_COUNT; part++)
         if (has_field(request, "part", lc_part_name(part))) request->part = part;
     lc_query query = request->query;

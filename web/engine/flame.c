@@ -212,7 +212,8 @@ bool lc_answer_flame(const lc_request *request, lc_reply *reply, lc_error *error
     return true;
 }
 
-/* Julia does not say where a library's function starts, so its box leads to the line that has most of the cost. */
+/* Some compilers do not say where a library's function starts, so its box leads to the line that has most of the cost.
+ */
 static uint32_t line_to_open(const lc_profile *profile, lc_frame_id id, const lc_label *label) {
     const lc_frame *frame = &profile->frames.items[id];
     bool is_in_file = label->file == lc_profile_text(profile, frame->file) && !(frame->line & LC_LINE_REMOVED);

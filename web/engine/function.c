@@ -70,7 +70,7 @@ static void put_definition(lc_reply *reply, lc_labeller *labeller, const uint32_
     free(matches);
 }
 
-/* A Julia function may have methods in many files. */
+/* A generic function may have methods in many files. */
 static void put_definitions(lc_reply *reply, lc_labeller *labeller, const uint32_t *heads, lc_frame_id subject) {
     const lc_profile *profile = labeller->selection->profile;
     lc_map seen = {0};

@@ -55,6 +55,7 @@ const lc_runtime_recorder lc_julia_recorder = {
     .request_lint = lc_julia_lint_request,
     .on_flush = lc_julia_lint_answer,
     .on_end = on_end,
+    .zone_macro = "@zone",
     .zone_switches_variable = "JULIA_TIMING_SUBSYSTEMS",
     .subsystem_of_zone = subsystem_of_zone,
 };

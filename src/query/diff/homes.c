@@ -69,7 +69,7 @@ static lc_map index_endings(const census *run, lc_strings *endings) {
     return owners;
 }
 
-/* Many projects have a utils.jl. So a pair must also share a function, unless both are the user's own. */
+/* Many projects have a utils.c. So a pair must also share a function, unless both are the user's own. */
 static void pair_by_ending(census *old, census *new) {
     lc_strings endings = {0};
     lc_map in_old = index_endings(old, &endings), in_new = index_endings(new, &endings), likely = {0};

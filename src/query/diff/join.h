@@ -7,7 +7,7 @@
 
 #include "model/profile.h"
 
-typedef enum { LC_OLD, LC_NEW, LC_RUN_COUNT } lc_run;
+typedef enum { LC_OLD, LC_NEW, LC_RUN_COUNT } lc_compared_run;
 
 /* What a frame was in the old run. It is zero for a frame that only the new run has. */
 typedef struct {

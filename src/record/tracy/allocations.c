@@ -33,7 +33,7 @@ typedef struct {
 } site;
 
 struct lc_tracy_heap {
-    lc_heap_metrics books;
+    lc_heap_metrics metrics;
     LC_ARRAY(change) waiting;
     uint64_t first_ticket;
     LC_ARRAY(block) blocks;
@@ -48,12 +48,12 @@ struct lc_tracy_heap {
 
 lc_tracy_heap *lc_tracy_heap_new(lc_profile *profile, lc_samples *samples) {
     lc_tracy_heap *heap = lc_alloc(1, sizeof *heap);
-    heap->books = lc_heap_metrics_open(profile, samples, false);
+    heap->metrics = lc_heap_metrics_open(profile, samples, false);
     return heap;
 }
 
 uint64_t lc_tracy_heap_add(lc_tracy_heap *heap, const lc_tracy_event *event, int64_t time) {
-    lc_string pool = event->name ? lc_profile_intern(heap->books.profile, lc_tracy_text(event->name)) : 0;
+    lc_string pool = event->name ? lc_profile_intern(heap->metrics.profile, lc_tracy_text(event->name)) : 0;
     LC_PUSH(heap->waiting, (change){event->kind, pool, 0, time, event->value, event->amount});
     return heap->first_ticket + heap->waiting.count - 1;
 }
@@ -61,25 +61,25 @@ uint64_t lc_tracy_heap_add(lc_tracy_heap *heap, const lc_tracy_event *event, int
 void lc_tracy_heap_place(lc_tracy_heap *heap, uint64_t ticket, lc_context context) {
     change *allocation = &heap->waiting.items[ticket - heap->first_ticket];
     context.type = allocation->pool;
-    allocation->context = lc_profile_add_context(heap->books.profile, context);
+    allocation->context = lc_profile_add_context(heap->metrics.profile, context);
 }
 
 static lc_sample row_of(const lc_tracy_heap *heap, lc_context_id context, int64_t time, uint32_t count) {
-    return (lc_sample){time, heap->books.profile->contexts.items[context].zones, context, count, 0};
+    return (lc_sample){time, heap->metrics.profile->contexts.items[context].zones, context, count, 0};
 }
 
 static void write_slice(lc_tracy_heap *heap) {
-    const lc_heap_metrics *books = &heap->books;
+    const lc_heap_metrics *metrics = &heap->metrics;
     while (heap->changed.count) {
         lc_context_id context = heap->changed.items[--heap->changed.count];
         site *each = &heap->sites.items[context];
-        lc_weight allocated[] = {{books->bytes, each->unwritten_bytes}, {books->count, each->unwritten_count}};
+        lc_weight allocated[] = {{metrics->bytes, each->unwritten_bytes}, {metrics->count, each->unwritten_count}};
         if (each->unwritten_count)
-            lc_samples_add(books->samples, row_of(heap, context, heap->slice_start, each->unwritten_count), allocated,
+            lc_samples_add(metrics->samples, row_of(heap, context, heap->slice_start, each->unwritten_count), allocated,
                            2);
         if (each->unwritten_live != 0)
-            lc_samples_add(books->samples, row_of(heap, context, heap->slice_start, 0),
-                           &(lc_weight){books->leaked, each->unwritten_live}, 1);
+            lc_samples_add(metrics->samples, row_of(heap, context, heap->slice_start, 0),
+                           &(lc_weight){metrics->leaked, each->unwritten_live}, 1);
         *each = (site){.live = each->live, .at_peak = each->at_peak, .peak_number = each->peak_number};
     }
 }
@@ -153,8 +153,9 @@ void lc_tracy_heap_write(lc_tracy_heap *heap) {
 uint64_t lc_tracy_heap_close(lc_tracy_heap *heap) {
     lc_tracy_heap_write(heap);
     for (lc_context_id context = 0; context < heap->sites.count; context++) {
-        lc_weight share = {heap->books.peak, live_at_peak(heap, &heap->sites.items[context])};
-        if (share.value != 0) lc_samples_add(heap->books.samples, row_of(heap, context, heap->peak_time, 0), &share, 1);
+        lc_weight share = {heap->metrics.peak, live_at_peak(heap, &heap->sites.items[context])};
+        if (share.value != 0)
+            lc_samples_add(heap->metrics.samples, row_of(heap, context, heap->peak_time, 0), &share, 1);
     }
     uint64_t unmatched = heap->unmatched_frees;
     LC_ARRAY_FREE(heap->waiting);

@@ -3,8 +3,8 @@
 #ifndef LC_RECORD_TRACY_CAPTURE_H
 #define LC_RECORD_TRACY_CAPTURE_H
 
+#include "record/tracy/importer.h"
 #include "record/tracy/link.h"
-#include "record/tracy/scribe.h"
 #include "wire/tracy.h"
 
 typedef struct lc_tracy_capture lc_tracy_capture;

@@ -25,13 +25,13 @@ static lc_string whole_path(lc_profile *profile, const char *file) {
 }
 
 static lc_frame_id kind_of_zone(const lc_tracy_kinds *kinds, const lc_tracy_name *place) {
-    if (!place) return lc_zone_kind(kinds->book, SUBSYSTEM, "", 0, 0, 0);
+    if (!place) return lc_zone_kind(kinds->zones, SUBSYSTEM, "", 0, 0, 0);
     const char *name = lc_tracy_text(*lc_tracy_text(place->title) ? place->title : place->function);
     const char *file = lc_tracy_text(place->file);
     char room[LC_LONGEST_SUBSYSTEM];
     const char *subsystem = kinds->runtime ? kinds->runtime->subsystem_of_zone(name, file, room) : NULL;
     if (!subsystem) subsystem = SUBSYSTEM;
-    return lc_zone_kind(kinds->book, subsystem, name, whole_path(kinds->profile, file),
+    return lc_zone_kind(kinds->zones, subsystem, name, whole_path(kinds->profile, file),
                         place->line < LC_LINE_REMOVED ? place->line : 0, 0);
 }
 
@@ -39,11 +39,11 @@ static lc_frame_id find_kind(const lc_tracy_kinds *kinds, const lc_tracy_event *
     const char *name = lc_tracy_text(event->name);
     switch (event->kind) {
     case LC_TRACY_ON_BEGIN: return kind_of_zone(kinds, event->name);
-    case LC_TRACY_ON_MESSAGE: return lc_zone_kind(kinds->book, "MESSAGE", "message", 0, 0, LC_FUNCTION_MARK);
-    case LC_TRACY_ON_PLOT: return lc_zone_kind(kinds->book, "PLOT", name, 0, 0, LC_FUNCTION_PLOT);
-    case LC_TRACY_ON_SECTION_ENTER: return lc_zone_kind(kinds->book, "SECTION", "section", 0, 0, 0);
+    case LC_TRACY_ON_MESSAGE: return lc_zone_kind(kinds->zones, "MESSAGE", "message", 0, 0, LC_FUNCTION_MARK);
+    case LC_TRACY_ON_PLOT: return lc_zone_kind(kinds->zones, "PLOT", name, 0, 0, LC_FUNCTION_PLOT);
+    case LC_TRACY_ON_SECTION_ENTER: return lc_zone_kind(kinds->zones, "SECTION", "section", 0, 0, 0);
     default:
-        return lc_zone_kind(kinds->book, "FRAME", *name ? name : "frame", 0, 0,
+        return lc_zone_kind(kinds->zones, "FRAME", *name ? name : "frame", 0, 0,
                             event->kind == LC_TRACY_ON_FRAME ? LC_FUNCTION_MARK : 0);
     }
 }
@@ -58,6 +58,6 @@ void lc_tracy_vouch_for_switches(lc_tracy_kinds *kinds, const char *switches) {
     for (const char *at = switches; (at = strchr(at, '-')); at++) {
         char name[LC_LONGEST_SUBSYSTEM];
         (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(at + 1, ","), at + 1);
-        lc_zone_kind(kinds->book, name, name, 0, 0, 0);
+        lc_zone_kind(kinds->zones, name, name, 0, 0, 0);
     }
 }

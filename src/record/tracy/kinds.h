@@ -9,7 +9,7 @@
 /* One client's. Set the first three fields, and free `by_name`. */
 typedef struct {
     lc_profile *profile;
-    lc_zone_builder *book;
+    lc_zone_builder *zones;
     const lc_runtime_recorder *runtime; /* that the client is, or NULL */
     lc_map by_name;                     /* a frame, plus one */
 } lc_tracy_kinds;

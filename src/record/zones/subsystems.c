@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "runtimes/record.h"
 #include "wire/zones.h"
 
 enum { MOST_LISTED = 40 };
@@ -14,6 +15,15 @@ bool lc_subsystems_meet(lc_subsystems *subsystems, lc_profile *profile, const ch
     if (!*is_met) LC_PUSH(subsystems->met, id);
     *is_met = true;
     return lc_subsystem_is_on(subsystems->switches, name);
+}
+
+static void note_no_zones(lc_profile *profile) {
+    lc_buffer others = {0};
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_macro)
+        lc_buffer_format(&others, " and %s in %s", lc_recorder_of[id]->zone_macro, lc_runtimes[id]->name);
+    lc_profile_add_note(profile, "The program marked no zones. LC_ZONE in linecost.h%s do that.",
+                        lc_buffer_text(&others));
+    LC_ARRAY_FREE(others);
 }
 
 void lc_subsystems_close(lc_subsystems *subsystems, lc_profile *profile, uint64_t zone_count) {
@@ -31,7 +41,7 @@ void lc_subsystems_close(lc_subsystems *subsystems, lc_profile *profile, uint64_
         lc_profile_add_note(profile, "No zone had the subsystem %s. Those seen: %s.", lc_buffer_text(&unknown),
                             met.count ? lc_buffer_text(&met) : "none");
     else if (!zone_count && !met.count)
-        lc_profile_add_note(profile, "The program marked no zones. LC_ZONE in linecost.h and @zone in Julia do that.");
+        note_no_zones(profile);
     LC_ARRAY_FREE(unknown);
     LC_ARRAY_FREE(met);
     LC_ARRAY_FREE(subsystems->met);

@@ -9,7 +9,7 @@
 #include "os/file.h"
 #include "query/path.h"
 
-/* Many projects have a utils.jl. A file under another path must have this much of the text that was profiled. */
+/* Many projects have a utils.c. A file under another path must have this much of the text that was profiled. */
 #define LEAST_LIKENESS 0.5
 
 char *lc_path_of_uri(const char *uri) {

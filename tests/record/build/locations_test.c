@@ -33,7 +33,7 @@ static lc_profile *record_divisions(const char *tests) {
     return profile;
 }
 
-static lc_code_location commonest_location(const lc_profile *profile) {
+static lc_location commonest_location(const lc_profile *profile) {
     uint32_t *counts = lc_alloc(profile->locations.count, sizeof *counts);
     lc_location_id best = 0;
     for (size_t row = 0; row < profile->samples.count; row++) {
@@ -48,7 +48,7 @@ TEST(most_samples_of_a_loop_that_divides_are_located_at_the_division) {
     char *own_path = realpath("/proc/self/exe", NULL);
     lc_profile *profile = record_divisions(dirname(own_path));
     assert_valid_profile(profile);
-    lc_code_location location = commonest_location(profile);
+    lc_location location = commonest_location(profile);
     lc_frame_id frame = profile->stacks.items[location.frames].frame;
     assert_string_equal(lc_profile_text(profile, lc_frame_function(profile, frame)->name), "divide");
 

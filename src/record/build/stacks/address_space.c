@@ -182,7 +182,7 @@ lc_function_code lc_address_space_code_at(lc_address_space *space, uint64_t addr
 lc_location_id lc_address_space_location_of(lc_address_space *space, uint64_t address) {
     lc_inline_stack frames = lc_address_space_locate(space, address);
     const lc_code_range *range = lc_address_space_range_at(space, address);
-    return range ? lc_add_code_location(space->symbols->symbolizer, range->binary, address - range->bias, frames) : 0;
+    return range ? lc_add_location(space->symbols->symbolizer, range->binary, address - range->bias, frames) : 0;
 }
 
 void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region) {
