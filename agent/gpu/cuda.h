@@ -3,7 +3,7 @@
 #ifndef LC_AGENT_GPU_CUDA_H
 #define LC_AGENT_GPU_CUDA_H
 
-#include "agent/hook.h"
+#include "agent/hook/hook.h"
 
 extern const lc_hook lc_cuda_hooks[];
 

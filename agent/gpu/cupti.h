@@ -1,5 +1,5 @@
 /* NVIDIA's CUPTI, found and loaded at run time, and the part of its binary interface that the agent uses.
-   tests/agent/gpu_declarations_test.py holds that against NVIDIA's headers. */
+   tests/agent/gpu/declarations_test.py holds that against NVIDIA's headers. */
 #ifndef LC_AGENT_GPU_CUPTI_H
 #define LC_AGENT_GPU_CUPTI_H
 

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/channel.h"
 #include "agent/gpu/cuda.h"
 #include "agent/gpu/opencl.h"
-#include "agent/sampler.h"
+#include "agent/sample/sampler.h"
+#include "agent/support/channel.h"
 
 static _Atomic bool wanted;
 

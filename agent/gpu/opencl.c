@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "agent/api.h"
 #include "agent/gpu/gpu.h"
-#include "agent/late.h"
 
 enum { MOST_DRIVERS = 16 };
 
@@ -128,6 +128,6 @@ static void *hooked_clCreateContextFromType(const intptr_t *properties, uint64_t
 }
 
 const lc_hook lc_opencl_hooks[] = {
-    {.name = "clGetPlatformInfo", .original = &platform_info, .beside = "clGetPlatformIDs"},
+    {.name = "clGetPlatformInfo", .original = &platform_info, .requires_symbol = "clGetPlatformIDs"},
     LC_HOOK_ROW(clGetPlatformIDs) LC_HOOK_ROW(clGetDeviceIDs) LC_HOOK_ROW(clCreateContextFromType){0},
 };

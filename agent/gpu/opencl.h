@@ -7,7 +7,7 @@
 #define LC_AGENT_GPU_OPENCL_H
 
 #include "agent/gpu/opencl_api.h"
-#include "agent/hook.h"
+#include "agent/hook/hook.h"
 
 extern const lc_hook lc_opencl_hooks[];
 

@@ -1,5 +1,5 @@
 /* The part of OpenCL's binary interface that the agent uses, so that it builds without OpenCL's headers.
-   tests/agent/gpu_declarations_test.py holds it against them. */
+   tests/agent/gpu/declarations_test.py holds it against them. */
 #ifndef LC_AGENT_GPU_OPENCL_API_H
 #define LC_AGENT_GPU_OPENCL_API_H
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/channel.h"
 #include "agent/gpu/gpu.h"
 #include "agent/gpu/opencl.h"
+#include "agent/support/channel.h"
 #include "os/clock.h"
 
 /* A callback may come some time after the program has seen its command end. */

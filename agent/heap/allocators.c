@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "agent/code.h"
-#include "agent/heap/native.h"
-#include "agent/private_symbols.h"
-#include "agent/probe.h"
+#include "agent/code/code.h"
+#include "agent/code/private_symbols.h"
+#include "agent/heap/heap.h"
+#include "agent/support/probe.h"
 #include "base/hash.h"
 #include "base/memory.h"
 

@@ -10,11 +10,11 @@
 
 #include "agent/heap/lock.h"
 #include "agent/heap/peak.h"
-#include "agent/heap/table.h"
+#include "agent/heap/site_table.h"
 #include "wire/heap.h"
 
 typedef struct {
-    lc_wire_heap_change news;
+    lc_wire_heap_change updates;
     int64_t live;
     /* What was live at the peak of that size. If a later peak has come since `live` changed, it is `live`. */
     int64_t peak, at_peak, told_at_peak;
@@ -35,18 +35,18 @@ typedef struct lc_ledger {
         struct {
             uint64_t bytes;
             uint32_t count, row, site;
-        } run; /* the latest quick counts, all in one row, which belong in its news */
+        } run; /* the latest quick counts, all in one row, which belong in its updates */
         lc_pages rows;
         uint32_t row_count, changed_count;
-        uint32_t first_changed, first_off_peak; /* lists: rows with news; those whose part of the peak may change */
-        lc_table row_by_key;                    /* odd keys are hashes, and even ones are twice a site */
+        uint32_t first_changed, first_off_peak; /* lists: rows with updates; those whose part of the peak may change */
+        lc_site_table row_by_key;               /* odd keys are hashes, and even ones are twice a site */
         uint32_t recent_rows[128];              /* by the low bits of their sites */
         int64_t settled_peak;
         bool lacks_memory; /* so something was left out */
         /* Most threads need no more than these, and so no mapping. */
         lc_ledger_row first_rows[16];
-        lc_entry first_keys[64];
-    } books;
+        lc_site_entry first_keys[64];
+    } totals;
 } lc_ledger;
 
 /* Empties it. A child of fork has not inherited its mappings. */
@@ -66,23 +66,23 @@ void lc_ledger_count(lc_ledger *ledger, uint32_t row, uint64_t bytes, double cou
 
 void lc_ledger_start_block(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
 /* The same while every block is recorded. With one thread, it is cheaper if it is freed before the next one starts. */
-void lc_ledger_start_one_of_all(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
+void lc_ledger_start_exact_block(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
 /* Counts one allocation and starts its block, if that needs no other work. Otherwise they do nothing. The first is for
-   a process with one thread, and leaves the block fleeting; the second leaves it pending. */
+   a process with one thread, and leaves the block deferred; the second leaves it pending. */
 bool lc_ledger_count_quickly(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
 bool lc_ledger_count_on_credit(lc_ledger *ledger, uint32_t row, uint64_t address, uint64_t bytes);
-/* Counts the fleeting block and its own pending one as live. Unless it `may_wait` for a lock, they may stay so. */
-void lc_ledger_file_newest(lc_ledger *ledger, bool may_wait);
+/* Counts the deferred block and its own pending one as live. Unless it `may_wait` for a lock, they may stay so. */
+void lc_ledger_commit_newest(lc_ledger *ledger, bool may_wait);
 /* For a block that is not pending. The key is 0 if no such block was live. */
-lc_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
+lc_site_entry lc_ledger_end_block(lc_ledger *ledger, uint64_t address);
 
 void lc_ledger_map(lc_ledger *ledger, uint32_t row, uint64_t start, uint64_t size);
 /* Takes whole pages out of the mappings that they overlap. Returns whether there were any. */
 bool lc_ledger_unmap(lc_ledger *ledger, uint64_t start, uint64_t size);
 
 /* How many changes are waiting. */
-uint32_t lc_ledger_news(lc_ledger *ledger);
+uint32_t lc_ledger_updates(lc_ledger *ledger);
 /* Hands over some of what has changed since it was last asked, and returns the number of rows. */
-uint32_t lc_ledger_take_news(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room);
+uint32_t lc_ledger_take_updates(lc_ledger *ledger, lc_wire_heap_change *rows, uint32_t room);
 
 #endif

@@ -10,7 +10,7 @@
 #define NAP (10 * LC_MILLISECOND)
 enum { MOST_NAPS = 1000, SPIN_NS = 2000 };
 
-_Atomic uint32_t lc_patient_holders;
+_Atomic uint32_t lc_blocked_lock_holders;
 
 bool lc_lock_try_briefly(lc_lock *lock) {
     if (lc_lock_try(lock)) return true;
@@ -26,7 +26,7 @@ __attribute__((noinline)) bool lc_lock_wait(lc_lock *lock) {
         lock->has_sleepers = true;
         errno = 0;
         lc_wait_for_change(&lock->is_held, 1, NAP);
-        naps = errno == ETIMEDOUT ? naps + !lc_patient_holders : errno == EINTR ? naps : 0;
+        naps = errno == ETIMEDOUT ? naps + !lc_blocked_lock_holders : errno == EINTR ? naps : 0;
         if (naps == MOST_NAPS) lock->is_abandoned = lock->has_sleepers = true;
     }
     errno = saved;

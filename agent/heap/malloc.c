@@ -2,10 +2,10 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "agent/heap/budget.h"
+#include "agent/heap/block_filter.h"
 #include "agent/heap/events.h"
-#include "agent/heap/native.h"
-#include "agent/heap/presence.h"
+#include "agent/heap/heap.h"
+#include "agent/heap/sampling.h"
 
 /* Where a hook's return address lies. That is so until it returns, even if it jumps to another function. */
 typedef void *const *caller_place;
@@ -14,25 +14,25 @@ typedef void *const *caller_place;
 static _Thread_local lc_countdown countdown;
 /* The last block that ran this thread's countdown out, until the next hook that could have been called for it begins.
  */
-static _Thread_local const void *last_weighed;
+static _Thread_local const void *last_considered;
 static _Thread_local bool is_inside_malloc;
 static lc_extent allocator_code;
 
 static __attribute__((noinline)) void *sample(void *block, size_t size, const void *caller) {
-    double chance = lc_countdown_ran_out(&countdown, size);
-    last_weighed = block;
-    if (chance == 0 || lc_is_collector_code(caller)) return block;
-    lc_note_allocation(&(lc_allocation){.address = block, .size = size, .chance = chance});
+    double probability = lc_countdown_ran_out(&countdown, size);
+    last_considered = block;
+    if (probability == 0 || lc_is_runtime_allocator_code(caller)) return block;
+    lc_note_allocation(&(lc_allocation){.address = block, .size = size, .probability = probability});
     return block;
 }
 
 static inline void *count_exactly(void *block, size_t size, caller_place caller) {
-    last_weighed = block;
-    return lc_note_certain_block(block, size, caller);
+    last_considered = block;
+    return lc_note_exact_block(block, size, caller);
 }
 
 static inline void *count(void *block, size_t size, caller_place caller) {
-    if (block && lc_budget.is_exact) return count_exactly(block, size, caller);
+    if (block && lc_heap_sampling.is_exact) return count_exactly(block, size, caller);
     return block && lc_countdown_spend(&countdown, size) ? sample(block, size, *caller) : block;
 }
 
@@ -44,14 +44,14 @@ static __attribute__((noinline)) void *malloc_and_count(size_t size, caller_plac
 
 static __attribute__((noinline, flatten)) void *malloc_and_count_exactly(size_t size, caller_place caller) {
     void *block = ((void *(*)(size_t))original_malloc.function)(size);
-    return LC_MOSTLY(block) ? count_exactly(block, size, caller) : NULL;
+    return LC_LIKELY(block) ? count_exactly(block, size, caller) : NULL;
 }
 
 /* Most calls end in a jump to the original. A size of 0 wraps round, and so takes the long way. */
 static void *hooked_malloc(size_t size) {
-    if (LC_RARELY(countdown.bytes_left <= 0) || LC_RARELY(size - 1 >= (uint64_t)countdown.bytes_left - 1) ||
-        LC_RARELY(lc_countdown_is_stale(&countdown)))
-        return lc_budget.is_exact ? malloc_and_count_exactly(size, CALLER) : malloc_and_count(size, CALLER);
+    if (LC_UNLIKELY(countdown.bytes_left <= 0) || LC_UNLIKELY(size - 1 >= (uint64_t)countdown.bytes_left - 1) ||
+        LC_UNLIKELY(lc_countdown_is_stale(&countdown)))
+        return lc_heap_sampling.is_exact ? malloc_and_count_exactly(size, CALLER) : malloc_and_count(size, CALLER);
     countdown.bytes_left -= (int64_t)size;
     return ((void *(*)(size_t))original_malloc.function)(size);
 }
@@ -62,7 +62,7 @@ static __attribute__((noinline, flatten)) void release_and_free(void *block) {
 }
 
 static void hooked_free(void *block) {
-    if (lc_ending_needs_ledger(block))
+    if (lc_free_needs_ledger(block))
         release_and_free(block);
     else
         ((void (*)(void *))original_free.function)(block);
@@ -71,19 +71,19 @@ static void hooked_free(void *block) {
 /* One allocator's entry may call another, as glibc's realloc calls malloc for a null pointer. The inner call has then
    moved the countdown or run it out, and the outer one must not count the block again. */
 static int64_t before_call(void) {
-    last_weighed = NULL;
+    last_considered = NULL;
     return countdown.bytes_left;
 }
 
 static void *count_once(void *block, size_t size, int64_t before, caller_place caller) {
-    return countdown.bytes_left == before && last_weighed != block && !is_inside_malloc ? count(block, size, caller)
-                                                                                        : block;
+    return countdown.bytes_left == before && last_considered != block && !is_inside_malloc ? count(block, size, caller)
+                                                                                           : block;
 }
 
 /* A block that is resized counts as freed and allocated again, whether or not it moves. */
 static inline void *resize(lc_original original, void *old, size_t second, size_t third, size_t size,
                            caller_place caller) {
-    lc_entry was = lc_is_fleeting(old) || lc_may_be_filed(old) ? lc_note_free(old) : (lc_entry){0};
+    lc_site_entry was = lc_is_deferred(old) || lc_may_be_in_table(old) ? lc_note_free(old) : (lc_site_entry){0};
     int64_t before = before_call();
     void *block = ((void *(*)(void *, size_t, size_t))original.function)(old, second, third);
     if (!block && size && was.key) lc_note_still_live(was);
@@ -121,7 +121,7 @@ static size_t capped_product(size_t items, size_t size) {
 #define DEFINE_FREEING(name, unused)                                                                                   \
     static lc_original original_##name;                                                                                \
     static void hooked_##name(void *block, size_t second, size_t third) {                                              \
-        if (lc_ending_needs_ledger(block)) lc_note_free(block);                                                        \
+        if (lc_free_needs_ledger(block)) lc_note_free(block);                                                          \
         ((void (*)(void *, size_t, size_t))original_##name.function)(block, second, third);                            \
     }
 
@@ -209,7 +209,7 @@ bool lc_is_allocator_code(const void *address) {
     {.name = #function,                                                                                                \
      .replacement = (lc_any_function *)hooked_##function,                                                              \
      .original = &original_##function,                                                                                 \
-     .beside = "malloc",                                                                                               \
+     .requires_symbol = "malloc",                                                                                      \
      .on_found = note_allocator},
 
 #define OWN_ROW(function, unused)                                                                                      \

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "agent/probe.h"
+#include "agent/support/probe.h"
 
 bool lc_pages_reserve(lc_pages *pages, size_t size) {
     if (size <= pages->size) return true;

@@ -3,7 +3,7 @@
 #ifndef LC_AGENT_X86_64_COPY_STUBS_H
 #define LC_AGENT_X86_64_COPY_STUBS_H
 
-#include "agent/hook.h"
+#include "agent/hook/hook.h"
 
 #define LC_MOST_HOOKED_COPIES 1024
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "agent/probe.h"
+#include "agent/support/probe.h"
 
 enum { NEAR_JUMP = 0xe9, NEAR_JUMP_BYTES = 5, FAR_JUMP_BYTES = 14, SEARCH_STEP = 16 << 20, SEARCH_STEPS = 120 };
 

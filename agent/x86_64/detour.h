@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "agent/hook.h"
+#include "agent/hook/hook.h"
 
 /* Returns a function that does what the one at `entry` does now, and sets the eight bytes that the caller then stores
    at `entry` to divert it. NULL unless the function is aligned, and starts as compilers start one. */

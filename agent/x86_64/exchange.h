@@ -6,13 +6,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "agent/rarely.h"
+#include "agent/support/compiler.h"
 
 /* glibc has had this since 2.32. */
 extern char __libc_single_threaded __attribute__((weak));
 
 static inline bool lc_is_only_thread(void) {
-    return LC_MOSTLY(&__libc_single_threaded && __libc_single_threaded);
+    return LC_LIKELY(&__libc_single_threaded && __libc_single_threaded);
 }
 
 /* Sets the word to 0 if it holds `expected`, and says whether it did. One instruction keeps signal handlers out. */

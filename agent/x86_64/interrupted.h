@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-#include "agent/probe.h"
+#include "agent/support/probe.h"
 #include "agent/x86_64/signal_frame.h"
 
 /* A system call leaves its return address in rcx, and is stepped back over if it must be restarted. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "agent/probe.h"
+#include "agent/support/probe.h"
 
 /* Of the floating-point state. */
 enum { ALIGNMENT = 64 };

@@ -2,9 +2,9 @@
 #include <link.h>
 #include <string.h>
 
-#include "agent/hook.h"
-#include "agent/probe.h"
-#include "agent/rarely.h"
+#include "agent/hook/hook.h"
+#include "agent/support/compiler.h"
+#include "agent/support/probe.h"
 #include "agent/zones/zones.h"
 #include "include/linecost.h"
 
@@ -13,12 +13,12 @@ enum { NOTE_OF_CALLS = 1 };
 
 static __attribute__((noinline)) uint64_t begin_first(struct linecost_site *site) {
     lc_zone_description description = {site->subsystem, site->name, site->file, .line = (uint32_t)site->line};
-    return lc_zone_begin(&description, (lc_zone_memo *)&site->state);
+    return lc_zone_begin(&description, (lc_zone_handle *)&site->state);
 }
 
 static __attribute__((flatten)) uint64_t begin(struct linecost_site *site) {
-    uint64_t memo = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
-    return LC_MOSTLY(lc_zone_memo_is_current(memo)) ? lc_zone_begin_known(memo) : begin_first(site);
+    uint64_t handle = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+    return LC_LIKELY(lc_zone_handle_is_current(handle)) ? lc_zone_begin_known(handle) : begin_first(site);
 }
 
 static __attribute__((flatten)) void end(uint64_t zone) {

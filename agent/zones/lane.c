@@ -6,13 +6,13 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
-#include "agent/channel.h"
-#include "agent/julia/tasks.h"
-#include "agent/own_memory.h"
-#include "agent/rarely.h"
-#include "agent/sampler.h"
-#include "agent/signal_stack.h"
+#include "agent/sample/sampler.h"
+#include "agent/sample/signal_stack.h"
+#include "agent/support/channel.h"
+#include "agent/support/compiler.h"
+#include "agent/support/own_memory.h"
 #include "os/clock.h"
+#include "runtimes/julia/agent/tasks.h"
 #include "wire/x86_64/cycles.h"
 
 enum {
@@ -91,7 +91,7 @@ static void ask_for_reading(uint32_t number, bool is_last) {
     lc_channel_unpin();
 }
 
-void lc_lane_give_back(void) {
+void lc_lane_release(void) {
     if (own.number && own.image == lc_zone_image) ask_for_reading(own.number - 1U, true);
     own.number = 0;
     own.image = lc_zone_image;
@@ -170,7 +170,7 @@ static void ask_if_unread(uint16_t number_plus_one) {
     if (lane->tail != lane->head) ask_for_reading(number_plus_one - 1U, false);
 }
 
-void lc_lane_hand_over(void) {
+void lc_lane_flush(void) {
     if (!lc_zone_image) return;
     uint64_t task = lc_julia_pgcstack();
     ask_if_unread(task ? *last_lane_of(task) : own.number);
@@ -212,11 +212,11 @@ static __attribute__((noinline)) bool take_over(uintptr_t here) {
 
 static inline bool start_event(void) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (LC_RARELY(own.writer != 0) && !take_over(here)) return false;
+    if (LC_UNLIKELY(own.writer != 0) && !take_over(here)) return false;
     own.writer = here;
     atomic_signal_fence(memory_order_seq_cst);
     bool is_ready = own.head < own.limit && own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
-    if (LC_RARELY(!is_ready) && !make_room()) {
+    if (LC_UNLIKELY(!is_ready) && !make_room()) {
         own.writer = 0;
         return false;
     }
@@ -234,14 +234,14 @@ static inline void finish_event(void) {
     own.writer = 0;
 }
 
-bool lc_lane_write_plainly(lc_event_type type, uint32_t kind) {
-    if (LC_RARELY(own.writer | own.task | lc_julia_pgcstack()) || LC_RARELY(!counts_cycles)) return false;
+bool lc_lane_write_fast(lc_event_type type, uint32_t kind) {
+    if (LC_UNLIKELY(own.writer | own.task | lc_julia_pgcstack()) || LC_UNLIKELY(!counts_cycles)) return false;
     char here;
     own.writer = (uintptr_t)&here;
     atomic_signal_fence(memory_order_seq_cst);
     uint64_t tick = lc_cycles(), passed = tick - own.tick, head = own.head;
-    bool is_plain = LC_MOSTLY(head < own.limit) && LC_MOSTLY(own.tick) && LC_MOSTLY(!(passed >> LC_EVENT_TICK_BITS)) &&
-                    LC_MOSTLY(own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed));
+    bool is_plain = LC_LIKELY(head < own.limit) && LC_LIKELY(own.tick) && LC_LIKELY(!(passed >> LC_EVENT_TICK_BITS)) &&
+                    LC_LIKELY(own.image == atomic_load_explicit(&lc_zone_image, memory_order_relaxed));
     if (is_plain) {
         own.tick = tick;
         own.words[head % LC_LANE_WORDS] = lc_event(type, kind, passed);
@@ -251,11 +251,11 @@ bool lc_lane_write_plainly(lc_event_type type, uint32_t kind) {
     return is_plain;
 }
 
-__attribute__((noinline)) bool lc_lane_write_moment(lc_event_type type, uint32_t kind) {
+__attribute__((noinline)) bool lc_lane_write_event(lc_event_type type, uint32_t kind) {
     if (!start_event()) return false;
-    uint64_t tick = LC_MOSTLY(counts_cycles) ? lc_cycles() : (uint64_t)lc_now(), passed = tick - own.tick;
+    uint64_t tick = LC_LIKELY(counts_cycles) ? lc_cycles() : (uint64_t)lc_now(), passed = tick - own.tick;
     own.tick = tick;
-    if (LC_RARELY(passed >> LC_EVENT_TICK_BITS || passed == tick)) {
+    if (LC_UNLIKELY(passed >> LC_EVENT_TICK_BITS || passed == tick)) {
         put(lc_event(LC_EVENT_CLOCK, 0, 0));
         put(tick);
         passed = 0;

@@ -16,17 +16,17 @@ void lc_lanes_after_fork(void);
 void lc_lanes_close(void);
 
 /* A beginning or an end, now. False if it was lost. */
-bool lc_lane_write_moment(lc_event_type type, uint32_t kind);
+bool lc_lane_write_event(lc_event_type type, uint32_t kind);
 /* The same in fewer steps, outside Julia. Where more are needed, it does nothing and gives false. */
-bool lc_lane_write_plainly(lc_event_type type, uint32_t kind);
+bool lc_lane_write_fast(lc_event_type type, uint32_t kind);
 /* An event with bytes after it. */
 void lc_lane_write_bytes(lc_event_type type, const void *bytes, size_t length);
 void lc_lane_count_lost(void);
 
 /* Has the recorder take in the zones of this thread or task so far, before the next record in the ring. */
-void lc_lane_hand_over(void);
+void lc_lane_flush(void);
 
 /* From a thread that is ending. */
-void lc_lane_give_back(void);
+void lc_lane_release(void);
 
 #endif

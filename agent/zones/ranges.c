@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "agent/channel.h"
-#include "agent/sampler.h"
+#include "agent/sample/sampler.h"
+#include "agent/support/channel.h"
 #include "os/clock.h"
 
 static void send_range(lc_wire_range range) {

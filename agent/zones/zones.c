@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <string.h>
 
-#include "agent/channel.h"
-#include "agent/own_memory.h"
-#include "agent/rarely.h"
-#include "agent/stack.h"
+#include "agent/sample/stack.h"
+#include "agent/support/channel.h"
+#include "agent/support/compiler.h"
+#include "agent/support/own_memory.h"
 #include "base/hash.h"
 #include "base/memory.h"
 
-/* A memo is an image above a kind, which is 0 if its subsystem is off. A zone is a memo with one more bit. */
+/* A handle is an image above a kind, which is 0 if its subsystem is off. A zone is a handle with one more bit. */
 #define OUTER_WAS_OFF (UINT64_C(1) << 31)
 
 /* Their product is 1, so an end takes its beginning out of the path again. */
@@ -48,37 +48,37 @@ static bool send_kind(lc_agent_thread *thread, const lc_zone_description *descri
         lengths[i] = length_that_fits(texts[i], strlen(texts[i]));
         size += lengths[i] + 1;
     }
-    lc_walk walk = lc_stack_walk(thread, NULL);
+    lc_stack_trace trace = lc_stack_walk(thread, NULL);
     lc_channel_wait_for_room();
     lc_wire_zone_kind *record = lc_channel_reserve(LC_WIRE_ZONE_KIND, size, thread->tid);
     if (!record) return false;
     record->kind = kind;
     record->flags = description->flags;
     record->line = description->line;
-    record->frame_count = LC_MIN(walk.count, (uint32_t)LC_ZONE_FRAMES);
-    memcpy(record->frames, walk.frames, record->frame_count * sizeof *walk.frames);
+    record->frame_count = LC_MIN(trace.count, (uint32_t)LC_ZONE_FRAMES);
+    memcpy(record->frames, trace.frames, record->frame_count * sizeof *trace.frames);
     char *at = record->texts;
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++, *at++ = '\0') at = mempcpy(at, texts[i], lengths[i]);
     lc_channel_send(record);
     return true;
 }
 
-/* Returns a memo, or 0. One that is switched off is announced too, so that the recorder knows every subsystem. */
+/* Returns a handle, or 0. One that is switched off is announced too, so that the recorder knows every subsystem. */
 static __attribute__((noinline)) uint64_t announce(const lc_zone_description *description) {
     int saved = errno;
-    uint64_t memo = 0;
+    uint64_t handle = 0;
     lc_agent_thread *thread = last_kind < LC_MOST_ZONE_KINDS ? lc_thread_enter(NULL) : NULL;
     if (thread) {
         const char *switches = lc_channel_session()->zones.switches;
         bool on = !description->subsystem || lc_subsystem_is_on(switches, description->subsystem);
         uint32_t kind = on ? ++last_kind : 0;
         if (kind <= LC_MOST_ZONE_KINDS && send_kind(thread, description, kind))
-            memo = (uint64_t)thread->image << 32 | kind;
+            handle = (uint64_t)thread->image << 32 | kind;
         lc_thread_leave(thread);
     }
-    if (!memo) lc_lane_count_lost();
+    if (!handle) lc_lane_count_lost();
     errno = saved;
-    return memo;
+    return handle;
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -94,42 +94,42 @@ uint64_t lc_zone_kind_of(const lc_zone_description *description) {
     size_t way = 0;
     for (uint64_t entry; way < NAMED_WAYS && (entry = named[(hash + way) % NAMED_SLOTS]); way++)
         if ((entry ^ hash) >> LC_EVENT_ARGUMENT_BITS == 0) return image << 32 | (entry & LC_MOST_ZONE_KINDS);
-    uint64_t memo = announce(description);
-    if (way == NAMED_WAYS) way = memo % NAMED_WAYS;
-    if (memo) named[(hash + way) % NAMED_SLOTS] = (hash & ~(uint64_t)LC_MOST_ZONE_KINDS) | (uint32_t)memo;
-    return memo;
+    uint64_t handle = announce(description);
+    if (way == NAMED_WAYS) way = handle % NAMED_WAYS;
+    if (handle) named[(hash + way) % NAMED_SLOTS] = (hash & ~(uint64_t)LC_MOST_ZONE_KINDS) | (uint32_t)handle;
+    return handle;
 }
 
-static inline lc_zone begun(uint64_t memo, bool recorded) {
-    lc_zone zone = (recorded ? memo : memo >> 32 << 32) | (innermost_is_off ? OUTER_WAS_OFF : 0);
+static inline lc_zone begun(uint64_t handle, bool recorded) {
+    lc_zone zone = (recorded ? handle : handle >> 32 << 32) | (innermost_is_off ? OUTER_WAS_OFF : 0);
     innermost_is_off = !recorded;
-    if (recorded) lc_zone_path = (lc_zone_path ^ (uint32_t)memo) * PATH_FACTOR;
+    if (recorded) lc_zone_path = (lc_zone_path ^ (uint32_t)handle) * PATH_FACTOR;
     return zone;
 }
 
-static __attribute__((noinline)) lc_zone begin_in_full(uint64_t memo) {
-    return memo ? begun(memo, (uint32_t)memo && lc_lane_write_moment(LC_EVENT_BEGIN, (uint32_t)memo)) : 0;
+static __attribute__((noinline)) lc_zone begin_in_full(uint64_t handle) {
+    return handle ? begun(handle, (uint32_t)handle && lc_lane_write_event(LC_EVENT_BEGIN, (uint32_t)handle)) : 0;
 }
 
-lc_zone lc_zone_begin_known(uint64_t memo) {
-    bool is_written = LC_MOSTLY((uint32_t)memo) && lc_lane_write_plainly(LC_EVENT_BEGIN, (uint32_t)memo);
-    return LC_MOSTLY(is_written) ? begun(memo, true) : begin_in_full(memo);
+lc_zone lc_zone_begin_known(uint64_t handle) {
+    bool is_written = LC_LIKELY((uint32_t)handle) && lc_lane_write_fast(LC_EVENT_BEGIN, (uint32_t)handle);
+    return LC_LIKELY(is_written) ? begun(handle, true) : begin_in_full(handle);
 }
 
-lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo) {
+lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_handle *handle) {
     if (!lc_zones_are_wanted()) return 0;
-    if (!memo) return lc_zone_begin_known(lc_zone_kind_of(description));
-    if (!lc_zone_memo_is_current(*memo)) *memo = announce(description);
-    return lc_zone_begin_known(*memo);
+    if (!handle) return lc_zone_begin_known(lc_zone_kind_of(description));
+    if (!lc_zone_handle_is_current(*handle)) *handle = announce(description);
+    return lc_zone_begin_known(*handle);
 }
 
 void lc_zone_end(lc_zone zone) {
-    if (LC_RARELY(!zone) || LC_RARELY(!lc_zone_memo_is_current(zone))) return;
+    if (LC_UNLIKELY(!zone) || LC_UNLIKELY(!lc_zone_handle_is_current(zone))) return;
     innermost_is_off = zone & OUTER_WAS_OFF;
     uint32_t kind = zone & LC_MOST_ZONE_KINDS;
-    if (LC_RARELY(!kind)) return;
+    if (LC_UNLIKELY(!kind)) return;
     lc_zone_path = lc_zone_path * PATH_INVERSE ^ kind;
-    if (LC_RARELY(!lc_lane_write_plainly(LC_EVENT_END, kind))) lc_lane_write_moment(LC_EVENT_END, kind);
+    if (LC_UNLIKELY(!lc_lane_write_fast(LC_EVENT_END, kind))) lc_lane_write_event(LC_EVENT_END, kind);
 }
 
 static void describe(lc_event_type type, const void *bytes, size_t length) {

@@ -14,7 +14,7 @@ typedef struct {
 } lc_zone_description;
 
 /* What lc_zone_begin remembers of a description. It starts as 0. */
-typedef _Atomic uint64_t lc_zone_memo;
+typedef _Atomic uint64_t lc_zone_handle;
 
 /* Pass it to lc_zone_end, which may be on another thread if a task has moved. 0 needs no end. */
 typedef uint64_t lc_zone;
@@ -32,8 +32,8 @@ static inline bool lc_zones_are_wanted(void) {
     return atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
 }
 
-/* A memo always goes with equal descriptions. With NULL, the texts are hashed on each call. */
-lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_memo *memo);
+/* A handle always goes with equal descriptions. With NULL, the texts are hashed on each call. */
+lc_zone lc_zone_begin(const lc_zone_description *description, lc_zone_handle *handle);
 /* Zones inside it that were jumped out of end with it. */
 void lc_zone_end(lc_zone zone);
 
@@ -47,12 +47,13 @@ void lc_zone_add_function(uint64_t address);
 /* header.c: gives linecost.h's zones their calls, in every library that is or will be loaded. */
 void lc_header_zones_install(void);
 
-/* lc_zone_begin in two steps. The first gives a memo of this recording, or 0; its low half is 0 if the zone is off. */
+/* lc_zone_begin in two steps. The first gives a handle of this recording, or 0; its low half is 0 if the zone is off.
+ */
 uint64_t lc_zone_kind_of(const lc_zone_description *description);
-lc_zone lc_zone_begin_known(uint64_t memo);
+lc_zone lc_zone_begin_known(uint64_t handle);
 
-static inline bool lc_zone_memo_is_current(uint64_t memo) {
-    return memo >> 32 == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
+static inline bool lc_zone_handle_is_current(uint64_t handle) {
+    return handle >> 32 == atomic_load_explicit(&lc_zone_image, memory_order_relaxed);
 }
 
 #endif

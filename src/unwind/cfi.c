@@ -35,22 +35,22 @@ enum {
 enum { MAX_NESTED_STATES = 16 };
 
 typedef struct {
-    lc_cursor program;
+    lc_byte_cursor program;
     uint64_t location;
     lc_cfi_row row;
 } progress;
 
 static uint64_t operand(progress *now) {
-    return lc_cursor_leb(&now->program, false);
+    return lc_byte_cursor_leb(&now->program, false);
 }
 
 static int32_t factored(const lc_fde *fde, progress *now, bool is_signed) {
-    return (int32_t)(lc_cursor_leb(&now->program, is_signed) * (uint64_t)fde->data_factor);
+    return (int32_t)(lc_byte_cursor_leb(&now->program, is_signed) * (uint64_t)fde->data_factor);
 }
 
 static int32_t expression(const lc_fde *fde, progress *now) {
     uint64_t address = now->program.address;
-    lc_cursor_skip(&now->program, operand(now));
+    lc_byte_cursor_skip(&now->program, operand(now));
     return (int32_t)(address - fde->program.address);
 }
 
@@ -82,7 +82,7 @@ static void define_register(const lc_fde *fde, const lc_cfi_row *initial, progre
     case RESTORE_EXTENDED:
         if (column < LC_REGISTERS) set(now, column, initial->how[column], initial->number[column]);
         return;
-    default: lc_cursor_fail(&now->program); return;
+    default: lc_byte_cursor_fail(&now->program); return;
     }
     if (column < LC_REGISTERS) set(now, column, how, number);
 }
@@ -92,12 +92,12 @@ static void execute(const lc_fde *fde, const lc_cfi_row *initial, progress *now,
     switch (op >= ADVANCE_LOC ? op & 0xc0 : op) {
     case NOP: break;
     case GNU_ARGS_SIZE: operand(now); break;
-    case SET_LOC: now->location = lc_cursor_pointer(&now->program, fde->encoding, 0); break;
+    case SET_LOC: now->location = lc_byte_cursor_pointer(&now->program, fde->encoding, 0); break;
     case ADVANCE_LOC: now->location += (op & 0x3fU) * code_factor; break;
     case ADVANCE_LOC1:
     case ADVANCE_LOC2:
     case ADVANCE_LOC4:
-        now->location += lc_cursor_unsigned(&now->program, 1U << (op - ADVANCE_LOC1)) * code_factor;
+        now->location += lc_byte_cursor_unsigned(&now->program, 1U << (op - ADVANCE_LOC1)) * code_factor;
         break;
     case DEF_CFA:
     case DEF_CFA_SF:
@@ -123,7 +123,7 @@ static bool run(const lc_fde *fde, const lc_cfi_row *initial, progress *now, uin
         unsigned depth = 0;
         bool nested = false;
         while (now->program.left && now->location <= address) {
-            uint8_t op = lc_cursor_byte(&now->program);
+            uint8_t op = lc_byte_cursor_byte(&now->program);
             if (op == REMEMBER_STATE) {
                 nested = depth++ > 0;
                 if (!nested) remembered = *now;
@@ -160,7 +160,7 @@ bool lc_cfi_row_at(const lc_fde *fde, uint64_t address, lc_cfi_row *row) {
 }
 
 bool lc_cfi_is_blank(const lc_fde *fde) {
-    for (lc_cursor program = fde->program; program.left;)
-        if (lc_cursor_byte(&program) != NOP) return false;
+    for (lc_byte_cursor program = fde->program; program.left;)
+        if (lc_byte_cursor_byte(&program) != NOP) return false;
     return true;
 }

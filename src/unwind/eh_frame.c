@@ -26,76 +26,78 @@ static unsigned pointer_size(uint8_t encoding) {
     }
 }
 
-uint64_t lc_cursor_pointer(lc_cursor *cursor, uint8_t encoding, uint64_t data) {
+uint64_t lc_byte_cursor_pointer(lc_byte_cursor *cursor, uint8_t encoding, uint64_t data) {
     if (encoding == OMITTED) return 0;
     uint64_t value = 0;
     switch (encoding & BASE) {
     case PC_RELATIVE: value = cursor->address; break;
     case DATA_RELATIVE: value = data; break;
-    case ALIGNED: lc_cursor_skip(cursor, -cursor->address % 8); break;
+    case ALIGNED: lc_byte_cursor_skip(cursor, -cursor->address % 8); break;
     default: break; /* the text and function bases are 0 in ELF's tables */
     }
-    if ((encoding & FORMAT & ~SIGNED) == FORMAT_LEB) return value + lc_cursor_leb(cursor, encoding & SIGNED);
+    if ((encoding & FORMAT & ~SIGNED) == FORMAT_LEB) return value + lc_byte_cursor_leb(cursor, encoding & SIGNED);
     unsigned size = pointer_size(encoding);
-    if (!size) return lc_cursor_fail(cursor);
-    return value + (encoding & SIGNED ? (uint64_t)lc_cursor_signed(cursor, size) : lc_cursor_unsigned(cursor, size));
+    if (!size) return lc_byte_cursor_fail(cursor);
+    return value +
+           (encoding & SIGNED ? (uint64_t)lc_byte_cursor_signed(cursor, size) : lc_byte_cursor_unsigned(cursor, size));
 }
 
-static lc_cursor take_entry(lc_cursor *entries) {
-    uint64_t length = lc_cursor_unsigned(entries, 4);
-    if (length == UINT32_MAX) length = lc_cursor_unsigned(entries, 8);
-    if (!length) lc_cursor_fail(entries);
-    return lc_cursor_take(entries, length);
+static lc_byte_cursor take_entry(lc_byte_cursor *entries) {
+    uint64_t length = lc_byte_cursor_unsigned(entries, 4);
+    if (length == UINT32_MAX) length = lc_byte_cursor_unsigned(entries, 8);
+    if (!length) lc_byte_cursor_fail(entries);
+    return lc_byte_cursor_take(entries, length);
 }
 
-static bool parse_augmentation(lc_cursor *letters, lc_cursor data, lc_fde *fde) {
+static bool parse_augmentation(lc_byte_cursor *letters, lc_byte_cursor data, lc_fde *fde) {
     for (;;) {
-        switch (lc_cursor_byte(letters)) {
-        case 'R': fde->encoding = lc_cursor_byte(&data); break;
-        case 'P': lc_cursor_pointer(&data, lc_cursor_byte(&data), 0); break;
-        case 'L': lc_cursor_skip(&data, 1); break;
+        switch (lc_byte_cursor_byte(letters)) {
+        case 'R': fde->encoding = lc_byte_cursor_byte(&data); break;
+        case 'P': lc_byte_cursor_pointer(&data, lc_byte_cursor_byte(&data), 0); break;
+        case 'L': lc_byte_cursor_skip(&data, 1); break;
         case 'S': fde->signal_frame = true; break;
         default: return !data.failed;
         }
     }
 }
 
-static bool parse_common(const lc_window *tables, uint64_t address, lc_fde *fde) {
+static bool parse_common(const lc_memory_window *tables, uint64_t address, lc_fde *fde) {
     *fde = (lc_fde){0};
-    lc_cursor entry = lc_cursor_at(tables, address);
+    lc_byte_cursor entry = lc_byte_cursor_at(tables, address);
     entry = take_entry(&entry);
-    if (lc_cursor_unsigned(&entry, 4)) return false;
-    uint8_t version = lc_cursor_byte(&entry);
+    if (lc_byte_cursor_unsigned(&entry, 4)) return false;
+    uint8_t version = lc_byte_cursor_byte(&entry);
     if (version != 1 && version != 3 && version != 4) return false;
-    lc_cursor letters = entry;
-    while (lc_cursor_byte(&entry)) continue;
-    if (version == 4) lc_cursor_skip(&entry, 2);
-    fde->code_factor = (int32_t)lc_cursor_leb(&entry, false);
-    fde->data_factor = (int32_t)lc_cursor_leb(&entry, true);
-    fde->return_column = lc_cursor_byte(&entry);
+    lc_byte_cursor letters = entry;
+    while (lc_byte_cursor_byte(&entry)) continue;
+    if (version == 4) lc_byte_cursor_skip(&entry, 2);
+    fde->code_factor = (int32_t)lc_byte_cursor_leb(&entry, false);
+    fde->data_factor = (int32_t)lc_byte_cursor_leb(&entry, true);
+    fde->return_column = lc_byte_cursor_byte(&entry);
     if (fde->return_column >= LC_REGISTERS) return false;
-    uint8_t first = lc_cursor_byte(&letters);
+    uint8_t first = lc_byte_cursor_byte(&letters);
     fde->augmented = first == 'z';
     if (first && !fde->augmented) return false;
-    if (first && !parse_augmentation(&letters, lc_cursor_take(&entry, lc_cursor_leb(&entry, false)), fde)) return false;
+    if (first && !parse_augmentation(&letters, lc_byte_cursor_take(&entry, lc_byte_cursor_leb(&entry, false)), fde))
+        return false;
     fde->common_program = entry;
     fde->common = address;
     return true;
 }
 
-static bool parse_entry(const lc_window *tables, lc_cursor entry, lc_fde *fde) {
+static bool parse_entry(const lc_memory_window *tables, lc_byte_cursor entry, lc_fde *fde) {
     uint64_t here = entry.address;
-    uint64_t distance = lc_cursor_unsigned(&entry, 4);
+    uint64_t distance = lc_byte_cursor_unsigned(&entry, 4);
     if (!distance || distance >= here) return false;
     if (here - distance != fde->common && !parse_common(tables, here - distance, fde)) return false;
-    fde->start = lc_cursor_pointer(&entry, fde->encoding, 0);
-    fde->end = fde->start + lc_cursor_pointer(&entry, fde->encoding & FORMAT, 0);
-    if (fde->augmented) lc_cursor_skip(&entry, lc_cursor_leb(&entry, false));
+    fde->start = lc_byte_cursor_pointer(&entry, fde->encoding, 0);
+    fde->end = fde->start + lc_byte_cursor_pointer(&entry, fde->encoding & FORMAT, 0);
+    if (fde->augmented) lc_byte_cursor_skip(&entry, lc_byte_cursor_leb(&entry, false));
     fde->program = entry;
     return !entry.failed && fde->start < fde->end;
 }
 
-uint64_t lc_fde_next(const lc_window *tables, lc_cursor *entries, lc_fde *fde) {
+uint64_t lc_fde_next(const lc_memory_window *tables, lc_byte_cursor *entries, lc_fde *fde) {
     while (entries->left) {
         uint64_t address = entries->address;
         if (parse_entry(tables, take_entry(entries), fde)) return address;
@@ -119,13 +121,13 @@ static uint64_t search_index(const lc_unwind_code *code, uint64_t address) {
    `eh_frame` instead. */
 static uint64_t search_header(const lc_unwind_code *code, uint64_t address, uint64_t *eh_frame) {
     uint64_t base = code->eh_frame_hdr;
-    lc_cursor header = lc_cursor_at(&code->tables, base);
-    if (lc_cursor_byte(&header) != 1) return 0;
-    uint8_t start_encoding = lc_cursor_byte(&header);
-    uint8_t count_encoding = lc_cursor_byte(&header);
-    uint8_t encoding = lc_cursor_byte(&header);
-    uint64_t start = lc_cursor_pointer(&header, start_encoding, base);
-    uint64_t count = lc_cursor_pointer(&header, count_encoding, base);
+    lc_byte_cursor header = lc_byte_cursor_at(&code->tables, base);
+    if (lc_byte_cursor_byte(&header) != 1) return 0;
+    uint8_t start_encoding = lc_byte_cursor_byte(&header);
+    uint8_t count_encoding = lc_byte_cursor_byte(&header);
+    uint8_t encoding = lc_byte_cursor_byte(&header);
+    uint64_t start = lc_byte_cursor_pointer(&header, start_encoding, base);
+    uint64_t count = lc_byte_cursor_pointer(&header, count_encoding, base);
     uint64_t size = pointer_size(encoding);
     if (!count || !size) {
         *eh_frame = start;
@@ -134,15 +136,15 @@ static uint64_t search_header(const lc_unwind_code *code, uint64_t address, uint
     uint64_t low = 0;
     for (uint64_t high = count; low < high;) {
         uint64_t middle = low + (high - low) / 2;
-        lc_cursor row = lc_cursor_at(&code->tables, header.address + middle * 2 * size);
-        if (lc_cursor_pointer(&row, encoding, base) <= address && !row.failed)
+        lc_byte_cursor row = lc_byte_cursor_at(&code->tables, header.address + middle * 2 * size);
+        if (lc_byte_cursor_pointer(&row, encoding, base) <= address && !row.failed)
             low = middle + 1;
         else
             high = middle;
     }
     if (!low) return 0;
-    lc_cursor row = lc_cursor_at(&code->tables, header.address + (low * 2 - 1) * size);
-    return lc_cursor_pointer(&row, encoding, base);
+    lc_byte_cursor row = lc_byte_cursor_at(&code->tables, header.address + (low * 2 - 1) * size);
+    return lc_byte_cursor_pointer(&row, encoding, base);
 }
 
 static bool covers(const lc_fde *fde, uint64_t address) {
@@ -161,7 +163,7 @@ bool lc_fde_find(const lc_unwind_code *code, uint64_t address, lc_fde *fde) {
     if (!entry && !unsorted) return false;
 
     *fde = (lc_fde){0};
-    lc_cursor entries = lc_cursor_at(&code->tables, entry ? entry : unsorted);
+    lc_byte_cursor entries = lc_byte_cursor_at(&code->tables, entry ? entry : unsorted);
     if (entry) return parse_entry(&code->tables, take_entry(&entries), fde) && covers(fde, address);
     while (lc_fde_next(&code->tables, &entries, fde))
         if (covers(fde, address)) return true;

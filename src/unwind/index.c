@@ -24,7 +24,7 @@ static void sort(lc_unwind_row *rows, uint32_t count) {
 }
 
 uint32_t lc_unwind_index(const lc_unwind_code *code, lc_unwind_row *rows, uint32_t capacity) {
-    lc_cursor entries = lc_cursor_at(&code->tables, code->eh_frame);
+    lc_byte_cursor entries = lc_byte_cursor_at(&code->tables, code->eh_frame);
     lc_fde fde = {0};
     uint32_t count = 0;
     bool sorted = true;

@@ -9,15 +9,15 @@
 /* Keeps a function's locals off its caller's frame, which is how the walk stays within LC_UNWIND_STACK_BYTES. */
 #define LC_OWN_FRAME __attribute__((noinline))
 
-static inline bool lc_window_holds(const lc_window *window, uint64_t address, uint64_t size) {
+static inline bool lc_window_holds(const lc_memory_window *window, uint64_t address, uint64_t size) {
     return address >= window->start && address <= window->end && size <= window->end - address;
 }
 
-static inline const uint8_t *lc_window_at(const lc_window *window, uint64_t address) {
+static inline const uint8_t *lc_window_at(const lc_memory_window *window, uint64_t address) {
     return window->bytes + (address - window->start);
 }
 
-static inline uint64_t lc_window_word(const lc_window *window, uint64_t address) {
+static inline uint64_t lc_window_word(const lc_memory_window *window, uint64_t address) {
     uint64_t word;
     memcpy(&word, lc_window_at(window, address), sizeof word);
     return word;
@@ -37,22 +37,23 @@ typedef struct {
     uint64_t address;
     uint32_t left;
     bool failed;
-} lc_cursor;
+} lc_byte_cursor;
 
-static inline lc_cursor lc_cursor_at(const lc_window *window, uint64_t address) {
-    if (!lc_window_holds(window, address, 1)) return (lc_cursor){.failed = true};
+static inline lc_byte_cursor lc_byte_cursor_at(const lc_memory_window *window, uint64_t address) {
+    if (!lc_window_holds(window, address, 1)) return (lc_byte_cursor){.failed = true};
     uint64_t left = window->end - address;
-    return (lc_cursor){lc_window_at(window, address), address, left < INT32_MAX ? (uint32_t)left : INT32_MAX, false};
+    return (lc_byte_cursor){lc_window_at(window, address), address, left < INT32_MAX ? (uint32_t)left : INT32_MAX,
+                            false};
 }
 
-static inline bool lc_cursor_fail(lc_cursor *cursor) {
+static inline bool lc_byte_cursor_fail(lc_byte_cursor *cursor) {
     cursor->left = 0;
     cursor->failed = true;
     return false;
 }
 
-static inline bool lc_cursor_skip(lc_cursor *cursor, uint64_t size) {
-    if (cursor->failed || size > cursor->left) return lc_cursor_fail(cursor);
+static inline bool lc_byte_cursor_skip(lc_byte_cursor *cursor, uint64_t size) {
+    if (cursor->failed || size > cursor->left) return lc_byte_cursor_fail(cursor);
     cursor->bytes += size;
     cursor->address += size;
     cursor->left -= (uint32_t)size;
@@ -60,39 +61,39 @@ static inline bool lc_cursor_skip(lc_cursor *cursor, uint64_t size) {
 }
 
 /* Splits off the next `size` bytes. */
-static inline lc_cursor lc_cursor_take(lc_cursor *cursor, uint64_t size) {
-    lc_cursor part = *cursor;
+static inline lc_byte_cursor lc_byte_cursor_take(lc_byte_cursor *cursor, uint64_t size) {
+    lc_byte_cursor part = *cursor;
     part.left = (uint32_t)size;
-    return lc_cursor_skip(cursor, size) ? part : *cursor;
+    return lc_byte_cursor_skip(cursor, size) ? part : *cursor;
 }
 
-static inline uint64_t lc_cursor_unsigned(lc_cursor *cursor, unsigned size) {
+static inline uint64_t lc_byte_cursor_unsigned(lc_byte_cursor *cursor, unsigned size) {
     const uint8_t *bytes = cursor->bytes;
-    if (!lc_cursor_skip(cursor, size)) return 0;
+    if (!lc_byte_cursor_skip(cursor, size)) return 0;
     uint64_t value = 0;
     for (unsigned i = 0; i < size; i++) value |= (uint64_t)bytes[i] << 8 * i;
     return value;
 }
 
-static inline uint8_t lc_cursor_byte(lc_cursor *cursor) {
-    return (uint8_t)lc_cursor_unsigned(cursor, 1);
+static inline uint8_t lc_byte_cursor_byte(lc_byte_cursor *cursor) {
+    return (uint8_t)lc_byte_cursor_unsigned(cursor, 1);
 }
 
-static inline int64_t lc_cursor_signed(lc_cursor *cursor, unsigned size) {
+static inline int64_t lc_byte_cursor_signed(lc_byte_cursor *cursor, unsigned size) {
     unsigned spare = size ? 64 - 8 * size : 0;
-    return (int64_t)(lc_cursor_unsigned(cursor, size) << spare) >> spare;
+    return (int64_t)(lc_byte_cursor_unsigned(cursor, size) << spare) >> spare;
 }
 
 /* A LEB128 number. A signed one comes in two's complement. */
-static inline uint64_t lc_cursor_leb(lc_cursor *cursor, bool is_signed) {
+static inline uint64_t lc_byte_cursor_leb(lc_byte_cursor *cursor, bool is_signed) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = lc_cursor_byte(cursor);
+        uint8_t byte = lc_byte_cursor_byte(cursor);
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte & 0x80) continue;
         return is_signed && byte & 0x40 && shift < 57 ? value | UINT64_MAX << (shift + 7) : value;
     }
-    return lc_cursor_fail(cursor);
+    return lc_byte_cursor_fail(cursor);
 }
 
 #endif

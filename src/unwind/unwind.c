@@ -12,13 +12,13 @@ void lc_rule_cache_forget(lc_rule_cache *cache) {
 }
 
 /* A planted return address has no call before it, so the byte before it belongs to some other function. */
-static uint64_t address_to_report(const lc_walk_frame *frame) {
+static uint64_t address_to_report(const lc_unwind_frame *frame) {
     bool planted = frame->rule == LC_RULE_SIGNAL || frame->rule == LC_RULE_CONTEXT_ROOT;
-    return planted ? frame->registers.value[LC_RIP] : lc_walk_address(frame);
+    return planted ? frame->registers.value[LC_RIP] : lc_unwind_address(frame);
 }
 
 /* Moves the frame up to the next copy of its return address. */
-static bool move_to_original(lc_unwind_target *target, lc_walk_frame *frame) {
+static bool move_to_original(lc_unwind_target *target, lc_unwind_frame *frame) {
     uint64_t *value = frame->registers.value, word;
     for (uint64_t at = value[LC_RSP]; at - value[LC_RSP] < LANDING_BYTES && lc_stack_read(target, at, &word); at += 8) {
         if (word != value[LC_RIP]) continue;
@@ -31,13 +31,13 @@ static bool move_to_original(lc_unwind_target *target, lc_walk_frame *frame) {
 /* `copied` is the number of a frame whose return address may be a copy, or 0. */
 static lc_unwind_result walk_stack(lc_unwind_target *target, const lc_registers *registers, uint64_t *frames,
                                    uint32_t capacity, uint32_t copied) {
-    lc_walk walk = {.target = target, .cache = lc_cache_open(target->cache)};
-    lc_walk_frame pair[2];
-    lc_walk_frame *frame = &pair[0];
-    lc_walk_frame *caller = &pair[1];
+    lc_unwinder walk = {.target = target, .cache = lc_cache_open(target->cache)};
+    lc_unwind_frame pair[2];
+    lc_unwind_frame *frame = &pair[0];
+    lc_unwind_frame *caller = &pair[1];
     frame->registers = *registers;
     frame->interrupted = true;
-    frame->rule = lc_walk_rule(&walk, registers->value[LC_RIP], true);
+    frame->rule = lc_unwind_rule(&walk, registers->value[LC_RIP], true);
 
     uint32_t count = 0;
     for (unsigned switches = 0; count < capacity && switches <= MAX_STACK_SWITCHES;) {
@@ -48,7 +48,7 @@ static lc_unwind_result walk_stack(lc_unwind_target *target, const lc_registers 
         lc_caller_search search = lc_find_caller(&walk, frame, caller);
         if (search != LC_CALLER_FOUND) return (lc_unwind_result){count, search == LC_CALLER_NONE};
         switches += caller->registers.value[LC_RSP] <= frame->registers.value[LC_RSP];
-        lc_walk_frame *spent = frame;
+        lc_unwind_frame *spent = frame;
         frame = caller;
         caller = spent;
     }

@@ -19,7 +19,7 @@ enum { LC_UNWIND_STACK_BYTES = 1536 };
 typedef struct {
     uint64_t start, end;
     const uint8_t *bytes;
-} lc_window;
+} lc_memory_window;
 
 /* Where a function starts and where its entry in .eh_frame is, both as distances from one base. */
 typedef struct {
@@ -31,8 +31,9 @@ typedef struct {
     uint64_t start, end;   /* the code; everything between the two can be read */
     uint64_t eh_frame_hdr; /* with its sorted table, or 0 */
     uint64_t eh_frame;     /* searched from its start where there is no header; 0 if unknown */
-    lc_window tables;      /* holds both; empty for code that has no tables, and is then taken to keep frame pointers */
-    lc_window text;        /* holds the instructions from start to end, or is empty */
+    lc_memory_window
+        tables;            /* holds both; empty for code that has no tables, and is then taken to keep frame pointers */
+    lc_memory_window text; /* holds the instructions from start to end, or is empty */
     const lc_unwind_row *index; /* from lc_unwind_index, to spare large code the search from the start; or NULL */
     uint32_t index_count;
 } lc_unwind_code;
@@ -64,7 +65,7 @@ struct lc_unwind_target {
     lc_rule_cache *cache;
     lc_recent_rules *recent; /* or NULL */
     /* Stack memory known to be readable. The walk reads from it without a call. */
-    lc_window stack;
+    lc_memory_window stack;
     /* Moves or widens `stack` to hold the 8 bytes at `address`, or returns false. */
     bool (*reach)(lc_unwind_target *target, uint64_t address);
     /* Finds the code around an address, or returns false. It is called for every address in a walk's result that has

@@ -1,10 +1,12 @@
-target_sources(agent_meter_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/meter.c ${PROJECT_SOURCE_DIR}/agent/tick_audit.c)
-target_sources(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/own_memory.c)
-foreach(source blocks chance ledger lock memo pages peak table)
-  target_sources(agent_heap_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/heap/${source}.c)
-endforeach()
+# Each test is linked with the few files of the agent that it tries.
+function(use_agent_sources test)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/agent/\\0.c")
+  target_sources(agent_${test}_test PRIVATE ${ARGN})
+endfunction()
 
-target_sources(agent_dynamic_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/dynamic.c)
-target_link_libraries(agent_dynamic_test PRIVATE ${CMAKE_DL_LIBS})
-
-target_sources(agent_seccomp_filter_test PRIVATE ${PROJECT_SOURCE_DIR}/agent/seccomp_filter.c)
+use_agent_sources(hook_dynamic hook/dynamic)
+target_link_libraries(agent_hook_dynamic_test PRIVATE ${CMAKE_DL_LIBS})
+use_agent_sources(sample_cpu_accounting sample/cpu_accounting sample/tick_audit)
+use_agent_sources(process_seccomp_filter process/seccomp_filter)
+use_agent_sources(heap_ledger support/own_memory heap/blocks heap/ledger heap/lock heap/pages heap/peak heap/poisson
+  heap/site_table heap/stack_cache)

@@ -28,7 +28,7 @@ static lc_unwind_target target_on(const uint64_t *stack) {
 }
 
 /* The bytes end at a guard page. */
-static uint8_t *move_to_guarded_memory(lc_window *window) {
+static uint8_t *move_to_guarded_memory(lc_memory_window *window) {
     size_t size = window->end - window->start;
     size_t whole = (size + PAGE - 1) / PAGE * PAGE;
     uint8_t *copy = memcpy(guarded_memory(whole) + whole - size, window->bytes, size);
@@ -117,8 +117,9 @@ TEST(a_frame_pointer_that_points_at_itself_ends_the_walk) {
 static bool evaluate(const uint8_t *block, size_t size, uint64_t *value) {
     static const uint64_t stack[WORDS];
     lc_unwind_target target = target_on(stack);
-    lc_window window = window_on(block, size);
-    return lc_expression_evaluate(lc_cursor_at(&window, window.start), &target, &(lc_registers){.known = 0xff}, value);
+    lc_memory_window window = window_on(block, size);
+    return lc_expression_evaluate(lc_byte_cursor_at(&window, window.start), &target, &(lc_registers){.known = 0xff},
+                                  value);
 }
 
 TEST(expressions_compute_or_fail) {

@@ -9,15 +9,15 @@
 
 enum { MAX_MAPPINGS = 512, PAGE = 4096, SLOTS = 1 << 12 };
 
-static lc_window mappings[MAX_MAPPINGS];
+static lc_memory_window mappings[MAX_MAPPINGS];
 static lc_unwind_code codes[MAX_MAPPINGS];
 static size_t mapping_count, code_count;
 
-static lc_window between(uint64_t start, uint64_t end) {
-    return (lc_window){start, end, (const uint8_t *)start};
+static lc_memory_window between(uint64_t start, uint64_t end) {
+    return (lc_memory_window){start, end, (const uint8_t *)start};
 }
 
-lc_window window_on(const void *bytes, size_t size) {
+lc_memory_window window_on(const void *bytes, size_t size) {
     return between((uintptr_t)bytes, (uintptr_t)bytes + size);
 }
 

@@ -14,7 +14,7 @@ lc_unwind_target self_target(void);
 
 bool self_find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code *code);
 
-lc_window window_on(const void *bytes, size_t size);
+lc_memory_window window_on(const void *bytes, size_t size);
 
 /* Memory between two guard pages. `size` is a whole number of pages. It lasts as long as the process. */
 uint8_t *guarded_memory(size_t size);

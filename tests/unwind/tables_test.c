@@ -27,8 +27,8 @@ static library load(const char *name, const char *function) {
     dlinfo(handle, RTLD_DI_LINKMAP, &loaded.map);
     self_survey();
     assert_true(self_find_code(NULL, (uintptr_t)dlsym(handle, function), &loaded.code));
-    lc_cursor header = lc_cursor_at(&loaded.code.tables, loaded.code.eh_frame_hdr + 4);
-    loaded.code.eh_frame = lc_cursor_pointer(&header, DW_EH_PE_pcrel | DW_EH_PE_sdata4, 0);
+    lc_byte_cursor header = lc_byte_cursor_at(&loaded.code.tables, loaded.code.eh_frame_hdr + 4);
+    loaded.code.eh_frame = lc_byte_cursor_pointer(&header, DW_EH_PE_pcrel | DW_EH_PE_sdata4, 0);
     return loaded;
 }
 
@@ -133,12 +133,12 @@ TEST(the_index_and_the_linear_search_find_what_the_header_does) {
 /* One wrong length would put the decoder out of step, and it would seldom land on the function's end. */
 TEST(decoding_a_function_ends_at_its_last_byte) {
     lc_unwind_code code = load("libc.so.6", "qsort").code;
-    lc_cursor entries = lc_cursor_at(&code.tables, code.eh_frame);
+    lc_byte_cursor entries = lc_byte_cursor_at(&code.tables, code.eh_frame);
     unsigned functions = 0;
     for (lc_fde fde = {0}; lc_fde_next(&code.tables, &entries, &fde); functions++) {
         if (fde.signal_frame) continue; /* it starts a byte early, within an instruction */
         uint64_t address = fde.start;
-        lc_instruction instruction;
+        lc_stack_instruction instruction;
         while (address < fde.end && lc_decode(&code.text, address, &instruction)) address += instruction.size;
         assert_int_equal(address, fde.end);
     }

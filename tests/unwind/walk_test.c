@@ -389,7 +389,7 @@ static bool agrees_with_libdw(Dwfl *session, pid_t child) {
     ssize_t size = process_vm_readv(child, &(struct iovec){copy, sizeof copy}, 1,
                                     &(struct iovec){(void *)r.rsp, sizeof copy}, 1, 0);
     lc_unwind_target target = self_target();
-    target.stack = (lc_window){r.rsp, r.rsp + (uint64_t)(size < 0 ? 0 : size), copy};
+    target.stack = (lc_memory_window){r.rsp, r.rsp + (uint64_t)(size < 0 ? 0 : size), copy};
     target.reach = stay_in_window;
     result = lc_unwind(&target, &registers, frames, CAPACITY);
     theirs.count = 0;

@@ -1,7 +1,8 @@
-/* The library that ITT and NVTX load: see agent/marks/marks.h. Each function is one jump, so it leaves no frame. */
+/* The library that ITT and NVTX load: see agent/zones/marks/marks.h. Each function is one jump, so it leaves no frame.
+ */
 __asm__(".macro door prefix, name\n"
         ".globl \\prefix\\name\n .type \\prefix\\name, @function\n"
-        "\\prefix\\name: jmp linecost_door_\\name@PLT\n .size \\prefix\\name, . - \\prefix\\name\n"
+        "\\prefix\\name: jmp linecost_marks_\\name@PLT\n .size \\prefix\\name, . - \\prefix\\name\n"
         ".endm\n"
         ".text\n"
         ".irp name, InitializeInjectionNvtx2, Initialize, NotifyEvent\n door , \\name\n .endr\n"

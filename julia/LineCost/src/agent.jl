@@ -1,4 +1,4 @@
-# The functions that the agent exports; agent/late.h describes them.
+# The functions that the agent exports; agent/api.h describes them.
 
 using Base.Libc: Libdl
 

@@ -1,4 +1,4 @@
-# What @zone and @track call as the program runs; agent/late.h describes the other end.
+# What @zone and @track call as the program runs; agent/api.h describes the other end.
 
 "Null until the agent is found, and again in a cache file."
 mutable struct ZoneCalls

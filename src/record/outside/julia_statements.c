@@ -33,7 +33,7 @@ static uint64_t address_of_found(lc_julia_statement_reader *reader) {
     return address;
 }
 
-static size_t read_stack(pid_t pid, const lc_window *copy, uint64_t address, uint8_t *bytes, size_t length) {
+static size_t read_stack(pid_t pid, const lc_memory_window *copy, uint64_t address, uint8_t *bytes, size_t length) {
     if (!copy) return lc_read_some_memory(pid, address, bytes, length);
     if (address < copy->start || address > copy->end || length > copy->end - address) return 0;
     memcpy(bytes, copy->bytes + (address - copy->start), length);
@@ -41,7 +41,7 @@ static size_t read_stack(pid_t pid, const lc_window *copy, uint64_t address, uin
 }
 
 void lc_show_julia_statements(lc_julia_statement_reader *reader, uint64_t *frames, const uint64_t *stack_pointers,
-                              uint32_t count, const lc_window *copy) {
+                              uint32_t count, const lc_memory_window *copy) {
     for (uint32_t i = 1; i + 1 < count; i++) {
         if (frames[i] - reader->runtime_start >= reader->runtime_size) continue;
         if (lc_map_get(&reader->misses, frames[i]) >= MISSES_TO_GIVE_UP) continue;

@@ -22,7 +22,7 @@ typedef struct {
 /* Frames are innermost first, each with its stack pointer. `copy` is the stack as it was at the sample, or NULL to read
    it from the process. */
 void lc_show_julia_statements(lc_julia_statement_reader *reader, uint64_t *frames, const uint64_t *stack_pointers,
-                              uint32_t count, const lc_window *copy);
+                              uint32_t count, const lc_memory_window *copy);
 /* Leaves it as new, for the next image. */
 void lc_julia_statement_reader_reset(lc_julia_statement_reader *reader);
 

@@ -60,7 +60,7 @@ static void pop(trace *t, unsigned to) {
     t->now[to] = load(t, top);
 }
 
-static void follow(trace *t, const lc_instruction *in) {
+static void follow(trace *t, const lc_stack_instruction *in) {
     value *now = t->now;
     switch (in->effect) {
     case LC_CLOBBERS: now[in->to] = unknown; break;
@@ -89,15 +89,15 @@ static bool points_into_frame(value v) {
     return v.base == LC_RSP && !v.loaded;
 }
 
-static bool shrinks_frame(const lc_instruction *in) {
+static bool shrinks_frame(const lc_stack_instruction *in) {
     if (in->effect == LC_POPS || in->effect == LC_LEAVES) return true;
     return in->effect == LC_COPIES && in->to == LC_RSP && (in->from != LC_RSP || in->number > 0);
 }
 
 /* Traces from a function's start for as long as its frame only grows, and gives the address where it stopped. */
-static uint64_t trace_prologue(trace *t, const lc_window *text, uint64_t address, uint64_t pc) {
+static uint64_t trace_prologue(trace *t, const lc_memory_window *text, uint64_t address, uint64_t pc) {
     begin(t);
-    lc_instruction in;
+    lc_stack_instruction in;
     for (unsigned count = 0; count < LC_LOOK_NEAR && address < pc && lc_decode(text, address, &in); count++) {
         if (shrinks_frame(&in) || in.effect == LC_CALLS) break;
         follow(t, &in);
@@ -114,7 +114,7 @@ static lc_rule rule_after_prologue(const trace *t, unsigned base) {
     return rule;
 }
 
-lc_rule lc_rule_from_prologue(const lc_window *text, uint64_t start, uint64_t pc) {
+lc_rule lc_rule_from_prologue(const lc_memory_window *text, uint64_t start, uint64_t pc) {
     trace t;
     trace_prologue(&t, text, start, pc);
     bool keeps_frame_pointer = is_same(t.now[LC_RBP], (value){-8, LC_RSP, false});
@@ -125,10 +125,10 @@ lc_rule lc_rule_from_prologue(const lc_window *text, uint64_t start, uint64_t pc
     return rule;
 }
 
-lc_rule lc_rule_from_frame_size(const lc_window *text, uint64_t start, uint64_t pc) {
+lc_rule lc_rule_from_frame_size(const lc_memory_window *text, uint64_t start, uint64_t pc) {
     trace t;
     uint64_t address = trace_prologue(&t, text, start, pc);
-    lc_instruction in;
+    lc_stack_instruction in;
     for (unsigned count = 0; address < pc; address += in.size, count++) {
         if (count == LONGEST_SWEEP || !lc_decode(text, address, &in)) return LC_RULE_NONE;
         if (in.effect == LC_CLOBBERS && in.to == LC_RSP) return LC_RULE_NONE;
@@ -154,13 +154,14 @@ static lc_rule rule_at_return(const trace *t, value at_call) {
 
 /* Follows one path, which takes no branch back, and if `eager` every branch forward. Only a jump can then make it
    loop. After one, a branch goes the other way each time that it is met. */
-static lc_rule trace_to_return(const lc_window *text, uint64_t address, bool interrupted, unsigned budget, bool eager) {
+static lc_rule trace_to_return(const lc_memory_window *text, uint64_t address, bool interrupted, unsigned budget,
+                               bool eager) {
     trace t;
     begin(&t);
     value at_call = interrupted ? unknown : t.now[LC_RSP];
     uint64_t met = 0;
     bool may_loop = false;
-    lc_instruction in;
+    lc_stack_instruction in;
     for (lc_effect before = LC_NO_EFFECT; budget-- && lc_decode(text, address, &in); before = in.effect) {
         address += in.size;
         uint64_t bit = UINT64_C(1) << address % 61;
@@ -190,14 +191,14 @@ static lc_rule trace_to_return(const lc_window *text, uint64_t address, bool int
     return LC_RULE_NONE;
 }
 
-lc_rule lc_rule_from_epilogue(const lc_window *text, uint64_t pc, bool interrupted, unsigned budget) {
+lc_rule lc_rule_from_epilogue(const lc_memory_window *text, uint64_t pc, bool interrupted, unsigned budget) {
     lc_rule rule = trace_to_return(text, pc, interrupted, budget, true);
     return rule || budget == LC_LOOK_NEAR ? rule : trace_to_return(text, pc, interrupted, budget, false);
 }
 
-lc_rule lc_rule_before_frame_pointer(const lc_window *text, uint64_t pc) {
+lc_rule lc_rule_before_frame_pointer(const lc_memory_window *text, uint64_t pc) {
     int64_t offset = 16;
-    lc_instruction in;
+    lc_stack_instruction in;
     for (unsigned count = 0; count < 4 && lc_decode(text, pc, &in); count++, pc += in.size) {
         if (in.effect == LC_COPIES && in.to == LC_RBP && in.from == LC_RSP && !in.number)
             return lc_rule_make(LC_RULE_CODE, LC_RSP, offset);

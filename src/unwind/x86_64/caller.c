@@ -6,16 +6,17 @@
 
 enum { SCAN_BYTES = 64 << 10, CALL_ALIGNMENT = 16 };
 
-static bool is_in_known_code(const lc_walk_frame *frame) {
+static bool is_in_known_code(const lc_unwind_frame *frame) {
     return frame->rule && lc_rule_kind_of(frame->rule) != LC_RULE_UNKNOWN_CODE;
 }
 
-static bool leads_to_known_code(const lc_walk *walk, const lc_walk_frame *frame, lc_rule rule, lc_walk_frame *caller) {
+static bool leads_to_known_code(const lc_unwinder *walk, const lc_unwind_frame *frame, lc_rule rule,
+                                lc_unwind_frame *caller) {
     return lc_step(walk, frame, rule, caller) && is_in_known_code(caller);
 }
 
 /* Gives 0 if no table covers the address. */
-LC_OWN_FRAME static uint64_t function_start(lc_unwind_target *target, uint64_t address, lc_window *text) {
+LC_OWN_FRAME static uint64_t function_start(lc_unwind_target *target, uint64_t address, lc_memory_window *text) {
     lc_unwind_code code = {0};
     lc_fde fde;
     if (!target->find_code(target, address, &code)) return 0;
@@ -33,7 +34,7 @@ LC_OWN_FRAME static uint64_t direct_callee(lc_unwind_target *target, uint64_t pc
 /* Looks up the stack for the return address of a direct call to the function at `start`, and gives the rule that
    leads there. Two such addresses mean recursion, or that one is left from an earlier call. Nothing tells which, so
    there is then no answer. */
-LC_OWN_FRAME static lc_rule scan_for_only_call(lc_unwind_target *target, const lc_window *text, uint64_t sp,
+LC_OWN_FRAME static lc_rule scan_for_only_call(lc_unwind_target *target, const lc_memory_window *text, uint64_t sp,
                                                uint64_t start) {
     lc_rule rule = LC_RULE_NONE;
     uint64_t word;
@@ -49,24 +50,24 @@ LC_OWN_FRAME static lc_rule scan_for_only_call(lc_unwind_target *target, const l
 
 /* A scan may find an address left by an earlier call. If the live call came through a pointer, the caller that the scan
    suggests is not there, and the next return address up belongs to a call of something else. */
-LC_OWN_FRAME static bool was_called(lc_unwind_target *target, const lc_walk_frame *frame) {
+LC_OWN_FRAME static bool was_called(lc_unwind_target *target, const lc_unwind_frame *frame) {
     unsigned base = lc_rule_base(frame->rule);
     if (lc_rule_kind_of(frame->rule) != LC_RULE_TABLE || !lc_register_is_known(&frame->registers, base))
         return frame->rule == LC_RULE_ROOT;
     uint64_t pc;
-    lc_window text;
+    lc_memory_window text;
     if (!lc_stack_read(target, frame->registers.value[base] + lc_rule_offset(frame->rule) - 8, &pc)) return false;
     uint64_t callee = direct_callee(target, pc);
-    return callee && callee == function_start(target, lc_walk_address(frame), &text);
+    return callee && callee == function_start(target, lc_unwind_address(frame), &text);
 }
 
 /* The ways to recover, from the surest. The last two are for a frame that hangs from a register that is not known. */
 typedef enum { BY_EPILOGUE, BY_FRAME_SIZE, BY_SCAN } method;
 
-LC_OWN_FRAME static lc_rule propose(lc_unwind_target *target, const lc_walk_frame *frame, method how) {
+LC_OWN_FRAME static lc_rule propose(lc_unwind_target *target, const lc_unwind_frame *frame, method how) {
     const uint64_t *value = frame->registers.value;
-    lc_window text = {0};
-    uint64_t start = function_start(target, lc_walk_address(frame), &text);
+    lc_memory_window text = {0};
+    uint64_t start = function_start(target, lc_unwind_address(frame), &text);
     if (how == BY_EPILOGUE) return lc_rule_from_epilogue(&text, value[LC_RIP], frame->interrupted, LC_LOOK_FAR);
     if (!start) return LC_RULE_NONE;
     if (how == BY_FRAME_SIZE) return lc_rule_from_frame_size(&text, start, value[LC_RIP]);
@@ -82,11 +83,12 @@ LC_OWN_FRAME static lc_rule propose(lc_unwind_target *target, const lc_walk_fram
 
 /* The alignment leaves a few places for the return address. Below the right one are saved registers, and above it the
    caller's variables, which may hold old return addresses. So the lowest that is credible is taken. */
-LC_OWN_FRAME static bool leave_realigned(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
+LC_OWN_FRAME static bool leave_realigned(const lc_unwinder *walk, const lc_unwind_frame *frame,
+                                         lc_unwind_frame *caller) {
     lc_unwind_code code = {0};
     lc_realigned_frame shape;
-    if (frame->interrupted || !walk->target->find_code(walk->target, lc_walk_address(frame), &code) ||
-        !lc_read_realigned_frame(&code.text, lc_walk_address(frame), &shape))
+    if (frame->interrupted || !walk->target->find_code(walk->target, lc_unwind_address(frame), &code) ||
+        !lc_read_realigned_frame(&code.text, lc_unwind_address(frame), &shape))
         return false;
     for (uint32_t size = shape.least; size <= shape.least + shape.slack; size += 8) {
         lc_rule rule = lc_rule_saving(lc_rule_make(LC_RULE_CODE, LC_RSP, size + 16), 0, -16);
@@ -95,7 +97,7 @@ LC_OWN_FRAME static bool leave_realigned(const lc_walk *walk, const lc_walk_fram
     return false;
 }
 
-static bool recover(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
+static bool recover(const lc_unwinder *walk, const lc_unwind_frame *frame, lc_unwind_frame *caller) {
     bool has_base =
         frame->rule != LC_RULE_COMPLEX && lc_register_is_known(&frame->registers, lc_rule_base(frame->rule));
     for (method how = BY_EPILOGUE; how <= (has_base ? BY_EPILOGUE : BY_SCAN); how++)
@@ -107,7 +109,7 @@ static bool recover(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_fra
 
 /* With no instructions to read, only the stack can show that a function has not set its frame pointer yet, or has
    already given it back. */
-static bool leave_frameless(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
+static bool leave_frameless(const lc_unwinder *walk, const lc_unwind_frame *frame, lc_unwind_frame *caller) {
     uint64_t sp = frame->registers.value[LC_RSP];
     uint64_t top;
     bool at_entry = sp % CALL_ALIGNMENT;
@@ -115,7 +117,7 @@ static bool leave_frameless(const lc_walk *walk, const lc_walk_frame *frame, lc_
     return leads_to_known_code(walk, frame, lc_rule_make(LC_RULE_CODE, LC_RSP, at_entry ? 8 : 16), caller);
 }
 
-lc_caller_search lc_find_caller(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller) {
+lc_caller_search lc_find_caller(const lc_unwinder *walk, const lc_unwind_frame *frame, lc_unwind_frame *caller) {
     lc_rule_kind kind = lc_rule_kind_of(frame->rule);
     if (kind == LC_RULE_ROOT || kind == LC_RULE_CONTEXT_ROOT) return LC_CALLER_NONE;
     if (kind == LC_RULE_UNKNOWN_CODE && frame->interrupted && leave_frameless(walk, frame, caller))

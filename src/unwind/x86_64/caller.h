@@ -7,6 +7,6 @@
 typedef enum { LC_CALLER_FOUND, LC_CALLER_NONE, LC_CALLER_LOST } lc_caller_search;
 
 /* LC_CALLER_NONE means that the frame is a root. */
-lc_caller_search lc_find_caller(const lc_walk *walk, const lc_walk_frame *frame, lc_walk_frame *caller);
+lc_caller_search lc_find_caller(const lc_unwinder *walk, const lc_unwind_frame *frame, lc_unwind_frame *caller);
 
 #endif

@@ -56,9 +56,9 @@ static uint8_t dwarf_number(unsigned low_bits, bool high) {
     return high ? (uint8_t)(LC_R8 + (low_bits & 7)) : numbers[low_bits & 7];
 }
 
-static char read_opcode(lc_cursor *bytes, fields *f) {
+static char read_opcode(lc_byte_cursor *bytes, fields *f) {
     uint8_t byte;
-    while (one_byte_forms[byte = lc_cursor_byte(bytes)] == 'p') {
+    while (one_byte_forms[byte = lc_byte_cursor_byte(bytes)] == 'p') {
         f->rex = (byte & 0xf0) == 0x40 ? byte : 0;
         f->short_operand |= byte == 0x66;
         f->short_address |= byte == 0x67;
@@ -66,13 +66,13 @@ static char read_opcode(lc_cursor *bytes, fields *f) {
     bool xop = byte == 0x8f && bytes->left && (*bytes->bytes & 0x1f) >= 8;
     f->vector = byte == 0xc4 || byte == 0xc5 || byte == 0x62 || xop;
     if (f->vector) {
-        f->map = byte == 0xc5 ? 1 : lc_cursor_byte(bytes) & (byte == 0x62 ? 7 : 0x1f);
-        lc_cursor_skip(bytes, byte == 0x62 ? 2 : 1);
-        byte = lc_cursor_byte(bytes);
+        f->map = byte == 0xc5 ? 1 : lc_byte_cursor_byte(bytes) & (byte == 0x62 ? 7 : 0x1f);
+        lc_byte_cursor_skip(bytes, byte == 0x62 ? 2 : 1);
+        byte = lc_byte_cursor_byte(bytes);
     } else if (byte == 0x0f) {
-        byte = lc_cursor_byte(bytes);
+        byte = lc_byte_cursor_byte(bytes);
         f->map = byte == 0x38 ? 2 : byte == 0x3a ? 3 : 1;
-        if (f->map > 1) byte = lc_cursor_byte(bytes);
+        if (f->map > 1) byte = lc_byte_cursor_byte(bytes);
     }
     f->opcode = byte;
     switch (f->map) {
@@ -85,8 +85,8 @@ static char read_opcode(lc_cursor *bytes, fields *f) {
     }
 }
 
-static void read_modrm(lc_cursor *bytes, fields *f) {
-    uint8_t modrm = lc_cursor_byte(bytes);
+static void read_modrm(lc_byte_cursor *bytes, fields *f) {
+    uint8_t modrm = lc_byte_cursor_byte(bytes);
     unsigned mode = modrm >> 6;
     unsigned base = modrm & 7;
     f->extension = modrm >> 3 & 7;
@@ -98,13 +98,13 @@ static void read_modrm(lc_cursor *bytes, fields *f) {
     f->global = mode == 0 && base == 5;
     bool indexed = false;
     if (base == 4) {
-        uint8_t sib = lc_cursor_byte(bytes);
+        uint8_t sib = lc_byte_cursor_byte(bytes);
         indexed = (sib >> 3 & 7) != 4 || f->rex & REX_X;
         base = sib & 7;
     }
     bool absolute = mode == 0 && base == 5;
     if (!absolute && !indexed) f->base = dwarf_number(base, f->rex & REX_B);
-    f->displacement = (int32_t)lc_cursor_signed(bytes, absolute || mode == 2 ? 4 : mode);
+    f->displacement = (int32_t)lc_byte_cursor_signed(bytes, absolute || mode == 2 ? 4 : mode);
 }
 
 static unsigned immediate_size(char form, const fields *f) {
@@ -123,19 +123,19 @@ static unsigned immediate_size(char form, const fields *f) {
     }
 }
 
-static lc_instruction does(lc_effect effect, uint8_t to, uint8_t from, int32_t number) {
-    return (lc_instruction){.effect = (uint8_t)effect, .to = to, .from = from, .number = number};
+static lc_stack_instruction does(lc_effect effect, uint8_t to, uint8_t from, int32_t number) {
+    return (lc_stack_instruction){.effect = (uint8_t)effect, .to = to, .from = from, .number = number};
 }
 
-static lc_instruction only(lc_effect effect) {
+static lc_stack_instruction only(lc_effect effect) {
     return does(effect, LC_NO_REGISTER, LC_NO_REGISTER, 0);
 }
 
-static lc_instruction clobbers(uint8_t number) {
+static lc_stack_instruction clobbers(uint8_t number) {
     return does(LC_CLOBBERS, number, LC_NO_REGISTER, 0);
 }
 
-static lc_instruction move(const fields *f) {
+static lc_stack_instruction move(const fields *f) {
     bool to_reg = f->opcode != 0x89;
     if (!(f->rex & REX_W)) return clobbers(to_reg ? f->reg : f->rm);
     if (f->rm != LC_NO_REGISTER) return to_reg ? does(LC_COPIES, f->reg, f->rm, 0) : does(LC_COPIES, f->rm, f->reg, 0);
@@ -143,7 +143,7 @@ static lc_instruction move(const fields *f) {
     return does(f->opcode == 0x8d ? LC_COPIES : LC_LOADS, f->reg, f->base, f->displacement);
 }
 
-static lc_instruction with_immediate(const fields *f) {
+static lc_stack_instruction with_immediate(const fields *f) {
     enum { ADD = 0, SUB = 5, CMP = 7 };
     if (f->extension == CMP) return only(LC_NO_EFFECT);
     if (!(f->rex & REX_W) || (f->extension != ADD && f->extension != SUB) || f->immediate == INT32_MIN)
@@ -151,7 +151,7 @@ static lc_instruction with_immediate(const fields *f) {
     return does(LC_COPIES, f->rm, f->rm, f->extension == ADD ? f->immediate : -f->immediate);
 }
 
-static lc_instruction opcode_ff(const fields *f) {
+static lc_stack_instruction opcode_ff(const fields *f) {
     switch (f->extension) {
     case 0:
     case 1: return clobbers(f->rm);
@@ -162,7 +162,7 @@ static lc_instruction opcode_ff(const fields *f) {
     }
 }
 
-static lc_instruction one_byte_effect(const fields *f) {
+static lc_stack_instruction one_byte_effect(const fields *f) {
     uint8_t op = f->opcode;
     uint8_t in_opcode = dwarf_number(op, f->rex & REX_B);
     if (op < 0x38 && (op & 5) == 1) return clobbers(op & 2 ? f->reg : f->rm);
@@ -202,20 +202,20 @@ static lc_instruction one_byte_effect(const fields *f) {
     }
 }
 
-static lc_instruction two_byte_effect(const fields *f) {
+static lc_stack_instruction two_byte_effect(const fields *f) {
     uint8_t op = f->opcode;
     if ((op & 0xf0) == 0x80) return does(LC_BRANCHES, 0, 0, f->immediate);
     if ((op & 0xf0) == 0x40 || (op & 0xf6) == 0xb6 || op == 0xaf) return clobbers(f->reg);
     return only(op == 0x0b ? LC_TRAPS : LC_NO_EFFECT);
 }
 
-bool lc_decode(const lc_window *text, uint64_t address, lc_instruction *instruction) {
-    lc_cursor bytes = lc_cursor_at(text, address);
+bool lc_decode(const lc_memory_window *text, uint64_t address, lc_stack_instruction *instruction) {
+    lc_byte_cursor bytes = lc_byte_cursor_at(text, address);
     if (bytes.left > LONGEST_INSTRUCTION) bytes.left = LONGEST_INSTRUCTION;
     fields f = {.reg = LC_NO_REGISTER, .rm = LC_NO_REGISTER, .base = LC_NO_REGISTER};
     char form = read_opcode(&bytes, &f);
     if (form == 'm' || form == 'B' || form == 'Z' || form == 't') read_modrm(&bytes, &f);
-    f.immediate = (int32_t)lc_cursor_signed(&bytes, immediate_size(form, &f));
+    f.immediate = (int32_t)lc_byte_cursor_signed(&bytes, immediate_size(form, &f));
     if (form == 'x' || bytes.failed) return false;
     if (f.vector || f.map > 1)
         *instruction = only(LC_NO_EFFECT);

@@ -30,8 +30,8 @@ typedef struct {
     uint8_t size;
     uint8_t to, from; /* DWARF's numbers, or LC_NO_REGISTER */
     int32_t number;
-} lc_instruction;
+} lc_stack_instruction;
 
-bool lc_decode(const lc_window *text, uint64_t address, lc_instruction *instruction);
+bool lc_decode(const lc_memory_window *text, uint64_t address, lc_stack_instruction *instruction);
 
 #endif

@@ -8,15 +8,15 @@
 
 enum { LONGEST_SEARCH = 8 << 10 };
 
-static bool is_at(const lc_window *text, uint64_t address, const char *bytes, size_t size) {
+static bool is_at(const lc_memory_window *text, uint64_t address, const char *bytes, size_t size) {
     return lc_window_holds(text, address, size) && memcmp(lc_window_at(text, address), bytes, size) == 0;
 }
 
-bool lc_read_realigned_frame(const lc_window *text, uint64_t pc, lc_realigned_frame *frame) {
+bool lc_read_realigned_frame(const lc_memory_window *text, uint64_t pc, lc_realigned_frame *frame) {
     uint64_t at = pc;
     while (!is_at(text, at, SET_FRAME_POINTER, sizeof SET_FRAME_POINTER - 1))
         if (pc - --at > LONGEST_SEARCH) return false;
-    lc_instruction next;
+    lc_stack_instruction next;
     uint32_t pushed = 0;
     for (at += sizeof SET_FRAME_POINTER - 1; lc_decode(text, at, &next) && next.effect == LC_PUSHES; at += next.size)
         pushed += 8;

@@ -13,6 +13,6 @@ typedef struct {
 
 /* Reads the nearest prologue before `pc`, so it needs no table. False unless that saves registers, aligns the stack
    and takes a fixed amount of it. */
-bool lc_read_realigned_frame(const lc_window *text, uint64_t pc, lc_realigned_frame *frame);
+bool lc_read_realigned_frame(const lc_memory_window *text, uint64_t pc, lc_realigned_frame *frame);
 
 #endif

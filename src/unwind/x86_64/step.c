@@ -12,7 +12,7 @@ LC_OWN_FRAME static lc_rule derive(lc_unwind_target *target, uint64_t pc, bool i
     return interrupted || credible ? lc_rule_frame_pointer(LC_RULE_UNKNOWN_CODE) : LC_RULE_NONE;
 }
 
-lc_rule lc_walk_rule(const lc_walk *walk, uint64_t pc, bool interrupted) {
+lc_rule lc_unwind_rule(const lc_unwinder *walk, uint64_t pc, bool interrupted) {
     uint64_t key = lc_cache_key(&walk->cache, pc, interrupted);
     lc_rule rule = lc_cache_find_recent(&walk->cache, walk->target->recent, key);
     if (rule) return rule;
@@ -65,16 +65,16 @@ static bool evaluate(lc_unwind_target *target, const full_rule *rule, unsigned c
         return true;
     case LC_CFI_AT_EXPRESSION:
     case LC_CFI_EXPRESSION:
-        return lc_expression_evaluate(lc_cursor_at(&rule->code.tables, rule->fde.program.address + number), target,
+        return lc_expression_evaluate(lc_byte_cursor_at(&rule->code.tables, rule->fde.program.address + number), target,
                                       from, value);
     default: return false;
     }
 }
 
-LC_OWN_FRAME static bool apply_full(lc_unwind_target *target, const lc_walk_frame *frame, lc_walk_frame *caller) {
+LC_OWN_FRAME static bool apply_full(lc_unwind_target *target, const lc_unwind_frame *frame, lc_unwind_frame *caller) {
     const lc_registers *from = &frame->registers;
     lc_registers *to = &caller->registers;
-    uint64_t address = lc_walk_address(frame);
+    uint64_t address = lc_unwind_address(frame);
     uint64_t cfa = 0;
     full_rule rule = {0};
     if (!target->find_code(target, address, &rule.code) || !lc_fde_find(&rule.code, address, &rule.fde) ||
@@ -100,7 +100,7 @@ LC_OWN_FRAME static bool apply_full(lc_unwind_target *target, const lc_walk_fram
     return (to->known & ALWAYS_KNOWN) == ALWAYS_KNOWN;
 }
 
-bool lc_step(const lc_walk *walk, const lc_walk_frame *frame, lc_rule rule, lc_walk_frame *caller) {
+bool lc_step(const lc_unwinder *walk, const lc_unwind_frame *frame, lc_rule rule, lc_unwind_frame *caller) {
     caller->registers = frame->registers;
     caller->registers.known &= LC_PRESERVED | ALWAYS_KNOWN;
     caller->interrupted = rule == LC_RULE_SIGNAL;
@@ -116,7 +116,7 @@ bool lc_step(const lc_walk *walk, const lc_walk_frame *frame, lc_rule rule, lc_w
     case LC_RULE_SIGNAL: stepped = lc_signal_frame_leave(walk->target, &caller->registers); break;
     default: break;
     }
-    if (stepped) caller->rule = lc_walk_rule(walk, caller->registers.value[LC_RIP], caller->interrupted);
+    if (stepped) caller->rule = lc_unwind_rule(walk, caller->registers.value[LC_RIP], caller->interrupted);
     return stepped;
 }
 
@@ -127,13 +127,13 @@ static inline bool is_plain(lc_rule rule) {
 
 /* It follows the first `followed` of the preserved registers, rbp being the first. Unless that is all of them, it moves
    the frame only if the next step is to the root, which needs no other. */
-static inline __attribute__((always_inline)) uint32_t step_plainly(const lc_walk *walk, lc_walk_frame *frame,
+static inline __attribute__((always_inline)) uint32_t step_plainly(const lc_unwinder *walk, lc_unwind_frame *frame,
                                                                    uint64_t *frames, uint32_t first, uint32_t capacity,
                                                                    unsigned followed) {
     enum { REACH = 8 * (LC_RULE_MAX_SLOT + 1) };
     const lc_cache_view cache = walk->cache;
     lc_recent_rules *recent = walk->target->recent;
-    const lc_window stack = walk->target->stack;
+    const lc_memory_window stack = walk->target->stack;
     lc_rule rule = frame->rule;
     uint64_t *stack_pointers = walk->target->stack_pointers;
     uint64_t *value = frame->registers.value;
@@ -178,7 +178,7 @@ static inline __attribute__((always_inline)) uint32_t step_plainly(const lc_walk
     return count;
 }
 
-uint32_t lc_step_while_cached(lc_walk *walk, lc_walk_frame *frame, uint64_t *frames, uint32_t first,
+uint32_t lc_step_while_cached(lc_unwinder *walk, lc_unwind_frame *frame, uint64_t *frames, uint32_t first,
                               uint32_t capacity) {
     if (!is_plain(frame->rule) || !lc_register_is_known(&frame->registers, LC_RBP)) return first;
     uint32_t count = walk->is_careful ? 0 : step_plainly(walk, frame, frames, first, capacity, 1);

@@ -1,5 +1,5 @@
 /* Reads the line that Julia's interpreter is on from its state, which lies on the stack. The agent does the same from
-   inside, in agent/julia/interpreter.c. */
+   inside, in runtimes/julia/agent/interpreter.c. */
 #ifndef LC_RUNTIMES_JULIA_SYMBOL_PROCESS_INTERPRETER_H
 #define LC_RUNTIMES_JULIA_SYMBOL_PROCESS_INTERPRETER_H
 

@@ -175,7 +175,7 @@ static void on_sample(perf_sampler *sampler, const sample_record *record) {
     lc_registers registers = lc_registers_from_perf(record->registers);
     uint64_t filled;
     memcpy(&filled, record->stack + record->room, sizeof filled);
-    lc_window copy = {registers.value[LC_RSP], registers.value[LC_RSP] + filled, record->stack};
+    lc_memory_window copy = {registers.value[LC_RSP], registers.value[LC_RSP] + filled, record->stack};
     bool in_kernel =
         (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL || record->fault_address != 0;
     lc_feed_sample(lc_walker_feed(walker), &(lc_outside_sample){.tid = (pid_t)record->stamp.tid,

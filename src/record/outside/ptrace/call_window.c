@@ -72,7 +72,7 @@ static bool must_be_untraced_for(long call) {
 
 static void log_call(window *of, const lc_stop *stop, int64_t cpu_time) {
     lc_call_log *log = of->log;
-    lc_outside_stack stack = lc_walker_walk(of->walker, &stop->thread.registers, NULL);
+    lc_stack_trace stack = lc_walker_walk(of->walker, &stop->thread.registers, NULL);
     if (!stack.count) return;
     if (!log->shortest_call || cpu_time < log->shortest_call) log->shortest_call = cpu_time;
     size_t at = of->first_entry;

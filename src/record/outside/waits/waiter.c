@@ -63,7 +63,7 @@ static void follow_exec(lc_waiting_process *process) {
 }
 
 static void send_wait(lc_waiter *waiter) {
-    lc_outside_stack stack = {waiter->frames.items, (uint32_t)waiter->frames.count, waiter->complete, 0};
+    lc_stack_trace stack = {waiter->frames.items, (uint32_t)waiter->frames.count, waiter->complete, 0};
     if (waiter->unsent > 0 && waiter->execs == waiter->process->execs)
         lc_feed_sample(lc_walker_feed(waiter->process->walker),
                        &(lc_outside_sample){waiter->tid, waiter->looked_at, waiter->unsent, waiter->flags, stack});
@@ -109,7 +109,7 @@ static bool kept_still(const lc_waiter *waiter) {
 
 /* A short wait may end while its stack is read. To drop those would favour long waits, and to trust them would invent
    stacks. So such a stack counts if the very same was once read from a thread that kept still. */
-static bool is_credible(lc_waiting_process *process, lc_outside_stack stack, bool still) {
+static bool is_credible(lc_waiting_process *process, lc_stack_trace stack, bool still) {
     uint64_t hash = lc_hash_bytes(stack.frames, stack.count * sizeof *stack.frames);
     if (!still) return lc_map_get(&process->proven_stacks, hash);
     if (process->proven_stacks.count == MOST_PROVEN_STACKS) lc_map_clear(&process->proven_stacks);
@@ -117,12 +117,12 @@ static bool is_credible(lc_waiting_process *process, lc_outside_stack stack, boo
     return true;
 }
 
-static bool begin_wait(lc_waiter *waiter, const lc_blocked *blocked, const lc_window *copy) {
+static bool begin_wait(lc_waiter *waiter, const lc_blocked *blocked, const lc_memory_window *copy) {
     lc_waiting_process *process = waiter->process;
     bool still = kept_still(waiter);
     if (!has_walker(process)) return false;
     follow_exec(process);
-    lc_outside_stack stack = lc_walker_walk(process->walker, &blocked->registers, copy);
+    lc_stack_trace stack = lc_walker_walk(process->walker, &blocked->registers, copy);
     if (!stack.complete) {
         stack = lc_walker_walk(process->walker, &blocked->registers, NULL);
         still = kept_still(waiter);
@@ -163,7 +163,8 @@ static bool look_at_moved(lc_waiter *waiter, lc_schedule schedule, int64_t time)
     if (waiter->waiting && paused && !is_blocked) charge_wait(waiter);
     send_wait(waiter);
     waiter->due = 0;
-    waiter->waiting = is_blocked && begin_wait(waiter, &blocked, &(lc_window){blocked.sp, blocked.sp + copied, top});
+    waiter->waiting =
+        is_blocked && begin_wait(waiter, &blocked, &(lc_memory_window){blocked.sp, blocked.sp + copied, top});
     if (waiter->waiting) go_on_waiting(waiter);
     send_delay(waiter);
     return true;

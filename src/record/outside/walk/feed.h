@@ -30,13 +30,13 @@ typedef struct {
     uint32_t count;
     bool complete;
     uint32_t leaf_flags; /* as in lc_wire_sample */
-} lc_outside_stack;
+} lc_stack_trace;
 
 typedef struct {
     pid_t tid;
     int64_t time, weight; /* CLOCK_MONOTONIC, and the ns that it stands for */
     uint16_t flags;
-    lc_outside_stack stack;
+    lc_stack_trace stack;
 } lc_outside_sample;
 
 /* Sends it, or counts it as lost. The thread is announced when it is new or has been renamed. */

@@ -71,20 +71,20 @@ static bool is_loaded(const layout *file, const Elf64_Phdr *segment) {
            segment->p_filesz <= file->size - segment->p_offset;
 }
 
-static lc_window window_of(const layout *file, const Elf64_Phdr *segment) {
+static lc_memory_window window_of(const layout *file, const Elf64_Phdr *segment) {
     uint64_t start = file->bias + segment->p_vaddr;
-    return (lc_window){start, start + segment->p_filesz, file->bytes + segment->p_offset};
+    return (lc_memory_window){start, start + segment->p_filesz, file->bytes + segment->p_offset};
 }
 
-static lc_window segment_around(const layout *file, uint64_t address) {
+static lc_memory_window segment_around(const layout *file, uint64_t address) {
     for (const Elf64_Phdr *segment = file->segments; segment < file->segments + file->segment_count; segment++)
         if (is_loaded(file, segment) && address - file->bias - segment->p_vaddr < segment->p_filesz)
             return window_of(file, segment);
-    return (lc_window){0};
+    return (lc_memory_window){0};
 }
 
 /* Finds the executable segment that the mapping shows, and from it the bias. */
-static bool find_text(layout *file, const lc_mapping *mapping, lc_window *text) {
+static bool find_text(layout *file, const lc_mapping *mapping, lc_memory_window *text) {
     for (const Elf64_Phdr *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
         if (!is_loaded(file, segment) || !(segment->p_flags & PF_X) ||
             segment->p_offset >= mapping->offset + (mapping->end - mapping->start) ||
@@ -118,10 +118,10 @@ static void find_tables(lc_mapped_code *mapped, const layout *file) {
     const Elf64_Shdr *section = code->eh_frame_hdr ? NULL : find_section(mapped->elf, ".eh_frame");
     if (!section) return;
     uint64_t start = file->bias + section->sh_addr;
-    lc_window segment = segment_around(file, start);
+    lc_memory_window segment = segment_around(file, start);
     if (!segment.end || section->sh_size > segment.end - start) return;
     code->eh_frame = start;
-    code->tables = (lc_window){start, start + section->sh_size, segment.bytes + (start - segment.start)};
+    code->tables = (lc_memory_window){start, start + section->sh_size, segment.bytes + (start - segment.start)};
     uint32_t count = lc_unwind_index(code, NULL, 0);
     mapped->index = lc_alloc(count, sizeof *mapped->index);
     code->index_count = lc_unwind_index(code, mapped->index, count);
@@ -151,7 +151,7 @@ void lc_mapped_code_load(lc_mapped_code *mapped, pid_t pid, lc_feed *feed) {
     if (!mapped->elf) return;
     layout file = {.segments = elf64_getphdr(mapped->elf)};
     file.bytes = (const uint8_t *)elf_rawfile(mapped->elf, &file.size);
-    lc_window text;
+    lc_memory_window text;
     if (!file.bytes || !file.segments || elf_getphdrnum(mapped->elf, &file.segment_count) != 0 ||
         !find_text(&file, mapping, &text)) {
         elf_end(mapped->elf);

@@ -187,7 +187,7 @@ static bool reach(lc_unwind_target *target, uint64_t address) {
         size = lc_read_some_memory(walker->pid, start, walker->stack, walker->stack_read_size);
     }
     if (!size) return false;
-    target->stack = (lc_window){start, start + size, walker->stack};
+    target->stack = (lc_memory_window){start, start + size, walker->stack};
     walker->stack_read_size = LC_MIN(4 * walker->stack_read_size, sizeof walker->stack);
     return true;
 }
@@ -200,16 +200,16 @@ static uint32_t drop_agent_frames(lc_walker *walker, uint32_t count) {
     return kept;
 }
 
-lc_outside_stack lc_walker_walk(lc_walker *walker, const lc_registers *registers, const lc_window *copy) {
+lc_stack_trace lc_walker_walk(lc_walker *walker, const lc_registers *registers, const lc_memory_window *copy) {
     lc_walker_follow_exec(walker);
     if (lc_now() - walker->mappings_read_at > LC_MAX(MAPPINGS_INTERVAL, USUAL_COST_RATIO * walker->mappings_cost))
         lc_walker_read_mappings(walker);
-    walker->target.stack = copy ? *copy : (lc_window){0};
+    walker->target.stack = copy ? *copy : (lc_memory_window){0};
     walker->stack_read_size = copy ? 0 : FIRST_STACK_READ;
     lc_unwind_result result = lc_unwind(&walker->target, registers, walker->frames, LC_MAX_FRAMES);
     lc_show_julia_statements(&walker->statements, walker->frames, walker->stack_pointers, result.count, copy);
     uint32_t count = drop_agent_frames(walker, result.count);
-    return (lc_outside_stack){walker->frames, count, result.complete, lc_leaf_flags(registers, walker->frames, count)};
+    return (lc_stack_trace){walker->frames, count, result.complete, lc_leaf_flags(registers, walker->frames, count)};
 }
 
 lc_walker *lc_walker_open(lc_session *session, pid_t pid, lc_error *error) {

@@ -28,6 +28,6 @@ void lc_walker_read_mappings(lc_walker *walker);
 /* `copy` is the stack as it was when the registers were taken, from rsp up; a walk that needs more is not complete.
    With NULL the live memory is read, so the thread must stay where it is meanwhile.
    The frames are the walker's, and last until its next walk. */
-lc_outside_stack lc_walker_walk(lc_walker *walker, const lc_registers *registers, const lc_window *copy);
+lc_stack_trace lc_walker_walk(lc_walker *walker, const lc_registers *registers, const lc_memory_window *copy);
 
 #endif

@@ -1,0 +1,41 @@
+#include "agent/process/admission.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtimes/go/agent/detection.h"
+#include "wire/environment.h"
+#include "wire/task_status.h"
+
+/* Volatile, because its reader is another process. */
+static volatile lc_presence presence = {LC_PRESENCE_SIGNATURE, LC_AGENT_STARTING};
+
+void lc_agent_set_state(lc_agent_state state) {
+    presence.state = state;
+}
+
+lc_agent_state lc_agent_current_state(void) {
+    return (lc_agent_state)presence.state;
+}
+
+/* The recorder itself traces a thread for a moment now and then. */
+static bool is_other_tool(uint64_t tracer) {
+    static const char ours[] = "/linecost";
+    char link[48], path[PATH_MAX];
+    (void)snprintf(link, sizeof link, "/proc/%u/exe", (unsigned)tracer);
+    ssize_t length = readlink(link, path, sizeof path), tail = sizeof ours - 1;
+    return length < tail || memcmp(path + length - tail, ours, (size_t)tail) != 0;
+}
+
+lc_agent_state lc_admission_check(char *const *environment) {
+    if (lc_is_go_program()) return LC_ABSENT_FOR_RUNTIME + LC_RUNTIME_go;
+    const char *preloaded = lc_environment_get(environment, "LD_PRELOAD");
+    if (preloaded && strstr(preloaded, "/vgpreload_")) return LC_ABSENT_EMULATED;
+    lc_status_fields status = lc_read_status_fields(LC_OWN_STATUS);
+    if (status.filters > lc_harmless_filters_in(environment)) return LC_ABSENT_INHERITED_FILTER;
+    if (status.pending_limit < LC_FEWEST_PENDING_SIGNALS) return LC_ABSENT_FEW_SIGNALS;
+    /* Each sample would stop the program in the debugger, or be a line of the trace. */
+    return status.tracer && is_other_tool(status.tracer) ? LC_ABSENT_TRACED : LC_AGENT_SAMPLING;
+}

@@ -1,9 +1,0 @@
-/* For the few paths that run at every allocation or zone, where a jump that is taken costs as much as several
- * instructions. */
-#ifndef LC_AGENT_RARELY_H
-#define LC_AGENT_RARELY_H
-
-#define LC_RARELY(condition) __builtin_expect(!!(condition), 0)
-#define LC_MOSTLY(condition) __builtin_expect(!!(condition), 1)
-
-#endif

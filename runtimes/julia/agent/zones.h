@@ -1,0 +1,16 @@
+/* Stock Julia's runtime as zones, under the names that Julia's own JL_TIMING has. Not signal-safe.
+   An exception may jump past the end of any of them; catches.h ends those. */
+#ifndef LC_RUNTIMES_JULIA_AGENT_ZONES_H
+#define LC_RUNTIMES_JULIA_AGENT_ZONES_H
+
+#include "agent/hook/hook.h"
+#include "agent/zones/zones.h"
+
+/* For frames.c, which has the hooks on these two. They give what lc_zone_end takes. */
+lc_zone lc_julia_begin_inference(const void *method_instance);
+lc_zone lc_julia_begin_lowering(const void *module, const char *file, int line);
+
+/* Installed only under --zones. */
+extern const lc_hook lc_julia_zone_hooks[];
+
+#endif
