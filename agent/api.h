@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LC_EXPORTED __attribute__((visibility("default")))
+#include "agent/support/compiler.h"
 
 /* Starts a recorder and samples every thread. `linecost` is the executable's path, and `options` are those of
    `linecost run`, ending with NULL. */

@@ -25,12 +25,12 @@ void lc_code_begin_image(void) {
 }
 
 bool lc_code_find(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
-    return lc_libraries_find_known(search, address, code) || lc_jit_find_known(search->thread, address, code) ||
-           lc_libraries_find_new(search, address, code) || lc_jit_find_new(search->thread, address, code) ||
+    return lc_libraries_find_known(search, address, code) || lc_jit_find_known(&search->thread, address, code) ||
+           lc_libraries_find_new(search, address, code) || lc_jit_find_new(&search->thread, address, code) ||
            lc_libraries_find_unlisted(search, address, code);
 }
 
-bool lc_code_announce(const lc_agent_thread *thread, const lc_wire_code *code, const char *path, const void *bytes) {
+bool lc_code_announce(const lc_code_thread *thread, const lc_wire_code *code, const char *path, const void *bytes) {
     size_t length = strlen(path) + 1;
     lc_wire_code *record = lc_channel_reserve_patiently(LC_WIRE_CODE, sizeof *record + length, thread->tid);
     if (!record) return false;

@@ -100,7 +100,7 @@ static bool read_unwind_entry(const entry *listed, lc_jit_image *image) {
     return true;
 }
 
-static bool use_object(const lc_agent_thread *thread, object *found, range place, bool has_elf, lc_unwind_code *code) {
+static bool use_object(const lc_code_thread *thread, object *found, range place, bool has_elf, lc_unwind_code *code) {
     lc_jit_image image;
     /* Read afresh, since a compiler may have withdrawn the object. */
     if (!(has_elf ? read_elf : read_unwind_entry)(found->listed, &image) || image.start != place.start ||
@@ -120,7 +120,7 @@ static bool use_object(const lc_agent_thread *thread, object *found, range place
     return true;
 }
 
-static bool search(const lc_agent_thread *thread, table *in, uint32_t first, uint64_t address, lc_unwind_code *code) {
+static bool search(const lc_code_thread *thread, table *in, uint32_t first, uint64_t address, lc_unwind_code *code) {
     for (uint32_t end = in->count, start; end > first; end = start) {
         start = LC_MAX((end - 1) / OBJECTS_IN_A_PIECE * OBJECTS_IN_A_PIECE, first);
         piece *part = in->pieces[start / OBJECTS_IN_A_PIECE];
@@ -132,7 +132,7 @@ static bool search(const lc_agent_thread *thread, table *in, uint32_t first, uin
     return false;
 }
 
-bool lc_jit_find_known(const lc_agent_thread *thread, uint64_t address, lc_unwind_code *code) {
+bool lc_jit_find_known(const lc_code_thread *thread, uint64_t address, lc_unwind_code *code) {
     return search(thread, &with_elf, 0, address, code) || search(thread, &without_elf, 0, address, code);
 }
 
@@ -168,7 +168,7 @@ static void add_new_entries(list *from) {
     from->newest_seen = first;
 }
 
-static bool grow_and_search(const lc_agent_thread *thread, table *in, uint64_t address, lc_unwind_code *code) {
+static bool grow_and_search(const lc_code_thread *thread, table *in, uint64_t address, lc_unwind_code *code) {
     uint32_t first = in->count;
     if (atomic_flag_test_and_set(&growing)) return false;
     /* An object joins libunwind's list just before GDB's, and must not be known by the poorer of the two. */
@@ -179,11 +179,11 @@ static bool grow_and_search(const lc_agent_thread *thread, table *in, uint64_t a
     return search(thread, in, first, address, code);
 }
 
-static bool search_new(const lc_agent_thread *thread, uint64_t address, lc_unwind_code *code) {
+static bool search_new(const lc_code_thread *thread, uint64_t address, lc_unwind_code *code) {
     return grow_and_search(thread, &with_elf, address, code) || grow_and_search(thread, &without_elf, address, code);
 }
 
-bool lc_jit_find_new(const lc_agent_thread *thread, uint64_t address, lc_unwind_code *code) {
+bool lc_jit_find_new(const lc_code_thread *thread, uint64_t address, lc_unwind_code *code) {
     if (search_new(thread, address, code)) return true;
     if (atomic_flag_test_and_set(&growing)) return false;
     size_t before = list_count;

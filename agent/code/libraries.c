@@ -15,6 +15,7 @@
 #include "agent/support/proc_maps.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "runtimes/runtime.h"
 
 enum { MOST_SEGMENTS = 4096, LONGEST_LIST = 1 << 14 };
 enum { VACANT, CHANGING, LIVE };
@@ -35,7 +36,7 @@ LC_DEFINE_SPARSE_ARRAY(segment, segment, MOST_SEGMENTS, 64)
 static _Atomic uint32_t segment_limit;
 static lc_loaded_elf program, vdso;
 static _Atomic uint32_t threads_in_dlclose;
-static atomic_bool julia_seen;
+static atomic_bool has_seen_runtime;
 
 static int note_program(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
@@ -52,8 +53,8 @@ void lc_libraries_begin_image(void) {
     if (!lc_loaded_elf_at(getauxval(AT_SYSINFO_EHDR), &vdso)) vdso = (lc_loaded_elf){0};
 }
 
-bool lc_libraries_include_julia(void) {
-    return julia_seen;
+bool lc_libraries_include_runtime(void) {
+    return has_seen_runtime;
 }
 
 /* Another thread may be freeing the list's nodes, so each is checked, and the walk is bounded. */
@@ -136,7 +137,7 @@ static const char *path_of(const segment *found, lc_wire_code *record, char path
     return path;
 }
 
-static bool announce(segment *found, lc_agent_thread *thread) {
+static bool announce(segment *found, const lc_code_thread *thread) {
     if (found->announced_in == thread->image) return true;
     lc_wire_code record = describe(&found->elf, found->code.start, found->code.end);
     const Elf64_Ehdr *header = NULL;
@@ -147,13 +148,13 @@ static bool announce(segment *found, lc_agent_thread *thread) {
         if (!lc_is_readable(vdso.bias, record.byte_count)) record.byte_count = 0;
     }
     const char *path = path_of(found, &record, thread->path);
-    if (strstr(path, "/libjulia-internal")) julia_seen = true;
+    if (lc_runtime_claiming(path) != LC_RUNTIME_COUNT) has_seen_runtime = true;
     if (!lc_code_announce(thread, &record, path, header)) return false;
     found->announced_in = thread->image;
     return true;
 }
 
-void lc_libraries_announce_file(lc_agent_thread *thread, const lc_loaded_elf *elf, const char *name) {
+void lc_libraries_announce_file(const lc_code_thread *thread, const lc_loaded_elf *elf, const char *name) {
     for (const Elf64_Phdr *code = elf->segments; code < elf->segments + elf->segment_count; code++) {
         if (code->p_type != PT_LOAD || !(code->p_flags & PF_X) || !code->p_filesz) continue;
         uint64_t start = elf->bias + code->p_vaddr;
@@ -169,7 +170,7 @@ static void retire(segment *old) {
     if (atomic_compare_exchange_strong(&old->state, &live, CHANGING)) lc_rule_cache_forget(lc_code_rules());
 }
 
-static void hand_over(const segment *found, lc_unwind_code *code) {
+static void give_to_unwinder(const segment *found, lc_unwind_code *code) {
     *code = found->code;
     /* The instructions are read for addresses that may only be left over on the stack, in a library that is going. */
     bool can_vanish = found->map || (found->is_unlisted && !found->elf.file);
@@ -192,8 +193,8 @@ bool lc_libraries_find_known(lc_code_search *search, uint64_t address, lc_unwind
             retire(known);
             continue;
         }
-        hand_over(known, code);
-        return announce(known, search->thread);
+        give_to_unwinder(known, code);
+        return announce(known, &search->thread);
     }
     return false;
 }
@@ -211,7 +212,7 @@ static segment *claim_segment(void) {
 }
 
 /* Two threads may add the same segment at once, which does no harm. */
-static bool keep_segment(lc_agent_thread *thread, const segment *found, lc_unwind_code *code) {
+static bool keep_segment(const lc_code_thread *thread, const segment *found, lc_unwind_code *code) {
     segment *added = claim_segment();
     if (!added) return false;
     added->code = found->code;
@@ -226,14 +227,14 @@ static bool keep_segment(lc_agent_thread *thread, const segment *found, lc_unwin
         const char *path = path_of(added, &record, thread->path);
         if (!record.is_deleted) lc_loaded_elf_index_tables(&added->elf, path, &added->code);
     }
-    hand_over(added, code);
+    give_to_unwinder(added, code);
     bool announced = announce(added, thread);
     added->state = LIVE;
     return announced;
 }
 
-static bool add_segment(lc_agent_thread *thread, const lc_loaded_elf *elf, const struct link_map *map, uint64_t address,
-                        lc_unwind_code *code) {
+static bool add_segment(const lc_code_thread *thread, const lc_loaded_elf *elf, const struct link_map *map,
+                        uint64_t address, lc_unwind_code *code) {
     segment found = {.elf = *elf, .map = map};
     if (!lc_loaded_elf_code(elf, address, &found.code)) return false;
     found.fingerprint = lc_loaded_elf_fingerprint(elf);
@@ -242,8 +243,8 @@ static bool add_segment(lc_agent_thread *thread, const lc_loaded_elf *elf, const
 
 bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
     if (address >= search->gap_start && address < search->gap_end) return false;
-    if (add_segment(search->thread, &program, NULL, address, code)) return true;
-    if (add_segment(search->thread, &vdso, NULL, address, code)) return true;
+    if (add_segment(&search->thread, &program, NULL, address, code)) return true;
+    if (add_segment(&search->thread, &vdso, NULL, address, code)) return true;
 
     const struct link_map *below = NULL;
     uint64_t above = UINT64_MAX;
@@ -256,7 +257,7 @@ bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_c
     bool beyond = !below || address > (uintptr_t)below->l_ld;
     lc_loaded_elf elf;
     if (below && !(beyond && threads_in_dlclose) && lc_loaded_elf_at(below->l_addr, &elf) &&
-        add_segment(search->thread, &elf, below, address, code))
+        add_segment(&search->thread, &elf, below, address, code))
         return true;
     if (below && beyond) {
         search->gap_start = (uintptr_t)below->l_ld;
@@ -267,13 +268,13 @@ bool lc_libraries_find_new(lc_code_search *search, uint64_t address, lc_unwind_c
 
 bool lc_libraries_find_unlisted(lc_code_search *search, uint64_t address, lc_unwind_code *code) {
     segment found = {.is_unlisted = true};
-    if (threads_in_dlclose || !lc_unlisted_find(address, &found.elf, &found.code, search->thread->path)) return false;
+    if (threads_in_dlclose || !lc_unlisted_find(address, &found.elf, &found.code, search->thread.path)) return false;
     found.fingerprint = lc_unlisted_fingerprint(&found.code);
-    return keep_segment(search->thread, &found, code);
+    return keep_segment(&search->thread, &found, code);
 }
 
-const char *lc_libraries_file_at(lc_agent_thread *thread, uint64_t address, lc_loaded_elf *elf) {
-    if (!lc_code_find(&(lc_code_search){.thread = thread}, address, &(lc_unwind_code){0})) return NULL;
+const char *lc_libraries_file_at(const lc_code_thread *thread, uint64_t address, lc_loaded_elf *elf) {
+    if (!lc_code_find(&(lc_code_search){.thread = *thread}, address, &(lc_unwind_code){0})) return NULL;
     for (uint32_t i = 0, limit = segment_limit; i < limit; i++) {
         const segment *known = segment_if_mapped(i);
         if (known->state != LIVE || address < known->code.start || address >= known->code.end) continue;
@@ -306,27 +307,25 @@ static bool is_listed(const segment *known) {
 }
 
 /* Runs under the loader's lock, so the list holds still. */
-static int retire_unloaded(struct dl_phdr_info *object, size_t size, void *unused) {
-    (void)object, (void)size, (void)unused;
+static int retire_unloaded(struct dl_phdr_info *object, size_t size, void *wait_for_walks) {
+    (void)object, (void)size;
     for (uint32_t i = 0, limit = segment_limit; i < limit; i++) {
         segment *known = segment_if_mapped(i);
         if (known->state != LIVE || (known->map ? is_listed(known) : is_still_mapped(known))) continue;
         retire(known);
-        lc_threads_wait_for_handlers();
+        (*(void (**)(void))wait_for_walks)();
         lc_rule_cache_forget(lc_code_rules());
         known->state = VACANT;
     }
     return 1;
 }
 
-static int hooked_dlclose(void *library) {
+void lc_libraries_begin_unload(void (*wait_for_walks)(void)) {
     threads_in_dlclose++;
-    lc_threads_wait_for_handlers();
-    int result = dlclose(library), saved = errno;
-    dl_iterate_phdr(retire_unloaded, NULL);
-    if (threads_in_dlclose) threads_in_dlclose--;
-    errno = saved;
-    return result;
+    wait_for_walks();
 }
 
-const lc_hook lc_library_hooks[] = {LC_HOOK(dlclose), {0}};
+void lc_libraries_end_unload(void (*wait_for_walks)(void)) {
+    dl_iterate_phdr(retire_unloaded, (void *)&wait_for_walks);
+    if (threads_in_dlclose) threads_in_dlclose--;
+}

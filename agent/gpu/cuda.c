@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/api.h"
 #include "agent/gpu/cupti.h"
 #include "agent/gpu/gpu.h"
+#include "agent/support/compiler.h"
 #include "os/clock.h"
 #include "wire/environment.h"
 

@@ -7,7 +7,7 @@
 
 extern const lc_hook lc_cuda_hooks[];
 
-/* As those of agent/gpu/gpu.h. */
+/* CUDA's share of `attach`, `flush` and `stop` in gpu.c. */
 void lc_cuda_attach(void);
 void lc_cuda_flush(void);
 void lc_cuda_end(void);

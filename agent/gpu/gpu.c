@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/features.h"
 #include "agent/gpu/cuda.h"
 #include "agent/gpu/opencl.h"
 #include "agent/sample/sampler.h"
@@ -13,24 +14,27 @@
 
 static _Atomic bool wanted;
 
-void lc_gpu_begin(void) {
+static void start(void) {
     wanted = lc_channel_session()->gpu.wanted;
     if (wanted) lc_hooks_install((const lc_hook *[]){lc_opencl_hooks, lc_cuda_hooks, NULL});
 }
 
-void lc_gpu_attach(void) {
+/* Gets into the GPU libraries of a process that was not started for recording. */
+static void attach(void) {
     if (!lc_gpu_is_wanted()) return;
     lc_opencl_attach();
     lc_cuda_attach();
 }
 
-void lc_gpu_flush(void) {
+/* Sends the work that has finished. */
+static void flush(void) {
     if (!lc_gpu_is_wanted()) return;
     lc_opencl_flush();
     lc_cuda_flush();
 }
 
-void lc_gpu_end(void) {
+/* The same, and lets go of the libraries. It does not wait for work that is still running. */
+static void stop(void) {
     if (lc_gpu_is_wanted()) lc_opencl_flush();
     lc_cuda_end();
 }
@@ -109,3 +113,16 @@ void lc_gpu_note_problem(const char *format, ...) {
     settings->problem_pid = (uint32_t)getpid();
     lc_channel_unpin();
 }
+
+static void prepare_child(lc_injection *injection) {
+    injection->gpu = lc_gpu_is_wanted();
+}
+
+/* CUDA and OpenCL start and join threads, so they are called only where the agent's lock is not held. */
+const lc_feature lc_gpu_feature = {
+    .on[LC_ON_START] = start,
+    .on[LC_ON_ATTACH] = attach,
+    .on[LC_BEFORE_FLUSH] = flush,
+    .on[LC_BEFORE_STOP] = stop,
+    .prepare_child = prepare_child,
+};

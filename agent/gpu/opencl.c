@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "agent/api.h"
 #include "agent/gpu/gpu.h"
+#include "agent/support/compiler.h"
 
 enum { MOST_DRIVERS = 16 };
 

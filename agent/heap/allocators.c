@@ -7,6 +7,7 @@
 #include "agent/code/code.h"
 #include "agent/code/private_symbols.h"
 #include "agent/heap/heap.h"
+#include "agent/sample/threads.h"
 #include "agent/support/probe.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -55,7 +56,8 @@ static bool exports_malloc(const lc_loaded_elf *elf) {
 
 static bool judge(lc_agent_thread *thread, uint64_t call, bool reserves) {
     lc_loaded_elf elf;
-    const char *path = lc_libraries_file_at(thread, call, &elf);
+    lc_code_thread searcher = lc_code_thread_of(thread);
+    const char *path = lc_libraries_file_at(&searcher, call, &elf);
     if (!path) return false;
     char function[128];
     bool is_named = lc_name_function_at(&elf, path, call, function, sizeof function);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "agent/code/code.h"
+#include "agent/features.h"
 #include "agent/heap/blocks.h"
 #include "agent/heap/heap.h"
 #include "agent/heap/reporting.h"
@@ -14,8 +15,6 @@
 #include "agent/x86_64/exchange.h"
 #include "agent/zones/zones.h"
 #include "base/hash.h"
-#include "runtimes/julia/agent/overheads.h"
-#include "runtimes/julia/agent/tasks.h"
 
 #define NO_RECORDING UINT32_MAX
 
@@ -54,20 +53,20 @@ static __attribute__((noinline)) account find_account(uint64_t type, lc_stack_ca
     uint64_t hash = type;
     if (thread) {
         uint64_t parts[] = {lc_hash_bytes(trace.frames, trace.count * sizeof *trace.frames), type,
-                            setting_from(life_of(thread), lc_worker_origin(thread)), lc_julia_task_origin()};
+                            setting_from(life_of(thread), lc_worker_origin(thread)), lc_task_origin()};
         hash = lc_hash_bytes(parts, sizeof parts);
     }
     account found = {.ledger = lc_own_ledger()};
     bool is_new = false;
-    if ((type || !lc_is_julia_overhead(trace.frames, trace.count)) && lc_ledger_lock(found.ledger)) {
+    if ((type || !lc_is_runtime_overhead(trace.frames, trace.count)) && lc_ledger_lock(found.ledger)) {
         found.row = lc_ledger_row_of_hash(found.ledger, lc_hash_word(hash), type, &is_new);
         if (found.row) found.site = lc_ledger_site_in(found.ledger, found.row);
         lc_lock_release(&found.ledger->lock);
     }
-    /* The root calls one function, so it needs no look. Julia's interpreter changes lines under the same returns. */
-    if (thread && found.row && cache_key.base && trace.complete && trace.count > 1 && !lc_julia_pgcstack())
-        lc_stack_cache_keep(&thread->cache, cache_key, trace.frames, thread->stack_pointers, trace.count - 1,
-                            found.row);
+    /* The root calls one function, so it needs no look. An interpreter changes lines under the same returns. */
+    if (thread && found.row && cache_key.base && trace.complete && trace.count > 1 && !trace.is_interleaved)
+        lc_stack_cache_keep(&lc_heap_thread_of(thread)->cache, cache_key, trace.frames, thread->stack_pointers,
+                            trace.count - 1, found.row);
     if (thread && is_new) {
         if (lc_heap_sampling.is_exact) lc_channel_wait_for_room();
         lc_lane_flush();
@@ -146,7 +145,8 @@ static __attribute__((noinline)) void *note_block_slowly(void *block, size_t siz
     lc_agent_thread *thread = lc_thread_self();
     account found = {.ledger = lc_own_ledger()};
     if (thread) {
-        own = (fast_path_state){&thread->cache, found.ledger, lc_worker_origin(thread), life_of(thread), recording};
+        own = (fast_path_state){&lc_heap_thread_of(thread)->cache, found.ledger, lc_worker_origin(thread),
+                                life_of(thread), recording};
         found.row = lc_stack_cache_find(own.cache, cache_key_at(base, caller));
     }
     if (!found.row) found = find_account(0, thread ? cache_key_at(base, caller) : (lc_stack_cache_key){0});

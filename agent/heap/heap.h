@@ -6,14 +6,6 @@
 #include <stdbool.h>
 
 #include "agent/hook/hook.h"
-#include "wire/session.h"
-
-/* For a new recording. Not signal-safe. */
-void lc_heap_begin(const lc_allocation_settings *settings);
-/* Sends the last updates, and gives the ledger's memory back. */
-void lc_heap_end(void);
-/* From the agent's destructor. */
-void lc_heap_prepare_for_exit(void);
 
 /* malloc.c */
 extern const lc_hook lc_malloc_hooks[];
@@ -23,7 +15,8 @@ bool lc_is_allocator_code(const void *address);
 /* mappings.c */
 extern const lc_hook lc_mapping_hooks[];
 
-/* native.c: whether this is code of a runtime that reports its objects itself, and so must not be counted twice. */
+/* heap.c: what the runtimes that have allocators of their own answer, as in lc_runtime_allocator. */
 bool lc_is_runtime_allocator_code(const void *address);
+bool lc_is_runtime_overhead(const uint64_t *frames, uint32_t count);
 
 #endif

@@ -7,13 +7,13 @@
 #include "agent/support/channel.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "runtimes/julia/agent/untagged.h"
 
 #define SHORTEST_SLICE (8 * LC_MILLISECOND)
 #define LONGEST_SLICE (500 * LC_MILLISECOND)
 
 enum { SLICES_IN_TIME_SO_FAR = 100, EVENTS_BETWEEN_CLOCKS = 64, PEAK_RESOLUTION = 50, ROWS_IN_A_RECORD = 1024 };
 
+lc_thread_data lc_heap_thread_data = {.size = sizeof(lc_heap_thread), .outlives_thread = true};
 _Thread_local volatile bool lc_is_in_heap_code;
 
 /* Those that have ever been used. The list only grows. */
@@ -41,7 +41,7 @@ bool lc_heap_enter(void) {
 
 lc_ledger *lc_own_ledger(void) {
     lc_agent_thread *thread = lc_thread_self();
-    lc_ledger *ledger = thread ? &thread->ledger : &common_ledger;
+    lc_ledger *ledger = thread ? &lc_heap_thread_of(thread)->ledger : &common_ledger;
     if (LC_UNLIKELY(!ledger->is_listed) && !atomic_exchange(&ledger->is_listed, true)) {
         ledger->next = all_ledgers;
         while (!atomic_compare_exchange_weak(&all_ledgers, &ledger->next, ledger)) continue;
@@ -166,7 +166,9 @@ void lc_heap_on_sample(void) {
 
 void lc_heap_flush(bool from_now_on) {
     if (!lc_heap_sampling.recording || !lc_channel_is_own_process()) return;
-    lc_untagged_count_all();
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->allocator) lc_features[i]->allocator->flush();
+    }
     if (!lc_heap_enter()) return;
     if (from_now_on) sent.after_every_event = true;
     send_all_updates(lc_now(), true);

@@ -5,7 +5,21 @@
 #ifndef LC_AGENT_HEAP_REPORTING_H
 #define LC_AGENT_HEAP_REPORTING_H
 
+#include "agent/features.h"
 #include "agent/heap/ledger.h"
+#include "agent/heap/stack_cache.h"
+
+/* What each sampled thread has. A ledger may hold unsent changes and credit after its thread has ended. */
+typedef struct {
+    lc_stack_cache cache;
+    lc_ledger ledger;
+} lc_heap_thread;
+
+extern lc_thread_data lc_heap_thread_data __attribute__((visibility("hidden")));
+
+static inline lc_heap_thread *lc_heap_thread_of(const struct lc_agent_thread *thread) {
+    return lc_thread_data_of(thread, &lc_heap_thread_data);
+}
 
 /* An event of this size is worth a look at whether updates is due. */
 enum { LC_NOTABLE_BYTES = 1 << 16 };

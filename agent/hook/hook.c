@@ -7,8 +7,8 @@
 
 #include "agent/hook/dynamic.h"
 #include "agent/hook/interceptors.h"
-#include "agent/process/admission.h"
 #include "agent/support/probe.h"
+#include "agent/support/state.h"
 #include "agent/x86_64/copy_stubs.h"
 #include "agent/x86_64/detour.h"
 #include "base/memory.h"

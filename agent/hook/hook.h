@@ -29,7 +29,7 @@ typedef struct {
     uintptr_t start, size;
 } lc_extent;
 
-typedef struct {
+typedef struct lc_hook {
     const char *name;
     lc_any_function *replacement; /* NULL only looks the symbol up */
     lc_original *original;        /* or NULL. It is set before the replacement can be called. */

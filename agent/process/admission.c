@@ -5,20 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtimes/go/agent/detection.h"
+#include "agent/features.h"
 #include "wire/environment.h"
 #include "wire/task_status.h"
-
-/* Volatile, because its reader is another process. */
-static volatile lc_presence presence = {LC_PRESENCE_SIGNATURE, LC_AGENT_STARTING};
-
-void lc_agent_set_state(lc_agent_state state) {
-    presence.state = state;
-}
-
-lc_agent_state lc_agent_current_state(void) {
-    return (lc_agent_state)presence.state;
-}
 
 /* The recorder itself traces a thread for a moment now and then. */
 static bool is_other_tool(uint64_t tracer) {
@@ -30,7 +19,10 @@ static bool is_other_tool(uint64_t tracer) {
 }
 
 lc_agent_state lc_admission_check(char *const *environment) {
-    if (lc_is_go_program()) return LC_ABSENT_FOR_RUNTIME + LC_RUNTIME_go;
+    LC_FOR_EACH_FEATURE (i) {
+        lc_runtime_id runtime = lc_features[i]->keeps_agent_out ? lc_features[i]->keeps_agent_out() : LC_RUNTIME_COUNT;
+        if (runtime != LC_RUNTIME_COUNT) return LC_ABSENT_FOR_RUNTIME + runtime;
+    }
     const char *preloaded = lc_environment_get(environment, "LD_PRELOAD");
     if (preloaded && strstr(preloaded, "/vgpreload_")) return LC_ABSENT_EMULATED;
     lc_status_fields status = lc_read_status_fields(LC_OWN_STATUS);

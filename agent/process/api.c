@@ -12,17 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent/gpu/gpu.h"
-#include "agent/heap/heap.h"
-#include "agent/heap/reporting.h"
-#include "agent/process/admission.h"
+#include "agent/features.h"
 #include "agent/process/lifecycle.h"
 #include "agent/sample/threads.h"
 #include "agent/support/channel.h"
+#include "agent/support/state.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "runtimes/julia/agent/lint.h"
-#include "runtimes/julia/agent/overheads.h"
 #include "wire/moved_lines.h"
 #include "wire/task_status.h"
 
@@ -103,7 +99,7 @@ static const char *leave_ended_session(void) {
     if (is_recorded())
         return fail(recording_pid == getpid() ? "a recording is already running: stop it first"
                                               : "linecost is already recording this process from outside");
-    lc_heap_end();
+    lc_notify_features(LC_ON_STOP);
     lc_threads_stop_all();
     lc_channel_close();
     return NULL;
@@ -173,14 +169,14 @@ static const char *outcome(const lc_session *session, bool finished) {
 
 static const char *flush(void) {
     if (recording_pid != getpid()) return fail("no recording is running");
-    lc_heap_settle(false);
+    lc_notify_features(LC_ON_FLUSH);
     return outcome(lc_channel_session(), lc_channel_flush(LONGEST_WAIT_S * LC_SECOND));
 }
 
 static const char *stop(void) {
     if (recording_pid != getpid()) return fail("no recording is running");
     recording_pid = 0;
-    lc_heap_end();
+    lc_notify_features(LC_ON_STOP);
     lc_threads_stop_all();
     lc_session *session = lc_channel_session();
     uint32_t recording = LC_SESSION_RECORDING;
@@ -206,7 +202,7 @@ static void become_global(void) {
 }
 
 static const char *attaching(const char *failure) {
-    if (!failure) lc_gpu_attach();
+    if (!failure) lc_notify_features(LC_ON_ATTACH);
     return failure;
 }
 
@@ -217,14 +213,13 @@ const char *linecost_start(const char *linecost, const char *const *options) {
 }
 
 const char *linecost_flush(void) {
-    lc_gpu_flush();
+    lc_notify_features(LC_BEFORE_FLUSH);
     lc_agent_lock();
     return unlocking(flush());
 }
 
 const char *linecost_stop(void) {
-    if (recording_pid == getpid()) lc_gpu_end();
-    if (recording_pid == getpid()) lc_julia_lint();
+    if (recording_pid == getpid()) lc_notify_features(LC_BEFORE_STOP);
     lc_agent_lock();
     return unlocking(stop());
 }
@@ -252,8 +247,4 @@ const char *linecost_add_source(const char *name, const char *text, size_t lengt
 const char *linecost_move_lines(const char *file, const char *function, const uint32_t *pairs, size_t count) {
     lc_agent_lock();
     return unlocking(move_lines(file, function, pairs, count));
-}
-
-void linecost_ignore_allocations(bool ignore) {
-    lc_julia_ignore_task(ignore);
 }

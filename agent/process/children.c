@@ -11,8 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/gpu/gpu.h"
-#include "agent/heap/reporting.h"
+#include "agent/features.h"
 #include "agent/support/channel.h"
 #include "agent/support/probe.h"
 #include "wire/environment.h"
@@ -51,7 +50,11 @@ static bool agent_is_in_reach(void) {
 
 static lc_injection injection(void) {
     const char *session = agent_path[0] ? lc_channel_variable() : NULL;
-    return (lc_injection){agent_path, session, lc_gpu_is_wanted(), preload_path, harmless_filters};
+    lc_injection made = {agent_path, session, .preload = preload_path, .harmless_filters = harmless_filters};
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->prepare_child) lc_features[i]->prepare_child(&made);
+    }
+    return made;
 }
 
 static size_t room_for(char *const *environment) {
@@ -83,13 +86,13 @@ static char *const *environment_for(const char *program, naming named, char *con
 
 static int hooked_execve(const char *path, char *const arguments[], char *const environment[]) {
     FOLLOW(path, BY_PATH, environment);
-    lc_heap_settle(false);
+    lc_notify_features(LC_ON_FLUSH);
     return execve(path, arguments, environment);
 }
 
 static int hooked_execvpe(const char *file, char *const arguments[], char *const environment[]) {
     FOLLOW(file, BY_COMMAND, environment);
-    lc_heap_settle(false);
+    lc_notify_features(LC_ON_FLUSH);
     return execvpe(file, arguments, environment);
 }
 
@@ -100,7 +103,7 @@ static int hooked_fexecve(int fd, char *const arguments[], char *const environme
     *digit = '\0';
     for (int rest = fd; rest > 0; rest /= 10) *--digit = (char)('0' + rest % 10);
     FOLLOW(path, BY_PATH, environment);
-    lc_heap_settle(false);
+    lc_notify_features(LC_ON_FLUSH);
     return fexecve(fd, arguments, environment);
 }
 

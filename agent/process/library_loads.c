@@ -1,5 +1,6 @@
 #include "agent/process/library_loads.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,9 +8,11 @@
 #include <unistd.h>
 
 #include "agent/code/code.h"
+#include "agent/sample/threads.h"
 #include "agent/support/channel.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "runtimes/runtime.h"
 
 /* The loader's lock guards these. The recorder keeps every file, so one that is loaded again and again is sent once. */
 static uint64_t announced_files[1024];
@@ -19,11 +22,20 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Nearly every process loads some of the system's libraries, and none deletes them. Nor Julia's runtime, which the
-   recorder starts to read as soon as it hears of it. */
+static bool is_of_runtime(const char *name) {
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
+        const char *start = lc_runtimes[i]->installed_libraries;
+        for (const char *slash = name; start && (slash = strchr(slash, '/')); slash++)
+            if (starts_with(slash + 1, start)) return true;
+    }
+    return false;
+}
+
+/* Nearly every process loads some of the system's libraries, and none deletes them. Nor a runtime's, which the recorder
+   starts to read as soon as it hears of them. */
 static bool will_stay(const char *name) {
     return !*name || starts_with(name, "/lib") || starts_with(name, "/usr/lib") || starts_with(name, "linux-vdso") ||
-           strstr(name, "/libjulia");
+           is_of_runtime(name);
 }
 
 static bool is_new_file(const char *name) {
@@ -70,7 +82,8 @@ static int announce_if_new(struct dl_phdr_info *object, size_t size, void *data)
     search *state = data;
     lc_loaded_elf elf = {.bias = object->dlpi_addr, .segments = object->dlpi_phdr, .segment_count = object->dlpi_phnum};
     if (state->listed-- > state->added || will_stay(object->dlpi_name) || !is_new_file(object->dlpi_name)) return 0;
-    lc_libraries_announce_file(state->thread, &elf, object->dlpi_name);
+    lc_code_thread thread = lc_code_thread_of(state->thread);
+    lc_libraries_announce_file(&thread, &elf, object->dlpi_name);
     /* Such a file, as from memfd_create, is gone once the program closes the descriptor. */
     state->is_urgent |= lc_names_descriptor(object->dlpi_name);
     return 0;
@@ -129,6 +142,16 @@ static int hooked_renameat2(int old_folder, const char *old, int folder, const c
     wait_for_recorder();
     return renameat2(old_folder, old, folder, path, flags);
 }
+
+static int hooked_dlclose(void *library) {
+    lc_libraries_begin_unload(lc_threads_wait_for_handlers);
+    int result = dlclose(library), saved = errno;
+    lc_libraries_end_unload(lc_threads_wait_for_handlers);
+    errno = saved;
+    return result;
+}
+
+const lc_hook lc_unload_hooks[] = {LC_HOOK(dlclose), {0}};
 
 const lc_hook lc_deletion_hooks[] = {
     LC_HOOK(unlink), LC_HOOK(unlinkat), LC_HOOK(remove), LC_HOOK(rename), LC_HOOK(renameat), LC_HOOK(renameat2), {0},

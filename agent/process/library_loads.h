@@ -11,4 +11,7 @@ void lc_loads_begin(void);
 /* These hold up the deleting or renaming of a file until the recorder has opened those that it was told of. */
 extern const lc_hook lc_deletion_hooks[];
 
+/* These keep stack walks out of a library while it is being unloaded. */
+extern const lc_hook lc_unload_hooks[];
+
 #endif

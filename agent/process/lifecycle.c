@@ -1,5 +1,6 @@
 #include "agent/process/lifecycle.h"
 
+#include <alloca.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,9 +8,7 @@
 #include <unistd.h>
 
 #include "agent/code/code.h"
-#include "agent/gpu/gpu.h"
-#include "agent/heap/heap.h"
-#include "agent/heap/reporting.h"
+#include "agent/features.h"
 #include "agent/hook/interceptors.h"
 #include "agent/process/admission.h"
 #include "agent/process/children.h"
@@ -20,20 +19,9 @@
 #include "agent/sample/signal_stack.h"
 #include "agent/sample/wait_mask.h"
 #include "agent/support/channel.h"
-#include "agent/zones/tracy.h"
-#include "agent/zones/zones.h"
+#include "agent/support/state.h"
+#include "base/memory.h"
 #include "os/clock.h"
-#include "runtimes/go/agent/detection.h"
-#include "runtimes/julia/agent/allocations.h"
-#include "runtimes/julia/agent/exceptions.h"
-#include "runtimes/julia/agent/frames.h"
-#include "runtimes/julia/agent/gc_sampling.h"
-#include "runtimes/julia/agent/interpreter.h"
-#include "runtimes/julia/agent/lint.h"
-#include "runtimes/julia/agent/tasks.h"
-#include "runtimes/julia/agent/waits.h"
-#include "runtimes/julia/agent/zones.h"
-#include "runtimes/openmp/agent/pools.h"
 #include "wire/command_line.h"
 #include "wire/environment.h"
 #include "wire/rank.h"
@@ -62,16 +50,36 @@ static void after_fork_in_child(void) {
     if (lc_agent_has_stopped()) return;
     int saved = errno;
     lc_threads_forget_all();
-    lc_heap_forget(true);
+    lc_notify_features(LC_ON_FORK);
     if (lc_channel_image() && lc_session_is_recording(lc_channel_session())) {
         begin_image();
         lc_threads_adopt_self();
-        lc_lanes_after_fork();
+        lc_notify_features(LC_ON_CHILD_START);
     } else {
         lc_channel_close();
     }
     after_fork();
     errno = saved;
+}
+
+/* All in one call, because each call searches every library. */
+static void install_hooks(void) {
+    static const lc_hook *const core[] = {lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_wait_mask_hooks,
+                                          lc_unload_hooks, lc_child_hooks,  lc_restriction_hooks,  lc_deletion_hooks};
+    size_t count = LC_COUNT_OF(core);
+    LC_FOR_EACH_FEATURE (i) {
+        for (const lc_hook *const *list = lc_features[i]->hooks; list && *list; list++) count++;
+    }
+    const lc_hook **lists = alloca((count + 1) * sizeof(const void *)), **next = mempcpy(lists, core, sizeof core);
+    LC_FOR_EACH_FEATURE (i) {
+        for (const lc_hook *const *list = lc_features[i]->hooks; list && *list; list++) *next++ = *list;
+    }
+    *next = NULL;
+    lc_hooks_install(lists);
+}
+
+static void on_library_load(void) {
+    lc_notify_features(LC_ON_LIBRARY_LOAD);
 }
 
 static void install_once(void) {
@@ -80,12 +88,9 @@ static void install_once(void) {
     installed = true;
     lc_children_prepare();
     lc_signals_install(lc_take_sample);
-    lc_hooks_install((const lc_hook *[]){lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_wait_mask_hooks,
-                                         lc_go_hooks, lc_library_hooks, lc_child_hooks, lc_restriction_hooks,
-                                         lc_deletion_hooks, lc_pool_hooks, lc_julia_task_hooks,
-                                         lc_julia_interpreter_hooks, lc_julia_frame_hooks, lc_julia_lint_hooks,
-                                         lc_julia_allocator_hooks, lc_julia_gc_hooks, NULL});
-    lc_watch_for_go_libraries();
+    install_hooks();
+    lc_hooks_after_each_load(on_library_load);
+    on_library_load();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
@@ -94,8 +99,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     lc_agent_set_state(LC_AGENT_SAMPLING);
     install_once();
     if (other_threads) lc_let_recorder_read();
-    if (lc_channel_session()->wall_since)
-        lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, lc_julia_exception_hooks, NULL});
+    lc_notify_features(LC_BEFORE_START);
     lc_signals_reclaim();
     begin_image();
     if (other_threads)
@@ -103,12 +107,7 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     else
         lc_threads_adopt_self();
     lc_loads_begin();
-    lc_heap_begin(&lc_channel_session()->allocations);
-    lc_zones_begin();
-    if (lc_zones_are_wanted())
-        lc_hooks_install((const lc_hook *[]){lc_julia_zone_hooks, lc_julia_exception_hooks, NULL});
-    if (lc_channel_session()->tracy.wanted) lc_hooks_install((const lc_hook *[]){lc_tracy_hooks, NULL});
-    lc_gpu_begin();
+    lc_notify_features(LC_ON_START);
     return true;
 }
 
@@ -126,7 +125,9 @@ __attribute__((constructor)) static void on_load(int count, char **words, char *
         lc_agent_lock();
         if (!lc_agent_join(session_name, environ != NULL)) {
             state = LC_ABSENT_NO_SESSION;
-            lc_tracy_after_recording(environment);
+            LC_FOR_EACH_FEATURE (i) {
+                if (lc_features[i]->on_missing_session) lc_features[i]->on_missing_session(environment);
+            }
         }
         lc_agent_unlock();
     }
@@ -134,15 +135,15 @@ __attribute__((constructor)) static void on_load(int count, char **words, char *
     errno = saved;
 }
 
-/* The recorder reads the modules and signatures of Julia's methods from this process's memory. */
+/* The recorder reads the names of a runtime's code from this process's memory. */
 static bool wait_for_recorder(void) {
-    if (!lc_libraries_include_julia() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return false;
+    if (!lc_libraries_include_runtime() || !lc_channel_is_own_process() || !lc_agent_try_lock()) return false;
     bool caught_up = lc_channel_image() && lc_channel_flush(LONGEST_WAIT_AT_EXIT_S * LC_SECOND);
     lc_agent_unlock();
     return caught_up;
 }
 
-/* The other libraries' destructors run after ours, and their samples have the Julia frames that called `exit`. */
+/* The other libraries' destructors run after ours, and their samples have the runtime's frames that called `exit`. */
 static void after_destructors(int status, void *unused) {
     (void)status, (void)unused;
     if (!lc_agent_has_stopped()) lc_signals_hold(true);
@@ -150,6 +151,6 @@ static void after_destructors(int status, void *unused) {
 }
 
 __attribute__((destructor)) static void on_unload(void) {
-    lc_heap_prepare_for_exit();
+    lc_notify_features(LC_ON_EXIT);
     if (wait_for_recorder()) on_exit(after_destructors, NULL);
 }

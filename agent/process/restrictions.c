@@ -9,12 +9,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/process/admission.h"
 #include "agent/process/children.h"
 #include "agent/process/ptracer.h"
 #include "agent/process/seccomp_filter.h"
 #include "agent/process/shutdown.h"
 #include "agent/support/probe.h"
+#include "agent/support/state.h"
 #include "agent/x86_64/inline_calls.h"
 
 /* Libraries pass a bad filter on purpose, to learn from the error what the kernel supports. */

@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/heap/heap.h"
-#include "agent/process/admission.h"
+#include "agent/features.h"
 #include "agent/process/children.h"
 #include "agent/sample/signal_stack.h"
 #include "agent/sample/signals.h"
 #include "agent/sample/threads.h"
 #include "agent/support/channel.h"
+#include "agent/support/state.h"
 #include "os/clock.h"
 #include "wire/task_status.h"
 
@@ -65,7 +65,7 @@ void lc_agent_stop(lc_agent_state reason) {
     }
     lc_agent_lock();
     if (lc_channel_image()) {
-        lc_heap_end();
+        lc_notify_features(LC_ON_STOP);
         lc_threads_stop_all();
         send_note(reason);
         have_perf_events_closed();

@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "agent/code/code.h"
+#include "agent/features.h"
 #include "agent/support/channel.h"
 #include "agent/support/own_memory.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "runtimes/julia/agent/tasks.h"
-#include "runtimes/openmp/agent/pools.h"
 
 enum { SLOTS = 1 << 16, MOST_PROBES = 32, LONGEST_CHAIN = 32 };
 
@@ -84,7 +83,7 @@ static void announce(const lc_agent_thread *thread, uint16_t origin, lc_dispatch
 
 /* What the calling thread's own stack continues into. */
 static uint16_t current_origin(const lc_agent_thread *thread) {
-    uint16_t task = lc_julia_task_origin(), region = *lc_worker_origin(thread);
+    uint16_t task = lc_task_origin(), region = *lc_worker_origin(thread);
     if (task) return task;
     return region ? region : thread->started_by;
 }
@@ -94,7 +93,8 @@ static uint16_t origin_of_trace(lc_agent_thread *thread, lc_dispatch_call call, 
     uint16_t origin = trace.complete ? find_or_add(place, current_origin(thread)) : 0;
     if (origin && origin_if_mapped(origin)->announced_in != thread->image && origin_if_mapped(origin)->place == place) {
         /* No walk may have run through the callee yet, and finding its code announces it. */
-        if (call.callee) lc_code_find(&(lc_code_search){.thread = thread}, call.callee, &(lc_unwind_code){0});
+        if (call.callee)
+            lc_code_find(&(lc_code_search){.thread = lc_code_thread_of(thread)}, call.callee, &(lc_unwind_code){0});
         announce(thread, origin, call, trace);
     }
     return origin;
@@ -155,6 +155,9 @@ void lc_set_pool_origin(lc_origin_kind pool, lc_dispatch_call call) {
 
 void lc_origins_of(const lc_agent_thread *thread, lc_stack_trace trace, uint16_t by_kind[LC_ORIGIN_KINDS]) {
     for (int kind = 0; kind < LC_ORIGIN_KINDS; kind++) by_kind[kind] = latest[kind];
-    uint16_t task = lc_julia_task_origin();
-    by_kind[LC_ORIGIN_TASK] = task ? task : origin_of_sample(thread, trace);
+    uint16_t origin = lc_task_origin();
+    LC_FOR_EACH_FEATURE (i) {
+        if (!origin && lc_features[i]->origin_of_sample) origin = lc_features[i]->origin_of_sample(thread, &trace);
+    }
+    by_kind[LC_ORIGIN_TASK] = origin;
 }

@@ -31,7 +31,7 @@ void lc_origin_announce_start(const lc_agent_thread *thread);
 /* Makes the calling hook's stack, and that call, the origin of what a pool does next. */
 void lc_set_pool_origin(lc_origin_kind pool, lc_dispatch_call call);
 
-/* Where to find the origin of the OpenMP region that the thread works for. It is 0 unless the thread is a worker. */
+/* Where to find the origin of the work that the thread does for its pool. It is 0 unless the thread is a worker. */
 static inline const _Atomic uint16_t *lc_worker_origin(const lc_agent_thread *thread) {
     static const _Atomic uint16_t none = 0;
     return thread->worker_origin ? thread->worker_origin : &none;

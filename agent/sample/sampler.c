@@ -5,14 +5,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "agent/heap/reporting.h"
+#include "agent/features.h"
 #include "agent/sample/origins.h"
 #include "agent/support/channel.h"
 #include "agent/x86_64/interrupted.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "runtimes/julia/agent/gc_sampling.h"
-#include "runtimes/julia/agent/tasks.h"
 
 #define TIME_BETWEEN_NAME_CHECKS (32 * LC_MILLISECOND)
 
@@ -55,7 +53,7 @@ static bool send_stack(lc_agent_thread *thread, lc_stack_trace trace, int64_t ti
     record->head.flags |= flags | (trace.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = time;
     memcpy(record->values, (lc_wire_value[LC_SAMPLE_VALUES]){value}, sizeof record->values);
-    record->task = lc_julia_pgcstack();
+    record->task = lc_current_task().id;
     record->thread = thread->own.serial;
     record->leaf_flags = trace.leaf_flags;
     record->kept = (uint16_t)(trace.count - added);
@@ -154,8 +152,7 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     if (!read.weight) return;
     bool has_ticks_only = !lc_accounting_has_perf(accounting);
     if (has_ticks_only && is_sampled_from_outside(thread, &session->pace)) {
-        lc_heap_tick();
-        lc_gc_sampling_on_tick();
+        lc_notify_features(LC_ON_SAMPLE);
         return;
     }
     lc_stack_trace trace = lc_stack_walk(thread, context);
@@ -166,8 +163,7 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     if (lc_accounting_is_unsure(accounting)) session->pace.time_in_step += read.weight;
     send_trace(thread, trace, start, (lc_wire_value){LC_VALUE_TIME, read.weight},
                read.in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
-    lc_heap_tick();
-    lc_gc_sampling_on_tick();
+    lc_notify_features(LC_ON_SAMPLE);
     /* The recorder gives the thread its perf event when it sees the first sample. */
     if (!thread->own.sample_count++) lc_session_ring_doorbell(session);
 

@@ -9,16 +9,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/process/admission.h"
+#include "agent/features.h"
 #include "agent/sample/signals.h"
 #include "agent/sample/threads.h"
 #include "agent/sample/wait_mask.h"
 #include "agent/support/channel.h"
 #include "agent/support/own_memory.h"
 #include "agent/support/probe.h"
+#include "agent/support/state.h"
 #include "agent/x86_64/signal_frame.h"
 #include "base/memory.h"
-#include "runtimes/go/agent/detection.h"
 
 /* Where the main thread's stack began. */
 extern void *__libc_stack_end;
@@ -78,11 +78,12 @@ static lc_signal_frame move_to_programs_stack(lc_signal_frame frame) {
     return lc_signal_frame_copy(frame, end, is_on(stacks.ordinary, pointer) ? stacks.ordinary.start : 0, below);
 }
 
-/* Go asks the kernel itself for the alternate stack, and dies if its handler runs on another. Its handlers block all
-   signals, which tells them from most others in the process. */
 static bool expects_our_stack(kept_action action) {
-    enum { STANDARD_SIGNALS = 0x7fffffff };
-    return lc_has_go_library() && (action.mask & STANDARD_SIGNALS) == STANDARD_SIGNALS;
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->needs_kernel_signal_stack && lc_features[i]->needs_kernel_signal_stack(action.mask))
+            return true;
+    }
+    return false;
 }
 
 /* It starts with every signal blocked, since another would overwrite the frame on our stack. */

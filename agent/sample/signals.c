@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/process/admission.h"
+#include "agent/support/state.h"
 #include "agent/x86_64/kernel_action.h"
 
 static lc_sample_handler *take_sample;

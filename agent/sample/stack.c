@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "agent/code/code.h"
+#include "agent/features.h"
+#include "agent/sample/places.h"
 #include "agent/support/own_memory.h"
 #include "agent/support/probe.h"
 #include "agent/x86_64/caller.h"
 #include "base/memory.h"
-#include "runtimes/julia/agent/frames.h"
-#include "runtimes/julia/agent/tasks.h"
+#include "runtimes/walk.h"
+#include "unwind/memory.h"
 
 /* Where the main thread's stack began. */
 extern void *__libc_stack_end;
@@ -22,12 +24,18 @@ enum { RED_ZONE = 256, LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC
 typedef struct {
     lc_unwind_target target;
     lc_code_search search;
+    lc_agent_thread *thread;
 } walker;
+
+typedef struct {
+    lc_interleaving interleaving;
+    walker *from;
+} interleaver;
 
 /* A coroutine's stack may be freed at any time, so its pages are checked on every walk. A thread's own stack lasts as
    long as the thread: any run of readable pages that ends in it is remembered, and is never checked again. */
 static bool reach(lc_unwind_target *target, uint64_t address) {
-    lc_agent_thread *thread = ((walker *)target)->search.thread;
+    lc_agent_thread *thread = ((walker *)target)->thread;
     uint64_t start = target->stack.start, end = target->stack.end, needed = address + sizeof(uint64_t);
     if (needed < address) return false;
     bool continues = address >= start && needed - end <= LARGEST_STEP;
@@ -63,19 +71,28 @@ static void learn_own_stack(lc_agent_thread *thread, lc_memory_window window) {
     }
 }
 
-bool lc_is_agent_code(uint64_t address) {
-    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+static bool read_memory(lc_interleaving *in, uint64_t address, void *bytes, size_t size) {
+    lc_unwind_target *target = &((interleaver *)in)->from->target;
+    if (!lc_window_holds(&target->stack, address, size)) {
+        if (address + size < address) return false;
+        for (uint64_t at = address; at < address + size; at = lc_page_of(at) + LC_PAGE)
+            if (!reach(target, at & -sizeof at)) return false;
+    }
+    memcpy(bytes, lc_pointer_to(address), size);
+    return true;
 }
 
-/* The time in a hook belongs to the program's call. */
-static uint32_t drop_own_frames(uint64_t *frames, uint64_t *stack_pointers, uint32_t count) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (lc_is_agent_code(frames[i])) continue;
-        if (stack_pointers) stack_pointers[kept] = stack_pointers[i];
-        frames[kept++] = frames[i];
-    }
-    return kept;
+static uint64_t announce_place(lc_interleaving *in, lc_runtime_id runtime, const lc_place *place) {
+    return lc_place_address(((interleaver *)in)->from->thread, runtime, place);
+}
+
+#define ASK_FOR_STATE(name) any |= (states[LC_RUNTIME_##name] = lc_##name##_walk_state(thread)) != NULL;
+
+/* Returns whether any runtime is running on the thread. */
+static bool find_runtime_states(lc_agent_thread *thread, void *states[LC_RUNTIME_COUNT]) {
+    bool any = false;
+    LC_EACH_RUNTIME_WALK(ASK_FOR_STATE)
+    return any;
 }
 
 static void use_room(lc_agent_thread *thread, uint64_t *room, uint32_t frames) {
@@ -107,21 +124,32 @@ lc_stack_trace lc_stack_walk(lc_agent_thread *thread, const void *context) {
         lc_registers_of_caller(&registers);
     if (!thread->most_frames) use_room(thread, thread->usual_room, LC_USUAL_FRAMES);
     walker state = {.target = {.cache = lc_code_rules(), .reach = reach, .find_code = find_code},
-                    .search.thread = thread};
+                    .search.thread = lc_code_thread_of(thread),
+                    .thread = thread};
     if (context) state.target.recent = &thread->recent_rules;
-    bool is_julia = lc_julia_pgcstack();
+    interleaver merger = {{.agent_start = (uintptr_t)__ehdr_start,
+                           .agent_size = (uintptr_t)__etext - (uintptr_t)__ehdr_start,
+                           .read = read_memory,
+                           .announce = announce_place},
+                          &state};
+    lc_interleaving *in = &merger.interleaving;
+    bool has_runtime = find_runtime_states(thread, in->states);
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
     uint64_t top = registers.value[LC_RSP];
     if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
-    uint64_t *frames;
     lc_unwind_result result;
     do {
-        frames = thread->stacks[!thread->own.previous];
-        if (is_julia || !context) state.target.stack_pointers = thread->stack_pointers;
-        result = lc_unwind(&state.target, &registers, frames, thread->most_frames);
-    } while (!result.complete && result.count == thread->most_frames && make_room_for_more_frames(thread));
-    if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
-    if (is_julia) lc_julia_mark_frames(thread, &state.target, frames, result.count);
-    uint32_t count = drop_own_frames(frames, state.target.stack_pointers, result.count);
-    return (lc_stack_trace){frames, count, result.complete, lc_leaf_flags(&registers, frames, count)};
+        do {
+            in->frames = thread->stacks[!thread->own.previous];
+            if (has_runtime || !context) in->stack_pointers = state.target.stack_pointers = thread->stack_pointers;
+            result = lc_unwind(&state.target, &registers, in->frames, thread->most_frames);
+        } while (!result.complete && result.count == thread->most_frames && make_room_for_more_frames(thread));
+        if (result.complete && !thread->own.stack_end) learn_own_stack(thread, state.target.stack);
+        in->count = result.count;
+        in->capacity = thread->most_frames;
+        in->is_cut = false;
+        lc_interleave(in);
+    } while (in->is_cut && make_room_for_more_frames(thread));
+    return (lc_stack_trace){in->frames, in->count, result.complete && !in->is_cut,
+                            lc_leaf_flags(&registers, in->frames, in->count), has_runtime};
 }

@@ -5,16 +5,8 @@
 #include "agent/sample/threads.h"
 #include "unwind/unwind.h"
 
-typedef struct {
-    const uint64_t *frames; /* innermost first, without the agent's own; valid until the thread leaves */
-    uint32_t count;
-    bool complete;
-    uint32_t leaf_flags; /* as in lc_wire_sample */
-} lc_stack_trace;
-
-/* From a signal's context; or with NULL, from the caller, and the thread's `stack_pointers` then go with the frames. */
+/* From a signal's context; or with NULL, from the caller, and the thread's `stack_pointers` then go with the frames.
+   The result leaves out the agent's own frames, and is valid until the thread leaves. */
 lc_stack_trace lc_stack_walk(lc_agent_thread *thread, const void *context);
-
-bool lc_is_agent_code(uint64_t address);
 
 #endif

@@ -10,15 +10,13 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "agent/heap/events.h"
+#include "agent/features.h"
 #include "agent/sample/origins.h"
 #include "agent/sample/signal_stack.h"
 #include "agent/sample/signals.h"
 #include "agent/support/channel.h"
 #include "agent/support/own_memory.h"
-#include "agent/zones/lane.h"
 #include "os/clock.h"
-#include "runtimes/openmp/agent/pools.h"
 
 enum { TICKS_BEFORE_ABANDONED = 100 };
 
@@ -51,6 +49,25 @@ uint32_t lc_own_tid(void) {
     return (uint32_t)syscall(SYS_gettid);
 }
 
+/* Returns the bytes that all features need together. The last rows, whose data is small, come nearest to the struct. */
+static size_t lay_out_thread_data(void) {
+    enum { CACHE_LINE = 64 };
+    static size_t total;
+    if (total) return total;
+    for (size_t i = LC_FEATURE_COUNT; i-- > 0;) {
+        lc_thread_data *data = lc_features[i]->thread_data;
+        if (data) data->distance = total += (data->size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    }
+    return total;
+}
+
+static void clear_thread_data(lc_agent_thread *thread) {
+    LC_FOR_EACH_FEATURE (i) {
+        const lc_thread_data *data = lc_features[i]->thread_data;
+        if (data && !data->outlives_thread) memset(lc_thread_data_of(thread, data), 0, data->size);
+    }
+}
+
 static lc_agent_thread *take_thread(void) {
     lc_agent_thread *thread = free_threads;
     if (thread) {
@@ -59,10 +76,13 @@ static lc_agent_thread *take_thread(void) {
         thread->stack_size = 0;
         thread->started_by = 0;
         thread->worker_origin = NULL;
+        clear_thread_data(thread);
         return thread;
     }
-    thread = lc_map_zeroed(sizeof *thread);
-    if (!thread) return NULL;
+    size_t data_bytes = lay_out_thread_data();
+    char *memory = lc_map_zeroed(data_bytes + sizeof *thread);
+    if (!memory) return NULL;
+    thread = (lc_agent_thread *)(memory + data_bytes);
     thread->timer = -1;
     thread->next = all_threads;
     all_threads = thread;
@@ -84,7 +104,6 @@ static void start_sampling(lc_agent_thread *thread, uint32_t tid) {
     clockid_t clock = lc_thread_clock(tid, LC_CPU_EXACT);
     memset(&thread->own, 0, sizeof thread->own);
     thread->own.accounting = lc_accounting_start(lc_channel_session()->period, lc_kernel_tick(), lc_clock_read(clock));
-    memset(thread->regions, 0, sizeof thread->regions);
     thread->lives++;
     thread->entries += thread->entries % 2;
     thread->image = lc_channel_image();
@@ -115,8 +134,7 @@ static void on_thread_exit(void *value) {
     if (!lc_channel_is_own_process()) return;
     /* Other keys' destructors may still work and allocate, so this one asks to be called again until the last round. */
     if (++self.exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS && pthread_setspecific(exit_key, value) == 0) return;
-    lc_lane_release();
-    lc_heap_end_thread();
+    lc_notify_features(LC_ON_THREAD_END);
     lc_agent_lock();
     lc_agent_thread *thread = self.thread;
     self.thread = NULL;
@@ -279,6 +297,14 @@ static size_t stack_size_in(const pthread_attr_t *attributes) {
     return size;
 }
 
+static bool joins_pool(lc_agent_thread *thread) {
+    bool joins = false;
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->on_thread_create) joins |= lc_features[i]->on_thread_create(thread, self.thread);
+    }
+    return joins;
+}
+
 static int hooked_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                                  void *argument) {
     lc_agent_thread *thread = NULL;
@@ -291,7 +317,7 @@ static int hooked_pthread_create(pthread_t *id, const pthread_attr_t *attributes
         thread->routine = routine;
         thread->argument = argument;
         thread->stack_size = stack_size_in(attributes);
-        if (!on_thread_create(thread, self.thread)) thread->started_by = lc_origin_of_new_thread(routine);
+        if (!joins_pool(thread)) thread->started_by = lc_origin_of_new_thread(routine);
     }
     int failure = pthread_create(id, attributes, thread ? run_thread : routine, thread ? thread : argument);
     lc_signals_reclaim();

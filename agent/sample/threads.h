@@ -5,17 +5,11 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-#include "agent/heap/ledger.h"
-#include "agent/heap/stack_cache.h"
+#include "agent/code/code.h"
 #include "agent/hook/hook.h"
 #include "agent/sample/cpu_accounting.h"
 #include "unwind/unwind.h"
 #include "wire/records.h"
-
-/* Where an interpreted frame was found to be, on one of its thread's walks. */
-typedef struct {
-    uint64_t key, place, walk;
-} lc_interpreted_memo;
 
 /* The origin that the last walk gave, for the calls that look alike. */
 typedef struct {
@@ -23,12 +17,11 @@ typedef struct {
     uint16_t origin;
 } lc_cached_origin;
 
-/* Copies of OpenMP and OpenBLAS that are loaded at once. */
-enum { LC_MOST_POOLS = 64 };
 /* A thread gets room for more frames when its stack first has them. */
 enum { LC_USUAL_FRAMES = 1024 };
 
-/* These are never unmapped, only used again, so a signal that arrives late may still look at one. */
+/* These are never unmapped, only used again, so a signal that arrives late may still look at one.
+   The features' data for the thread (lc_thread_data) lies just below it. */
 typedef struct lc_agent_thread {
     _Atomic uint32_t tid;     /* 0 while it is not sampled */
     _Atomic uint32_t image;   /* the image in which it is sampled */
@@ -36,11 +29,10 @@ typedef struct lc_agent_thread {
     _Atomic int timer;        /* the kernel's id, or -1 */
     struct lc_agent_thread *next, *next_free;
     void *(*routine)(void *), *argument;
-    size_t stack_size;                       /* that it was created with, or 0 */
-    uint32_t lives;                          /* how many threads and images it has served */
-    uint16_t started_by;                     /* an origin, or 0 */
-    _Atomic uint16_t regions[LC_MOST_POOLS]; /* the origin of the last region that it opened, in each OpenMP */
-    const _Atomic uint16_t *worker_origin;   /* for a pool's worker, among its creator's `regions`; or NULL */
+    size_t stack_size;                     /* that it was created with, or 0 */
+    uint32_t lives;                        /* how many threads and images it has served */
+    uint16_t started_by;                   /* an origin, or 0 */
+    const _Atomic uint16_t *worker_origin; /* for a pool's worker: where its work's origin is published; or NULL */
 
     /* The rest is its own thread's. */
     struct {
@@ -54,15 +46,11 @@ typedef struct lc_agent_thread {
         uint32_t ticks_to_watch;
         uint64_t stack_start, stack_end;   /* the part of its own stack that is known to be readable */
         uint32_t previous, previous_count; /* which of `stacks` the recorder last got */
-        uint64_t julia_walks;
-        lc_interpreted_memo interpreted[64];
-        int64_t origin_debt_until; /* walks for origins are paid off by time */
+        int64_t origin_debt_until;         /* walks for origins are paid off by time */
         lc_cached_origin origins[256];
     } own;
     lc_recent_rules recent_rules;
-    lc_stack_memo cached;
-    char path[PATH_MAX]; /* scratch that would not fit on a signal stack */
-    lc_ledger ledger;
+    char path[PATH_MAX];                  /* scratch that would not fit on a signal stack */
     uint64_t *stacks[2], *stack_pointers; /* each has room for `most_frames`; agent/sample/stack.c sets them */
     uint32_t most_frames;
     uint64_t usual_room[3 * LC_USUAL_FRAMES];
@@ -93,6 +81,11 @@ void lc_thread_leave(lc_agent_thread *thread);
 /* The calling thread if it is being sampled, for a look that needs no session; or NULL. */
 lc_agent_thread *lc_thread_self(void);
 uint32_t lc_own_tid(void);
+
+static inline lc_code_thread lc_code_thread_of(lc_agent_thread *thread) {
+    return (lc_code_thread){thread->tid, thread->image, thread->path};
+}
+
 void lc_thread_stop_timer(lc_agent_thread *thread);
 
 extern const lc_hook lc_thread_hooks[];

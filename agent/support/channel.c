@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/process/admission.h"
-#include "agent/zones/lane.h"
+#include "agent/features.h"
+#include "agent/support/state.h"
 #include "os/clock.h"
 
 enum { PATIENCE_MS = 50, LONG_PATIENCE_MS = 10000, FLUSH_POLL_MS = 20, WAKE_AT_PERCENT = 25 };
@@ -50,7 +50,7 @@ void lc_channel_leave(void) {
     image = 0;
     for (int64_t deadline = lc_now() + LC_SECOND; pins && lc_channel_is_own_process() && lc_now() < deadline;)
         sched_yield();
-    lc_lanes_close();
+    lc_notify_features(LC_ON_CHANNEL_CLOSE);
 }
 
 void lc_channel_close(void) {

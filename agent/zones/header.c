@@ -2,7 +2,6 @@
 #include <link.h>
 #include <string.h>
 
-#include "agent/hook/hook.h"
 #include "agent/support/compiler.h"
 #include "agent/support/probe.h"
 #include "agent/zones/zones.h"
@@ -53,11 +52,13 @@ static int connect_object(struct dl_phdr_info *object, size_t size, void *unused
     return 0;
 }
 
-static void connect_all(void) {
-    dl_iterate_phdr(connect_object, NULL);
+static atomic_bool is_installed;
+
+void lc_header_zones_on_library_load(void) {
+    if (is_installed) dl_iterate_phdr(connect_object, NULL);
 }
 
 void lc_header_zones_install(void) {
-    lc_hooks_after_each_load(connect_all);
-    connect_all();
+    is_installed = true;
+    lc_header_zones_on_library_load();
 }

@@ -6,13 +6,13 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
+#include "agent/features.h"
 #include "agent/sample/sampler.h"
 #include "agent/sample/signal_stack.h"
 #include "agent/support/channel.h"
 #include "agent/support/compiler.h"
 #include "agent/support/own_memory.h"
 #include "os/clock.h"
-#include "runtimes/julia/agent/tasks.h"
 #include "wire/x86_64/cycles.h"
 
 enum {
@@ -172,7 +172,7 @@ static void ask_if_unread(uint16_t number_plus_one) {
 
 void lc_lane_flush(void) {
     if (!lc_zone_image) return;
-    uint64_t task = lc_julia_pgcstack();
+    uint64_t task = lc_current_task().id;
     ask_if_unread(task ? *last_lane_of(task) : own.number);
 }
 
@@ -220,12 +220,11 @@ static inline bool start_event(void) {
         own.writer = 0;
         return false;
     }
-    uint64_t task = lc_julia_pgcstack();
-    if (!(task | own.task)) return true;
-    if (task != own.task || atomic_load_explicit(last_lane_of(task), memory_order_relaxed) != own.number)
-        follow_task(task);
-    uint64_t handler = task ? lc_julia_handler_of(task) : 0;
-    if (handler != own.handler) follow_handler(handler);
+    lc_task task = lc_current_task();
+    if (!(task.id | own.task)) return true;
+    if (task.id != own.task || atomic_load_explicit(last_lane_of(task.id), memory_order_relaxed) != own.number)
+        follow_task(task.id);
+    if (task.handler != own.handler) follow_handler(task.handler);
     return true;
 }
 
@@ -235,7 +234,7 @@ static inline void finish_event(void) {
 }
 
 bool lc_lane_write_fast(lc_event_type type, uint32_t kind) {
-    if (LC_UNLIKELY(own.writer | own.task | lc_julia_pgcstack()) || LC_UNLIKELY(!counts_cycles)) return false;
+    if (LC_UNLIKELY(own.writer | own.task | lc_current_task().id) || LC_UNLIKELY(!counts_cycles)) return false;
     char here;
     own.writer = (uintptr_t)&here;
     atomic_signal_fence(memory_order_seq_cst);

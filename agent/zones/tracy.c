@@ -1,10 +1,12 @@
-#include "agent/zones/tracy.h"
-
+/* Holds a process with a Tracy client until the recorder has connected, so that a short run is not missed. Tracy's own
+   TRACY_NO_EXIT would hold it for ever where the recorder cannot reach it. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/features.h"
+#include "agent/hook/hook.h"
 #include "agent/support/channel.h"
 #include "os/clock.h"
 #include "wire/environment.h"
@@ -46,22 +48,37 @@ static void meet_client(void) {
     at_thread_exit(before_exit, NULL, (void *)&client);
 }
 
-/* A client has no symbols when it is linked in, but each asks for TRACY_NO_EXIT as it starts. Julia spins without end
-   if it finds its variable, so it finds that only once there is nothing to wait for. */
+static bool is_wait_variable(const char *name) {
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++)
+        if (lc_runtimes[i]->tracy_wait_variable && strcmp(name, lc_runtimes[i]->tracy_wait_variable) == 0) return true;
+    return false;
+}
+
+/* A client has no symbols when it is linked in, but each asks for TRACY_NO_EXIT as it starts. A runtime waits without
+ * end if it finds its own variable, so it finds that only once there is nothing to wait for. */
 static char *hooked_getenv(const char *name) {
     char *value = getenv(name);
     if (strcmp(name, "TRACY_NO_EXIT") == 0) meet_client();
-    return value && client && strcmp(name, "JULIA_WAIT_FOR_TRACY") == 0 && !await_capture() ? NULL : value;
+    return value && client && is_wait_variable(name) && !await_capture() ? NULL : value;
 }
 
 /* bash has a getenv of its own. */
-const lc_hook lc_tracy_hooks[] = {
+static const lc_hook hooks[] = {
     {.name = "getenv", .replacement = (lc_any_function *)hooked_getenv, .requires_symbol = "gnu_get_libc_version"},
     {0},
 };
 
-void lc_tracy_after_recording(char *const *environment) {
-    /* `run --tracy` sets both. */
-    if (lc_environment_get(environment, "JULIA_WAIT_FOR_TRACY") && lc_environment_get(environment, "TRACY_ONLY_IPV4"))
-        lc_hooks_install((const lc_hook *[]){lc_tracy_hooks, NULL});
+static void start(void) {
+    if (lc_channel_session()->tracy.wanted) lc_hooks_install((const lc_hook *[]){hooks, NULL});
 }
+
+/* A runtime would wait for a capture that never comes. `run --tracy` sets both of these variables. */
+static void on_missing_session(char *const *environment) {
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
+        const char *variable = lc_runtimes[i]->tracy_wait_variable;
+        if (variable && lc_environment_get(environment, variable) && lc_environment_get(environment, "TRACY_ONLY_IPV4"))
+            lc_hooks_install((const lc_hook *[]){hooks, NULL});
+    }
+}
+
+const lc_feature lc_tracy_feature = {.on[LC_ON_START] = start, .on_missing_session = on_missing_session};

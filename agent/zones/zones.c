@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "agent/features.h"
 #include "agent/sample/stack.h"
 #include "agent/support/channel.h"
 #include "agent/support/compiler.h"
@@ -26,7 +27,7 @@ static _Atomic uint32_t last_kind;
 static _Atomic uint64_t *named;
 static _Thread_local bool innermost_is_off;
 
-void lc_zones_begin(void) {
+static void start(void) {
     last_kind = 0;
     lc_zones_are_paused = false;
     if (!named && lc_channel_session()->zones.wanted) named = lc_map_zeroed(NAMED_SLOTS * sizeof *named);
@@ -151,3 +152,11 @@ void lc_zone_add_function(uint64_t address) {
 void lc_zone_set_color(uint32_t rgb) {
     describe(LC_EVENT_COLOR, &rgb, sizeof rgb);
 }
+
+const lc_feature lc_zones_feature = {
+    .on[LC_ON_START] = start,
+    .on[LC_ON_CHANNEL_CLOSE] = lc_lanes_close,
+    .on[LC_ON_CHILD_START] = lc_lanes_after_fork,
+    .on[LC_ON_LIBRARY_LOAD] = lc_header_zones_on_library_load,
+    .on[LC_ON_THREAD_END] = lc_lane_release,
+};

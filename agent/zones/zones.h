@@ -19,9 +19,6 @@ typedef _Atomic uint64_t lc_zone_handle;
 /* Pass it to lc_zone_end, which may be on another thread if a task has moved. 0 needs no end. */
 typedef uint64_t lc_zone;
 
-/* For a new recording; it needs the agent's lock. */
-void lc_zones_begin(void);
-
 extern _Atomic bool lc_zones_are_paused __attribute__((visibility("hidden")));
 
 /* A hash of the thread's open zones, which tells apart what one stack does in each. A zone that is never ended changes
@@ -46,6 +43,7 @@ void lc_zone_add_function(uint64_t address);
 
 /* header.c: gives linecost.h's zones their calls, in every library that is or will be loaded. */
 void lc_header_zones_install(void);
+void lc_header_zones_on_library_load(void);
 
 /* lc_zone_begin in two steps. The first gives a handle of this recording, or 0; its low half is 0 if the zone is off.
  */

@@ -80,6 +80,15 @@ typedef struct {
     bool complete; /* it reached the root of its thread, task or coroutine */
 } lc_unwind_result;
 
+/* A finished stack, as it is sent to the recorder. */
+typedef struct lc_stack_trace {
+    const uint64_t *frames; /* innermost first */
+    uint32_t count;
+    bool complete;
+    uint32_t leaf_flags; /* as in lc_wire_sample */
+    bool is_interleaved; /* it depends on a runtime's state, and not only on return addresses */
+} lc_stack_trace;
+
 /* Writes the addresses of the frames, innermost first. Each lies within the instruction that its frame was running:
    that is the return address less one for a caller, and the address itself for a frame that a signal interrupted. */
 lc_unwind_result lc_unwind(lc_unwind_target *target, const lc_registers *registers, uint64_t *frames,

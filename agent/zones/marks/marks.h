@@ -5,7 +5,7 @@
 #ifndef LC_AGENT_ZONES_MARKS_MARKS_H
 #define LC_AGENT_ZONES_MARKS_MARKS_H
 
-#include "agent/api.h"
+#include "agent/support/compiler.h"
 #include "agent/zones/ranges.h"
 
 /* Defines the function that the door of that name leads to. */

@@ -1,10 +1,12 @@
-#include "runtimes/go/agent/detection.h"
-
+/* Finding Go's runtime, which has its own ideas about signals and stacks. The agent stays out of a Go program, and
+   takes care with the signal handlers of a Go library. */
 #include <link.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "agent/features.h"
 #include "agent/hook/dynamic.h"
+#include "agent/hook/hook.h"
 #include "agent/support/probe.h"
 
 /* A library may hide its symbols, as one made by rustc does, or leave out its note. */
@@ -23,7 +25,7 @@ static bool has_go_note(const struct dl_phdr_info *object, const Elf64_Phdr *seg
 
 /* The note holds the build id, and may be left out. Then cgo still exports a function, and without cgo the program
    needs no library at all. */
-static int is_go_program(struct dl_phdr_info *program, size_t size, void *answer) {
+static int examine_program(struct dl_phdr_info *program, size_t size, void *answer) {
     (void)size;
     bool *is_go = answer;
     for (const Elf64_Phdr *segment = program->dlpi_phdr; segment < program->dlpi_phdr + program->dlpi_phnum;
@@ -38,10 +40,10 @@ static int is_go_program(struct dl_phdr_info *program, size_t size, void *answer
     return 1; /* the program is the first object */
 }
 
-bool lc_is_go_program(void) {
+static lc_runtime_id keeps_agent_out(void) {
     bool is_go = false;
-    dl_iterate_phdr(is_go_program, &is_go);
-    return is_go;
+    dl_iterate_phdr(examine_program, &is_go);
+    return is_go ? LC_RUNTIME_go : LC_RUNTIME_COUNT;
 }
 
 static int find_go_note(struct dl_phdr_info *object, size_t size, void *unused) {
@@ -55,13 +57,18 @@ static void look_for_note(void) {
     if (!has_found_note && dl_iterate_phdr(find_go_note, NULL)) has_found_note = true;
 }
 
-void lc_watch_for_go_libraries(void) {
-    lc_hooks_after_each_load(look_for_note);
-    look_for_note();
+/* Go asks the kernel itself for the alternate stack, and dies if its handler runs on another. Its handlers block all
+   signals, which tells them from most others in the process. */
+static bool needs_kernel_signal_stack(uint64_t mask) {
+    enum { STANDARD_SIGNALS = 0x7fffffff };
+    return (go_symbol.variable || has_found_note) && (mask & STANDARD_SIGNALS) == STANDARD_SIGNALS;
 }
 
-bool lc_has_go_library(void) {
-    return go_symbol.variable || has_found_note;
-}
+static const lc_hook hooks[] = {{.name = "_cgo_topofstack", .original = &go_symbol}, {0}};
 
-const lc_hook lc_go_hooks[] = {{.name = "_cgo_topofstack", .original = &go_symbol}, {0}};
+const lc_feature lc_go_feature = {
+    .hooks = (const lc_hook *const[]){hooks, NULL},
+    .on[LC_ON_LIBRARY_LOAD] = look_for_note,
+    .keeps_agent_out = keeps_agent_out,
+    .needs_kernel_signal_stack = needs_kernel_signal_stack,
+};

@@ -13,7 +13,7 @@ static bool may_have_caught(void *task) {
 
 /* (handler), or from 1.12 on (task, handler). If neither is the task's handler, its structure is not as we think. */
 static void hooked_leave_try(void *first, void *second) {
-    uint64_t task = lc_zones_are_wanted() ? lc_julia_pgcstack() : 0, handler = task ? lc_julia_handler_of(task) : 0;
+    uint64_t handler = lc_zones_are_wanted() ? lc_julia_current_task().handler : 0;
     if (handler && (handler == (uintptr_t)first || handler == (uintptr_t)second) && may_have_caught(first))
         lc_lane_write_event(LC_EVENT_CATCH, 0);
     ((void (*)(void *, void *))leave_try.function)(first, second);

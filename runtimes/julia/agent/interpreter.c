@@ -43,7 +43,7 @@ static const void *item_of(uint64_t vector, uint64_t index, size_t size) {
 }
 
 static bool enter_macro(const lc_agent_thread *thread, lc_place *place) {
-    *place = (lc_place){.outer = lc_place_address(thread, place), .kind = LC_PLACE_MACRO};
+    *place = (lc_place){.outer = lc_julia_place_address(thread, place), .kind = LC_PLACE_MACRO};
     return place->outer;
 }
 
@@ -124,20 +124,20 @@ static uint64_t word_below(uint64_t gc_frame, uint32_t distance) {
     return *(const uint64_t *)lc_pointer_to(gc_frame - distance);
 }
 
-uint64_t lc_interpreted_place(lc_agent_thread *thread, uint64_t gc_frame) {
+uint64_t lc_interpreted_place(const lc_agent_thread *thread, lc_interpreted_cache *cache, uint64_t gc_frame) {
     uint64_t code = word_below(gc_frame, known->state_code), instance = word_below(gc_frame, known->state_code - WORD);
     uint64_t state[] = {code, instance, word_below(gc_frame, STATE_MODULE), word_below(gc_frame, STATE_STATEMENT),
                         thread->image};
     uint64_t key = lc_hash_bytes(state, sizeof state);
     /* Code that has finished may be collected, and its address used again. So only the last walk's answers count. */
-    lc_interpreted_memo *cached = &thread->own.interpreted[key % LC_COUNT_OF(thread->own.interpreted)];
-    if (cached->key != key || thread->own.julia_walks - cached->walk > 1 || !cached->place) {
+    struct lc_cached_place *cached = &cache->places[key % LC_COUNT_OF(cache->places)];
+    if (cached->key != key || cache->walks - cached->walk > 1 || !cached->place) {
         lc_place place = {.owner = instance ? instance : state[2],
                           .kind = instance ? LC_PLACE_METHOD : LC_PLACE_TOP_LEVEL};
         cached->key = key;
-        cached->place = known->locate(thread, code, state[3], &place) ? lc_place_address(thread, &place) : 0;
+        cached->place = known->locate(thread, code, state[3], &place) ? lc_julia_place_address(thread, &place) : 0;
     }
-    cached->walk = thread->own.julia_walks;
+    cached->walk = cache->walks;
     return cached->place;
 }
 

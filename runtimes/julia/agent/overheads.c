@@ -4,24 +4,37 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "agent/heap/heap.h"
+#include "agent/api.h"
 #include "agent/support/probe.h"
 #include "runtimes/julia/agent/tasks.h"
 
 /* The first three allocate on behalf of their callers. */
 enum { C_LIBRARY, CXX_LIBRARY, LOADER, CODEGEN, LLVM, LIBRARY_COUNT };
 
-static lc_original landmarks[LLVM], runtime;
-static lc_extent code[LIBRARY_COUNT];
+static lc_original landmarks[LLVM], runtime, collector;
+static lc_extent code[LIBRARY_COUNT], allocator_code;
 static _Atomic uint64_t ignored_task;
 
-void lc_julia_ignore_task(bool ignore) {
+void linecost_ignore_allocations(bool ignore) {
     ignored_task = ignore ? lc_julia_pgcstack() : 0;
 }
 
 bool lc_julia_task_is_ignored(void) {
     return ignored_task && ignored_task == lc_julia_pgcstack();
 }
+
+static void note_allocator_code(void) {
+    allocator_code = lc_extent_around(collector.variable);
+}
+
+bool lc_is_julia_allocator_code(const void *address) {
+    return lc_extent_holds(allocator_code, address);
+}
+
+const lc_hook lc_julia_allocator_code_hooks[] = {
+    {.name = "ijl_gc_collect", .original = &collector, .on_found = note_allocator_code},
+    {0},
+};
 
 static size_t library_of(uint64_t frame) {
     size_t library = 0;
@@ -35,7 +48,7 @@ bool lc_is_julia_overhead(const uint64_t *frames, uint32_t count) {
     if (lc_julia_task_is_ignored()) return true;
     uint32_t at = 0;
     while (at < count && library_of(frames[at]) <= LOADER) at++;
-    if (at < count && lc_is_runtime_allocator_code(lc_pointer_to(frames[at]))) return true;
+    if (at < count && lc_is_julia_allocator_code(lc_pointer_to(frames[at]))) return true;
     for (; at < count; at++) {
         size_t library = library_of(frames[at]);
         if (library == CODEGEN || library == LLVM) return true;

@@ -18,6 +18,12 @@ uint64_t lc_julia_pgcstack(void) {
     return offset && offset != -1 ? *(const uint64_t *)((const char *)__builtin_thread_pointer() + offset) : 0;
 }
 
+/* A task's innermost `try` comes four words after its pgcstack. */
+lc_task lc_julia_current_task(void) {
+    const uint64_t *pgcstack = lc_pointer_to(lc_julia_pgcstack());
+    return (lc_task){(uintptr_t)pgcstack, pgcstack ? pgcstack[4] : 0};
+}
+
 static size_t slot_of(uint64_t pgcstack) {
     return pgcstack / SMALLEST_TASK % TASK_SLOTS;
 }

@@ -4,20 +4,13 @@
 
 #include <stdint.h>
 
+#include "agent/features.h"
 #include "agent/hook/hook.h"
 #include "agent/support/probe.h"
 
-/* These two are signal-safe, and give 0 on a thread that is not Julia's. */
-
-/* The running task's `pgcstack`: the address, within the task, of the head of its list of GC frames. */
+/* The running task's `pgcstack`: the address, within the task, of the head of its list of GC frames. It is 0 on a
+   thread that is not Julia's. Signal-safe. */
 uint64_t lc_julia_pgcstack(void);
-/* The origin of the running task. */
-uint16_t lc_julia_task_origin(void);
-
-/* The innermost `try` of the task with this pgcstack, which three other words follow first. */
-static inline uint64_t lc_julia_handler_of(uint64_t pgcstack) {
-    return ((const uint64_t *)lc_pointer_to(pgcstack))[4];
-}
 
 /* Whether the running task has finished, and only looks for its successor. For a hook on one of Julia's threads. */
 bool lc_julia_task_is_over(void);

@@ -52,7 +52,7 @@ static uint64_t address_of_method(const void *instance) {
     int saved = errno;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     lc_place place = lc_compilation_of(instance);
-    uint64_t address = thread ? lc_place_address(thread, &place) : 0;
+    uint64_t address = thread ? lc_julia_place_address(thread, &place) : 0;
     if (thread) lc_thread_leave(thread);
     errno = saved;
     return address;

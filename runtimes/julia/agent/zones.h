@@ -1,5 +1,5 @@
 /* Stock Julia's runtime as zones, under the names that Julia's own JL_TIMING has. Not signal-safe.
-   An exception may jump past the end of any of them; catches.h ends those. */
+   An exception may jump past the end of any of them; exceptions.h ends those. */
 #ifndef LC_RUNTIMES_JULIA_AGENT_ZONES_H
 #define LC_RUNTIMES_JULIA_AGENT_ZONES_H
 

@@ -1,9 +1,10 @@
-#include "runtimes/openmp/agent/pools.h"
-
+/* Where work is handed to the threads of OpenMP and OpenBLAS. A process may hold many copies of each library, under any
+   file name. Each copy has a pool of its own, whose workers are the threads that start in its code. */
 #include <errno.h>
 #include <pthread.h>
 
 #include "agent/code/private_symbols.h"
+#include "agent/features.h"
 #include "agent/sample/origins.h"
 #include "agent/support/own_memory.h"
 #include "agent/x86_64/copy_stubs.h"
@@ -30,6 +31,16 @@
 
 /* glibc's two frames, and then the thread's routine. */
 enum { ROOT_FRAMES = 3, MOST_BLAS_WORKERS = 512 };
+
+/* Copies of the libraries that are loaded at once. */
+enum { MOST_POOLS = 64 };
+
+/* For each thread: the origin of the last region that it opened, in each pool. */
+static lc_thread_data regions = {.size = MOST_POOLS * sizeof(_Atomic uint16_t)};
+
+static _Atomic uint16_t *regions_of(const lc_agent_thread *thread) {
+    return lc_thread_data_of(thread, &regions);
+}
 
 /* One copy of a library. */
 typedef struct {
@@ -63,8 +74,8 @@ static thread_pool *pool_around(uintptr_t address) {
 static thread_pool *vacant_pool(void) {
     for (size_t i = 0; i < pool_count; i++)
         if (!pools[i].code_size) return &pools[i];
-    if (!pools) pools = lc_map_zeroed(LC_MOST_POOLS * sizeof *pools);
-    return pools && pool_count < LC_MOST_POOLS ? &pools[pool_count++] : NULL;
+    if (!pools) pools = lc_map_zeroed(MOST_POOLS * sizeof *pools);
+    return pools && pool_count < MOST_POOLS ? &pools[pool_count++] : NULL;
 }
 
 /* Runs under the loader's lock. */
@@ -99,7 +110,7 @@ __attribute__((used)) static void before_region(const lc_hooked_copy *opener, ui
     if (!thread) return;
     uint16_t origin = lc_origin_of_dispatch(thread, (lc_dispatch_call){.callee = opener->definition, .region = region});
     publish(&pool->latest, origin);
-    publish(&thread->regions[pool - pools], origin);
+    publish(&regions_of(thread)[pool - pools], origin);
     lc_thread_leave(thread);
 }
 
@@ -174,19 +185,19 @@ static uintptr_t blas_worker_index(thread_pool *pool, const lc_agent_thread *thr
     return UINTPTR_MAX;
 }
 
-bool on_thread_create(lc_agent_thread *thread, const lc_agent_thread *creator) {
+static bool on_thread_create(lc_agent_thread *thread, const lc_agent_thread *creator) {
     const thread_pool *pool = pool_around((uintptr_t)thread->routine);
     /* Each thread that opens OpenMP regions creates a team of its own. */
-    if (pool && creator) thread->worker_origin = &creator->regions[pool - pools];
+    if (pool && creator) thread->worker_origin = &regions_of(creator)[pool - pools];
     return pool;
 }
 
-uint16_t origin_of_sample(const lc_agent_thread *thread, lc_stack_trace trace) {
+static uint16_t origin_of_sample(const lc_agent_thread *thread, const lc_stack_trace *trace) {
     uint16_t origin = *lc_worker_origin(thread);
-    if (origin || !trace.complete || trace.count < ROOT_FRAMES) return origin;
-    thread_pool *pool = pool_around(trace.frames[trace.count - ROOT_FRAMES]);
+    if (origin || !trace->complete || trace->count < ROOT_FRAMES) return origin;
+    thread_pool *pool = pool_around(trace->frames[trace->count - ROOT_FRAMES]);
     /* The main thread of a program that has the library linked in starts in that code too. */
-    if (!pool || pool_around(trace.frames[trace.count - 1])) return 0;
+    if (!pool || pool_around(trace->frames[trace->count - 1])) return 0;
     uintptr_t worker = pool->has_several_callers ? blas_worker_index(pool, thread) : UINTPTR_MAX;
     if (worker < pool->job_limit) origin = pool->jobs[worker].origin;
     return origin ? origin : pool->latest;
@@ -201,6 +212,13 @@ LC_DEFINE_COPY_HOOK_OF_TWO(hooked_blas, dispatch_blas)
 #define BLAS_ROW(symbol)                                                                                               \
     {.name = #symbol, .replacement = hooked_blas, .context_of_copy = pool_of_library, .has_inner_calls = true},
 
-const lc_hook lc_pool_hooks[] = {
+static const lc_hook hooks[] = {
     REGION_OPENERS(REGION_ROW) ROW(__kmpc_fork_call, hooked_fork_call) BLAS_DISPATCHERS(BLAS_ROW){0},
+};
+
+const lc_feature lc_openmp_feature = {
+    .hooks = (const lc_hook *const[]){hooks, NULL},
+    .thread_data = &regions,
+    .on_thread_create = on_thread_create,
+    .origin_of_sample = origin_of_sample,
 };

@@ -87,12 +87,12 @@ static void pay(lc_call_tracer *tracer, const process *in, account *of, const lc
     for (size_t i = 0; i < log->calls.count; i++) whole += net_time(log, &log->calls.items[i]);
     for (size_t i = 0; i < log->calls.count; i++) {
         const lc_timed_calls *calls = &log->calls.items[i];
-        lc_outside_sample sample = {
-            of->tid,
-            calls->time,
-            (int64_t)((double)amount * net_time(log, calls) / whole),
-            LC_SAMPLE_IN_KERNEL,
-            {log->frames.items + calls->first_frame, calls->frame_count, calls->complete, calls->leaf_flags}};
+        lc_outside_sample sample = {of->tid,
+                                    calls->time,
+                                    (int64_t)((double)amount * net_time(log, calls) / whole),
+                                    LC_SAMPLE_IN_KERNEL,
+                                    {log->frames.items + calls->first_frame, calls->frame_count, calls->complete,
+                                     .leaf_flags = calls->leaf_flags}};
         if (sample.weight > 0) lc_feed_sample(lc_walker_feed(in->walker), &sample);
     }
     if (log->windows) tracer->session->pace.time_in_dense_calls += amount * log->cut_windows / log->windows;

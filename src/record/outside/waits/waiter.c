@@ -63,7 +63,7 @@ static void follow_exec(lc_waiting_process *process) {
 }
 
 static void send_wait(lc_waiter *waiter) {
-    lc_stack_trace stack = {waiter->frames.items, (uint32_t)waiter->frames.count, waiter->complete, 0};
+    lc_stack_trace stack = {waiter->frames.items, (uint32_t)waiter->frames.count, .complete = waiter->complete};
     if (waiter->unsent > 0 && waiter->execs == waiter->process->execs)
         lc_feed_sample(lc_walker_feed(waiter->process->walker),
                        &(lc_outside_sample){waiter->tid, waiter->looked_at, waiter->unsent, waiter->flags, stack});

@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "unwind/unwind.h"
 #include "wire/place.h"
 #include "wire/records.h"
 #include "wire/session.h"
@@ -24,13 +25,6 @@ bool lc_feed_code(lc_feed *feed, const lc_wire_code *code, const char *path, con
 
 /* The head is filled in here. */
 bool lc_feed_place(lc_feed *feed, const lc_wire_place *place, const char *file);
-
-typedef struct {
-    const uint64_t *frames; /* innermost first */
-    uint32_t count;
-    bool complete;
-    uint32_t leaf_flags; /* as in lc_wire_sample */
-} lc_stack_trace;
 
 typedef struct {
     pid_t tid;

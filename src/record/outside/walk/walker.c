@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/hash.h"
+#include "base/map.h"
 #include "base/strings.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/process_memory.h"
-#include "record/outside/julia_statements.h"
 #include "record/outside/walk/mapped_code.h"
+#include "runtimes/walk.h"
 #include "unwind/memory.h"
 
 /* Nothing says when a mapping is replaced, so the list is read again this often, unless that would take more than a
@@ -38,8 +40,9 @@ struct lc_walker {
 
     LC_ARRAY(lc_mapped_code) code; /* lowest address first */
     int64_t mappings_read_at, mappings_cost;
-    uint64_t agent_start, agent_size; /* of its code, once a stack has run through it */
-    lc_julia_statement_reader statements;
+    lc_interleaving interleaving;       /* it knows the agent and a runtime once a stack has run through their code */
+    const lc_memory_window *stack_copy; /* of the walk under way, or NULL */
+    lc_map announced_places;
     lc_rule_cache rules;
     size_t stack_read_size; /* 0 in a walk over a copy */
 
@@ -48,6 +51,9 @@ struct lc_walker {
     uint8_t stack[LARGEST_STACK_READ];
     uint64_t frames[LC_MAX_FRAMES], stack_pointers[LC_MAX_FRAMES];
 };
+
+#define OBSERVER(name) [LC_RUNTIME_##name] = &lc_##name##_observer,
+static const lc_runtime_observer *const observers[LC_RUNTIME_COUNT] = {LC_EACH_RUNTIME_WALK(OBSERVER)};
 
 static bool read_mark(pid_t pid, exec_mark *mark) {
     Elf64_auxv_t entries[64];
@@ -67,8 +73,12 @@ static void forget_code(lc_walker *walker) {
     LC_ARRAY_FREE(walker->code);
     lc_rule_cache_forget(&walker->rules);
     walker->mappings_read_at = 0;
-    walker->agent_size = 0;
-    lc_julia_statement_reader_reset(&walker->statements);
+    walker->interleaving.agent_size = 0;
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
+        if (walker->interleaving.states[i]) observers[i]->close(walker->interleaving.states[i]);
+        walker->interleaving.states[i] = NULL;
+    }
+    lc_map_free(&walker->announced_places);
 }
 
 bool lc_walker_follow_exec(lc_walker *walker) {
@@ -135,11 +145,11 @@ static lc_mapped_code *mapped_at(const lc_walker *walker, uint64_t address) {
     return NULL;
 }
 
-/* The recorder asks Julia for the names of generated code only once it has heard of Julia's runtime. */
+/* The recorder asks a runtime for the names of generated code only once it has heard of its library. */
 static void announce_runtimes(lc_walker *walker) {
     for (size_t i = 0; i < walker->code.count; i++) {
         lc_mapped_code *each = &walker->code.items[i];
-        if (!each->loaded && lc_starts_with(lc_base_name(each->mapping.path), "libjulia-internal"))
+        if (!each->loaded && lc_runtime_claiming(each->mapping.path) != LC_RUNTIME_COUNT)
             lc_mapped_code_load(each, walker->pid, walker->feed);
     }
 }
@@ -150,6 +160,14 @@ static lc_unwind_code generated_code(lc_walker *walker, const lc_mapping *mappin
     size_t size = LC_MIN(mapping->end - start, sizeof walker->generated_text);
     size = lc_read_some_memory(walker->pid, start, walker->generated_text, size);
     return (lc_unwind_code){mapping->start, mapping->end, .text = {start, start + size, walker->generated_text}};
+}
+
+static void observe_if_claimed(lc_walker *walker, const lc_mapping *mapping) {
+    lc_runtime_id runtime = lc_runtime_claiming(mapping->path);
+    if (runtime == LC_RUNTIME_COUNT || !observers[runtime]) return;
+    void **state = &walker->interleaving.states[runtime];
+    if (!*state) *state = observers[runtime]->open(walker->pid);
+    observers[runtime]->set_code(*state, mapping->start, mapping->end);
 }
 
 static bool find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code *code) {
@@ -164,14 +182,11 @@ static bool find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code
         lc_mapped_code_load(mapped, walker->pid, walker->feed);
         if (!mapped->elf) announce_runtimes(walker);
         if (lc_starts_with(lc_base_name(mapped->mapping.path), "liblinecost-agent")) {
-            walker->agent_start = mapped->mapping.start;
-            walker->agent_size = mapped->mapping.end - mapped->mapping.start;
+            walker->interleaving.agent_start = mapped->mapping.start;
+            walker->interleaving.agent_size = mapped->mapping.end - mapped->mapping.start;
         }
     }
-    if (lc_starts_with(lc_base_name(mapped->mapping.path), "libjulia-internal")) {
-        walker->statements.runtime_start = mapped->mapping.start;
-        walker->statements.runtime_size = mapped->mapping.end - mapped->mapping.start;
-    }
+    observe_if_claimed(walker, &mapped->mapping);
     *code = mapped->elf ? mapped->code : generated_code(walker, &mapped->mapping, address);
     return address >= code->start && address < code->end;
 }
@@ -192,12 +207,39 @@ static bool reach(lc_unwind_target *target, uint64_t address) {
     return true;
 }
 
-/* As in the agent's own samples, the time in a hook belongs to the program's call. */
-static uint32_t drop_agent_frames(lc_walker *walker, uint32_t count) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (walker->frames[i] - walker->agent_start >= walker->agent_size) walker->frames[kept++] = walker->frames[i];
-    return kept;
+static lc_walker *walker_of(lc_interleaving *in) {
+    return (lc_walker *)((char *)in - offsetof(lc_walker, interleaving));
+}
+
+/* The copy of the stack comes first, since the thread may have moved on. */
+static bool read_memory(lc_interleaving *in, uint64_t address, void *bytes, size_t size) {
+    const lc_walker *walker = walker_of(in);
+    const lc_memory_window *copy = walker->stack_copy;
+    if (!copy || address < copy->start || address > copy->end) return lc_read_memory(walker->pid, address, bytes, size);
+    if (size > copy->end - address) return false;
+    memcpy(bytes, lc_window_at(copy, address), size);
+    return true;
+}
+
+static uint64_t announce_place(lc_interleaving *in, lc_runtime_id runtime, const lc_place *place) {
+    lc_walker *walker = walker_of(in);
+    const char *file = place->file ? (const char *)(uintptr_t)place->file : ""; /* NOLINT(performance-no-int-to-ptr) */
+    uint64_t parts[] = {runtime,
+                        place->outer,
+                        place->owner,
+                        place->identity,
+                        place->kind,
+                        place->line,
+                        lc_hash_bytes(file, strlen(file))};
+    lc_wire_place record = {.address = lc_hash_bytes(parts, sizeof parts) | LC_PLACE_BIT,
+                            .outer = place->outer,
+                            .owner = place->owner,
+                            .runtime = runtime,
+                            .kind = (uint16_t)place->kind,
+                            .line = place->line};
+    uint32_t *is_announced = lc_map_at(&walker->announced_places, record.address);
+    if (!*is_announced) *is_announced = lc_feed_place(walker->feed, &record, file);
+    return *is_announced ? record.address : 0;
 }
 
 lc_stack_trace lc_walker_walk(lc_walker *walker, const lc_registers *registers, const lc_memory_window *copy) {
@@ -207,9 +249,13 @@ lc_stack_trace lc_walker_walk(lc_walker *walker, const lc_registers *registers, 
     walker->target.stack = copy ? *copy : (lc_memory_window){0};
     walker->stack_read_size = copy ? 0 : FIRST_STACK_READ;
     lc_unwind_result result = lc_unwind(&walker->target, registers, walker->frames, LC_MAX_FRAMES);
-    lc_show_julia_statements(&walker->statements, walker->frames, walker->stack_pointers, result.count, copy);
-    uint32_t count = drop_agent_frames(walker, result.count);
-    return (lc_stack_trace){walker->frames, count, result.complete, lc_leaf_flags(registers, walker->frames, count)};
+    lc_interleaving *in = &walker->interleaving;
+    walker->stack_copy = copy;
+    in->count = result.count;
+    in->is_cut = false;
+    lc_interleave(in);
+    return (lc_stack_trace){in->frames, in->count, result.complete && !in->is_cut,
+                            .leaf_flags = lc_leaf_flags(registers, in->frames, in->count)};
 }
 
 lc_walker *lc_walker_open(lc_session *session, pid_t pid, lc_error *error) {
@@ -227,7 +273,11 @@ lc_walker *lc_walker_open(lc_session *session, pid_t pid, lc_error *error) {
     walker->pid = pid;
     walker->mark = mark;
     walker->feed = lc_feed_new(session, pid);
-    walker->statements = (lc_julia_statement_reader){.pid = pid, .feed = walker->feed};
+    walker->interleaving = (lc_interleaving){.frames = walker->frames,
+                                             .stack_pointers = walker->stack_pointers,
+                                             .capacity = LC_MAX_FRAMES,
+                                             .read = read_memory,
+                                             .announce = announce_place};
     lc_feed_begin_image(walker->feed, mark.address);
     return walker;
 }
