@@ -1,12 +1,11 @@
-sources_in(agent_sources agent src/wire src/unwind)
-list(FILTER agent_sources EXCLUDE REGEX "/door\\.c$")
+sources_in(agent_sources agent src/wire src/unwind ${arch}/agent ${arch}/unwind)
 runtime_sources(runtime_agents agent)
 add_library(agent SHARED ${agent_sources} ${runtime_table} ${runtime_walks} ${runtime_agents})
 set_target_properties(agent PROPERTIES
   OUTPUT_NAME linecost-agent
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   C_VISIBILITY_PRESET hidden)
-target_compile_definitions(agent PRIVATE _GNU_SOURCE)
+target_compile_definitions(agent PRIVATE _GNU_SOURCE LC_ARCH=${CMAKE_SYSTEM_PROCESSOR})
 # The handler may touch a thread's variables and call libc only if neither needs the loader: initial-exec, and `now`.
 # `initfirst` covers other libraries' constructors; `nodelete` keeps the handler and the hooks in place.
 # The agent runs inside programs that were built without a sanitizer, so it has none either.
@@ -16,28 +15,20 @@ target_link_options(agent PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,initfirst,
 target_compile_options(agent PRIVATE -fplt)
 target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(door MODULE marks/x86_64/door.c)
-set_target_properties(door PROPERTIES OUTPUT_NAME linecost-marks LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+add_library(marks_shim MODULE ${PROJECT_SOURCE_DIR}/${arch}/marks/shim.c)
+set_target_properties(marks_shim PROPERTIES OUTPUT_NAME linecost-marks LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
-target_compile_options(door PRIVATE -fno-sanitize=all)
-target_link_options(door PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,nodelete,-z,defs")
-target_link_libraries(door PRIVATE agent)
+target_compile_options(marks_shim PRIVATE -fno-sanitize=all)
+target_link_options(marks_shim PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,nodelete,-z,defs")
+target_link_libraries(marks_shim PRIVATE agent)
 
 # What LD_PRELOAD's ${PLATFORM} leads to (src/wire/loader.h). The link beside the folders serves a script or a makefile
 # that takes it for a variable of its own, and so expands it to nothing.
 set(platforms ${PROJECT_BINARY_DIR}/platform)
-file(MAKE_DIRECTORY ${platforms}/i586 ${platforms}/i686)
+file(MAKE_DIRECTORY ${platforms})
 file(CREATE_LINK ../liblinecost-agent.so ${platforms}/liblinecost-agent.so SYMBOLIC)
-foreach(name x86_64 haswell xeon_phi)
-  file(MAKE_DIRECTORY ${platforms}/${name})
-  file(CREATE_LINK ../../liblinecost-agent.so ${platforms}/${name}/liblinecost-agent.so SYMBOLIC)
-endforeach()
-file(CREATE_LINK ../i686/liblinecost-agent.so ${platforms}/i586/liblinecost-agent.so SYMBOLIC)
-add_custom_command(OUTPUT ${platforms}/i686/liblinecost-agent.so
-  COMMAND ${CMAKE_C_COMPILER} -m32 -shared -nostdlib -Wl,-z,noexecstack -x c /dev/null
-          -o ${platforms}/i686/liblinecost-agent.so)
-add_custom_target(empty_32_bit_agent DEPENDS ${platforms}/i686/liblinecost-agent.so)
-add_dependencies(linecost agent door empty_32_bit_agent)
+include(${PROJECT_SOURCE_DIR}/${arch}/platforms.cmake)
+add_dependencies(linecost agent marks_shim)
 
 # A sample, a zone and an allocation each run through many of these files, so they are optimised as one.
 target_compile_options(agent PRIVATE $<$<C_COMPILER_ID:GNU>:-flto>)

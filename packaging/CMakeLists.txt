@@ -8,8 +8,10 @@ add_custom_command(OUTPUT linecost.1 linecost.bash _linecost linecost.fish DEPEN
 add_custom_target(manuals ALL DEPENDS linecost.1)
 
 install(TARGETS linecost DESTINATION bin)
-install(TARGETS agent door DESTINATION lib/linecost)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/platform DESTINATION lib/linecost)
+if(TARGET agent)
+  install(TARGETS agent marks_shim DESTINATION lib/linecost)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/platform DESTINATION lib/linecost)
+endif()
 install(FILES ../include/linecost.h DESTINATION include)
 install(DIRECTORY ../julia/LineCost DESTINATION share/linecost/julia PATTERN Manifest.toml EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/linecost.vsix DESTINATION share/linecost OPTIONAL)

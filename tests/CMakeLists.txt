@@ -4,6 +4,11 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_custom_target(unit_tests)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+# The tests of a processor are built only on it.
+set(other_processors ${unit_tests})
+list(FILTER other_processors INCLUDE REGEX "^arch/.*/")
+list(FILTER other_processors EXCLUDE REGEX "^arch/${CMAKE_SYSTEM_PROCESSOR}/")
+list(REMOVE_ITEM unit_tests ${other_processors})
 foreach(source ${unit_tests})
   string(REGEX REPLACE "\\.c$" "" name ${source})
   string(REPLACE "/" "_" name ${name})

@@ -2,7 +2,9 @@
 #ifndef LC_AGENT_HEAP_BLOCK_FILTER_H
 #define LC_AGENT_HEAP_BLOCK_FILTER_H
 
-#include "agent/x86_64/exchange.h"
+#include "arch/arch.h"
+
+#include LC_ARCH_HEADER(atomics.h)
 
 enum { LC_MARK_BITS = 16 };
 

@@ -12,9 +12,11 @@
 #include "agent/sample/sampler.h"
 #include "agent/support/channel.h"
 #include "agent/support/probe.h"
-#include "agent/x86_64/exchange.h"
 #include "agent/zones/zones.h"
+#include "arch/arch.h"
 #include "base/hash.h"
+
+#include LC_ARCH_HEADER(atomics.h)
 
 #define NO_RECORDING UINT32_MAX
 

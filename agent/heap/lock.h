@@ -2,7 +2,9 @@
 #ifndef LC_AGENT_HEAP_LOCK_H
 #define LC_AGENT_HEAP_LOCK_H
 
-#include "agent/x86_64/exchange.h"
+#include "arch/arch.h"
+
+#include LC_ARCH_HEADER(atomics.h)
 
 /* Zeroed while it is free. */
 typedef struct {

@@ -7,7 +7,9 @@
 #ifndef LC_AGENT_HEAP_PEAK_H
 #define LC_AGENT_HEAP_PEAK_H
 
-#include "agent/x86_64/exchange.h"
+#include "arch/arch.h"
+
+#include LC_ARCH_HEADER(atomics.h)
 
 /* A block smaller than this may be left pending (agent/heap/blocks.h) if the credit covers it. */
 enum { LC_LARGEST_PENDING = 4 << 10 };

@@ -9,9 +9,11 @@
 #include "agent/hook/interceptors.h"
 #include "agent/support/probe.h"
 #include "agent/support/state.h"
-#include "agent/x86_64/copy_stubs.h"
-#include "agent/x86_64/detour.h"
+#include "arch/arch.h"
+#include "arch/patching.h"
 #include "base/memory.h"
+
+#include LC_ARCH_HEADER(copy_hooks.h)
 
 enum { MOST_HOOKS = 512, MOST_LOAD_LISTENERS = 4 };
 
@@ -96,9 +98,9 @@ static void overwrite(const struct dl_phdr_info *object, uint64_t *word, uint64_
 
 static void patch_entry(const struct dl_phdr_info *object, const lc_hook *hook, uint64_t entry) {
     uint64_t first_word;
-    lc_any_function *rest = lc_detour_prepare(entry, (uintptr_t)hook->replacement, &first_word);
+    void *rest = lc_detour_prepare(entry, (uintptr_t)hook->replacement, &first_word);
     if (!rest || !hook->original) return;
-    hook->original->function = rest;
+    hook->original->variable = rest;
     overwrite(object, lc_pointer_to(entry), first_word);
 }
 

@@ -41,8 +41,8 @@ typedef struct lc_hook {
     void (*on_found)(void);      /* or NULL. Runs after the hooks that were found together have been installed. */
 
     /* With NULL, only the first object that defines the name is hooked. Otherwise each one is, and the replacement is
-       one of agent/x86_64/copy_stubs.h. This is called once for each such object, and its hooks share the result;
-       NULL leaves the object alone. */
+       defined with the processor's copy_hooks.h. This is called once for each such object, and its hooks share the
+       result; NULL leaves the object alone. */
     void *(*context_of_copy)(const lc_dynamic *object, lc_extent code);
 } lc_hook;
 

@@ -15,7 +15,7 @@
 #include "agent/process/shutdown.h"
 #include "agent/support/probe.h"
 #include "agent/support/state.h"
-#include "agent/x86_64/inline_calls.h"
+#include "arch/patching.h"
 
 /* Libraries pass a bad filter on purpose, to learn from the error what the kernel supports. */
 static bool would_forbid_agent(uint64_t address) {

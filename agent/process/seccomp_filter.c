@@ -4,8 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "agent/x86_64/system_calls.h"
+#include "arch/arch.h"
 #include "base/memory.h"
+
+#include LC_ARCH_HEADER(system_calls.h)
 
 /* A jump that depends on an argument is followed both ways. These bound the stack and the time that takes. */
 enum { MOST_FORKS = 32, MOST_STEPS = 1 << 16 };

@@ -8,7 +8,7 @@
 #include "agent/features.h"
 #include "agent/sample/origins.h"
 #include "agent/support/channel.h"
-#include "agent/x86_64/interrupted.h"
+#include "arch/signals.h"
 #include "base/memory.h"
 #include "os/clock.h"
 
@@ -137,9 +137,9 @@ static bool is_sampled_from_outside(const lc_agent_thread *thread, lc_pace *pace
 static void hand_over_if_in_step(lc_agent_thread *thread, lc_pace *pace, const void *context, bool in_kernel) {
     lc_registers registers;
     lc_registers_from_signal(&registers, context);
-    bool reads_clock = !in_kernel && registers.value[LC_RIP] - getauxval(AT_SYSINFO_EHDR) < LARGEST_VDSO;
+    bool reads_clock = !in_kernel && registers.value[LC_PC] - getauxval(AT_SYSINFO_EHDR) < LARGEST_VDSO;
     lc_tick_audit *audit = &thread->own.accounting.audit;
-    lc_audit_add_tick_place(audit, registers.value[LC_RSP], reads_clock);
+    lc_audit_add_tick_place(audit, registers.value[LC_SP], reads_clock);
     if (lc_audit_suspects_step(audit))
         lc_handover_slot_of(pace, thread->tid)->asked = lc_thread_key((uint32_t)getpid(), thread->tid);
 }

@@ -17,7 +17,7 @@
 #include "agent/support/own_memory.h"
 #include "agent/support/probe.h"
 #include "agent/support/state.h"
-#include "agent/x86_64/signal_frame.h"
+#include "arch/signals.h"
 #include "base/memory.h"
 
 /* Where the main thread's stack began. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "agent/support/state.h"
-#include "agent/x86_64/kernel_action.h"
+#include "arch/signals.h"
 
 static lc_sample_handler *take_sample;
 static lc_signal_handler *_Atomic glibc_handler;

@@ -8,10 +8,12 @@
 #include "agent/sample/places.h"
 #include "agent/support/own_memory.h"
 #include "agent/support/probe.h"
-#include "agent/x86_64/caller.h"
+#include "arch/arch.h"
 #include "base/memory.h"
 #include "runtimes/walk.h"
 #include "unwind/memory.h"
+
+#include LC_ARCH_HEADER(own_registers.h)
 
 /* Where the main thread's stack began. */
 extern void *__libc_stack_end;
@@ -19,7 +21,7 @@ extern void *__libc_stack_end;
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[] __attribute__((visibility("hidden")));
 
 /* A frame larger than this starts a new window. Thread-local variables lie between a thread's root and its top. */
-enum { RED_ZONE = 256, LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC_PAGE };
+enum { RED_ZONE = 2 * LC_RED_ZONE_BYTES, LARGEST_STEP = 16 * LC_PAGE, LARGEST_GAP_TO_TOP = 64 * LC_PAGE };
 
 typedef struct {
     lc_unwind_target target;
@@ -135,7 +137,7 @@ lc_stack_trace lc_stack_walk(lc_agent_thread *thread, const void *context) {
     lc_interleaving *in = &merger.interleaving;
     bool has_runtime = find_runtime_states(thread, in->states);
     /* An epilogue's rules still point at the registers that it has popped, just below the stack pointer. */
-    uint64_t top = registers.value[LC_RSP];
+    uint64_t top = registers.value[LC_SP];
     if (!reach(&state.target, top - RED_ZONE) || state.target.stack.end <= top) reach(&state.target, top);
     lc_unwind_result result;
     do {

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "agent/support/probe.h"
-#include "agent/x86_64/signal_frame.h"
+#include "arch/signals.h"
 
 /* More than libc needs between a hook and its system call, and less than a signal frame. */
 enum { DEEPEST_CALL_BYTES = 768 };

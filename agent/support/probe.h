@@ -6,11 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { LC_PAGE = 4096 };
-
-static inline uint64_t lc_page_of(uint64_t address) {
-    return address & ~(uint64_t)(LC_PAGE - 1);
-}
+#include "arch/arch.h"
 
 static inline void *lc_pointer_to(uint64_t address) {
     return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): addresses are what a profiler handles */

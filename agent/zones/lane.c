@@ -12,8 +12,10 @@
 #include "agent/support/channel.h"
 #include "agent/support/compiler.h"
 #include "agent/support/own_memory.h"
+#include "arch/arch.h"
 #include "os/clock.h"
-#include "wire/x86_64/cycles.h"
+
+#include LC_ARCH_HEADER(cycles.h)
 
 enum {
     WORDS_BETWEEN_WAKES = LC_LANE_WORDS / 4,

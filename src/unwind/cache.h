@@ -6,7 +6,9 @@
 #ifndef LC_UNWIND_CACHE_H
 #define LC_UNWIND_CACHE_H
 
-#include "unwind/x86_64/rule.h"
+#include "arch/arch.h"
+
+#include LC_ARCH_HEADER(unwind_rule.h)
 
 /* The cache as of one epoch. A walk keeps one view, so a rule from before an unloading is never filed after it. */
 typedef struct {

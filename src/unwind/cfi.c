@@ -147,13 +147,13 @@ bool lc_cfi_row_at(const lc_fde *fde, uint64_t address, lc_cfi_row *row) {
     *row = now.row;
     now.program = fde->program;
     if (!run(fde, row, &now, address)) return false;
-    if (fde->return_column != LC_RIP) {
+    if (fde->return_column != LC_PC) {
         /* Julia's tasks begin in a function that names rbp as its return address, and leaves it undefined. */
         unsigned column = fde->return_column;
         if (now.row.how[column] == LC_CFI_SAME)
-            set(&now, LC_RIP, LC_CFI_REGISTER, (int32_t)column);
+            set(&now, LC_PC, LC_CFI_REGISTER, (int32_t)column);
         else
-            set(&now, LC_RIP, now.row.how[column], now.row.number[column]);
+            set(&now, LC_PC, now.row.how[column], now.row.number[column]);
     }
     *row = now.row;
     return true;

@@ -3,7 +3,7 @@
 #include <elf.h>
 #include <string.h>
 
-enum { PAGE_BYTES = 4096 };
+#include "arch/arch.h"
 
 static Elf64_Shdr section_at(const uint8_t *sections, unsigned number) {
     Elf64_Shdr section;
@@ -25,7 +25,7 @@ static bool is_eh_frame(const uint8_t *bytes, size_t size, const Elf64_Shdr *nam
 /* A gap of less than a page has no room for a page that cannot be read. */
 static void absorb_if_near(lc_jit_image *image, Elf64_Shdr section) {
     uint64_t end = section.sh_addr + section.sh_size;
-    if (!is_code(&section) || section.sh_addr >= image->end + PAGE_BYTES || end + PAGE_BYTES <= image->start) return;
+    if (!is_code(&section) || section.sh_addr >= image->end + LC_PAGE || end + LC_PAGE <= image->start) return;
     if (section.sh_addr < image->start) image->start = section.sh_addr;
     if (end > image->end) image->end = end;
 }

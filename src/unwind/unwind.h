@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "unwind/x86_64/registers.h"
+#include "arch/registers.h"
 
 enum { LC_UNWIND_STACK_BYTES = 1536 };
 

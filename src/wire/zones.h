@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "arch/arch.h"
 #include "wire/records.h"
 
 enum { LC_LANES = 512, LC_LANE_WORDS = 1 << 16, LC_LONGEST_ZONE_TEXT = 1024, LC_ZONE_FRAMES = 8 };
@@ -28,7 +29,7 @@ typedef struct {
 typedef struct {
     _Atomic uint32_t used; /* no lane from here on has had an owner */
     lc_lane lanes[LC_LANES];
-    alignas(4096) uint64_t words[LC_LANES][LC_LANE_WORDS];
+    alignas(LC_PAGE) uint64_t words[LC_LANES][LC_LANE_WORDS];
 } lc_lanes;
 
 /* An event is one word: from the lowest bit, a type, an argument, and the ticks since the lane's last time. */

@@ -1,14 +1,15 @@
 /* What Intel's ITT and NVIDIA's NVTX have in common. Neither is called from a signal handler.
 
    Both load a library that a variable names, and look in it for functions with names as plain as `Initialize`. A
-   preloaded library must not export those, so x86_64/door.c is a library of its own that jumps to the agent's. */
+   preloaded library must not export those, so the processor's marks/shim.c is a library of its own that jumps to the
+   agent's. */
 #ifndef LC_AGENT_ZONES_MARKS_MARKS_H
 #define LC_AGENT_ZONES_MARKS_MARKS_H
 
 #include "agent/support/compiler.h"
 #include "agent/zones/ranges.h"
 
-/* Defines the function that the door of that name leads to. */
+/* Defines the function that the shim's entry of that name jumps to. */
 #define LC_MARKS_ENTRY(type, name, ...)                                                                                \
     LC_EXPORTED type linecost_marks_##name(__VA_ARGS__);                                                               \
     type linecost_marks_##name(__VA_ARGS__)

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "os/own_file.h"
 #include "query/mine.h"
-#include "record/launch/agent_path.h"
 #include "runtimes/julia/julia.h"
 
 #define SCRIPT "julia/LineCost/src/lint.jl"

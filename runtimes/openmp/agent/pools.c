@@ -7,8 +7,10 @@
 #include "agent/features.h"
 #include "agent/sample/origins.h"
 #include "agent/support/own_memory.h"
-#include "agent/x86_64/copy_stubs.h"
+#include "arch/arch.h"
 #include "base/memory.h"
+
+#include LC_ARCH_HEADER(copy_hooks.h)
 
 /* Every way in which gcc and gfortran open a parallel region. */
 #define REGION_OPENERS(X)                                                                                              \

@@ -12,6 +12,7 @@
 
 #include "base/hash.h"
 #include "base/strings.h"
+#include "os/own_file.h"
 
 #define AGENT "liblinecost-agent.so"
 #define TOOL_LIBRARY "liblinecost-marks.so"
@@ -36,21 +37,6 @@ static char *link_from_plain_path(const char *agent, lc_error *error) {
     free(home);
     free(link);
     return path;
-}
-
-char *lc_find_own_file(const char *in_build, const char *installed, lc_error *error) {
-    const char *const places[] = {in_build, installed};
-    char *self = realpath("/proc/self/exe", NULL), *found = NULL;
-    for (size_t i = 0; self && !found && i < LC_COUNT_OF(places); i++) {
-        char *path = lc_format("%.*s%s", (int)(lc_base_name(self) - self), self, places[i]);
-        found = realpath(path, NULL);
-        free(path);
-    }
-    if (!found)
-        lc_error_set(error, "cannot find %s or %s beside %s; build or install linecost again", in_build, installed,
-                     self ? self : "/proc/self/exe");
-    free(self);
-    return found;
 }
 
 char *lc_find_agent(lc_error *error) {

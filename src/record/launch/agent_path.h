@@ -4,9 +4,6 @@
 
 #include "base/error.h"
 
-/* The first of two paths, from this executable's folder, that exists. The caller frees it. */
-char *lc_find_own_file(const char *in_build, const char *installed, lc_error *error);
-
 /* A path that LD_PRELOAD can hold, which the caller frees. The agent lies beside this executable in the build tree,
    and in ../lib/linecost once installed. */
 char *lc_find_agent(lc_error *error);

@@ -1,7 +1,9 @@
 #include "record/tracy/clock.h"
 
+#include "arch/arch.h"
 #include "os/clock.h"
-#include "wire/x86_64/cycles.h"
+
+#include LC_ARCH_HEADER(cycles.h)
 
 enum { CYCLES, RAW, REAL, TRIES = 5 };
 

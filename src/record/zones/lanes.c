@@ -8,10 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "os/clock.h"
 #include "record/transport/drain.h"
 #include "record/transport/segment.h"
-#include "wire/x86_64/cycles.h"
+
+#include LC_ARCH_HEADER(cycles.h)
 
 #define BETWEEN_ROLL_CALLS (50 * LC_MILLISECOND)
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "symbol/x86_64/machine.h"
+#include "arch/relocations.h"
 
 enum {
     COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older C libraries lack */

@@ -1,6 +1,6 @@
 #include "symbol/elf/plt_stubs.h"
 
-#include "symbol/x86_64/machine.h"
+#include "arch/relocations.h"
 
 static const char *name_in_slot(const lc_elf *file, const char *table, const lc_symbol_table *symbols, uint64_t slot) {
     lc_section section;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "record/launch/agent_path.h"
+#include "os/own_file.h"
 #include "ui/serve/cache.h"
 
 const lc_extra lc_extras[] = {{"wall", "--wall"}, {"allocs", "--allocs"}, {"zones", "--zones"},

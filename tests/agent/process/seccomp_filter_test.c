@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "agent/process/seccomp_filter.h"
-#include "agent/x86_64/system_calls.h"
+#include "arch/arch.h"
 #include "base/hash.h"
 #include "base/memory.h"
+
+#include LC_ARCH_HEADER(system_calls.h)
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define IF(test, value, yes, no) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, yes, no)

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "os/process_memory.h"
 
 enum {
-    PAGE_BYTES = 4096,
     PAGE_COUNT = 128,
     MAX_TEXT = 4096,
     MAX_ITEMS = 1 << 22,
@@ -16,7 +16,7 @@ enum {
 
 struct lc_julia_pages {
     uint64_t starts[PAGE_COUNT];
-    char bytes[PAGE_COUNT][PAGE_BYTES];
+    char bytes[PAGE_COUNT][LC_PAGE];
 };
 
 void lc_julia_heap_free(lc_julia_heap *heap) {
@@ -33,7 +33,7 @@ void lc_julia_refresh(lc_julia_heap *heap) {
 
 bool lc_julia_read_now(lc_julia_heap *heap, uint64_t address, void *bytes, size_t length) {
     /* A pid that has been found gone may be another process's by now. */
-    if (heap->failure || address < PAGE_BYTES) return false;
+    if (heap->failure || address < LC_PAGE) return false;
     if (lc_read_memory(heap->pid, address, bytes, length)) return true;
     if (errno != EFAULT) heap->failure = errno;
     return false;
@@ -41,10 +41,10 @@ bool lc_julia_read_now(lc_julia_heap *heap, uint64_t address, void *bytes, size_
 
 /* The copy of the byte at `address` and of the rest of its page, or NULL. */
 static const char *copy_of(lc_julia_heap *heap, uint64_t address) {
-    uint64_t start = address - address % PAGE_BYTES, slot = address / PAGE_BYTES % PAGE_COUNT;
+    uint64_t start = address - address % LC_PAGE, slot = address / LC_PAGE % PAGE_COUNT;
     if (!start) return NULL;
     if (heap->pages->starts[slot] != start) {
-        if (!lc_julia_read_now(heap, start, heap->pages->bytes[slot], PAGE_BYTES)) return NULL;
+        if (!lc_julia_read_now(heap, start, heap->pages->bytes[slot], LC_PAGE)) return NULL;
         heap->pages->starts[slot] = start;
     }
     return heap->pages->bytes[slot] + (address - start);
@@ -98,7 +98,7 @@ const char *lc_julia_name(lc_julia_heap *heap, uint64_t object, lc_julia_field f
 }
 
 uint64_t lc_julia_type_of_tag(lc_julia_heap *heap, uint64_t tag) {
-    if (!tag || tag >= PAGE_BYTES) return tag;
+    if (!tag || tag >= LC_PAGE) return tag;
     return lc_julia_word(heap, heap->layout.small_types + tag);
 }
 

@@ -9,13 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    PAGE = 4096,
-    SMALLEST_RING = 64 << 10,
-    USERS_ALLOWANCE = 512 << 10,
-    LARGEST_RING = 4 << 20,
-    ALL_RINGS = 64 << 20
-};
+#include "arch/arch.h"
+
+enum { SMALLEST_RING = 64 << 10, USERS_ALLOWANCE = 512 << 10, LARGEST_RING = 4 << 20, ALL_RINGS = 64 << 20 };
 
 typedef struct {
     int cpu;
@@ -44,7 +40,7 @@ static int open_event(struct perf_event_attr event, pid_t tid, int cpu) {
 
 static void close_rings(lc_perf_rings *rings) {
     for (size_t i = 0; i < rings->rings.count; i++) {
-        munmap(rings->rings.items[i].control, PAGE + rings->bytes);
+        munmap(rings->rings.items[i].control, LC_PAGE + rings->bytes);
         close(rings->owners.items[i].fd);
     }
     rings->rings.count = rings->owners.count = 0;
@@ -60,7 +56,8 @@ static int open_rings(lc_perf_rings *rings, int processors) {
     for (int cpu = 0; cpu < processors; cpu++) {
         int fd = open_event(owner, 0, cpu);
         if (fd < 0 && errno == ENODEV) continue;
-        void *memory = fd < 0 ? MAP_FAILED : mmap(NULL, PAGE + rings->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        void *memory =
+            fd < 0 ? MAP_FAILED : mmap(NULL, LC_PAGE + rings->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         if (memory == MAP_FAILED) {
             int cause = errno;
             if (fd >= 0) close(fd);
@@ -113,7 +110,7 @@ void lc_perf_rings_wait(lc_perf_rings *rings, int milliseconds) {
 
 /* The bytes at a position in place, or in `spare` if they wrap around the ring's end. */
 static const void *bytes_at(const lc_perf_rings *rings, const ring *of, uint64_t position, size_t size, void *spare) {
-    const char *data = (const char *)of->control + PAGE;
+    const char *data = (const char *)of->control + LC_PAGE;
     size_t offset = position & (rings->bytes - 1), before_end = rings->bytes - offset;
     if (size <= before_end) return data + offset;
     memcpy(spare, data + offset, before_end);

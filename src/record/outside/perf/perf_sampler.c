@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "arch/stopped.h"
 #include "base/hash.h"
 #include "os/clock.h"
 #include "os/tasks.h"
@@ -12,7 +13,6 @@
 #include "record/outside/perf/stopwatch.h"
 #include "record/outside/ptrace/call_tracer.h"
 #include "record/outside/sampler.h"
-#include "record/outside/x86_64/stopped.h"
 
 enum {
     LARGEST_COPY = 63 << 10, /* a record's size has 16 bits */
@@ -175,7 +175,7 @@ static void on_sample(perf_sampler *sampler, const sample_record *record) {
     lc_registers registers = lc_registers_from_perf(record->registers);
     uint64_t filled;
     memcpy(&filled, record->stack + record->room, sizeof filled);
-    lc_memory_window copy = {registers.value[LC_RSP], registers.value[LC_RSP] + filled, record->stack};
+    lc_memory_window copy = {registers.value[LC_SP], registers.value[LC_SP] + filled, record->stack};
     bool in_kernel =
         (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL || record->fault_address != 0;
     lc_feed_sample(lc_walker_feed(walker), &(lc_outside_sample){.tid = (pid_t)record->stamp.tid,

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <sys/xattr.h>
 
+#include "arch/rerun.h"
 #include "os/file.h"
 #include "os/process_memory.h"
 #include "os/tasks.h"
-#include "record/outside/x86_64/rerun.h"
 
 /* The address of the path that exec was given, or 0. */
 static uint64_t path_given_to_exec(pid_t tid) {

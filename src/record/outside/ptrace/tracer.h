@@ -11,11 +11,11 @@
 #include <signal.h>
 #include <time.h>
 
+#include "arch/stopped.h"
 #include "base/array.h"
 #include "base/error.h"
 #include "os/clock.h"
 #include "record/outside/ptrace/transfer.h"
-#include "record/outside/x86_64/stopped.h"
 
 /* How long a transfer that is being completed is waited for, once its tracer has no other reason to stay. */
 #define LC_LONGEST_TRANSFER (10 * LC_SECOND)

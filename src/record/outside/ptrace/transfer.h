@@ -6,7 +6,7 @@
 #ifndef LC_RECORD_OUTSIDE_PTRACE_TRANSFER_H
 #define LC_RECORD_OUTSIDE_PTRACE_TRANSFER_H
 
-#include "record/outside/x86_64/rerun.h"
+#include "arch/rerun.h"
 
 typedef struct {
     pid_t tid;

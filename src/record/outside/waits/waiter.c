@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/blocked.h"
 #include "base/hash.h"
 #include "os/clock.h"
 #include "os/process_memory.h"
 #include "record/build/metrics/idle.h"
-#include "record/outside/x86_64/blocked.h"
 
 /* The longer a wait has lasted, the more rarely it is looked at and sent. */
 #define LONGEST_PAUSE (100 * LC_MILLISECOND)

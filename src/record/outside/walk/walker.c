@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/strings.h"
@@ -20,8 +21,6 @@ enum { USUAL_COST_RATIO = 100, URGENT_COST_RATIO = 4 };
 
 enum {
     RULE_SLOTS = 1 << 13,
-    RED_ZONE = 128,
-    PAGE = 4096,
     FIRST_STACK_READ = 8 << 10,
     LARGEST_STACK_READ = 256 << 10,
     GENERATED_TEXT_REACH = 8 << 10,
@@ -195,10 +194,10 @@ static bool find_code(lc_unwind_target *target, uint64_t address, lc_unwind_code
 static bool reach(lc_unwind_target *target, uint64_t address) {
     lc_walker *walker = (lc_walker *)target;
     if (!walker->stack_read_size) return false;
-    uint64_t start = address - RED_ZONE;
+    uint64_t start = address - LC_RED_ZONE_BYTES;
     size_t size = lc_read_some_memory(walker->pid, start, walker->stack, walker->stack_read_size);
     if (!size) {
-        start = address / PAGE * PAGE;
+        start = lc_page_of(address);
         size = lc_read_some_memory(walker->pid, start, walker->stack, walker->stack_read_size);
     }
     if (!size) return false;
