@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "query/source_files.h"
+
 lc_string lc_import_text(lc_profile *profile, lc_text text) {
     return text.length ? lc_intern_bytes(&profile->strings, text.text, text.length) : 0;
 }
