@@ -28,7 +28,6 @@ typedef struct {
     const char *zone_macro; /* with which its users mark a zone */
 
     /* For a runtime that has zones of its own, and sends them with a Tracy client. */
-    const char *zone_switches_variable; /* switches its subsystems on and off, in the form that --zones takes */
     /* The subsystem that one of its zones belongs to, which may be written to `room`; or NULL for the user's zones. */
     const char *(*subsystem_of_zone)(const char *zone, const char *file, char room[LC_LONGEST_SUBSYSTEM]);
 } lc_runtime_recorder;

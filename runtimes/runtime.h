@@ -62,6 +62,8 @@ typedef struct {
     const char *kept_option, *output_option;
     /* A variable that makes the runtime wait, without a limit, until a Tracy capture has connected. */
     const char *tracy_wait_variable;
+    /* A variable that switches the subsystems of its own zones on and off, in the form that --zones takes. */
+    const char *zone_switches_variable;
     /* If the agent must stay out of its programs: why, as words that follow a program's name. */
     const char *why_agent_stays_out;
 } lc_runtime;

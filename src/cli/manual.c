@@ -3,7 +3,7 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/reading.h"
-#include "runtimes/record.h"
+#include "runtimes/runtime.h"
 
 static const struct {
     const char *name, *meaning;
@@ -77,8 +77,8 @@ int lc_command_manual(const lc_arguments *arguments) {
     for (size_t i = 0; i < LC_COUNT_OF(statuses); i++) put_entry(statuses[i].name, statuses[i].meaning);
     puts(".SH ENVIRONMENT");
     for (size_t i = 0; i < LC_COUNT_OF(variables); i++) put_entry(variables[i].name, variables[i].meaning);
-    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_switches_variable)
-        put_entry(lc_recorder_of[id]->zone_switches_variable, "Switches subsystems on and off, before --zones does.");
+    LC_FOR_RUNTIMES_WITH (id, lc_runtimes, zone_switches_variable)
+        put_entry(lc_runtimes[id]->zone_switches_variable, "Switches subsystems on and off, before --zones does.");
     lc_error error;
     return lc_flush_output(&error) ? LC_EXIT_OK : lc_say_failure(&error);
 }

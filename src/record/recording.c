@@ -74,8 +74,8 @@ static bool learn_what_is_mine(lc_profile *profile, const lc_query *corrections,
 /* Those of the runtimes' own variables come first, so that the option overrides them. The caller frees the text. */
 static char *all_zone_switches(const char *option) {
     lc_buffer switches = {0};
-    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_switches_variable) {
-        const char *value = getenv(lc_recorder_of[id]->zone_switches_variable);
+    LC_FOR_RUNTIMES_WITH (id, lc_runtimes, zone_switches_variable) {
+        const char *value = getenv(lc_runtimes[id]->zone_switches_variable);
         if (value) lc_buffer_format(&switches, "%s%s", switches.count ? "," : "", value);
     }
     char *all = lc_format("%s,%s", lc_buffer_text(&switches), option ? option : "");

@@ -18,17 +18,17 @@ static inline void add_tracy_block(lc_buffer *wire, LZ4_stream_t *packer, const 
 /* The bytes arrive `piece` at a time, and a tick is a ns. The caller frees the profile. */
 static inline lc_profile *capture_tracy(uint32_t version, const char *bytes, size_t length, size_t piece) {
     lc_profile *profile = lc_profile_new();
-    lc_zone_builder *book = lc_zone_builder_new(profile, &profile->samples, "");
-    lc_tracy_scribe *scribe = lc_tracy_scribe_new(profile, &profile->samples, book, "", true);
+    lc_zone_builder *zones = lc_zone_builder_new(profile, &profile->samples, "");
+    lc_tracy_importer *importer = lc_tracy_importer_new(profile, &profile->samples, zones, "", true);
     lc_tracy_batch batch = {.stream = lc_tracy_stream_new(&(lc_tracy_welcome){.version = version, .program = "julia"}),
                             .scale = {.tick_length = 1, .latest = LC_LATEST_SPAN / 2}};
     for (size_t at = 0; !batch.is_last; at += piece) {
         batch.is_last = length - at <= piece;
         lc_tracy_stream_add(batch.stream, bytes + at, LC_MIN(piece, length - at));
         batch.events = lc_tracy_stream_take(batch.stream, batch.is_last);
-        lc_tracy_scribe_add(scribe, &batch);
+        lc_tracy_importer_add(importer, &batch);
     }
-    lc_zone_builder_close(book, lc_tracy_scribe_close(scribe), 0);
+    lc_zone_builder_close(zones, lc_tracy_importer_close(importer), 0);
     return profile;
 }
 

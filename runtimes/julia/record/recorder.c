@@ -56,6 +56,5 @@ const lc_runtime_recorder lc_julia_recorder = {
     .on_flush = lc_julia_lint_answer,
     .on_end = on_end,
     .zone_macro = "@zone",
-    .zone_switches_variable = "JULIA_TIMING_SUBSYSTEMS",
     .subsystem_of_zone = subsystem_of_zone,
 };

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtimes/record.h"
+#include "runtimes/runtime.h"
 
 /* The last three turn off the client's own sampling, which we would only discard. */
 static const char *const on_by_default[] = {"TRACY_ONLY_LOCALHOST", "TRACY_NO_SYS_TRACE", "TRACY_NO_SAMPLING",
@@ -45,7 +45,7 @@ uint16_t lc_tracy_set_environment(const char *switches, lc_error *error) {
     switches += strspn(switches, ",");
     LC_FOR_RUNTIMES_WITH (id, lc_runtimes, tracy_wait_variable)
         setenv(lc_runtimes[id]->tracy_wait_variable, "1", false);
-    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, zone_switches_variable)
-        if (*switches) setenv(lc_recorder_of[id]->zone_switches_variable, switches, true);
+    LC_FOR_RUNTIMES_WITH (id, lc_runtimes, zone_switches_variable)
+        if (*switches) setenv(lc_runtimes[id]->zone_switches_variable, switches, true);
     return port;
 }
