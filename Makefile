@@ -40,7 +40,7 @@ test: with-tests
 # Building needs nvcc. With a copy of build/, the last command needs only a GPU and its driver.
 CUDA_HOME ?= /usr/local/cuda
 test-cuda: all build/cuda/real_launches
-	@python3 -B tests/cli/cuda_test.py -v
+	@PYTHONPATH=tests/cli python3 -B tests/cli/events/cuda_test.py -v
 
 build/cuda/real_launches: tests/workloads/gpu/real_launches.cu
 	@mkdir -p $(@D)

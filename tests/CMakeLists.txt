@@ -28,12 +28,13 @@ foreach(source ${python_tests})
   string(REGEX REPLACE "\\.py$" "" name ${source})
   string(REPLACE "/" "_" name ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${source} -v)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT LINECOST_TEST_BUILD=${PROJECT_BINARY_DIR}
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT "LINECOST_TEST_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli"
     SKIP_REGULAR_EXPRESSION "Ran 0 tests.*OK \\(skipped")
 endforeach()
 
 # Its programs pace themselves by the clock, and get few samples if they are seldom on a processor.
-set_tests_properties(cli_moments_test PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cli_sampling_moments_test PROPERTIES RUN_SERIAL ON)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})

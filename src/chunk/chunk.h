@@ -1,4 +1,4 @@
-/* The model to and from the uncompressed bytes of its chunks. docs/format.md describes those bytes. */
+/* The model to and from the uncompressed bytes of its chunks. docs/internals/format.md describes those bytes. */
 #ifndef LC_CHUNK_CHUNK_H
 #define LC_CHUNK_CHUNK_H
 

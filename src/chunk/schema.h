@@ -1,7 +1,7 @@
 /* The model's tables and their fields, as data that drives both the encoder and the decoder.
 
    To store a new field, add it to the end of its table's list in schema.c. To store a new table, add it to the end
-   of lc_table_id and to lc_tables, and give it a place in lc_table_order. Then describe it in docs/format.md. */
+   of lc_table_id and to lc_tables, and give it a place in lc_table_order. Then describe it in docs/internals/format.md. */
 #ifndef LC_CHUNK_SCHEMA_H
 #define LC_CHUNK_SCHEMA_H
 

@@ -1,4 +1,4 @@
-/* The .lcp file: a header, then append-only chunks, each compressed and checksummed. See docs/format.md. */
+/* The .lcp file: a header, then append-only chunks, each compressed and checksummed. See docs/internals/format.md. */
 #ifndef LC_STORE_STORE_H
 #define LC_STORE_STORE_H
 

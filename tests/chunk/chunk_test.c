@@ -136,7 +136,7 @@ TEST(a_huge_append_is_split_into_bounded_chunks) {
     loop_free(self);
 }
 
-/* The bytes in these tests are written from docs/format.md. */
+/* The bytes in these tests are written from docs/internals/format.md. */
 #define BYTES(...)                                                                                                     \
     (const unsigned char[]){__VA_ARGS__}, sizeof(const unsigned char[]) {                                              \
         __VA_ARGS__                                                                                                    \

@@ -1,7 +1,7 @@
 """What the end-to-end tests share: a scratch folder, ways to run linecost there, and ways to read its answers.
 
 CTest runs each *_test.py. To run one test by hand, after `make test`:
-    python3 tests/cli/faults_test.py Faults.test_a_full_disk_keeps_what_was_written
+    PYTHONPATH=tests/cli python3 tests/cli/safety/faults_test.py Faults.test_a_full_disk_keeps_what_was_written
 """
 import collections
 import contextlib

@@ -1,4 +1,4 @@
-/* The bytes of marshal. tests/cli/pstats_test.py compares whole profiles with what Python's own module says. */
+/* The bytes of marshal. tests/cli/formats/pstats_test.py compares whole profiles with what Python's own module says. */
 #include "format/timeline.h"
 
 #define BYTES(literal) ((lc_text){literal, sizeof(literal) - 1})

@@ -6,7 +6,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [README, *MANUAL]
+INTERNALS = sorted((ROOT / "docs/internals").glob("*.md"))
+PAGES = [README, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *MANUAL, *INTERNALS]
 
 
 def without_blocks(text: str) -> str:
@@ -47,8 +48,12 @@ class Docs(unittest.TestCase):
         listed = {link.partition("#")[0] for link in links(README)}
         self.assertEqual([page.name for page in MANUAL if f"docs/{page.name}" not in listed], [])
 
+    def test_the_architecture_leads_to_every_page_on_internals(self) -> None:
+        listed = {link.partition("#")[0] for link in links(ROOT / "docs/architecture.md")}
+        self.assertEqual([page.name for page in INTERNALS if f"internals/{page.name}" not in listed], [])
+
     def test_every_source_path_exists(self) -> None:
-        folders = "|".join(["agent", "bench", "editors", "julia", "scripts", "src", "tests", "web"])
+        folders = "|".join(["agent", "bench", "editors", "julia", "runtimes", "scripts", "src", "tests", "web"])
         paths = [(page.name, path) for page in PAGES
                  for path in re.findall(rf"`((?:{folders})/[\w./-]*)`", page.read_text()) if "NAME" not in path]
         self.assertIn(("architecture.md", "src/base/"), paths)

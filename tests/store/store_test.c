@@ -128,7 +128,7 @@ static void add_chunk(lc_buffer *file, uint32_t type, const char *payload, uint3
     memcpy(file->items + start, &checksum, sizeof checksum);
 }
 
-/* These bytes follow docs/format.md and owe nothing to the writer. Every release must read them. */
+/* These bytes follow docs/internals/format.md and owe nothing to the writer. Every release must read them. */
 TEST(the_documented_example_reads_after_a_chunk_of_unknown_type) {
     static const char rows[] = "\x28\xb5\x2f\xfd\x20\x27\x39\x01\x00" /* zstd: one raw block of 39 bytes */
                                "\x00\x09\x01\x01\x00\x05\x04\x03\x63\x70\x75"

@@ -1,4 +1,4 @@
-// The bar of `linecost serve`. tests/cli/serve_test.py has the server's own tests.
+// The bar of `linecost serve`. tests/cli/ui/serve_test.py has the server's own tests.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";

@@ -1,5 +1,5 @@
 /* Puts into a stack the Julia frames that have no machine code: top-level statements, interpreted code, and the methods
-   that are being compiled. docs/julia-runtime.md has the method. Signal-safe. */
+   that are being compiled. docs/internals/julia-runtime.md has the method. Signal-safe. */
 #ifndef LC_RUNTIMES_JULIA_WALK_FRAMES_H
 #define LC_RUNTIMES_JULIA_WALK_FRAMES_H
 

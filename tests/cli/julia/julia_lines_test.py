@@ -3,7 +3,7 @@ import collections
 import statistics
 import unittest
 
-from attach_test import AttachCase
+from sampling.attach_test import AttachCase
 from harness import SOURCES, Case, line_of, with_each_julia
 
 SOURCE = SOURCES / "misplaced.jl"
