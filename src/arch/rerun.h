@@ -5,14 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-#include <sys/user.h>
+
+#include "arch/arch.h"
+#include LC_ARCH_HEADER(thread_registers.h)
 
 /* A call that a thread is returning from, with all that it takes to put the thread back. */
 typedef struct {
     long number, result;
     uint64_t arguments[6];
     uint64_t stack_pointer;
-    struct user_regs_struct registers;
+    lc_thread_registers registers;
 } lc_saved_call;
 
 enum { LC_SCRATCH_BYTES = 128 };

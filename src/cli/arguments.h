@@ -27,7 +27,7 @@ typedef struct {
     const char *engine; /* "auto", "perf" or "timer" */
 
     uint16_t port; /* 0 for any */
-    bool open, julia_session;
+    bool open, has_session;
 
     lc_query query;
     bool needs_times; /* of each sample, even where the query does not */

@@ -228,7 +228,7 @@ const lc_option lc_options[] = {
     {"port", 0, LC_OPTIONS_SERVE, "N", "The port to listen on. The default is any that is free.", set_port, 0, NULL},
     {"open", 0, LC_OPTIONS_SERVE, NULL, "Open the page in this desktop's browser.", set_flag, FIELD(open), NULL},
     {"julia-session", 0, LC_OPTIONS_SERVE, NULL,
-     "For the Julia package: the box's code goes to the parent, on standard output.", set_flag, FIELD(julia_session),
+     "For the Julia package: the box's code goes to the parent, on standard output.", set_flag, FIELD(has_session),
      NULL},
 
     {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},

@@ -8,7 +8,7 @@ int lc_command_serve(const lc_arguments *arguments) {
     lc_reserve_standard_streams();
     lc_serve_options options = {.port = arguments->port,
                                 .opens_browser = arguments->open,
-                                .has_session = arguments->julia_session,
+                                .has_session = arguments->has_session,
                                 .query = &arguments->query,
                                 .lint = &arguments->lint,
                                 .say = lc_say};

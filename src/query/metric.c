@@ -1,5 +1,4 @@
 #include "query/metric.h"
-#include "runtimes/julia/julia.h"
 
 #include <string.h>
 
@@ -26,10 +25,4 @@ lc_measure lc_measure_named(const char *name) {
 bool lc_profile_measures(const lc_profile *profile, lc_measure measure) {
     lc_metric_id id;
     return lc_profile_find_metric(profile, lc_measure_words_for(measure)->name, &id);
-}
-
-bool lc_profile_has_julia(const lc_profile *profile) {
-    for (size_t id = 1; id < profile->functions.count; id++)
-        if (profile->functions.items[id].language == LC_LANGUAGE_JULIA) return true;
-    return false;
 }

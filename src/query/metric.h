@@ -39,7 +39,4 @@ static inline bool lc_has_causes(lc_measure measure) {
     return !lc_measure_words_for(measure)->phrase && measure != LC_MEASURE_GPU;
 }
 
-/* Whether any code is Julia's, whose collector frees objects unseen. */
-bool lc_profile_has_julia(const lc_profile *profile);
-
 #endif

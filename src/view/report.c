@@ -1,5 +1,6 @@
 #include "view/report.h"
 
+#include "query/runtimes.h"
 enum {
     MOST_ROWS = 12,
     MOST_SIDE_ROWS = 5,
@@ -113,7 +114,7 @@ static void add_memory(lc_report *report, const lc_selection *selection, const l
     const lc_selection *last = LC_LAST(report->parts).rows.selection;
     bool allocated = last->measure == LC_MEASURE_ALLOC_BYTES || last->measure == LC_MEASURE_ALLOC_COUNT;
     if (allocated) add_types(report, last, *query);
-    bool native = allocated && !lc_profile_has_julia(profile);
+    bool native = allocated && !lc_collected_runtime_in(profile);
     if (native && !query->by_time) {
         add_balance(report, profile, *query, LC_MEASURE_PEAK);
         add_balance(report, profile, *query, LC_MEASURE_LEAKED);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "query/quality.h"
+#include "query/runtimes.h"
 #include "view/ending.h"
 #include "view/units.h"
 
@@ -95,9 +96,10 @@ static void check_evidence(lc_summary *summary, const lc_selection *selection) {
 }
 
 void lc_summary_check_memory(lc_summary *summary, const lc_selection *selection) {
-    if (lc_is_balance(selection->measure) && lc_profile_has_julia(selection->profile))
-        ADD_CAVEAT(summary, "%s covers native memory only, and not the objects that Julia's collector frees.",
-                   selection->metric);
+    const lc_runtime_rules *collected = lc_collected_runtime_in(selection->profile);
+    if (lc_is_balance(selection->measure) && collected)
+        ADD_CAVEAT(summary, "%s covers native memory only, and not the objects that %s's collector frees.",
+                   selection->metric, collected->runtime->name);
     if (!selection->estimated || !selection->cost.samples) return;
     if (lc_is_balance(selection->measure))
         ADD_CAVEAT(summary, "Small blocks may be missed or overstated. --allocs=all is exact.");
@@ -164,9 +166,10 @@ static void check_lines(lc_summary *summary, const lc_selection *selection) {
 }
 
 static void check_idling(lc_summary *summary, const lc_selection *selection) {
+    const lc_runtime_rules *runtime = lc_collected_runtime_in(selection->profile);
     if (!lc_measure_words_for(selection->measure)->phrase && selection->idle > NOTABLE_LOSS * selection->cost.value)
-        ADD_CAVEAT(summary, "Julia's threads also %s for %s%s with no task to run. That is left out; --all shows it.",
-                   selection->profile->info.origin ? "idled" : "spun",
+        ADD_CAVEAT(summary, "%s's threads also %s for %s%s with no task to run. That is left out; --all shows it.",
+                   runtime ? runtime->runtime->name : "The runtime", selection->profile->info.origin ? "idled" : "spun",
                    lc_value_figure(selection->idle, selection->unit).text,
                    lc_is_time_unit(selection->unit) ? ""
                    : selection->idle == 1           ? " sample"

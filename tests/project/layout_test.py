@@ -30,22 +30,20 @@ PROCESSOR_PARTS = {"unwind": "unwind", "unwind_rule": "unwind", "unwind_caller":
                    "symbol": "symbol", "record": "record", "atomics": "agent/support", "agent": "agent/hook",
                    "copy_hooks": "agent/hook", "marks": "agent/zones"}
 
-# In code and in strings, though not in comments, where an example helps.
+# In code and in strings, though not in comments, where an example helps. Nor in the names of other software's
+# folders, or in the suffixes that compilers give to symbols: a profile from any machine may have those.
 OWN_NAMES = {
     "runtimes/julia": r"(?i)julia|\bi?jl_",
-    "runtimes/go": r"(?i)golang|cgo|goroutine|_go_|_go\b",
-    "runtimes/openmp": r"(?i)openmp|gomp|kmp|\bomp_|openblas",
-    "src/arch/x86_64": r"(?i:x86|amd64|zydis)|\b(LC|REG)_R([ABCD]X|[SD]I|[BSI]P|\d+)\b|__builtin_ia32|user_regs_struct",
+    "runtimes/go": r"(?i)golang|cgo|goroutine|lc_go_",
+    "runtimes/openmp": r"(?i)openmp|gomp|kmp|(?<!\.)\bomp_|openblas",
+    "src/arch/x86_64": r"(?i:(?<!sysdeps/)(?<!targets/)(?<!Linux_)x86|amd64|zydis)|\b(LC|REG)_R([ABCD]X|[SD]I|[BSI]P|\d+)\b|__builtin_ia32|user_regs_struct",
 }
 # The table, and the readers of files that a language's own tools write.
 MAY_NAME_ANY = ("runtimes/runtime.h", "src/format/")
-# These still name a language or a processor. The list may only shrink.
-NAMES_TO_MOVE: dict[str, list[str]] = {
-}
+# The strings of these are help, which names the languages for the user.
+HELP_TEXTS = ("commands.c", "help.c", "manual.c", "options.c")
 
 MOST_LOOSE_FILES = 30
-# Folders that are still too full. These numbers may only fall.
-FULL_FOLDERS: dict[str, int] = {}
 
 
 def layer_of(file: str) -> str:
@@ -105,6 +103,8 @@ def without_comments(text: str) -> str:
 
 def foreign_names(file: str, text: str) -> list[str]:
     code = "" if file.startswith(MAY_NAME_ANY) else without_comments(text)
+    if layer_of(file) == "cli" and PurePosixPath(file).name in HELP_TEXTS:
+        code = re.sub(r'"(?:\\.|[^"\\\n])*"', "", code)
     return [folder for folder, names in OWN_NAMES.items() if own_folder_of(file) != f"{folder}/" and re.search(names, code)]
 
 
@@ -150,12 +150,12 @@ class Layout(unittest.TestCase):
 
     def test_a_language_or_a_processor_is_named_only_in_its_folder(self) -> None:
         found = [(file, folder) for file, text in all_sources().items() for folder in foreign_names(file, text)]
-        self.assertEqual([(file, folder) for file, folder in found if file not in NAMES_TO_MOVE.get(folder, [])], [])
+        self.assertEqual(found, [])
 
     def test_no_folder_has_many_loose_files(self) -> None:
         counts = Counter(str(PurePosixPath(file).parent) for file in all_sources())
         self.assertEqual({folder: count for folder, count in counts.items()
-                          if count > FULL_FOLDERS.get(folder, MOST_LOOSE_FILES)}, {})
+                          if count > MOST_LOOSE_FILES}, {})
 
     def test_a_name_counts_in_code_and_strings_but_not_in_comments(self) -> None:
         self.assertEqual(foreign_names("src/os/file.c", 'puts("/* Julia */"); LC_RSP;'), ["runtimes/julia", "src/arch/x86_64"])
