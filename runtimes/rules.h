@@ -32,6 +32,9 @@ typedef struct {
     bool idle;             /* the thread has no work, so the cost is nobody's */
 } lc_cause_rule;
 
+/* The frame that an importer gives a sample of a thread with nothing to do. V8 has one of its own, `(idle)`. */
+#define LC_IDLE_FRAME "[idle]"
+
 /* What a frame says about whether its thread is idle. `wall` leaves idle time out. */
 enum {
     LC_IDLE_NEUTRAL = 1,    /* nothing: every thread has such frames */

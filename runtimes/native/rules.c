@@ -2,6 +2,7 @@
 #include "runtimes/rules.h"
 
 static const lc_cause_rule causes[] = {
+    {LC_CAUSE_NONE, LC_REACH_COLLECTOR, .functions = LC_IDLE_FRAME " (idle)", .idle = true},
     {LC_CAUSE_ALLOC, LC_REACH_CALLEES,
      .functions = "malloc calloc realloc reallocarray free cfree posix_memalign aligned_alloc memalign valloc "
                   "malloc_trim __libc_malloc __libc_calloc __libc_realloc __libc_free _int_malloc _int_free "

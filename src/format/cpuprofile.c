@@ -4,11 +4,13 @@
 #include "format/json.h"
 #include "format/linked_stacks.h"
 #include "format/v8_frames.h"
+#include "format/v8_times.h"
 
 // clang-format off
 enum {
     TOP = 1, NODES, NODE, ID, PARENT, HITS, CALL_FRAME, NAME, URL, LINE_FROM_0, LINE_FROM_1, CHILD_IDS, CHILD_ID, BRANCH,
     BRANCHES, TICKS, TICK, TICK_LINE, TICK_COUNT, SAMPLES, SAMPLE, DELTAS, DELTA, TIMESTAMPS, TIMESTAMP,
+    START, END,
 };
 // clang-format on
 
@@ -33,6 +35,8 @@ static const lc_json_rule rules[] = {
     {SAMPLES, NULL, LC_JSON_NUMBER, SAMPLE},
     {TOP, "timeDeltas", LC_JSON_ARRAY, DELTAS},
     {DELTAS, NULL, LC_JSON_NUMBER, DELTA},
+    {TOP, "startTime", LC_JSON_NUMBER, START},
+    {TOP, "endTime", LC_JSON_NUMBER, END},
     /* The older form */
     {TOP, "head", LC_JSON_OBJECT, BRANCH},
     {BRANCH, "id", LC_JSON_NUMBER, ID},
@@ -70,8 +74,10 @@ typedef struct {
     LC_ARRAY(int64_t) times;
     lc_map by_id, parent_by_id;
     uint32_t open;
-    long double now; /* us */
-    lc_metric_id metric;
+    long double now;        /* us */
+    long double start, end; /* us, or seconds in the older form */
+    bool is_nested, has_timestamps, is_timed;
+    lc_metric_id time_metric, count_metric;
 } reader;
 
 static void take(void *context, const lc_json_value *value) {
@@ -81,6 +87,7 @@ static void take(void *context, const lc_json_value *value) {
     switch (value->place) {
     case NODE:
     case BRANCH:
+        in->is_nested |= value->place == BRANCH;
         LC_PUSH(in->nodes, (node){.parent = in->open, .parent_id = NO_ID});
         in->open = (uint32_t)in->nodes.count - 1;
         break;
@@ -100,8 +107,11 @@ static void take(void *context, const lc_json_value *value) {
     case TICK_COUNT: LC_LAST(in->ticks).count = count; break;
     case -TICK: open->end_tick = in->ticks.count, open->ticks += LC_LAST(in->ticks).count; break;
     case SAMPLE: LC_PUSH(in->samples, id); break;
+    case START: in->start = value->number; break;
+    case END: in->end = value->number; break;
     case DELTA:
     case TIMESTAMP:
+        in->has_timestamps = value->place == TIMESTAMP;
         in->now = value->number + (value->place == DELTA ? in->now : 0);
         LC_PUSH(in->times, lc_json_nanoseconds(in->now * 1000));
         break;
@@ -129,9 +139,38 @@ static void build_stacks(reader *in) {
     free(links);
 }
 
-static void add(reader *in, const node *leaf, uint32_t line, int64_t time, uint32_t count) {
+/* `duration` is in microseconds, for each of the `count` samples. */
+static void add(reader *in, const node *leaf, uint32_t line, int64_t time, uint32_t count, double duration) {
     lc_sample sample = {.time = time, .stack = lc_v8_stack_at_line(in->profile, leaf->stack, line), .count = count};
-    if (count) lc_samples_add(&in->profile->samples, sample, &(lc_weight){in->metric, count}, 1);
+    const lc_weight weights[] = {{in->count_metric, count}, {in->time_metric, count * duration}};
+    if (count) lc_samples_add(&in->profile->samples, sample, weights, 1 + in->is_timed);
+}
+
+/* A file that tells no times has only its counts. */
+static void add_metrics(reader *in, bool is_timed) {
+    in->is_timed = is_timed && lc_profile_add_metric(in->profile, "time", "us", &in->time_metric);
+    lc_profile_add_metric(in->profile, "samples", "samples", &in->count_metric);
+}
+
+static long double in_microseconds(const reader *in, long double start_or_end) {
+    return in->is_nested ? start_or_end * 1e6L : start_or_end;
+}
+
+/* What each sample stands for, where they have no times of their own. */
+static double even_duration(const reader *in, double count) {
+    return count > 0 && in->end > in->start ? (double)in_microseconds(in, in->end - in->start) / count : 0;
+}
+
+/* By sample. The caller frees them. */
+static double *find_durations(const reader *in) {
+    if (in->times.count >= in->samples.count) {
+        /* Deltas count from the start, and timestamps are on its clock. */
+        long double end = in_microseconds(in, in->has_timestamps ? in->end : in->end - in->start);
+        return lc_v8_sample_durations(in->times.items, in->samples.count, lc_json_nanoseconds(end * 1000));
+    }
+    double *durations = lc_alloc(in->samples.count, sizeof *durations);
+    for (size_t row = 0; row < in->samples.count; row++) durations[row] = even_duration(in, (double)in->samples.count);
+    return durations;
 }
 
 /* The file counts a node's ticks by line, and does not say which sample fell where. So the samples are dealt out. */
@@ -152,27 +191,35 @@ static void add_samples(reader *in) {
         strays += !in->samples.items[row];
     }
     if (strays) lc_import_damage(in->profile, "Samples of nodes that the .cpuprofile file lacks: %zu.", strays);
+    double *durations = find_durations(in), total = 0;
+    for (size_t row = 0; row < in->samples.count; row++) total += durations[row];
+    add_metrics(in, total > 0);
     /* A delta may be negative, so the first sample need not be the earliest. */
     int64_t origin = INT64_MAX, time = 0;
     for (size_t row = 0; row < in->times.count; row++) origin = LC_MIN(origin, in->times.items[row]);
     for (size_t row = 0; row < in->samples.count; row++) {
         node *leaf = &in->nodes.items[in->samples.items[row]];
         if (row < in->times.count) time = in->times.items[row] - origin;
-        add(in, leaf, next_line(in, leaf), time, 1);
+        add(in, leaf, next_line(in, leaf), time, 1, durations[row]);
         in->profile->info.duration = LC_MAX(in->profile->info.duration, time);
     }
+    free(durations);
 }
 
 /* The list of samples is optional. */
 static void add_hits(reader *in) {
+    double hits = 0;
+    for (size_t i = 1; i < in->nodes.count; i++) hits += in->nodes.items[i].hits;
+    double duration = even_duration(in, hits);
+    add_metrics(in, duration > 0);
     for (node *leaf = in->nodes.items + 1; leaf < in->nodes.items + in->nodes.count; leaf++) {
         for (; leaf->next_tick < leaf->end_tick; leaf->next_tick++) {
             tick place = in->ticks.items[leaf->next_tick];
             uint32_t count = LC_MIN(place.count, leaf->hits);
-            add(in, leaf, place.line, 0, count);
+            add(in, leaf, place.line, 0, count, duration);
             leaf->hits -= count;
         }
-        add(in, leaf, 0, 0, leaf->hits);
+        add(in, leaf, 0, 0, leaf->hits, duration);
     }
 }
 
@@ -186,7 +233,6 @@ bool lc_read_cpuprofile(lc_profile *profile, const void *bytes, size_t length, l
     LC_PUSH(in.nodes, (node){0});
     lc_error fault;
     bool read = lc_json_read(&format, &in, (lc_text){bytes, length}, &fault) || lc_fail(error, "%s", fault.message);
-    read = read && lc_import_metric(profile, "samples", "samples", &in.metric, error);
     if (read && in.nodes.count > 1) {
         link_parents(&in);
         build_stacks(&in);

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/buffer.h"
-#include "format/importer.h"
+#include "format/log_prefix.h"
 
 #define DIGITS "0123456789"
 
@@ -14,19 +14,11 @@ typedef struct {
     uint32_t line;
 } log_reader;
 
-/* The line without colours, links and the blanks at its end. */
-static const char *plain_line(const char *text, size_t length, lc_buffer *line) {
-    line->count = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] != '\033')
-            LC_PUSH(*line, text[i]);
-        else if (text[++i] == '[')
-            i += 1 + strspn(text + i + 1, DIGITS ";");
-        else if (text[i] == ']')
-            i += strcspn(text + i + 1, "\a\033\r\n") + (text[i + 1 + strcspn(text + i + 1, "\a\033\r\n")] == '\a');
-    }
-    while (line->count && (unsigned char)LC_LAST(*line) <= ' ') line->count--;
-    return lc_buffer_text(line);
+/* Whether the text before a number's colon is the hour of a time, as in `Started at 10:42:07`. */
+static bool ends_in_hour(lc_text text) {
+    size_t digits = 0;
+    while (digits < text.length && lc_is_digit(text.text[text.length - digits - 1])) digits++;
+    return digits && digits <= 2 && (digits == text.length || strchr(" T[", text.text[text.length - digits - 1]));
 }
 
 /* Finds `:LINE` or `:LINE:COLUMN`, before a colon or the end. Returns what follows, or NULL. */
@@ -37,6 +29,7 @@ static const char *split_place(const char *text, lc_text *path, uint32_t *line) 
         const char *after_column = *rest ? rest + 1 + strspn(rest + 1, DIGITS "-") : rest;
         if (!*after_column || *after_column == ':') rest = after_column;
         *path = (lc_text){text, (size_t)(colon - text)};
+        if (ends_in_hour(*path)) return NULL;
         *line = (uint32_t)strtoul(colon + 1, NULL, 10);
         return rest + (*rest == ':');
     }
@@ -73,7 +66,7 @@ static void add(log_reader *reader, lc_text path, uint32_t line, const char *tex
 }
 
 static void read_line(log_reader *reader, const char *text) {
-    const char *indented = text + strspn(text, " \t"), *after_severity = text;
+    const char *after_severity = text;
     lc_text path;
     uint32_t line;
     if (take_severity(&after_severity).length) {
@@ -85,9 +78,9 @@ static void read_line(log_reader *reader, const char *text) {
         reader->line = 0;
         return;
     }
-    bool points = lc_starts_with(indented, "--> ");
-    if (indented[strspn(indented, DIGITS " ")] == '|') return; /* quoted source */
-    const char *rest = split_place(points ? indented + strlen("--> ") : indented, &path, &line);
+    bool points = lc_starts_with(text, "--> ");
+    if (text[strspn(text, DIGITS " ")] == '|') return; /* quoted source */
+    const char *rest = split_place(points ? text + strlen("--> ") : text, &path, &line);
     if (!rest) return;
     reader->line = 0;
     if (points) {
@@ -104,13 +97,14 @@ static void read_line(log_reader *reader, const char *text) {
 
 void lc_read_diagnostics(lc_lint *lint, const char *text) {
     log_reader reader = {.lint = lint};
-    lc_buffer line = {0};
-    while (*text) {
-        size_t length = strcspn(text, "\r\n");
-        read_line(&reader, plain_line(text, length, &line));
-        text += length + (text[length] != 0);
+    lc_buffer plain = lc_plain_text(lc_text_of(text));
+    for (char *rest = lc_buffer_text(&plain); rest;) {
+        char *whole = strsep(&rest, "\r\n");
+        lc_text line = lc_trim(lc_skip_log_prefix(lc_text_of(whole)));
+        whole[line.text + line.length - whole] = '\0';
+        read_line(&reader, line.text);
     }
-    LC_ARRAY_FREE(line);
+    LC_ARRAY_FREE(plain);
     LC_ARRAY_FREE(reader.path);
     LC_ARRAY_FREE(reader.message);
 }

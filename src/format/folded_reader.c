@@ -43,21 +43,45 @@ static bool split_line(lc_text line, lc_text *stack, double *value) {
     return start && lc_parse_real(lc_text_from(line, start), value);
 }
 
+/* Frames are joined by a bare `;`. Prose has a space after it, and a colour code has one inside. */
+static bool has_several_frames(lc_text stack) {
+    const char *joint = memchr(stack.text, ';', stack.length);
+    return joint && lc_text_after(stack, joint).length && !lc_is_space(joint[1]) &&
+           !memchr(stack.text, '\033', stack.length);
+}
+
+/* Whether a stack of one frame could be a function's name, and not the rest of a table's row or of a log's message:
+   those have aligned columns, labels and more numbers. One number may end it, as in `epoch 1`. */
+static bool could_be_function(lc_text name) {
+    if (lc_text_find(name, "  ") || memchr(name.text, '\t', name.length)) return false;
+    if (name.length && lc_is_digit(*name.text) && !lc_take_prefix(&name, "0x")) return false;
+    if (name.length && strchr(":=", name.text[name.length - 1]) && !lc_text_find(name, "operator")) return false;
+    for (size_t words = 0; name.length; words++) {
+        lc_text word = lc_take_word(&name);
+        double number;
+        (void)(lc_drop_suffix(&word, ":") || lc_drop_suffix(&word, "%"));
+        if (words && name.length && lc_parse_real(word, &number)) return false;
+    }
+    return true;
+}
+
 bool lc_folded_recognises(const void *bytes, size_t length) {
     if (memchr(bytes, '\0', LC_MIN(length, LC_TEXT_TO_RECOGNISE))) return false;
     lc_line_reader lines = lc_lines_in(bytes, length);
-    size_t stacks = 0, others = 0;
-    bool any_deep = false;
+    size_t deep = 0, shallow = 0, others = 0;
     for (lc_text line, stack; length - lines.rest.length < LC_TEXT_TO_RECOGNISE && lc_next_line(&lines, &line);) {
         double value;
         if (is_comment(line)) continue;
-        bool is_stack = split_line(line, &stack, &value);
-        stacks += is_stack;
-        others += !is_stack;
-        any_deep |= is_stack && memchr(stack.text, ';', stack.length);
+        bool has_count = split_line(line, &stack, &value);
+        if (has_count && has_several_frames(stack))
+            deep++;
+        else if (has_count && could_be_function(stack))
+            shallow++;
+        else
+            others++;
     }
-    /* Logs and tables also have lines that end in a number. */
-    return stacks && others <= (any_deep ? 2 * stacks : stacks / 4);
+    /* A profiler's own messages may surround its stacks. Without any `;` there is less to go by. */
+    return deep ? others <= 2 * (deep + LC_MIN(shallow, deep)) + shallow / 4 : shallow && others <= shallow / 10;
 }
 
 /* difffolded.pl gives each stack once, with two counts. Names may end in a number too, as in `epoch 1`, but then stacks

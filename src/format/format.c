@@ -1,5 +1,8 @@
 #include "format/format.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +11,7 @@
 #include "format/firefox/firefox.h"
 #include "format/folded.h"
 #include "format/folded_reader.h"
+#include "format/heapprofile.h"
 #include "format/jlprof.h"
 #include "format/julia_print.h"
 #include "format/perf_script.h"
@@ -18,6 +22,7 @@
 #include "format/text.h"
 #include "format/trace_reader.h"
 #include "format/tracy/tracy.h"
+#include "format/unsupported.h"
 #include "format/wrapper.h"
 #include "format/writers.h"
 #include "os/file.h"
@@ -25,6 +30,7 @@
 #include "query/dependencies.h"
 #include "store/store.h"
 
+enum { SHORT_START = 1 << 20, LONGER_START = 16 << 20 };
 enum { TIMELINE = LC_WRITES_ROWS | LC_WRITES_TIMES | LC_WRITES_UNSIGNED };
 
 /* Readers are tried in order: magic numbers, then JSON, then pprof, whose strings could pass for a text, then texts. */
@@ -36,6 +42,7 @@ static const lc_file_format formats[] = {
     {"jlprof", lc_is_jlprof, lc_read_jlprof, NULL, 0},
     {"speedscope", lc_is_speedscope, lc_read_speedscope, lc_write_speedscope, TIMELINE},
     {"cpuprofile", lc_is_cpuprofile, lc_read_cpuprofile, NULL, 0},
+    {"heapprofile", lc_is_heapprofile, lc_read_heapprofile, NULL, 0},
     {"trace", lc_is_trace, lc_read_trace, lc_write_trace, TIMELINE},
     {LC_FIREFOX, lc_is_firefox, lc_read_firefox, lc_write_firefox, TIMELINE},
     {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof, LC_WRITES_ROWS | LC_WRITES_BINARY},
@@ -62,16 +69,51 @@ const lc_file_format *lc_readable_format(size_t index) {
 }
 
 static const lc_file_format *format_of(lc_text contents) {
-    for (size_t i = 0; i < LC_COUNT_OF(formats); i++)
-        if (formats[i].read && formats[i].recognises(contents.text, contents.length)) return &formats[i];
+    const lc_unsupported_format *other = lc_find_unsupported_format(contents);
+    if (other && lc_is_sure_mark(other)) return NULL;
+    for (size_t i = 0; i < LC_COUNT_OF(formats); i++) {
+        if (!formats[i].read || !formats[i].recognises(contents.text, contents.length)) continue;
+        /* Folded stacks have no mark of their own, so any other tool's outweighs their looks. */
+        return other && formats[i].read == lc_read_folded ? NULL : &formats[i];
+    }
     return NULL;
+}
+
+static bool refuse(const char *name, lc_text contents, lc_error *error) {
+    const lc_unsupported_format *other = lc_find_unsupported_format(contents);
+    if (other) return lc_fail(error, "cannot read %s: it is %s. %s", name, other->name, other->advice);
+    return lc_fail(error, "%s is not a profile in a known format. Record one with: linecost run COMMAND", name);
+}
+
+/* How much of a file must be seen to know its format, given a start that has not told it. A JSON object may have other
+   keys before the telling one, and a trace's may be of any size. One folded stack may be very long. */
+static size_t length_to_recognise(lc_text start) {
+    static const char *const long_keys[] = {"\"metadata\"", "\"systemTraceEvents\"", "\"stackFrames\"", "\"samples\""};
+    if (lc_find_unsupported_format(start)) return 0;
+    size_t first = 0;
+    while (first < start.length && isspace((unsigned char)start.text[first])) first++;
+    bool is_object = first < start.length && start.text[first] == '{';
+    for (size_t i = 0; is_object && i < LC_COUNT_OF(long_keys); i++)
+        if (lc_text_find(start, long_keys[i])) return SIZE_MAX;
+    return is_object || !memchr(start.text, '\n', start.length) ? LONGER_START : 0;
+}
+
+/* Refuses a large file before the rest is read or unpacked. If `length` bytes do not settle that, it is raised. */
+static bool check_start(const char *name, lc_text bytes, size_t *length, lc_error *error) {
+    lc_unwrapped start = lc_unwrap_start(bytes, *length);
+    /* A start that is much shorter is all there is. UTF-16 alone may halve it. */
+    bool fine = start.contents.length < *length / 4 || format_of(start.contents);
+    size_t needed = fine ? SIZE_MAX : length_to_recognise(start.contents);
+    fine = needed > *length || refuse(name, start.contents, error);
+    *length = needed;
+    LC_ARRAY_FREE(start.storage);
+    return fine;
 }
 
 static bool read_as(const lc_file_format *format, lc_profile *profile, const char *name, lc_text contents,
                     lc_error *error) {
     if (!contents.length) return lc_fail(error, "%s is empty. Record a profile with: linecost run COMMAND", name);
-    if (!format)
-        return lc_fail(error, "%s is not a profile in a known format. Record one with: linecost run COMMAND", name);
+    if (!format) return refuse(name, contents, error);
     /* Only our own file says whether it is complete. */
     if (format->read != lc_store_read) {
         profile->info.complete = true;
@@ -82,6 +124,8 @@ static bool read_as(const lc_file_format *format, lc_profile *profile, const cha
 }
 
 const lc_file_format *lc_read_profile(lc_profile *profile, const char *name, lc_text contents, lc_error *error) {
+    for (size_t length = SHORT_START; length != SIZE_MAX;)
+        if (!check_start(name, contents, &length, error)) return NULL;
     lc_unwrapped inner;
     if (!lc_unwrap(contents, LC_UNWRAP_LIMITS, &inner, error)) {
         lc_error_set(error, "cannot read %s: %s", name, error->message);
@@ -97,16 +141,32 @@ const lc_file_format *lc_read_profile(lc_profile *profile, const char *name, lc_
 
 typedef struct {
     const char *path, *name; /* the path is NULL for standard input */
+    int fd;
     lc_profile *profile;
     lc_buffer contents;
 } loading;
 
+static lc_text contents_of(const loading *file) {
+    return (lc_text){file->contents.items, file->contents.count};
+}
+
+static bool read_contents(loading *file, lc_error *error) {
+    if (faccessat(file->fd, "data.0", F_OK, 0) == 0 || faccessat(file->fd, "kcore_dir", F_OK, 0) == 0)
+        return lc_fail(error,
+                       "cannot read %s: it is a folder from perf record. Use: perf script -i FOLDER -F +pid,+srcline "
+                       "--full-source-path | linecost top -",
+                       file->name);
+    for (size_t length = SHORT_START; length != SIZE_MAX;) {
+        if (!lc_read_up_to(file->fd, file->name, length, &file->contents, error)) return false;
+        if (file->contents.count < length) return true;
+        if (!check_start(file->name, contents_of(file), &length, error)) return false;
+    }
+    return lc_read_all(file->fd, file->name, LC_LARGEST_FILE, &file->contents, error);
+}
+
 static bool load(void *context, lc_error *error) {
     loading *file = context;
-    bool is_read = file->path ? lc_read_file(file->path, LC_LARGEST_FILE, &file->contents, error)
-                              : lc_read_all(STDIN_FILENO, file->name, LC_LARGEST_FILE, &file->contents, error);
-    if (!is_read ||
-        !lc_read_profile(file->profile, file->name, (lc_text){file->contents.items, file->contents.count}, error))
+    if (!read_contents(file, error) || !lc_read_profile(file->profile, file->name, contents_of(file), error))
         return false;
     for (lc_frame_id id = 1; id < file->profile->frames.count; id++) lc_note_project(file->profile, id);
     return lc_apply_settings(file->profile, file->path, error);
@@ -116,7 +176,10 @@ lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error)
     bool piped = strcmp(path, "-") == 0;
     loading file = {piped ? NULL : path, piped ? "standard input" : path, .profile = lc_profile_new()};
     file.profile->samples.totals_only = totals_only;
-    bool loaded = lc_attempt(load, &file, file.name, error);
+    file.fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    bool loaded = file.fd >= 0 ? lc_attempt(load, &file, file.name, error)
+                               : lc_fail(error, "cannot open %s: %s", path, strerror(errno));
+    if (!piped && file.fd >= 0) close(file.fd);
     LC_ARRAY_FREE(file.contents);
     if (loaded) return file.profile;
     lc_profile_free(file.profile);

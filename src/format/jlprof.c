@@ -14,6 +14,7 @@ enum {
     /* Since Julia 1.8 a sample ends in these words: thread, task, cycle counter, sleep state, 0, 0. */
     TRAILER_WORDS = 6,
     ASLEEP = 2,
+    OF_A_TASK = 3, /* from @profile_walltime, which samples tasks whether they run or wait */
 };
 
 typedef struct {
@@ -24,8 +25,8 @@ typedef struct {
     lc_profile *profile;
     const unsigned char *bytes;
     size_t length, at;
-    bool broken; /* `at` then stays at the fault, and every read gives 0 */
-    lc_metric_id metric, awake_metric;
+    bool broken;                        /* `at` then stays at the fault, and every read gives 0 */
+    lc_metric_id metric, second_metric; /* the second is `wall` for tasks, and `awake` for threads */
     lc_frame_id unknown;
     bool found_runtime;
     const unsigned char *words;
@@ -107,22 +108,28 @@ static uint64_t word_at(const reader *in, size_t index) {
     return little_endian(in->words + index * 8, 8);
 }
 
+/* A task that waits is on no thread, and where none could be sampled there is no task either. */
 static bool is_trailer(const reader *in, size_t at) {
-    return at + TRAILER_WORDS <= in->word_count && !word_at(in, at + 5) && !word_at(in, at + 4) &&
-           word_at(in, at + 3) - 1 < 3 && word_at(in, at + 2) && word_at(in, at + 1) && word_at(in, at);
+    if (at + TRAILER_WORDS > in->word_count || word_at(in, at + 5) || word_at(in, at + 4)) return false;
+    uint64_t state = word_at(in, at + 3);
+    return state && state <= OF_A_TASK && word_at(in, at + 2) &&
+           (state == OF_A_TASK || (word_at(in, at + 1) && word_at(in, at)));
 }
 
-/* In older data a small word may end a stack too, so it is the first sample that decides. */
-static bool has_trailers(const reader *in) {
+/* The sleep state of the first sample, or 0 if samples have no trailers. In older data a small word may end a stack
+   too, so it is the first sample that decides. */
+static uint64_t first_state(const reader *in) {
     size_t zero = 0;
     while (zero + 1 < in->word_count && (word_at(in, zero) || word_at(in, zero + 1))) zero++;
-    return zero >= 4 && is_trailer(in, zero - 4);
+    for (size_t at = zero - LC_MIN(zero, (size_t)4); at <= zero + 1; at++)
+        if (is_trailer(in, at)) return word_at(in, at + 3);
+    return 0;
 }
 
 static lc_context_id context_in_trailer(reader *in, size_t at) {
     if (!in->process) in->process = lc_profile_add_process(in->profile, (lc_process){.rank = -1});
-    uint32_t tid = (uint32_t)word_at(in, at), *thread = lc_map_at(&in->threads, tid);
-    if (!*thread) *thread = lc_profile_add_thread(in->profile, (lc_thread){.process = in->process, .tid = tid});
+    uint32_t tid = word_at(in, at) <= INT16_MAX ? (uint32_t)word_at(in, at) : 0, *thread = lc_map_at(&in->threads, tid);
+    if (tid && !*thread) *thread = lc_profile_add_thread(in->profile, (lc_thread){.process = in->process, .tid = tid});
     uint32_t *task = lc_map_at(&in->tasks, word_at(in, at + 1));
     if (!*task) *task = (uint32_t)in->tasks.count;
     return lc_profile_add_context(in->profile, (lc_context){.thread = *thread, .task = *task});
@@ -138,7 +145,7 @@ static void add_sample(reader *in, size_t first, size_t end, lc_context_id conte
         while (entry.count--)
             sample.stack = lc_profile_add_stack(in->profile, sample.stack, in->frames.items[entry.first + entry.count]);
     }
-    lc_samples_add(&in->profile->samples, sample, (lc_weight[]){{in->metric, 1}, {in->awake_metric, 1}}, 1 + awake);
+    lc_samples_add(&in->profile->samples, sample, (lc_weight[]){{in->metric, 1}, {in->second_metric, 1}}, 1 + awake);
 }
 
 static void take_raw_samples(reader *in) {
@@ -147,8 +154,11 @@ static void take_raw_samples(reader *in) {
     take_dictionary(in);
     if (in->broken && !in->addresses.count) return;
     in->unknown = lc_import_frame(in->profile, (lc_import_place){.name = lc_text_of("[unknown]")});
-    bool trailers = has_trailers(in);
-    if (trailers) lc_profile_add_metric(in->profile, "awake", "samples", &in->awake_metric);
+    uint64_t state = first_state(in);
+    bool trailers = state != 0;
+    if (state == OF_A_TASK) lc_profile_add_metric(in->profile, "wall", "samples", &in->second_metric);
+    lc_profile_add_metric(in->profile, "samples", "samples", &in->metric);
+    if (trailers && state != OF_A_TASK) lc_profile_add_metric(in->profile, "awake", "samples", &in->second_metric);
     for (size_t first = 0, at = 0; at < in->word_count; at++) {
         if (trailers && is_trailer(in, at)) {
             bool awake = word_at(in, at + 3) != ASLEEP;
@@ -170,6 +180,7 @@ typedef struct {
 /* A node is followed by its children and a zero. The first stands for the whole profile, and is no frame. */
 static void take_graph(reader *in) {
     LC_ARRAY(graph_node) open = {0};
+    lc_profile_add_metric(in->profile, "samples", "samples", &in->metric);
     do {
         uint64_t tag = take_number(in, 1);
         in->broken |= tag != GRAPH_NODE && (tag || !open.count);
@@ -205,7 +216,6 @@ bool lc_read_jlprof(lc_profile *profile, const void *bytes, size_t length, lc_er
     uint64_t mark = take_number(&in, 4), layout = take_number(&in, 1);
     if (!in.broken && (mark != BYTE_ORDER_MARK || (layout != RAW_LAYOUT && layout != GRAPH_LAYOUT)))
         return lc_fail(error, "byte %zu: unknown byte order or layout", sizeof magic);
-    if (!lc_import_metric(profile, "samples", "samples", &in.metric, error)) return false;
     (layout == RAW_LAYOUT ? take_raw_samples : take_graph)(&in);
     LC_ARRAY_FREE(in.frames);
     LC_ARRAY_FREE(in.addresses);

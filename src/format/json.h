@@ -47,7 +47,14 @@ bool lc_json_read(const lc_json_format *format, void *reader, lc_text document, 
 bool lc_json_conclude(lc_profile *profile, const char *format_name, const lc_error *fault, const char *if_empty,
                       lc_error *error);
 
-typedef enum { LC_JSON_UNKNOWN, LC_JSON_SPEEDSCOPE, LC_JSON_CPUPROFILE, LC_JSON_FIREFOX, LC_JSON_TRACE } lc_json_kind;
+typedef enum {
+    LC_JSON_UNKNOWN,
+    LC_JSON_SPEEDSCOPE,
+    LC_JSON_CPUPROFILE,
+    LC_JSON_HEAPPROFILE,
+    LC_JSON_FIREFOX,
+    LC_JSON_TRACE
+} lc_json_kind;
 
 /* Reads up to the first key that only one of the formats has. */
 lc_json_kind lc_json_kind_of(const void *bytes, size_t length);

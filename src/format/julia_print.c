@@ -1,24 +1,22 @@
 /* A text is one section, which ends in its total, or with `groupby` several, which each start with theirs. */
 #include "format/julia_print.h"
 
-#include "format/julia_rows.h"
+#include "format/julia_section.h"
+#include "format/linked_stacks.h"
 
-typedef struct {
-    lc_stack_id stack;
-    uint64_t depth;
-    int64_t left; /* of its count, after that of its children so far */
-} open_row;
+#define SNAPSHOTS "Total snapshots: "
+#define BYTES "Total bytes: "
+#define UTILIZATION ". Utilization: "
 
 typedef struct {
     lc_profile *profile;
     lc_line_reader lines;
     lc_strings paths, tasks;
     LC_ARRAY(lc_string) restored; /* by path */
-    LC_ARRAY(open_row) open;
     lc_context group;
-    lc_context_id context;
-    int64_t total, counted; /* of the section; the total is -1 until it is known */
-    bool in_table, any_rows, ended, overdrawn;
+    lc_julia_section section;
+    double idle_without_frames;
+    bool has_total, in_table, any_rows, ended;
 } print_reader;
 
 static bool is_table_heading(lc_text line) {
@@ -31,7 +29,7 @@ static bool is_tree_heading(lc_text line) {
 }
 
 bool lc_julia_print_recognises(const void *bytes, size_t length) {
-    lc_buffer plain = lc_plain_julia_text((lc_text){bytes, LC_MIN(length, LC_TEXT_TO_RECOGNISE)});
+    lc_buffer plain = lc_plain_text((lc_text){bytes, LC_MIN(length, LC_TEXT_TO_RECOGNISE)});
     lc_line_reader lines = lc_lines_in(plain.items, plain.count);
     lc_julia_row row;
     bool found = false;
@@ -61,50 +59,42 @@ static lc_frame_id frame_of(print_reader *reader, lc_import_place place) {
     return lc_import_frame(reader->profile, place);
 }
 
-static void add_samples(print_reader *reader, lc_stack_id stack, int64_t count) {
-    reader->overdrawn |= count < 0 && stack;
-    if (count <= 0) return;
-    reader->counted += count;
-    lc_sample sample = {.stack = stack, .context = reader->context, .count = (uint32_t)count};
-    lc_samples_add(&reader->profile->samples, sample, &(lc_weight){0, (double)count}, 1);
-}
-
-/* A row keeps what its children do not account for. Its printed overhead would leave out the rows that `mincount`
-   and `maxdepth` hide. */
-static void close_rows(print_reader *reader, uint64_t depth) {
-    for (; reader->open.count && LC_LAST(reader->open).depth >= depth; reader->open.count--)
-        add_samples(reader, LC_LAST(reader->open).stack, LC_LAST(reader->open).left);
-}
-
-static void add_tree_row(print_reader *reader, const lc_julia_row *row) {
-    close_rows(reader, row->depth);
-    lc_stack_id parent = 0;
-    if (reader->open.count) {
-        parent = LC_LAST(reader->open).stack;
-        LC_LAST(reader->open).left -= (int64_t)row->count;
-    } else if (row->depth) {
-        parent = lc_profile_truncated_root(reader->profile);
+/* Only the lines of totals tell which profiler a text is from. */
+static lc_julia_profiler find_profiler(lc_line_reader lines) {
+    for (lc_text line, next; lc_next_line(&lines, &line);) {
+        line = lc_trim(line);
+        if (!lc_text_find(line, SNAPSHOTS)) continue;
+        if (!lc_text_find(line, UTILIZATION))
+            return lc_next_line(&lines, &next) && lc_text_find(next, BYTES) ? LC_JULIA_ALLOCATIONS : LC_JULIA_TASKS;
+        if (lc_take_prefix(&line, SNAPSHOTS)) break;
     }
-    lc_stack_id stack = lc_profile_add_stack(reader->profile, parent, frame_of(reader, row->place));
-    LC_PUSH(reader->open, (open_row){stack, row->depth, (int64_t)row->count});
+    return LC_JULIA_THREADS;
 }
 
-static void add_table_row(print_reader *reader, const lc_julia_row *row) {
-    lc_profile *profile = reader->profile;
-    lc_frame_id frame = frame_of(reader, row->place);
-    if (row->own) add_samples(reader, lc_profile_add_stack(profile, 0, frame), (int64_t)row->own);
-    if (row->count <= row->own) return;
-    lc_text unknown = lc_text_of("[unknown callees]");
-    lc_frame_id callee = lc_import_frame(profile, (lc_import_place){.name = unknown, .module = unknown});
-    LC_PUSH(profile->edges, (lc_edge){frame, callee, reader->context, 0, (int64_t)(row->count - row->own)});
+static void add_metrics(lc_profile *profile, lc_julia_profiler profiler) {
+    lc_metric_id id;
+    if (profiler == LC_JULIA_ALLOCATIONS) {
+        lc_profile_add_metric(profile, "alloc-bytes", "bytes", &id);
+        lc_profile_add_note(profile, "Profile.Allocs does not print its sample_rate, so only the allocations that it "
+                                     "sampled are counted.");
+        return;
+    }
+    /* Under any other metric, a task that waits would pass for an idle thread, or for work in the kernel. */
+    if (profiler == LC_JULIA_TASKS) lc_profile_add_metric(profile, "wall", "samples", &id);
+    lc_profile_add_metric(profile, "samples", "samples", &id);
 }
 
-/* Snapshots with no frame to print count in the total alone. */
+static void add_row(print_reader *reader, const lc_julia_row *row) {
+    reader->any_rows = true;
+    reader->section.flat = row->flat;
+    LC_PUSH(reader->section.rows,
+            (lc_julia_section_row){frame_of(reader, row->place), row->depth, (double)row->count, (double)row->own});
+}
+
 static void end_section(print_reader *reader) {
-    close_rows(reader, 0);
-    add_samples(reader, 0, reader->total - reader->counted);
-    reader->counted = 0;
-    reader->total = -1;
+    reader->idle_without_frames += lc_add_julia_section(reader->profile, &reader->section);
+    reader->section.rows.count = 0;
+    reader->section.total = 0;
 }
 
 /* Takes `Thread 2 (default)` or `Task 0x7f44`. */
@@ -129,13 +119,18 @@ static bool take_group(print_reader *reader, lc_text *line) {
 static void read_total(print_reader *reader, lc_text line) {
     bool grouped = false;
     while (take_group(reader, &line)) grouped = true;
-    uint64_t total;
-    if (!lc_take_prefix(&line, "Total snapshots: ") || !lc_take_digits(&line, 10, &total) || total > UINT32_MAX) return;
+    uint64_t total, percent = 100;
+    if (!lc_take_prefix(&line, reader->section.profiler == LC_JULIA_ALLOCATIONS ? BYTES : SNAPSHOTS) ||
+        !lc_take_digits(&line, 10, &total) || total > LC_JULIA_LARGEST_COUNT)
+        return;
+    if (lc_take_prefix(&line, UTILIZATION)) (void)lc_take_digits(&line, 10, &percent);
     if (grouped) {
         end_section(reader);
-        reader->context = lc_profile_add_context(reader->profile, reader->group);
+        reader->section.context = lc_profile_add_context(reader->profile, reader->group);
     }
-    reader->total = (int64_t)total;
+    reader->section.total = (double)total;
+    reader->section.utilization = (double)percent / 100;
+    reader->has_total = true;
     reader->ended = !grouped;
 }
 
@@ -148,8 +143,7 @@ static bool read_line(print_reader *reader, lc_text line) {
     if (table || tree) {
         reader->in_table = table;
     } else if (lc_parse_julia_row(line, reader->in_table, &row)) {
-        reader->any_rows = true;
-        (row.flat ? add_table_row : add_tree_row)(reader, &row);
+        add_row(reader, &row);
     } else if (lc_take_prefix(&line, "julia>")) {
         reader->ended = reader->any_rows;
     } else if (reader->any_rows && (reader->in_table ? lc_is_digit(*line.text) : !!lc_text_find(line, LC_JULIA_BAR))) {
@@ -160,40 +154,39 @@ static bool read_line(print_reader *reader, lc_text line) {
     return true;
 }
 
-static void add_notes(const print_reader *reader, bool whole, bool alone) {
+static void add_notes(const print_reader *reader, bool alone) {
     lc_profile *profile = reader->profile;
     if (reader->in_table) lc_import_lacks_stacks(profile);
     lc_report_skipped_lines(profile, &reader->lines, "Profile.print", "a row");
-    if (!whole)
+    if (!reader->has_total)
         lc_import_damage(
             profile, "This Profile.print text stops at line %zu without its `Total snapshots`, so rows may be missing.",
             reader->lines.number);
     if (!alone)
         lc_profile_add_note(profile, "Another profile starts at line %zu. Only the first was read.",
                             reader->lines.number);
-    if (reader->overdrawn)
-        lc_profile_add_note(
-            profile, "Some rows count less than those below them, as with recur=:flat, so costs are overstated.");
+    if (reader->idle_without_frames > 1)
+        lc_profile_add_note(profile,
+                            "%.0f samples have no Julia frame and count as idle, since that is how the collector's "
+                            "waiting threads look. Print with C=true to be sure.",
+                            reader->idle_without_frames);
 }
 
 bool lc_read_julia_print(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
-    lc_metric_id metric;
-    if (!lc_import_metric(profile, "samples", "samples", &metric, error)) return false;
-    lc_buffer plain = lc_plain_julia_text((lc_text){bytes, length});
-    print_reader reader = {.profile = profile, .lines = lc_lines_in(plain.items, plain.count), .total = -1};
+    lc_buffer plain = lc_plain_text((lc_text){bytes, length});
+    print_reader reader = {.profile = profile, .lines = lc_lines_in(plain.items, plain.count)};
+    reader.section = (lc_julia_section){.profiler = find_profiler(reader.lines), .utilization = 1};
+    add_metrics(profile, reader.section.profiler);
     gather_paths(&reader);
-    bool good = true, alone = true;
-    for (lc_text line; good && alone && lc_next_line(&reader.lines, &line);) {
-        alone = read_line(&reader, lc_trim(line));
-        good = reader.open.count <= LC_DEEPEST_IMPORT || lc_too_deep(&reader.lines, error);
-    }
-    bool whole = reader.total >= 0;
+    bool alone = true;
+    for (lc_text line; alone && lc_next_line(&reader.lines, &line);) alone = read_line(&reader, lc_trim(line));
     end_section(&reader);
-    add_notes(&reader, whole, alone);
+    add_notes(&reader, alone);
     lc_strings_free(&reader.paths);
     lc_strings_free(&reader.tasks);
     LC_ARRAY_FREE(reader.restored);
-    LC_ARRAY_FREE(reader.open);
+    LC_ARRAY_FREE(reader.section.rows);
     LC_ARRAY_FREE(plain);
-    return good && (reader.any_rows || lc_fail(error, "it ends at line %zu, before any row", reader.lines.number));
+    if (!reader.any_rows) return lc_fail(error, "it ends at line %zu, before any row", reader.lines.number);
+    return lc_check_stack_depth(profile, error);
 }

@@ -4,35 +4,11 @@
 /* Restoring a path compares it with all others. Real texts have hundreds. */
 enum { MOST_PATHS_TO_RESTORE = 5000 };
 
-static void skip_escape(lc_text *text) {
-    bool is_link = lc_take_prefix(text, "]");
-    if (!is_link && !lc_take_prefix(text, "[")) return;
-    while (text->length && *text->text != '\n') {
-        if (is_link && (lc_take_prefix(text, "\033\\") || lc_take_prefix(text, "\a"))) return;
-        char byte = *text->text;
-        *text = lc_text_from(*text, 1);
-        if (!is_link && byte >= '@') return;
-    }
-}
-
-lc_buffer lc_plain_julia_text(lc_text text) {
-    lc_buffer plain = {0};
-    LC_RESERVE(plain, text.length);
-    while (text.length) {
-        if (lc_take_prefix(&text, "\033")) {
-            skip_escape(&text);
-        } else if (lc_take_prefix(&text, "\xc2\xa0")) {
-            plain.items[plain.count++] = ' ';
-        } else {
-            plain.items[plain.count++] = *text.text;
-            text = lc_text_from(text, 1);
-        }
-    }
-    return plain;
-}
-
 /* `step!(grid::Grid)`, or `(::Solver)(x::Int)` for an object that is called. */
 static void name_function(lc_import_place *place, lc_text text) {
+    /* With combine=false, the address comes first. */
+    lc_text rest = text, address = lc_take_word(&rest);
+    if (lc_take_prefix(&address, "0x") && (rest.length || address.length >= 8)) text = lc_trim(rest);
     size_t depth = 0, at = 0;
     for (; at < text.length && (text.text[at] != '(' || depth || !at); at++) {
         depth += text.text[at] == '(' || text.text[at] == '{';
@@ -77,7 +53,7 @@ static lc_import_place place_in(lc_text text, bool flat) {
 
 static bool parse_tree_row(lc_text line, lc_julia_row *row) {
     uint64_t number;
-    (void)lc_take_digits(&line, 10, &number);
+    (void)lc_take_digits(&line, 10, &row->own);
     if (!lc_take_prefix(&line, LC_JULIA_BAR)) return false;
     while (lc_take_prefix(&line, " ") || lc_take_prefix(&line, LC_JULIA_BAR)) row->depth++;
     /* Past half of the terminal, `+12 ` takes the place of the last columns and adds that many levels. */
@@ -91,14 +67,18 @@ static bool parse_tree_row(lc_text line, lc_julia_row *row) {
     return true;
 }
 
+static bool is_in_range(const lc_julia_row *row) {
+    return row->count <= LC_JULIA_LARGEST_COUNT && row->own <= LC_JULIA_LARGEST_COUNT;
+}
+
 bool lc_parse_julia_row(lc_text line, bool in_table, lc_julia_row *row) {
     *row = (lc_julia_row){.flat = in_table};
-    if (!in_table) return parse_tree_row(lc_trim(line), row) && row->count <= UINT32_MAX;
+    if (!in_table) return parse_tree_row(lc_trim(line), row) && is_in_range(row);
     if (!lc_parse_digits(lc_take_word(&line), 10, &row->count) ||
         !lc_parse_digits(lc_take_word(&line), 10, &row->own) || !line.length)
         return false;
     row->place = place_in(lc_trim(line), true);
-    return row->count <= UINT32_MAX && row->own <= UINT32_MAX;
+    return is_in_range(row);
 }
 
 /* What a path keeps before and after its ellipsis. A whole path is all `end`. */
@@ -136,6 +116,8 @@ lc_string lc_restore_julia_path(const lc_strings *paths, lc_string path) {
 
 bool lc_is_shortened_julia_library(lc_text path) {
     if (!lc_take_prefix(&path, ELLIPSIS)) return false;
+    /* Nearly all C frames are the runtime's. */
+    if (!lc_text_find(path, ".jl") && memchr(path.text, '.', path.length)) return true;
     const char *slash = memchr(path.text, '/', path.length);
     if (!slash) return false;
     if (lc_text_find(path, "v1.") || lc_text_find(path, "packages/")) return true;

@@ -2,22 +2,19 @@
 #ifndef LC_FORMAT_JULIA_ROWS_H
 #define LC_FORMAT_JULIA_ROWS_H
 
-#include "base/buffer.h"
 #include "format/text.h"
 
 #define LC_JULIA_BAR "╎"
+/* Counts are bytes too. Up to here a double holds them exactly. */
+#define LC_JULIA_LARGEST_COUNT (UINT64_C(1) << 53)
 
 typedef struct {
     bool flat;
     uint64_t count;
-    uint64_t own;   /* in a flat table */
+    uint64_t own;   /* the column Overhead */
     uint64_t depth; /* in a tree */
     lc_import_place place;
 } lc_julia_row;
-
-/* Without the colours and links that a terminal's log keeps, or the no-break spaces of a web page. The caller frees it.
- */
-lc_buffer lc_plain_julia_text(lc_text text);
 
 /* Prose can look like a flat row, so one is taken only `in_table`. */
 bool lc_parse_julia_row(lc_text line, bool in_table, lc_julia_row *row);

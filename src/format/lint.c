@@ -5,6 +5,7 @@
 
 #include "format/diagnostics.h"
 #include "format/sarif.h"
+#include "format/wrapper.h"
 #include "os/file.h"
 #include "query/path.h"
 
@@ -52,9 +53,18 @@ bool lc_lint_read(lc_lint *lint, lc_text document, lc_error *error) {
 
 bool lc_lint_load(lc_lint *lint, const char *path, lc_error *error) {
     lc_buffer contents = {0};
-    bool fine = lc_read_file(path, LARGEST_FILE, &contents, error) &&
-                (lc_lint_read(lint, (lc_text){lc_buffer_text(&contents), contents.count}, error) ||
-                 lc_fail(error, "cannot read the lint in %s: %s", path, error->message));
+    lc_unwrapped inner = {0};
+    size_t before = lint->items.count;
+    bool fine = lc_read_file(path, LARGEST_FILE, &contents, error);
+    if (fine) {
+        lc_unwrap_limits limits = {LC_UNWRAP_LIMITS.layers, LARGEST_FILE, 1};
+        fine = lc_unwrap((lc_text){lc_buffer_text(&contents), contents.count}, limits, &inner, error) &&
+               (!inner.damaged || lc_fail(error, "%s", inner.damage.message)) &&
+               lc_lint_read(lint, inner.contents, error);
+        if (!fine) lc_error_set(error, "cannot read the lint in %s: %s", path, error->message);
+    }
+    if (fine && lint->items.count == before) LC_PUSH(lint->empty_files, lc_intern(&lint->strings, lc_base_name(path)));
+    LC_ARRAY_FREE(inner.storage);
     LC_ARRAY_FREE(contents);
     return fine;
 }
@@ -62,6 +72,7 @@ bool lc_lint_load(lc_lint *lint, const char *path, lc_error *error) {
 void lc_lint_free(lc_lint *lint) {
     lc_strings_free(&lint->strings);
     LC_ARRAY_FREE(lint->items);
+    LC_ARRAY_FREE(lint->empty_files);
 }
 
 /* How many names two paths have in common at their ends. `whole` is set if those are all that one of them tells. */
@@ -132,6 +143,10 @@ static lc_string file_for(lc_profile *profile, const file_lists *lists, const ch
 }
 
 void lc_lint_attach(const lc_lint *lint, lc_profile *profile) {
+    for (size_t i = 0; lint && i < lint->empty_files.count; i++)
+        lc_profile_add_note(profile,
+                            "No finding was read from %s. Lint is SARIF, or lines such as `file:line:column: message`.",
+                            lc_strings_get(&lint->strings, lint->empty_files.items[i]).text);
     if (!lint || !lint->items.count) return;
     file_lists lists = list_files(profile);
     struct {

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     lc_strings strings;
     LC_ARRAY(lc_lint_item) items;
+    LC_ARRAY(lc_string) empty_files; /* the names of the files that gave no item */
 } lc_lint;
 
 /* Both add to `lint`, from SARIF or from a compiler's messages. */

@@ -10,7 +10,7 @@
 #include "format/protobuf.h"
 #include "format/time_units.h"
 
-enum { SAMPLES_FIELD = 2, LAST_FIELD = 15 };
+enum { SAMPLES_FIELD = 2, STRINGS_FIELD = 6, LAST_FIELD = 15, RECORDS_TO_RECOGNISE = 2 };
 /* Inlining multiplies a small file's frames, so the length of the file does not bound them. */
 enum { MOST_STACKS = 1 << 28 };
 /* Of all but the samples, which are unpacked at once and then take many times the room. */
@@ -43,16 +43,40 @@ typedef struct {
     lc_path_index stacks;
 } reader;
 
-/* The format has no magic number. Text can pass for a record or two, but holds none of the smallest bytes. */
+/* Each kind of message has its own fields. The bits say which hold numbers and which hold bytes; a list may do both. */
+static bool has_pprof_fields(const uint8_t *bytes, const lc_protobuf_record *record) {
+    static const struct {
+        uint16_t numbers, bytes;
+    } shapes[] = {[1] = {0x0e, 0}, [2] = {0x06, 0x0e}, [3] = {0x07fe, 0}, [4] = {0x2e, 0x10}, [5] = {0x3e, 0}};
+    if (record->field >= LC_COUNT_OF(shapes)) return true;
+    size_t length = record->end - record->body;
+    for (lc_protobuf_record it = {0}; it.end < length;) {
+        if (!lc_protobuf_next(bytes + record->body, length, &it) || it.field > LAST_FIELD) return false;
+        uint16_t allowed = it.wire == LC_PROTOBUF_NUMBER  ? shapes[record->field].numbers
+                           : it.wire == LC_PROTOBUF_BYTES ? shapes[record->field].bytes
+                                                          : 0;
+        if (!(allowed >> it.field & 1)) return false;
+    }
+    return true;
+}
+
+/* The format has no magic number, so its first records must have the right shape. Text can pass for a record or two,
+   but holds none of the smallest bytes. */
 bool lc_pprof_recognises(const void *bytes, size_t length) {
     lc_protobuf_record it = {0};
-    for (int i = 0; i < 2; i++) {
+    bool any_string = false, any_message = false;
+    for (int i = 0; it.end < length && (i < RECORDS_TO_RECOGNISE || !any_message); i++) {
         if (!lc_protobuf_next(bytes, length, &it) && (!i || it.end <= length)) return false;
         if (it.end > length) break;
-        bool holds_bytes = it.field <= 6 || it.field == 11;
+        bool holds_bytes = it.field <= STRINGS_FIELD || it.field == 11;
         if (it.field > LAST_FIELD ||
-            (it.field != 13 && it.wire != (holds_bytes ? LC_PROTOBUF_BYTES : LC_PROTOBUF_NUMBER)))
+            (it.field != 13 && it.wire != (holds_bytes ? LC_PROTOBUF_BYTES : LC_PROTOBUF_NUMBER)) ||
+            !has_pprof_fields(bytes, &it))
             return false;
+        /* The first string is empty. */
+        if (it.field == STRINGS_FIELD && !any_string && it.end > it.body) return false;
+        any_string |= it.field == STRINGS_FIELD;
+        any_message |= it.field < STRINGS_FIELD;
     }
     for (size_t i = 0; i < LC_MIN(length, (size_t)64); i++)
         if (((const uint8_t *)bytes)[i] < '\t') return true;

@@ -31,6 +31,37 @@ void lc_report_skipped_lines(lc_profile *profile, const lc_line_reader *lines, c
                          lines->first_skipped, format, what, lines->skipped - 1);
 }
 
+/* Takes what follows an escape character: a control sequence such as a colour, or a string such as a link. */
+static void skip_escape(lc_text *text) {
+    /* Jenkins hides its own notes in the log as concealed text. */
+    bool is_note = lc_take_prefix(text, "[8mha:");
+    bool is_string = is_note || lc_take_prefix(text, "]") || lc_take_prefix(text, "_");
+    if (!is_string && !lc_take_prefix(text, "[") && !lc_take_prefix(text, "(")) return;
+    while (text->length && *text->text != '\n') {
+        if (is_string && (lc_take_prefix(text, is_note ? "\033[0m" : "\033\\") || lc_take_prefix(text, "\a"))) return;
+        char byte = *text->text;
+        *text = lc_text_from(*text, 1);
+        if (!is_string && byte >= '@') return;
+    }
+}
+
+lc_buffer lc_plain_text(lc_text text) {
+    lc_buffer plain = {0};
+    LC_RESERVE(plain, text.length + 1);
+    while (text.length) {
+        /* The second is how `gh run view --log` and `cat -v` spell the first. */
+        if (lc_take_prefix(&text, "\033") || (text.length > 2 && text.text[2] == '[' && lc_take_prefix(&text, "^["))) {
+            skip_escape(&text);
+        } else if (lc_take_prefix(&text, "\xc2\xa0")) {
+            plain.items[plain.count++] = ' ';
+        } else {
+            plain.items[plain.count++] = *text.text;
+            text = lc_text_from(text, 1);
+        }
+    }
+    return plain;
+}
+
 static lc_text trim_start(lc_text text) {
     while (text.length && lc_is_space(*text.text)) text = lc_text_from(text, 1);
     return text;

@@ -2,6 +2,7 @@
 #ifndef LC_FORMAT_TEXT_H
 #define LC_FORMAT_TEXT_H
 
+#include "base/buffer.h"
 #include "format/importer.h"
 
 /* How much of a text a format looks at to know it. */
@@ -74,6 +75,10 @@ static inline bool lc_drop_suffix(lc_text *text, const char *suffix) {
     text->length -= length;
     return true;
 }
+
+/* Without the colours and links that a terminal's log keeps, or the no-break spaces of a web page. The caller frees
+   the result. */
+lc_buffer lc_plain_text(lc_text text);
 
 lc_text lc_trim(lc_text text);
 /* Passes over white space first. The word is empty at the end of the text. */

@@ -169,9 +169,9 @@ static void end_event(reader *in) {
     in->trace.origin = LC_MIN(in->trace.origin, next->time);
 }
 
-static void end_sample(reader *in, lc_stack_id stack) {
+static void end_sample(reader *in, lc_stack_id stack, double duration) {
     lc_trace_track *thread = track_of_event(in);
-    LC_PUSH(thread->samples, (lc_trace_sample){in->next.time, in->next.weight, in->next.link, stack});
+    LC_PUSH(thread->samples, (lc_trace_sample){in->next.time, in->next.weight, duration, in->next.link, stack});
     in->trace.origin = LC_MIN(in->trace.origin, in->next.time);
 }
 
@@ -206,7 +206,7 @@ static void take(void *context, const lc_json_value *value) {
     case SAMPLE: *next = (event){.weight = 1}; break;
     case WEIGHT: next->weight = (double)value->number; break;
     case LINK: next->link = link_named(in, value); break;
-    case -SAMPLE: end_sample(in, 0); break;
+    case -SAMPLE: end_sample(in, 0, 0); break;
     case STACK_FRAME: *next = (event){.own_link = link_named(in, value)}; break;
     case -STACK_FRAME:
         in->trace.links.items[next->own_link] = (lc_linked_frame){next->link, frame_of_event(in), 0};
@@ -222,7 +222,7 @@ static void take_v8_chunks(reader *in, lc_text document, lc_error *fault) {
     for (size_t i = 0; i < found.count; i++) {
         lc_v8_sample each = found.items[i];
         in->next = (event){.pid = each.pid, .tid = each.tid, .time = each.time, .weight = 1};
-        end_sample(in, each.stack);
+        end_sample(in, each.stack, each.duration);
     }
     LC_ARRAY_FREE(found);
 }

@@ -10,6 +10,7 @@
 typedef struct {
     int64_t time;
     double weight;
+    double duration; /* us, where the samples are V8's */
     uint32_t link;
     lc_stack_id stack; /* where it has no link */
 } lc_trace_sample;

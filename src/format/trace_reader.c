@@ -62,13 +62,18 @@ static void add_events(reader *in, lc_trace_track *from, lc_context_id context) 
 }
 
 static void add_samples(reader *in, const lc_trace_track *from, lc_context_id context) {
-    lc_metric_id metric;
-    lc_profile_add_metric(in->profile, "samples", "samples", &metric);
+    lc_weight weights[2] = {0}, *count = &weights[0], *time = &weights[1];
+    bool is_timed = false;
+    for (size_t i = 0; i < from->samples.count; i++) is_timed |= from->samples.items[i].duration > 0;
+    if (is_timed) lc_profile_add_metric(in->profile, "js-time", "us", &time->metric);
+    lc_profile_add_metric(in->profile, "samples", "samples", &count->metric);
     for (const lc_trace_sample *each = from->samples.items; each < from->samples.items + from->samples.count; each++) {
         lc_sample row = {each->time - in->trace.origin,
                          each->link ? in->trace.links.items[each->link].stack : each->stack, context, 1, 0};
         in->strays += !row.stack;
-        if (row.stack) lc_samples_add(&in->profile->samples, row, &(lc_weight){metric, each->weight}, 1);
+        count->value = each->weight;
+        time->value = each->duration;
+        if (row.stack) lc_samples_add(&in->profile->samples, row, weights, 1 + is_timed);
         in->profile->info.duration = LC_MAX(in->profile->info.duration, row.time);
     }
 }

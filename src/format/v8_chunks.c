@@ -4,6 +4,7 @@
 #include "format/json.h"
 #include "format/linked_stacks.h"
 #include "format/v8_frames.h"
+#include "format/v8_times.h"
 
 // clang-format off
 enum {
@@ -52,11 +53,13 @@ typedef struct {
 typedef struct {
     lc_string pid, tid;
     long double start, elapsed; /* us */
+    LC_ARRAY(int64_t) times;    /* of its samples, in ns from the start */
+    double *durations;          /* by sample, once all are read */
 } recording;
 
 typedef struct {
     long double elapsed;
-    uint32_t recording, link, line;
+    uint32_t recording, index, link, line;
 } pending_sample;
 
 typedef struct {
@@ -90,11 +93,12 @@ static void add_chunk(reader *in, uint32_t number) {
         uint32_t link = link_of(in, number, from.id), caller = link_of(in, number, from.parent);
         if (link) in->links.items[link] = (lc_linked_frame){caller, lc_v8_frame(in->profile, from.function), 0};
     }
-    long double *elapsed = &in->recordings.items[number].elapsed;
+    recording *own = &in->recordings.items[number];
     for (size_t i = 0; i < in->samples.count; i++) {
-        if (i < in->deltas.count) *elapsed += in->deltas.items[i];
+        if (i < in->deltas.count) own->elapsed += in->deltas.items[i];
         uint32_t link = link_of(in, number, in->samples.items[i]), line = i < in->lines.count ? in->lines.items[i] : 0;
-        LC_PUSH(in->pending, (pending_sample){*elapsed, number, link, line});
+        LC_PUSH(in->pending, (pending_sample){own->elapsed, number, (uint32_t)own->times.count, link, line});
+        LC_PUSH(own->times, lc_json_nanoseconds(own->elapsed * 1000));
     }
 }
 
@@ -148,13 +152,21 @@ lc_v8_samples lc_read_v8_chunks(lc_profile *profile, lc_strings *words, lc_text 
     LC_PUSH(in.links, (lc_linked_frame){0});
     lc_json_read(&format, &in, document, fault);
     lc_resolve_links(profile, in.links.items, in.links.count);
+    for (size_t i = 0; i < in.recordings.count; i++) {
+        recording *own = &in.recordings.items[i];
+        own->durations = lc_v8_sample_durations(own->times.items, own->times.count, INT64_MIN);
+    }
     lc_v8_samples samples = {0};
     for (size_t i = 0; i < in.pending.count; i++) {
         pending_sample each = in.pending.items[i];
         const recording *own = &in.recordings.items[each.recording];
         lc_stack_id stack = lc_v8_stack_at_line(profile, in.links.items[each.link].stack, each.line);
-        LC_PUSH(samples,
-                (lc_v8_sample){own->pid, own->tid, lc_json_nanoseconds((own->start + each.elapsed) * 1000), stack});
+        LC_PUSH(samples, (lc_v8_sample){own->pid, own->tid, lc_json_nanoseconds((own->start + each.elapsed) * 1000),
+                                        own->durations[each.index], stack});
+    }
+    for (size_t i = 0; i < in.recordings.count; i++) {
+        LC_ARRAY_FREE(in.recordings.items[i].times);
+        free(in.recordings.items[i].durations);
     }
     LC_ARRAY_FREE(in.recordings);
     LC_ARRAY_FREE(in.links);

@@ -7,6 +7,7 @@
 typedef struct {
     lc_string pid, tid; /* as the file spells them, among the caller's words */
     int64_t time;       /* ns, on the trace's clock */
+    double duration;    /* us */
     lc_stack_id stack;  /* 0 if the file lacks it */
 } lc_v8_sample;
 

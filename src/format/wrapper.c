@@ -129,3 +129,13 @@ bool lc_unwrap(lc_text input, lc_unwrap_limits limits, lc_unwrapped *result, lc_
     if (!good) LC_ARRAY_FREE(result->storage);
     return good;
 }
+
+lc_unwrapped lc_unwrap_start(lc_text start, size_t length) {
+    lc_unwrapped result = {.contents = start};
+    lc_error past_the_length;
+    const wrapper *outer;
+    for (size_t layers = 0; layers < LC_UNWRAP_LIMITS.layers && (outer = wrapper_of(result.contents)); layers++)
+        (void)take_off(outer, length, &result, &past_the_length);
+    result.contents.length = LC_MIN(result.contents.length, length);
+    return result;
+}

@@ -26,4 +26,8 @@ typedef struct {
 /* Takes off every wrapper. Fails past a limit, and then leaves nothing to free. */
 bool lc_unwrap(lc_text input, lc_unwrap_limits limits, lc_unwrapped *result, lc_error *error);
 
+/* The first `length` bytes inside the wrappers, or as many as `start` holds. It may be only the start of a file, so
+   `damaged` says nothing. */
+lc_unwrapped lc_unwrap_start(lc_text start, size_t length);
+
 #endif

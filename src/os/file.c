@@ -42,6 +42,17 @@ bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc
     }
 }
 
+bool lc_read_up_to(int fd, const char *name, size_t length, lc_buffer *contents, lc_error *error) {
+    LC_RESERVE(*contents, length);
+    while (contents->count < length) {
+        ssize_t got = read(fd, contents->items + contents->count, length - contents->count);
+        if (got == 0) break;
+        if (got < 0 && errno != EINTR) return lc_fail(error, "cannot read %s: %s", name, strerror(errno));
+        if (got > 0) contents->count += (size_t)got;
+    }
+    return true;
+}
+
 bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error *error) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return lc_fail(error, "cannot open %s: %s", path, strerror(errno));

@@ -12,6 +12,9 @@
 bool lc_read_all(int fd, const char *name, size_t limit, lc_buffer *contents, lc_error *error);
 bool lc_read_file(const char *path, size_t limit, lc_buffer *contents, lc_error *error);
 
+/* Reads until `contents` holds `length` bytes, or the input ends. */
+bool lc_read_up_to(int fd, const char *name, size_t length, lc_buffer *contents, lc_error *error);
+
 /* For the short files of /proc: what one read gives, terminated. Returns its length, or -1 with the cause in errno. */
 ssize_t lc_read_start(char *text, size_t size, const char *path_format, ...) LC_PRINTF(3, 4);
 

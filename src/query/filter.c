@@ -45,6 +45,19 @@ static bool is_mine(const lc_profile *profile, const lc_query *query, lc_frame_i
     return ownership.mine;
 }
 
+/* Whether a cost of the chosen metric has a frame of mine on its stack. */
+static bool metric_has_mine(const lc_selection *selection) {
+    const lc_profile *profile = selection->profile;
+    bool *under_mine = lc_alloc(profile->stacks.count, sizeof *under_mine), found = false;
+    for (size_t id = 1; id < profile->stacks.count; id++)
+        under_mine[id] =
+            under_mine[profile->stacks.items[id].parent] || selection->marks[profile->stacks.items[id].frame].mine;
+    for (size_t row = 0; !found && selection->scope.weights && row < profile->samples.count; row++)
+        found = selection->scope.weights[row] != 0 && under_mine[profile->samples.stacks[row]];
+    free(under_mine);
+    return found;
+}
+
 static void mark_mine(lc_selection *selection, const lc_query *query) {
     const lc_profile *profile = selection->profile;
     bool *used = lc_alloc(query->filters.count, sizeof *used);
@@ -70,6 +83,10 @@ static void mark_mine(lc_selection *selection, const lc_query *query) {
     bool *stubs = lc_find_compiler_stubs(profile);
     for (size_t id = 1; stubs && id < profile->frames.count; id++) selection->marks[id].mine &= !stubs[id];
     free(stubs);
+    /* The metrics of another tool's file may share no frame: in a browser's trace, only JavaScript's samples have
+       lines. Where there are edges, my frames have costs without being on any stack. */
+    if (!selection->nothing_mine && profile->info.origin && profile->metrics.count > 1 && !profile->edges.count)
+        selection->nothing_mine = !metric_has_mine(selection);
     for (size_t i = 0; i < query->filters.count; i++)
         if (is_correction(&query->filters.items[i]) && !used[i])
             warn(selection, no_match(&query->filters.items[i], "source file or binary"));

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "query/quality.h"
 #include "query/runtimes.h"
 #include "view/ending.h"
@@ -176,6 +177,23 @@ static void check_idling(lc_summary *summary, const lc_selection *selection) {
                                                     : " samples");
 }
 
+/* Whoever recorded with linecost chose its metrics, but another tool's file may hold any. */
+static void check_other_metrics(lc_summary *summary, const lc_selection *selection) {
+    enum { MOST_NAMED = 6 };
+    const lc_profile *profile = selection->profile;
+    size_t count = profile->metrics.count;
+    if (!profile->info.origin || count < 2 ||
+        strcmp(selection->metric, lc_profile_text(profile, profile->metrics.items[0].name)) != 0)
+        return;
+    lc_buffer names = {0};
+    for (size_t id = 1; id < count && id <= MOST_NAMED; id++)
+        lc_buffer_format(&names, "%s%s", id > 1 ? ", " : "", lc_profile_text(profile, profile->metrics.items[id].name));
+    if (count - 1 > MOST_NAMED) lc_buffer_format(&names, " and %zu more", count - 1 - MOST_NAMED);
+    ADD_CAVEAT(summary, "This is the file's %s. It also has %s: try --metric %s", selection->metric,
+               lc_buffer_text(&names), lc_profile_text(profile, profile->metrics.items[1].name));
+    LC_ARRAY_FREE(names);
+}
+
 static void check_sources(lc_summary *summary, const lc_profile *profile) {
     const char *first = NULL;
     size_t count = 0;
@@ -204,6 +222,7 @@ lc_summary lc_summarise(const lc_selection *selection) {
     lc_summary_check_memory(&summary, selection);
     check_lines(&summary, selection);
     check_idling(&summary, selection);
+    check_other_metrics(&summary, selection);
     check_sources(&summary, profile);
     if (!lc_measure_words_for(selection->measure)->phrase) check_recording(&summary, profile);
     for (size_t i = 0; i < profile->notes.count; i++)

@@ -81,6 +81,21 @@ TEST(random_stacks_come_back) {
     }
 }
 
+TEST(tables_and_logs_that_end_in_numbers_are_refused) {
+    static const char *const texts[] = {
+        "solve    Main   75.0   30\nparse    Main   25.0   10\n",
+        "MemTotal: 16384\nMemFree: 512\n",
+        "Epoch 1 loss 0.53\nEpoch 2 loss 0.41\n",
+        "2026-01-01 10:00:00 processed 12\n2026-01-01 10:00:01 processed 14\n",
+        "1 2 3\n4 5 6\n",
+        "step 1; took 5\nstep 2; took 6\nstep 3 of 9; took 6\n",
+        "name\tsize\tcount\na\t1\t2\nb\t3\t4\n",
+    };
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++) assert_refused(lc_text_of(texts[i]), "not a profile");
+    static const char one_level[] = "(below main) 1\n0x0000000000009560 2\noperator new(unsigned long) 3\n";
+    assert_reads_as("folded", lc_text_of(one_level), one_level);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_add_up_whatever_their_order),
@@ -91,6 +106,7 @@ int main(void) {
         cmocka_unit_test(depth_has_a_limit),
         cmocka_unit_test(lines_may_end_in_a_lone_return),
         cmocka_unit_test(random_stacks_come_back),
+        cmocka_unit_test(tables_and_logs_that_end_in_numbers_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

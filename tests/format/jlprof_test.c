@@ -121,6 +121,14 @@ TEST(damage_is_survived) {
     assert_survives_damage(graph_file());
 }
 
+TEST(a_wall_time_profile_has_tasks_that_are_on_no_thread) {
+    static const uint64_t words[] = {100, 0, 9000, 55, 3, 0, 0, 200, 100, 2, 9008, 56, 3, 0, 0, 200, 0, 0, 57, 3, 0, 0};
+    assert_timeline("jlprof", raw_file(words, LC_COUNT_OF(words)),
+                    "0 f@/m.jl:7;g@/m.jl:2[inlined]=1samples=1samples|"
+                    "0 #2 f@/m.jl:7;g@/m.jl:2[inlined];sin=1samples=1samples|0 sin=1samples=1samples|",
+                    NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(older_samples_end_in_zeros),
@@ -129,6 +137,7 @@ int main(void) {
         cmocka_unit_test(faults_name_their_place),
         cmocka_unit_test(random_samples_come_back),
         cmocka_unit_test(damage_is_survived),
+        cmocka_unit_test(a_wall_time_profile_has_tasks_that_are_on_no_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

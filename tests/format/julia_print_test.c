@@ -32,7 +32,7 @@ TEST(groups_keep_their_threads) {
                       TREE_HEADING "Thread 1 (default)\n Task 0x01 Total snapshots: 3. Utilization: 100%\n"
                                    "3╎3 /a.jl:1  f\n\n Task 0x02 Total snapshots: 1. Utilization: 9%\n1╎1 /a.jl:2  g\n"
                                    "Thread 2 (foreign: gc) Total snapshots: 4. Utilization: 100%\n",
-                      "<default/1>f@/a.jl:1 3\n<default/1>g@/a.jl:2 1\n<foreign: gc/2> 4\n", false);
+                      "<default/1>f@/a.jl:1 3\n<default/1>g@/a.jl:2 1\n<foreign: gc/2>[idle] 4\n", false);
 }
 
 TEST(a_flat_table_has_totals_and_no_stacks) {
@@ -98,6 +98,76 @@ TEST(random_stacks_come_back) {
     }
 }
 
+#define WORK_AND_SLEEP                                                                                                 \
+    TREE_HEADING "40╎40 /a.jl:1  hot()\n  ╎120 @Base/task.jl:1228  wait()\n119╎ 120 @Base/task.jl:1216  "        \
+                 "poptask(W::B…\n"
+
+static void assert_default_total(const char *text, double expected) {
+    lc_profile *profile = read_as_format("Profile.print", lc_text_of(text));
+    lc_selection selection;
+    lc_error error;
+    assert_true(lc_select(profile, &(lc_query){0}, &selection, &error));
+    if (selection.cost.value != expected) fail_msg("%g in\n%s", selection.cost.value, text);
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
+TEST(sleeping_threads_are_idle) {
+    assert_default_total(WORK_AND_SLEEP "Total snapshots: 200. Utilization: 40% across all threads\n", 40);
+    assert_default_total(
+        "40╎40 /a.jl:1  f\n  ╎120 @Base/task.jl:1228  wait()\nTotal snapshots: 160. Utilization: 25%\n", 40);
+    assert_default_total(TABLE_HEADING "39 39 /a.jl 1 f\n1 1 /a.jl 2 f\n120 120 @Base/task.jl 1216 poptask(W)\n"
+                                       "Total snapshots: 200. Utilization: 40%\n",
+                         40);
+}
+
+TEST(waiting_tasks_and_work_without_a_row_are_not_idle) {
+    assert_default_total(WORK_AND_SLEEP "Total snapshots: 160\n", 160);
+    assert_default_total("10╎10 /a.jl:1  f\nTotal snapshots: 100. Utilization: 100%\n", 100);
+    assert_default_total(TABLE_HEADING "40 20 /a.jl 1 f\n120 120 @Base/task.jl 1216 poptask(W)\n"
+                                       "Total snapshots: 160. Utilization: 25%\n",
+                         40);
+}
+
+TEST(printed_allocations_are_bytes_of_any_number) {
+    static const char *const texts[] = {
+        TREE_HEADING "6000000000╎6000000000 /a.jl:1  f\nTotal snapshots: 6\nTotal bytes: 6000000000\n",
+        TABLE_HEADING "6000000000 6000000000 /a.jl 1 f\nTotal snapshots: 6\nTotal bytes: 6000000000\n"};
+    for (size_t i = 0; i < LC_COUNT_OF(texts); i++) {
+        check_text_format("Profile.print", texts[i], "f@/a.jl:1 6000000000\n", false);
+        lc_profile *profile = read_as_format("Profile.print", lc_text_of(texts[i]));
+        assert_string_equal(lc_profile_text(profile, profile->metrics.items[0].unit), "bytes");
+        lc_profile_free(profile);
+    }
+}
+
+TEST(collapsed_recursion_counts_each_sample_once) {
+    assert_reads_as(
+        "Profile.print",
+        lc_text_of("  ╎10 /a.jl:1  main\n  ╎ 9 /a.jl:2  recurse\n10╎ 10 /a.jl:3  leaf\nTotal snapshots: 10\n"),
+        "main@/a.jl:1;leaf@/a.jl:3 10\n");
+}
+
+TEST(the_addresses_of_an_uncombined_tree_are_no_part_of_a_name) {
+    assert_reads_as(
+        "Profile.print",
+        lc_text_of("1╎1 /a.jl:1  0x00007f12345678a0 f(x)\n2╎2 /a.jl:1  0x00007f12345678b4 f(x)\nTotal snapshots: 3\n"),
+        "f@/a.jl:1 3\n");
+}
+
+TEST(threads_that_sleep_in_c_frames_are_idle) {
+    assert_default_total(
+        "40╎40 /a.jl:1  f\n  ╎80 @Base/task.jl:1216  poptask(W)\n  ╎ 80 …c/scheduler.c:523  ijl_task_g…\n"
+        "80╎  80 …gnu/libc.so.6:?  \n  ╎40 …/gc-stock.c:36  jl_parallel_gc_threadfun\n"
+        " 5╎ 5 …/gc-stock.c:20  gc_mark_loop\n35╎ 35 …gnu/libc.so.6:?  \n"
+        "Total snapshots: 160. Utilization: 50%\n",
+        45);
+    assert_default_total(TABLE_HEADING
+                         "30 30 /a.jl 1 f\n120 0 @Base/task.jl 1216 poptask(W)\n"
+                         "130 130 /lib/libc.so.6 ? [unknown function]\nTotal snapshots: 160. Utilization: 25%\n",
+                         40);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pasted_tree_becomes_stacks),
@@ -108,6 +178,12 @@ int main(void) {
         cmocka_unit_test(part_of_a_tree_is_read_with_a_warning),
         cmocka_unit_test(one_profile_printed_twice_counts_once),
         cmocka_unit_test(random_stacks_come_back),
+        cmocka_unit_test(sleeping_threads_are_idle),
+        cmocka_unit_test(waiting_tasks_and_work_without_a_row_are_not_idle),
+        cmocka_unit_test(printed_allocations_are_bytes_of_any_number),
+        cmocka_unit_test(collapsed_recursion_counts_each_sample_once),
+        cmocka_unit_test(the_addresses_of_an_uncombined_tree_are_no_part_of_a_name),
+        cmocka_unit_test(threads_that_sleep_in_c_frames_are_idle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -161,6 +161,43 @@ TEST(damaged_sarif_gives_whole_findings_or_an_error) {
     }
 }
 
+TEST(what_a_ci_service_puts_before_each_line_changes_nothing) {
+    static const char *const prefixes[] = {
+        "2026-01-01T10:00:00.1234567Z ",
+        "2026-01-01T10:00:00.1234567Z ##[warning]",
+        "build (linux, gcc)\tRun make\t2026-01-01T10:00:00.1234567Z ",
+        "2026-01-01T10:00:00.123456Z 01E \033[0K",
+        "section_start:1767261600:build\r\033[0K",
+        "[2026-01-01T10:00:00.123Z] [linux] ",
+        "10:00:00  ",
+        "\033[8mha:////4Kx+AAAA==\033[0m[10:00:00] ",
+        "[10:00:00]W:\t [Step 1/2] ",
+        "#12 3.456 \033[91m",
+        "3.456 ",
+        "\033_bk;t=1767261600000\a",
+        "Jan  1 10:00:00 ",
+        "2026-01-01 10:00:00,123 ",
+        "builder-1  | ^[[01m^[[K",
+    };
+    static const char *const lines[] = {
+        "Started at 10:42:07: building",
+        "src/main.c:2:27: warning: unused [-Wunused]",
+        "    2 | f(\"src/main.c:8:1: no\");",
+        "main.c:3:12:",
+        "    3 | integer :: x",
+        "Warning: Unused x",
+        "error[E0308]: mismatched",
+        "  --> src/main.c:4:9",
+    };
+    for (size_t i = 0; i < LC_COUNT_OF(prefixes); i++) {
+        lc_buffer log = {0};
+        for (size_t j = 0; j < LC_COUNT_OF(lines); j++) lc_buffer_format(&log, "%s%s\r\n", prefixes[i], lines[j]);
+        expect(lc_buffer_text(&log),
+               MAIN "2|-Wunused|unused\n" MAIN "3|warning|Unused x\n" MAIN "4|error|mismatched\n");
+        LC_ARRAY_FREE(log);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_build_log_gives_its_warnings_and_nothing_else),
@@ -170,6 +207,7 @@ int main(void) {
         cmocka_unit_test(what_is_no_lint_is_refused_with_its_cause),
         cmocka_unit_test(any_spelling_of_a_finding_reads_alike),
         cmocka_unit_test(damaged_sarif_gives_whole_findings_or_an_error),
+        cmocka_unit_test(what_a_ci_service_puts_before_each_line_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

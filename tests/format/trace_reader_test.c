@@ -109,7 +109,7 @@ TEST(samples_are_a_second_metric) {
     "{'name':'Profile','ph':'P','id':'0x1','pid':1,'tid':2,'ts':10}," X("a", 10, 1) "]}"
 
 TEST(chunks_of_javascript_samples_belong_to_the_thread_that_began_them) {
-    assert_reads(CHUNKS, "0 a=1us|5000 #2 f@a.js:4=1samples|7000 #2 f@a.js;g=1samples|", NULL);
+    assert_reads(CHUNKS, "0 a=1us|5000 #2 f@a.js:4=2us=1samples|7000 #2 f@a.js;g=2us=1samples|", NULL);
 }
 
 TEST(our_export_keeps_its_unit) {

@@ -93,11 +93,67 @@ TEST(what_is_no_profile_is_refused) {
     assert_refused(lc_text_of("Starting up\nstep 1\nstep 2\nAll done.\n"), "not a profile in a known format");
 }
 
+TEST(other_formats_are_refused_by_name_in_any_wrapper) {
+#define BYTES(text)                                                                                                    \
+    { text, sizeof(text) - 1 }
+    static const struct {
+        lc_text start;
+        const char *name;
+    } files[] = {
+        {BYTES("\177ELF\2\1\1\0"), "a program"},
+        {BYTES("\xfd"
+               "7zXZ\0\0"),
+         "xz -dc"},
+        {BYTES("\x0a\x09\x18\x01\x40\x80\x80\x01\x50\x01\x00"), "known format"},
+        {BYTES("\x0a\x0a\x18\x01\x40\x80\x80\x80\x80\x01\x50\x01\x0a\x02\x50\x01"), "Perfetto"},
+        {BYTES("\x0a\x03"
+               "abc"
+               "\x12\x02\x08\x01"),
+         "known format"},
+        {BYTES("heap profile: 1: 64 [1: 64] @ heap/2\n# Alloc = 5\n"), "go tool pprof -proto"},
+        {BYTES("--- mutex:\ncycles/second=2000\n"), "Go profile"},
+        {BYTES("desc: (none)\ncmd: ./a\ntime_unit: i\n"), "Massif"},
+        {BYTES("{\"snapshot\":{\"meta\":{}},\"nodes\":[1]}"), "heap snapshot"},
+        {BYTES("# HELP up Whether it is up\n# TYPE up gauge\nup 1\n"), "Prometheus"},
+        {BYTES("# tracer: nop\n bash 12 [000] 5.000001: sched_switch: a\n"), "ftrace"},
+    };
+    lc_arena arena = {0};
+    for (size_t i = 0; i < LC_COUNT_OF(files); i++) {
+        assert_refused(files[i].start, files[i].name);
+        assert_refused(gzipped(&arena, files[i].start), files[i].name);
+    }
+    lc_arena_free(&arena);
+}
+
+TEST(a_file_is_refused_before_it_is_unpacked) {
+    lc_arena arena = {0};
+    const size_t size = 1 << 24;
+    lc_text frame = zstd_packed(&arena, (lc_text){lc_arena_alloc(&arena, size, 1), size});
+    lc_buffer past_the_limit = {0};
+    for (int i = 0; i < 200; i++) lc_buffer_add(&past_the_limit, frame.text, frame.length);
+    assert_refused((lc_text){past_the_limit.items, past_the_limit.count}, "not a profile in a known format");
+    LC_ARRAY_FREE(past_the_limit);
+    lc_arena_free(&arena);
+}
+
+TEST(a_trace_may_start_with_metadata_of_any_size) {
+    lc_buffer file = {0};
+    lc_buffer_format(&file, "{\"metadata\":{\"sourceMaps\":\"%*s\"},", 20 << 20, "");
+    lc_buffer_add_text(&file, "\"traceEvents\":[{\"ph\":\"X\",\"name\":\"a\",\"ts\":0,\"dur\":1}]}");
+    assert_reads_as("trace", (lc_text){file.items, file.count}, "</0>a 1\n");
+    LC_ARRAY_FREE(file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(wrappers_come_off_alone_or_nested),     cmocka_unit_test(compressed_files_may_be_joined),
-        cmocka_unit_test(a_cut_names_the_wrapper_and_the_place), cmocka_unit_test(limits_hold_to_the_byte),
+        cmocka_unit_test(wrappers_come_off_alone_or_nested),
+        cmocka_unit_test(compressed_files_may_be_joined),
+        cmocka_unit_test(a_cut_names_the_wrapper_and_the_place),
+        cmocka_unit_test(limits_hold_to_the_byte),
         cmocka_unit_test(what_is_no_profile_is_refused),
+        cmocka_unit_test(other_formats_are_refused_by_name_in_any_wrapper),
+        cmocka_unit_test(a_file_is_refused_before_it_is_unpacked),
+        cmocka_unit_test(a_trace_may_start_with_metadata_of_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

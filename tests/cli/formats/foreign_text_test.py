@@ -31,6 +31,33 @@ class ForeignText(Case):
         text = "main (/a.jl:1) 30\njl_start_task;ijl_task_get_next 107\n"
         self.assertIn("idled for 107 samples", self.call(LINECOST, "top", "-", stdin=text).stdout)
 
+    def test_a_browsers_trace_opens_on_its_events_and_names_its_other_metrics(self) -> None:
+        script = {"functionName": "hot", "url": "file:///app/a.js", "lineNumber": 2}
+        samples = {"nodes": [{"id": 1, "callFrame": script}], "samples": [1, 1]}
+        data = {"cpuProfile": samples, "timeDeltas": [5, 20], "lines": [4, 4]}
+        events = [{"name": "Layout", "ph": "X", "dur": 30}, {"name": "Profile", "ph": "P", "id": "0x1"},
+                  {"name": "ProfileChunk", "ph": "P", "id": "0x1", "args": {"data": data}}]
+        (self.folder / "a.json").write_text(json.dumps([{"pid": 1, "tid": 1, "ts": 0, **event} for event in events]))
+        self.assertEqual(self.costs("function", "a.json"), {"Layout": 30})
+        self.assertIn("also has js-time, samples", self.call(LINECOST, "top", "a.json").stdout)
+        shown = self.call(LINECOST, "top", "a.json", "--metric", "js-time").stdout
+        self.assertIn("a.js:4", shown)
+        self.assertNotIn("also has", shown)
+
+    def test_a_task_that_sleeps_is_no_work_in_the_kernel(self) -> None:
+        text = "  ╎30 /a.jl:1  main()\n30╎ 30 @Base/task.jl:1216  poptask(W)\nTotal snapshots: 30\n"
+        self.assertEqual(self.call(LINECOST, "top", "-", stdin=text).stdout.count("kernel"), 0)
+
+    def test_a_folder_from_perf_record_is_named(self) -> None:
+        (self.folder / "data.0").touch()
+        self.assertIn("perf script -i FOLDER", self.call(LINECOST, "top", ".", status=1).stderr)
+
+    def test_what_is_no_profile_is_refused_from_its_first_bytes(self) -> None:
+        endless = f"ulimit -v 500000; yes 'a line of a log' | {LINECOST} top -"
+        self.assertIn("not a profile", self.call("sh", "-c", endless, status=1).stderr)
+        endless = f"ulimit -v 500000; cat {LINECOST} /dev/zero | gzip -1 | {LINECOST} top -"
+        self.assertIn("it is a program", self.call("sh", "-c", endless, status=1).stderr)
+
     def test_a_filter_says_that_it_has_no_stacks_to_see(self) -> None:
         said = self.call(LINECOST, "top", "-", "--under", "main", stdin=TEXTS["callgrind"]).stderr
         self.assertIn("no stacks", said)
@@ -54,6 +81,8 @@ class ForeignText(Case):
         (self.folder / "packed").write_bytes(gzip.compress((self.folder / "data").read_bytes()))
         rows = self.ask("top", "packed")["rows"]
         self.assertTrue(rows[0]["line"] and rows[0]["file"].startswith(str(ROOT)), rows[0])
+        report = self.call("perf", "report", "-i", "data", "--stdio").stdout
+        self.assertIn(f"Event count (approx.): {self.ask('top', 'data')['total']}\n", report)
 
     @needs_tool("valgrind")
     def test_a_total_agrees_with_callgrind_annotate(self) -> None:
@@ -71,7 +100,9 @@ class ForeignText(Case):
         for case in json.loads((CORPUS / "public/manifest.json").read_text()):
             if case["format"] in ("folded", "perf-script", "callgrind"):
                 with self.subTest(file=case["file"]):
-                    self.assertEqual(self.ask("top", CORPUS / "public" / case["file"], "--all")["total"], case["total"])
+                    metric = ["--metric", case["metric"]] if case["format"] == "perf-script" else []
+                    top = self.ask("top", CORPUS / "public" / case["file"], "--all", *metric)
+                    self.assertEqual(top["total"], case["total"])
 
 
 if __name__ == "__main__":

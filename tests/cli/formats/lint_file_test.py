@@ -25,6 +25,11 @@ class LintFiles(Case):
         self.assertRegex(shown, r"int unused;\n.*unused variable .unused.\n")
         self.assertRegex(shown, r"\*nothing;\n.*Dereference of null pointer")
 
+    def test_a_file_that_gives_no_finding_says_so(self) -> None:
+        (self.folder / "quiet.log").write_text("2026-01-01T10:00:00.1234567Z Build succeeded\n", encoding="utf-16")
+        shown = self.call(LINECOST, "source", "-", "--lint", "quiet.log", stdin="main (a.c:1) 3\n").stdout
+        self.assertIn("No finding was read from quiet.log", shown)
+
     def test_a_missing_file_is_named(self) -> None:
         self.assertIn("absent.log", self.call(LINECOST, "source", "--lint", "absent.log", status=1).stderr)
 

@@ -29,6 +29,14 @@ in_threads = sum(row.self for row in LineCost.rows(by=:thread, all=true))
 LineCost.view(Profile.strip_meta(data), lidict; view=:none)
 @assert total("work"; all=true) == in_work (total("work"; all=true), in_work)
 
+if VERSION >= v"1.12"
+    Profile.clear()
+    @eval Profile.@profile_walltime wait(Threads.@spawn sleep(0.1))
+    of_tasks = view_when_settled()
+    blocks = count(i -> Profile.is_block_end(of_tasks, i), eachindex(of_tasks))
+    @assert sum(row.self for row in LineCost.rows(by=:function, limit=0)) == blocks
+end
+
 @profview work(0.01) view=:none
 Profile.clear()
 Profile.@profile for i in 1:30; @eval sum(x -> sin(x) + $i, 1:3); end
