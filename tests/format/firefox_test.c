@@ -27,6 +27,15 @@
                  "'frameTable':{" FRAMES ",'lib':[0,0,0]}," SOURCES ",'resourceTable':{'name':[4],'type':[1]}},"       \
                  "'threads':[{" THREAD "," DELTAS ",'markers':{'data':[null,{'type':'Text'}],'name':[0,0]}}]}"
 
+/* Cells with no value hold 0, and the flags tell which. */
+#define VERSION_75                                                                                                     \
+    "{" META(                                                                                                          \
+        75) "," LIBRARIES ",'shared':{" STRINGS ",'stackTable':{'prefixOffset':[0,1,1],'frame':[0,1,2]},"              \
+            "'frameTable':{'func':[0,1,2],'line':[3,9,0],'lib':[0,0,0],'originalLocation':[0,0,0],'flags':[18,18,3]}," \
+            "'funcTable':{'name':[0,1,2],'source':[0,0,0],'originalLocation':[0,0,0],'flags':[8,8,0]},"                \
+            "'sources':{'filename':[3]},'sourceLocationTable':{'source':[0],'line':[77]}},'threads':[{" THREAD         \
+            "," DELTAS "}]}"
+
 /* The child's schema comes after its rows and in another order, and its clock starts 10 ms later. */
 #define GECKO                                                                                                          \
     "{'libs':[{'start':8192,'end':9000,'offset':0,'name':'b.so','breakpadId':'0'},"                                    \
@@ -53,7 +62,7 @@ static void assert_reads(const char *json, const char *expected, const char *not
 }
 
 TEST(every_version_of_a_processed_profile_reads_alike) {
-    static const char *const files[] = {VERSION_24, VERSION_49, VERSION_56, VERSION_60, VERSION_70};
+    static const char *const files[] = {VERSION_24, VERSION_49, VERSION_56, VERSION_60, VERSION_70, VERSION_75};
     for (size_t i = 0; i < LC_COUNT_OF(files); i++) {
         assert_reads(files[i],
                      "0 worker#8 main@/src/a.c:3;step@/src/a.c:9;dot[inlined]=1samples|"
@@ -81,6 +90,13 @@ TEST(weights_keep_their_units_and_signs) {
                               "{'samples':{'stack':[0],'weight':[64],'weightType':'bytes'}},"
                               "{'samples':{'stack':[0],'weight':null}}"),
                  "0 main=1.5ms|0 main=-2ms|0 main=64bytes|0 main=1samples|", NULL);
+}
+
+TEST(a_frame_with_no_category_is_idle_if_its_caller_is) {
+    assert_reads("{'meta':{'stackwalk':1,'categories':[{'name':'Other'},{'name':'Idle'}]},'threads':[{" STRINGS
+                 "," PREFIXES ",'frameTable':{'func':[0,1,2],'category':[1,null,0]},'funcTable':{'name':[0,1,2]},"
+                 "'samples':{'stack':[1,2]}}]}",
+                 "0 main;step;[idle]=1samples|0 main;step;dot=1samples|", NULL);
 }
 
 TEST(allocations_count_and_frees_do_not) {
@@ -122,6 +138,7 @@ int main(void) {
         cmocka_unit_test(every_version_of_a_processed_profile_reads_alike),
         cmocka_unit_test(a_gecko_profile_has_processes_scripts_and_return_addresses),
         cmocka_unit_test(weights_keep_their_units_and_signs),
+        cmocka_unit_test(a_frame_with_no_category_is_idle_if_its_caller_is),
         cmocka_unit_test(allocations_count_and_frees_do_not),
         cmocka_unit_test(samplys_tracks_for_processors_are_not_counted_again),
         cmocka_unit_test(a_source_map_gives_the_line_as_it_was_written),

@@ -5,7 +5,8 @@
 
 // clang-format off
 enum {
-    PROCESS = 1, PROCESSES, META, START_TIME, VERSION, PRODUCT, UNITS, TIME_UNIT, CPU_UNIT, OURS, METRIC, UNIT,
+    PROCESS = 1, PROCESSES, META, START_TIME, VERSION, PRODUCT, UNITS, TIME_UNIT, CPU_UNIT, CATEGORIES, CATEGORY,
+    CATEGORY_NAME, OURS, METRIC, UNIT,
     LIBRARIES, LIBRARY, LIBRARY_NAME, PATH, CODE_ID, BREAKPAD_ID, START, END, OFFSET,
     THREADS, THREAD, NAME, TID, PID, PROCESS_NAME, SHARED, STRINGS, STRING,
     TABLE, WEIGHT_TYPE, SCHEMA, POSITION, ROWS, ROW, ROW_CELL, COLUMN, CELL,
@@ -29,6 +30,9 @@ static const lc_json_rule rules[] = {
     {META, "sampleUnits", LC_JSON_OBJECT, UNITS},
     {UNITS, "time", LC_JSON_TEXT, TIME_UNIT},
     {UNITS, "threadCPUDelta", LC_JSON_TEXT, CPU_UNIT},
+    {META, "categories", LC_JSON_ARRAY, CATEGORIES},
+    {CATEGORIES, NULL, LC_JSON_OBJECT, CATEGORY},
+    {CATEGORY, "name", LC_JSON_TEXT, CATEGORY_NAME},
     {META, "linecost", LC_JSON_OBJECT, OURS},
     {OURS, "metric", LC_JSON_TEXT, METRIC},
     {OURS, "unit", LC_JSON_TEXT, UNIT},
@@ -151,6 +155,8 @@ static void take_meta(lc_firefox_document *document, const lc_json_value *value)
     case PRODUCT: document->product = word; break;
     case TIME_UNIT: document->time_unit = word; break;
     case CPU_UNIT: document->cpu_unit = word; break;
+    case CATEGORY: LC_PUSH(document->categories, 0); break;
+    case CATEGORY_NAME: LC_LAST(document->categories) = word; break;
     case METRIC: document->metric = word; break;
     case UNIT: document->unit = word; break;
     default: break;
@@ -221,6 +227,7 @@ void lc_firefox_document_free(lc_firefox_document *document) {
     for (size_t i = 0; i < document->threads.count; i++) free_tables(&document->threads.items[i].own);
     for (size_t i = 0; i < document->processes.count; i++) LC_ARRAY_FREE(document->processes.items[i].libraries);
     free_tables(&document->shared);
+    LC_ARRAY_FREE(document->categories);
     LC_ARRAY_FREE(document->threads);
     LC_ARRAY_FREE(document->processes);
     lc_strings_free(&document->words);

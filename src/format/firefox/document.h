@@ -10,17 +10,20 @@
 /* Each with its key in the file. */
 #define LC_FIREFOX_TABLES(X)                                                                                           \
     X(SAMPLES, "samples")                                                                                              \
-    X(JS_ALLOCATIONS, "jsAllocations") X(NATIVE_ALLOCATIONS, "nativeAllocations") X(STACKS, "stackTable")              \
-        X(FRAMES, "frameTable") X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable") X(SOURCES, "sources")          \
-            X(ORIGINALS, "sourceLocationTable")
+    X(JS_ALLOCATIONS, "jsAllocations")                                                                                 \
+    X(NATIVE_ALLOCATIONS, "nativeAllocations")                                                                         \
+    X(STACKS, "stackTable") X(FRAMES, "frameTable") X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable")            \
+        X(SOURCES, "sources") X(ORIGINALS, "sourceLocationTable")
 #define LC_FIREFOX_COLUMNS(X)                                                                                          \
     X(STACK, "stack")                                                                                                  \
-    X(TIME, "time") X(TIME_DELTA, "timeDeltas") X(WEIGHT, "weight") X(DURATION, "duration")                            \
-        X(CPU_DELTA, "threadCPUDelta") X(FRAME, "frame") X(PREFIX, "prefix") X(PREFIX_OFFSET, "prefixOffset")          \
-            X(FUNCTION, "func") X(LOCATION, "location") X(ADDRESS, "address") X(INLINE_DEPTH, "inlineDepth")           \
-                X(LINE, "line") X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource") X(TYPE, "type")              \
-                    X(FILE_NAME, "fileName") X(SOURCE, "source") X(SOURCE_NAME, "filename")                            \
-                        X(FIRST_LINE, "lineNumber") X(ORIGINAL, "originalLocation")
+    X(TIME, "time")                                                                                                    \
+    X(TIME_DELTA, "timeDeltas")                                                                                        \
+    X(WEIGHT, "weight") X(DURATION, "duration") X(CPU_DELTA, "threadCPUDelta") X(FRAME, "frame") X(PREFIX, "prefix")   \
+        X(PREFIX_OFFSET, "prefixOffset") X(FUNCTION, "func") X(LOCATION, "location") X(ADDRESS, "address")             \
+            X(INLINE_DEPTH, "inlineDepth") X(LINE, "line") X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource")   \
+                X(TYPE, "type") X(FILE_NAME, "fileName") X(SOURCE, "source") X(SOURCE_NAME, "filename")                \
+                    X(FIRST_LINE, "lineNumber") X(ORIGINAL, "originalLocation") X(CATEGORY, "category")                \
+                        X(FLAGS, "flags")
 
 #define LC_FIREFOX_CONSTANT(name, key) LC_FF_##name,
 typedef enum { LC_FIREFOX_TABLES(LC_FIREFOX_CONSTANT) LC_FF_TABLE_COUNT } lc_firefox_table_name;
@@ -68,7 +71,8 @@ typedef struct {
     LC_ARRAY(lc_firefox_process) processes; /* the first is the whole file */
     LC_ARRAY(lc_firefox_thread) threads;    /* those that have samples or allocations */
     lc_firefox_tables shared;
-    double version; /* of a processed profile, or else 0 */
+    double version;                 /* of a processed profile, or else 0 */
+    LC_ARRAY(lc_string) categories; /* their names */
     lc_string product, time_unit, cpu_unit;
     lc_string metric, unit; /* what our own export says that its weights are */
 } lc_firefox_document;

@@ -20,19 +20,34 @@ static lc_text string_at(const lc_firefox_scope *scope, uint32_t index) {
                            index < scope->strings->strings.count ? scope->strings->strings.items[index] : 0);
 }
 
+/* From version 71 for frames, and 75 for functions, a cell with no value holds 0, and a bit of the row's flags is
+ * clear. */
+static bool is_flagged_absent(const lc_firefox_table *table, lc_firefox_column_name column, uint32_t row) {
+    static const uint8_t bits[LC_FF_COLUMN_COUNT] = {
+        [LC_FF_ADDRESS] = 2, [LC_FF_LIBRARY] = 2, [LC_FF_CATEGORY] = 4,    [LC_FF_RESOURCE] = 4,
+        [LC_FF_SOURCE] = 8,  [LC_FF_LINE] = 16,   [LC_FF_FIRST_LINE] = 16, [LC_FF_ORIGINAL] = 64};
+    return bits[column] && !(lc_firefox_index(table, LC_FF_FLAGS, row) & bits[column]);
+}
+
 static uint32_t index_at(const lc_firefox_scope *scope, lc_firefox_table_name table, lc_firefox_column_name column,
                          uint32_t row) {
     /* The table of sources has been shared since before the others were. */
     const lc_firefox_tables *tables = table == LC_FF_SOURCES ? &scope->document->shared : scope->code;
-    return lc_firefox_index(&tables->tables[table], column, row);
+    const lc_firefox_table *rows = &tables->tables[table];
+    return is_flagged_absent(rows, column, row) ? LC_FF_NONE : lc_firefox_index(rows, column, row);
 }
 
 static uint32_t as_line(uint32_t number) {
     return number <= INT32_MAX ? number : 0;
 }
 
+/* A child process of Firefox leaves its own executable without a name, which its parent has. */
 static lc_text path_of(const lc_firefox_scope *scope, const lc_firefox_library *library) {
-    return lc_firefox_word(scope->document, library->path ? library->path : library->name);
+    lc_string path = library->path ? library->path : library->name;
+    const lc_firefox_libraries *parents = &scope->document->processes.items[0].libraries;
+    for (size_t i = 0; !path && library->code_id && i < parents->count; i++)
+        if (parents->items[i].code_id == library->code_id) path = parents->items[i].path;
+    return path ? lc_firefox_word(scope->document, path) : lc_text_of("[unnamed]");
 }
 
 /* Without a code id, the Breakpad id has the first 16 bytes of the build id, as a GUID: three numbers are reversed. */
@@ -151,6 +166,11 @@ static void apply_source_map(const lc_firefox_scope *scope, uint32_t frame, uint
         function_source == source ? as_line(index_at(scope, LC_FF_ORIGINALS, LC_FF_LINE, of_function)) : 0;
 }
 
+static bool is_inlined(const lc_firefox_table *frames, uint32_t row) {
+    uint32_t flags = lc_firefox_index(frames, LC_FF_FLAGS, row);
+    return flags != LC_FF_NONE ? flags & 1 : lc_firefox_cell(frames, LC_FF_INLINE_DEPTH, row) > 0;
+}
+
 static lc_frame_id processed_frame(const lc_firefox_scope *scope, uint32_t row, bool is_return_address) {
     enum { RESOURCE_IS_LIBRARY = 1 };
     uint32_t function = index_at(scope, LC_FF_FRAMES, LC_FF_FUNCTION, row);
@@ -177,9 +197,14 @@ static lc_frame_id processed_frame(const lc_firefox_scope *scope, uint32_t row, 
     place.line = as_line(index_at(scope, LC_FF_FRAMES, LC_FF_LINE, row));
     place.function_line = as_line(index_at(scope, LC_FF_FUNCTIONS, LC_FF_FIRST_LINE, function));
     apply_source_map(scope, row, function, &place);
-    if (lc_firefox_cell(&scope->code->tables[LC_FF_FRAMES], LC_FF_INLINE_DEPTH, row) > 0)
-        place.flags = LC_FRAME_INLINED;
+    if (is_inlined(&scope->code->tables[LC_FF_FRAMES], row)) place.flags = LC_FRAME_INLINED;
     return named_frame(scope->profile, place);
+}
+
+bool lc_firefox_is_idle(const lc_firefox_scope *scope, uint32_t row, bool caller_is_idle) {
+    uint32_t category = index_at(scope, LC_FF_FRAMES, LC_FF_CATEGORY, row);
+    if (category >= scope->document->categories.count) return caller_is_idle;
+    return lc_text_is(lc_firefox_word(scope->document, scope->document->categories.items[category]), "Idle");
 }
 
 lc_frame_id lc_firefox_frame(const lc_firefox_scope *scope, uint32_t row, bool is_return_address) {

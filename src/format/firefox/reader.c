@@ -4,18 +4,24 @@
 #include "format/json.h"
 #include "format/text.h"
 #include "format/time_units.h"
+#include "runtimes/rules.h"
 
 enum {
     FIRST_WITH_CALL_ADDRESSES = 38, /* before it, and in a Gecko profile, a caller has its return address */
-    NEWEST_KNOWN = 70,
+    NEWEST_KNOWN = 75,
 };
+
+typedef struct {
+    lc_stack_id caller; /* the stack from which its frame was called */
+    bool is_idle;
+} stack_row;
 
 /* One table of stacks, and what its rows have become. */
 typedef struct {
     lc_firefox_scope scope;
     bool has_return_addresses;
-    lc_map frames;                 /* by row, and whether it has a return address */
-    LC_ARRAY(lc_stack_id) callers; /* by row: the stack that its frame was called from */
+    lc_map frames; /* by row, and whether it has a return address */
+    LC_ARRAY(stack_row) rows;
 } stack_table;
 
 typedef struct {
@@ -24,6 +30,7 @@ typedef struct {
     stack_table stacks;
     lc_map processes;
     double origin; /* ms: the earliest sample's time */
+    lc_frame_id idle;
     size_t broken_links;
 } reader;
 
@@ -34,7 +41,8 @@ static lc_stack_id add_frame_of(reader *in, uint32_t row, bool is_caller) {
     uint32_t *frame = lc_map_at(&table->frames, lc_pair(frame_row, is_return_address));
     if (!*frame) *frame = lc_firefox_frame(&table->scope, frame_row, is_return_address);
     in->broken_links += !*frame;
-    return *frame ? lc_profile_add_stack(in->profile, table->callers.items[row], *frame) : table->callers.items[row];
+    return *frame ? lc_profile_add_stack(in->profile, table->rows.items[row].caller, *frame)
+                  : table->rows.items[row].caller;
 }
 
 /* A caller comes before its callees. From version 66 on, a row tells how far before. */
@@ -43,7 +51,7 @@ static void turn_to_stacks_of(reader *in, const lc_firefox_thread *thread) {
     lc_firefox_scope scope = lc_firefox_scope_of(in->profile, &in->document, thread);
     if (scope.code == table->scope.code) return;
     table->scope = scope;
-    table->callers.count = 0;
+    table->rows.count = 0;
     lc_map_clear(&table->frames);
     const lc_firefox_table *rows = &scope.code->tables[LC_FF_STACKS];
     for (uint32_t row = 0; row < rows->columns[LC_FF_FRAME].count; row++) {
@@ -52,16 +60,23 @@ static void turn_to_stacks_of(reader *in, const lc_firefox_thread *thread) {
         if (distance && distance != LC_FF_NONE) prefix = distance <= row ? row - distance : row;
         in->broken_links += prefix >= row && prefix != LC_FF_NONE;
         lc_stack_id caller = prefix < row ? add_frame_of(in, prefix, true) : 0;
-        LC_PUSH(table->callers, caller);
+        bool is_idle = lc_firefox_is_idle(&scope, lc_firefox_index(rows, LC_FF_FRAME, row),
+                                          prefix < row && table->rows.items[prefix].is_idle);
+        LC_PUSH(table->rows, (stack_row){caller, is_idle});
     }
 }
 
 /* 0 for a sample with no stack, which the Firefox Profiler does not count either. */
 static lc_stack_id stack_of_sample(reader *in, const lc_firefox_table *samples, size_t row) {
     uint32_t stack = lc_firefox_index(samples, LC_FF_STACK, row);
-    if (stack < in->stacks.callers.count) return add_frame_of(in, stack, false);
-    in->broken_links += stack != LC_FF_NONE;
-    return 0;
+    if (stack >= in->stacks.rows.count) {
+        in->broken_links += stack != LC_FF_NONE;
+        return 0;
+    }
+    lc_stack_id found = add_frame_of(in, stack, false);
+    if (!in->stacks.rows.items[stack].is_idle) return found;
+    if (!in->idle) in->idle = lc_import_frame(in->profile, (lc_import_place){.name = lc_text_of(LC_IDLE_FRAME)});
+    return lc_profile_add_stack(in->profile, found, in->idle);
 }
 
 /* An id that was used before gets a suffix, as in `4242.1`. */
@@ -221,7 +236,7 @@ bool lc_read_firefox(lc_profile *profile, const void *bytes, size_t length, lc_e
     bool read = lc_parse_firefox(&in.document, (lc_text){bytes, length}, &fault) || lc_fail(error, "%s", fault.message);
     if (read) add_threads(&in);
     describe(&in);
-    LC_ARRAY_FREE(in.stacks.callers);
+    LC_ARRAY_FREE(in.stacks.rows);
     lc_map_free(&in.stacks.frames);
     lc_map_free(&in.processes);
     lc_firefox_document_free(&in.document);

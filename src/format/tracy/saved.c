@@ -14,6 +14,7 @@ bool lc_read_saved_tracy(lc_profile *profile, const void *bytes, size_t length, 
     if (lc_read_through(&tool, profile, (lc_text){bytes, length}, error)) return true;
     /* It leaves its exceptions to the C++ runtime, which prints their types. */
     if (strstr(error->message, "tracy::UnsupportedVersion") || strstr(error->message, "tracy::LegacyVersion"))
-        return lc_fail(error, "this tracy-csvexport cannot open it. Use the one from the Tracy release that saved it");
+        return lc_fail(error, "it is damaged, or too new or too old for this tracy-csvexport. Use the one from the "
+                              "Tracy release that saved it");
     return false;
 }

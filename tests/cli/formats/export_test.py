@@ -152,7 +152,7 @@ class Exports(Case):
         for form in ("speedscope", "trace", "firefox", "callgrind", "csv", "svg"):
             with self.subTest(form):
                 text = self.text(form, "--thread", "solve", "--hide", "msort", "--time", "0:0.6")
-                self.assertEqual([name in text for name in ("memcpy", "qsort", "msort", "walk")],
+                self.assertEqual([bool(re.search(rf"\b{name}\b", text)) for name in ("memcpy", "qsort", "msort", "walk")],
                                  [True, True, False, False])
         self.assertEqual(self.ask("top", self.export("pprof", "--not-under", "qsort"))["total"], 4e8)
 
