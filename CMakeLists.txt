@@ -58,8 +58,8 @@ target_link_libraries(reading PUBLIC portable PkgConfig::LIBRARIES Threads::Thre
 find_program(PROTOC protoc-c REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h DEPENDS src/format/pprof.proto
-  COMMAND ${PROTOC} --c_out=${generated} -I${PROJECT_SOURCE_DIR}/src/format pprof.proto)
+add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h DEPENDS src/format/pprof/pprof.proto
+  COMMAND ${PROTOC} --c_out=${generated} -I${PROJECT_SOURCE_DIR}/src/format/pprof pprof.proto)
 target_sources(reading PRIVATE ${generated}/pprof.pb-c.c)
 target_include_directories(reading SYSTEM PRIVATE ${generated})
 

@@ -6,25 +6,25 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/callgrind_reader.h"
-#include "format/cpuprofile.h"
+#include "format/callgrind/callgrind.h"
+#include "format/common/text.h"
+#include "format/csv/csv.h"
 #include "format/firefox/firefox.h"
-#include "format/folded.h"
-#include "format/folded_reader.h"
-#include "format/heapprofile.h"
-#include "format/jlprof.h"
-#include "format/julia_print.h"
-#include "format/perf_script.h"
-#include "format/pprof.h"
+#include "format/folded/folded.h"
+#include "format/jlprof/jlprof.h"
+#include "format/julia_print/julia_print.h"
+#include "format/perf/perf.h"
+#include "format/pprof/pprof.h"
 #include "format/pstats/pstats.h"
 #include "format/settings.h"
-#include "format/speedscope_reader.h"
-#include "format/text.h"
-#include "format/trace_reader.h"
+#include "format/speedscope/speedscope.h"
+#include "format/svg/svg.h"
+#include "format/trace/trace.h"
 #include "format/tracy/tracy.h"
 #include "format/unsupported.h"
+#include "format/v8/cpuprofile.h"
+#include "format/v8/heapprofile.h"
 #include "format/wrapper.h"
-#include "format/writers.h"
 #include "os/file.h"
 #include "os/out_of_memory.h"
 #include "query/dependencies.h"
@@ -36,7 +36,7 @@ enum { TIMELINE = LC_WRITES_ROWS | LC_WRITES_TIMES | LC_WRITES_UNSIGNED };
 /* Readers are tried in order: magic numbers, then JSON, then pprof, whose strings could pass for a text, then texts. */
 static const lc_file_format formats[] = {
     {"lcp", lc_store_recognises, lc_store_read, NULL, 0},
-    {"perf.data", lc_perf_data_recognises, lc_read_perf_data, NULL, 0},
+    {"perf.data", lc_is_perf_data, lc_read_perf_data, NULL, 0},
     {"tracy", lc_is_saved_tracy, lc_read_saved_tracy, NULL, 0},
     {"pstats", lc_is_pstats, lc_read_pstats, NULL, 0},
     {"jlprof", lc_is_jlprof, lc_read_jlprof, NULL, 0},
@@ -45,27 +45,26 @@ static const lc_file_format formats[] = {
     {"heapprofile", lc_is_heapprofile, lc_read_heapprofile, NULL, 0},
     {"trace", lc_is_trace, lc_read_trace, lc_write_trace, TIMELINE},
     {LC_FIREFOX, lc_is_firefox, lc_read_firefox, lc_write_firefox, TIMELINE},
-    {"pprof", lc_pprof_recognises, lc_read_pprof, lc_write_pprof, LC_WRITES_ROWS | LC_WRITES_BINARY},
+    {"pprof", lc_is_pprof, lc_read_pprof, lc_write_pprof, LC_WRITES_ROWS | LC_WRITES_BINARY},
     {"tracy-csvexport", lc_is_tracy_csv, lc_read_tracy_csv, NULL, 0},
-    {"callgrind", lc_callgrind_recognises, lc_read_callgrind, lc_write_callgrind,
+    {"callgrind", lc_is_callgrind, lc_read_callgrind, lc_write_callgrind,
      LC_WRITES_ROWS | LC_WRITES_UNSIGNED | LC_WRITES_CALLS},
-    {"Profile.print", lc_julia_print_recognises, lc_read_julia_print, NULL, 0},
-    {"perf script", lc_perf_script_recognises, lc_read_perf_script, NULL, 0},
-    {"folded", lc_folded_recognises, lc_read_folded, lc_write_folded, 0},
+    {"Profile.print", lc_is_julia_print, lc_read_julia_print, NULL, 0},
+    {"perf script", lc_is_perf_script, lc_read_perf_script, NULL, 0},
+    {"folded", lc_is_folded, lc_read_folded, lc_write_folded, 0},
     {"csv", NULL, NULL, lc_write_csv, LC_WRITES_ROWS | LC_WRITES_CALLS},
     {"svg", NULL, NULL, lc_write_svg, 0},
 };
 
-const lc_file_format *lc_writable_format(size_t index) {
-    for (size_t i = 0; i < LC_COUNT_OF(formats); i++)
-        if (formats[i].write && index-- == 0) return &formats[i];
-    return NULL;
+const lc_file_format *lc_file_format_at(size_t index) {
+    return index < LC_COUNT_OF(formats) ? &formats[index] : NULL;
 }
 
-const lc_file_format *lc_readable_format(size_t index) {
-    for (size_t i = 0; i < LC_COUNT_OF(formats); i++)
-        if (formats[i].read && index-- == 0) return &formats[i];
-    return NULL;
+const lc_file_format *lc_writable_format(size_t index) {
+    const lc_file_format *format;
+    for (size_t i = 0; (format = lc_file_format_at(i)); i++)
+        if (format->write && index-- == 0) break;
+    return format;
 }
 
 static const lc_file_format *format_of(lc_text contents) {
@@ -144,13 +143,13 @@ typedef struct {
     int fd;
     lc_profile *profile;
     lc_buffer contents;
-} loading;
+} input_file;
 
-static lc_text contents_of(const loading *file) {
+static lc_text contents_of(const input_file *file) {
     return (lc_text){file->contents.items, file->contents.count};
 }
 
-static bool read_contents(loading *file, lc_error *error) {
+static bool read_contents(input_file *file, lc_error *error) {
     if (faccessat(file->fd, "data.0", F_OK, 0) == 0 || faccessat(file->fd, "kcore_dir", F_OK, 0) == 0)
         return lc_fail(error,
                        "cannot read %s: it is a folder from perf record. Use: perf script -i FOLDER -F +pid,+srcline "
@@ -165,7 +164,7 @@ static bool read_contents(loading *file, lc_error *error) {
 }
 
 static bool load(void *context, lc_error *error) {
-    loading *file = context;
+    input_file *file = context;
     if (!read_contents(file, error) || !lc_read_profile(file->profile, file->name, contents_of(file), error))
         return false;
     for (lc_frame_id id = 1; id < file->profile->frames.count; id++) lc_note_project(file->profile, id);
@@ -174,7 +173,7 @@ static bool load(void *context, lc_error *error) {
 
 lc_profile *lc_load_profile(const char *path, bool totals_only, lc_error *error) {
     bool piped = strcmp(path, "-") == 0;
-    loading file = {piped ? NULL : path, piped ? "standard input" : path, .profile = lc_profile_new()};
+    input_file file = {piped ? NULL : path, piped ? "standard input" : path, .profile = lc_profile_new()};
     file.profile->samples.totals_only = totals_only;
     file.fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     bool loaded = file.fd >= 0 ? lc_attempt(load, &file, file.name, error)

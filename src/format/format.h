@@ -25,11 +25,11 @@ typedef struct {
     uint32_t writes;
 } lc_file_format;
 
+/* Every format, in the order in which readers are tried, then NULL. */
+const lc_file_format *lc_file_format_at(size_t index);
+
 /* The formats that can be written, then NULL. */
 const lc_file_format *lc_writable_format(size_t index);
-
-/* The formats that can be read, in the order in which they are tried, then NULL. */
-const lc_file_format *lc_readable_format(size_t index);
 
 /* Reads a file's bytes, in any wrappers, into a new profile. Returns the format that it had, or NULL.
    `name` is for messages. */

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "format/diagnostics.h"
-#include "format/sarif.h"
+#include "format/lint/diagnostics.h"
+#include "format/lint/sarif.h"
 #include "format/wrapper.h"
 #include "os/file.h"
 #include "query/path.h"

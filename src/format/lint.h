@@ -1,5 +1,5 @@
-/* What compilers and analysers say of source lines, read from their output, to be shown beside a profile's costs.
-   It is read once, and can then be added to any number of profiles. A zeroed lc_lint is empty, and owns its texts. */
+/* Warnings from compilers and analysers, to be shown beside a profile's costs. lint/ has a reader for each form.
+   They are read once, and can be added to any number of profiles. A zeroed lc_lint is empty, and owns its texts. */
 #ifndef LC_FORMAT_LINT_H
 #define LC_FORMAT_LINT_H
 

@@ -5,8 +5,8 @@
 #include <zlib.h>
 
 #include "base/strings.h"
-#include "format/folded_reader.h"
-#include "format/pprof.h"
+#include "format/folded/folded.h"
+#include "format/pprof/pprof.h"
 
 /* The first holds the deepest stack on one line. */
 enum { START_BYTES = 4 << 20, MARK_WITHIN = 4096 };
@@ -33,7 +33,7 @@ static bool has_signature(const char *text, size_t length) {
 
 /* The reader forgives stray lines, as a program's source may have, but we write none. */
 static bool is_folded(const char *text, size_t length, bool expects_folded) {
-    if (isdigit((unsigned char)*text) || !lc_folded_recognises(text, length)) return false;
+    if (isdigit((unsigned char)*text) || !lc_is_folded(text, length)) return false;
     for (const char *end = text; (end = strchr(end + 1, '\n'));)
         if (!isdigit((unsigned char)end[-1])) return false;
     return expects_folded || strchr(text, ';');
@@ -47,7 +47,7 @@ bool lc_is_own_export(const char *path, bool expects_folded) {
     size_t length = (size_t)LC_MAX(got, 0);
     bool is_own =
         got >= 0 && (gzdirect(file) ? !length || has_signature(text, length) || is_folded(text, length, expects_folded)
-                                    : lc_pprof_recognises(text, length));
+                                    : lc_is_pprof(text, length));
     gzclose(file);
     free(text);
     return is_own;

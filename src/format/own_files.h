@@ -1,4 +1,4 @@
-/* Telling the exports and pages that linecost wrote, which it can write again, from files that it must not replace. */
+/* Recognises the exports and pages that linecost wrote. `-o` may replace those, and no other file. */
 #ifndef LC_FORMAT_OWN_FILES_H
 #define LC_FORMAT_OWN_FILES_H
 

@@ -1,7 +1,7 @@
 #include "format/unsupported.h"
 
-#include "format/protobuf.h"
-#include "format/text.h"
+#include "format/common/protobuf.h"
+#include "format/common/text.h"
 
 enum { PHRASE_WITHIN = 1 << 13 };
 

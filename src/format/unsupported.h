@@ -3,7 +3,7 @@
 #ifndef LC_FORMAT_UNSUPPORTED_H
 #define LC_FORMAT_UNSUPPORTED_H
 
-#include "format/importer.h"
+#include "format/common/importer.h"
 
 /* A file has the format if it has all of the marks that the row gives. The texts are static. */
 typedef struct {

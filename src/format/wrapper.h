@@ -1,4 +1,4 @@
-/* What a file may be wrapped in, whatever its format: compression, and the marks of text encodings. */
+/* Decompresses a file of any format, and converts its text to UTF-8 without a byte order mark. */
 #ifndef LC_FORMAT_WRAPPER_H
 #define LC_FORMAT_WRAPPER_H
 

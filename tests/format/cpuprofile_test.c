@@ -1,4 +1,4 @@
-#include "format/json.h"
+#include "format/common/json.h"
 #include "format/timeline.h"
 
 #define NODES                                                                                                          \

@@ -1,7 +1,7 @@
 #include "format/lint.h"
 
 #include "base/buffer.h"
-#include "format/importer.h"
+#include "format/common/importer.h"
 #include "support/formats.h"
 #include "support/sketch.h"
 

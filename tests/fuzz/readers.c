@@ -6,7 +6,7 @@
 #include "chunk/chunk.h"
 #include "format/format.h"
 #include "format/lint.h"
-#include "format/perf_script.h"
+#include "format/perf/perf.h"
 #include "format/wrapper.h"
 #include "query/callers.h"
 #include "query/group.h"
@@ -27,9 +27,9 @@ int LLVMFuzzerInitialize(int *count __attribute__((unused)), char ***arguments _
     fuzzes_tracy = name && strcmp(name, "tracy") == 0;
     fuzzes_lsp = name && strcmp(name, "lsp") == 0;
     if (fuzzes_lint || fuzzes_tracy || fuzzes_lsp || (name && strcmp(name, "wrappers") == 0)) return 0;
-    for (size_t i = 0; (target = lc_readable_format(i)); i++) {
+    for (size_t i = 0; (target = lc_file_format_at(i)); i++) {
         /* The parser of perf.data is perf's, and that of a .tracy file is Tracy's. */
-        if (target->read == lc_read_perf_data || strcmp(target->name, "tracy") == 0) continue;
+        if (!target->read || target->read == lc_read_perf_data || strcmp(target->name, "tracy") == 0) continue;
         if (!name) (void)puts(target->name);
         if (name && strcmp(name, target->name) == 0) return 0;
     }

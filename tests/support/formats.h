@@ -9,8 +9,8 @@
 #define LC_TESTS_FORMATS_H
 
 #include "base/buffer.h"
+#include "format/common/importer.h"
 #include "format/format.h"
-#include "format/importer.h"
 #include "support/profiles.h"
 #include "support/seeds.h"
 

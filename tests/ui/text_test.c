@@ -1,7 +1,7 @@
 #include <locale.h>
 #include <yajl/yajl_tree.h>
 
-#include "format/folded.h"
+#include "format/folded/folded.h"
 #include "support/sketch.h"
 #include "ui/text/draw.h"
 #include "ui/text/json.h"

@@ -1,7 +1,7 @@
 #include "format/firefox/document.h"
 
-#include "format/json.h"
-#include "format/text.h"
+#include "format/common/json.h"
+#include "format/common/text.h"
 
 // clang-format off
 enum {

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "format/importer.h"
+#include "format/common/importer.h"
 #include "query/selection.h"
 
 #define LC_FIREFOX "firefox"

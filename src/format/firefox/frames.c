@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
-#include "format/text.h"
+#include "format/common/text.h"
 
 lc_firefox_scope lc_firefox_scope_of(lc_profile *profile, const lc_firefox_document *document,
                                      const lc_firefox_thread *thread) {

@@ -1,4 +1,4 @@
-/* From a row of the Firefox Profiler's table of frames to a frame of ours. */
+/* Converts a row of the Firefox Profiler's frame table to a frame of the profile. */
 #ifndef LC_FORMAT_FIREFOX_FRAMES_H
 #define LC_FORMAT_FIREFOX_FRAMES_H
 

@@ -1,9 +1,9 @@
 #include "base/map.h"
+#include "format/common/json.h"
+#include "format/common/text.h"
+#include "format/common/time_units.h"
 #include "format/firefox/firefox.h"
 #include "format/firefox/frames.h"
-#include "format/json.h"
-#include "format/text.h"
-#include "format/time_units.h"
 #include "runtimes/rules.h"
 
 enum {

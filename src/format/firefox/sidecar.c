@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/map.h"
-#include "format/json.h"
+#include "format/common/json.h"
 #include "format/wrapper.h"
 #include "os/file.h"
 

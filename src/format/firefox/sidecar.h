@@ -2,7 +2,7 @@
 #ifndef LC_FORMAT_FIREFOX_SIDECAR_H
 #define LC_FORMAT_FIREFOX_SIDECAR_H
 
-#include "format/importer.h"
+#include "format/common/importer.h"
 
 typedef struct lc_sidecar lc_sidecar;
 typedef LC_ARRAY(lc_frame_id) lc_frame_list;

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/map.h"
-#include "format/exporter.h"
+#include "format/common/exporter.h"
+#include "format/common/time_units.h"
 #include "format/firefox/firefox.h"
 #include "format/json_output.h"
-#include "format/time_units.h"
 #include "query/spans/tracks.h"
 
 enum { OTHER, MINE, LIBRARY, ZONE }; /* the categories */
@@ -97,7 +97,7 @@ static void put_meta(writer *to) {
     yajl_gen_map_close(json);
 }
 
-static void put_samples(const writer *to, const lc_step *steps, size_t count) {
+static void put_samples(const writer *to, const lc_timeline_step *steps, size_t count) {
     yajl_gen json = to->json;
     double per_weight = to->unit ? 1e6 / to->unit->nanoseconds : 1;
     bool is_size = strcmp(to->out.selection->unit, "bytes") == 0;
@@ -144,7 +144,7 @@ static void put_id(yajl_gen json, const char *name, uint32_t id, uint32_t suffix
     lc_json_put_text(json, name, text);
 }
 
-static void put_thread(writer *to, lc_thread_id id, const lc_step *steps, size_t count, lc_span_ids spans) {
+static void put_thread(writer *to, lc_thread_id id, const lc_timeline_step *steps, size_t count, lc_span_ids spans) {
     yajl_gen json = to->json;
     const lc_thread *thread = &to->profile->threads.items[id];
     const lc_process *process = &to->profile->processes.items[thread->process];
@@ -185,7 +185,7 @@ static lc_span_ids *find_spans(const writer *to) {
 }
 
 static void put_threads(writer *to, FILE *stream) {
-    lc_steps steps = lc_export_steps(&to->out);
+    lc_timeline_steps steps = lc_export_steps(&to->out);
     LC_RESERVE(steps, 1);
     lc_span_ids *spans = find_spans(to);
     yajl_gen_array_open(lc_json_key(to->json, "threads"));

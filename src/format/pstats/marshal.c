@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "format/text.h"
+#include "format/common/text.h"
 
 enum {
     MAY_BE_REFERRED_TO = 0x80,

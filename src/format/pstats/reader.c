@@ -3,9 +3,9 @@
        (file, line, name): (calls that are not recursive, calls, own time, time with callees, callers)
 
    `callers` has such keys too. For each, cProfile gives the four figures of those calls, and profile only a count. */
+#include "format/common/text.h"
 #include "format/pstats/marshal.h"
 #include "format/pstats/pstats.h"
-#include "format/text.h"
 
 enum { KEY_FILE, KEY_LINE, KEY_NAME, KEY_FIELDS };
 enum { CALLS = 1, OWN_TIME, TOTAL_TIME, FIGURES, CALLERS = FIGURES, ENTRY_FIELDS };

@@ -2,9 +2,9 @@
    may hold the separator, and a text may go on over several lines. */
 #include "base/buffer.h"
 #include "base/map.h"
-#include "format/intervals.h"
-#include "format/text.h"
-#include "format/trace_loose.h"
+#include "format/common/intervals.h"
+#include "format/common/text.h"
+#include "format/trace/unnested.h"
 #include "format/tracy/tracy.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
-#include "format/converter.h"
-#include "format/text.h"
+#include "format/common/converter.h"
+#include "format/common/text.h"
 #include "format/tracy/tracy.h"
 
 bool lc_is_saved_tracy(const void *bytes, size_t length) {

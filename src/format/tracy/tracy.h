@@ -3,7 +3,7 @@
 #ifndef LC_FORMAT_TRACY_TRACY_H
 #define LC_FORMAT_TRACY_TRACY_H
 
-#include "format/importer.h"
+#include "format/common/importer.h"
 
 bool lc_is_saved_tracy(const void *bytes, size_t length);
 bool lc_read_saved_tracy(lc_profile *profile, const void *bytes, size_t length, lc_error *error);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "format/importer.h"
+#include "format/common/importer.h"
 #include "os/clock.h"
 #include "record/tracy/allocations.h"
 #include "record/tracy/kinds.h"

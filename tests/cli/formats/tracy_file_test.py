@@ -26,7 +26,7 @@ class SavedFiles(Case):
         self.assertEqual({name: round(us * 1000) for name, us in self.costs("function", file).items()}, SELF_NS)
         calls = self.ask("calls", file, "--of", "map<int, long>")["first"]
         self.assertEqual([(call["size"], call["text"]) for call in calls], [(255, "first, and\nsecond")] * 2)
-        self.assertEqual(sorted(self.costs("thread", file).values())[0], SELF_NS["save"] / 1000)
+        self.assertEqual(min(self.costs("thread", file).values()), SELF_NS["save"] / 1000)
         self.assertTrue(self.ask("info", file)["complete"])
 
     def test_the_tools_output_is_read_with_its_plots(self) -> None:
