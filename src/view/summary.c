@@ -134,7 +134,9 @@ static void check_foreign_lines(lc_summary *summary, const lc_selection *selecti
     bool any_line = false;
     for (size_t id = 1; id < profile->frames.count; id++) any_line |= profile->frames.items[id].line != 0;
     if (any_line)
-        ADD_CAVEAT(summary, "No line of yours was found, so all frames are shown. To name your code, use --mine PATH.");
+        ADD_CAVEAT(summary,
+                   "No line of yours was found%s, so all frames are shown. To name your code, use --mine PATH.",
+                   profile->metrics.count > 1 ? " in this metric" : "");
     else
         ADD_CAVEAT(summary, "This file has no source lines, so all functions are shown.%s",
                    strcmp(lc_profile_text(profile, profile->info.origin), "perf script") == 0
@@ -189,7 +191,7 @@ static void check_other_metrics(lc_summary *summary, const lc_selection *selecti
     for (size_t id = 1; id < count && id <= MOST_NAMED; id++)
         lc_buffer_format(&names, "%s%s", id > 1 ? ", " : "", lc_profile_text(profile, profile->metrics.items[id].name));
     if (count - 1 > MOST_NAMED) lc_buffer_format(&names, " and %zu more", count - 1 - MOST_NAMED);
-    ADD_CAVEAT(summary, "This is the file's %s. It also has %s: try --metric %s", selection->metric,
+    ADD_CAVEAT(summary, "The metric is %s. The file also has %s: try --metric %s", selection->metric,
                lc_buffer_text(&names), lc_profile_text(profile, profile->metrics.items[1].name));
     LC_ARRAY_FREE(names);
 }
