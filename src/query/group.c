@@ -11,6 +11,12 @@
 #define OTHER_KIND (UINT64_C(1) << 63)
 #define REST_KEY (UINT64_MAX - 1)
 
+lc_string lc_function_home(const lc_profile *profile, lc_frame_id id) {
+    const lc_function *function = lc_frame_function(profile, id);
+    lc_string file = function->file ? function->file : profile->frames.items[id].file;
+    return file ? file : function->module;
+}
+
 uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by) {
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);
@@ -19,8 +25,7 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
     if (function->flags & LC_FUNCTION_COMPILED) return lc_pair(UINT32_MAX, frame->function);
     if (by == LC_BY_LINE && frame->file && frame->line) return lc_pair(frame->file, frame->line);
     /* Overloads, template instances and inlined copies are one function. Namesakes in other files are not. */
-    lc_string home = function->file ? function->file : frame->file ? frame->file : function->module;
-    return OTHER_KIND | lc_pair(function->name, home);
+    return OTHER_KIND | lc_pair(function->name, lc_function_home(profile, id));
 }
 
 /* Zones of one name and subsystem are one row, wherever they are marked. */

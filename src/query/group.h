@@ -33,6 +33,9 @@ static inline bool lc_has_spread(const lc_selection *selection, lc_grouping by) 
     return selection->rank_count && by != LC_BY_THREAD && by != LC_BY_PROCESS;
 }
 
+/* What tells the frame's function from others of its name: its file, or else its module. */
+lc_string lc_function_home(const lc_profile *profile, lc_frame_id id);
+
 /* Equal for the frames of one group. A frame with no line falls back on its function. */
 uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by);
 

@@ -3,10 +3,19 @@
 #include <regex.h>
 #include <string.h>
 
+#include "query/group.h"
 #include "query/nearest.h"
 #include "query/path.h"
 
-typedef enum { FUNCTION, FILE_NAME, MODULE, ZONE, REGEX } pattern_kind;
+typedef enum { FUNCTION, ONE_FUNCTION, ONE_COMPILED, FILE_NAME, MODULE, ZONE, REGEX } pattern_kind;
+
+static const char *const prefixes[REGEX] = {[ONE_FUNCTION] = "function:", [ONE_COMPILED] = "compiling:",
+                                            [FILE_NAME] = "file:",        [MODULE] = "module:",
+                                            [ZONE] = "zone:"};
+
+/* A pattern matches the functions that fit it best. So `Solver.step` reaches into Solver's submodules only if Solver
+   itself has no `step`. */
+typedef enum { NO_FIT, LOOSE_FIT, EXACT_FIT } fit;
 
 typedef struct {
     pattern_kind kind;
@@ -65,20 +74,17 @@ static bool parse(const char *text, pattern *parsed, lc_error *error) {
         return false;
     }
     size_t length = strlen(text);
-    const char *file = after_prefix(text, "file:"), *module = after_prefix(text, "module:");
     /* Julia has functions named / and //. */
     if (length > 2 && text[0] == '/' && text[length - 1] == '/') {
         *parsed = (pattern){.kind = REGEX, .name = lc_format("%.*s", (int)length - 2, text + 1)};
         return compile(parsed, text, error);
     }
-    const char *zone = after_prefix(text, "zone:"), *name = file ? file : module ? module : zone ? zone : text;
+    pattern_kind kind = REGEX - 1;
+    while (kind != FUNCTION && !after_prefix(text, prefixes[kind])) kind--;
+    const char *name = kind == FUNCTION ? text : text + strlen(prefixes[kind]);
     if (!*name) return lc_fail(error, "the pattern '%s' has no name in it", text);
-    *parsed = (pattern){.kind = file     ? FILE_NAME
-                                : module ? MODULE
-                                : zone   ? ZONE
-                                         : FUNCTION,
-                        .name = lc_format("%s", name)};
-    if (file) split_line(parsed);
+    *parsed = (pattern){.kind = kind, .name = lc_format("%s", name)};
+    if (kind == FILE_NAME) split_line(parsed);
     return true;
 }
 
@@ -102,24 +108,75 @@ static bool module_is(const char *module, const char *name) {
     return false;
 }
 
-static bool function_matches(const lc_profile *profile, const pattern *parsed, const lc_function *function) {
-    const char *name = lc_profile_text(profile, function->name), *binary = lc_profile_text(profile, function->binary);
-    if (parsed->kind == FUNCTION) return function_is(name, parsed->name);
-    if (parsed->kind == ZONE)
-        return function->flags & LC_FUNCTION_ZONE &&
-               (strcmp(name, parsed->name) == 0 ||
-                strcmp(lc_profile_text(profile, function->module), parsed->name) == 0);
-    if (parsed->kind == REGEX) return regexec(&parsed->regex, name, 0, NULL, 0) == 0;
-    return module_is(lc_profile_text(profile, function->module), parsed->name) ||
-           module_is(lc_base_name(binary), parsed->name) || lc_path_ends_with(binary, parsed->name);
+/* Whether the text is the name as Julia writes it after a module and a dot: `step!`, `:+` or `:(==)`. */
+static bool is_julia_member(const char *text, const char *name) {
+    if (strcmp(text, name) == 0) return true;
+    if (*text++ != ':') return false;
+    return strcmp(text, name) == 0 ||
+           (*text == '(' && lc_starts_with(text + 1, name) && strcmp(text + 1 + strlen(name), ")") == 0);
 }
 
-static void match_by_function(const lc_profile *profile, const pattern *parsed, bool *matches) {
-    bool *functions = lc_alloc(profile->functions.count, sizeof *functions);
+/* `Solver.advance` is `advance` of the module `Main.Solver`, or else of one inside that. A package's name is also
+   reached through Main, as in `Main.LinearAlgebra.norm`. */
+static fit fit_qualified(const char *module, const char *name, const char *text) {
+    const char *dot = strchr(text, '.');
+    while (dot && !is_julia_member(dot + 1, name)) dot = strchr(dot + 1, '.');
+    if (!dot || dot == text) return NO_FIT;
+    char *written = lc_format("%.*s", (int)(dot - text), text);
+    const char *wanted = written + (lc_starts_with(written, "Main.") && !lc_starts_with(module, "Main.") ? 5 : 0);
+    fit found = !*wanted || !module_is(module, wanted) ? NO_FIT : lc_ends_with(module, wanted) ? EXACT_FIT : LOOSE_FIT;
+    free(written);
+    return found;
+}
+
+/* The text is NAME or NAME@HOME. Either part may hold an @ of its own, so it is not split beforehand. */
+static fit fit_one(const char *name, const char *home, const char *text) {
+    if (!lc_starts_with(text, name)) return NO_FIT;
+    const char *rest = text + strlen(name);
+    if (!*rest) return *home ? LOOSE_FIT : EXACT_FIT;
+    if (*rest++ != '@') return NO_FIT;
+    return strcmp(home, rest) == 0 ? EXACT_FIT : lc_path_ends_with(home, rest) ? LOOSE_FIT : NO_FIT;
+}
+
+static fit fit_function(const lc_profile *profile, const pattern *parsed, const lc_function *function) {
+    const char *name = lc_profile_text(profile, function->name), *binary = lc_profile_text(profile, function->binary);
+    const char *module = lc_profile_text(profile, function->module), *wanted = parsed->name;
+    if (parsed->kind == FUNCTION) return function_is(name, wanted) ? EXACT_FIT : fit_qualified(module, name, wanted);
+    bool matches;
+    if (parsed->kind == ZONE)
+        matches = function->flags & LC_FUNCTION_ZONE && (strcmp(name, wanted) == 0 || strcmp(module, wanted) == 0);
+    else if (parsed->kind == REGEX)
+        matches = regexec(&parsed->regex, name, 0, NULL, 0) == 0;
+    else
+        matches = module_is(module, wanted) || module_is(lc_base_name(binary), wanted) ||
+                  lc_path_ends_with(binary, wanted);
+    return matches ? EXACT_FIT : NO_FIT;
+}
+
+static void fit_by_function(const lc_profile *profile, const pattern *parsed, uint8_t *fits) {
+    uint8_t *functions = lc_alloc(profile->functions.count, sizeof *functions);
     for (size_t id = 1; id < profile->functions.count; id++)
-        functions[id] = function_matches(profile, parsed, &profile->functions.items[id]);
-    for (size_t id = 1; id < profile->frames.count; id++) matches[id] = functions[profile->frames.items[id].function];
+        functions[id] = (uint8_t)fit_function(profile, parsed, &profile->functions.items[id]);
+    for (size_t id = 1; id < profile->frames.count; id++) fits[id] = functions[profile->frames.items[id].function];
     free(functions);
+}
+
+static void fit_by_home(const lc_profile *profile, const pattern *parsed, uint8_t *fits) {
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        const lc_function *function = lc_frame_function(profile, id);
+        if (!(function->flags & LC_FUNCTION_COMPILED) == (parsed->kind == ONE_COMPILED)) continue;
+        fits[id] = (uint8_t)fit_one(lc_profile_text(profile, function->name),
+                                    lc_profile_text(profile, lc_function_home(profile, id)), parsed->name);
+    }
+}
+
+static void match_best_fits(const lc_profile *profile, const pattern *parsed, bool *matches) {
+    uint8_t *fits = lc_alloc(profile->frames.count, sizeof *fits), best = LOOSE_FIT;
+    bool names_one = parsed->kind == ONE_FUNCTION || parsed->kind == ONE_COMPILED;
+    (names_one ? fit_by_home : fit_by_function)(profile, parsed, fits);
+    for (size_t id = 1; id < profile->frames.count; id++) best = LC_MAX(best, fits[id]);
+    for (size_t id = 1; id < profile->frames.count; id++) matches[id] = fits[id] == best;
+    free(fits);
 }
 
 static void match_by_file(const lc_profile *profile, const pattern *parsed, bool *matches) {
@@ -142,7 +199,7 @@ bool *lc_pattern_match(const lc_profile *profile, const char *text, lc_error *er
     pattern parsed;
     if (!parse(text, &parsed, error)) return NULL;
     bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
-    (parsed.kind == FILE_NAME ? match_by_file : match_by_function)(profile, &parsed, matches);
+    (parsed.kind == FILE_NAME ? match_by_file : match_best_fits)(profile, &parsed, matches);
     pattern_free(&parsed);
     return matches;
 }
@@ -153,14 +210,21 @@ static void offer_frame(const lc_profile *profile, const pattern *parsed, lc_fra
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);
     const char *file = lc_base_name(lc_profile_text(profile, frame->file));
+    const char *name = lc_profile_text(profile, function->name);
     if (parsed->kind == ZONE) {
         if (function->flags & LC_FUNCTION_ZONE)
-            lc_nearest_offer(nearest, lc_arena_format(texts, "zone:%s", lc_profile_text(profile, function->name)));
+            lc_nearest_offer(nearest, lc_arena_format(texts, "zone:%s", name));
     } else if (parsed->kind == MODULE) {
         if (function->module)
             lc_nearest_offer(nearest, lc_arena_format(texts, "module:%s", lc_profile_text(profile, function->module)));
+    } else if (parsed->kind == ONE_FUNCTION || parsed->kind == ONE_COMPILED) {
+        const char *home = lc_base_name(lc_profile_text(profile, lc_function_home(profile, id)));
+        lc_nearest_offer(nearest, lc_arena_format(texts, "%s%s%s%s", prefixes[parsed->kind], name, *home ? "@" : "", home));
     } else if (parsed->kind != FILE_NAME && !(*file && lc_starts_with(parsed->name, file))) {
-        lc_nearest_offer(nearest, lc_profile_text(profile, function->name));
+        const char *module = lc_profile_text(profile, function->module), *last_dot = strrchr(module, '.');
+        bool qualifies = function->language == LC_LANGUAGE_JULIA && *module && strchr(parsed->name, '.');
+        lc_nearest_offer(nearest,
+                         qualifies ? lc_arena_format(texts, "%s.%s", last_dot ? last_dot + 1 : module, name) : name);
     } else if (parsed->line || strchr(parsed->name, ':')) {
         lc_nearest_offer(nearest, lc_arena_format(texts, "file:%s:%u", file, frame->line));
     } else if (*file) {

@@ -1,4 +1,5 @@
-/* PATTERNs: a function's name, `file:NAME`, `file:NAME:LINE`, `module:NAME`, `zone:NAME`, `cause:NAME` or `/regex/`. */
+/* PATTERNs: a function's name, `file:NAME`, `file:NAME:LINE`, `module:NAME`, `zone:NAME`, `cause:NAME` or `/regex/`.
+   `function:NAME@HOME` is one row of a table by function, and `compiling:NAME@HOME` the compiler's work on it. */
 #ifndef LC_QUERY_PATTERN_H
 #define LC_QUERY_PATTERN_H
 

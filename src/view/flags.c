@@ -26,10 +26,8 @@ void lc_write_flags(const lc_query *query, lc_buffer *flags) {
     if (query->order.reversed) lc_buffer_add_text(flags, " --reverse");
 }
 
-/* A name that would read as another kind of pattern is matched by a regex. */
-static const char *pattern_for_name(lc_arena *arena, const char *name) {
-    const char *colon = strchr(name, ':');
-    if (*name != '/' && (!colon || colon[1] == ':')) return lc_arena_format(arena, "%s", name);
+/* A name that starts with a colon would make the prefix read as a C++ namespace, so a regex matches it. */
+static const char *regex_for_name(lc_arena *arena, const char *name) {
     lc_buffer escaped = {0};
     for (; *name; name++) lc_buffer_format(&escaped, "%s%c", strchr("\\^$.|?*+()[{", *name) ? "\\" : "", *name);
     const char *pattern = lc_arena_format(arena, "/^%s$/", lc_buffer_text(&escaped));
@@ -39,8 +37,11 @@ static const char *pattern_for_name(lc_arena *arena, const char *name) {
 
 const char *lc_pattern_for(lc_arena *arena, const lc_label *label, lc_grouping by) {
     if (label->is_rest) return NULL;
-    /* The name is as short an end of the path as tells it from the others. */
-    if (by == LC_BY_FILE || label->is_line) return label->file ? lc_arena_format(arena, "file:%s", label->name) : NULL;
+    if (by == LC_BY_FILE) return label->file ? lc_arena_format(arena, "file:%s", label->home) : NULL;
+    if (label->is_line) return lc_arena_format(arena, "file:%s:%u", label->home, label->line);
     if (by == LC_BY_MODULE) return label->module ? lc_arena_format(arena, "module:%s", label->module) : NULL;
-    return label->function ? pattern_for_name(arena, label->function) : NULL;
+    if (!label->function) return NULL;
+    if (*label->function == ':') return regex_for_name(arena, label->function);
+    return lc_arena_format(arena, "%s:%s%s%s", label->is_compiling ? "compiling" : "function", label->function,
+                           label->home ? "@" : "", label->home ? label->home : "");
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "query/group.h"
 #include "view/heads.h"
 
 static const char *text_or_null(const lc_profile *profile, lc_string id) {
@@ -15,20 +16,28 @@ static const char *longer_ending(const char *path, const char *ending) {
     return ending;
 }
 
+/* `counted` has, by path, a bit for each set that has counted it. */
+static void count_endings(lc_labeller *labeller, lc_file_set set, lc_string file, uint8_t *counted) {
+    if (counted[file] & 1 << set) return;
+    counted[file] |= 1 << set;
+    const char *path = lc_profile_text(labeller->selection->profile, file);
+    for (const char *ending = lc_base_name(path); ending; ending = longer_ending(path, ending)) {
+        lc_string row = lc_intern(&labeller->endings, ending);
+        LC_EXTEND(labeller->ending_counts[set], (size_t)row + 1);
+        labeller->ending_counts[set].items[row]++;
+    }
+}
+
 lc_labeller lc_labeller_for(const lc_selection *selection) {
     const lc_profile *profile = selection->profile;
     lc_labeller labeller = {.selection = selection, .findings = lc_sort_findings(profile)};
     if (profile->findings.count) labeller.heads = lc_find_heads(profile);
-    bool *counted = lc_alloc(lc_strings_count(&profile->strings), sizeof *counted);
-    for (size_t id = 1; id < profile->frames.count; id++) {
-        lc_string file = profile->frames.items[id].file;
-        if (selection->marks[id].role != LC_ROLE_SHOWN || counted[file]) continue;
-        counted[file] = true;
-        const char *path = lc_profile_text(profile, file);
-        for (const char *ending = lc_base_name(path); ending; ending = longer_ending(path, ending)) {
-            lc_string row = lc_intern(&labeller.endings, ending);
-            LC_EXTEND(labeller.ending_counts, (size_t)row + 1);
-            labeller.ending_counts.items[row]++;
+    uint8_t *counted = lc_alloc(lc_strings_count(&profile->strings), sizeof *counted);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        const lc_string files[] = {profile->frames.items[id].file, lc_frame_function(profile, id)->file};
+        for (size_t i = 0; i < LC_COUNT_OF(files); i++) {
+            count_endings(&labeller, LC_ALL_FILES, files[i], counted);
+            if (selection->marks[id].role == LC_ROLE_SHOWN) count_endings(&labeller, LC_SHOWN_FILES, files[i], counted);
         }
     }
     free(counted);
@@ -38,7 +47,7 @@ lc_labeller lc_labeller_for(const lc_selection *selection) {
 void lc_labeller_free(lc_labeller *labeller) {
     for (size_t i = 0; i < labeller->sources.count; i++) LC_ARRAY_FREE(labeller->sources.items[i]);
     LC_ARRAY_FREE(labeller->sources);
-    LC_ARRAY_FREE(labeller->ending_counts);
+    for (size_t set = 0; set < LC_FILE_SET_COUNT; set++) LC_ARRAY_FREE(labeller->ending_counts[set]);
     LC_ARRAY_FREE(labeller->findings);
     free(labeller->heads);
     lc_map_free(&labeller->source_rows);
@@ -46,13 +55,29 @@ void lc_labeller_free(lc_labeller *labeller) {
     lc_arena_free(&labeller->arena);
 }
 
-/* As few folders as tell the file from the others that are shown. */
-static const char *short_path(const lc_labeller *labeller, const char *path) {
+/* As few folders as tell the file from the others of the set. */
+static const char *unique_ending(const lc_labeller *labeller, lc_file_set set, const char *path) {
     for (const char *ending = lc_base_name(path); ending; ending = longer_ending(path, ending)) {
         lc_string row = lc_strings_find(&labeller->endings, ending, strlen(ending));
-        if (*ending && (!row || labeller->ending_counts.items[row] == 1)) return ending;
+        bool is_shared = row && row < labeller->ending_counts[set].count && labeller->ending_counts[set].items[row] > 1;
+        if (*ending && !is_shared) return ending;
     }
     return path;
+}
+
+static const char *short_path(const lc_labeller *labeller, const char *path) {
+    return unique_ending(labeller, LC_SHOWN_FILES, path);
+}
+
+static const char *home_of(const lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
+    const lc_profile *profile = labeller->selection->profile;
+    const lc_frame *frame = &profile->frames.items[id];
+    const lc_function *function = lc_frame_function(profile, id);
+    bool is_place = by == LC_BY_FILE ||
+                    (by != LC_BY_FUNCTION && frame->file && frame->line && !(frame->line & LC_LINE_REMOVED));
+    lc_string home = is_place && !(function->flags & LC_FUNCTION_COMPILED) ? frame->file : lc_function_home(profile, id);
+    const char *text = text_or_null(profile, home);
+    return text && home != function->module ? unique_ending(labeller, LC_ALL_FILES, text) : text;
 }
 
 static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
@@ -86,6 +111,7 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
     label.name = label.module ? label.module : "(no module)";
     if (by == LC_BY_MODULE) return label;
     label.file = text_or_null(profile, by == LC_BY_FUNCTION && function->file ? function->file : frame->file);
+    label.home = home_of(labeller, id, by);
     if (by == LC_BY_FILE) {
         label.name = label.file ? short_path(labeller, label.file)
                                 : lc_arena_format(&labeller->arena, "(no file in %s)",
@@ -99,6 +125,7 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
         label.name = by == LC_BY_COMPILED
                          ? lc_arena_format(&labeller->arena, "%s%s", label.name, label.signature ? label.signature : "")
                          : lc_arena_format(&labeller->arena, "compiling %s", label.name);
+        label.is_compiling = true;
         label.line = function->line;
     } else if (by == LC_BY_FUNCTION) {
         label.line = function->line;

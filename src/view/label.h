@@ -11,6 +11,8 @@
 typedef struct {
     const char *name;
     const char *function, *signature, *file, *module;
+    /* For a pattern: the end of its file's path that no other file has, or else its module. */
+    const char *home;
     uint32_t line;
     uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */
@@ -20,6 +22,7 @@ typedef struct {
     int32_t rank;
     bool mine;
     bool is_line; /* its name is `file:line` */
+    bool is_compiling; /* it stands for the compiler's work on its function */
     bool is_rest; /* it stands for the samples that have no row of their own */
 } lc_label;
 
@@ -30,10 +33,12 @@ static inline const char *lc_label_detail(const lc_label *label) {
     return label->module != label->name ? label->module : NULL;
 }
 
+typedef enum { LC_SHOWN_FILES, LC_ALL_FILES, LC_FILE_SET_COUNT } lc_file_set;
+
 typedef struct {
     const lc_selection *selection;
-    lc_strings endings;               /* of the paths of shown frames, from each slash on */
-    LC_ARRAY(uint32_t) ending_counts; /* how many paths have each */
+    lc_strings endings;               /* of the files' paths, from each slash on */
+    LC_ARRAY(uint32_t) ending_counts[LC_FILE_SET_COUNT]; /* how many paths have each */
     lc_map source_rows;               /* from a path to one more than its row in `sources` */
     LC_ARRAY(lc_lines) sources;
     lc_finding_table findings;

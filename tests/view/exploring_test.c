@@ -119,19 +119,67 @@ TEST(flags_are_quoted_for_a_shell) {
     LC_ARRAY_FREE(flags);
 }
 
-TEST(the_pattern_for_a_row_matches_it_whatever_its_name) {
-    static const char *const names[] = {"/", "ns::f", "file:x", "operator[]", "a.b:(c)", "/x/", "cause:gc"};
+static uint64_t samples_under(const lc_profile *profile, const char *pattern) {
+    lc_selection selection = select_by(profile, (lc_query){WITH_FILTERS({LC_FILTER_UNDER, pattern})});
+    uint64_t samples = selection.cost.samples;
+    lc_selection_free(&selection);
+    return samples;
+}
+
+static void add_function(lc_profile *profile, const char *module, const char *name, const char *file, uint32_t flags,
+                         uint32_t samples) {
+    lc_function function = {.name = lc_profile_intern(profile, name),
+                            .module = lc_profile_intern(profile, module),
+                            .file = lc_profile_intern(profile, file),
+                            .language = LC_LANGUAGE_JULIA,
+                            .flags = flags};
+    lc_frame frame = {lc_profile_add_function(profile, function), function.file, 3, 0};
+    lc_stack_id stack = lc_profile_add_stack(profile, 0, lc_profile_add_frame(profile, frame));
+    sketch_sample(profile, (lc_sample){.stack = stack, .count = samples});
+}
+
+TEST(the_pattern_for_a_row_matches_it_alone_whatever_its_name) {
+    static const char *const frames[] = {
+        "/",   "ns::f", "f", "file:x",        "operator[]",    "a.b:(c)",         ":",
+        "/x/", "main",  "cause:gc", "main@/a/m.jl:1", "main@/b/m.jl:1", "main@/usr/include/b/m.jl:1"};
     lc_profile *profile = lc_profile_new();
-    for (size_t i = 0; i < LC_COUNT_OF(names); i++) sketch(profile, names[i], 1 + i);
-    lc_arena arena = {0};
-    for (size_t i = 0; i < LC_COUNT_OF(names); i++) {
-        const char *pattern =
-            lc_pattern_for(&arena, &(lc_label){.name = names[i], .function = names[i]}, LC_BY_FUNCTION);
-        lc_selection selection = select_by(profile, (lc_query){WITH_FILTERS({LC_FILTER_UNDER, pattern})});
-        assert_int_equal(selection.cost.samples, 1 + i);
-        lc_selection_free(&selection);
+    for (size_t i = 0; i < LC_COUNT_OF(frames); i++) sketch(profile, frames[i], 1 + i);
+    add_function(profile, "Main", "@m", "/@s/n.jl", 0, 20);
+    add_function(profile, "Main", "@m", "/@s/n.jl", LC_FUNCTION_COMPILED, 21);
+    add_function(profile, "Base", "g", "array.jl", 0, 22);
+    add_function(profile, "Main", "g", "/me/array.jl", 0, 23);
+    add_function(profile, "", "g", "", 0, 24);
+    lc_selection selection = select_by(profile, (lc_query){.all = true});
+    lc_top_view view = lc_view_top(&selection, LC_BY_FUNCTION, (lc_order){0}, 0);
+    assert_int_equal(view.rows.count, LC_COUNT_OF(frames) + 5);
+    for (const lc_top_row *row = view.rows.items; row <= &LC_LAST(view.rows); row++) {
+        const char *pattern = lc_pattern_for(&view.labeller.arena, &row->label, LC_BY_FUNCTION);
+        if (samples_under(profile, pattern) != row->self.samples) fail_msg("%s", pattern);
     }
-    lc_arena_free(&arena);
+    lc_top_view_free(&view);
+    lc_selection_free(&selection);
+    lc_profile_free(profile);
+}
+
+TEST(a_julia_function_is_named_through_its_module) {
+    lc_profile *profile = lc_profile_new();
+    add_function(profile, "Main.Solver", "advance", "/s.jl", 0, 1);
+    add_function(profile, "Main.Solver.Grids", "advance", "/g.jl", 0, 2);
+    add_function(profile, "Main.MySolver", "advance", "/m.jl", 0, 4);
+    add_function(profile, "Base.Sort", "sort!", "sort.jl", 0, 8);
+    add_function(profile, "Base", "==", "int.jl", 0, 16);
+    add_function(profile, "Pkg", "add", "/p.jl", 0, 32);
+    static const struct {
+        const char *pattern;
+        uint64_t samples;
+    } cases[] = {{"Solver.advance", 1}, {"Main.Solver.advance", 1}, {"Solver.Grids.advance", 2}, {"advance", 7},
+                 {"Base.sort!", 8},     {"Base.:(==)", 16},         {"Base.:==", 16},            {"Main.Pkg.add", 32},
+                 {"Base.advance", 0},   {"olver.advance", 0},       {".advance", 0},             {"Main..add", 0}};
+    for (size_t i = 0; i < LC_COUNT_OF(cases); i++)
+        if (samples_under(profile, cases[i].pattern) != cases[i].samples) fail_msg("%s", cases[i].pattern);
+    lc_selection selection = select_by(profile, (lc_query){WITH_FILTERS({LC_FILTER_UNDER, "Grids.advnce"})});
+    assert_non_null(strstr(selection.warnings.items[0], "Did you mean Grids.advance"));
+    lc_selection_free(&selection);
     lc_profile_free(profile);
 }
 
@@ -143,7 +191,8 @@ int main(void) {
         cmocka_unit_test(a_loop_under_a_macro_counts_in_the_function_around_it),
         cmocka_unit_test(a_line_knows_the_total_of_its_function),
         cmocka_unit_test(flags_are_quoted_for_a_shell),
-        cmocka_unit_test(the_pattern_for_a_row_matches_it_whatever_its_name),
+        cmocka_unit_test(the_pattern_for_a_row_matches_it_alone_whatever_its_name),
+        cmocka_unit_test(a_julia_function_is_named_through_its_module),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

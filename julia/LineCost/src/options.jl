@@ -77,10 +77,16 @@ function query_flags(query::Keywords)::Vector{String}
     return flags
 end
 
+"`Solver.advance`, which leaves out its namesakes. One that other modules extend, as they do `show`, goes by its bare name."
+function pattern_for(@nospecialize(named::Function))::String
+    home = parentmodule(named)
+    return all(method -> method.module === home, methods(named)) ? "$(nameof(home)).$(nameof(named))" : "$(nameof(named))"
+end
+
 add_flag!(flags::Vector{String}, flag::String, on::Bool) = on && push!(flags, flag)
 add_flag!(flags::Vector{String}, flag::String, value::Union{AbstractString,Symbol,Real}) = push!(flags, "$flag=$value")
 add_flag!(flags::Vector{String}, flag::String, pattern::Regex) = push!(flags, "$flag=/$(pattern.pattern)/")
-add_flag!(flags::Vector{String}, flag::String, named::Function) = push!(flags, "$flag=$(nameof(named))")
+add_flag!(flags::Vector{String}, flag::String, named::Function) = push!(flags, "$flag=$(pattern_for(named))")
 add_flag!(flags::Vector{String}, flag::String, named::Module) = push!(flags, "$flag=module:$(nameof(named))")
 add_flag!(flags::Vector{String}, flag::String, span::Tuple{Real,Real}) = push!(flags, "$flag=$(span[1]):$(span[2])")
 add_flag!(flags::Vector{String}, flag::String, values::Vector) = foreach(value -> add_flag!(flags, flag, value), values)

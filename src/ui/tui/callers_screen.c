@@ -23,9 +23,11 @@ static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
                       .function = lasting(tui, from->function),
                       .file = lasting(tui, from->file),
                       .module = lasting(tui, from->module),
+                      .home = lasting(tui, from->home),
                       .source = lasting(tui, from->source),
                       .line = from->line,
                       .mine = from->mine,
+                      .is_compiling = from->is_compiling,
                       .is_line = from->is_line};
     self->centre = (lc_subject){.label = label, .by = subject->by};
     self->pattern = pattern;
