@@ -13,7 +13,7 @@ static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
         size_t limit = lc_reading_limit(reading, USUAL_DEPTH);
         lc_draw_flame(terminal, &picture, 0, limit ? (uint32_t)limit : UINT32_MAX);
         if (limit && LC_LAST(boxes).depth >= limit)
-            lc_put_line(terminal, LC_DIM, "Deeper calls are left out. --limit 0 shows them all.");
+            lc_put_hints(terminal, LC_DIM, "Deeper calls are left out. --limit 0 shows them all.", 0);
         if (terminal->colour) {
             lc_end_line(terminal);
             lc_draw_flame_legend(terminal, &picture);

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 
 #define LC_PATTERN_HELP                                                                                                \
-    "A PATTERN is a function's name, Module.name, function:NAME@FILE, " \
+    "A PATTERN is a function's name, Module.name, function:NAME@FILE, "                                                \
     "file:NAME, file:NAME:LINE, module:NAME, zone:NAME, cause:NAME or /regex/."
 
 /* As in "-o, --output FILE", and the sentences that go with that. The caller frees each. */

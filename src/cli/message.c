@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "ui/text/terminal.h"
@@ -13,7 +14,9 @@ void lc_say(const char *format, ...) {
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     lc_terminal terminal = lc_terminal_for(stderr);
-    lc_put_line(&terminal, LC_PLAIN, "linecost: %s", text);
+    char *reworded = lc_reword_hints(text, terminal.places);
+    lc_put_line(&terminal, LC_PLAIN, "linecost: %s", reworded);
+    free(reworded);
 }
 
 int lc_say_failure(const lc_error *error) {

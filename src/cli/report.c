@@ -51,7 +51,7 @@ static bool fits_screen(const lc_terminal *terminal, const lc_report *report) {
 }
 
 static void draw(lc_terminal *terminal, const lc_selection *selection, const lc_query *query, const char *saved_to) {
-    lc_report report = lc_view_report(selection, query);
+    lc_report report = lc_view_report(selection, query, (size_t)terminal->height);
     while (!fits_screen(terminal, &report) && lc_report_shorten(&report)) continue;
     lc_draw_report(terminal, &report);
     if (saved_to) draw_next_step(terminal, selection, saved_to);

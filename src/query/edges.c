@@ -159,6 +159,24 @@ static graph totals_by_line(const lc_call_costs *costs) {
     return lines;
 }
 
+static bool lacks_callees(const lc_selection *selection) {
+    const lc_function *callee = lc_frame_function(selection->profile, selection->edges.items[0].callee);
+    return strcmp(lc_profile_text(selection->profile, callee->name), LC_UNKNOWN_CALLEES) == 0;
+}
+
+/* The functions of a file may call each other, and then their totals are the same samples. Where no edge says which
+   do, a group's total is what it has for sure: its own cost, or the total of its costliest function. */
+static graph with_least_totals(graph groups) {
+    const lc_call_costs *costs = groups.costs;
+    graph functions = with_totals(graph_by(costs, LC_BY_FUNCTION, false));
+    size_t count = costs->profile->frames.count;
+    for (lc_frame_id id = 1; id < count; id++) vertex_of(&groups, id)->total += costs->own[id];
+    for (lc_frame_id id = 1; id < count; id++)
+        vertex_of(&groups, id)->total = LC_MAX(vertex_of(&groups, id)->total, vertex_of(&functions, id)->total);
+    free_graph(&functions);
+    return groups;
+}
+
 /* Some writers count a recursive call again in every edge above it. No row costs more than everything. */
 static double at_most_all(const lc_selection *selection, double cost) {
     return selection->cost.value > 0 ? LC_MIN(cost, selection->cost.value) : cost;
@@ -169,7 +187,9 @@ lc_edge_totals lc_totals_by_edges(const lc_selection *selection, lc_grouping by)
     for (uint32_t index = 1; index < selection->node_count; index++)
         own[selection->nodes[index].frame] += selection->nodes[index].self.value;
     lc_call_costs costs = {selection->profile, own, selection->edges.items, selection->edges.count};
-    graph calls = by == LC_BY_LINE ? totals_by_line(&costs) : with_totals(graph_by(&costs, by, false));
+    graph calls = by == LC_BY_LINE                                   ? totals_by_line(&costs)
+                  : by != LC_BY_FUNCTION && lacks_callees(selection) ? with_least_totals(graph_by(&costs, by, false))
+                                                                     : with_totals(graph_by(&costs, by, false));
     lc_edge_totals totals = {0};
     for (lc_frame_id id = 1; id < selection->profile->frames.count; id++) {
         vertex *group = vertex_of(&calls, id);
@@ -198,6 +218,19 @@ static void limit(const lc_selection *selection, lc_neighbours *list) {
         list->items[i].cost.value = at_most_all(selection, list->items[i].cost.value);
 }
 
+/* The largest total that the matches within one function have. */
+static double costliest_function(const lc_selection *selection, const bool *matches) {
+    graph functions = graph_by(&(lc_call_costs){.profile = selection->profile}, LC_BY_FUNCTION, false);
+    for (const lc_node *node = selection->nodes + 1; node < selection->nodes + selection->node_count; node++)
+        if (matches[node->frame]) vertex_of(&functions, node->frame)->total += node->self.value;
+    for (const lc_edge *edge = selection->edges.items; edge <= &LC_LAST(selection->edges); edge++)
+        if (matches[edge->caller]) vertex_of(&functions, edge->caller)->total += (double)edge->cost;
+    double most = 0;
+    for (uint32_t id = 1; id < functions.count; id++) most = LC_MAX(most, functions.vertices[id].total);
+    free_graph(&functions);
+    return most;
+}
+
 lc_neighbourhood lc_neighbours_by_edges(const lc_selection *selection, const bool *matches) {
     const lc_profile *profile = selection->profile;
     lc_neighbourhood found = {0};
@@ -216,6 +249,10 @@ lc_neighbourhood lc_neighbours_by_edges(const lc_selection *selection, const boo
             charge(&found.callers, &caller_rows, lc_frame_key(profile, edge.caller, LC_BY_LINE), edge.caller, cost);
             inwards += cost;
         }
+    }
+    if (lacks_callees(selection) && found.callees.count) {
+        double most = costliest_function(selection, matches);
+        outwards = found.callees.items[0].cost.value = LC_MAX(most - found.total.value, 0);
     }
     add_rest(&found.callees, found.total.value);
     found.total = (lc_cost){.value = at_most_all(selection, found.total.value + outwards),

@@ -4,6 +4,9 @@
 
 #include "query/callers.h"
 
+/* The callee of every edge, where a table gives totals but does not say what was called. */
+#define LC_UNKNOWN_CALLEES "[unknown callees]"
+
 typedef struct {
     lc_frame_id frame; /* any frame of the group */
     double total;

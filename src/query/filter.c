@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/shell_word.h"
 #include "query/mine.h"
 #include "query/nearest.h"
 #include "query/path.h"
@@ -12,7 +13,9 @@
 
 static lc_buffer no_match(const lc_filter *filter, const char *what) {
     lc_buffer sentence = {0};
-    lc_buffer_format(&sentence, "--%s %s matches no %s.", lc_filter_name(filter->kind), filter->text, what);
+    lc_buffer_format(&sentence, "--%s ", lc_filter_name(filter->kind));
+    lc_write_shell_word(&sentence, filter->text);
+    lc_buffer_format(&sentence, " matches no %s.", what);
     return sentence;
 }
 
@@ -214,7 +217,7 @@ static void match_threads(lc_selection *selection, const lc_filter *filter, bool
     if (found) return;
     lc_buffer sentence = no_match(filter, "thread");
     lc_nearest_suggest(&nearest, &sentence);
-    if (!nearest.count) lc_buffer_add_text(&sentence, " `linecost top --by thread` lists them.");
+    if (!nearest.count) lc_buffer_add_text(&sentence, " For their names, see linecost top --by thread.");
     warn(selection, sentence);
 }
 

@@ -23,7 +23,8 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
     if (by == LC_BY_MODULE) return function->module;
     if (by == LC_BY_FILE) return frame->file ? frame->file : OTHER_KIND | function->module;
     if (function->flags & LC_FUNCTION_COMPILED) return lc_pair(UINT32_MAX, frame->function);
-    if (by == LC_BY_LINE && frame->file && frame->line) return lc_pair(frame->file, frame->line);
+    if ((by == LC_BY_LINE || by == LC_BY_STATEMENT) && frame->file && frame->line)
+        return lc_pair(frame->file, frame->line);
     /* Overloads, template instances and inlined copies are one function. Namesakes in other files are not. */
     return OTHER_KIND | lc_pair(function->name, lc_function_home(profile, id));
 }
@@ -45,6 +46,7 @@ static uint64_t context_key(const lc_profile *profile, lc_context_id id, lc_grou
 }
 
 uint64_t lc_group_key(const lc_profile *profile, const lc_group *group, lc_grouping by) {
+    if (group->statement.first) return lc_pair(profile->frames.items[group->frame].file, group->statement.first);
     if (group->frame) return lc_frame_key(profile, group->frame, by);
     return group->context ? context_key(profile, group->context, by) : REST_KEY;
 }
@@ -134,6 +136,7 @@ typedef struct {
     lc_grouping by;
     lc_groups *groups;
     lc_map keys;
+    lc_statements statements;
     frame_tally *frames;
     uint32_t *counted_until; /* by group: the end of the last subtree that its total took in */
     LC_ARRAY(callee_tally) callees;
@@ -143,8 +146,11 @@ static void count_total(tally *sums, uint32_t index) {
     const lc_node *node = &sums->selection->nodes[index];
     uint32_t *group = &sums->frames[node->frame].group;
     if (!*group) {
-        uint64_t key = lc_frame_key(sums->selection->profile, node->frame, sums->by);
-        *group = group_with_key(sums->groups, &sums->keys, key, (lc_group){.frame = node->frame});
+        const lc_profile *profile = sums->selection->profile;
+        lc_group blank = {.frame = node->frame};
+        if (sums->by == LC_BY_STATEMENT && !(lc_frame_function(profile, node->frame)->flags & LC_FUNCTION_COMPILED))
+            blank.statement = lc_statement_at(&sums->statements, node->frame);
+        *group = group_with_key(sums->groups, &sums->keys, lc_group_key(profile, &blank, sums->by), blank);
     }
     if (index < sums->counted_until[*group]) return;
     sums->counted_until[*group] = node->end;
@@ -252,7 +258,8 @@ static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc
 }
 
 static void group_frames(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
-    tally sums = {.selection = selection, .by = by, .groups = groups};
+    if (by == LC_BY_STATEMENT && selection->edges.count) by = LC_BY_LINE; /* edges give totals by line only */
+    tally sums = {.selection = selection, .by = by, .groups = groups, .statements.profile = selection->profile};
     sums.frames = lc_alloc(selection->profile->frames.count, sizeof *sums.frames);
     sums.counted_until = lc_alloc(selection->profile->frames.count, sizeof *sums.counted_until);
     for (lc_frame_id id = 0; id < selection->profile->frames.count; id++)
@@ -263,6 +270,7 @@ static void group_frames(const lc_selection *selection, lc_grouping by, lc_group
     if (sums.callees.count) name_main_callees(&sums);
     LC_ARRAY_FREE(sums.callees);
     lc_map_free(&sums.keys);
+    lc_statements_free(&sums.statements);
     free(sums.counted_until);
     free(sums.frames);
 }

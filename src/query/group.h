@@ -4,12 +4,14 @@
 
 #include "query/ranks.h"
 #include "query/selection.h"
+#include "query/statements.h"
 
 /* A group is told by its `frame` or its `context`. One that has neither holds the rest: the samples with no frame
    shown, or with no thread, type or zone. */
 typedef struct {
-    lc_frame_id frame;     /* of its frames, the one with the most cost of its own */
-    lc_context_id context; /* of its contexts, the one with the most cost */
+    lc_frame_id frame;       /* of its frames, the one with the most cost of its own */
+    lc_context_id context;   /* of its contexts, the one with the most cost */
+    lc_line_range statement; /* where it joins the lines of one */
     lc_cost self;
     lc_causes causes; /* of self */
     lc_spread spread; /* of self, where lc_has_spread */
@@ -25,7 +27,7 @@ lc_groups lc_group_by(const lc_selection *selection, lc_grouping by);
 
 static inline bool lc_groups_frames(lc_grouping by) {
     return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE || by == LC_BY_COMPILED ||
-           by == LC_BY_KERNEL;
+           by == LC_BY_KERNEL || by == LC_BY_STATEMENT;
 }
 
 /* A thread or a process lies within one rank. */

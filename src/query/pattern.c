@@ -9,8 +9,10 @@
 
 typedef enum { FUNCTION, ONE_FUNCTION, ONE_COMPILED, FILE_NAME, MODULE, ZONE, REGEX } pattern_kind;
 
-static const char *const prefixes[REGEX] = {[ONE_FUNCTION] = "function:", [ONE_COMPILED] = "compiling:",
-                                            [FILE_NAME] = "file:",        [MODULE] = "module:",
+static const char *const prefixes[REGEX] = {[ONE_FUNCTION] = "function:",
+                                            [ONE_COMPILED] = "compiling:",
+                                            [FILE_NAME] = "file:",
+                                            [MODULE] = "module:",
                                             [ZONE] = "zone:"};
 
 /* A pattern matches the functions that fit it best. So `Solver.step` reaches into Solver's submodules only if Solver
@@ -148,8 +150,8 @@ static fit fit_function(const lc_profile *profile, const pattern *parsed, const 
     else if (parsed->kind == REGEX)
         matches = regexec(&parsed->regex, name, 0, NULL, 0) == 0;
     else
-        matches = module_is(module, wanted) || module_is(lc_base_name(binary), wanted) ||
-                  lc_path_ends_with(binary, wanted);
+        matches =
+            module_is(module, wanted) || module_is(lc_base_name(binary), wanted) || lc_path_ends_with(binary, wanted);
     return matches ? EXACT_FIT : NO_FIT;
 }
 
@@ -212,14 +214,14 @@ static void offer_frame(const lc_profile *profile, const pattern *parsed, lc_fra
     const char *file = lc_base_name(lc_profile_text(profile, frame->file));
     const char *name = lc_profile_text(profile, function->name);
     if (parsed->kind == ZONE) {
-        if (function->flags & LC_FUNCTION_ZONE)
-            lc_nearest_offer(nearest, lc_arena_format(texts, "zone:%s", name));
+        if (function->flags & LC_FUNCTION_ZONE) lc_nearest_offer(nearest, lc_arena_format(texts, "zone:%s", name));
     } else if (parsed->kind == MODULE) {
         if (function->module)
             lc_nearest_offer(nearest, lc_arena_format(texts, "module:%s", lc_profile_text(profile, function->module)));
     } else if (parsed->kind == ONE_FUNCTION || parsed->kind == ONE_COMPILED) {
         const char *home = lc_base_name(lc_profile_text(profile, lc_function_home(profile, id)));
-        lc_nearest_offer(nearest, lc_arena_format(texts, "%s%s%s%s", prefixes[parsed->kind], name, *home ? "@" : "", home));
+        lc_nearest_offer(nearest,
+                         lc_arena_format(texts, "%s%s%s%s", prefixes[parsed->kind], name, *home ? "@" : "", home));
     } else if (parsed->kind != FILE_NAME && !(*file && lc_starts_with(parsed->name, file))) {
         const char *module = lc_profile_text(profile, function->module), *last_dot = strrchr(module, '.');
         bool qualifies = function->language == LC_LANGUAGE_JULIA && *module && strchr(parsed->name, '.');

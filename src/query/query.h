@@ -33,9 +33,10 @@ typedef enum {
     LC_BY_PROCESS,
     LC_BY_TYPE,
     LC_BY_ZONE,
-    LC_BY_KERNEL,   /* the kernel or copy that ran on a GPU */
-    LC_BY_COMPILED, /* the method that the compiler was working on */
-    LC_GROUPING_COUNT,
+    LC_BY_KERNEL,      /* the kernel or copy that ran on a GPU */
+    LC_BY_COMPILED,    /* the method that the compiler was working on */
+    LC_GROUPING_COUNT, /* of those that a user can ask for */
+    LC_BY_STATEMENT,   /* for the report: by line, but the lines of one statement are one group */
 } lc_grouping;
 
 /* The first is each view's own order: by `self` in a table, and by `total` in a tree. */

@@ -2,11 +2,8 @@
 #ifndef LC_VIEW_FLAGS_H
 #define LC_VIEW_FLAGS_H
 
-#include "base/buffer.h"
+#include "base/shell_word.h"
 #include "view/label.h"
-
-/* The text as a shell would need it typed. */
-void lc_write_shell_word(lc_buffer *line, const char *text);
 
 /* Quoted for a shell, each with a space before it. It leaves out the grouping and the limit. */
 void lc_write_flags(const lc_query *query, lc_buffer *flags);

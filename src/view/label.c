@@ -2,8 +2,12 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
 #include "query/group.h"
 #include "view/heads.h"
+
+/* Tables have room for a name of this many bytes. */
+enum { SHORT_NAME = 12 };
 
 static const char *text_or_null(const lc_profile *profile, lc_string id) {
     return id ? lc_profile_text(profile, id) : NULL;
@@ -51,6 +55,7 @@ void lc_labeller_free(lc_labeller *labeller) {
     LC_ARRAY_FREE(labeller->findings);
     free(labeller->heads);
     lc_map_free(&labeller->source_rows);
+    lc_name_endings_free(&labeller->long_names);
     lc_strings_free(&labeller->endings);
     lc_arena_free(&labeller->arena);
 }
@@ -73,25 +78,58 @@ static const char *home_of(const lc_labeller *labeller, lc_frame_id id, lc_group
     const lc_profile *profile = labeller->selection->profile;
     const lc_frame *frame = &profile->frames.items[id];
     const lc_function *function = lc_frame_function(profile, id);
-    bool is_place = by == LC_BY_FILE ||
-                    (by != LC_BY_FUNCTION && frame->file && frame->line && !(frame->line & LC_LINE_REMOVED));
-    lc_string home = is_place && !(function->flags & LC_FUNCTION_COMPILED) ? frame->file : lc_function_home(profile, id);
+    bool is_place =
+        by == LC_BY_FILE || (by != LC_BY_FUNCTION && frame->file && frame->line && !(frame->line & LC_LINE_REMOVED));
+    lc_string home =
+        is_place && !(function->flags & LC_FUNCTION_COMPILED) ? frame->file : lc_function_home(profile, id);
     const char *text = text_or_null(profile, home);
     return text && home != function->module ? unique_ending(labeller, LC_ALL_FILES, text) : text;
 }
 
-static const char *source_line(lc_labeller *labeller, const lc_frame *frame) {
-    uint32_t *row = lc_map_at(&labeller->source_rows, frame->file);
+const lc_lines *lc_source_lines(lc_labeller *labeller, lc_string file) {
+    uint32_t *row = lc_map_at(&labeller->source_rows, file);
     if (!*row) {
-        const lc_source *source = lc_profile_find_source(labeller->selection->profile, frame->file);
+        const lc_source *source = lc_profile_find_source(labeller->selection->profile, file);
         LC_PUSH(labeller->sources, source ? lc_split_lines(source->text, source->length) : (lc_lines){0});
         *row = (uint32_t)labeller->sources.count;
     }
-    const lc_lines *lines = &labeller->sources.items[*row - 1];
-    if (frame->line > lines->count) return NULL;
-    lc_text line = lines->items[frame->line - 1];
+    return &labeller->sources.items[*row - 1];
+}
+
+static const char *source_line(lc_labeller *labeller, lc_string file, uint32_t number) {
+    const lc_lines *lines = lc_source_lines(labeller, file);
+    if (number > lines->count) return NULL;
+    lc_text line = lines->items[number - 1];
     const char *text = lc_arena_text(&labeller->arena, line.text, line.length);
     return text + strspn(text, " \t");
+}
+
+static void gather_long_names(lc_labeller *labeller) {
+    const lc_profile *profile = labeller->selection->profile;
+    bool *added = lc_alloc(lc_strings_count(&profile->strings), sizeof *added);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        const lc_string names[] = {lc_frame_function(profile, id)->name, profile->frames.items[id].file};
+        for (size_t i = 0; i < LC_COUNT_OF(names) && labeller->selection->marks[id].role == LC_ROLE_SHOWN; i++) {
+            lc_text name = lc_strings_get(&profile->strings, names[i]);
+            if (!added[names[i]] && name.length > SHORT_NAME) lc_add_name_endings(&labeller->long_names, name.text);
+            added[names[i]] = true;
+        }
+    }
+    free(added);
+    labeller->has_long_names = true;
+}
+
+static lc_name_parts parts_of(lc_labeller *labeller, const char *name) {
+    if (!name || strlen(name) <= SHORT_NAME) return (lc_name_parts){0};
+    if (!labeller->has_long_names) gather_long_names(labeller);
+    return lc_split_name(&labeller->long_names, name);
+}
+
+/* A file's extension alone would say nothing, so its name is not split before that. */
+static lc_name_parts parts_of_path(lc_labeller *labeller, const char *path) {
+    lc_name_parts parts = parts_of(labeller, path);
+    if (parts.third && path[parts.third - 1] == '.') parts.third = parts.second;
+    return parts;
 }
 
 static const char *name_of_rest(const lc_selection *selection, lc_grouping by) {
@@ -116,12 +154,15 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
         label.name = label.file ? short_path(labeller, label.file)
                                 : lc_arena_format(&labeller->arena, "(no file in %s)",
                                                   label.module ? label.module : "any module");
+        if (label.file) label.name_parts = parts_of_path(labeller, label.name);
         return label;
     }
     label.function = text_or_null(profile, function->name);
     label.signature = text_or_null(profile, function->signature);
     label.name = label.function ? label.function : "(no name)";
+    label.name_parts = label.function_parts = parts_of(labeller, label.function);
     if (function->flags & LC_FUNCTION_COMPILED) {
+        if (by != LC_BY_COMPILED) label.name_parts = (lc_name_parts){0};
         label.name = by == LC_BY_COMPILED
                          ? lc_arena_format(&labeller->arena, "%s%s", label.name, label.signature ? label.signature : "")
                          : lc_arena_format(&labeller->arena, "compiling %s", label.name);
@@ -132,16 +173,34 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
     } else if (frame->file && frame->line & LC_LINE_REMOVED) {
         label.name = lc_arena_format(&labeller->arena, "%s:%u (old)", short_path(labeller, label.file),
                                      frame->line & ~LC_LINE_REMOVED);
+        label.name_parts = parts_of_path(labeller, short_path(labeller, label.file));
     } else if (frame->file && frame->line) {
         label.line = frame->line;
         label.is_line = true;
         label.name = lc_arena_format(&labeller->arena, "%s:%u", short_path(labeller, label.file), frame->line);
-        label.source = source_line(labeller, frame);
+        label.name_parts = parts_of_path(labeller, short_path(labeller, label.file));
+        label.source = source_line(labeller, frame->file, frame->line);
         label.findings = lc_findings_at(&labeller->findings, frame->file, frame->line);
         if (labeller->heads && labeller->heads[id] && function->file == frame->file)
             label.findings_above =
                 lc_findings_between(&labeller->findings, frame->file, labeller->heads[id], frame->line);
     }
+    return label;
+}
+
+lc_label lc_label_statement(lc_labeller *labeller, lc_frame_id id, lc_line_range statement) {
+    lc_label label = lc_label_frame(labeller, id, LC_BY_LINE);
+    lc_string file = labeller->selection->profile->frames.items[id].file;
+    label.line = statement.first;
+    label.last_line = statement.last;
+    label.name = lc_arena_format(&labeller->arena, "%s:%u-%u", short_path(labeller, label.file), statement.first,
+                                 statement.last);
+    label.findings = lc_findings_between(&labeller->findings, file, statement.first, statement.last + 1);
+    lc_buffer text = {0};
+    for (uint32_t line = statement.first; line <= statement.last; line++)
+        lc_buffer_format(&text, "%s%s", text.count ? " " : "", source_line(labeller, file, line));
+    label.source = lc_arena_text(&labeller->arena, text.items, text.count);
+    LC_ARRAY_FREE(text);
     return label;
 }
 
@@ -172,9 +231,11 @@ lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping b
     if (by == LC_BY_THREAD)
         return (lc_label){.name = name_and_id(labeller, thread->name, thread->tid), .tid = thread->tid};
     if (by == LC_BY_PROCESS) return (lc_label){.name = name_and_id(labeller, process->name, process->pid)};
-    if (by == LC_BY_TYPE) return (lc_label){.name = lc_profile_text(profile, context->type)};
+    const char *type = lc_profile_text(profile, context->type);
+    if (by == LC_BY_TYPE) return (lc_label){.name = type, .name_parts = lc_split_name(NULL, type)};
     const lc_function *zone = lc_frame_function(profile, lc_context_zone(profile, id));
     return (lc_label){.name = lc_profile_text(profile, zone->name),
+                      .name_parts = parts_of(labeller, lc_profile_text(profile, zone->name)),
                       .module = zone->module ? lc_profile_text(profile, zone->module) : NULL,
                       .file = zone->file ? lc_profile_text(profile, zone->file) : NULL,
                       .line = zone->line};

@@ -5,7 +5,9 @@
 #include "base/lines.h"
 #include "base/map.h"
 #include "query/selection.h"
+#include "query/statements.h"
 #include "view/findings.h"
+#include "view/name_parts.h"
 
 /* A text that does not apply is NULL, and such a line is 0. */
 typedef struct {
@@ -13,7 +15,9 @@ typedef struct {
     const char *function, *signature, *file, *module;
     /* For a pattern: the end of its file's path that no other file has, or else its module. */
     const char *home;
+    lc_name_parts name_parts, function_parts;
     uint32_t line;
+    uint32_t last_line; /* of a statement that has several */
     uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */
     lc_line_findings findings;
@@ -21,15 +25,16 @@ typedef struct {
     bool has_rank;                   /* it is a rank's row, or that of one of its threads */
     int32_t rank;
     bool mine;
-    bool is_line; /* its name is `file:line` */
+    bool is_line;      /* its name is `file:line` */
     bool is_compiling; /* it stands for the compiler's work on its function */
-    bool is_rest; /* it stands for the samples that have no row of their own */
+    bool is_rest;      /* it stands for the samples that have no row of their own */
 } lc_label;
 
 /* What is worth showing after the name: its source, or else where it belongs. It may be NULL. */
 static inline const char *lc_label_detail(const lc_label *label) {
     if (label->source) return label->source;
     if (label->is_line) return label->function;
+    if (label->mine && label->function && label->file) return label->home;
     return label->module != label->name ? label->module : NULL;
 }
 
@@ -37,9 +42,11 @@ typedef enum { LC_SHOWN_FILES, LC_ALL_FILES, LC_FILE_SET_COUNT } lc_file_set;
 
 typedef struct {
     const lc_selection *selection;
-    lc_strings endings;               /* of the files' paths, from each slash on */
+    lc_strings endings;                                  /* of the files' paths, from each slash on */
     LC_ARRAY(uint32_t) ending_counts[LC_FILE_SET_COUNT]; /* how many paths have each */
-    lc_map source_rows;               /* from a path to one more than its row in `sources` */
+    lc_name_endings long_names; /* of the shown functions and files, once a label has needed them */
+    bool has_long_names;
+    lc_map source_rows; /* from a path to one more than its row in `sources` */
     LC_ARRAY(lc_lines) sources;
     lc_finding_table findings;
     uint32_t *heads; /* as lc_find_heads gives them, if there are findings */
@@ -51,6 +58,11 @@ void lc_labeller_free(lc_labeller *labeller);
 
 /* Frame 0 and context 0 stand for the rest. */
 lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by);
+/* The label by line of one of the statement's frames, widened to all its lines. */
+lc_label lc_label_statement(lc_labeller *labeller, lc_frame_id id, lc_line_range statement);
 lc_label lc_label_context(lc_labeller *labeller, lc_context_id id, lc_grouping by);
+
+/* The file's stored text, which may have no lines. The pointer holds until the next label is made. */
+const lc_lines *lc_source_lines(lc_labeller *labeller, lc_string file);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "query/runtimes.h"
 enum {
-    MOST_ROWS = 12,
+    USUAL_HEIGHT = 24,
+    MOST_HEIGHT = 200,
+    /* On a screen of the usual height. */
     MOST_SIDE_ROWS = 5,
     MOST_MEMORY_ROWS = 4,
     MOST_BRIEF_ROWS = 2,
@@ -38,24 +40,42 @@ static lc_selection *select_by_compilation(const lc_profile *profile, lc_query q
     return part;
 }
 
-/* Tables of memory need the room. */
-static size_t most_rows(const lc_report *report, const lc_selection *part) {
-    if (lc_causes_apply(part) && lc_profile_measures(part->profile, LC_MEASURE_ALLOC_BYTES)) return MOST_MEMORY_ROWS;
-    return report->parts.count ? MOST_SIDE_ROWS : MOST_ROWS;
+static size_t scaled(const lc_report *report, size_t rows) {
+    return rows * report->height / USUAL_HEIGHT;
+}
+
+/* Where no statement stands out, functions come first. The query is for the metrics beside them, or NULL. */
+static void add_answer(lc_report *report, lc_report_part part, const lc_selection *selection, const lc_query *query) {
+    /* Tables of memory need the room. */
+    bool shares_room = lc_causes_apply(selection) && lc_profile_measures(selection->profile, LC_MEASURE_ALLOC_BYTES);
+    size_t limit = shares_room ? scaled(report, MOST_MEMORY_ROWS) : report->height;
+    if (lc_is_flat(selection)) {
+        part.rows = lc_view_highlights(selection, query, LC_BY_FUNCTION, limit);
+        LC_PUSH(report->parts, part);
+        part = (lc_report_part){0};
+    }
+    part.rows = lc_view_highlights(selection, query, LC_BY_STATEMENT, limit);
+    LC_PUSH(report->parts, part);
 }
 
 static void add_part(lc_report *report, const char *name, lc_selection *part) {
     if (!part) return;
     const char *title =
         lc_arena_format(&report->arena, "%s: %s", name, lc_value_figure(part->cost.value, part->unit).text);
-    lc_top_view rows = lc_view_highlights(part, most_rows(report, part));
-    LC_PUSH(report->parts, (lc_report_part){title, part, .rows = rows});
+    if (!report->parts.count) {
+        add_answer(report, (lc_report_part){.title = title, .narrowed = part}, part, NULL);
+        return;
+    }
+    size_t rows = lc_profile_measures(part->profile, LC_MEASURE_ALLOC_BYTES) ? MOST_MEMORY_ROWS : MOST_SIDE_ROWS;
+    LC_PUSH(
+        report->parts,
+        (lc_report_part){title, part, .rows = lc_view_highlights(part, NULL, LC_BY_STATEMENT, scaled(report, rows))});
 }
 
 static void add_compilation(lc_report *report, lc_selection *compiling) {
     if (!compiling) return;
     add_part(report, "Compiling", compiling);
-    lc_top_view methods = lc_view_compiled(compiling, MOST_SIDE_ROWS);
+    lc_top_view methods = lc_view_highlights(compiling, NULL, LC_BY_COMPILED, scaled(report, MOST_SIDE_ROWS));
     if (methods.rows.count && !methods.rows.items[0].label.is_rest)
         LC_PUSH(report->parts, (lc_report_part){.rows = methods});
     else
@@ -73,8 +93,7 @@ static void add_allocations(lc_report *report, const lc_profile *profile, lc_que
         LC_PUSH(report->summary.caveats, lc_measure_words_for(LC_MEASURE_ALLOC_BYTES)->nothing);
         return;
     }
-    query.by = LC_BY_LINE;
-    lc_top_view rows = lc_view_highlights_beside(part, &query, MOST_MEMORY_ROWS);
+    lc_top_view rows = lc_view_highlights(part, &query, LC_BY_STATEMENT, scaled(report, MOST_MEMORY_ROWS));
     const lc_side_metric *count = rows.beside.items;
     bool counted = rows.beside.count && lc_measure_named(count->metric) == LC_MEASURE_ALLOC_COUNT;
     const char *title = lc_arena_format(
@@ -89,8 +108,7 @@ static void add_allocations(lc_report *report, const lc_profile *profile, lc_que
 }
 
 static void add_types(lc_report *report, const lc_selection *allocated, lc_query query) {
-    query.by = LC_BY_TYPE;
-    lc_top_view types = lc_view_highlights_beside(allocated, &query, MOST_TYPES);
+    lc_top_view types = lc_view_highlights(allocated, &query, LC_BY_TYPE, scaled(report, MOST_TYPES));
     if (types.rows.count && !types.rows.items[0].label.is_rest)
         LC_PUSH(report->parts, (lc_report_part){.rows = types});
     else
@@ -103,7 +121,8 @@ static void add_balance(lc_report *report, const lc_profile *profile, lc_query q
     const char *title =
         lc_arena_format(&report->arena, "%s: %s", measure == LC_MEASURE_PEAK ? "Live at the peak" : "Never freed",
                         lc_amount_figure(part->cost.value, part->unit, part->estimated).text);
-    LC_PUSH(report->parts, (lc_report_part){title, part, lc_view_highlights(part, MOST_BRIEF_ROWS), .brief = true});
+    lc_top_view rows = lc_view_highlights(part, NULL, LC_BY_STATEMENT, scaled(report, MOST_BRIEF_ROWS));
+    LC_PUSH(report->parts, (lc_report_part){title, part, rows, .brief = true});
 }
 
 /* The native heap of a Julia process is mostly the runtime's own, and would pass for that of its objects. */
@@ -125,10 +144,10 @@ static void add_memory(lc_report *report, const lc_selection *selection, const l
 static void add_zones(lc_report *report, const lc_profile *profile, lc_query query) {
     lc_selection *part = select_measure(profile, &query, LC_MEASURE_ZONE);
     if (!part) return;
-    query.by = LC_BY_ZONE;
     const char *title = lc_arena_format(&report->arena, "In zones, over all threads and tasks: %s",
                                         lc_value_figure(part->cost.value, part->unit).text);
-    LC_PUSH(report->parts, (lc_report_part){title, part, .rows = lc_view_highlights_beside(part, &query, MOST_ZONES)});
+    lc_top_view rows = lc_view_highlights(part, &query, LC_BY_ZONE, scaled(report, MOST_ZONES));
+    LC_PUSH(report->parts, (lc_report_part){title, part, .rows = rows});
 }
 
 static void add_gpu(lc_report *report, const lc_profile *profile, lc_query query) {
@@ -136,29 +155,25 @@ static void add_gpu(lc_report *report, const lc_profile *profile, lc_query query
     if (timed->measure != LC_MEASURE_GPU) {
         lc_selection *part = query.metric ? NULL : select_measure(profile, &query, LC_MEASURE_GPU);
         if (!part) return;
-        query.by = LC_BY_LINE;
+        size_t limit = scaled(report, MOST_ZONES);
         const char *title = lc_arena_format(&report->arena, "On the GPU%s: %s",
                                             part->nothing_mine ? "" : ", by the line that launched it",
                                             lc_value_figure(part->cost.value, part->unit).text);
-        lc_top_view rows = part->nothing_mine ? lc_view_kernels(part, MOST_ZONES)
-                                              : lc_view_highlights_beside(part, &query, MOST_ZONES);
+        lc_top_view rows = part->nothing_mine ? lc_view_highlights(part, NULL, LC_BY_KERNEL, limit)
+                                              : lc_view_highlights(part, &query, LC_BY_STATEMENT, limit);
         LC_PUSH(report->parts, (lc_report_part){title, part, .rows = rows});
         timed = part;
     }
     /* With no line to charge, the table above is already one of kernels. */
     if (timed->cost.samples && !timed->nothing_mine)
-        LC_PUSH(report->parts, (lc_report_part){.rows = lc_view_kernels(timed, MOST_SIDE_ROWS)});
+        LC_PUSH(report->parts, (lc_report_part){.rows = lc_view_highlights(timed, NULL, LC_BY_KERNEL,
+                                                                           scaled(report, MOST_SIDE_ROWS))});
 }
 
-static lc_top_view view_answer(const lc_report *report, const lc_selection *selection, lc_query query) {
-    if (lc_causes_apply(selection)) return lc_view_highlights(selection, most_rows(report, selection));
-    query.by = LC_BY_LINE;
-    return lc_view_highlights_beside(selection, &query, most_rows(report, selection));
-}
-
-lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
+lc_report lc_view_report(const lc_selection *selection, const lc_query *query, size_t height) {
     const lc_profile *profile = selection->profile;
-    lc_report report = {.summary = lc_summarise(selection)};
+    lc_report report = {.summary = lc_summarise(selection),
+                        .height = LC_MIN(LC_MAX(height, (size_t)USUAL_HEIGHT), (size_t)MOST_HEIGHT)};
     if (lc_causes_apply(selection) && selection->cost.samples &&
         selection->causes.of[LC_CAUSE_COMPILE] >= DOMINANT_COMPILATION * selection->cost.value)
         add_part(&report, selection->counts_waits ? "Running or waiting" : "Running",
@@ -166,7 +181,7 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query) {
     if (report.parts.count)
         add_compilation(&report, select_by_compilation(profile, *query, LC_FILTER_UNDER));
     else
-        LC_PUSH(report.parts, (lc_report_part){.rows = view_answer(&report, selection, *query)});
+        add_answer(&report, (lc_report_part){0}, selection, lc_causes_apply(selection) ? NULL : query);
     report.advice = lc_advise(report.parts.items[0].rows.selection);
     if (!query->metric && !selection->counts_waits) {
         lc_query waits = *query;
@@ -194,6 +209,7 @@ static bool make_one_brief(const lc_report_part *first, lc_report_part *end) {
     while (end-- > first) {
         if (end->brief || end->rows.beside.count) continue;
         if (end->rows.by == LC_BY_COMPILED) end->title = "What was compiled";
+        if (end->rows.by == LC_BY_LINE && !end->title) end->title = "By line";
         if (end->rows.by == LC_BY_KERNEL && !end->title) end->title = "Kernels and copies";
         return end->brief = true;
     }
@@ -206,7 +222,11 @@ static bool drop_tip_beyond(lc_advice *advice, size_t kept) {
 
 bool lc_report_shorten(lc_report *report) {
     lc_report_part *answer = report->parts.items, *sides = answer + 1, *end = answer + report->parts.count;
-    if (drop_row_beyond(sides, end, 3) || drop_row_beyond(answer, sides, 8) || drop_tip_beyond(&report->advice, 1) ||
+    /* The answer keeps twice the rows of any other table. */
+    size_t fair = 8;
+    for (const lc_report_part *side = sides; side < end; side++)
+        fair = LC_MAX(fair, 2 * lc_top_named_rows(&side->rows));
+    if (drop_row_beyond(answer, sides, fair) || drop_row_beyond(sides, end, 3) || drop_tip_beyond(&report->advice, 1) ||
         make_one_brief(sides, end))
         return true;
     /* Someone who recorded allocations came for those, and their table has the time too. */

@@ -19,11 +19,12 @@ typedef struct {
     LC_ARRAY(lc_report_part) parts; /* the first is the answer, and the others are what would have drowned it */
     lc_advice advice;               /* on the first part */
     lc_activity heap;               /* with no slices, where there is nothing to chart */
+    size_t height;
     lc_arena arena;
 } lc_report;
 
-/* The selection must be that of the query. */
-lc_report lc_view_report(const lc_selection *selection, const lc_query *query);
+/* The selection must be that of the query. Its tables have rows to fill that height, and may need shortening. */
+lc_report lc_view_report(const lc_selection *selection, const lc_query *query, size_t height);
 /* Leaves out what matters least. False once only the essentials are left. */
 bool lc_report_shorten(lc_report *report);
 void lc_report_free(lc_report *report);

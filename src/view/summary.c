@@ -196,6 +196,17 @@ static void check_other_metrics(lc_summary *summary, const lc_selection *selecti
     LC_ARRAY_FREE(names);
 }
 
+static void check_negative_costs(lc_summary *summary, const lc_selection *selection) {
+    double given_back = 0;
+    for (uint32_t index = 0; index < selection->node_count; index++)
+        given_back += fmax(-selection->nodes[index].self.value, 0);
+    if (given_back > 0)
+        ADD_CAVEAT(summary,
+                   "Some costs are negative, by %s in all. Figures and shares are of the balance, so a share may pass "
+                   "100%%. In a flame graph, gains and losses both take room.",
+                   lc_amount_figure(given_back, selection->unit, selection->estimated).text);
+}
+
 static void check_sources(lc_summary *summary, const lc_profile *profile) {
     const char *first = NULL;
     size_t count = 0;
@@ -225,6 +236,7 @@ lc_summary lc_summarise(const lc_selection *selection) {
     check_lines(&summary, selection);
     check_idling(&summary, selection);
     check_other_metrics(&summary, selection);
+    check_negative_costs(&summary, selection);
     check_sources(&summary, profile);
     if (!lc_measure_words_for(selection->measure)->phrase) check_recording(&summary, profile);
     for (size_t i = 0; i < profile->notes.count; i++)

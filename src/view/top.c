@@ -4,14 +4,20 @@
 
 #include "query/group.h"
 #include "view/order.h"
+#include "view/wrappers.h"
 
-/* The report leaves out rows below this share, once it has a few. */
+/* The report leaves out rows below this share, once it has a few and they cover enough. */
 #define SMALLEST_HIGHLIGHT 0.005
+#define ENOUGH_COVERED 0.8
+/* A profile is flat if its first few statements cover less than this, and as many functions that much more. */
+#define FLAT_COVER 0.4
+#define BETTER_COVER 1.25
 /* It keeps a row that has more than this share of a metric beside it. */
 #define LARGE_BESIDE 0.25
-enum { FEWEST_HIGHLIGHTS = 3 };
+enum { FEWEST_HIGHLIGHTS = 3, FIRST_FEW = 5 };
 
 static lc_label label_of(lc_top_view *view, const lc_group *group) {
+    if (group->statement.first) return lc_label_statement(&view->labeller, group->frame, group->statement);
     return lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
                                       : lc_label_context(&view->labeller, group->context, view->by);
 }
@@ -20,6 +26,7 @@ static void add_row(lc_top_view *view, const lc_group *group) {
     lc_top_row row = {.self = group->self, .causes = group->causes, .spread = group->spread, .total = group->total};
     row.margin = lc_margin_of(&view->selection->sampling, group->self);
     row.label = label_of(view, group);
+    row.frame = group->frame;
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
     row.key = lc_group_key(view->selection->profile, group, view->by);
@@ -34,7 +41,8 @@ static void leave_out(lc_top_view *view, const lc_group *group) {
 
 static lc_top_view empty_view(const lc_selection *selection, const lc_query *query, lc_grouping by) {
     return (lc_top_view){.selection = selection,
-                         .by = by,
+                         .by = by == LC_BY_STATEMENT ? LC_BY_LINE : by,
+                         .grouping = by,
                          .beside = lc_find_beside(selection, query, by),
                          .of_compilation = selection->cost.value != 0 &&
                                            selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value,
@@ -76,7 +84,7 @@ static size_t count_tied(const lc_top_view *view) {
 
 /* A group with no sample gets a row if it has more than `notable` of a metric beside. */
 static lc_top_view top(lc_top_view view, lc_order order, size_t limit, double notable) {
-    lc_groups groups = lc_group_beside(view.selection, view.by, &view.beside, notable);
+    lc_groups groups = lc_group_beside(view.selection, view.grouping, &view.beside, notable);
     sort_groups(&view, &groups, order);
     /* Without stacks, a line that only calls a library has its cost in its total alone. */
     bool all_matter = view.selection->edges.count || order.column == LC_SORT_TOTAL || view.by == LC_BY_PROCESS;
@@ -99,20 +107,23 @@ lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *qu
 }
 
 void lc_top_add_beside(lc_top_view *view, const lc_query *query) {
-    view->beside = lc_find_beside(view->selection, query, view->by);
+    view->beside = lc_find_beside(view->selection, query, view->grouping);
     for (size_t i = 0; i < view->rows.count; i++)
         lc_beside_values(&view->beside, view->rows.items[i].key, view->rows.items[i].beside);
 }
 
-static lc_top_view highlights(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
-    if (by == LC_BY_LINE && selection->nothing_mine) by = LC_BY_FUNCTION;
+lc_top_view lc_view_highlights(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
+    if (by == LC_BY_STATEMENT && selection->nothing_mine) by = LC_BY_FUNCTION;
     lc_top_view view = empty_view(selection, query, by);
     lc_groups groups = lc_group_by(selection, by);
     const lc_group *rest = NULL;
+    double whole = fabs(selection->cost.value), covered = 0;
     for (size_t i = 0; i < groups.count; i++) {
         const lc_group *group = &groups.items[i];
-        bool matters = fabs(group->self.value) >= SMALLEST_HIGHLIGHT * fabs(selection->cost.value) ||
-                       (view.rows.count < FEWEST_HIGHLIGHTS && group->self.samples);
+        bool matters =
+            fabs(group->self.value) >= SMALLEST_HIGHLIGHT * whole ||
+            ((view.rows.count < FEWEST_HIGHLIGHTS || covered < ENOUGH_COVERED * whole) && group->self.samples);
+        covered += fabs(group->self.value);
         bool is_large = group->self.samples && exceeds_beside(&view, group, LARGE_BESIDE);
         if (!group->frame && !group->context)
             rest = group;
@@ -120,25 +131,32 @@ static lc_top_view highlights(const lc_selection *selection, const lc_query *que
             ((matters && view.rows.count < limit) || is_large ? add_row : leave_out)(&view, group);
     }
     if (rest) add_row(&view, rest);
+    lc_name_callers_of_wrappers(&view);
     view.tied = count_tied(&view);
     LC_ARRAY_FREE(groups);
     return view;
 }
 
-lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit) {
-    return highlights(selection, NULL, LC_BY_LINE, limit);
+/* The share that the first few groups have, of all but the rest. `count` is how many have a cost. */
+static double cover_of_first(const lc_selection *selection, lc_grouping by, size_t *count) {
+    lc_groups groups = lc_group_by(selection, by);
+    double first = 0, all = 0;
+    *count = 0;
+    for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
+        if (!group->frame || !(group->self.value > 0)) continue;
+        all += group->self.value;
+        if (++*count <= FIRST_FEW) first = all;
+    }
+    LC_ARRAY_FREE(groups);
+    return all > 0 ? first / all : 1;
 }
 
-lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_query *query, size_t limit) {
-    return highlights(selection, query, lc_groups_frames(query->by) ? LC_BY_LINE : query->by, limit);
-}
-
-lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit) {
-    return highlights(selection, NULL, LC_BY_COMPILED, limit);
-}
-
-lc_top_view lc_view_kernels(const lc_selection *selection, size_t limit) {
-    return highlights(selection, NULL, LC_BY_KERNEL, limit);
+bool lc_is_flat(const lc_selection *selection) {
+    if (selection->nothing_mine) return false;
+    size_t count;
+    double statements = cover_of_first(selection, LC_BY_STATEMENT, &count);
+    return statements < FLAT_COVER && cover_of_first(selection, LC_BY_FUNCTION, &count) >= BETTER_COVER * statements &&
+           count > 1;
 }
 
 char *lc_top_describe_tie(const lc_top_view *view) {

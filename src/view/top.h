@@ -8,20 +8,33 @@
 
 typedef struct {
     lc_label label;
-    uint64_t key; /* its lc_group_key */
+    double share; /* of the wrapper's cost, from 0 to 1 */
+} lc_caller_row;
+
+typedef struct {
+    const lc_caller_row *items; /* costliest first */
+    size_t count, left_out;
+} lc_called_from;
+
+typedef struct {
+    lc_label label;
+    lc_frame_id frame; /* its costliest, or 0 */
+    uint64_t key;      /* its lc_group_key */
     lc_cost self;
     double margin;    /* of self, or NAN */
     lc_causes causes; /* of self */
     lc_spread spread; /* likewise, where lc_has_spread */
     double total;
     double beside[LC_MOST_BESIDE];
-    const char *mostly_in; /* or NULL */
+    const char *mostly_in;      /* or NULL */
+    lc_called_from called_from; /* see wrappers.h */
 } lc_top_row;
 
 typedef struct {
     const lc_selection *selection;
-    lc_grouping by;
-    bool of_compilation; /* so `mostly_in` is what was compiled */
+    lc_grouping by;       /* statements count as lines */
+    lc_grouping grouping; /* as it was asked for */
+    bool of_compilation;  /* so `mostly_in` is what was compiled */
     lc_beside beside;
     LC_ARRAY(lc_top_row) rows;
     size_t left_out; /* rows past the limit that have a cost of their own */
@@ -38,16 +51,13 @@ lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *qu
 /* For a view that has nothing beside it yet. The query is as for lc_find_beside. */
 void lc_top_add_beside(lc_top_view *view, const lc_query *query);
 
-/* For the report: my lines, or all functions where nothing is mine, down to where they stop mattering. The rest comes
-   last, because nobody can act on it. */
-lc_top_view lc_view_highlights(const lc_selection *selection, size_t limit);
-/* Likewise by line or by type, as the query asks, and with other metrics beside it. A row that has much of one of
-   those is kept past the limit. */
-lc_top_view lc_view_highlights_beside(const lc_selection *selection, const lc_query *query, size_t limit);
-/* Likewise, the methods that were compiled. */
-lc_top_view lc_view_compiled(const lc_selection *selection, size_t limit);
-/* Likewise the kernels and copies of the metric gpu. */
-lc_top_view lc_view_kernels(const lc_selection *selection, size_t limit);
+/* For the report: the rows down to where they stop mattering. The rest comes last, because nobody can act on it. Where
+   nothing is mine, functions stand in for statements. With a query, which must be the selection's, other metrics stand
+   beside it, and a row that has much of one of those is kept past the limit. */
+lc_top_view lc_view_highlights(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit);
+
+/* Whether the cost is spread so thinly over my statements that my functions are the better answer. */
+bool lc_is_flat(const lc_selection *selection);
 
 /* A sentence if the first rows cannot be told apart, or else NULL. The caller frees it. */
 char *lc_top_describe_tie(const lc_top_view *view);

@@ -45,7 +45,7 @@ static void expect_report(lc_profile *profile, lc_query query, const char *expec
     size_t length;
     lc_terminal terminal = {.stream = open_memstream(&text, &length), .width = 80};
     lc_selection selection = select_by(profile, query);
-    lc_report report = lc_view_report(&selection, &query);
+    lc_report report = lc_view_report(&selection, &query, 24);
     lc_draw_report(&terminal, &report);
     assert_int_equal(fclose(terminal.stream), 0);
     if (!strstr(text, expected)) fail_msg("%s", text);

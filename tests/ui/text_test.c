@@ -20,11 +20,11 @@ static char *draw(lc_profile *profile, screen which) {
     lc_terminal terminal = {.stream = open_memstream(&text, &length), .width = 80, .unicode = which != ASCII_REPORT};
     lc_selection selection = select_by(profile, (lc_query){0});
     lc_summary summary = lc_summarise(&selection);
-    lc_top_view top = lc_view_highlights(&selection, 12);
+    lc_top_view top = lc_view_highlights(&selection, NULL, LC_BY_LINE, 12);
     lc_outline_view outline =
         lc_view_outline(&selection, which == TREE ? LC_TREE_BY_LINE : LC_TREE_TOP_DOWN, (lc_order){0}, 40);
     lc_listing_view listing = lc_view_listing(&selection, NULL, NULL, 0, edited_file);
-    lc_report report = lc_view_report(&selection, &(lc_query){0});
+    lc_report report = lc_view_report(&selection, &(lc_query){0}, 24);
     if (which == REPORT || which == ASCII_REPORT) lc_draw_report(&terminal, &report);
     if (which == TREE || which == TOP_DOWN) lc_draw_outline(&terminal, &outline, &summary);
     if (which == SOURCE) lc_draw_listing(&terminal, &listing, &summary);

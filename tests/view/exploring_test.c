@@ -139,9 +139,19 @@ static void add_function(lc_profile *profile, const char *module, const char *na
 }
 
 TEST(the_pattern_for_a_row_matches_it_alone_whatever_its_name) {
-    static const char *const frames[] = {
-        "/",   "ns::f", "f", "file:x",        "operator[]",    "a.b:(c)",         ":",
-        "/x/", "main",  "cause:gc", "main@/a/m.jl:1", "main@/b/m.jl:1", "main@/usr/include/b/m.jl:1"};
+    static const char *const frames[] = {"/",
+                                         "ns::f",
+                                         "f",
+                                         "file:x",
+                                         "operator[]",
+                                         "a.b:(c)",
+                                         ":",
+                                         "/x/",
+                                         "main",
+                                         "cause:gc",
+                                         "main@/a/m.jl:1",
+                                         "main@/b/m.jl:1",
+                                         "main@/usr/include/b/m.jl:1"};
     lc_profile *profile = lc_profile_new();
     for (size_t i = 0; i < LC_COUNT_OF(frames); i++) sketch(profile, frames[i], 1 + i);
     add_function(profile, "Main", "@m", "/@s/n.jl", 0, 20);
@@ -172,9 +182,18 @@ TEST(a_julia_function_is_named_through_its_module) {
     static const struct {
         const char *pattern;
         uint64_t samples;
-    } cases[] = {{"Solver.advance", 1}, {"Main.Solver.advance", 1}, {"Solver.Grids.advance", 2}, {"advance", 7},
-                 {"Base.sort!", 8},     {"Base.:(==)", 16},         {"Base.:==", 16},            {"Main.Pkg.add", 32},
-                 {"Base.advance", 0},   {"olver.advance", 0},       {".advance", 0},             {"Main..add", 0}};
+    } cases[] = {{"Solver.advance", 1},
+                 {"Main.Solver.advance", 1},
+                 {"Solver.Grids.advance", 2},
+                 {"advance", 7},
+                 {"Base.sort!", 8},
+                 {"Base.:(==)", 16},
+                 {"Base.:==", 16},
+                 {"Main.Pkg.add", 32},
+                 {"Base.advance", 0},
+                 {"olver.advance", 0},
+                 {".advance", 0},
+                 {"Main..add", 0}};
     for (size_t i = 0; i < LC_COUNT_OF(cases); i++)
         if (samples_under(profile, cases[i].pattern) != cases[i].samples) fail_msg("%s", cases[i].pattern);
     lc_selection selection = select_by(profile, (lc_query){WITH_FILTERS({LC_FILTER_UNDER, "Grids.advnce"})});

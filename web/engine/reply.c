@@ -83,10 +83,22 @@ static void put_findings(lc_reply *reply, lc_line_findings findings) {
     lc_reply_close(reply, ']');
 }
 
+static void put_parts(lc_reply *reply, const char *name, const char *text, lc_name_parts parts, lc_arena *texts) {
+    if (!text || !parts.third) return;
+    lc_reply_open(reply, name, '[');
+    lc_reply_text(reply, NULL, lc_arena_text(texts, text, parts.second));
+    lc_reply_text(reply, NULL, lc_arena_text(texts, text + parts.second, parts.third - parts.second));
+    lc_reply_text(reply, NULL, text + parts.third);
+    lc_reply_close(reply, ']');
+}
+
 void lc_reply_label(lc_reply *reply, const lc_label *label, lc_grouping by) {
     lc_arena texts = {0};
     lc_reply_text(reply, "name", label->name);
     lc_reply_text(reply, "function", label->function);
+    put_parts(reply, "name_parts", label->name, label->name_parts, &texts);
+    put_parts(reply, "function_parts", label->function, label->function_parts, &texts);
+    lc_reply_text(reply, "home", label->home);
     lc_reply_text(reply, "signature", label->signature);
     lc_reply_text(reply, "file", label->file);
     lc_reply_number(reply, "line", label->line ? (double)label->line : NAN);

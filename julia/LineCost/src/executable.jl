@@ -41,7 +41,7 @@ message_in(said::String)::String =
 function run_command(command::Cmd, capture::Bool)::String
     output, errors = Pipe(), Pipe()
     # A session that names nothing keeps a recording in progress from following this child.
-    command = addenv(command, "LINECOST_SESSION" => "none")
+    command = addenv(command, "LINECOST_SESSION" => "none", "LINECOST_HINTS" => "julia")
     process = run(command, devnull, capture ? output : RawFD(1), errors; wait=false)
     answer = capture ? read_to_end(output) : ""
     said = message_in(read_to_end(errors))

@@ -17,7 +17,7 @@ static void draw_list(lc_terminal *terminal, const lc_callers_view *view, const 
         lc_table_add(&table, LC_PLAIN, lc_cost_figure(view->selection, row->cost.value).text);
         lc_table_add(&table, LC_BOLD, lc_part_figure(view->selection, row->cost.value, view->total.value).text);
         lc_table_add_bar(&table, row->cost.value / view->total.value);
-        lc_table_add(&table, lc_style_for_label(&row->label), row->label.name);
+        lc_table_add_name(&table, lc_style_for_label(&row->label), row->label.name, row->label.name_parts);
         lc_table_add(&table, row->label.source ? LC_PLAIN : LC_DIM, lc_label_detail(&row->label));
         lc_figure why = lc_why_figure(view->selection, &row->causes, lc_is_narrow(terminal));
         lc_table_add(&table, LC_CAUSE, *why.text ? why.text : NULL);

@@ -55,12 +55,14 @@ static void draw_kinds(lc_terminal *terminal, const lc_profile *profile, const l
         add_time(&table, kind->figures.median);
         add_time(&table, kind->figures.p99);
         lc_table_add(&table, LC_CAUSE, *growth.text ? growth.text : NULL);
-        lc_table_add(&table, LC_PLACE, lc_profile_text(profile, function->name));
+        const char *name = lc_profile_text(profile, function->name);
+        lc_table_add_name(&table, LC_PLACE, name, lc_split_name(NULL, name));
         lc_table_add(&table, LC_DIM, kind->launched ? "launched by it" : place_of(&table.arena, profile, kind->frame));
     }
     lc_end_line(terminal);
     lc_table_print(terminal, &table);
-    if (count < found->kinds.count) lc_put_line(terminal, LC_DIM, "Some rows are left out. --limit 0 shows them all.");
+    if (count < found->kinds.count)
+        lc_put_hints(terminal, LC_DIM, "Some rows are left out. --limit 0 shows them all.", 0);
 }
 
 static const char *on_one_line(lc_arena *arena, const char *text) {

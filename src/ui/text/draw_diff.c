@@ -24,7 +24,7 @@ static void add_row(lc_table *table, const lc_diff_view *view, const lc_diff_row
     lc_table_add(table, LC_DIM, lc_noise_mark(change));
     lc_table_add(table, plain, lc_run_figure(view->diff, change, LC_OLD).text);
     lc_table_add(table, plain, lc_run_figure(view->diff, change, LC_NEW).text);
-    lc_table_add(table, lc_style_for_label(&row->label), row->label.name);
+    lc_table_add_name(table, lc_style_for_label(&row->label), row->label.name, row->label.name_parts);
     LC_LAST(table->cells).spills = row->label.is_rest;
     lc_table_add(table, row->label.source ? plain : LC_DIM, lc_label_detail(&row->label));
     lc_figure why = lc_why_figure(&view->diff->runs[LC_NEW].costs, &row->causes, true);
@@ -49,8 +49,10 @@ void lc_draw_diff(lc_terminal *terminal, const lc_diff_view *view) {
     for (size_t i = 0; i < LC_COUNT_OF(columns); i++) LC_PUSH(table.columns, columns[i]);
     for (size_t i = 0; i < view->rows.count; i++) add_row(&table, view, &view->rows.items[i], !lc_is_narrow(terminal));
     lc_table_print(terminal, &table);
-    if (view->left_out)
-        lc_put_line(terminal, LC_DIM, "(%s more, %s beyond noise; --limit 0 shows them)",
-                    lc_count_figure((double)view->left_out).text,
-                    view->left_out_significant ? lc_count_figure((double)view->left_out_significant).text : "none");
+    if (!view->left_out) return;
+    char *hint =
+        lc_format("(%s more, %s beyond noise; --limit 0 shows them)", lc_count_figure((double)view->left_out).text,
+                  view->left_out_significant ? lc_count_figure((double)view->left_out_significant).text : "none");
+    lc_put_hints(terminal, LC_DIM, hint, 0);
+    free(hint);
 }

@@ -2,7 +2,7 @@
 
 #include "view/units.h"
 
-enum { NARROWEST_NAME = 3 };
+enum { NARROWEST_NAME = 3, ROOM_FOR_PARTS = 16 };
 
 lc_label lc_label_box(const lc_flame_picture *picture, const lc_flame_box *box) {
     if (!box->branch) return (lc_label){.name = "all", .is_rest = true};
@@ -19,35 +19,58 @@ static lc_style style_of(const lc_flame_picture *picture, const lc_flame_box *bo
     return box->cause || mine ? (lc_style)(LC_BLOCK + box->cause) : LC_LIBRARY_BLOCK;
 }
 
-/* The fullest of these that fits: `file:line function share`, `file:line share`, `file:line`. */
-static char *fullest_text(const lc_terminal *terminal, const char *name, const char *joint, const char *more,
+/* The fullest of these that fits: `function more share`, `function less share`, `function share`, `function`. */
+static char *fullest_text(const lc_terminal *terminal, const char *function, const char *more, const char *less,
                           const char *share, int room) {
-    char *text = more ? lc_format("%s%s%s %s", name, joint, more, share) : NULL;
-    if (text && lc_text_width(terminal, text) <= room) return text;
-    free(text);
-    bool fits = lc_text_width(terminal, name) + 1 + lc_text_width(terminal, share) <= room;
-    return lc_format("%s%s%s", name, fits ? " " : "", fits ? share : "");
+    const char *additions[] = {more, less, ""};
+    for (size_t i = 0; i < LC_COUNT_OF(additions); i++) {
+        char *text = lc_format("%s%s %s", function, additions[i], share);
+        if (lc_text_width(terminal, text) <= room) return text;
+        free(text);
+    }
+    return lc_format("%s", function);
 }
 
-static char *text_of(const lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box, int room) {
-    lc_label label = lc_label_box(picture, box);
+static char *text_of(const lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box,
+                     const lc_label *label, int room) {
     const lc_branch *branches = picture->tree->items;
     lc_figure share =
         lc_share_figure(branches[box->branch].total.value, branches[picture->boxes->items->branch].total.value);
     const lc_change *change = picture->changes ? &picture->changes[box->branch] : NULL;
     if (change) share = change->significant ? lc_ratio_figure(change) : (lc_figure){"~"};
-    const char *more = label.is_line ? label.function : NULL;
-    if (box->last != box->branch) more = lc_label_box(picture, &(lc_flame_box){.branch = box->last}).name;
+    lc_arena texts = {0};
+    bool has_place = label->is_line && label->function;
+    const char *more = has_place ? lc_arena_format(&texts, " %s", label->name) : "";
+    if (box->last != box->branch)
+        more = lc_arena_format(&texts, " %s %s", terminal->unicode ? "→" : ">",
+                               lc_label_box(picture, &(lc_flame_box){.branch = box->last}).name);
+    const char *less = has_place ? lc_arena_format(&texts, ":%u", label->line) : "";
     uint32_t recursion = branches[box->branch].recursion;
-    char *name = recursion > 2 ? lc_format("%s (%s deep)", label.name, lc_count_figure(recursion).text) : NULL;
-    if (name && lc_text_width(terminal, name) <= room) label.name = name;
-    char *text = fullest_text(terminal, label.name,
-                              box->last == box->branch ? " "
-                              : terminal->unicode      ? " → "
-                                                       : " > ",
-                              more, share.text, room);
-    free(name);
+    if (recursion > 2) {
+        more = lc_arena_format(&texts, "%s (%s deep)", more, lc_count_figure(recursion).text);
+        less = lc_arena_format(&texts, "%s (%s deep)", less, lc_count_figure(recursion).text);
+    }
+    char *text = fullest_text(terminal, has_place ? label->function : label->name, more, less, share.text, room);
+    lc_arena_free(&texts);
     return text;
+}
+
+/* Returns the room that is left. A few letters say most from the start of the bare name. */
+static int draw_text(lc_terminal *terminal, const lc_flame_picture *picture, const lc_flame_box *box, int room) {
+    lc_label label = lc_label_box(picture, box);
+    lc_style style = style_of(picture, box);
+    char *text = text_of(terminal, picture, box, &label, room);
+    if (room >= ROOM_FOR_PARTS) {
+        room = lc_put_name(terminal, style, text,
+                           label.is_line && label.function ? label.function_parts : label.name_parts, room);
+    } else {
+        const char *shown = lc_text_width(terminal, text) > room ? text + lc_split_name(NULL, text).second : text;
+        int width = LC_MIN(lc_text_width(terminal, shown), room);
+        lc_put_fitted(terminal, style, shown, width, LC_KEEP_START);
+        room -= width;
+    }
+    free(text);
+    return room;
 }
 
 /* Each box starts with an edge, which parts it from its neighbour. Without colour, a line shows how far it reaches. */
@@ -58,13 +81,7 @@ static void draw_box(lc_terminal *terminal, const lc_flame_picture *picture, con
     static const char *const edges[2][3] = {{"|", "|", ">"}, {"├", "▏", "▸"}};
     lc_put(terminal, style, edges[terminal->unicode][terminal->highlighted ? 2 : terminal->colour]);
     int room = box->width - 1;
-    if (room >= NARROWEST_NAME) {
-        char *text = text_of(terminal, picture, box, room);
-        int width = LC_MIN(lc_text_width(terminal, text), room);
-        lc_put_fitted(terminal, style, text, width, lc_label_box(picture, box).mine ? LC_KEEP_END : LC_KEEP_START);
-        room -= width;
-        free(text);
-    }
+    if (room >= NARROWEST_NAME) room = draw_text(terminal, picture, box, room);
     char *rest = lc_format("%*s", room, "");
     if (terminal->colour) lc_put(terminal, style, rest);
     for (int i = 0; i < room && !terminal->colour; i++)

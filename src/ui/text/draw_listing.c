@@ -97,5 +97,5 @@ void lc_draw_listing(lc_terminal *terminal, const lc_listing_view *view, const l
     }
     if (!view->left_out) return;
     lc_end_line(terminal);
-    lc_put_line(terminal, LC_DIM, "Cheaper lines are left out. --file NAME shows a whole file.");
+    lc_put_hints(terminal, LC_DIM, "Cheaper lines are left out. --file NAME shows a whole file.", 0);
 }

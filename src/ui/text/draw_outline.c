@@ -43,7 +43,7 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
     write_guides(page, row, &guides);
     lc_outline_write_name(page->view, row, terminal->unicode, &name);
     room = lc_put_within(terminal, LC_DIM, lc_buffer_text(&guides), room);
-    room = lc_put_within(terminal, lc_style_for_label(&row->label), lc_buffer_text(&name), room);
+    room = lc_put_name(terminal, lc_style_for_label(&row->label), lc_buffer_text(&name), row->label.name_parts, room);
     LC_ARRAY_FREE(guides);
     LC_ARRAY_FREE(name);
 
@@ -75,5 +75,5 @@ void lc_draw_outline(lc_terminal *terminal, const lc_outline_view *view, const l
     LC_ARRAY_FREE(page.continues);
     if (!view->pruned) return;
     lc_end_line(terminal);
-    lc_put_line(terminal, LC_DIM, "Smaller calls are left out. --limit 0 shows them all.");
+    lc_put_hints(terminal, LC_DIM, "Smaller calls are left out. --limit 0 shows them all.", 0);
 }

@@ -7,7 +7,7 @@ void lc_draw_headline(lc_terminal *terminal, const lc_summary *summary) {
 
 static void draw_paragraph(lc_terminal *terminal, lc_style style, const char *tag, const char *text) {
     lc_put(terminal, style, tag);
-    lc_put_wrapped(terminal, LC_PLAIN, text, lc_text_width(terminal, tag));
+    lc_put_hints(terminal, LC_PLAIN, text, lc_text_width(terminal, tag));
 }
 
 void lc_draw_advice(lc_terminal *terminal, const lc_advice *advice) {

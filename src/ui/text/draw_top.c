@@ -1,12 +1,13 @@
 #include <string.h>
 
+#include "base/buffer.h"
 #include "query/group.h"
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
 #include "view/precision.h"
 #include "view/spread.h"
 
-enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2, SHORT_PLACE = 16 };
+enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2 };
 /* The share from which a brief table names the code that is not mine. */
 #define BRIEF_REST 0.1
 
@@ -15,6 +16,7 @@ typedef struct {
     bool with_totals, with_bars;
     bool spread_beside, spread_below;
     bool narrow; /* what a row called stands in the column of causes, where it has none */
+    unsigned places;
     double costliest;
     lc_table table;
 } top_table;
@@ -51,6 +53,15 @@ static void add_cost(top_table *top, double cost, double margin, lc_style style)
                  lc_share_within(cost, margin, selection->cost.value).text);
 }
 
+/* `in function`, where the word goes with the namespaces if it must be cut. */
+static void add_function(lc_table *table, const lc_label *label) {
+    static const char word[] = "in ";
+    lc_name_parts parts = label->function_parts;
+    if (parts.second) parts.second += sizeof word - 1;
+    if (parts.third) parts.third += sizeof word - 1;
+    lc_table_add_name(table, LC_DIM, lc_arena_format(&table->arena, "%s%s", word, label->function), parts);
+}
+
 /* What says most about a row besides its name. */
 static void add_detail(top_table *top, const lc_label *label) {
     lc_table *table = &top->table;
@@ -58,20 +69,20 @@ static void add_detail(top_table *top, const lc_label *label) {
         lc_table_add(table, LC_PLAIN, label->source);
     else if (!label->function)
         lc_table_add(table, LC_PLAIN, NULL);
+    else if (top->view->by == LC_BY_LINE && label->line)
+        add_function(table, label);
     else if (top->view->by == LC_BY_LINE)
-        lc_table_add(table, LC_DIM,
-                     label->line     ? lc_arena_format(&table->arena, "in %s", label->function)
-                     : label->module ? lc_arena_format(&table->arena, "in %s", label->module)
-                                     : NULL);
+        lc_table_add(table, LC_DIM, label->module ? lc_arena_format(&table->arena, "in %s", label->module) : NULL);
     else
-        lc_table_add(table, LC_DIM,
-                     label->file && (label->mine || !label->module) ? lc_base_name(label->file) : label->module);
+        lc_table_add_name(table, LC_DIM, label->file && (label->mine || !label->module) ? label->home : label->module,
+                          (lc_name_parts){0});
 }
 
 /* A qualified name says most at its end, and any other at its start. */
 static void add_callee(lc_table *table, const char *text) {
-    lc_table_add(table, LC_DIM, text);
-    LC_LAST(table->cells).keeps_end = text && strstr(text, "::");
+    lc_name_parts parts = lc_split_name(NULL, text ? text : "");
+    lc_table_add_name(table, LC_DIM, text, parts);
+    LC_LAST(table->cells).is_name = parts.second > 0;
 }
 
 static void add_why(top_table *top, const lc_top_row *row) {
@@ -113,9 +124,23 @@ static void add_findings(top_table *top, const lc_top_row *row) {
         lc_table_add_remark(table,
                             lc_arena_format(&table->arena, "line %u: %s", (uint32_t)finding->place, finding->message));
     }
-    if (count > MOST_FINDINGS)
-        lc_table_add_remark(table,
-                            lc_arena_format(&table->arena, "%zu more in: linecost source", count - MOST_FINDINGS));
+    if (count <= MOST_FINDINGS) return;
+    char *hint = lc_reword_hints("linecost source", top->places);
+    lc_table_add_remark(table, lc_arena_format(&table->arena, "%zu more in: %s", count - MOST_FINDINGS, hint));
+    free(hint);
+}
+
+static void add_callers(top_table *top, const lc_called_from *callers) {
+    if (!callers->count) return;
+    lc_buffer text = {0};
+    for (size_t i = 0; i < callers->count; i++) {
+        const lc_caller_row *caller = &callers->items[i];
+        lc_buffer_format(&text, "%s%s", i ? ", " : "called from ", caller->label.name);
+        if (caller->share < 1) lc_buffer_format(&text, " (%s)", lc_share_figure(caller->share, 1).text);
+    }
+    if (callers->left_out) lc_buffer_format(&text, " and %zu more", callers->left_out);
+    lc_table_add_remark(&top->table, lc_buffer_text(&text));
+    LC_ARRAY_FREE(text);
 }
 
 static void add_beside(top_table *top, const double values[LC_MOST_BESIDE]) {
@@ -151,11 +176,12 @@ static void add_row(top_table *top, const lc_top_row *row) {
     lc_table_add(table, LC_PLAIN, top->with_totals ? total.text : NULL);
     add_spread_beside(top, &row->spread);
     add_beside(top, row->beside);
-    lc_table_add(table, row->label.is_rest ? LC_DIM : row->label.mine ? LC_PLACE : LC_PLAIN, row->label.name);
+    lc_table_add_name(table, lc_style_for_label(&row->label), row->label.name, row->label.name_parts);
     LC_LAST(table->cells).spills = row->label.is_rest;
-    LC_LAST(table->cells).whole = row->label.is_line && strlen(row->label.name) <= SHORT_PLACE;
+    LC_LAST(table->cells).whole = row->label.is_line;
     add_detail(top, &row->label);
     add_why(top, row);
+    add_callers(top, &row->called_from);
     add_spread_below(top, &row->spread);
     if (!top->view->of_compilation) add_findings(top, row);
 }
@@ -176,6 +202,7 @@ static void draw_rows(lc_terminal *terminal, const lc_top_view *view, bool with_
     top_table top = {
         .view = view, .with_totals = with_totals, .narrow = lc_is_narrow(terminal), .table.remark_column = NAME_COLUMN};
     top.with_bars = !top.narrow || !view->beside.count;
+    top.places = terminal->places;
     top.table.without_headings = brief;
     bool has_spread = lc_has_spread(view->selection, view->by);
     top.spread_beside = has_spread && !brief && terminal->width >= LC_WIDTH_FOR_SPREAD;

@@ -9,6 +9,12 @@ void lc_table_add(lc_table *table, lc_style style, const char *text) {
             (lc_cell){.text = text ? lc_arena_text(&table->arena, text, strlen(text)) : "", .style = style});
 }
 
+void lc_table_add_name(lc_table *table, lc_style style, const char *name, lc_name_parts parts) {
+    lc_table_add(table, style, name);
+    LC_LAST(table->cells).is_name = true;
+    LC_LAST(table->cells).parts = parts;
+}
+
 void lc_table_add_bar(lc_table *table, double fraction) {
     LC_PUSH(table->cells, (lc_cell){.text = "", .fraction = fraction});
 }
@@ -110,11 +116,10 @@ static void print_row(lc_terminal *terminal, const lc_table *table, const int *w
         if (kind->weight) width += room_after(table, widths, cells, column);
         if (kind->is_bar)
             lc_put_bar(terminal, cell->fraction, width);
+        else if (cell->is_name && !cell->spills && width >= LC_LEAST_ROOM)
+            lc_put_spaces(terminal, lc_put_name(terminal, cell->style, cell->text, cell->parts, width));
         else
-            lc_put_fitted(terminal, cell->style, cell->text, width,
-                          cell->spills      ? LC_KEEP_START
-                          : cell->keeps_end ? LC_KEEP_END
-                                            : kind->fit);
+            lc_put_fitted(terminal, cell->style, cell->text, width, cell->spills ? LC_KEEP_START : kind->fit);
     }
     lc_end_line(terminal);
 }

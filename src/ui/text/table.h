@@ -17,8 +17,9 @@ typedef struct {
     lc_style style;
     double fraction; /* of a bar */
     bool whole;      /* its column is cut no narrower than it */
-    bool keeps_end;  /* when it is cut, whatever its column does */
-    bool spills;     /* takes the next cell's room too */
+    bool is_name;    /* it is cut by its parts, whatever its column does */
+    lc_name_parts parts;
+    bool spills; /* takes the next cell's room too */
 } lc_cell;
 
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
 
 /* NULL is an empty cell. A column with only empty cells is not drawn. */
 void lc_table_add(lc_table *table, lc_style style, const char *text);
+void lc_table_add_name(lc_table *table, lc_style style, const char *name, lc_name_parts parts);
 void lc_table_add_bar(lc_table *table, double fraction);
 /* Goes under the last whole row. */
 void lc_table_add_remark(lc_table *table, const char *text);

@@ -30,6 +30,7 @@ lc_terminal lc_terminal_for(FILE *stream) {
         .height = (int)LC_MIN(LC_MAX(height, LEAST_HEIGHT), MOST_WIDTH),
         .colour = isatty(fileno(stream)) && !*setting("NO_COLOR") && strcmp(setting("TERM"), "dumb") != 0,
         .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
+        .places = strcmp(setting("LINECOST_HINTS"), "julia") == 0 ? LC_AT_JULIA_PROMPT : 0,
     };
 }
 
@@ -137,21 +138,30 @@ void lc_put_line(lc_terminal *terminal, lc_style style, const char *format, ...)
     lc_end_line(terminal);
 }
 
+static const char *cut_mark(const lc_terminal *terminal) {
+    return terminal->unicode ? "…" : "..";
+}
+
+/* The most of the text's start that fits the room. Returns its width. */
+static int put_start(lc_terminal *terminal, lc_style style, const char *text, const char *end, int room) {
+    const char *at = text;
+    int kept = 0;
+    for (const char *next = at; next < end; at = next) {
+        int more = next_glyph(terminal, &next).width;
+        if (kept + more > room) break;
+        kept += more;
+    }
+    put_between(terminal, style, text, at);
+    return kept;
+}
+
 static void put_cut(lc_terminal *terminal, lc_style style, const char *text, int whole, int width, lc_fit fit) {
-    const char *mark = terminal->unicode ? "…" : "..", *at = text;
-    int room = width - lc_text_width(terminal, mark), kept = fit == LC_KEEP_END ? whole : 0;
+    int room = width - lc_text_width(terminal, cut_mark(terminal)), kept = whole;
+    if (fit != LC_KEEP_END) kept = put_start(terminal, style, text, text + strlen(text), room);
+    lc_put(terminal, style, cut_mark(terminal));
     if (fit == LC_KEEP_END) {
-        while (*at && kept > room) kept -= next_glyph(terminal, &at).width;
-        lc_put(terminal, style, mark);
-        lc_put(terminal, style, at);
-    } else {
-        for (const char *next = at; *next; at = next) {
-            int more = next_glyph(terminal, &next).width;
-            if (kept + more > room) break;
-            kept += more;
-        }
-        put_between(terminal, style, text, at);
-        lc_put(terminal, style, mark);
+        while (*text && kept > room) kept -= next_glyph(terminal, &text).width;
+        lc_put(terminal, style, text);
     }
     lc_put_spaces(terminal, room - kept);
 }
@@ -174,6 +184,40 @@ int lc_put_within(lc_terminal *terminal, lc_style style, const char *text, int r
     return room - width;
 }
 
+/* The start of the text, a mark, and as much of its end as `ending` allows. */
+static void put_without_middle(lc_terminal *terminal, lc_style style, const char *text, int ending, int room) {
+    int mark = lc_text_width(terminal, cut_mark(terminal));
+    room -= put_start(terminal, style, text, text + strlen(text), room - mark - ending);
+    put_cut(terminal, style, text, lc_text_width(terminal, text), room, LC_KEEP_END);
+}
+
+int lc_put_name(lc_terminal *terminal, lc_style style, const char *name, lc_name_parts parts, int room) {
+    enum { LEAST_PIECE = 4 };
+    int whole = lc_text_width(terminal, name), mark = lc_text_width(terminal, cut_mark(terminal));
+    if (whole <= room || room < LC_LEAST_ROOM) return lc_put_within(terminal, style, name, room);
+    const char *second = name + parts.second, *third = name + parts.third;
+    int lead = parts.second ? mark : 0, last = lc_text_width(terminal, third), left = room - lead - mark;
+    if (mark + lc_text_width(terminal, second) <= room || left < 2 * LEAST_PIECE) {
+        put_cut(terminal, style, name, whole, room, LC_KEEP_END);
+        return 0;
+    }
+    if (lead) lc_put(terminal, style, cut_mark(terminal));
+    if (second == third || last <= left - LEAST_PIECE) {
+        put_without_middle(terminal, style, second, second == third ? (2 * left + 2) / 3 : last, room - lead);
+        return 0;
+    }
+    /* Both parts are too long. The third starts with what matters, and may end in a line's number. */
+    int head = put_start(terminal, style, second, third, left / 3);
+    bool head_is_cut = head < width_between(terminal, second, third);
+    if (head_is_cut) lc_put(terminal, style, cut_mark(terminal));
+    left += mark * !head_is_cut - head;
+    if (last <= left)
+        lc_put_fitted(terminal, style, third, left, LC_KEEP_START);
+    else
+        put_without_middle(terminal, style, third, (left - mark + 1) / 2, left);
+    return 0;
+}
+
 void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int indent) {
     for (int column = indent; *text; text += strspn(text, " ")) {
         const char *end = text + strcspn(text, " ");
@@ -188,6 +232,12 @@ void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int
         text = end;
     }
     lc_end_line(terminal);
+}
+
+void lc_put_hints(lc_terminal *terminal, lc_style style, const char *text, int indent) {
+    char *reworded = lc_reword_hints(text, terminal->places);
+    lc_put_wrapped(terminal, style, reworded, indent);
+    free(reworded);
 }
 
 void lc_put_remark(lc_terminal *terminal, const char *text, int indent) {

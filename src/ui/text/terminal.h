@@ -8,6 +8,8 @@
 
 #include "base/memory.h"
 #include "query/cause.h"
+#include "view/hints.h"
+#include "view/name_parts.h"
 
 typedef enum {
     LC_PLAIN,
@@ -42,11 +44,13 @@ struct lc_terminal {
     void (*paint)(lc_terminal *terminal, lc_style style, const char *bytes, size_t length);
     int width, height;
     bool colour, unicode;
+    unsigned places;  /* the lc_place that its hints are worded for */
     bool highlighted; /* on a screen, what is drawn now is the selection */
     int owed_spaces;  /* held back until text follows, so that no line ends in spaces */
 };
 
-/* The width is COLUMNS, or the terminal's, or 80; and the height likewise LINES, or 24. */
+/* The width is COLUMNS, or the terminal's, or 80; and the height likewise LINES, or 24. The Julia package sets
+   LINECOST_HINTS=julia. */
 lc_terminal lc_terminal_for(FILE *stream);
 
 int lc_text_width(const lc_terminal *terminal, const char *text);
@@ -66,8 +70,14 @@ enum { LC_LEAST_ROOM = 4 };
 /* Cuts the text to the room, or leaves it out where there is too little. Returns the room that is left. */
 int lc_put_within(lc_terminal *terminal, lc_style style, const char *text, int room);
 
+/* Likewise for a name, which loses its least telling parts first. */
+int lc_put_name(lc_terminal *terminal, lc_style style, const char *name, lc_name_parts parts, int room);
+
 /* Breaks at spaces, and ends the line. The cursor is at column `indent`, where later lines start too. */
 void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int indent);
+
+/* Likewise for a sentence of ours, whose hints it rewords. */
+void lc_put_hints(lc_terminal *terminal, lc_style style, const char *text, int indent);
 
 /* A line that says something of the line above it. */
 void lc_put_remark(lc_terminal *terminal, const char *text, int indent);

@@ -25,6 +25,7 @@ static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
                       .module = lasting(tui, from->module),
                       .home = lasting(tui, from->home),
                       .source = lasting(tui, from->source),
+                      .name_parts = from->name_parts,
                       .line = from->line,
                       .mine = from->mine,
                       .is_compiling = from->is_compiling,

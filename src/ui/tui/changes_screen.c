@@ -31,7 +31,7 @@ static void draw_row(lc_tui *tui, const lc_diff_view *view, const lc_diff_row *r
     lc_put_fitted(terminal, plain, lc_run_figure(view->diff, change, LC_NEW).text, VALUE_WIDTH, LC_ALIGN_RIGHT);
     lc_put(terminal, LC_PLAIN, "  ");
     int room = terminal->width - tui->display.column;
-    room = lc_put_within(terminal, lc_style_for_label(&row->label), row->label.name, room);
+    room = lc_put_name(terminal, lc_style_for_label(&row->label), row->label.name, row->label.name_parts, room);
     const char *detail = lc_label_detail(&row->label);
     lc_put_spaces(terminal, 2);
     room = lc_put_within(terminal, row->label.source ? plain : LC_DIM, detail ? detail : "", room - 2);

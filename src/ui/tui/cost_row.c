@@ -101,7 +101,7 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     int room = terminal->width - tui->display.column;
     /* The cause matters more than the end of a long name. */
     if (room - why_width < LC_MIN(lc_text_width(terminal, row->name), LEAST_NAME_WIDTH)) why_width = 0;
-    room = lc_put_within(terminal, lc_style_for_label(row->label), row->name, room - why_width);
+    room = lc_put_name(terminal, lc_style_for_label(row->label), row->name, row->label->name_parts, room - why_width);
     if (row->label->findings.count) room = lc_put_within(terminal, LC_WARNING, " !", room);
     const char *detail = lc_label_detail(row->label);
     lc_put_spaces(terminal, 2);

@@ -59,7 +59,7 @@ static void draw_headline(lc_tui *tui) {
 static void draw_paragraphs(lc_terminal *terminal, const char *const *texts, size_t count, lc_style style) {
     for (size_t i = 0; i < count; i++) {
         lc_put_spaces(terminal, 1);
-        lc_put_wrapped(terminal, style, texts[i], 1);
+        lc_put_hints(terminal, style, texts[i], 1);
     }
 }
 
@@ -199,12 +199,15 @@ static void draw_footer(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
     lc_display_move(&tui->display, tui->display.height - LC_FOOTER_ROWS);
     const lc_selection *selection = &tui->inquiry.selection;
-    if (tui->message.count)
+    if (tui->message.count) {
         lc_put_within(terminal, LC_WARNING, lc_buffer_text(&tui->message), terminal->width);
-    else if (selection->warnings.count && selection->cost.samples)
-        lc_put_within(terminal, LC_WARNING, selection->warnings.items[0], terminal->width);
-    else if (!tui->shows_help)
+    } else if (selection->warnings.count && selection->cost.samples) {
+        char *warning = lc_reword_hints(selection->warnings.items[0], terminal->places);
+        lc_put_within(terminal, LC_WARNING, warning, terminal->width);
+        free(warning);
+    } else if (!tui->shows_help) {
         draw_subject(tui);
+    }
     lc_end_line(terminal);
     draw_bar(tui);
 }

@@ -57,7 +57,7 @@ static void add_filter(lc_tui *tui, lc_filter_kind kind) {
     if (subject.label.tid && kind == LC_FILTER_UNDER)
         filter = (lc_filter){LC_FILTER_THREAD, lc_arena_format(arena, "%u", subject.label.tid)};
     if (!filter.text) {
-        lc_tui_say(tui, "No --%s can stand for this row.", lc_filter_name(kind));
+        lc_tui_say(tui, "No filter can stand for this row.");
         return;
     }
     lc_query *query = lc_inquiry_edit(&tui->inquiry);
