@@ -59,6 +59,23 @@ typedef struct {
     const char *thread_routines;  /* the main functions of the collector's own threads, in the runtime's library */
 } lc_collector_rules;
 
+/* As much of a language's syntax as it takes to see where a statement ends. */
+typedef struct {
+    const char *line_comment;
+    const char *comment_open, *comment_close; /* equally long; NULL if there are no block comments */
+    const char *const *quotes;                /* each opens and closes a string; the longest come first */
+    bool has_directives;                      /* a line that starts with # is not code */
+    bool like_c;                              /* braces hold statements, and those go on until a semicolon */
+    bool fixed_form;                          /* as in old Fortran: column 1 marks a comment, and 6 a continuation */
+    /* Whether statements of its own follow this code, even inside the brackets of a call. May be NULL. */
+    bool (*opens_block)(const char *code);
+} lc_statement_syntax;
+
+/* What to type at a language's prompt in place of a shell's option or command. A % stands for the option's value. */
+typedef struct {
+    const char *shell, *prompt;
+} lc_prompt_hint;
+
 typedef enum { LC_OWNER_UNDECIDED, LC_OWNER_LIBRARY, LC_OWNER_USER } lc_owner;
 
 /* Each list ends with a zeroed element. Among rules the first match decides, in the order of the table of runtimes. */
@@ -74,6 +91,8 @@ typedef struct {
     const char *top_level;   /* its name for code that is in no function */
     char comment_mark;       /* starts a comment that lasts to the end of the line */
     const char *reload_advice; /* starts a sentence: how to make a process run a file that was edited */
+    const lc_statement_syntax *syntax;
+    const lc_prompt_hint *prompt_hints; /* where linecost has a package for it; longer phrases come first */
     /* Its source is checked against its compiled code as that is loaded, so a binary's age says nothing. */
     bool checks_sources;
     /* The line on which the function starts that has a frame on `line`, for where the compiler does not say; or 0. */

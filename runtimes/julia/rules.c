@@ -4,6 +4,8 @@
 #include "query/path.h"
 #include "runtimes/julia/julia.h"
 #include "runtimes/julia/rules/function_start.h"
+#include "runtimes/julia/rules/prompt_hints.h"
+#include "runtimes/julia/rules/statement_syntax.h"
 #include "runtimes/rules.h"
 
 static const lc_cause_rule causes[] = {
@@ -181,6 +183,8 @@ const lc_runtime_rules lc_julia_rules = {
     .top_level = LC_JULIA_TOP_LEVEL,
     .comment_mark = '#',
     .reload_advice = "Include it anew",
+    .syntax = &lc_julia_statement_syntax,
+    .prompt_hints = lc_julia_prompt_hints,
     .checks_sources = true,
     .find_function_start = lc_julia_function_start,
     .causes = causes,

@@ -14,7 +14,7 @@ void lc_say(const char *format, ...) {
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     lc_terminal terminal = lc_terminal_for(stderr);
-    char *reworded = lc_reword_hints(text, terminal.places);
+    char *reworded = lc_reword_hints(text, terminal.hints);
     lc_put_line(&terminal, LC_PLAIN, "linecost: %s", reworded);
     free(reworded);
 }

@@ -111,7 +111,7 @@ static bool module_is(const char *module, const char *name) {
 }
 
 /* Whether the text is the name as Julia writes it after a module and a dot: `step!`, `:+` or `:(==)`. */
-static bool is_julia_member(const char *text, const char *name) {
+static bool is_member(const char *text, const char *name) {
     if (strcmp(text, name) == 0) return true;
     if (*text++ != ':') return false;
     return strcmp(text, name) == 0 ||
@@ -122,7 +122,7 @@ static bool is_julia_member(const char *text, const char *name) {
    reached through Main, as in `Main.LinearAlgebra.norm`. */
 static fit fit_qualified(const char *module, const char *name, const char *text) {
     const char *dot = strchr(text, '.');
-    while (dot && !is_julia_member(dot + 1, name)) dot = strchr(dot + 1, '.');
+    while (dot && !is_member(dot + 1, name)) dot = strchr(dot + 1, '.');
     if (!dot || dot == text) return NO_FIT;
     char *written = lc_format("%.*s", (int)(dot - text), text);
     const char *wanted = written + (lc_starts_with(written, "Main.") && !lc_starts_with(module, "Main.") ? 5 : 0);
@@ -224,7 +224,7 @@ static void offer_frame(const lc_profile *profile, const pattern *parsed, lc_fra
                          lc_arena_format(texts, "%s%s%s%s", prefixes[parsed->kind], name, *home ? "@" : "", home));
     } else if (parsed->kind != FILE_NAME && !(*file && lc_starts_with(parsed->name, file))) {
         const char *module = lc_profile_text(profile, function->module), *last_dot = strrchr(module, '.');
-        bool qualifies = function->language == LC_LANGUAGE_JULIA && *module && strchr(parsed->name, '.');
+        bool qualifies = function->language >= LC_FIRST_RUNTIME_LANGUAGE && *module && strchr(parsed->name, '.');
         lc_nearest_offer(nearest,
                          qualifies ? lc_arena_format(texts, "%s.%s", last_dot ? last_dot + 1 : module, name) : name);
     } else if (parsed->line || strchr(parsed->name, ':')) {

@@ -20,6 +20,19 @@ const lc_runtime_rules *lc_runtime_of_library(const char *path) {
     return id < LC_RUNTIME_COUNT ? lc_rules_of[id] : NULL;
 }
 
+const lc_runtime_rules *lc_runtime_of_interpreter(const char *command) {
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, interpreter)
+        if (strcmp(command, lc_rules_of[id]->interpreter) == 0) return lc_rules_of[id];
+    return NULL;
+}
+
+const lc_runtime_rules *lc_managed_runtime_in(const lc_profile *profile) {
+    const lc_runtime_rules *runtime = NULL;
+    for (size_t id = 1; !runtime && id < profile->functions.count; id++)
+        runtime = lc_runtime_of_language(profile->functions.items[id].language);
+    return runtime;
+}
+
 const lc_runtime_rules *lc_collected_runtime_in(const lc_profile *profile) {
     for (size_t id = 1; id < profile->functions.count; id++) {
         const lc_runtime_rules *runtime = lc_runtime_of_language(profile->functions.items[id].language);

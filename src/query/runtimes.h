@@ -8,6 +8,9 @@
 const lc_runtime_rules *lc_runtime_of_language(uint32_t language);
 const lc_runtime_rules *lc_runtime_of_source(const char *path);
 const lc_runtime_rules *lc_runtime_of_library(const char *path);
+/* The first whose own language has code in the profile. */
+const lc_runtime_rules *lc_managed_runtime_in(const lc_profile *profile);
+const lc_runtime_rules *lc_runtime_of_interpreter(const char *command);
 /* One whose code is in the profile, and whose garbage collector frees objects without our seeing it. */
 const lc_runtime_rules *lc_collected_runtime_in(const lc_profile *profile);
 

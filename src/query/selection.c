@@ -1,6 +1,6 @@
 #include "query/selection.h"
 
-#include "base/buffer.h"
+#include "base/shell_word.h"
 #include "query/filter.h"
 #include "query/groundwork.h"
 #include "query/pattern.h"
@@ -145,8 +145,11 @@ static char *why_empty(const lc_selection *selection, const lc_query *query, con
     if (selection->idle != 0) return lc_format("Only idle threads are left. --all shows them.");
     const lc_filter *filter = &query->filters.items[pass->last_verdict - 1];
     bool asks_too_much = lc_measure_words_for(selection->measure)->phrase && lc_pattern_is_zone(filter->text);
-    return lc_format("No sample is left after --%s %s.%s", lc_filter_name(filter->kind), filter->text,
-                     asks_too_much ? " Allocations from --allocs do not know Tracy's zones." : "");
+    lc_buffer sentence = {0};
+    lc_buffer_format(&sentence, "No sample is left after --%s ", lc_filter_name(filter->kind));
+    lc_write_shell_word(&sentence, filter->text);
+    lc_buffer_add_text(&sentence, asks_too_much ? ". Allocations from --allocs do not know Tracy's zones." : ".");
+    return lc_buffer_text(&sentence);
 }
 
 /* A subtree's size gives each child its place, so no walk is needed. */

@@ -2,34 +2,42 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/buffer.h"
 #include "base/lines.h"
+#include "query/classifier.h"
+#include "query/runtimes.h"
+#include "query/source_files.h"
 
 /* Anything longer is more likely a misreading, as after a bracket that an #if leaves open. */
 enum { LONGEST_STATEMENT = 40 };
 
-typedef enum { LIKE_C, JULIA, PYTHON, FORTRAN, FIXED_FORTRAN } syntax;
+static const char *const either_quote[] = {"\"", "'", NULL};
+static const lc_statement_syntax c_syntax = {"//", "/*", "*/", (const char *const[]){"\"", NULL}, .has_directives = true, .like_c = true};
+static const lc_statement_syntax python_syntax = {"#", .quotes = (const char *const[]){"\"\"\"", "'''", "\"", "'", NULL}};
+static const lc_statement_syntax fortran_syntax = {"!", .quotes = either_quote, .has_directives = true};
+static const lc_statement_syntax fixed_fortran_syntax = {"!", .quotes = either_quote, .has_directives = true, .fixed_form = true};
 
 typedef struct {
-    syntax syntax;
+    const lc_statement_syntax *syntax;
     const char *closer; /* of the string or comment that is open, or NULL */
     lc_buffer code;     /* of this line, without comments, and with each string as one quote */
 } lexer;
 
-static syntax syntax_of(const char *path, lc_language language) {
-    const char *dot = strrchr(lc_base_name(path), '.'), *ending = dot ? dot : "";
-    if (language == LC_LANGUAGE_JULIA || strcmp(ending, ".jl") == 0) return JULIA;
-    if (strcmp(ending, ".py") == 0) return PYTHON;
-    if (strcasecmp(ending, ".f") == 0 || strcasecmp(ending, ".for") == 0) return FIXED_FORTRAN;
-    return language == LC_LANGUAGE_FORTRAN || strncasecmp(ending, ".f9", 3) == 0 ? FORTRAN : LIKE_C;
+static const lc_statement_syntax *syntax_of(const char *path, uint32_t language) {
+    const lc_runtime_rules *runtime = lc_runtime_of_source(path);
+    if (!runtime) runtime = lc_runtime_of_language(language); /* such as a REPL's input */
+    if (runtime && runtime->syntax) return runtime->syntax;
+    if (lc_ends_with(path, ".py")) return &python_syntax;
+    if (lc_matches_any("*.f *.F *.for *.FOR", path)) return &fixed_fortran_syntax;
+    bool is_fortran = language == LC_LANGUAGE_FORTRAN || lc_language_of_source(path) == LC_LANGUAGE_FORTRAN;
+    return is_fortran ? &fortran_syntax : &c_syntax;
 }
 
-static bool is_comment_or_directive(syntax kind, lc_text line) {
+static bool is_comment_or_directive(const lc_statement_syntax *syntax, lc_text line) {
     if (!line.length) return true;
-    if (kind == FIXED_FORTRAN && strchr("cC*", *line.text)) return true;
-    return kind != JULIA && line.text[strspn(line.text, " \t")] == '#';
+    if (syntax->fixed_form && strchr("cC*", *line.text)) return true;
+    return syntax->has_directives && line.text[strspn(line.text, " \t")] == '#';
 }
 
 /* An apostrophe is also Julia's adjoint and Rust's lifetime, so there only `'x'` and `'\x'` are taken as quoted. */
@@ -39,17 +47,11 @@ static size_t quoted_letter(const char *at, const char *end) {
 }
 
 /* What ends the string or the block comment that starts here, which is as long as what starts it; or NULL. */
-static const char *closer_for(syntax kind, const char *at) {
-    if (kind == LIKE_C && lc_starts_with(at, "/*")) return "*/";
-    if (kind == JULIA && lc_starts_with(at, "#=")) return "=#";
-    if ((kind == JULIA || kind == PYTHON) && lc_starts_with(at, "\"\"\"")) return "\"\"\"";
-    if (kind == PYTHON && lc_starts_with(at, "'''")) return "'''";
-    if (*at == '\'') return kind == LIKE_C || kind == JULIA ? NULL : "'";
-    return *at == '"' ? "\"" : NULL;
-}
-
-static bool starts_comment(syntax kind, const char *at) {
-    return kind == LIKE_C ? at[0] == '/' && at[1] == '/' : *at == (kind == JULIA || kind == PYTHON ? '#' : '!');
+static const char *closer_for(const lc_statement_syntax *syntax, const char *at) {
+    if (syntax->comment_open && lc_starts_with(at, syntax->comment_open)) return syntax->comment_close;
+    for (const char *const *quote = syntax->quotes; *quote; quote++)
+        if (lc_starts_with(at, *quote)) return *quote;
+    return NULL;
 }
 
 /* Returns the line's code, with no space at either end. */
@@ -65,7 +67,7 @@ static const char *read_code(lexer *reader, lc_text line) {
         } else if ((reader->closer = closer_for(reader->syntax, at))) {
             if (*at == '"' || *at == '\'') LC_PUSH(*code, '"');
             at += strlen(reader->closer);
-        } else if (starts_comment(reader->syntax, at)) {
+        } else if (lc_starts_with(at, reader->syntax->line_comment)) {
             break;
         } else if (*at == '\'' && quoted_letter(at, end)) {
             LC_PUSH(*code, '"');
@@ -78,24 +80,6 @@ static const char *read_code(lexer *reader, lc_text line) {
     if (reader->closer && !reader->closer[1]) reader->closer = NULL;
     while (code->count && isspace((unsigned char)LC_LAST(*code))) code->count--;
     return lc_buffer_text(code);
-}
-
-static bool is_in_name(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static bool has_word(const char *code, const char *word) {
-    for (const char *at = code; (at = strstr(at, word)); at++)
-        if ((at == code || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)])) return true;
-    return false;
-}
-
-/* Whether statements of its own follow the line, even inside the brackets of a call. */
-static bool opens_block(syntax kind, const char *code, int braces) {
-    if (kind != JULIA) return kind == LIKE_C && braces > 0;
-    if (has_word(code, "function") && !lc_ends_with(code, ")")) return false; /* its arguments go on */
-    return has_word(code, "do") || has_word(code, "function") || has_word(code, "let") || has_word(code, "try") ||
-           lc_ends_with(code, "begin");
 }
 
 static bool ends_in_operator(const char *code) {
@@ -123,9 +107,9 @@ static void keep(lc_line_ranges *found, lc_line_range statement) {
         LC_PUSH(*found, statement);
 }
 
-static lc_line_ranges find_statements(const lc_source *source, syntax kind) {
+static lc_line_ranges find_statements(const lc_source *source, const lc_statement_syntax *syntax) {
     lc_lines lines = lc_split_lines(source->text, source->length);
-    lexer reader = {.syntax = kind};
+    lexer reader = {.syntax = syntax};
     lc_line_ranges found = {0};
     lc_line_range statement = {0};
     int brackets = 0;
@@ -134,18 +118,18 @@ static lc_line_ranges find_statements(const lc_source *source, syntax kind) {
         const char *code = read_code(&reader, lines.items[number - 1]);
         if (!*code) continue;
         bool goes_on = must_go_on || (may_go_on && starts_with_operator(code)) ||
-                       (kind == FIXED_FORTRAN && is_marked_in_column_six(lines.items[number - 1]));
+                       (syntax->fixed_form && is_marked_in_column_six(lines.items[number - 1]));
         if (!goes_on) {
             keep(&found, statement);
             statement.first = number;
         }
         statement.last = number;
-        brackets = count_open(code, kind == LIKE_C ? "([" : "([{", kind == LIKE_C ? ")]" : ")]}", brackets);
-        bool ends =
-            opens_block(kind, code, count_open(code, "{", "}", 0)) || number - statement.first >= LONGEST_STATEMENT;
+        brackets = count_open(code, syntax->like_c ? "([" : "([{", syntax->like_c ? ")]" : ")]}", brackets);
+        bool opens_block = syntax->like_c ? count_open(code, "{", "}", 0) > 0 : syntax->opens_block && syntax->opens_block(code);
+        bool ends = opens_block || number - statement.first >= LONGEST_STATEMENT;
         if (ends) brackets = 0;
         must_go_on = !ends && (brackets || ends_in_operator(code));
-        may_go_on = !ends && kind == LIKE_C && !strchr(";},", code[strlen(code) - 1]);
+        may_go_on = !ends && syntax->like_c && !strchr(";},", code[strlen(code) - 1]);
     }
     keep(&found, statement);
     LC_ARRAY_FREE(reader.code);
@@ -165,9 +149,9 @@ lc_line_range lc_statement_at(lc_statements *statements, lc_frame_id frame) {
     uint32_t *row = lc_map_at(&statements->rows, place->file);
     if (!*row) {
         const lc_source *source = lc_profile_find_source(profile, place->file);
-        syntax kind = syntax_of(lc_profile_text(profile, place->file), lc_frame_function(profile, frame)->language);
+        const lc_statement_syntax *syntax = syntax_of(lc_profile_text(profile, place->file), lc_frame_function(profile, frame)->language);
         bool is_trusted = source && !(source->flags & LC_SOURCE_NEWER_THAN_CODE);
-        LC_PUSH(statements->files, is_trusted ? find_statements(source, kind) : (lc_line_ranges){0});
+        LC_PUSH(statements->files, is_trusted ? find_statements(source, syntax) : (lc_line_ranges){0});
         *row = (uint32_t)statements->files.count;
     }
     const lc_line_ranges *ranges = &statements->files.items[*row - 1];

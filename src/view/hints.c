@@ -6,44 +6,35 @@
 #include "base/buffer.h"
 #include "base/strings.h"
 
-enum { PLACE_COUNT = 4 };
+typedef struct {
+    const char *shell;
+    const char *tui, *page, *served_page; /* NULL where a front end has no control for it */
+} hint;
 
 /* A % stands for an option's value. The first row that matches decides, so longer phrases come first. */
-static const struct {
-    const char *shell;
-    const char *words[PLACE_COUNT]; /* in the order of lc_place; NULL where a place has none of its own */
-} hints[] = {
-    {"--all --under %", {"all=true, under=\"%\"", NULL, "“All code” and the filter “Under %”"}},
-    {"--all", {"all=true", "the key a", "“All code”"}},
-    {"--metric leaked-bytes --time :T",
-     {"metric=\"leaked-bytes\", time=(0, T)", NULL, "the metric “leaked-bytes” and the filter “Time :T”"}},
-    {"--metric %", {"metric=\"%\"", "the metric % (key m)", "the metric “%”"}},
-    {"--under %", {"under=\"%\"", NULL, "the filter “Under %”"}},
-    {"--not-under %", {"not_under=\"%\"", NULL, "the filter “Not under %”"}},
-    {"--only %", {"only=\"%\"", NULL, "the filter “Only %”"}},
-    {"--hide %", {"hide=\"%\"", NULL, "the filter “Hide %”"}},
-    {"--mine %", {"mine=\"%\"", NULL, "the filter “Mine %”"}},
-    {"--library %", {"library=\"%\"", NULL, "the filter “Library %”"}},
-    {"--thread %", {"thread=\"%\"", NULL, "the thread “%”"}},
-    {"--time", {"time=", NULL, "the filter “Time”"}},
-    {"--limit 0", {"limit=0"}},
-    {"--limit", {"limit="}},
-    {"--by", {"by="}},
-    {"--sort", {"sort="}},
-    {"--file NAME", {"file=\"NAME\""}},
-    {"--of %", {NULL, "%", "“%”"}},
-    {"--wall", {"wall=true", NULL, NULL, "“Waits”"}},
-    {"--allocs=all", {"allocs=:all"}},
-    {"--allocs", {"allocs=true", NULL, NULL, "“Allocations”"}},
-    {"--zones", {"zones=true", NULL, NULL, "“Zones”"}},
-    {"--gpu", {"gpu=true", NULL, NULL, "“GPU”"}},
-    {"--infer", {"lint=true", NULL, NULL, "“Julia lint”"}},
-    {"--rate 10000", {"rate=10000"}},
-    {"--rate", {"rate="}},
-    {"linecost run COMMAND", {"@profview CODE", NULL, NULL, "“Start profiler”"}},
-    {"linecost source", {"LineCost.source()", "the key s", "“Source”"}},
-    {"linecost top --by thread", {"LineCost.top(by=:thread)", "the table by thread", "the menu of threads"}},
-    {"linecost top --by process", {"LineCost.top(by=:process)", "the table by process", "the table by process"}},
+static const hint hints[] = {
+    {"--all --under %", .page = "“All code” and the filter “Under %”"},
+    {"--all", .tui = "the key a", .page = "“All code”"},
+    {"--metric leaked-bytes --time :T", .page = "the metric “leaked-bytes” and the filter “Time :T”"},
+    {"--metric %", .tui = "the metric % (key m)", .page = "the metric “%”"},
+    {"--under %", .page = "the filter “Under %”"},
+    {"--not-under %", .page = "the filter “Not under %”"},
+    {"--only %", .page = "the filter “Only %”"},
+    {"--hide %", .page = "the filter “Hide %”"},
+    {"--mine %", .page = "the filter “Mine %”"},
+    {"--library %", .page = "the filter “Library %”"},
+    {"--thread %", .page = "the thread “%”"},
+    {"--time", .page = "the filter “Time”"},
+    {"--of %", .tui = "%", .page = "“%”"},
+    {"--wall", .served_page = "“Waits”"},
+    {"--allocs", .served_page = "“Allocations”"},
+    {"--zones", .served_page = "“Zones”"},
+    {"--gpu", .served_page = "“GPU”"},
+    {"--infer", .served_page = "the checkbox for lint"},
+    {"linecost run COMMAND", .served_page = "“Start profiler”"},
+    {"linecost source", .tui = "the key s", .page = "“Source”"},
+    {"linecost top --by thread", .tui = "the table by thread", .page = "the menu of threads"},
+    {"linecost top --by process", .tui = "the table by process", .page = "the table by process"},
 };
 
 /* One word as a shell reads it, without the punctuation of the sentence around it. Returns its end. */
@@ -79,39 +70,46 @@ static void write_words(lc_buffer *out, const char *words, const char *value, bo
             LC_PUSH(*out, at == words && starts_sentence && lc_starts_with(at, "the ") ? 'T' : *at);
             continue;
         }
-        bool in_julia_string = at > words && at[-1] == '"';
+        bool in_string = at > words && at[-1] == '"';
         for (const char *letter = value; *letter; letter++) {
-            if (in_julia_string && strchr("\"\\$", *letter)) LC_PUSH(*out, '\\');
+            if (in_string && strchr("\"\\$", *letter)) LC_PUSH(*out, '\\');
             LC_PUSH(*out, *letter);
         }
     }
 }
 
+static const char *control_for(const hint *row, lc_front_end front_end) {
+    if (front_end == LC_IN_SERVED_PAGE && row->served_page) return row->served_page;
+    return front_end == LC_IN_TEXT ? NULL : front_end == LC_IN_TUI ? row->tui : row->page;
+}
+
 /* Adds the hint that starts at `at`, if one does, and returns its end. */
-static const char *add_hint(lc_buffer *out, const char *at, unsigned places, bool starts_sentence) {
+static const char *add_hint(lc_buffer *out, const char *at, lc_hint_style style, bool starts_sentence) {
     lc_buffer value = {0};
-    const char *end = NULL;
-    for (size_t row = 0; !end && row < LC_COUNT_OF(hints); row++) {
-        end = match(at, hints[row].shell, &value);
-        if (!end) continue;
-        const char *words = NULL;
-        for (unsigned place = 0; place < PLACE_COUNT; place++)
-            if (places & 1U << place && hints[row].words[place]) words = hints[row].words[place];
-        if (words)
-            write_words(out, words, lc_buffer_text(&value), starts_sentence);
-        else
-            lc_buffer_add(out, at, (size_t)(end - at));
+    const char *end = NULL, *words = NULL;
+    for (size_t row = 0; !end && row < LC_COUNT_OF(hints); row++)
+        if ((end = match(at, hints[row].shell, &value))) words = control_for(&hints[row], style.front_end);
+    for (const lc_prompt_hint *row = style.prompt ? style.prompt->prompt_hints : NULL; !words && row && row->shell; row++) {
+        value.count = 0;
+        const char *found = match(at, row->shell, &value);
+        if (!found) continue;
+        end = found;
+        words = row->prompt;
     }
+    if (words)
+        write_words(out, words, lc_buffer_text(&value), starts_sentence);
+    else if (end)
+        lc_buffer_add(out, at, (size_t)(end - at));
     LC_ARRAY_FREE(value);
     return end;
 }
 
-char *lc_reword_hints(const char *text, unsigned places) {
+char *lc_reword_hints(const char *text, lc_hint_style style) {
     lc_buffer out = {0};
     for (const char *at = text; *at;) {
         bool starts_word = at == text || strchr(" (`", at[-1]);
         bool starts_sentence = at == text || (at - text > 1 && strchr(".?", at[-2]));
-        const char *end = places && starts_word ? add_hint(&out, at, places, starts_sentence) : NULL;
+        const char *end = starts_word ? add_hint(&out, at, style, starts_sentence) : NULL;
         if (!end) LC_PUSH(out, *at);
         at = end ? end : at + 1;
     }

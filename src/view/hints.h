@@ -3,16 +3,19 @@
 #ifndef LC_VIEW_HINTS_H
 #define LC_VIEW_HINTS_H
 
-/* Places combine, as in the terminal interface opened from Julia, and then the later one that has words for a hint
-   decides. None is a shell. */
-typedef enum {
-    LC_AT_JULIA_PROMPT = 1,
-    LC_IN_TUI = 2,
-    LC_IN_PAGE = 4,
-    LC_IN_SERVED_PAGE = 8, /* whose box can record */
-} lc_place;
+#include "runtimes/rules.h"
 
-/* `places` is a sum of lc_place. The caller frees the text. */
-char *lc_reword_hints(const char *text, unsigned places);
+/* The served page has a box that can record, and is otherwise as the page. */
+typedef enum { LC_IN_TEXT, LC_IN_TUI, LC_IN_PAGE, LC_IN_SERVED_PAGE } lc_front_end;
+
+/* Where a hint is read. A front end's own key or button comes first, and then what the prompt takes. Zeroed, it is a
+   shell. */
+typedef struct {
+    lc_front_end front_end;
+    const lc_runtime_rules *prompt; /* the language at whose prompt the user types, or NULL */
+} lc_hint_style;
+
+/* The caller frees the text. */
+char *lc_reword_hints(const char *text, lc_hint_style style);
 
 #endif

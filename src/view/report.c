@@ -1,6 +1,8 @@
 #include "view/report.h"
 
 #include "query/runtimes.h"
+#include "view/compilation.h"
+
 enum {
     USUAL_HEIGHT = 24,
     MOST_HEIGHT = 200,
@@ -12,8 +14,6 @@ enum {
     MOST_TYPES = 3,
     HEAP_SLICES = 48
 };
-/* From this share, compilation would decide the order of the lines. */
-#define DOMINANT_COMPILATION 0.2
 
 static void free_narrowed(lc_selection *narrowed) {
     if (narrowed) lc_selection_free(narrowed);
@@ -34,7 +34,7 @@ static lc_selection *select_by_compilation(const lc_profile *profile, lc_query q
     narrower.filters.items = NULL;
     narrower.filters.count = narrower.filters.capacity = 0;
     for (size_t i = 0; i < query.filters.count; i++) LC_PUSH(narrower.filters, query.filters.items[i]);
-    LC_PUSH(narrower.filters, (lc_filter){kind, "cause:compile"});
+    LC_PUSH(narrower.filters, (lc_filter){kind, LC_COMPILATION_PATTERN});
     lc_selection *part = select_part(profile, &narrower);
     LC_ARRAY_FREE(narrower.filters);
     return part;
@@ -175,7 +175,7 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query, s
     lc_report report = {.summary = lc_summarise(selection),
                         .height = LC_MIN(LC_MAX(height, (size_t)USUAL_HEIGHT), (size_t)MOST_HEIGHT)};
     if (lc_causes_apply(selection) && selection->cost.samples &&
-        selection->causes.of[LC_CAUSE_COMPILE] >= DOMINANT_COMPILATION * selection->cost.value)
+        selection->causes.of[LC_CAUSE_COMPILE] >= LC_DOMINANT_COMPILATION * selection->cost.value)
         add_part(&report, selection->counts_waits ? "Running or waiting" : "Running",
                  select_by_compilation(profile, *query, LC_FILTER_NOT_UNDER));
     if (report.parts.count)

@@ -66,7 +66,7 @@ static const char *place_of(lc_labeller *labeller, const lc_groups *lines, lc_ca
 
 static const char *next_step(const lc_selection *selection, lc_cause cause) {
     if (cause != LC_CAUSE_DISPATCH || selection->profile->findings.count) return "";
-    return " To find the values that have none, record with --infer (in a session, lint=true).";
+    return " To find the values that have none, record with --infer.";
 }
 
 static const char *count_of_collections(lc_arena *arena, const lc_selection *selection, lc_cause cause) {

@@ -14,7 +14,7 @@ enum { LONGEST_WRAPPER = 10, MOST_NAMED_CALLERS = 3 };
 /* Of all cost, the share from which a row's callers matter; of the row's, that from which a caller is named; and of its
    total, the least that is its own. */
 #define NOTABLE_ROW 0.02
-#define NOTABLE_CALLER 0.1
+#define NOTABLE_CALLER 0.05
 #define OWN_SHARE 0.8
 
 static size_t indentation(lc_text line) {

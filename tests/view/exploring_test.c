@@ -1,4 +1,5 @@
 /* Callers, orders, folding and flags, on profiles whose answers are worked out by hand. */
+#include "query/source_files.h"
 #include "support/sketch.h"
 #include "view/annotations.h"
 #include "view/callers.h"
@@ -131,7 +132,7 @@ static void add_function(lc_profile *profile, const char *module, const char *na
     lc_function function = {.name = lc_profile_intern(profile, name),
                             .module = lc_profile_intern(profile, module),
                             .file = lc_profile_intern(profile, file),
-                            .language = LC_LANGUAGE_JULIA,
+                            .language = lc_language_of_source("a.jl"),
                             .flags = flags};
     lc_frame frame = {lc_profile_add_function(profile, function), function.file, 3, 0};
     lc_stack_id stack = lc_profile_add_stack(profile, 0, lc_profile_add_frame(profile, frame));

@@ -4,6 +4,7 @@
 
 #include "flame.h"
 #include "query/groundwork.h"
+#include "query/runtimes.h"
 #include "store/store.h"
 #include "view/compilation.h"
 #include "view/flags.h"
@@ -62,7 +63,7 @@ static lc_reply *start_reply(lc_engine *engine) {
 }
 
 static const lc_reply *end_reply(lc_engine *engine, bool fine, const lc_error *error) {
-    if (!fine) lc_reply_text(start_reply(engine), "error", error->message);
+    if (!fine) lc_reply_sentence(start_reply(engine), "error", error->message);
     lc_reply_close(&engine->reply, '}');
     return &engine->reply;
 }
@@ -168,9 +169,18 @@ static bool answer(const lc_request *request, lc_reply *reply, lc_error *error) 
     return lc_fail(error, "the engine has no such answer");
 }
 
+/* A saved page cannot record, so it says how its own profile would be recorded again. One that the program made of
+   itself, as Julia's package does, names no command. */
+static lc_hint_style hint_style_for(const lc_request *request) {
+    const lc_profile *profile = request->engine->profile;
+    return (lc_hint_style){lc_request_text(request, "served") ? LC_IN_SERVED_PAGE : LC_IN_PAGE,
+                           profile->info.command || profile->info.origin ? NULL : lc_managed_runtime_in(profile)};
+}
+
 const lc_reply *lc_engine_ask(lc_engine *engine) {
     lc_error error;
     lc_request request = {engine->input.items, engine->input.items + engine->input.count, .engine = engine};
+    engine->reply.hints = hint_style_for(&request);
     bool fine = lc_request_parse(&request, &error) && select_for(engine, &request, &error) &&
                 answer(&request, start_reply(engine), &error);
     LC_ARRAY_FREE(request.query.filters);

@@ -59,9 +59,15 @@ void lc_reply_flag(lc_reply *reply, const char *name, bool flag) {
     lc_buffer_add_text(member(reply, name), flag ? "true" : "false");
 }
 
-void lc_reply_texts(lc_reply *reply, const char *name, const char *const *texts, size_t count) {
+void lc_reply_sentence(lc_reply *reply, const char *name, const char *text) {
+    char *reworded = text ? lc_reword_hints(text, reply->hints) : NULL;
+    lc_reply_text(reply, name, reworded);
+    free(reworded);
+}
+
+void lc_reply_sentences(lc_reply *reply, const char *name, const char *const *texts, size_t count) {
     lc_reply_open(reply, name, '[');
-    for (size_t i = 0; i < count; i++) lc_reply_text(reply, NULL, texts[i]);
+    for (size_t i = 0; i < count; i++) lc_reply_sentence(reply, NULL, texts[i]);
     lc_reply_close(reply, ']');
 }
 

@@ -4,10 +4,12 @@
 #define LC_WEB_REPLY_H
 
 #include "base/buffer.h"
+#include "view/hints.h"
 #include "view/label.h"
 
 typedef struct {
     lc_buffer json, bytes;
+    lc_hint_style hints;
 } lc_reply;
 
 /* The bracket is '{' or '[', and then '}' or ']'. */
@@ -18,7 +20,9 @@ void lc_reply_close(lc_reply *reply, char bracket);
 void lc_reply_text(lc_reply *reply, const char *name, const char *text);
 void lc_reply_number(lc_reply *reply, const char *name, double number);
 void lc_reply_flag(lc_reply *reply, const char *name, bool flag);
-void lc_reply_texts(lc_reply *reply, const char *name, const char *const *texts, size_t count);
+/* Sentences of ours, with their hints reworded. */
+void lc_reply_sentence(lc_reply *reply, const char *name, const char *text);
+void lc_reply_sentences(lc_reply *reply, const char *name, const char *const *texts, size_t count);
 
 /* These write members that are named as in `top --json`. web/src/engine/views.ts has their types. */
 void lc_reply_causes(lc_reply *reply, const lc_causes *causes);

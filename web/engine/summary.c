@@ -65,7 +65,7 @@ static void put_cause_words(lc_reply *reply, const lc_selection *selection) {
         lc_reply_open(reply, lc_words_for(cause)->name, '{');
         lc_reply_text(reply, "name", words->name);
         lc_reply_text(reply, "label", words->label);
-        lc_reply_text(reply, "advice", words->advice);
+        lc_reply_sentence(reply, "advice", words->advice);
         lc_reply_close(reply, '}');
     }
     lc_reply_close(reply, '}');
@@ -74,8 +74,8 @@ static void put_cause_words(lc_reply *reply, const lc_selection *selection) {
 static void put_words(lc_reply *reply, const lc_selection *selection, const lc_diff *diff) {
     lc_summary summary = diff ? lc_summarise_diff(diff) : lc_summarise(selection);
     lc_reply_text(reply, "headline", summary.headline);
-    lc_reply_texts(reply, "caveats", summary.caveats.items, summary.caveats.count);
-    lc_reply_texts(reply, "warnings", (const char *const *)selection->warnings.items,
+    lc_reply_sentences(reply, "caveats", summary.caveats.items, summary.caveats.count);
+    lc_reply_sentences(reply, "warnings", (const char *const *)selection->warnings.items,
                    diff ? 0 : selection->warnings.count);
     lc_summary_free(&summary);
 }
@@ -112,7 +112,7 @@ bool lc_answer_summary(const lc_request *request, lc_reply *reply, lc_error *err
 
 bool lc_answer_advice(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
     lc_advice advice = lc_advise(request->selection);
-    lc_reply_texts(reply, "tips", advice.tips.items, advice.tips.count);
+    lc_reply_sentences(reply, "tips", advice.tips.items, advice.tips.count);
     lc_advice_free(&advice);
     return true;
 }

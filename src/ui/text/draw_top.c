@@ -16,7 +16,7 @@ typedef struct {
     bool with_totals, with_bars;
     bool spread_beside, spread_below;
     bool narrow; /* what a row called stands in the column of causes, where it has none */
-    unsigned places;
+    lc_hint_style hints;
     double costliest;
     lc_table table;
 } top_table;
@@ -125,7 +125,7 @@ static void add_findings(top_table *top, const lc_top_row *row) {
                             lc_arena_format(&table->arena, "line %u: %s", (uint32_t)finding->place, finding->message));
     }
     if (count <= MOST_FINDINGS) return;
-    char *hint = lc_reword_hints("linecost source", top->places);
+    char *hint = lc_reword_hints("linecost source", top->hints);
     lc_table_add_remark(table, lc_arena_format(&table->arena, "%zu more in: %s", count - MOST_FINDINGS, hint));
     free(hint);
 }
@@ -202,7 +202,7 @@ static void draw_rows(lc_terminal *terminal, const lc_top_view *view, bool with_
     top_table top = {
         .view = view, .with_totals = with_totals, .narrow = lc_is_narrow(terminal), .table.remark_column = NAME_COLUMN};
     top.with_bars = !top.narrow || !view->beside.count;
-    top.places = terminal->places;
+    top.hints = terminal->hints;
     top.table.without_headings = brief;
     bool has_spread = lc_has_spread(view->selection, view->by);
     top.spread_beside = has_spread && !brief && terminal->width >= LC_WIDTH_FOR_SPREAD;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "query/runtimes.h"
 #include "view/utf8.h"
 
 enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, LEAST_HEIGHT = 24, MOST_WIDTH = 10000, TAB_WIDTH = 4 };
@@ -30,7 +31,7 @@ lc_terminal lc_terminal_for(FILE *stream) {
         .height = (int)LC_MIN(LC_MAX(height, LEAST_HEIGHT), MOST_WIDTH),
         .colour = isatty(fileno(stream)) && !*setting("NO_COLOR") && strcmp(setting("TERM"), "dumb") != 0,
         .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
-        .places = strcmp(setting("LINECOST_HINTS"), "julia") == 0 ? LC_AT_JULIA_PROMPT : 0,
+        .hints.prompt = lc_runtime_of_interpreter(setting("LINECOST_HINTS")),
     };
 }
 
@@ -235,7 +236,7 @@ void lc_put_wrapped(lc_terminal *terminal, lc_style style, const char *text, int
 }
 
 void lc_put_hints(lc_terminal *terminal, lc_style style, const char *text, int indent) {
-    char *reworded = lc_reword_hints(text, terminal->places);
+    char *reworded = lc_reword_hints(text, terminal->hints);
     lc_put_wrapped(terminal, style, reworded, indent);
     free(reworded);
 }

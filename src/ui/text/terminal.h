@@ -44,7 +44,7 @@ struct lc_terminal {
     void (*paint)(lc_terminal *terminal, lc_style style, const char *bytes, size_t length);
     int width, height;
     bool colour, unicode;
-    unsigned places;  /* the lc_place that its hints are worded for */
+    lc_hint_style hints;
     bool highlighted; /* on a screen, what is drawn now is the selection */
     int owed_spaces;  /* held back until text follows, so that no line ends in spaces */
 };

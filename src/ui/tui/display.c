@@ -84,7 +84,7 @@ bool lc_display_open(lc_display *display, lc_error *error) {
     }
     catch_signals(display);
     display->terminal.stream = NULL;
-    display->terminal.places |= LC_IN_TUI;
+    display->terminal.hints.front_end = LC_IN_TUI;
     display->terminal.paint = paint;
     display->terminal.colour = display->terminal.colour && start_colours();
     cbreak();

@@ -202,7 +202,7 @@ static void draw_footer(lc_tui *tui) {
     if (tui->message.count) {
         lc_put_within(terminal, LC_WARNING, lc_buffer_text(&tui->message), terminal->width);
     } else if (selection->warnings.count && selection->cost.samples) {
-        char *warning = lc_reword_hints(selection->warnings.items[0], terminal->places);
+        char *warning = lc_reword_hints(selection->warnings.items[0], terminal->hints);
         lc_put_within(terminal, LC_WARNING, warning, terminal->width);
         free(warning);
     } else if (!tui->shows_help) {

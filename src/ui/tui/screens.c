@@ -123,7 +123,7 @@ void lc_tui_say(lc_tui *tui, const char *format, ...) {
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     tui->message.count = 0;
-    char *reworded = lc_reword_hints(text, tui->display.terminal.places);
+    char *reworded = lc_reword_hints(text, tui->display.terminal.hints);
     lc_buffer_add_text(&tui->message, reworded);
     free(reworded);
 }

@@ -30,7 +30,9 @@ export class Engine {
 
     /** `name` is a row of the table in web/engine/engine.c. */
     ask<View>(name: string, fields: Fields): Promise<Reply<View>> {
-        return this.send({ id: ++this.lastId, fields: [["ask", name], ...fields] });
+        // Hints name the controls of the box that records, where there is one.
+        const place: Fields = document.documentElement.dataset.mode === "served" ? [["served", "1"]] : [];
+        return this.send({ id: ++this.lastId, fields: [["ask", name], ...place, ...fields] });
     }
 
     private async send<View>(question: Question): Promise<Reply<View>> {

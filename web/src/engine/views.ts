@@ -11,6 +11,11 @@ export interface Finding {
 export interface Label {
     name: string;
     function: string | null;
+    /** Where they are long: the name and the function in three parts, of which the first says least. */
+    name_parts?: string[];
+    function_parts?: string[];
+    /** The end of its file's path that no other file has, or else its module. */
+    home: string | null;
     signature: string | null;
     file: string | null;
     line: number | null;
@@ -54,7 +59,13 @@ export interface Costs {
     ranks?: Spread;
 }
 
-export type Row = Label & Costs & { mostly_in?: string | null; margin?: number | null };
+/** Who calls a wrapper of mine. A share is from 0 to 1. */
+export interface CalledFrom {
+    called_from?: (Label & { share: number })[];
+    other_callers?: number;
+}
+
+export type Row = Label & Costs & CalledFrom & { mostly_in?: string | null; margin?: number | null };
 
 export interface Table {
     columns: Measure[];

@@ -38,9 +38,17 @@ export function link(
     return h("a", { href: state.href, ...attributes }, ...children);
 }
 
+/** A name that does not fit loses its parts in order, so that what tells it from the others stays. */
+function inParts(text: string, parts: readonly string[] | undefined): Child {
+    if (parts?.join("") !== text) return text;
+    const kinds = ["qualifier", "middle", "ending"];
+    return h("span", { class: "parts" }, ...parts.map((part, index) => part && h("span", { class: kinds[index] }, part)));
+}
+
 export function functionLink(view: View, label: Label): HTMLElement | null {
     const title = `${label.function ?? ""}${label.signature ?? ""}`;
-    return label.function ? link(functionState(view, label), { class: "function", title }, label.function) : null;
+    if (!label.function) return null;
+    return link(functionState(view, label), { class: "function", title }, inParts(label.function, label.function_parts));
 }
 
 /** A row's name: a line or a file leads to the source, a function to its screen, and a thread or module to a filter. */
@@ -53,11 +61,12 @@ export function nameLink(view: View, label: Label): HTMLElement {
 function drawName(view: View, label: Label): HTMLElement {
     const attributes = { class: "name", "data-step": true, title: label.file ?? label.name };
     const isFile = label.file !== null && (label.is_line || !label.function);
-    if (isFile) return link(fileState(view, label), attributes, label.name);
+    const name = inParts(label.name, label.name_parts);
+    if (isFile) return link(fileState(view, label), attributes, name);
     const title = label.name + (label.signature ?? "");
-    if (label.function) return link(functionState(view, label), { ...attributes, title }, label.name);
+    if (label.function) return link(functionState(view, label), { ...attributes, title }, name);
     if (label.tid) return link(view.state.with({ thread: label.tid }), attributes, label.name);
     if (label.pattern)
         return link(view.state.with({ under: [...view.state.list("under"), label.pattern] }), attributes, label.name);
-    return h("span", { class: label.is_rest ? "name dim" : "name", title }, label.name);
+    return h("span", { class: label.is_rest ? "name dim" : "name", title }, name);
 }

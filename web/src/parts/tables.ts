@@ -1,13 +1,13 @@
 // Cards, and the tables of costs in them.
-import type { CallRow, Costs, Finding, Label, Measure, Row, Table } from "../engine/views";
+import type { CalledFrom, CallRow, Costs, Finding, Label, Measure, Row, Table } from "../engine/views";
 import type { View } from "../shell/screen";
 import { bar, causeTags } from "./causes";
 import { type Child, h } from "./dom";
 import { drawLine } from "./highlight";
-import { baseName, functionLink, link, nameLink } from "./links";
+import { fileState, functionLink, functionState, link, nameLink } from "./links";
 import { formatCost, formatPart } from "./precision";
 import { drawSpread, SPREAD_MEANS } from "./spread";
-import { formatValue, metricTitle } from "./units";
+import { formatShare, formatValue, metricTitle } from "./units";
 
 export const SELF_MEANS = "Its own cost, with that of the code it calls that is not shown";
 export const TOTAL_MEANS = "With all that it calls, counted once under recursion";
@@ -45,9 +45,18 @@ export function lintTag({ kind, message }: Finding): HTMLElement {
     return h("span", { class: "lint", title: message }, kind || "lint");
 }
 
+function calledFrom(view: View, { called_from: callers = [], other_callers: others }: CalledFrom): Child {
+    const links = callers.flatMap((caller, index) => [
+        index ? ", " : "called from ",
+        link(caller.is_line ? fileState(view, caller) : functionState(view, caller), { title: caller.function }, caller.name),
+        caller.share < 1 && ` (${formatShare(caller.share, 1)})`,
+    ]);
+    return callers.length > 0 && h("p", { class: "dim called-from" }, ...links, !!others && ` and ${String(others)} more`);
+}
+
 /** A row's name, and after it its source or where it belongs. */
-export function nameCell(view: View, row: Label, withSource = true): HTMLElement {
-    const home = row.function && (row.mine && row.file ? baseName(row.file) : row.module);
+export function nameCell(view: View, row: Label & CalledFrom, withSource = true): HTMLElement {
+    const home = row.function && (row.mine && row.file ? row.home : row.module);
     const detail = row.is_line
         ? [functionLink(view, row), withSource && row.source && drawLine(row.file, row.source)]
         : [home && h("span", { class: "dim home" }, home)];
@@ -55,6 +64,7 @@ export function nameCell(view: View, row: Label, withSource = true): HTMLElement
         "td",
         { class: "what" },
         h("div", {}, nameLink(view, row), ...detail, withSource && row.findings[0] && lintTag(row.findings[0])),
+        calledFrom(view, row),
     );
 }
 

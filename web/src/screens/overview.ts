@@ -11,7 +11,7 @@ import type { ScreenKind, View } from "../shell/screen";
 
 const USUAL_ROWS = 10;
 
-type Top = Table & { left_out: number; tie: string | null };
+type Top = Table & { left_out: number; tie: string | null; is_flat: boolean };
 
 function limitOf({ state }: View, by: string): number {
     return Number(state.get(`rows-${by}`)) || USUAL_ROWS;
@@ -25,7 +25,7 @@ async function askTop(view: View, by: string): Promise<Top> {
 }
 
 function topCard(view: View, by: string, top: Top, title: string, extra: Child = null, heading = by): HTMLElement {
-    const table = costTable(view, top, { heading, sortField: `sort-${by}`, withCauses: by === "line" });
+    const table = costTable(view, top, { heading, sortField: `sort-${by}`, withCauses: by === "line" || top.is_flat });
     return card(
         title,
         extra,
@@ -87,8 +87,9 @@ export const overview: ScreenKind = {
     title: "Overview",
     create() {
         const slot = (kind: string) => h("div", { class: kind });
-        const [chart, lines, launches, tips, functions, files, others] = [
+        const [chart, leaders, lines, launches, tips, functions, files, others] = [
             slot("wide chart"),
+            slot("wide"),
             slot("wide"),
             slot("wide"),
             slot("wide tips"),
@@ -101,6 +102,7 @@ export const overview: ScreenKind = {
                 "div",
                 { class: "cards overview" },
                 chart,
+                leaders,
                 lines,
                 launches,
                 tips,
@@ -117,6 +119,9 @@ export const overview: ScreenKind = {
                     : summary.only_mine
                       ? "My costliest lines"
                       : "Costliest lines";
+                // Where no line stands out, functions are the answer.
+                const leading = top.is_flat && { ...(await askTop(view, "function")), is_flat: true };
+                fill(leaders, leading && topCard(view, "function", leading, "Costliest functions"));
                 fill(lines, topCard(view, "line", top, title, null, hasLines ? "line" : "function"));
                 fill(launches, await gpuCard(view));
 
@@ -124,7 +129,7 @@ export const overview: ScreenKind = {
                 chart.hidden = (activity.to <= 1 || !activity.slices.length) && !Object.keys(summary.causes).length;
                 fill(chart, activityCard(view, activity));
                 fill(tips, ...(await view.ask<{ tips: string[] }>("advice")).tips.map((tip) => h("p", {}, tip)));
-                fill(functions, hasLines && topCard(view, "function", await askTop(view, "function"), "Functions"));
+                fill(functions, hasLines && !leading && topCard(view, "function", await askTop(view, "function"), "Functions"));
                 fill(files, hasLines && topCard(view, "file", await askTop(view, "file"), "Files"));
                 const usual = summary.parts?.shown === "compiling" ? "compiled" : "module";
                 const by = summary.groupings.find((name) => name === (state.get("by") ?? usual)) ?? "module";
