@@ -1,6 +1,7 @@
 // Points at the boxes of the flame graph, which are only paint on a canvas.
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
+import { IS_FIREFOX } from "./browsers";
 import { settled, visit } from "./harness";
 
 export const ROW = 22;
@@ -19,6 +20,13 @@ export async function pointAt(page: Page, across: number, row: number): Promise<
 
 export async function click(page: Page, across: number, row: number): Promise<void> {
     await page.mouse.click(...(await pointAt(page, across, row)));
+    await settled(page);
+}
+
+/** Firefox's driver makes a double click only of two that come quickly, which a busy machine cannot promise. */
+export async function doubleClick(page: Page, across: number, row: number): Promise<void> {
+    await page.mouse.click(...(await pointAt(page, across, row)), { clickCount: IS_FIREFOX ? 1 : 2 });
+    if (IS_FIREFOX) await page.locator(".flame canvas").dispatchEvent("dblclick");
     await settled(page);
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { click, openFlame, pointAt, ROW, tipAt } from "./flame_pointer";
+import { click, doubleClick, openFlame, pointAt, ROW, tipAt } from "./flame_pointer";
 import { ask, catchEditor, drop, pageTest, press, report, settled, sketch, write } from "./harness";
 import { fieldOf } from "./reading";
 
@@ -32,8 +32,7 @@ pageTest("a flame graph zooms, resets, and has the numbers of top", async (page)
     await click(page, 0.3, 2);
     const zoomed = page.url();
     assert.match(await tipAt(page, 0.5, 4), /^memcpy .*400 ms 67% of step, 40% of all/);
-    await page.mouse.dblclick(...(await pointAt(page, 0.5, 20)));
-    await settled(page);
+    await doubleClick(page, 0.5, 20);
     assert.equal(fieldOf(page, "zoom"), null);
     await page.goBack();
     await page.reload();

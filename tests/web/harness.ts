@@ -75,6 +75,8 @@ export async function settled(page: Page): Promise<void> {
     await page.waitForFunction(
         () => document.body.ariaBusy === "false" && document.body.dataset.drawn === location.hash,
     );
+    // Firefox may tell of a new URL later than that.
+    while (page.url() !== (await page.evaluate(() => location.href))) continue;
 }
 
 export async function visit(page: Page, url: string): Promise<void> {
