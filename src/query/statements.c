@@ -13,10 +13,13 @@
 enum { LONGEST_STATEMENT = 40 };
 
 static const char *const either_quote[] = {"\"", "'", NULL};
-static const lc_statement_syntax c_syntax = {"//", "/*", "*/", (const char *const[]){"\"", NULL}, .has_directives = true, .like_c = true};
-static const lc_statement_syntax python_syntax = {"#", .quotes = (const char *const[]){"\"\"\"", "'''", "\"", "'", NULL}};
+static const lc_statement_syntax c_syntax = {
+    "//", "/*", "*/", (const char *const[]){"\"", NULL}, .has_directives = true, .like_c = true};
+static const lc_statement_syntax python_syntax = {"#",
+                                                  .quotes = (const char *const[]){"\"\"\"", "'''", "\"", "'", NULL}};
 static const lc_statement_syntax fortran_syntax = {"!", .quotes = either_quote, .has_directives = true};
-static const lc_statement_syntax fixed_fortran_syntax = {"!", .quotes = either_quote, .has_directives = true, .fixed_form = true};
+static const lc_statement_syntax fixed_fortran_syntax = {"!", .quotes = either_quote, .has_directives = true,
+                                                         .fixed_form = true};
 
 typedef struct {
     const lc_statement_syntax *syntax;
@@ -125,7 +128,8 @@ static lc_line_ranges find_statements(const lc_source *source, const lc_statemen
         }
         statement.last = number;
         brackets = count_open(code, syntax->like_c ? "([" : "([{", syntax->like_c ? ")]" : ")]}", brackets);
-        bool opens_block = syntax->like_c ? count_open(code, "{", "}", 0) > 0 : syntax->opens_block && syntax->opens_block(code);
+        bool opens_block =
+            syntax->like_c ? count_open(code, "{", "}", 0) > 0 : syntax->opens_block && syntax->opens_block(code);
         bool ends = opens_block || number - statement.first >= LONGEST_STATEMENT;
         if (ends) brackets = 0;
         must_go_on = !ends && (brackets || ends_in_operator(code));
@@ -149,7 +153,8 @@ lc_line_range lc_statement_at(lc_statements *statements, lc_frame_id frame) {
     uint32_t *row = lc_map_at(&statements->rows, place->file);
     if (!*row) {
         const lc_source *source = lc_profile_find_source(profile, place->file);
-        const lc_statement_syntax *syntax = syntax_of(lc_profile_text(profile, place->file), lc_frame_function(profile, frame)->language);
+        const lc_statement_syntax *syntax =
+            syntax_of(lc_profile_text(profile, place->file), lc_frame_function(profile, frame)->language);
         bool is_trusted = source && !(source->flags & LC_SOURCE_NEWER_THAN_CODE);
         LC_PUSH(statements->files, is_trusted ? find_statements(source, syntax) : (lc_line_ranges){0});
         *row = (uint32_t)statements->files.count;

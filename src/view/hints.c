@@ -89,7 +89,8 @@ static const char *add_hint(lc_buffer *out, const char *at, lc_hint_style style,
     const char *end = NULL, *words = NULL;
     for (size_t row = 0; !end && row < LC_COUNT_OF(hints); row++)
         if ((end = match(at, hints[row].shell, &value))) words = control_for(&hints[row], style.front_end);
-    for (const lc_prompt_hint *row = style.prompt ? style.prompt->prompt_hints : NULL; !words && row && row->shell; row++) {
+    for (const lc_prompt_hint *row = style.prompt ? style.prompt->prompt_hints : NULL; !words && row && row->shell;
+         row++) {
         value.count = 0;
         const char *found = match(at, row->shell, &value);
         if (!found) continue;

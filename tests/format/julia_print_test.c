@@ -47,6 +47,15 @@ TEST(a_flat_table_has_totals_and_no_stacks) {
     lc_profile_free(profile);
 }
 
+TEST(a_file_of_a_flat_table_counts_once_where_its_functions_call_each_other) {
+    lc_profile *profile = read_as_format("Profile.print", lc_text_of(TABLE_HEADING "4 4 /a.jl 3 f()\n"
+                                                                                   "4 0 /a.jl 8 main()\n"
+                                                                                   "6 6 /b.jl 1 g()\n"
+                                                                                   "Total snapshots: 10\n"));
+    assert_top(profile, LC_BY_FILE, "b.jl 6 6\na.jl 4 4\n");
+    lc_profile_free(profile);
+}
+
 TEST(a_path_that_could_be_two_files_stays_short) {
     assert_reads_as(
         "Profile.print",
@@ -174,6 +183,7 @@ int main(void) {
         cmocka_unit_test(groups_keep_their_threads),
         cmocka_unit_test(colours_links_and_no_break_spaces_are_left_out),
         cmocka_unit_test(a_flat_table_has_totals_and_no_stacks),
+        cmocka_unit_test(a_file_of_a_flat_table_counts_once_where_its_functions_call_each_other),
         cmocka_unit_test(a_path_that_could_be_two_files_stays_short),
         cmocka_unit_test(part_of_a_tree_is_read_with_a_warning),
         cmocka_unit_test(one_profile_printed_twice_counts_once),

@@ -61,6 +61,11 @@ export function juliaSketch(old = false): string {
     return write(old ? "julia-old.lcp" : "julia.lcp", bytes);
 }
 
+/** The profile of tests/cli/write_flat_sketch.c. */
+export function flatSketch(): string {
+    return write("flat.lcp", execFileSync(join(BUILD, "tests/cli/write_flat_sketch")));
+}
+
 let reports = 0;
 
 /** The URL of the page that `linecost html` writes with these arguments. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ask, BUILD, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
+import { ask, BUILD, flatSketch, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf, valueOf } from "./reading";
 
 pageTest("a recorded program's tables are those of top, and the page asks the network for nothing", async (page) => {
@@ -29,6 +29,39 @@ pageTest("rows that the samples cannot rank are called so, and have no false dig
         ["c", "3%"],
     ]);
     assert.match(await page.locator(".tie").innerText(), /^The first 2 rows are too close to rank.* 10 points/);
+});
+
+pageTest("a flat profile leads with functions, a statement is one row, and a wrapper names its callers", async (page) => {
+    await visit(page, report(flatSketch()));
+    const tables = await page.locator(".overview table").evaluateAll((all) => all.map((table) => table.ariaLabel));
+    assert.deepEqual(tables.slice(0, 2), ["function", "line"]);
+    assert.deepEqual((await tableOf(page, "line", "share", "called-from")).slice(0, 2), [
+        ["util.c:1", "4.0%", "called from main.c:7 (75%), main.c:9 (25%)"],
+        ["util.c:2-3", "3.0%", ""],
+    ]);
+});
+
+pageTest("a name that does not fit keeps its end", async (page) => {
+    await page.setViewportSize({ width: 700, height: 800 });
+    await visit(page, report(flatSketch()));
+    const parts = await page
+        .locator("table[aria-label=function] tbody tr:first-child .parts > span")
+        .evaluateAll((all) => all.map((part) => ({ text: part.textContent, isCut: part.scrollWidth > part.clientWidth })));
+    assert.ok(parts[0]?.isCut);
+    assert.match(parts.flatMap(({ text, isCut }) => (isCut ? [] : [text])).join(""), /assemble$/);
+});
+
+pageTest("Keep only this keeps the chosen function, and not its namesake", async (page) => {
+    await visit(page, `${report(flatSketch())}#screen=function&function=main&file=/app/script.c`);
+    await page.getByRole("link", { name: "Keep only this" }).click();
+    assert.deepEqual(await tableOf(page, "function", "share"), [["blend", "100%"]]);
+});
+
+pageTest("a hint names the page's controls, and no option", async (page) => {
+    await visit(page, `${report(sketch())}#under=absent`);
+    const text = await page.locator("body").innerText();
+    assert.match(text, /The filter “Under absent” matches no frame/);
+    assert.doesNotMatch(text, /--under/);
 });
 
 pageTest("every control changes the query as its option would, and Back undoes it", async (page) => {

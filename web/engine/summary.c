@@ -76,7 +76,7 @@ static void put_words(lc_reply *reply, const lc_selection *selection, const lc_d
     lc_reply_text(reply, "headline", summary.headline);
     lc_reply_sentences(reply, "caveats", summary.caveats.items, summary.caveats.count);
     lc_reply_sentences(reply, "warnings", (const char *const *)selection->warnings.items,
-                   diff ? 0 : selection->warnings.count);
+                       diff ? 0 : selection->warnings.count);
     lc_summary_free(&summary);
 }
 

@@ -85,6 +85,7 @@ class Package(PackageCase):
             'LineCost.precompile("Absent")': 'no package called "Absent"',
             'withenv(LineCost.start, "LINECOST" => "/no/linecost")': '"/no/linecost", which is not a program',
             '@profview (work(0.2); error("from inside")) output="linecost.lcp" view=:none': "from inside",
+            'LineCost.rows(metric="wall")': "record with wall=true",
         }
         script = "".join(f"println(repr(failure(() -> {code})))\n" for code in cases)
         said = self.julia(julia, HELPERS + script + "near(seconds(), 0.2)").splitlines()
