@@ -29,8 +29,9 @@ static const char *regex_for_name(lc_arena *arena, const char *name) {
 
 const char *lc_pattern_for(lc_arena *arena, const lc_label *label, lc_grouping by) {
     if (label->is_rest) return NULL;
-    if (by == LC_BY_FILE) return label->file ? lc_arena_format(arena, "file:%s", label->home) : NULL;
-    if (label->is_line) return lc_arena_format(arena, "file:%s:%u", label->home, label->line);
+    const char *path = label->home ? label->home : label->file;
+    if (by == LC_BY_FILE) return label->file ? lc_arena_format(arena, "file:%s", path) : NULL;
+    if (label->is_line) return lc_arena_format(arena, "file:%s:%u", path, label->line);
     if (by == LC_BY_MODULE) return label->module ? lc_arena_format(arena, "module:%s", label->module) : NULL;
     if (!label->function) return NULL;
     if (*label->function == ':') return regex_for_name(arena, label->function);

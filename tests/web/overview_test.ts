@@ -121,7 +121,7 @@ pageTest("the command's options are the first state, and a wrong filter can be t
     const url = report(profile, "--all", "--under", "step", "--time", "0.3:", "--not-under", 'a"<&b');
     await visit(page, url);
     await assertAgreesWithTop(page, profile, "function", "--all", "--under", "step", "--time", "0.3:");
-    assert.match(await page.locator(".notes .warning").innerText(), /a"<&b matches no frame/);
+    assert.match(await page.locator(".notes .warning").innerText(), /a"<&b” matches no frame/);
     await visit(page, `${url}#under=/(/`);
     assert.match(await page.getByRole("alert").innerText(), /not a regular expression/);
     await page.locator(".chip").click();

@@ -1,5 +1,7 @@
 #include "format/julia_print/section.h"
 
+#include "query/edges.h"
+
 #include <math.h>
 
 #include "runtimes/rules.h"
@@ -152,7 +154,7 @@ static void add_table(section_reader *reader) {
         row.own -= idle;
         if (row.own > 0) add_samples(reader, lc_profile_add_stack(profile, 0, row.frame), row.own);
         for (lc_metric_id metric = 0; row.count > row.own && metric < profile->metrics.count; metric++)
-            LC_PUSH(profile->edges, (lc_edge){row.frame, stand_in(profile, "[unknown callees]"),
+            LC_PUSH(profile->edges, (lc_edge){row.frame, stand_in(profile, LC_UNKNOWN_CALLEES),
                                               reader->section->context, metric, (int64_t)(row.count - row.own)});
     }
 }

@@ -43,16 +43,16 @@ class Views(ScreenCase):
         self.press("2")
         self.expect_lines("""
             |▸all 100%
-            |▏solve.c:6 main 90%                                                     ▏…ve.c:9
-            |▏solve.c:2 step 60%                             ▏solve.c:3 step 30%     ▏…ve.c:8
+            |▏main solve.c:6 90%                                                     ▏worker
+            |▏step solve.c:2 60%                             ▏step solve.c:3 30%     ▏walk
             |▏qsort → msort 60%                                                      ▏malloc
             |▏memcpy 40%                     ▏cmp?]0? 20%""")
         self.press("Down Enter Down Right")
-        self.expect("▸solve.c:3 step 33%", "300 ms, 30% of all, 33% of the zoomed frame", without="malloc")
+        self.expect("▸step solve.c:3 33%", "300 ms, 30% of all, 33% of the zoomed frame", without="malloc")
         self.press("Escape")
-        self.expect("▸solve.c:3 step 30%", "malloc")
+        self.expect("▸step solve.c:3 30%", "malloc")
         self.press("Right Enter")
-        self.expect("▸solve.c:8 (3 deep) walk 100%")
+        self.expect("▸walk solve.c:8 (3 deep) 100%")
 
     def test_the_source_has_costs_causes_and_lint(self) -> None:
         self.open()
@@ -90,9 +90,9 @@ class Views(ScreenCase):
         self.press("5")
         self.expect_lines("""
             |     self share      total  function
-            |   900 ms   90% ████   90%  step  app
-            |   100 ms   10% ▌      10%  walk  app                                 alloc 100%
-            |      0 s    0%        90%  main  app""")
+            |   900 ms   90% ████   90%  step  solve.c
+            |   100 ms   10% ▌      10%  walk  solve.c                             alloc 100%
+            |      0 s    0%        90%  main  solve.c""")
         for rows in ["100%  solve.c"], ["100%  app"], ["90%  solve (7)", "10%  helper (8)"]:
             self.press("Right")
             self.expect(*rows)
@@ -189,7 +189,7 @@ class Keys(ScreenCase):
         self.click(12, 0)
         self.expect("▸all")
         self.click(55, 4)
-        self.expect("▸solve.c:3")
+        self.expect("▸step solve.c:3")
         self.click(52, 0)
         self.expect("tallest")
         self.mouse(0, 48, 10)
@@ -305,7 +305,7 @@ class Faults(ScreenCase):
 
     def test_no_color_means_none(self) -> None:
         self.assertEqual(self.colours_in_the_flame_graph("NO_COLOR=1 linecost tui"), set())
-        self.expect("├solve.c:6 main 90% ───")
+        self.expect("├main solve.c:6 90% ───")
 
     def test_a_locale_without_utf8_gets_ascii(self) -> None:
         self.open("LC_ALL=C linecost tui")
@@ -347,8 +347,8 @@ class Printed(ScreenCase):
     def test_flame_is_drawn_in_text(self) -> None:
         self.printed("flame --under step --limit 3", """
             |├all 100% ──────────────────────────────────────────────────────────────────────
-            |├solve.c:6 main 100% ───────────────────────────────────────────────────────────
-            |├solve.c:2 step 67% ─────────────────────────────────├solve.c:3 step 33% ───────
+            |├main solve.c:6 100% ───────────────────────────────────────────────────────────
+            |├step solve.c:2 67% ─────────────────────────────────├step solve.c:3 33% ───────
             |Deeper calls are left out. --limit 0 shows them all.""")
 
     def test_an_inverted_tree_puts_callers_under_callees(self) -> None:
