@@ -67,7 +67,7 @@ add_subdirectory(web)
 target_link_libraries(reading PUBLIC page)
 
 sources_in(cli_sources src/cli)
-set(recording_commands run attach record_parent recorded doctor)
+set(recording_commands commands/run commands/attach commands/record_parent commands/doctor recording)
 list(TRANSFORM recording_commands REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/cli/\\0.c")
 set(not_ported ${PROJECT_SOURCE_DIR}/src/cli/not_ported.c)
 list(REMOVE_ITEM cli_sources ${recording_commands} ${not_ported})

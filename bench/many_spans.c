@@ -31,9 +31,9 @@ static double seconds_since(clock_t start) {
 int main(int argc, char **argv) {
     lc_profile *profile = lc_profile_new();
     for (int i = 0; i < THREADS; i++) add_thread(profile, argc > 1 ? strtoul(argv[1], NULL, 10) / THREADS : 0);
-    lc_span_sieve sieve = lc_every_span(profile);
+    lc_span_filter filter = lc_every_span(profile);
     clock_t start = clock();
-    lc_timeline timeline = lc_timeline_for(&sieve);
+    lc_timeline timeline = lc_timeline_for(&filter);
     double making = seconds_since(start), slowest = 0, width = (double)timeline.whole.to;
     lc_pieces pieces = {0};
     for (int i = 0; i < WINDOWS; i++) {

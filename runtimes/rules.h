@@ -8,7 +8,7 @@
 
 #include "base/lines.h"
 #include "model/profile.h"
-#include "query/cause.h"
+#include "query/causes/cause.h"
 #include "runtimes/runtime.h"
 
 /* How far below a matching frame its cause applies. From LC_REACH_CALLEES on, only a rule with a longer reach replaces

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "query/pattern.h"
+#include "query/filter/pattern.h"
 
 enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_INTERVAL = 1 << 30, MAX_LIMIT = 1000000000 };
 

@@ -27,7 +27,7 @@
 #include "format/wrapper.h"
 #include "os/file.h"
 #include "os/out_of_memory.h"
-#include "query/dependencies.h"
+#include "query/filter/dependencies.h"
 #include "store/store.h"
 
 enum { SHORT_START = 1 << 20, LONGER_START = 16 << 20 };

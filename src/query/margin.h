@@ -3,7 +3,7 @@
 #define LC_QUERY_MARGIN_H
 
 #include "query/cost.h"
-#include "query/scope.h"
+#include "query/filter/sample_scope.h"
 
 /* What each row of the samples adds to the variance of a sum. It borrows the samples. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/mine.h"
+#include "query/filter/mine.h"
 #include "query/runtimes.h"
 
 /* By stack; or NULL, as in most profiles, if none is. */

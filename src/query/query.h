@@ -40,7 +40,7 @@ typedef enum {
 } lc_grouping;
 
 /* The first is each view's own order: by `self` in a table, and by `total` in a tree. */
-typedef enum { LC_SORT_COST, LC_SORT_SELF, LC_SORT_TOTAL, LC_SORT_NAME, LC_SORT_WHY, LC_SORT_COUNT } lc_sort_column;
+typedef enum { LC_SORT_COST, LC_SORT_SELF, LC_SORT_TOTAL, LC_SORT_NAME, LC_SORT_CAUSE, LC_SORT_COUNT } lc_sort_column;
 
 typedef struct {
     lc_sort_column column;

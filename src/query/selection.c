@@ -1,10 +1,10 @@
 #include "query/selection.h"
 
 #include "base/shell_word.h"
-#include "query/filter.h"
-#include "query/groundwork.h"
-#include "query/pattern.h"
-#include "query/ranks.h"
+#include "query/filter/filter.h"
+#include "query/filter/pattern.h"
+#include "query/groups/ranks.h"
+#include "query/selection_cache.h"
 
 /* What decides the fate of a sample. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t *stack_verdicts, *context_verdicts;
     bool any_weighed, any_in_time, all_settled;
     uint32_t last_verdict; /* the filter that dropped the samples that got furthest */
-} sieve;
+} filter_pass;
 
 /* NULL is the profile's first. Only GPU time has kernels, and only allocations have types. */
 static const char *metric_asked_for(const lc_profile *profile, const lc_query *query) {
@@ -46,24 +46,25 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     return true;
 }
 
-static bool passes(const sieve *pass, lc_stack_id stack, lc_context_id context) {
+static bool passes(const filter_pass *pass, lc_stack_id stack, lc_context_id context) {
     return !pass->stack_verdicts[stack] && !pass->context_verdicts[context] &&
            (!pass->stack_causes[stack].idle || pass->keeps_idle);
 }
 
-static void leave_out(lc_selection *selection, sieve *pass, const lc_sum *sum) {
+static void leave_out(lc_selection *selection, filter_pass *pass, const lc_sum *sum) {
     uint32_t by_stack = pass->stack_verdicts[sum->stack], by_context = pass->context_verdicts[sum->context];
     uint32_t first = by_stack && by_context ? LC_MIN(by_stack, by_context) : by_stack | by_context;
     pass->last_verdict = LC_MAX(pass->last_verdict, first);
     if (!first) selection->idle += sum->cost.value;
 }
 
-static void sift_sums(lc_selection *selection, const lc_groundwork *work, sieve *pass, lc_cost *stack_costs) {
-    pass->any_weighed = work->any_weighed;
-    pass->any_in_time = work->sums.count > 1;
+static void filter_sums(lc_selection *selection, const lc_selection_cache *cache, filter_pass *pass,
+                        lc_cost *stack_costs) {
+    pass->any_weighed = cache->any_weighed;
+    pass->any_in_time = cache->sums.count > 1;
     selection->sampling =
-        (lc_sampling){.is_exact = work->is_exact, .whole_is_known = !lc_measure_words_for(selection->measure)->phrase};
-    for (const lc_sum *sum = work->sums.items + 1; sum < work->sums.items + work->sums.count; sum++) {
+        (lc_sampling){.is_exact = cache->is_exact, .whole_is_known = !lc_measure_words_for(selection->measure)->phrase};
+    for (const lc_sum *sum = cache->sums.items + 1; sum < cache->sums.items + cache->sums.count; sum++) {
         lc_cost_add(&selection->sampling.whole, sum->cost);
         if (!passes(pass, sum->stack, sum->context)) {
             leave_out(selection, pass, sum);
@@ -79,7 +80,7 @@ static void sift_sums(lc_selection *selection, const lc_groundwork *work, sieve 
 }
 
 /* For the few views that need more than sums. */
-static void list_samples(lc_selection *selection, const lc_query *query, const sieve *pass) {
+static void list_samples(lc_selection *selection, const lc_query *query, const filter_pass *pass) {
     const lc_samples *samples = &selection->profile->samples;
     const lc_sample_scope *scope = &selection->scope;
     for (size_t row = 0; row < samples->count; row++) {
@@ -96,7 +97,7 @@ static void list_samples(lc_selection *selection, const lc_query *query, const s
 }
 
 /* No edge tells which of its cost lies under some frame, so none is kept once stacks are filtered. */
-static void choose_edges(lc_selection *selection, const sieve *pass) {
+static void choose_edges(lc_selection *selection, const filter_pass *pass) {
     const lc_profile *profile = selection->profile;
     lc_metric_id metric;
     if (!profile->edges.count || !lc_profile_find_metric(profile, selection->metric, &metric)) return;
@@ -134,7 +135,7 @@ static uint64_t drop_settled(lc_cost *costs, size_t count) {
     return left;
 }
 
-static char *why_empty(const lc_selection *selection, const lc_query *query, const sieve *pass) {
+static char *explain_empty(const lc_selection *selection, const lc_query *query, const filter_pass *pass) {
     const char *nothing = lc_measure_words_for(selection->measure)->nothing;
     if (pass->all_settled && query->by_time) return lc_format("All that was allocated in that time was also freed.");
     if (nothing && (pass->all_settled || !pass->any_weighed)) return lc_format("%s", nothing);
@@ -199,8 +200,8 @@ static void prepare_for_ranks(lc_selection *selection) {
 }
 
 /* Takes over the verdicts. */
-static void keep_for_spans(lc_selection *selection, const lc_query *query, const sieve *pass) {
-    lc_span_sieve *spans = &selection->spans;
+static void keep_for_spans(lc_selection *selection, const lc_query *query, const filter_pass *pass) {
+    lc_span_filter *spans = &selection->spans;
     *spans = lc_every_span(selection->profile);
     if (query->by_time) spans->from = query->from, spans->to = query->to;
     if (selection->profile->samples.spans.count) {
@@ -218,8 +219,8 @@ static int64_t duration_kept(const lc_profile *profile, const lc_query *query) {
     return to > from ? to - from : 0;
 }
 
-bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_query *query, lc_selection *selection,
-                    lc_error *error) {
+bool lc_select_with(lc_selection_cache *cache, const lc_profile *profile, const lc_query *query,
+                    lc_selection *selection, lc_error *error) {
     *selection =
         (lc_selection){.profile = profile, .by_time = query->by_time, .duration = duration_kept(profile, query)};
     if (query->by_time && query->metric && lc_measure_named(query->metric) == LC_MEASURE_PEAK)
@@ -228,11 +229,11 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     if (query->by_time && profile->samples.totals_only)
         return lc_fail(error, "--time needs the time of each sample, and this profile has only totals");
     selection->scope = lc_scope_of(profile, query);
-    sieve pass = {0};
+    filter_pass pass = {0};
     const char *metric = metric_asked_for(profile, query);
     if (choose_metric(selection, metric, &selection->scope.weights, error) && lc_mark_frames(selection, query, error)) {
-        lc_update_stack_causes(work, selection);
-        pass.stack_causes = work->stack_causes;
+        lc_update_stack_causes(cache, selection);
+        pass.stack_causes = cache->stack_causes;
         pass.stack_verdicts = lc_filter_stacks(selection, query, pass.stack_causes, error);
     }
     if (!pass.stack_verdicts) {
@@ -241,15 +242,15 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     }
     lc_stack_cause *bare = NULL;
     if (!lc_has_causes(selection->measure))
-        pass.stack_causes = bare = without_causes(work->stack_causes, profile->stacks.count, selection->measure);
+        pass.stack_causes = bare = without_causes(cache->stack_causes, profile->stacks.count, selection->measure);
     pass.context_verdicts = lc_filter_contexts(selection, query);
     selection->context_costs = lc_alloc(profile->contexts.count, sizeof *selection->context_costs);
     selection->context_causes = lc_alloc(profile->contexts.count, sizeof *selection->context_causes);
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
     prepare_for_ranks(selection);
-    lc_sum_samples(work, profile, selection->scope);
-    sift_sums(selection, work, &pass, stack_costs);
+    lc_sum_samples(cache, profile, selection->scope);
+    filter_sums(selection, cache, &pass, stack_costs);
     if (lc_is_balance(selection->measure) && selection->cost.samples) {
         drop_settled(selection->context_costs, profile->contexts.count);
         selection->cost.samples = drop_settled(stack_costs, profile->stacks.count);
@@ -262,14 +263,14 @@ bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_que
     free(bare);
     free(stack_costs);
     if (!selection->cost.samples && !query->needs_no_samples)
-        LC_PUSH(selection->warnings, why_empty(selection, query, &pass));
+        LC_PUSH(selection->warnings, explain_empty(selection, query, &pass));
     return true;
 }
 
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error) {
-    lc_groundwork work = {0};
-    bool selected = lc_select_with(&work, profile, query, selection, error);
-    lc_groundwork_free(&work);
+    lc_selection_cache cache = {0};
+    bool selected = lc_select_with(&cache, profile, query, selection, error);
+    lc_selection_cache_free(&cache);
     return selected;
 }
 

@@ -1,5 +1,5 @@
 /* A query applied to a profile: the samples that pass, summed by stack, and the part that each frame plays.
-   Every view is a pass or two over a selection, and only a spread over ranks looks at the samples again.
+   Every view is a pass or two over a selection, and only statistics over ranks look at the samples again.
 
    A selection owns its memory. It borrows the profile, which must not change while the selection lives. */
 #ifndef LC_QUERY_SELECTION_H
@@ -7,12 +7,12 @@
 
 #include "base/error.h"
 #include "model/profile.h"
-#include "query/cause.h"
+#include "query/causes/cause.h"
+#include "query/filter/sample_scope.h"
 #include "query/margin.h"
 #include "query/metric.h"
 #include "query/query.h"
-#include "query/scope.h"
-#include "query/spans/sieve.h"
+#include "query/spans/span_filter.h"
 
 typedef enum {
     LC_ROLE_SHOWN,  /* gets rows of its own */
@@ -72,15 +72,15 @@ typedef struct {
     bool nothing_mine;         /* in the whole profile, or in this metric of an import; whatever the filters */
     bool only_mine;            /* the frames that are not shown are those that are not mine */
     bool shows_libraries;      /* no frame is LC_ROLE_CALLED */
-    lc_span_sieve spans;
+    lc_span_filter spans;
     LC_ARRAY(char *) warnings; /* sentences on filters that matched nothing, or left nothing */
 } lc_selection;
 
 /* Fails on a bad pattern or a metric that the profile lacks. A query by time needs a profile that kept every sample. */
 bool lc_select(const lc_profile *profile, const lc_query *query, lc_selection *selection, lc_error *error);
 /* The same, and sooner if the last query on this profile was a similar one. */
-typedef struct lc_groundwork lc_groundwork;
-bool lc_select_with(lc_groundwork *work, const lc_profile *profile, const lc_query *query, lc_selection *selection,
+typedef struct lc_selection_cache lc_selection_cache;
+bool lc_select_with(lc_selection_cache *work, const lc_profile *profile, const lc_query *query, lc_selection *selection,
                     lc_error *error);
 void lc_selection_free(lc_selection *selection);
 

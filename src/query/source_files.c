@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/classifier.h"
+#include "query/causes/classifier.h"
 
 /* Apart from those that the runtimes claim. */
 static const struct {

@@ -8,7 +8,7 @@
 #include "format/firefox/sidecar.h"
 #include "format/format.h"
 #include "os/out_of_memory.h"
-#include "query/dependencies.h"
+#include "query/filter/dependencies.h"
 #include "symbol/elf/elf_file.h"
 #include "symbol/symbolizer.h"
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "query/callers.h"
-#include "query/pattern.h"
-#include "query/tree.h"
+#include "query/calls/callers.h"
+#include "query/calls/tree.h"
+#include "query/filter/pattern.h"
 
 static lc_call_rows rows_for(lc_callers_view *view, lc_neighbours *neighbours, const char *for_none, lc_order order) {
     lc_call_rows rows = {0};

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "query/pattern.h"
+#include "query/filter/pattern.h"
 
 enum { NAMES_OFFERED = 8, WIDEST_LINEAR_RANGE = 200 };
 
@@ -24,7 +24,7 @@ static void offer_names(const lc_profile *profile, lc_buffer *sentence) {
 }
 
 static void say_why_none(const lc_selection *selection, const char *pattern, const bool *matches, lc_error *error) {
-    lc_span_sieve open = lc_every_span(selection->profile);
+    lc_span_filter open = lc_every_span(selection->profile);
     lc_invocations all = lc_find_invocations(&open, matches);
     lc_buffer names = {0};
     if (all.spans.count) {

@@ -4,7 +4,7 @@
 
 #include "query/selection.h"
 #include "query/spans/invocations.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 /* Fails, saying what there is instead, if the pattern names no invocation. */
 bool lc_view_calls(const lc_selection *selection, const char *pattern, lc_invocations *found, lc_error *error);

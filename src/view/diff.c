@@ -15,12 +15,12 @@ static lc_diff_row row_for(lc_diff_view *view, const lc_diff_group *group) {
         .old_frame = group->old_frame, .self = group->self, .total = group->total, .causes = group->causes};
     row.label = lc_groups_frames(view->by) ? lc_label_frame(&view->labeller, group->frame, view->by)
                                            : lc_label_context(&view->labeller, group->context, view->by);
-    const lc_former_place *former = &view->diff->join->formers.items[group->old_frame];
-    if (view->by == LC_BY_FUNCTION) row.old_line = former->function_line;
+    const lc_old_place *old_place = &view->diff->join->old_places.items[group->old_frame];
+    if (view->by == LC_BY_FUNCTION) row.old_line = old_place->function_line;
     if (view->by != LC_BY_LINE) return row;
-    row.old_line = former->line;
-    if (!row.label.source) row.label.source = former->source;
-    if (former->source && strcmp(former->source, row.label.source) != 0) row.old_source = former->source;
+    row.old_line = old_place->line;
+    if (!row.label.source) row.label.source = old_place->source;
+    if (old_place->source && strcmp(old_place->source, row.label.source) != 0) row.old_source = old_place->source;
     return row;
 }
 

@@ -5,9 +5,9 @@
 #define LC_VIEW_DIFF_H
 
 #include "query/diff/diff.h"
-#include "view/label.h"
-#include "view/summary.h"
-#include "view/units.h"
+#include "view/labels/label.h"
+#include "view/wording/summary.h"
+#include "view/wording/units.h"
 
 typedef struct {
     lc_label label;         /* as in the new run, if that has it */

@@ -10,7 +10,7 @@ lc_sort_key lc_sort_key_for(lc_order order, double self, double total, const lc_
     }
     lc_cause ranked[LC_CAUSE_COUNT];
     /* Rows with no cause come after every name. */
-    if (order.column == LC_SORT_WHY)
+    if (order.column == LC_SORT_CAUSE)
         key.text = lc_rank_causes(causes, 0.1, ranked) ? lc_words_for(ranked[0])->name : "~";
     return key;
 }

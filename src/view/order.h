@@ -2,7 +2,7 @@
 #ifndef LC_VIEW_ORDER_H
 #define LC_VIEW_ORDER_H
 
-#include "view/label.h"
+#include "view/labels/label.h"
 
 /* Rows are ordered by text, then by line, then with the largest value first. */
 typedef struct {

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/hash.h"
-#include "query/group.h"
-#include "query/inverted.h"
+#include "query/calls/inverted.h"
+#include "query/groups/group.h"
 #include "view/order.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 #define SMALLEST_SHARE 0.002
 /* In a pruned tree, a callee with this much of a chain's cost counts as the only one. */

@@ -4,8 +4,8 @@
 #define LC_VIEW_OUTLINE_H
 
 #include "base/buffer.h"
-#include "query/tree.h"
-#include "view/label.h"
+#include "query/calls/tree.h"
+#include "view/labels/label.h"
 
 /* Where a row stands in the tree. It is small and has no texts, since a screen shows few of many rows. */
 typedef struct {

@@ -94,8 +94,8 @@ static void add_allocations(lc_report *report, const lc_profile *profile, lc_que
         return;
     }
     lc_top_view rows = lc_view_highlights(part, &query, LC_BY_STATEMENT, scaled(report, MOST_MEMORY_ROWS));
-    const lc_side_metric *count = rows.beside.items;
-    bool counted = rows.beside.count && lc_measure_named(count->metric) == LC_MEASURE_ALLOC_COUNT;
+    const lc_side_metric *count = rows.side_metrics.items;
+    bool counted = rows.side_metrics.count && lc_measure_named(count->metric) == LC_MEASURE_ALLOC_COUNT;
     const char *title = lc_arena_format(
         &report->arena, "Allocated: %s%s%s", lc_amount_figure(part->cost.value, part->unit, part->estimated).text,
         counted ? lc_arena_format(&report->arena, " in %s allocation%s",
@@ -207,7 +207,7 @@ static bool drop_row_beyond(lc_report_part *first, const lc_report_part *end, si
 /* Figures beside the main one need their headings. */
 static bool make_one_brief(const lc_report_part *first, lc_report_part *end) {
     while (end-- > first) {
-        if (end->brief || end->rows.beside.count) continue;
+        if (end->brief || end->rows.side_metrics.count) continue;
         if (end->rows.by == LC_BY_COMPILED) end->title = "What was compiled";
         if (end->rows.by == LC_BY_LINE && !end->title) end->title = "By line";
         if (end->rows.by == LC_BY_KERNEL && !end->title) end->title = "Kernels and copies";

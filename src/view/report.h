@@ -3,9 +3,9 @@
 #define LC_VIEW_REPORT_H
 
 #include "query/activity.h"
-#include "view/summary.h"
 #include "view/top.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
+#include "view/wording/summary.h"
 
 typedef struct {
     const char *title;      /* `Running: 1.20 s`, or NULL where the part is all that the headline counts */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "query/group.h"
+#include "query/groups/group.h"
 #include "view/order.h"
 #include "view/wrappers.h"
 
@@ -12,8 +12,8 @@
 /* A profile is flat if its first few statements cover less than this, and as many functions that much more. */
 #define FLAT_COVER 0.4
 #define BETTER_COVER 1.25
-/* It keeps a row that has more than this share of a metric beside it. */
-#define LARGE_BESIDE 0.25
+/* It keeps a row that has more than this share of a side metric. */
+#define LARGE_SIDE_SHARE 0.25
 enum { FEWEST_HIGHLIGHTS = 3, FIRST_FEW = 5 };
 
 static lc_label label_of(lc_top_view *view, const lc_group *group) {
@@ -23,14 +23,15 @@ static lc_label label_of(lc_top_view *view, const lc_group *group) {
 }
 
 static void add_row(lc_top_view *view, const lc_group *group) {
-    lc_top_row row = {.self = group->self, .causes = group->causes, .spread = group->spread, .total = group->total};
+    lc_top_row row = {
+        .self = group->self, .causes = group->causes, .rank_stats = group->rank_stats, .total = group->total};
     row.margin = lc_margin_of(&view->selection->sampling, group->self);
     row.label = label_of(view, group);
     row.frame = group->frame;
     if (group->mostly_in && (group->frame || !view->of_compilation))
         row.mostly_in = lc_profile_text(view->selection->profile, group->mostly_in);
     row.key = lc_group_key(view->selection->profile, group, view->by);
-    lc_beside_values(&view->beside, row.key, row.beside);
+    lc_side_metric_values(&view->side_metrics, row.key, row.side_metrics);
     LC_PUSH(view->rows, row);
 }
 
@@ -43,7 +44,7 @@ static lc_top_view empty_view(const lc_selection *selection, const lc_query *que
     return (lc_top_view){.selection = selection,
                          .by = by == LC_BY_STATEMENT ? LC_BY_LINE : by,
                          .grouping = by,
-                         .beside = lc_find_beside(selection, query, by),
+                         .side_metrics = lc_find_side_metrics(selection, query, by),
                          .of_compilation = selection->cost.value != 0 &&
                                            selection->causes.of[LC_CAUSE_COMPILE] == selection->cost.value,
                          .labeller = lc_labeller_for(selection)};
@@ -62,8 +63,8 @@ static void sort_groups(lc_top_view *view, lc_groups *groups, lc_order order) {
     free(keys);
 }
 
-static bool exceeds_beside(const lc_top_view *view, const lc_group *group, double share) {
-    return lc_beside_exceeds(&view->beside, lc_group_key(view->selection->profile, group, view->by), share);
+static bool exceeds_side_share(const lc_top_view *view, const lc_group *group, double share) {
+    return lc_side_metrics_exceed(&view->side_metrics, lc_group_key(view->selection->profile, group, view->by), share);
 }
 
 /* The rest is no candidate, since nobody can act on it. */
@@ -82,15 +83,15 @@ static size_t count_tied(const lc_top_view *view) {
     return count > 1 ? count : 0;
 }
 
-/* A group with no sample gets a row if it has more than `notable` of a metric beside. */
+/* A group with no sample gets a row if it has more than `notable` of a side metric. */
 static lc_top_view top(lc_top_view view, lc_order order, size_t limit, double notable) {
-    lc_groups groups = lc_group_beside(view.selection, view.grouping, &view.beside, notable);
+    lc_groups groups = lc_group_with_side_metrics(view.selection, view.grouping, &view.side_metrics, notable);
     sort_groups(&view, &groups, order);
     /* Without stacks, a line that only calls a library has its cost in its total alone. */
     bool all_matter = view.selection->edges.count || order.column == LC_SORT_TOTAL || view.by == LC_BY_PROCESS;
     for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
         bool is_kept = !limit || (view.rows.count < limit &&
-                                  (all_matter || group->self.samples || exceeds_beside(&view, group, notable)));
+                                  (all_matter || group->self.samples || exceeds_side_share(&view, group, notable)));
         (is_kept ? add_row : leave_out)(&view, group);
     }
     if (order.column <= LC_SORT_SELF && !order.reversed) view.tied = count_tied(&view);
@@ -102,14 +103,16 @@ lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, lc_order 
     return top(empty_view(selection, NULL, by), order, limit, INFINITY);
 }
 
-lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit, bool unsampled) {
-    return top(empty_view(selection, query, query->by), query->order, limit, unsampled ? LC_NOTABLE_BESIDE : INFINITY);
+lc_top_view lc_view_top_with_side_metrics(const lc_selection *selection, const lc_query *query, size_t limit,
+                                          bool unsampled) {
+    return top(empty_view(selection, query, query->by), query->order, limit,
+               unsampled ? LC_NOTABLE_SIDE_SHARE : INFINITY);
 }
 
-void lc_top_add_beside(lc_top_view *view, const lc_query *query) {
-    view->beside = lc_find_beside(view->selection, query, view->grouping);
+void lc_top_add_side_metrics(lc_top_view *view, const lc_query *query) {
+    view->side_metrics = lc_find_side_metrics(view->selection, query, view->grouping);
     for (size_t i = 0; i < view->rows.count; i++)
-        lc_beside_values(&view->beside, view->rows.items[i].key, view->rows.items[i].beside);
+        lc_side_metric_values(&view->side_metrics, view->rows.items[i].key, view->rows.items[i].side_metrics);
 }
 
 lc_top_view lc_view_highlights(const lc_selection *selection, const lc_query *query, lc_grouping by, size_t limit) {
@@ -124,7 +127,7 @@ lc_top_view lc_view_highlights(const lc_selection *selection, const lc_query *qu
             fabs(group->self.value) >= SMALLEST_HIGHLIGHT * whole ||
             ((view.rows.count < FEWEST_HIGHLIGHTS || covered < ENOUGH_COVERED * whole) && group->self.samples);
         covered += fabs(group->self.value);
-        bool is_large = group->self.samples && exceeds_beside(&view, group, LARGE_BESIDE);
+        bool is_large = group->self.samples && exceeds_side_share(&view, group, LARGE_SIDE_SHARE);
         if (!group->frame && !group->context)
             rest = group;
         else
@@ -181,6 +184,6 @@ void lc_top_drop_row(lc_top_view *view) {
 
 void lc_top_view_free(lc_top_view *view) {
     LC_ARRAY_FREE(view->rows);
-    lc_beside_free(&view->beside);
+    lc_side_metrics_free(&view->side_metrics);
     lc_labeller_free(&view->labeller);
 }

@@ -2,9 +2,9 @@
 #ifndef LC_VIEW_TOP_H
 #define LC_VIEW_TOP_H
 
-#include "query/group.h"
-#include "view/beside.h"
-#include "view/label.h"
+#include "query/groups/group.h"
+#include "view/labels/label.h"
+#include "view/side_metrics.h"
 
 typedef struct {
     lc_label label;
@@ -21,11 +21,11 @@ typedef struct {
     lc_frame_id frame; /* its costliest, or 0 */
     uint64_t key;      /* its lc_group_key */
     lc_cost self;
-    double margin;    /* of self, or NAN */
-    lc_causes causes; /* of self */
-    lc_spread spread; /* likewise, where lc_has_spread */
+    double margin;            /* of self, or NAN */
+    lc_causes causes;         /* of self */
+    lc_rank_stats rank_stats; /* likewise, where lc_has_rank_stats */
     double total;
-    double beside[LC_MOST_BESIDE];
+    double side_metrics[LC_MOST_SIDE_METRICS];
     const char *mostly_in;      /* or NULL */
     lc_called_from called_from; /* see wrappers.h */
 } lc_top_row;
@@ -35,7 +35,7 @@ typedef struct {
     lc_grouping by;       /* statements count as lines */
     lc_grouping grouping; /* as it was asked for */
     bool of_compilation;  /* so `mostly_in` is what was compiled */
-    lc_beside beside;
+    lc_side_metrics side_metrics;
     LC_ARRAY(lc_top_row) rows;
     size_t left_out; /* rows past the limit that have a cost of their own */
     double left_out_cost;
@@ -47,9 +47,10 @@ typedef struct {
 lc_top_view lc_view_top(const lc_selection *selection, lc_grouping by, lc_order order, size_t limit);
 /* Likewise, with other metrics beside it. The selection must be that of the query. With `unsampled`, a notable share of
    one of those earns a row too, while there is room. */
-lc_top_view lc_view_top_beside(const lc_selection *selection, const lc_query *query, size_t limit, bool unsampled);
-/* For a view that has nothing beside it yet. The query is as for lc_find_beside. */
-void lc_top_add_beside(lc_top_view *view, const lc_query *query);
+lc_top_view lc_view_top_with_side_metrics(const lc_selection *selection, const lc_query *query, size_t limit,
+                                          bool unsampled);
+/* For a view that has no side metrics yet. The query is as for lc_find_side_metrics. */
+void lc_top_add_side_metrics(lc_top_view *view, const lc_query *query);
 
 /* For the report: the rows down to where they stop mattering. The rest comes last, because nobody can act on it. Where
    nothing is mine, functions stand in for statements. With a query, which must be the selection's, other metrics stand

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "query/callers.h"
-#include "view/heads.h"
-#include "view/units.h"
-#include "view/why.h"
+#include "query/calls/callers.h"
+#include "view/labels/function_starts.h"
+#include "view/wording/causes.h"
+#include "view/wording/units.h"
 
 /* A wrapper has room for a check of the result, and for braces on lines of their own. */
 enum { LONGEST_WRAPPER = 10, MOST_NAMED_CALLERS = 3 };
@@ -29,25 +29,26 @@ static bool has_loop(lc_text line) {
     return false;
 }
 
-/* The body ends at the first line after the row's that stands no further right than the head. */
-static bool is_short(const lc_lines *lines, uint32_t head, uint32_t row) {
-    if (!head || row < head || row > lines->count) return false;
-    for (uint32_t number = head; number < head + LONGEST_WRAPPER; number++) {
+/* The body ends at the first line after the row's that stands no further right than the function's first. */
+static bool is_short(const lc_lines *lines, uint32_t start_line, uint32_t row) {
+    if (!start_line || row < start_line || row > lines->count) return false;
+    for (uint32_t number = start_line; number < start_line + LONGEST_WRAPPER; number++) {
         if (number > lines->count) return true;
         lc_text line = lines->items[number - 1];
-        bool is_outside = indentation(line) < line.length && indentation(line) <= indentation(lines->items[head - 1]);
+        bool is_outside =
+            indentation(line) < line.length && indentation(line) <= indentation(lines->items[start_line - 1]);
         if (number > row && is_outside && line.text[indentation(line)] != '#') return true;
         if (has_loop(line)) return false;
     }
     return false;
 }
 
-static bool is_wrapper(lc_top_view *view, const lc_top_row *row, const uint32_t *heads) {
+static bool is_wrapper(lc_top_view *view, const lc_top_row *row, const uint32_t *function_starts) {
     const lc_selection *selection = view->selection;
     const lc_frame *frame = &selection->profile->frames.items[row->frame];
     return row->label.mine && fabs(row->self.value) >= NOTABLE_ROW * fabs(selection->cost.value) &&
            fabs(row->self.value) >= OWN_SHARE * fabs(row->total) &&
-           is_short(lc_source_lines(&view->labeller, frame->file), heads[row->frame], frame->line);
+           is_short(lc_source_lines(&view->labeller, frame->file), function_starts[row->frame], frame->line);
 }
 
 /* The caller frees the array, which has the costliest first. */
@@ -89,8 +90,8 @@ static void name_callers(lc_top_view *view, lc_top_row *row) {
 
 void lc_name_callers_of_wrappers(lc_top_view *view) {
     if (view->of_compilation || (view->by != LC_BY_LINE && view->by != LC_BY_FUNCTION)) return;
-    uint32_t *heads = lc_find_heads(view->selection->profile);
+    uint32_t *function_starts = lc_find_function_starts(view->selection->profile);
     for (size_t i = 0; i < view->rows.count; i++)
-        if (is_wrapper(view, &view->rows.items[i], heads)) name_callers(view, &view->rows.items[i]);
-    free(heads);
+        if (is_wrapper(view, &view->rows.items[i], function_starts)) name_callers(view, &view->rows.items[i]);
+    free(function_starts);
 }

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "os/file.h"
-#include "query/callers.h"
+#include "query/calls/callers.h"
+#include "query/filter/pattern.h"
 #include "query/merge.h"
-#include "query/pattern.h"
 #include "store/store.h"
 #include "support/round_trip.h"
 

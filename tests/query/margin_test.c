@@ -5,7 +5,7 @@
 
 #include "support/unit.h"
 #include "view/top.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 enum { RUNS = 400, LINES = 3 };
 

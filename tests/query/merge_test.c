@@ -146,10 +146,10 @@ static void merge_rank(lc_merger *merger, int32_t rank, uint32_t first, uint32_t
     lc_profile_free(input);
 }
 
-static void assert_spread(lc_spread spread, double min, double mean, double max, int32_t slowest) {
-    assert_true(spread.min == MILLISECONDS(min) && spread.mean == MILLISECONDS(mean) &&
-                spread.max == MILLISECONDS(max));
-    assert_int_equal(spread.slowest, slowest);
+static void assert_spread(lc_rank_stats rank_stats, double min, double mean, double max, int32_t slowest) {
+    assert_true(rank_stats.min == MILLISECONDS(min) && rank_stats.mean == MILLISECONDS(mean) &&
+                rank_stats.max == MILLISECONDS(max));
+    assert_int_equal(rank_stats.slowest, slowest);
 }
 
 TEST(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all) {
@@ -162,8 +162,8 @@ TEST(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all) {
     lc_selection selection = select_by(merger.profile, (lc_query){0});
     lc_top_view lines = lc_view_top(&selection, LC_BY_LINE, (lc_order){0}, 0),
                 ranks = lc_view_top(&selection, LC_BY_PROCESS, (lc_order){0}, 0);
-    assert_spread(lines.rows.items[0].spread, 10, 30, 60, 2);
-    assert_spread(lines.rows.items[1].spread, 0, 4, 6, 5);
+    assert_spread(lines.rows.items[0].rank_stats, 10, 30, 60, 2);
+    assert_spread(lines.rows.items[1].rank_stats, 0, 4, 6, 5);
     assert_int_equal(ranks.rows.count, 4);
     assert_string_equal(ranks.rows.items[1].label.name, "rank 2");
     lc_top_view_free(&lines);
@@ -172,7 +172,7 @@ TEST(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all) {
 
     selection = select_by(merger.profile, (lc_query){WITH_FILTERS({LC_FILTER_NOT_UNDER, "memcpy"})});
     lines = lc_view_top(&selection, LC_BY_FUNCTION, (lc_order){0}, 0);
-    assert_spread(lines.rows.items[0].spread, 0, 4, 6, 5);
+    assert_spread(lines.rows.items[0].rank_stats, 0, 4, 6, 5);
     lc_top_view_free(&lines);
     lc_selection_free(&selection);
     lc_merger_free(&merger);

@@ -1,7 +1,7 @@
 /* What an interface does to answer sooner must give the answers of the plain way. */
 #include "base/buffer.h"
-#include "query/groundwork.h"
-#include "query/tree.h"
+#include "query/calls/tree.h"
+#include "query/selection_cache.h"
 #include "support/sketch.h"
 
 /* Few frames, so that stacks recurse, and go from my code to a library's and back. */
@@ -67,7 +67,7 @@ TEST(groundwork_from_other_queries_changes_no_selection) {
     uint64_t seed = 1;
     lc_profile *profile = random_calls(&seed);
     for (size_t row = 0; row < profile->samples.count; row++) profile->samples.times[row] = (int64_t)row;
-    lc_groundwork work = {0};
+    lc_selection_cache work = {0};
     for (int round = 0; round < 300; round++) {
         lc_query query = {WITH_FILTERS(filters[random_below(&seed, LC_COUNT_OF(filters))]),
                           .by_time = random_below(&seed, 2), .from = random_below(&seed, 2),
@@ -81,7 +81,7 @@ TEST(groundwork_from_other_queries_changes_no_selection) {
         lc_selection_free(&fresh);
         lc_selection_free(&reused);
     }
-    lc_groundwork_free(&work);
+    lc_selection_cache_free(&work);
     lc_profile_free(profile);
 }
 

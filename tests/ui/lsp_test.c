@@ -4,7 +4,7 @@
 #include "ui/lsp/document.h"
 #include "ui/lsp/inbox.h"
 #include "ui/lsp/workspace.h"
-#include "view/heads.h"
+#include "view/labels/function_starts.h"
 
 enum { LINES = 40, EDITS = 12, ROUNDS = 200, MOST_LINES = LINES + EDITS };
 
@@ -220,9 +220,9 @@ static void assert_heads(const char *source, const char *name, const uint32_t *e
     lc_profile_add_source(profile, (lc_source){file, 0, source, strlen(source)});
     for (uint32_t line = 1; line <= count; line++)
         lc_profile_add_frame(profile, (lc_frame){lc_profile_add_function(profile, function), file, line, 0});
-    uint32_t *heads = lc_find_heads(profile);
-    assert_memory_equal(heads + 1, expected, count * sizeof *expected);
-    free(heads);
+    uint32_t *function_starts = lc_find_function_starts(profile);
+    assert_memory_equal(function_starts + 1, expected, count * sizeof *expected);
+    free(function_starts);
     lc_profile_free(profile);
 }
 

@@ -117,7 +117,7 @@ TEST(a_line_that_only_allocates_much_gets_a_row_while_there_is_room) {
         uint32_t last_line;
     } cases[] = {{0, true, 2}, {9, true, 2}, {1, true, 1}, {0, false, 1}};
     for (size_t i = 0; i < LC_COUNT_OF(cases); i++) {
-        lc_top_view view = lc_view_top_beside(&selection, &query, cases[i].limit, cases[i].unsampled);
+        lc_top_view view = lc_view_top_with_side_metrics(&selection, &query, cases[i].limit, cases[i].unsampled);
         assert_int_equal(view.rows.count, cases[i].last_line);
         assert_int_equal(LC_LAST(view.rows).label.line, cases[i].last_line);
         assert_int_equal(view.left_out, 0);

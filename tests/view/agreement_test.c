@@ -1,9 +1,9 @@
 /* Every view against a reference that walks each sample's stack, on random profiles. */
 #include "support/sketch.h"
 #include "view/callers.h"
-#include "view/flame.h"
-#include "view/listing.h"
+#include "view/flame/text_layout.h"
 #include "view/outline.h"
+#include "view/source/listing.h"
 #include "view/top.h"
 
 enum { LINES = 4, PLACES = 7 };

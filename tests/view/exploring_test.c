@@ -1,11 +1,11 @@
 /* Callers, orders, folding and flags, on profiles whose answers are worked out by hand. */
 #include "query/source_files.h"
 #include "support/sketch.h"
-#include "view/annotations.h"
 #include "view/callers.h"
-#include "view/flags.h"
 #include "view/outline.h"
+#include "view/source/annotations.h"
 #include "view/top.h"
+#include "view/wording/query_flags.h"
 
 static void assert_call(const lc_call_row *row, const char *name, int milliseconds) {
     assert_string_equal(row->label.name, name);
@@ -51,7 +51,7 @@ TEST(rows_sort_by_each_column_either_way_and_lines_by_number) {
     assert_order(&selection, (lc_order){LC_SORT_TOTAL, false}, "a.c:10 a.c:9 b.c:1 ");
     assert_order(&selection, (lc_order){LC_SORT_NAME, false}, "a.c:9 a.c:10 b.c:1 ");
     assert_order(&selection, (lc_order){LC_SORT_NAME, true}, "b.c:1 a.c:10 a.c:9 ");
-    assert_order(&selection, (lc_order){LC_SORT_WHY, false}, "b.c:1 a.c:9 a.c:10 ");
+    assert_order(&selection, (lc_order){LC_SORT_CAUSE, false}, "b.c:1 a.c:9 a.c:10 ");
     lc_selection_free(&selection);
     lc_profile_free(profile);
 }

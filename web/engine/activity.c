@@ -2,7 +2,7 @@
 #include "query/activity.h"
 
 #include "request.h"
-#include "view/flame_graph.h"
+#include "view/flame/graph.h"
 
 enum { SLICES = 240, FEWEST_SLICES = 24, SAMPLES_IN_A_SLICE = 8 };
 

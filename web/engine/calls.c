@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/callers.h"
+#include "query/calls/callers.h"
 
 enum { MOST_ROWS = 200 };
 

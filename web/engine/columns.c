@@ -38,13 +38,13 @@ static const lc_group *group_in(const lc_side_metric *column, uint64_t key) {
     return row ? &column->groups.items[row - 1] : &nothing;
 }
 
-static void put_spread(lc_reply *reply, const lc_spread *spread) {
-    if (spread->max <= 0) return;
+static void put_rank_stats(lc_reply *reply, const lc_rank_stats *rank_stats) {
+    if (rank_stats->max <= 0) return;
     lc_reply_open(reply, "ranks", '{');
-    lc_reply_number(reply, "min", spread->min);
-    lc_reply_number(reply, "mean", spread->mean);
-    lc_reply_number(reply, "max", spread->max);
-    lc_reply_number(reply, "slowest", spread->slowest);
+    lc_reply_number(reply, "min", rank_stats->min);
+    lc_reply_number(reply, "mean", rank_stats->mean);
+    lc_reply_number(reply, "max", rank_stats->max);
+    lc_reply_number(reply, "slowest", rank_stats->slowest);
     lc_reply_close(reply, '}');
 }
 
@@ -53,7 +53,7 @@ void lc_reply_costs(lc_reply *reply, const lc_columns *columns, const lc_group *
     lc_reply_number(reply, "total", group->total);
     lc_reply_number(reply, "samples", (double)group->self.samples);
     lc_reply_causes(reply, &group->causes);
-    put_spread(reply, &group->spread);
+    put_rank_stats(reply, &group->rank_stats);
     lc_reply_open(reply, "beside", '{');
     for (size_t i = 1; i < columns->count; i++)
         lc_reply_number(reply, columns->items[i].metric, group_in(&columns->items[i], key)->self.value);

@@ -3,7 +3,7 @@
 #define LC_WEB_COLUMNS_H
 
 #include "request.h"
-#include "view/beside.h"
+#include "view/side_metrics.h"
 
 /* The first is the metric asked for. The caller frees them with lc_columns_free. */
 typedef LC_ARRAY(lc_side_metric) lc_columns;

@@ -1,7 +1,7 @@
 /* The rows of `linecost diff`. */
 #include "view/diff.h"
 
-#include "former.h"
+#include "old_place.h"
 #include "request.h"
 
 bool lc_answer_diff(const lc_request *request, lc_reply *reply, lc_error *error) {
@@ -14,7 +14,7 @@ bool lc_answer_diff(const lc_request *request, lc_reply *reply, lc_error *error)
         const lc_change *change = lc_shown_change(&view, row);
         lc_reply_open(reply, NULL, '{');
         lc_reply_label(reply, &row->label, query->by);
-        lc_reply_former(reply, request->diff, row->old_frame, query->by, &row->total);
+        lc_reply_old_place(reply, request->diff, row->old_frame, query->by, &row->total);
         lc_reply_text(reply, "old_source", row->old_source);
         lc_reply_number(reply, "old", change->cost[LC_OLD]);
         lc_reply_number(reply, "new", change->cost[LC_NEW]);

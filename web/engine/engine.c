@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "flame.h"
-#include "query/groundwork.h"
 #include "query/runtimes.h"
+#include "query/selection_cache.h"
 #include "store/store.h"
 #include "view/compilation.h"
-#include "view/flags.h"
+#include "view/wording/query_flags.h"
 
 static const struct {
     const char *name;
@@ -39,7 +39,7 @@ struct lc_engine {
     /* A screen asks several things of one query. A selection with no profile has not been made. */
     lc_buffer flags;
     lc_selection selection, part, others[LC_MAX_METRICS];
-    lc_groundwork groundwork[LC_RUN_COUNT];
+    lc_selection_cache cache[LC_RUN_COUNT];
     lc_diff diff;
     uint32_t generation;
     lc_kept_flame flame;
@@ -107,7 +107,7 @@ static bool select_part(lc_engine *engine, lc_request *request, lc_error *error)
     LC_PUSH(request->query.filters, (lc_filter){kind, LC_COMPILATION_PATTERN});
     request->selection = &engine->part;
     return engine->part.profile ||
-           lc_select_with(&engine->groundwork[LC_NEW], engine->profile, &request->query, &engine->part, error);
+           lc_select_with(&engine->cache[LC_NEW], engine->profile, &request->query, &engine->part, error);
 }
 
 /* Of two profiles, a request is about the new one, unless its field `run` is `old`. */
@@ -125,8 +125,7 @@ static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) 
     engine->flags = flags;
 
     const lc_profile *profile = run == LC_OLD ? engine->old_profile : engine->profile;
-    if (!engine->selection.profile &&
-        !lc_select_with(&engine->groundwork[run], profile, &query, &engine->selection, error))
+    if (!engine->selection.profile && !lc_select_with(&engine->cache[run], profile, &query, &engine->selection, error))
         return false;
     if (engine->join && !engine->diff.join) {
         lc_diff diff;

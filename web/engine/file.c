@@ -1,7 +1,7 @@
 /* The file in the field `file`: its text, the cost of its lines and functions, and its findings. */
 #include "calls.h"
 #include "columns.h"
-#include "view/listing.h"
+#include "view/source/listing.h"
 
 static void put_text(lc_reply *reply, const lc_source *source) {
     lc_lines lines = source ? lc_split_lines(source->text, source->length) : (lc_lines){0};

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "former.h"
+#include "old_place.h"
 #include "view/diff.h"
-#include "view/flame_scene.h"
+#include "view/flame/scene.h"
 
 enum { NARROWEST_PIXELS = 2, LABELLED_PIXELS = 22, STRIPES = 3 };
 enum { IS_MINE = 1, IS_MATCH = 2, HAS_FINDINGS = 4, IS_SLIVER = 8 };
@@ -238,7 +238,7 @@ bool lc_answer_flame_box(const lc_request *request, lc_reply *reply, lc_error *e
     lc_frame_id frame = graph->calls.tree.items[branch].frame;
     label.line = line_to_open(strip->selection->profile, frame, &label);
     lc_reply_label(reply, &label, lc_tree_grouping(strip->selection, frame));
-    lc_reply_former(reply, graph->diff, frame, LC_BY_LINE, graph->diff ? &graph->calls.changes.items[branch] : NULL);
+    lc_reply_old_place(reply, graph->diff, frame, LC_BY_LINE, graph->diff ? &graph->calls.changes.items[branch] : NULL);
     lc_reply_number(reply, "row", run.row);
     lc_reply_number(reply, "step", run.first);
     lc_reply_number(reply, "path", lc_flame_name(graph, branch));

@@ -3,7 +3,7 @@
 #define LC_WEB_FLAME_H
 
 #include "request.h"
-#include "view/flame_graph.h"
+#include "view/flame/graph.h"
 
 /* A zeroed one is empty. */
 typedef struct {

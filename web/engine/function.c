@@ -1,8 +1,8 @@
 /* One function, named by the fields `function` and, to tell it from its namesakes, `file` or `module`. */
 #include "calls.h"
 #include "columns.h"
-#include "query/callers.h"
-#include "view/heads.h"
+#include "query/calls/callers.h"
+#include "view/labels/function_starts.h"
 
 enum { MOST_DEFINITIONS = 30, MOST_SIGNATURES = 20 };
 
@@ -39,23 +39,23 @@ typedef struct {
     uint32_t first, last;
 } extent;
 
-static extent extent_of(const lc_profile *profile, const uint32_t *heads, const bool *matches) {
+static extent extent_of(const lc_profile *profile, const uint32_t *function_starts, const bool *matches) {
     uint32_t first = UINT32_MAX, last = 0;
     for (lc_frame_id id = 1; id < profile->frames.count; id++) {
         const lc_frame *frame = &profile->frames.items[id];
         const lc_function *function = lc_frame_function(profile, id);
         if (!matches[id] || !frame->line || (function->file && function->file != frame->file)) continue;
-        first = LC_MIN(first, heads[id] ? LC_MIN(heads[id], frame->line) : frame->line);
+        first = LC_MIN(first, function_starts[id] ? LC_MIN(function_starts[id], frame->line) : frame->line);
         last = LC_MAX(last, frame->line);
     }
     return (extent){LC_MIN(first, last), last};
 }
 
-static void put_definition(lc_reply *reply, lc_labeller *labeller, const uint32_t *heads, lc_frame_id frame) {
+static void put_definition(lc_reply *reply, lc_labeller *labeller, const uint32_t *function_starts, lc_frame_id frame) {
     bool *matches = frames_of(labeller->selection->profile, frame);
     lc_neighbourhood found = lc_find_neighbours(labeller->selection, matches);
     lc_label label = lc_label_frame(labeller, frame, LC_BY_FUNCTION);
-    uint32_t first_line = extent_of(labeller->selection->profile, heads, matches).first;
+    uint32_t first_line = extent_of(labeller->selection->profile, function_starts, matches).first;
     if (first_line) label.line = first_line;
     lc_causes causes = lc_neighbours_causes(&found.callers);
     if (found.total.samples) {
@@ -71,18 +71,19 @@ static void put_definition(lc_reply *reply, lc_labeller *labeller, const uint32_
 }
 
 /* A generic function may have methods in many files. */
-static void put_definitions(lc_reply *reply, lc_labeller *labeller, const uint32_t *heads, lc_frame_id subject) {
+static void put_definitions(lc_reply *reply, lc_labeller *labeller, const uint32_t *function_starts,
+                            lc_frame_id subject) {
     const lc_profile *profile = labeller->selection->profile;
     lc_map seen = {0};
     lc_reply_open(reply, "definitions", '[');
-    put_definition(reply, labeller, heads, subject);
+    put_definition(reply, labeller, function_starts, subject);
     *lc_map_at(&seen, lc_frame_key(profile, subject, LC_BY_FUNCTION)) = 1;
     for (lc_frame_id id = 1, count = 1; id < profile->frames.count && count < MOST_DEFINITIONS; id++) {
         const lc_function *function = lc_frame_function(profile, id);
         if (function->name != lc_frame_function(profile, subject)->name || function->flags & LC_FUNCTION_COMPILED)
             continue;
         if ((*lc_map_at(&seen, lc_frame_key(profile, id, LC_BY_FUNCTION)))++) continue;
-        put_definition(reply, labeller, heads, id);
+        put_definition(reply, labeller, function_starts, id);
         count++;
     }
     lc_reply_close(reply, ']');
@@ -114,12 +115,12 @@ bool lc_answer_function(const lc_request *request, lc_reply *reply, lc_error *er
                   request->selection->marks[subject].role == LC_ROLE_SHOWN &&
                       !lc_joins_caller(request->selection, subject));
     put_signatures(reply, profile, matches);
-    uint32_t *heads = lc_find_heads(profile);
-    extent lines = extent_of(profile, heads, matches);
+    uint32_t *function_starts = lc_find_function_starts(profile);
+    extent lines = extent_of(profile, function_starts, matches);
     lc_reply_number(reply, "first_line", lines.first);
     lc_reply_number(reply, "last_line", lines.last);
-    put_definitions(reply, &labeller, heads, subject);
-    free(heads);
+    put_definitions(reply, &labeller, function_starts, subject);
+    free(function_starts);
     lc_reply_calls(reply, &labeller, matches);
     lc_columns_free(&columns);
     lc_labeller_free(&labeller);

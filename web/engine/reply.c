@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "view/flags.h"
-#include "view/utf8.h"
+#include "view/wording/query_flags.h"
+#include "view/wording/utf8.h"
 
 static void quote(lc_buffer *json, const char *text) {
     LC_PUSH(*json, '"');
@@ -104,7 +104,7 @@ void lc_reply_label(lc_reply *reply, const lc_label *label, lc_grouping by) {
     lc_reply_text(reply, "function", label->function);
     put_parts(reply, "name_parts", label->name, label->name_parts, &texts);
     put_parts(reply, "function_parts", label->function, label->function_parts, &texts);
-    lc_reply_text(reply, "home", label->home);
+    lc_reply_text(reply, "container", label->container);
     lc_reply_text(reply, "signature", label->signature);
     lc_reply_text(reply, "file", label->file);
     lc_reply_number(reply, "line", label->line ? (double)label->line : NAN);

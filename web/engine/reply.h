@@ -4,8 +4,8 @@
 #define LC_WEB_REPLY_H
 
 #include "base/buffer.h"
-#include "view/hints.h"
-#include "view/label.h"
+#include "view/labels/label.h"
+#include "view/wording/hints.h"
 
 typedef struct {
     lc_buffer json, bytes;

@@ -3,7 +3,7 @@
 
 #include "request.h"
 #include "view/diff.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
 
 enum { MOST_THREADS = 500 };
 

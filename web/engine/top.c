@@ -32,7 +32,7 @@ bool lc_answer_top(const lc_request *request, lc_reply *reply, lc_error *error _
     for (const lc_top_row *row = view.rows.items; row < view.rows.items + view.rows.count; row++) {
         lc_reply_open(reply, NULL, '{');
         lc_reply_label(reply, &row->label, query->by);
-        lc_group group = {.self = row->self, .causes = row->causes, .total = row->total, .spread = row->spread};
+        lc_group group = {.self = row->self, .causes = row->causes, .total = row->total, .rank_stats = row->rank_stats};
         lc_reply_costs(reply, &columns, &group, row->key);
         lc_reply_number(reply, "margin", row->margin);
         lc_reply_text(reply, "mostly_in", row->mostly_in);

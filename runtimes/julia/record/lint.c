@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "os/own_file.h"
-#include "query/mine.h"
+#include "query/filter/mine.h"
 #include "runtimes/julia/julia.h"
 
 #define SCRIPT "julia/LineCost/src/lint.jl"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/mine.h"
+#include "query/filter/mine.h"
 #include "runtimes/julia/julia.h"
 #include "runtimes/julia/place_kinds.h"
 #include "runtimes/julia/symbol/names.h"

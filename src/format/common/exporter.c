@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "format/common/time_units.h"
-#include "query/stack_causes.h"
-#include "view/utf8.h"
+#include "query/causes/stack_causes.h"
+#include "view/wording/utf8.h"
 
 void lc_add_printable(lc_buffer *buffer, const char *text) {
     while (*text) {

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "format/common/exporter.h"
 #include "format/csv/csv.h"
-#include "query/edges.h"
+#include "query/calls/edges.h"
 
 typedef struct {
     lc_thread_id thread;

@@ -173,11 +173,11 @@ static void put_thread(writer *to, lc_thread_id id, const lc_timeline_step *step
 
 /* By thread: the zones, marks and GPU work that reach into the selection's time. The caller frees the arrays. */
 static lc_span_ids *find_spans(const writer *to) {
-    const lc_span_sieve *sieve = &to->out.selection->spans;
+    const lc_span_filter *filter = &to->out.selection->spans;
     lc_span_ids *by_thread = lc_alloc(to->profile->threads.count, sizeof *by_thread);
     for (uint32_t id = 0; id < to->profile->samples.spans.count; id++) {
         const lc_span *span = &to->profile->samples.spans.items[id];
-        if (lc_span_passes(sieve, span) && lc_span_reaches_into_time(sieve, span) &&
+        if (lc_span_passes(filter, span) && lc_span_reaches_into_time(filter, span) &&
             !(lc_context_kind(to->profile, span->context)->flags & LC_FUNCTION_PLOT))
             LC_PUSH(by_thread[to->profile->contexts.items[span->context].thread], id);
     }

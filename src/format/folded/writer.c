@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "view/utf8.h"
+#include "view/wording/utf8.h"
 
 /* Stacks that differ only in their lines are one path of names. Path 0 is empty. */
 typedef struct {

@@ -1,9 +1,8 @@
 #include "format/julia_print/section.h"
 
-#include "query/edges.h"
-
 #include <math.h>
 
+#include "query/calls/edges.h"
 #include "runtimes/rules.h"
 
 typedef struct {

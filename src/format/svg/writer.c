@@ -2,12 +2,12 @@
 
 #include "format/common/exporter.h"
 #include "format/svg/svg.h"
-#include "view/flame.h"
-#include "view/label.h"
-#include "view/precision.h"
-#include "view/summary.h"
-#include "view/units.h"
-#include "view/utf8.h"
+#include "view/flame/text_layout.h"
+#include "view/labels/label.h"
+#include "view/wording/precision.h"
+#include "view/wording/summary.h"
+#include "view/wording/units.h"
+#include "view/wording/utf8.h"
 
 /* In pixels. A column of the layout is one pixel wide. */
 enum { WIDTH = 1200, MARGIN = 16, TOP = 96, ROW = 20, PADDING = 4, SWATCH = 12 };

@@ -91,11 +91,11 @@ static void put_range(const lc_trace_lane *lane, const lc_span *span, uint32_t i
 }
 
 void lc_write_trace_spans(const lc_trace_lane *lane, const lc_span_track *track) {
-    const lc_span_sieve *sieve = &lane->out->selection->spans;
+    const lc_span_filter *filter = &lane->out->selection->spans;
     LC_ARRAY(int64_t) ends = {0};
     for (size_t i = 0; i < track->spans.count; i++) {
-        const lc_span *span = &sieve->profile->samples.spans.items[track->spans.items[i]];
-        if (!lc_span_reaches_into_time(sieve, span)) continue;
+        const lc_span *span = &filter->profile->samples.spans.items[track->spans.items[i]];
+        if (!lc_span_reaches_into_time(filter, span)) continue;
         while (ends.count && LC_LAST(ends) <= span->start) ends.count--;
         if (track->role == LC_TRACK_PLOT) {
             put_point(lane, span);

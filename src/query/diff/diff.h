@@ -9,9 +9,9 @@
 #ifndef LC_QUERY_DIFF_DIFF_H
 #define LC_QUERY_DIFF_DIFF_H
 
+#include "query/calls/tree.h"
 #include "query/diff/join.h"
-#include "query/group.h"
-#include "query/tree.h"
+#include "query/groups/group.h"
 
 typedef struct {
     double cost[LC_RUN_COUNT], variance[LC_RUN_COUNT];

@@ -23,7 +23,7 @@ static void adopt(const copier *copy, lc_string *id) {
     *id = copy_text(copy->join, copy->from, *id);
 }
 
-static void adopt_home(const copier *copy, lc_string *id, bool is_file) {
+static void adopt_container(const copier *copy, lc_string *id, bool is_file) {
     const lc_place_matcher *matcher = copy->matcher;
     lc_string mate = matcher ? (is_file ? matcher->files : matcher->modules)[*id] : 0;
     *id = mate ? copy_text(copy->join, matcher->new, mate) : copy_text(copy->join, copy->from, *id);
@@ -34,9 +34,9 @@ static void remember(const copier *copy, lc_frame_id id, lc_frame_id old_id) {
     uint32_t function_line = lc_frame_function(copy->from, old_id)->line;
     lc_text text = lc_old_line(copy->matcher, was.file, was.line);
     const char *source = text.text ? lc_arena_text(&copy->join->tables->arena, text.text, text.length) : NULL;
-    LC_EXTEND(copy->join->formers, (size_t)id + 1);
-    copy->join->formers.items[id] =
-        (lc_former_place){old_id, was.line, function_line, source ? source + strspn(source, " \t") : NULL};
+    LC_EXTEND(copy->join->old_places, (size_t)id + 1);
+    copy->join->old_places.items[id] =
+        (lc_old_place){old_id, was.line, function_line, source ? source + strspn(source, " \t") : NULL};
 }
 
 static lc_frame_id copy_frame(const copier *copy, lc_frame_id from_id) {
@@ -51,9 +51,9 @@ static lc_frame_id copy_frame(const copier *copy, lc_frame_id from_id) {
     adopt(copy, &function.name);
     adopt(copy, &function.signature);
     adopt(copy, &function.binary);
-    adopt_home(copy, &function.module, false);
-    adopt_home(copy, &function.file, true);
-    adopt_home(copy, &frame.file, true);
+    adopt_container(copy, &function.module, false);
+    adopt_container(copy, &function.file, true);
+    adopt_container(copy, &frame.file, true);
     frame.function = lc_profile_add_function(copy->join->tables, function);
     lc_frame_id id = lc_profile_add_frame(copy->join->tables, frame);
     if (copy->matcher) remember(copy, id, from_id);
@@ -185,7 +185,7 @@ lc_join *lc_join_runs(const lc_profile *old, const lc_profile *new) {
     lc_map seats = {0};
     join->runs[LC_NEW] = copy_run(&(copier){join, new, NULL, &seats, {0}});
     join->runs[LC_OLD] = copy_run(&(copier){join, old, &matcher, &seats, {0}});
-    LC_EXTEND(join->formers, tables->frames.count);
+    LC_EXTEND(join->old_places, tables->frames.count);
     for (lc_profile *run = join->runs; run < join->runs + LC_RUN_COUNT; run++) {
         lc_profile whole = *tables;
         whole.samples = run->samples;
@@ -213,7 +213,7 @@ void lc_join_free(lc_join *join) {
         free(join->inputs[run].stacks);
         free(join->inputs[run].contexts);
     }
-    LC_ARRAY_FREE(join->formers);
+    LC_ARRAY_FREE(join->old_places);
     lc_profile_free(join->tables);
     free(join);
 }

@@ -14,7 +14,7 @@ typedef struct {
     lc_frame_id frame; /* of the old profile */
     uint32_t line, function_line;
     const char *source; /* without its indentation, or NULL */
-} lc_former_place;
+} lc_old_place;
 
 /* A profile as it was given, and the ids that its stacks and contexts have in the join. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     lc_profile runs[LC_RUN_COUNT];     /* only to be read: each has its own samples, edges, metrics, notes and info */
     lc_profile *tables;                /* all else, which they share */
-    LC_ARRAY(lc_former_place) formers; /* by frame */
+    LC_ARRAY(lc_old_place) old_places; /* by frame */
     lc_join_input inputs[LC_RUN_COUNT];
 } lc_join;
 

@@ -1,7 +1,7 @@
 #include "query/diff/places.h"
 
-#include "query/diff/homes.h"
 #include "query/diff/line_match.h"
+#include "query/diff/renames.h"
 
 #define OVERLOADED UINT32_MAX
 
@@ -19,8 +19,8 @@ static lc_map index_starts(const lc_profile *profile) {
 lc_place_matcher lc_place_matcher_for(const lc_profile *old, const lc_profile *new) {
     return (lc_place_matcher){.old = old,
                               .new = new,
-                              .files = lc_match_homes(old, new, LC_HOME_FILE),
-                              .modules = lc_match_homes(old, new, LC_HOME_MODULE),
+                              .files = lc_match_renames(old, new, LC_RENAMED_FILE),
+                              .modules = lc_match_renames(old, new, LC_RENAMED_MODULE),
                               .old_starts = index_starts(old),
                               .new_starts = index_starts(new)};
 }

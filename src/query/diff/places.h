@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const lc_profile *old, *new;
-    lc_string *files, *modules; /* from lc_match_homes */
+    lc_string *files, *modules; /* from lc_match_renames */
     lc_map match_rows;          /* from an old path to one more than its row in `matches` */
     LC_ARRAY(lc_file_match) matches;
     lc_map old_starts, new_starts; /* from a file and a name to the function's first line */

@@ -14,8 +14,8 @@ static bool *stacks_under(const lc_profile *profile, const bool *matches) {
 }
 
 /* By the frame of their kind. */
-static lc_span_list *sort_into_kinds(const lc_span_sieve *sieve, const bool *matches) {
-    const lc_profile *profile = sieve->profile;
+static lc_span_list *sort_into_kinds(const lc_span_filter *filter, const bool *matches) {
+    const lc_profile *profile = filter->profile;
     lc_span_list *lists = lc_alloc(profile->frames.count, sizeof *lists);
     bool *under = stacks_under(profile, matches);
     for (size_t i = 0; i < profile->samples.spans.count; i++) {
@@ -25,7 +25,7 @@ static lc_span_list *sort_into_kinds(const lc_span_sieve *sieve, const bool *mat
         bool launched =
             flags & LC_FUNCTION_ON_GPU && (under[span->stack] || under[profile->contexts.items[span->context].zones]);
         if ((matches[kind] || launched) && !(flags & (LC_FUNCTION_MARK | LC_FUNCTION_PLOT)) &&
-            lc_span_passes(sieve, span) && lc_span_begins_in_time(sieve, span))
+            lc_span_passes(filter, span) && lc_span_begins_in_time(filter, span))
             LC_PUSH(lists[kind], span);
     }
     free(under);
@@ -120,10 +120,10 @@ static void gather(const lc_profile *profile, const lc_span_list *lists, lc_invo
     time_first(profile, found);
 }
 
-lc_invocations lc_find_invocations(const lc_span_sieve *sieve, const bool *matches) {
-    const lc_profile *profile = sieve->profile;
+lc_invocations lc_find_invocations(const lc_span_filter *filter, const bool *matches) {
+    const lc_profile *profile = filter->profile;
     lc_invocations found = {0};
-    lc_span_list *lists = sort_into_kinds(sieve, matches);
+    lc_span_list *lists = sort_into_kinds(filter, matches);
     for (lc_frame_id id = 1; id < profile->frames.count; id++) {
         if (!lists[id].count) continue;
         lc_call_kind kind = {id, !matches[id], measure(&lists[id], &found)};

@@ -3,7 +3,7 @@
 #define LC_QUERY_SPANS_INVOCATIONS_H
 
 #include "query/spans/growth.h"
-#include "query/spans/sieve.h"
+#include "query/spans/span_filter.h"
 
 enum { LC_FIRST_INVOCATIONS = 5 };
 
@@ -37,7 +37,7 @@ typedef struct {
 } lc_invocations;
 
 /* `matches` is by frame. */
-lc_invocations lc_find_invocations(const lc_span_sieve *sieve, const bool *matches);
+lc_invocations lc_find_invocations(const lc_span_filter *filter, const bool *matches);
 void lc_invocations_free(lc_invocations *found);
 
 #endif

@@ -40,12 +40,12 @@ static lc_span_track track_for(const lc_profile *profile, lc_context_id id, cons
 }
 
 /* Adds the tracks, and returns one more than each context's. */
-static uint32_t *add_tracks(const lc_span_sieve *sieve, lc_span_tracks *tracks) {
-    const lc_profile *profile = sieve->profile;
+static uint32_t *add_tracks(const lc_span_filter *filter, lc_span_tracks *tracks) {
+    const lc_profile *profile = filter->profile;
     bool *used = lc_alloc(profile->contexts.count, sizeof *used);
     for (size_t i = 0; i < profile->samples.spans.count; i++) {
         const lc_span *span = &profile->samples.spans.items[i];
-        if (!used[span->context]) used[span->context] = lc_span_passes(sieve, span);
+        if (!used[span->context]) used[span->context] = lc_span_passes(filter, span);
     }
     uint32_t *task_counts = count_tasks(profile, used), *numbers = lc_alloc(profile->contexts.count, sizeof *numbers);
     lc_map known[LC_TRACK_PLOT + 1] = {{0}};
@@ -117,14 +117,14 @@ static int in_reading_order(const void *one, const void *other) {
     return 0;
 }
 
-lc_span_tracks lc_find_tracks(const lc_span_sieve *sieve) {
-    const lc_profile *profile = sieve->profile;
+lc_span_tracks lc_find_tracks(const lc_span_filter *filter) {
+    const lc_profile *profile = filter->profile;
     lc_span_tracks tracks = {0};
     lc_span_ids spare = {0};
-    uint32_t *numbers = add_tracks(sieve, &tracks);
+    uint32_t *numbers = add_tracks(filter, &tracks);
     for (size_t i = 0; tracks.count && i < profile->samples.spans.count; i++) {
         const lc_span *span = &profile->samples.spans.items[i];
-        if (lc_span_passes(sieve, span))
+        if (lc_span_passes(filter, span))
             add_to_runs(profile, &tracks.items[numbers[span->context] - 1].spans, (uint32_t)i, &spare);
     }
     free(numbers);

@@ -1,8 +1,8 @@
-/* The spans that pass a sieve, whatever their time, by where they ran. */
+/* The spans that pass a filter, at any time, grouped by where they ran. */
 #ifndef LC_QUERY_SPANS_TRACKS_H
 #define LC_QUERY_SPANS_TRACKS_H
 
-#include "query/spans/sieve.h"
+#include "query/spans/span_filter.h"
 
 /* In a process with more tasks, their zones go to the threads on which they began. */
 enum { LC_MOST_TASK_TRACKS = 64 };
@@ -23,7 +23,7 @@ typedef struct {
 typedef LC_ARRAY(lc_span_track) lc_span_tracks;
 
 /* By process: its threads with their marks, then its tasks, GPU queues and plots. */
-lc_span_tracks lc_find_tracks(const lc_span_sieve *sieve);
+lc_span_tracks lc_find_tracks(const lc_span_filter *filter);
 void lc_span_tracks_free(lc_span_tracks *tracks);
 
 #endif

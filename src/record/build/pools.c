@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "query/classifier.h"
-#include "query/mine.h"
+#include "query/causes/classifier.h"
+#include "query/filter/mine.h"
 
 lc_origin_kind lc_pool_run_by(const lc_profile *profile, lc_inline_stack place) {
     if (!place.count) return LC_ORIGIN_TASK;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "query/mine.h"
+#include "query/filter/mine.h"
 #include "query/path.h"
 
 /* The frame that began a zone: the innermost in the file that it names, or with no such name the innermost of mine.

@@ -4,7 +4,7 @@
 
 #include "query/diff/line_match.h"
 #include "ui/lsp/inbox.h"
-#include "view/utf8.h"
+#include "view/wording/utf8.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -4,7 +4,7 @@
 
 #include "ui/lsp/inbox.h"
 #include "ui/lsp/session.h"
-#include "view/precision.h"
+#include "view/wording/precision.h"
 
 typedef struct {
     lc_session *session;

@@ -1,9 +1,9 @@
 /* All that is known of one line. Whatever comes from the profile stands in a code block, after a word of ours, so
    that none of it is taken for Markdown. */
-#include "query/callee.h"
+#include "query/calls/callee.h"
 #include "ui/lsp/features.h"
-#include "view/utf8.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
+#include "view/wording/utf8.h"
 
 enum { MOST_CALLEES = 5, LONGEST_NAME = 80 };
 

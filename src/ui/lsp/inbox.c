@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "view/utf8.h"
+#include "view/wording/utf8.h"
 
 enum { LONGEST_HEADER = 256, UNIT_ESCAPE = 6 };
 enum { FIRST_HALF = 0xd800, SECOND_HALF = 0xdc00, PAST_HALVES = 0xe000 };

@@ -4,14 +4,14 @@
 
 #include "ui/lsp/workspace.h"
 #include "ui/text/terminal.h"
-#include "view/precision.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
+#include "view/wording/precision.h"
 
 static void describe(lc_buffer *text, const lc_selection *selection, const lc_top_row *row) {
     lc_buffer_format(text, "%s (%s)", lc_cost_share_figure(selection, row->self.value).text,
                      lc_cost_figure(selection, row->self.value).text);
     if (row->label.function) lc_buffer_format(text, " in %s", row->label.function);
-    lc_figure why = lc_why_figure(selection, &row->causes, false);
+    lc_figure why = lc_causes_figure(selection, &row->causes, false);
     if (*why.text) lc_buffer_format(text, "; %s", why.text);
     if (row->mostly_in) lc_buffer_format(text, "; mostly in %s", row->mostly_in);
     for (size_t i = 0; i < row->label.findings.count; i++)

@@ -4,7 +4,7 @@
 #include "os/clock.h"
 #include "os/out_of_memory.h"
 #include "ui/lsp/features.h"
-#include "view/summary.h"
+#include "view/wording/summary.h"
 
 /* A recording in progress is read seldom enough to leave the processor to the program. */
 enum { PAUSE_PER_READING = 10 };

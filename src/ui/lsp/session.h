@@ -6,7 +6,7 @@
 #include "format/lint.h"
 #include "ui/lsp/outbox.h"
 #include "ui/lsp/watch.h"
-#include "view/beside.h"
+#include "view/side_metrics.h"
 
 typedef struct {
     lc_outbox outbox;

@@ -4,7 +4,7 @@
 #define LC_UI_LSP_WORKSPACE_H
 
 #include "ui/lsp/document.h"
-#include "view/annotations.h"
+#include "view/source/annotations.h"
 
 /* Real paths, which it owns. */
 typedef LC_ARRAY(char *) lc_workspace;

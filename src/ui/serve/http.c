@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "os/out_of_memory.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 enum { MOST_CONNECTIONS = 128, IDLE_SECONDS = 60, LONGEST_HEAD = 64 * 1024 };
 

@@ -6,7 +6,7 @@
 #include "format/json_output.h"
 #include "os/clock.h"
 #include "ui/html/page.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 enum { LARGEST_UPLOAD = 1 << 30 };
 

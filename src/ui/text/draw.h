@@ -5,9 +5,9 @@
 #include "query/quality.h"
 #include "ui/text/terminal.h"
 #include "view/callers.h"
-#include "view/listing.h"
 #include "view/outline.h"
 #include "view/report.h"
+#include "view/source/listing.h"
 
 static inline lc_style lc_style_for_label(const lc_label *label) {
     return label->is_rest ? LC_DIM : label->mine ? LC_PLACE : LC_PLAIN;

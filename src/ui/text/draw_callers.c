@@ -1,7 +1,7 @@
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/precision.h"
-#include "view/units.h"
+#include "view/wording/precision.h"
+#include "view/wording/units.h"
 
 static void draw_list(lc_terminal *terminal, const lc_callers_view *view, const lc_call_rows *rows, const char *heading,
                       const lc_summary *summary) {
@@ -19,8 +19,8 @@ static void draw_list(lc_terminal *terminal, const lc_callers_view *view, const 
         lc_table_add_bar(&table, row->cost.value / view->total.value);
         lc_table_add_name(&table, lc_style_for_label(&row->label), row->label.name, row->label.name_parts);
         lc_table_add(&table, row->label.source ? LC_PLAIN : LC_DIM, lc_label_detail(&row->label));
-        lc_figure why = lc_why_figure(view->selection, &row->causes, lc_is_narrow(terminal));
-        lc_table_add(&table, LC_CAUSE, *why.text ? why.text : NULL);
+        lc_figure causes_text = lc_causes_figure(view->selection, &row->causes, lc_is_narrow(terminal));
+        lc_table_add(&table, LC_CAUSE, *causes_text.text ? causes_text.text : NULL);
     }
     lc_end_line(terminal);
     lc_table_print(terminal, &table);

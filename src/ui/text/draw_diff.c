@@ -4,7 +4,7 @@
 
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
 
 enum { RATIO_COLUMN = 1, NAME_COLUMN = 5 };
 
@@ -27,8 +27,8 @@ static void add_row(lc_table *table, const lc_diff_view *view, const lc_diff_row
     lc_table_add_name(table, lc_style_for_label(&row->label), row->label.name, row->label.name_parts);
     LC_LAST(table->cells).spills = row->label.is_rest;
     lc_table_add(table, row->label.source ? plain : LC_DIM, lc_label_detail(&row->label));
-    lc_figure why = lc_why_figure(&view->diff->runs[LC_NEW].costs, &row->causes, true);
-    lc_table_add(table, LC_CAUSE, says_why && change->significant && lc_growth(change) > 0 ? why.text : NULL);
+    lc_figure causes_text = lc_causes_figure(&view->diff->runs[LC_NEW].costs, &row->causes, true);
+    lc_table_add(table, LC_CAUSE, says_why && change->significant && lc_growth(change) > 0 ? causes_text.text : NULL);
     LC_LAST(table->cells).whole = true;
     if (row->old_source) lc_table_add_remark(table, lc_arena_format(&table->arena, "was: %s", row->old_source));
 }

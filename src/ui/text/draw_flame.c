@@ -1,6 +1,6 @@
 #include "ui/text/draw_flame.h"
 
-#include "view/units.h"
+#include "view/wording/units.h"
 
 enum { NARROWEST_NAME = 3, ROOM_FOR_PARTS = 16 };
 

@@ -4,7 +4,7 @@
 
 #include "ui/text/terminal.h"
 #include "view/diff.h"
-#include "view/flame.h"
+#include "view/flame/text_layout.h"
 
 typedef struct {
     const lc_tree *tree;

@@ -1,8 +1,8 @@
 #include <time.h>
 
 #include "ui/text/draw.h"
-#include "view/ending.h"
-#include "view/units.h"
+#include "view/wording/exit_status.h"
+#include "view/wording/units.h"
 
 enum { NAME_WIDTH = 12, MOST_PROCESSES = 8 };
 

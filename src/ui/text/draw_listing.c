@@ -1,49 +1,49 @@
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/precision.h"
-#include "view/spread.h"
+#include "view/wording/precision.h"
+#include "view/wording/rank_stats.h"
 
-enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6, BESIDE_WIDTH = 10 };
+enum { VALUE_WIDTH = 8, SHARE_WIDTH = 6, SIDE_METRIC_WIDTH = 10 };
 
 static int gutter_width(const lc_terminal *terminal, const lc_listing_view *view, int number_width) {
-    return (int)view->beside.count * BESIDE_WIDTH + 2 * SHARE_WIDTH + VALUE_WIDTH + 2 + lc_bar_width(terminal) +
-           number_width;
+    return (int)view->side_metrics.count * SIDE_METRIC_WIDTH + 2 * SHARE_WIDTH + VALUE_WIDTH + 2 +
+           lc_bar_width(terminal) + number_width;
 }
 
 /* The cause follows the text where there is room, and otherwise lies under it, as findings do. */
 static void draw_remarks(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line, int indent) {
-    lc_figure why = lc_why_figure(view->selection, &line->causes, false);
+    lc_figure causes_text = lc_causes_figure(view->selection, &line->causes, false);
     int room = terminal->width - indent - (line->text ? lc_text_width(terminal, line->text) : 0);
-    if (*why.text) {
-        bool fits = 2 + lc_text_width(terminal, why.text) <= room;
+    if (*causes_text.text) {
+        bool fits = 2 + lc_text_width(terminal, causes_text.text) <= room;
         if (!fits) lc_end_line(terminal);
         lc_put_spaces(terminal, fits ? 2 : indent);
         if (!fits) lc_put(terminal, LC_CAUSE, terminal->unicode ? "↳ " : "^ ");
-        lc_put(terminal, LC_CAUSE, why.text);
+        lc_put(terminal, LC_CAUSE, causes_text.text);
     }
     lc_end_line(terminal);
-    char *spread = lc_spread_phrase(view->selection, line->sampled ? &line->spread : NULL);
-    if (*spread) lc_put_remark(terminal, spread, indent);
-    free(spread);
+    char *rank_stats = lc_rank_stats_phrase(view->selection, line->sampled ? &line->rank_stats : NULL);
+    if (*rank_stats) lc_put_remark(terminal, rank_stats, indent);
+    free(rank_stats);
     for (size_t i = 0; i < line->findings.count; i++) lc_put_remark(terminal, line->findings.items[i].message, indent);
 }
 
-static void draw_beside(lc_terminal *terminal, const lc_beside *beside, const double *values) {
-    for (size_t i = 0; i < beside->count; i++) {
-        lc_figure value = lc_amount_figure(values[i], beside->items[i].unit, beside->items[i].estimated);
+static void draw_side_metrics(lc_terminal *terminal, const lc_side_metrics *side_metrics, const double *values) {
+    for (size_t i = 0; i < side_metrics->count; i++) {
+        lc_figure value = lc_amount_figure(values[i], side_metrics->items[i].unit, side_metrics->items[i].estimated);
         lc_put_spaces(terminal, 1);
         lc_put_fitted(terminal, LC_PLAIN, values[i] != 0 ? value.text : "",
-                      LC_MAX(BESIDE_WIDTH - 1, lc_text_width(terminal, value.text)), LC_ALIGN_RIGHT);
+                      LC_MAX(SIDE_METRIC_WIDTH - 1, lc_text_width(terminal, value.text)), LC_ALIGN_RIGHT);
     }
 }
 
-static void draw_headings(lc_terminal *terminal, const lc_beside *beside, const char *quantity) {
+static void draw_headings(lc_terminal *terminal, const lc_side_metrics *side_metrics, const char *quantity) {
     lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_fitted(terminal, LC_DIM, quantity, 1 + VALUE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_fitted(terminal, LC_DIM, "share", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1 + lc_bar_width(terminal));
-    for (size_t i = 0; i < beside->count; i++)
-        lc_put_fitted(terminal, LC_DIM, beside->items[i].heading, BESIDE_WIDTH, LC_ALIGN_RIGHT);
+    for (size_t i = 0; i < side_metrics->count; i++)
+        lc_put_fitted(terminal, LC_DIM, side_metrics->items[i].heading, SIDE_METRIC_WIDTH, LC_ALIGN_RIGHT);
     lc_end_line(terminal);
 }
 
@@ -62,7 +62,7 @@ static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const 
     lc_put_fitted(terminal, LC_BOLD, has_own ? share.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1);
     lc_put_bar(terminal, line->self / view->costliest_line, lc_bar_width(terminal));
-    draw_beside(terminal, &view->beside, line->beside);
+    draw_side_metrics(terminal, &view->side_metrics, line->side_metrics);
     char number[16];
     (void)snprintf(number, sizeof number, "%u", line->number);
     lc_put_fitted(terminal, line->sampled ? LC_PLACE : LC_DIM, number, number_width + 1, LC_ALIGN_RIGHT);
@@ -78,7 +78,7 @@ static void draw_file(lc_terminal *terminal, const lc_listing_view *view, const 
                 lc_cost_share_figure(view->selection, file->self).text);
     const char *warning = lc_text_origin_warning(file->origin);
     if (warning) lc_put_wrapped(terminal, LC_WARNING, warning, 0);
-    draw_headings(terminal, &view->beside, quantity);
+    draw_headings(terminal, &view->side_metrics, quantity);
     int number_width = snprintf(NULL, 0, "%u", LC_LAST(file->lines).number);
     for (size_t i = 0; i < file->lines.count; i++) {
         const lc_listing_line *line = &file->lines.items[i];

@@ -1,8 +1,8 @@
 #include "base/buffer.h"
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/precision.h"
-#include "view/units.h"
+#include "view/wording/precision.h"
+#include "view/wording/units.h"
 
 enum { INDENT = 2 };
 
@@ -49,17 +49,17 @@ static void draw_row(outline_page *page, const lc_outline_row *row) {
 
     const char *detail = lc_label_detail(&row->label);
     /* Library rows would only repeat their line's cause. */
-    lc_figure why = {{0}};
-    if (row->label.mine || !row->depth) why = lc_why_figure(selection, &row->causes, lc_is_narrow(terminal));
-    int why_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
-    if (why_width > room) why_width = 0;
-    room -= why_width;
+    lc_figure causes_text = {{0}};
+    if (row->label.mine || !row->depth) causes_text = lc_causes_figure(selection, &row->causes, lc_is_narrow(terminal));
+    int causes_width = *causes_text.text ? 2 + lc_text_width(terminal, causes_text.text) : 0;
+    if (causes_width > room) causes_width = 0;
+    room -= causes_width;
     if (detail && room >= 2 + LC_LEAST_ROOM) {
         lc_put_spaces(terminal, 2);
         lc_put_within(terminal, row->label.source ? LC_PLAIN : LC_DIM, detail, room - 2);
     }
     lc_put_spaces(terminal, 2);
-    if (why_width) lc_put(terminal, row->label.is_rest ? LC_DIM : LC_CAUSE, why.text);
+    if (causes_width) lc_put(terminal, row->label.is_rest ? LC_DIM : LC_CAUSE, causes_text.text);
     lc_end_line(terminal);
 }
 

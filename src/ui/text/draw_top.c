@@ -1,20 +1,20 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "query/group.h"
+#include "query/groups/group.h"
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/precision.h"
-#include "view/spread.h"
+#include "view/wording/precision.h"
+#include "view/wording/rank_stats.h"
 
-enum { NAME_COLUMN = 4 + LC_SPREAD_COLUMNS + LC_MOST_BESIDE, MOST_FINDINGS = 2 };
+enum { NAME_COLUMN = 4 + LC_RANK_STATS_COLUMNS + LC_MOST_SIDE_METRICS, MOST_FINDINGS = 2 };
 /* The share from which a brief table names the code that is not mine. */
 #define BRIEF_REST 0.1
 
 typedef struct {
     const lc_top_view *view;
     bool with_totals, with_bars;
-    bool spread_beside, spread_below;
+    bool rank_stats_in_columns, rank_stats_below;
     bool narrow; /* what a row called stands in the column of causes, where it has none */
     lc_hint_style hints;
     double costliest;
@@ -23,7 +23,7 @@ typedef struct {
 
 static void add_columns(top_table *top) {
     const char *quantity = lc_quantity_of(top->view->selection->unit);
-    const lc_side_metric *beside = top->view->beside.items;
+    const lc_side_metric *side_metrics = top->view->side_metrics.items;
     lc_grouping by = top->view->by;
     bool is_path = by == LC_BY_LINE || by == LC_BY_FILE;
     const lc_column columns[] = {
@@ -31,12 +31,12 @@ static void add_columns(top_table *top) {
         {"share", LC_ALIGN_RIGHT, 0, false},
         {"", LC_KEEP_START, 0, top->with_bars},
         {"total", LC_ALIGN_RIGHT, 0, false},
-        {lc_spread_headings[0], LC_ALIGN_RIGHT, 0, false},
-        {lc_spread_headings[1], LC_ALIGN_RIGHT, 0, false},
-        {lc_spread_headings[2], LC_ALIGN_RIGHT, 0, false},
-        {lc_spread_headings[3], LC_ALIGN_RIGHT, 0, false},
-        {beside[0].heading ? beside[0].heading : "", LC_ALIGN_RIGHT, 0, false},
-        {beside[1].heading ? beside[1].heading : "", LC_ALIGN_RIGHT, 0, false},
+        {lc_rank_stats_headings[0], LC_ALIGN_RIGHT, 0, false},
+        {lc_rank_stats_headings[1], LC_ALIGN_RIGHT, 0, false},
+        {lc_rank_stats_headings[2], LC_ALIGN_RIGHT, 0, false},
+        {lc_rank_stats_headings[3], LC_ALIGN_RIGHT, 0, false},
+        {side_metrics[0].heading ? side_metrics[0].heading : "", LC_ALIGN_RIGHT, 0, false},
+        {side_metrics[1].heading ? side_metrics[1].heading : "", LC_ALIGN_RIGHT, 0, false},
         {lc_grouping_name(by), is_path ? LC_KEEP_END : LC_KEEP_START, is_path ? 6 : 8, false},
         {by == LC_BY_LINE ? "source" : "where", by == LC_BY_LINE ? LC_KEEP_START : LC_KEEP_END,
          by == LC_BY_LINE ? 12 : 4, false},
@@ -74,7 +74,8 @@ static void add_detail(top_table *top, const lc_label *label) {
     else if (top->view->by == LC_BY_LINE)
         lc_table_add(table, LC_DIM, label->module ? lc_arena_format(&table->arena, "in %s", label->module) : NULL);
     else
-        lc_table_add_name(table, LC_DIM, label->file && (label->mine || !label->module) ? label->home : label->module,
+        lc_table_add_name(table, LC_DIM,
+                          label->file && (label->mine || !label->module) ? label->container : label->module,
                           (lc_name_parts){0});
 }
 
@@ -85,19 +86,19 @@ static void add_callee(lc_table *table, const char *text) {
     LC_LAST(table->cells).is_name = parts.second > 0;
 }
 
-static void add_why(top_table *top, const lc_top_row *row) {
+static void add_causes(top_table *top, const lc_top_row *row) {
     lc_table *table = &top->table;
-    lc_figure why = lc_why_figure(top->view->selection, &row->causes, top->narrow);
+    lc_figure causes_text = lc_causes_figure(top->view->selection, &row->causes, top->narrow);
     if (top->view->of_compilation) {
         lc_table_add(table, LC_PLAIN, NULL);
         lc_table_add(table, LC_DIM, row->mostly_in);
         return;
     }
-    if (top->narrow && !*why.text && row->mostly_in && (lc_causes_apply(top->view->selection) || row->label.is_rest) &&
-        !top->view->beside.count) {
+    if (top->narrow && !*causes_text.text && row->mostly_in &&
+        (lc_causes_apply(top->view->selection) || row->label.is_rest) && !top->view->side_metrics.count) {
         add_callee(table, lc_arena_format(&table->arena, "in %s", row->mostly_in));
     } else {
-        lc_table_add(table, row->label.is_rest ? LC_DIM : LC_CAUSE, why.text);
+        lc_table_add(table, row->label.is_rest ? LC_DIM : LC_CAUSE, causes_text.text);
         LC_LAST(table->cells).whole = true;
     }
     add_callee(table, top->narrow ? NULL : row->mostly_in);
@@ -143,9 +144,9 @@ static void add_callers(top_table *top, const lc_called_from *callers) {
     LC_ARRAY_FREE(text);
 }
 
-static void add_beside(top_table *top, const double values[LC_MOST_BESIDE]) {
-    for (size_t i = 0; i < LC_MOST_BESIDE; i++) {
-        const lc_side_metric *side = &top->view->beside.items[i];
+static void add_side_metrics(top_table *top, const double values[LC_MOST_SIDE_METRICS]) {
+    for (size_t i = 0; i < LC_MOST_SIDE_METRICS; i++) {
+        const lc_side_metric *side = &top->view->side_metrics.items[i];
         /* Time, size, count and cause together would leave no room for the source. */
         bool fits = !i || !top->narrow || !lc_causes_apply(top->view->selection);
         lc_table_add(&top->table, LC_PLAIN,
@@ -153,15 +154,16 @@ static void add_beside(top_table *top, const double values[LC_MOST_BESIDE]) {
     }
 }
 
-static void add_spread_beside(top_table *top, const lc_spread *spread) {
-    for (size_t column = 0; column < LC_SPREAD_COLUMNS; column++) {
-        lc_figure cell = lc_spread_cell(top->view->selection, top->spread_beside ? spread : NULL, column);
+static void add_rank_stats_columns(top_table *top, const lc_rank_stats *rank_stats) {
+    for (size_t column = 0; column < LC_RANK_STATS_COLUMNS; column++) {
+        lc_figure cell =
+            lc_rank_stats_cell(top->view->selection, top->rank_stats_in_columns ? rank_stats : NULL, column);
         lc_table_add(&top->table, LC_PLAIN, *cell.text ? cell.text : NULL);
     }
 }
 
-static void add_spread_below(top_table *top, const lc_spread *spread) {
-    char *phrase = lc_spread_phrase(top->view->selection, top->spread_below ? spread : NULL);
+static void add_rank_stats_below(top_table *top, const lc_rank_stats *rank_stats) {
+    char *phrase = lc_rank_stats_phrase(top->view->selection, top->rank_stats_below ? rank_stats : NULL);
     if (*phrase) lc_table_add_remark(&top->table, lc_arena_format(&top->table.arena, "%s", phrase));
     free(phrase);
 }
@@ -174,15 +176,15 @@ static void add_row(top_table *top, const lc_top_row *row) {
                           ? lc_share_within(row->total, row->margin, top->view->selection->cost.value)
                           : lc_cost_share_figure(top->view->selection, row->total);
     lc_table_add(table, LC_PLAIN, top->with_totals ? total.text : NULL);
-    add_spread_beside(top, &row->spread);
-    add_beside(top, row->beside);
+    add_rank_stats_columns(top, &row->rank_stats);
+    add_side_metrics(top, row->side_metrics);
     lc_table_add_name(table, lc_style_for_label(&row->label), row->label.name, row->label.name_parts);
     LC_LAST(table->cells).spills = row->label.is_rest;
     LC_LAST(table->cells).whole = row->label.is_line;
     add_detail(top, &row->label);
-    add_why(top, row);
+    add_causes(top, row);
     add_callers(top, &row->called_from);
-    add_spread_below(top, &row->spread);
+    add_rank_stats_below(top, &row->rank_stats);
     if (!top->view->of_compilation) add_findings(top, row);
 }
 
@@ -201,12 +203,12 @@ static void add_left_out(top_table *top) {
 static void draw_rows(lc_terminal *terminal, const lc_top_view *view, bool with_totals, bool brief) {
     top_table top = {
         .view = view, .with_totals = with_totals, .narrow = lc_is_narrow(terminal), .table.remark_column = NAME_COLUMN};
-    top.with_bars = !top.narrow || !view->beside.count;
+    top.with_bars = !top.narrow || !view->side_metrics.count;
     top.hints = terminal->hints;
     top.table.without_headings = brief;
-    bool has_spread = lc_has_spread(view->selection, view->by);
-    top.spread_beside = has_spread && !brief && terminal->width >= LC_WIDTH_FOR_SPREAD;
-    top.spread_below = has_spread && !top.spread_beside;
+    bool has_rank_stats = lc_has_rank_stats(view->selection, view->by);
+    top.rank_stats_in_columns = has_rank_stats && !brief && terminal->width >= LC_WIDTH_FOR_RANK_STATS;
+    top.rank_stats_below = has_rank_stats && !top.rank_stats_in_columns;
     size_t count = view->rows.count;
     for (size_t i = 0; i < count; i++) top.costliest = LC_MAX(top.costliest, view->rows.items[i].self.value);
     add_columns(&top);

@@ -21,10 +21,11 @@ static void put_findings(yajl_gen json, lc_line_findings findings) {
     yajl_gen_array_close(json);
 }
 
-static void put_beside(yajl_gen json, const lc_beside *beside, const double *values) {
-    if (!beside->count) return;
+static void put_side_metrics(yajl_gen json, const lc_side_metrics *side_metrics, const double *values) {
+    if (!side_metrics->count) return;
     yajl_gen_map_open(lc_json_key(json, "beside"));
-    for (size_t i = 0; i < beside->count; i++) lc_json_number_field(json, beside->items[i].metric, values[i]);
+    for (size_t i = 0; i < side_metrics->count; i++)
+        lc_json_number_field(json, side_metrics->items[i].metric, values[i]);
     yajl_gen_map_close(json);
 }
 
@@ -58,13 +59,13 @@ static void start_row(yajl_gen json, const lc_label *label, double self, double 
     put_findings(json, label->findings);
 }
 
-static void put_spread(yajl_gen json, const lc_selection *selection, const lc_spread *spread) {
+static void put_rank_stats(yajl_gen json, const lc_selection *selection, const lc_rank_stats *rank_stats) {
     yajl_gen_map_open(lc_json_key(json, "ranks"));
     lc_json_number_field(json, "count", selection->rank_count);
-    lc_json_number_field(json, "min", spread->min);
-    lc_json_number_field(json, "mean", spread->mean);
-    lc_json_number_field(json, "max", spread->max);
-    lc_json_number_field(json, "slowest", spread->slowest < 0 ? NAN : (double)spread->slowest);
+    lc_json_number_field(json, "min", rank_stats->min);
+    lc_json_number_field(json, "mean", rank_stats->mean);
+    lc_json_number_field(json, "max", rank_stats->max);
+    lc_json_number_field(json, "slowest", rank_stats->slowest < 0 ? NAN : (double)rank_stats->slowest);
     yajl_gen_map_close(json);
 }
 
@@ -77,8 +78,8 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
         lc_json_number_field(json, "samples", (double)row->self.samples);
         lc_json_text_field(json, "mostly_in", row->mostly_in);
         if (row->label.has_rank) lc_json_number_field(json, "rank", row->label.rank);
-        if (lc_has_spread(view->selection, view->by)) put_spread(json, view->selection, &row->spread);
-        put_beside(json, &view->beside, row->beside);
+        if (lc_has_rank_stats(view->selection, view->by)) put_rank_stats(json, view->selection, &row->rank_stats);
+        put_side_metrics(json, &view->side_metrics, row->side_metrics);
         put_causes(json, &row->causes);
         yajl_gen_map_close(json);
     }
@@ -162,8 +163,8 @@ static void put_listing(yajl_gen json, const lc_listing_view *view, const lc_lis
         lc_json_text_field(json, "text", line->text);
         lc_json_number_field(json, "self", line->self);
         lc_json_number_field(json, "total", line->total);
-        if (view->selection->rank_count && line->sampled) put_spread(json, view->selection, &line->spread);
-        put_beside(json, &view->beside, line->beside);
+        if (view->selection->rank_count && line->sampled) put_rank_stats(json, view->selection, &line->rank_stats);
+        put_side_metrics(json, &view->side_metrics, line->side_metrics);
         put_causes(json, &line->causes);
         put_findings(json, line->findings);
         yajl_gen_map_close(json);

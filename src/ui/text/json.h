@@ -8,8 +8,8 @@
 #include "view/callers.h"
 #include "view/calls.h"
 #include "view/diff.h"
-#include "view/listing.h"
 #include "view/outline.h"
+#include "view/source/listing.h"
 #include "view/top.h"
 
 void lc_json_top(FILE *stream, const lc_top_view *view);

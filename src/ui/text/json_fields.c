@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/buffer.h"
-#include "view/utf8.h"
+#include "view/wording/utf8.h"
 
 /* yajl escapes the control characters of ASCII, and would pass on the others, and bytes that are not UTF-8. */
 void lc_json_valid_text(yajl_gen json, const char *text) {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "ui/text/json.h"
-#include "view/ending.h"
+#include "view/wording/exit_status.h"
 
 static void put_metrics(yajl_gen json, const lc_profile *profile, const lc_quality *quality) {
     yajl_gen_array_open(lc_json_key(json, "metrics"));

@@ -10,7 +10,7 @@
 #include <wchar.h>
 
 #include "query/runtimes.h"
-#include "view/utf8.h"
+#include "view/wording/utf8.h"
 
 enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, LEAST_HEIGHT = 24, MOST_WIDTH = 10000, TAB_WIDTH = 4 };
 

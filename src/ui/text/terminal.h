@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "query/cause.h"
-#include "view/hints.h"
-#include "view/name_parts.h"
+#include "query/causes/cause.h"
+#include "view/labels/name_parts.h"
+#include "view/wording/hints.h"
 
 typedef enum {
     LC_PLAIN,

@@ -1,7 +1,7 @@
 /* The callers of a row above it, and its callees below. Enter makes any of them the centre. */
 #include "ui/tui/cost_row.h"
 #include "view/callers.h"
-#include "view/flags.h"
+#include "view/wording/query_flags.h"
 
 typedef struct {
     const char *pattern; /* or NULL */
@@ -23,7 +23,7 @@ static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
                       .function = lasting(tui, from->function),
                       .file = lasting(tui, from->file),
                       .module = lasting(tui, from->module),
-                      .home = lasting(tui, from->home),
+                      .container = lasting(tui, from->container),
                       .source = lasting(tui, from->source),
                       .name_parts = from->name_parts,
                       .line = from->line,

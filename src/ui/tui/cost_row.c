@@ -4,40 +4,41 @@
 
 #include "ui/text/draw.h"
 #include "ui/text/table.h"
-#include "view/precision.h"
-#include "view/spread.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
+#include "view/wording/precision.h"
+#include "view/wording/rank_stats.h"
 
 enum { VALUE_WIDTH = 9, SHARE_WIDTH = 6, LEAST_NAME_WIDTH = 24 };
 
-static char *after_columns(const lc_tui *tui, const lc_spread *spread, const char *const *headings, const char *text) {
+static char *after_columns(const lc_tui *tui, const lc_rank_stats *rank_stats, const char *const *headings,
+                           const char *text) {
     const lc_selection *selection = &tui->inquiry.selection;
-    if (!selection->rank_count || tui->display.terminal.width < LC_WIDTH_FOR_SPREAD) return lc_format("%s", text);
+    if (!selection->rank_count || tui->display.terminal.width < LC_WIDTH_FOR_RANK_STATS) return lc_format("%s", text);
     lc_buffer line = {0};
-    for (size_t column = 0; column < LC_SPREAD_COLUMNS; column++) {
-        lc_figure cell = lc_spread_cell(selection, spread, column);
+    for (size_t column = 0; column < LC_RANK_STATS_COLUMNS; column++) {
+        lc_figure cell = lc_rank_stats_cell(selection, rank_stats, column);
         lc_buffer_format(&line, "%*s ", VALUE_WIDTH, headings ? headings[column] : cell.text);
     }
     lc_buffer_format(&line, " %s", text);
     return lc_buffer_text(&line);
 }
 
-char *lc_after_spread(const lc_tui *tui, const lc_spread *spread, const char *text) {
-    return after_columns(tui, spread, NULL, text);
+char *lc_after_spread(const lc_tui *tui, const lc_rank_stats *rank_stats, const char *text) {
+    return after_columns(tui, rank_stats, NULL, text);
 }
 
 char *lc_after_spread_headings(const lc_tui *tui, const char *text) {
-    return after_columns(tui, NULL, lc_spread_headings, text);
+    return after_columns(tui, NULL, lc_rank_stats_headings, text);
 }
 
 const lc_query *lc_query_for_beside(const lc_tui *tui) {
     return lc_profile_measures(tui->inquiry.selection.profile, LC_MEASURE_GPU) ? &tui->inquiry.query : NULL;
 }
 
-char *lc_after_beside(const lc_beside *beside, const double *values, char *text) {
+char *lc_after_beside(const lc_side_metrics *side_metrics, const double *values, char *text) {
     lc_buffer line = {0};
-    for (size_t i = 0; i < beside->count; i++) {
-        const lc_side_metric *side = &beside->items[i];
+    for (size_t i = 0; i < side_metrics->count; i++) {
+        const lc_side_metric *side = &side_metrics->items[i];
         lc_figure value = lc_amount_figure(values ? values[i] : 0, side->unit, side->estimated);
         const char *cell = !values ? side->heading : values[i] != 0 ? value.text : "";
         /* The µ of a short time takes two bytes. */
@@ -96,18 +97,19 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     terminal->highlighted = is_selected;
     lc_put(terminal, LC_DIM, row->lead);
 
-    lc_figure why = lc_why_figure(selection, row->causes, lc_is_narrow(terminal));
-    int why_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
+    lc_figure why = lc_causes_figure(selection, row->causes, lc_is_narrow(terminal));
+    int causes_width = *why.text ? 2 + lc_text_width(terminal, why.text) : 0;
     int room = terminal->width - tui->display.column;
     /* The cause matters more than the end of a long name. */
-    if (room - why_width < LC_MIN(lc_text_width(terminal, row->name), LEAST_NAME_WIDTH)) why_width = 0;
-    room = lc_put_name(terminal, lc_style_for_label(row->label), row->name, row->label->name_parts, room - why_width);
+    if (room - causes_width < LC_MIN(lc_text_width(terminal, row->name), LEAST_NAME_WIDTH)) causes_width = 0;
+    room =
+        lc_put_name(terminal, lc_style_for_label(row->label), row->name, row->label->name_parts, room - causes_width);
     if (row->label->findings.count) room = lc_put_within(terminal, LC_WARNING, " !", room);
     const char *detail = lc_label_detail(row->label);
     lc_put_spaces(terminal, 2);
     room = lc_put_within(terminal, row->label->source ? LC_PLAIN : LC_DIM, detail ? detail : "", room - 2);
     lc_put_spaces(terminal, room + 2);
-    if (why_width) lc_put(terminal, row->label->mine ? LC_CAUSE : LC_DIM, why.text);
+    if (causes_width) lc_put(terminal, row->label->mine ? LC_CAUSE : LC_DIM, why.text);
     lc_end_line(terminal);
     terminal->highlighted = false;
 }

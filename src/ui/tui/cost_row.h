@@ -3,7 +3,7 @@
 #define LC_UI_TUI_COST_ROW_H
 
 #include "ui/tui/screen.h"
-#include "view/beside.h"
+#include "view/side_metrics.h"
 
 typedef struct {
     const lc_label *label;
@@ -20,14 +20,14 @@ void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected);
 
 /* Where there are ranks and room, these give the columns of a spread (which may be NULL) or their headings, to stand
    before `text`. Otherwise they copy `text`. The caller frees the result. */
-char *lc_after_spread(const lc_tui *tui, const lc_spread *spread, const char *text);
+char *lc_after_spread(const lc_tui *tui, const lc_rank_stats *rank_stats, const char *text);
 char *lc_after_spread_headings(const lc_tui *tui, const char *text);
 
-/* The query for lc_find_beside: NULL, unless there is GPU time to show beside CPU time. */
+/* The query for lc_find_side_metrics: NULL, unless there is GPU time to show beside CPU time. */
 const lc_query *lc_query_for_beside(const lc_tui *tui);
 /* The columns of those values, or with NULL their headings, before `text`. It takes over `text`, which may be NULL, and
    the caller frees the result. */
-char *lc_after_beside(const lc_beside *beside, const double *values, char *text);
+char *lc_after_beside(const lc_side_metrics *side_metrics, const double *values, char *text);
 
 /* Right, Left and `t` step through the `count` forms of the current list. False for any other action. */
 bool lc_turn_list(lc_tui *tui, lc_action action, size_t *turns, size_t count);

@@ -1,9 +1,9 @@
 /* The flame graph. The cursor counts its boxes. */
-#include "query/group.h"
+#include "query/groups/group.h"
 #include "ui/text/draw_flame.h"
 #include "ui/tui/screen.h"
-#include "view/precision.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
+#include "view/wording/precision.h"
 
 enum { LINES_BELOW_GRAPH = 2 };
 
@@ -94,7 +94,7 @@ static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *pic
     lc_put(terminal, LC_PLACE, lc_label_box(picture, picture->selected).name);
     lc_put_spaces(terminal, 2);
     lc_causes causes = lc_branch_causes(&self->tree, self->selected);
-    lc_put(terminal, LC_CAUSE, lc_why_figure(selection, &causes, false).text);
+    lc_put(terminal, LC_CAUSE, lc_causes_figure(selection, &causes, false).text);
     free(zoomed);
     free(figures);
 }

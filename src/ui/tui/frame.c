@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "ui/tui/screen.h"
-#include "view/ending.h"
-#include "view/flags.h"
-#include "view/spread.h"
-#include "view/why.h"
+#include "view/wording/causes.h"
+#include "view/wording/exit_status.h"
+#include "view/wording/query_flags.h"
+#include "view/wording/rank_stats.h"
 
 enum { KEYS_WIDTH = 10, MEANING_WIDTH = 29, TAB_PADDING = 4 };
 
@@ -129,9 +129,10 @@ static const char *from_where_it_ran(const lc_profile *profile, const char *path
 
 static void draw_spread(lc_tui *tui, const lc_subject *subject) {
     const lc_selection *selection = &tui->inquiry.selection;
-    const lc_spread *spread =
-        subject->spread ? subject->spread : lc_spread_of_line(selection, &tui->inquiry.lines, &subject->label);
-    char *phrase = lc_spread_phrase(selection, spread);
+    const lc_rank_stats *rank_stats = subject->rank_stats
+                                          ? subject->rank_stats
+                                          : lc_rank_stats_of_line(selection, &tui->inquiry.lines, &subject->label);
+    char *phrase = lc_rank_stats_phrase(selection, rank_stats);
     if (*phrase) {
         lc_put(&tui->display.terminal, LC_DIM, "self: ");
         lc_put(&tui->display.terminal, LC_BOLD, phrase);

@@ -1,6 +1,6 @@
 /* What keys and the mouse do on every screen. */
 #include "ui/tui/screen.h"
-#include "view/flags.h"
+#include "view/wording/query_flags.h"
 
 enum { ESCAPE = 27, DELETE = 127, LAST_BYTE = 255, WHEEL_ROWS = 3, LONGEST_SEARCH = 200 };
 

@@ -54,7 +54,7 @@ static bool select_in(lc_inquiry *inquiry, const lc_profile *profile, lc_error *
     /* Two selections at once would be a large part of our memory. */
     drop_selection(inquiry);
     if (inquiry->old_profile) return compare(inquiry, profile, error);
-    if (!lc_select_with(&inquiry->groundwork, profile, query, &inquiry->selection, error)) {
+    if (!lc_select_with(&inquiry->cache, profile, query, &inquiry->selection, error)) {
         inquiry->selection = (lc_selection){0};
         return false;
     }
@@ -76,9 +76,9 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     /* Only now, because the columns of samples grow best in mappings of their own. */
     if (!inquiry->profile) lc_prepare_heap_for_queries();
     if (profile) lc_lint_attach(inquiry->lint, profile);
-    lc_groundwork_free(&inquiry->groundwork);
+    lc_selection_cache_free(&inquiry->cache);
     bool selected = profile && select_in(inquiry, profile, error);
-    if (!selected) lc_groundwork_free(&inquiry->groundwork);
+    if (!selected) lc_selection_cache_free(&inquiry->cache);
     lc_profile_free(selected ? inquiry->profile : profile);
     if (selected) inquiry->profile = profile;
     if (!inquiry->selection.profile && inquiry->profile) select_again(inquiry);
@@ -105,7 +105,7 @@ bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_erro
 
 void lc_inquiry_free(lc_inquiry *inquiry) {
     drop_selection(inquiry);
-    lc_groundwork_free(&inquiry->groundwork);
+    lc_selection_cache_free(&inquiry->cache);
     lc_join_free(inquiry->join);
     lc_profile_free(inquiry->old_profile);
     lc_profile_free(inquiry->profile);

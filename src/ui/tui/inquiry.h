@@ -4,8 +4,8 @@
 
 #include <sys/stat.h>
 
-#include "query/groundwork.h"
-#include "query/group.h"
+#include "query/groups/group.h"
+#include "query/selection_cache.h"
 #include "ui/tui/tui.h"
 #include "view/diff.h"
 
@@ -31,7 +31,7 @@ typedef struct {
     lc_query query;
     LC_ARRAY(lc_past_query) history;
     bool recent_only; /* the query's times follow the end of the recording */
-    lc_groundwork groundwork;
+    lc_selection_cache cache;
     lc_selection selection;
     lc_summary summary;
     lc_groups lines; /* the selection by line, if it has ranks */

@@ -3,13 +3,13 @@
 
 #include "ui/tui/cost_row.h"
 #include "view/outline.h"
-#include "view/spread.h"
+#include "view/wording/rank_stats.h"
 
 enum { SHAPES = LC_TREE_INVERTED + 1 };
 
 typedef struct {
     lc_outline_view view;
-    lc_beside beside;
+    lc_side_metrics side_metrics;
     size_t tied;         /* how many of the first roots differ by less than chance */
     int turns;           /* how often the shape has been changed */
     lc_map open[SHAPES]; /* by path */
@@ -52,7 +52,7 @@ static void prepare(lc_tui *tui, void *state) {
         selection->shows_libraries ? with_libraries[self->turns % 2] : (lc_tree_shape)(self->turns % SHAPES);
     self->view = lc_view_foldable_outline(selection, shape, tui->inquiry.query.order);
     bool has_own_lines = shape != LC_TREE_TOP_DOWN && !selection->shows_libraries;
-    self->beside = lc_find_beside(selection, has_own_lines ? lc_query_for_beside(tui) : NULL, LC_BY_LINE);
+    self->side_metrics = lc_find_side_metrics(selection, has_own_lines ? lc_query_for_beside(tui) : NULL, LC_BY_LINE);
     unfold(tui, self);
     self->tied = count_tied(tui, self);
 }
@@ -60,7 +60,7 @@ static void prepare(lc_tui *tui, void *state) {
 static void release(void *state, bool for_good) {
     lines *self = state;
     if (!for_good) lc_outline_view_free(&self->view);
-    if (!for_good) lc_beside_free(&self->beside);
+    if (!for_good) lc_side_metrics_free(&self->side_metrics);
     for (int shape = 0; for_good && shape < SHAPES; shape++) lc_map_free(&self->open[shape]);
 }
 
@@ -73,14 +73,15 @@ static bool is_open(const lines *self, size_t index) {
 static char *lead_of(const lc_tui *tui, const lines *self, const lc_outline_row *row, const char *indented) {
     if (self->view.shape == LC_TREE_TOP_DOWN) return lc_format("%s", indented);
     const lc_inquiry *inquiry = &tui->inquiry;
-    double values[LC_MOST_BESIDE] = {0};
+    double values[LC_MOST_SIDE_METRICS] = {0};
     if (!row->depth && row->label.is_line) {
         lc_string file =
             lc_strings_find(&inquiry->selection.profile->strings, row->label.file, strlen(row->label.file));
-        lc_beside_values(&self->beside, lc_pair(file, row->label.line), values);
+        lc_side_metric_values(&self->side_metrics, lc_pair(file, row->label.line), values);
     }
-    const lc_spread *spread = row->depth ? NULL : lc_spread_of_line(&inquiry->selection, &inquiry->lines, &row->label);
-    return lc_after_beside(&self->beside, values, lc_after_spread(tui, spread, indented));
+    const lc_rank_stats *rank_stats =
+        row->depth ? NULL : lc_rank_stats_of_line(&inquiry->selection, &inquiry->lines, &row->label);
+    return lc_after_beside(&self->side_metrics, values, lc_after_spread(tui, rank_stats, indented));
 }
 
 static void draw(lc_tui *tui, void *state) {
@@ -94,7 +95,7 @@ static void draw(lc_tui *tui, void *state) {
     char *heading = lc_heading_with_tie(self->tied > 1 ? brief : headings[self->view.shape], self->tied);
     char *with_spread = self->view.shape == LC_TREE_TOP_DOWN
                             ? NULL
-                            : lc_after_beside(&self->beside, NULL, lc_after_spread_headings(tui, heading));
+                            : lc_after_beside(&self->side_metrics, NULL, lc_after_spread_headings(tui, heading));
     lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, with_spread ? with_spread : heading);
     free(with_spread);
     free(heading);

@@ -4,18 +4,18 @@
 #define LC_UI_TUI_SCREEN_H
 
 #include "base/buffer.h"
-#include "query/tree.h"
+#include "query/calls/tree.h"
 #include "ui/tui/actions.h"
 #include "ui/tui/display.h"
 #include "ui/tui/inquiry.h"
-#include "view/label.h"
+#include "view/labels/label.h"
 
 /* The row or box that is selected. Its label's name is NULL if there is none. */
 typedef struct {
     lc_label label;
     lc_grouping by;
-    const char *old_source;  /* in a comparison, what an edited line was */
-    const lc_spread *spread; /* or NULL, and a line's is then looked up */
+    const char *old_source;          /* in a comparison, what an edited line was */
+    const lc_rank_stats *rank_stats; /* or NULL, and a line's is then looked up */
 } lc_subject;
 
 /* A tree tells my frames apart by line, and library frames by function. */

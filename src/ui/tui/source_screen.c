@@ -4,10 +4,10 @@
 #include "os/file.h"
 #include "ui/text/table.h"
 #include "ui/tui/cost_row.h"
-#include "view/annotations.h"
-#include "view/listing.h"
-#include "view/precision.h"
-#include "view/why.h"
+#include "view/source/annotations.h"
+#include "view/source/listing.h"
+#include "view/wording/causes.h"
+#include "view/wording/precision.h"
 
 enum { SHARE_WIDTH = 6, NUMBER_WIDTH = 6 };
 
@@ -113,8 +113,8 @@ static void draw_costs(lc_terminal *terminal, const source *self, const lc_listi
     terminal->highlighted = is_selected;
 }
 
-static void put_beside(lc_terminal *terminal, lc_style style, const source *self, const double *values) {
-    char *columns = lc_after_beside(&self->view.beside, values, NULL);
+static void put_side_metrics(lc_terminal *terminal, lc_style style, const source *self, const double *values) {
+    char *columns = lc_after_beside(&self->view.side_metrics, values, NULL);
     lc_put(terminal, style, columns);
     free(columns);
 }
@@ -128,11 +128,11 @@ static void draw_row(lc_tui *tui, const source *self, row drawn, bool is_selecte
         lc_put(terminal, LC_WARNING, drawn.remark);
     } else {
         draw_costs(terminal, self, drawn.line, is_selected);
-        put_beside(terminal, LC_PLAIN, self, drawn.line->beside);
+        put_side_metrics(terminal, LC_PLAIN, self, drawn.line->side_metrics);
         char number[16];
         (void)snprintf(number, sizeof number, "%*u ", NUMBER_WIDTH - 1, drawn.line->number);
         lc_put(terminal, LC_DIM, number);
-        lc_figure why = lc_why_figure(self->view.selection, &drawn.line->causes, lc_is_narrow(terminal));
+        lc_figure why = lc_causes_figure(self->view.selection, &drawn.line->causes, lc_is_narrow(terminal));
         int room = terminal->width - tui->display.column - (*why.text ? 2 + lc_text_width(terminal, why.text) : 0);
         lc_put_fitted(terminal, LC_PLAIN, drawn.line->text ? drawn.line->text : "", LC_MAX(room, 4), LC_KEEP_START);
         lc_put_spaces(terminal, 2);
@@ -157,8 +157,8 @@ static void draw(lc_tui *tui, void *state) {
     const char *warning = lc_text_origin_warning(self->view.files.items->origin);
     lc_put_fitted(terminal, LC_DIM, "self", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_fitted(terminal, LC_DIM, "total", SHARE_WIDTH, LC_ALIGN_RIGHT);
-    if (self->view.beside.count) lc_put_spaces(terminal, 2 + lc_bar_width(terminal));
-    put_beside(terminal, LC_DIM, self, NULL);
+    if (self->view.side_metrics.count) lc_put_spaces(terminal, 2 + lc_bar_width(terminal));
+    put_side_metrics(terminal, LC_DIM, self, NULL);
     lc_put(terminal, LC_DIM, self->of_function ? " of its function  " : " of the whole  ");
     lc_put(terminal, LC_PLACE, lc_base_name(self->view.files.items->path));
     lc_put_spaces(terminal, 2);

@@ -16,7 +16,7 @@ static void prepare(lc_tui *tui, void *state) {
     const lc_selection *selection = &tui->inquiry.selection;
     if (groupings[self->turns] == LC_BY_KERNEL && selection->measure != LC_MEASURE_GPU) self->turns = 0;
     self->view = lc_view_top(selection, groupings[self->turns], tui->inquiry.query.order, 0);
-    lc_top_add_beside(&self->view, lc_query_for_beside(tui));
+    lc_top_add_side_metrics(&self->view, lc_query_for_beside(tui));
     lc_tui_cursor(tui)->count = self->view.rows.count;
     self->costliest = 0;
     for (size_t i = 0; i < self->view.rows.count; i++)
@@ -30,17 +30,17 @@ static void release(void *state, bool for_good) {
 static void draw(lc_tui *tui, void *state) {
     const table *self = state;
     const lc_cursor *cursor = lc_tui_cursor(tui);
-    bool has_spread = lc_has_spread(self->view.selection, self->view.by);
+    bool has_rank_stats = lc_has_rank_stats(self->view.selection, self->view.by);
     char *name = lc_heading_with_tie(lc_grouping_name(self->view.by), self->view.tied);
-    char *headings = lc_after_beside(&self->view.beside, NULL,
-                                     has_spread ? lc_after_spread_headings(tui, name) : lc_format("%s", name));
+    char *headings = lc_after_beside(&self->view.side_metrics, NULL,
+                                     has_rank_stats ? lc_after_spread_headings(tui, name) : lc_format("%s", name));
     lc_draw_cost_headings(tui, "self", true, headings);
     free(headings);
     free(name);
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
         const lc_top_row *row = &self->view.rows.items[i];
-        char *lead = lc_after_beside(&self->view.beside, row->beside,
-                                     has_spread ? lc_after_spread(tui, &row->spread, "") : NULL);
+        char *lead = lc_after_beside(&self->view.side_metrics, row->side_metrics,
+                                     has_rank_stats ? lc_after_spread(tui, &row->rank_stats, "") : NULL);
         lc_cost_row drawn = {
             &row->label,     lead,        row->label.name, row->self.value, tui->inquiry.selection.cost.value,
             self->costliest, &row->total, &row->causes};
@@ -52,8 +52,9 @@ static void draw(lc_tui *tui, void *state) {
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, size_t index) {
     const table *self = state;
     const lc_top_row *row = &self->view.rows.items[index];
-    bool has_spread = lc_has_spread(self->view.selection, self->view.by);
-    return (lc_subject){.label = row->label, .by = self->view.by, .spread = has_spread ? &row->spread : NULL};
+    bool has_rank_stats = lc_has_rank_stats(self->view.selection, self->view.by);
+    return (lc_subject){
+        .label = row->label, .by = self->view.by, .rank_stats = has_rank_stats ? &row->rank_stats : NULL};
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {

@@ -3,7 +3,7 @@
 
 #include "query/activity.h"
 #include "ui/tui/screen.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 enum { LINES_BELOW_CHART = 3, LEVELS = 8, COLUMNS_BETWEEN_TIMES = 16, STRIDE = 10, TIME_STEP = 100000 };
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "view/units.h"
+#include "view/wording/units.h"
 
 enum { NARROWEST_WINDOW = 10 };
 
@@ -84,15 +84,15 @@ static void add_track(lc_timeline *timeline, const lc_span_track *track, bool na
     shown->remark = remark_on(timeline, track, too_deep);
 }
 
-lc_timeline lc_timeline_for(const lc_span_sieve *sieve) {
-    lc_timeline timeline = {.profile = sieve->profile, .whole = {0, NARROWEST_WINDOW}};
-    lc_span_tracks tracks = lc_find_tracks(sieve);
+lc_timeline lc_timeline_for(const lc_span_filter *filter) {
+    lc_timeline timeline = {.profile = filter->profile, .whole = {0, NARROWEST_WINDOW}};
+    lc_span_tracks tracks = lc_find_tracks(filter);
     for (size_t i = 0; i < tracks.count; i++) {
         add_track(&timeline, &tracks.items[i], tracks.items[0].process != LC_LAST(tracks).process);
         LC_ARRAY_FREE(tracks.items[i].spans);
     }
     lc_span_tracks_free(&tracks);
-    double from = (double)LC_MAX(sieve->from, timeline.whole.from), to = (double)LC_MIN(sieve->to, timeline.whole.to);
+    double from = (double)LC_MAX(filter->from, timeline.whole.from), to = (double)LC_MIN(filter->to, timeline.whole.to);
     timeline.home = from < to ? lc_timeline_window(&timeline, from, to - from) : timeline.whole;
     return timeline;
 }

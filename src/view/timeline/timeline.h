@@ -19,11 +19,11 @@ typedef struct {
     LC_ARRAY(lc_timeline_row) rows;
     size_t line_count;
     lc_window whole;
-    lc_window home; /* the sieve's part of that */
+    lc_window home; /* the filter's part of that */
     lc_arena arena;
 } lc_timeline;
 
-lc_timeline lc_timeline_for(const lc_span_sieve *sieve);
+lc_timeline lc_timeline_for(const lc_span_filter *filter);
 void lc_timeline_free(lc_timeline *timeline);
 
 static inline size_t lc_row_lines(const lc_timeline_row *row) {

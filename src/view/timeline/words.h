@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "view/timeline/timeline.h"
-#include "view/units.h"
+#include "view/wording/units.h"
 
 /* Round times in a window, at most `most` steps apart in all. */
 typedef struct {

@@ -15,7 +15,7 @@ export interface Label {
     name_parts?: string[];
     function_parts?: string[];
     /** The end of its file's path that no other file has, or else its module. */
-    home: string | null;
+    container: string | null;
     signature: string | null;
     file: string | null;
     line: number | null;
@@ -29,7 +29,7 @@ export interface Label {
     is_rest: boolean;
     findings: Finding[];
     /** In a comparison, the place as the old run names it, if the new run has no cost there. */
-    former?: Pick<Label, "function" | "file" | "line" | "module"> | null;
+    old_place?: Pick<Label, "function" | "file" | "line" | "module"> | null;
 }
 
 export interface Measure {
@@ -42,7 +42,7 @@ export interface Measure {
 }
 
 /** A row's own cost over the ranks of a job. */
-export interface Spread {
+export interface RankStats {
     min: number;
     mean: number;
     max: number;
@@ -56,7 +56,7 @@ export interface Costs {
     causes: Causes;
     /** The row's own cost in each of its table's columns. */
     beside: Record<string, number>;
-    ranks?: Spread;
+    ranks?: RankStats;
 }
 
 /** Who calls a wrapper of mine. A share is from 0 to 1. */

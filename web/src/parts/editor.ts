@@ -14,7 +14,7 @@ export async function openInEditor(view: View, place: Place): Promise<void> {
     const showStored = () => {
         view.go(fileState(view, place));
     };
-    if ((place.former && !line) || isTypedInput(file)) {
+    if ((place.old_place && !line) || isTypedInput(file)) {
         showStored();
         return;
     }

@@ -7,25 +7,25 @@ import { type Child, h } from "./dom";
 /** What `e` opens in the editor while the focus is on one of these elements. */
 export const placeOf = new WeakMap<Element, Place>();
 
-export type Place = Pick<Label, "file" | "line" | "mine" | "former">;
+export type Place = Pick<Label, "file" | "line" | "mine" | "old_place">;
 
 export function baseName(path: string): string {
     return path.slice(path.lastIndexOf("/") + 1);
 }
 
 /** What only the old run has is shown in the old run. */
-function inItsRun(state: State, { former }: Pick<Label, "former">): State {
-    return former ? state.with({ run: "old" }) : state;
+function inItsRun(state: State, { old_place }: Pick<Label, "old_place">): State {
+    return old_place ? state.with({ run: "old" }) : state;
 }
 
-export function functionState({ state }: View, label: Pick<Label, "function" | "file" | "module" | "former">): State {
-    const { function: name, file, module } = label.former ?? label;
+export function functionState({ state }: View, label: Pick<Label, "function" | "file" | "module" | "old_place">): State {
+    const { function: name, file, module } = label.old_place ?? label;
     return inItsRun(state, label).on("function", { function: name, file, module: !file && module });
 }
 
 /** A library's lines have no cost of their own until all code is shown. */
 export function fileState({ state, summary }: View, label: Place): State {
-    const { file, line } = label.former ?? label;
+    const { file, line } = label.old_place ?? label;
     const shown = inItsRun(state, label).on("file", { file, line });
     return summary.only_mine && !label.mine ? shown.with({ all: true }) : shown;
 }

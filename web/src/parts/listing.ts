@@ -8,7 +8,7 @@ import { openInEditor } from "./editor";
 import { drawTokens, type Token, tokenise } from "./highlight";
 import { baseName, placeOf } from "./links";
 import { formatCost } from "./precision";
-import { drawSpread } from "./spread";
+import { drawRankStats } from "./rank_stats";
 import { columnHeading, lintTag, SELF_MEANS, TOTAL_MEANS } from "./tables";
 
 /** A line is hot if it has this share of the whole profile, or of the file's costliest line. */
@@ -91,7 +91,7 @@ class Listing {
         const tokens =
             line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
         const tags = row ? causeTags(view.summary, row.causes, row.self) : [];
-        const spread = (isHot || isChosen) && row?.ranks && drawSpread(row.ranks, view.summary);
+        const spread = (isHot || isChosen) && row?.ranks && drawRankStats(row.ranks, view.summary);
         const attributes = {
             class: isHot ? "line hot" : "line",
             "data-line": line,

@@ -1,4 +1,4 @@
-// Costs with no more digits than the samples bear out, by the rules of src/query/margin.c and src/view/units.c.
+// Costs with no more digits than the samples bear out, by the rules of src/query/margin.c and src/view/wording/units.c.
 import type { Measure } from "../engine/views";
 import { formatShare, formatValue } from "./units";
 

@@ -6,7 +6,7 @@ import { type Child, h } from "./dom";
 import { drawLine } from "./highlight";
 import { fileState, functionLink, functionState, link, nameLink } from "./links";
 import { formatCost, formatPart } from "./precision";
-import { drawSpread, SPREAD_MEANS } from "./spread";
+import { drawRankStats, RANK_STATS_MEANS } from "./rank_stats";
 import { formatShare, formatValue, metricTitle } from "./units";
 
 export const SELF_MEANS = "Its own cost, with that of the code it calls that is not shown";
@@ -56,7 +56,7 @@ function calledFrom(view: View, { called_from: callers = [], other_callers: othe
 
 /** A row's name, and after it its source or where it belongs. */
 export function nameCell(view: View, row: Label & CalledFrom, withSource = true): HTMLElement {
-    const home = row.function && (row.mine && row.file ? row.home : row.module);
+    const home = row.function && (row.mine && row.file ? row.container : row.module);
     const detail = row.is_line
         ? [functionLink(view, row), withSource && row.source && drawLine(row.file, row.source)]
         : [home && h("span", { class: "dim home" }, home)];
@@ -79,7 +79,7 @@ export function alignment(rows: readonly Label[]): string {
     return `--name:${widest("name")}ch;--function:${widest("function")}ch`;
 }
 
-function whyCell({ summary }: View, row: Pick<Row, "causes" | "mostly_in">, cost: number): HTMLElement {
+function causesCell({ summary }: View, row: Pick<Row, "causes" | "mostly_in">, cost: number): HTMLElement {
     const tags = causeTags(summary, row.causes, cost);
     const callee =
         !tags.length && row.mostly_in && h("span", { class: "dim", title: row.mostly_in }, `in ${row.mostly_in}`);
@@ -91,7 +91,7 @@ export function columnHeading(view: View, { metric }: Measure): HTMLElement {
     return link(view.state.with({ metric }), { title: `Measure everything in ${metric}` }, metricTitle(metric));
 }
 
-export function besideCells(columns: readonly Measure[], row: Costs): HTMLElement[] {
+export function sideMetricCells(columns: readonly Measure[], row: Costs): HTMLElement[] {
     return columns.map((column) => figure(row.beside[column.metric] ?? 0, column, `beside ${column.metric}`));
 }
 
@@ -120,7 +120,7 @@ export function costTable(
     };
     const longest = rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
     const hasWhy = withCauses && rows.some((row) => row.mostly_in ?? Object.keys(row.causes).length);
-    const hasSpread = rows.some((row) => row.ranks);
+    const hasRankStats = rows.some((row) => row.ranks);
     const head = h(
         "tr",
         {},
@@ -129,7 +129,7 @@ export function costTable(
         h("th", { class: "length" }),
         sortable("name", heading, "Sort by name", "what"),
         hasWhy && h("th", { class: "why" }, "Why"),
-        hasSpread && h("th", { class: "ranks", title: SPREAD_MEANS }, "Over ranks"),
+        hasRankStats && h("th", { class: "ranks", title: RANK_STATS_MEANS }, "Over ranks"),
         ...columns.map((column) => h("th", { class: "figure beside" }, columnHeading(view, column))),
         sortable("total", "Total", TOTAL_MEANS, "figure total"),
     );
@@ -145,9 +145,9 @@ export function costTable(
             ),
             h("td", { class: "length" }, bar(row.self, longest, row.causes)),
             nameCell(view, row),
-            hasWhy && whyCell(view, row, row.self),
-            hasSpread && h("td", { class: "ranks" }, row.ranks && drawSpread(row.ranks, summary)),
-            ...besideCells(columns, row),
+            hasWhy && causesCell(view, row, row.self),
+            hasRankStats && h("td", { class: "ranks" }, row.ranks && drawRankStats(row.ranks, summary)),
+            ...sideMetricCells(columns, row),
             figure(row.total, summary, "total"),
         ),
     );
@@ -171,7 +171,7 @@ export function callTable(
             h("td", { class: "figure share" }, formatPart(row.total, whole, view.summary)),
             h("td", { class: "length" }, bar(row.total, whole, row.causes)),
             name(view, row),
-            whyCell(view, row, row.total),
+            causesCell(view, row, row.total),
         ),
     );
     return h("div", { class: "calls" }, h("table", { "aria-label": label }, h("tbody", {}, ...body)));
@@ -196,7 +196,7 @@ export function facts(view: View, columns: readonly Measure[], costs: Partial<Co
         fact("Self", costs.self, view.summary, SELF_MEANS),
         fact("Total", costs.total, view.summary, TOTAL_MEANS),
         costs.ranks &&
-            h("div", { title: SPREAD_MEANS }, h("span", { class: "dim" }, "Over ranks"), drawSpread(costs.ranks, view.summary)),
+            h("div", { title: RANK_STATS_MEANS }, h("span", { class: "dim" }, "Over ranks"), drawRankStats(costs.ranks, view.summary)),
         ...columns.map((column) => fact(metricTitle(column.metric), costs.beside?.[column.metric], column, SELF_MEANS)),
     );
 }

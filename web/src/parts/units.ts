@@ -1,4 +1,4 @@
-// Numbers as people read them, spelled as src/view/units.c spells them.
+// Numbers as people read them, spelled as src/view/wording/units.c spells them.
 
 const TIMES = ["ns", "us", "ms", "s"];
 const SIZES = ["B", "kB", "MB", "GB", "TB"];

@@ -20,7 +20,7 @@ const USUAL_ROWS = 25;
 
 /** A line that was removed has no number in the new run. It is still shown, and leads, as a line. */
 function asLine(row: Change): Change {
-    return row.former?.line ? { ...row, is_line: true } : row;
+    return row.old_place?.line ? { ...row, is_line: true } : row;
 }
 
 function drawChange(view: View, row: Change, largest: number): HTMLElement {

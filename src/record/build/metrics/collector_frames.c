@@ -1,6 +1,6 @@
 #include "record/build/metrics/collector_frames.h"
 
-#include "query/classifier.h"
+#include "query/causes/classifier.h"
 
 typedef struct {
     bool collects, finalizes, allocates_small;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "view/units.h"
+#include "view/wording/units.h"
 
 /* Resident memory that is no heap: code, stacks and our own ring. */
 enum { USUAL_RESIDENT = 96 << 20, MOST_SITES = 1 << 24 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "os/file.h"
-#include "query/mine.h"
+#include "query/filter/mine.h"
 #include "runtimes/rules.h"
 #include "wire/records.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "os/file.h"
-#include "query/mine.h"
+#include "query/filter/mine.h"
 #include "query/path.h"
 
 enum { LARGEST_ENVIRONMENT = 16 << 20 };

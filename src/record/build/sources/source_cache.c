@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "os/file.h"
-#include "query/dependencies.h"
-#include "query/mine.h"
+#include "query/filter/dependencies.h"
+#include "query/filter/mine.h"
 #include "query/runtimes.h"
 #include "record/output/destination.h"
 #include "symbol/dwarf/source_evidence.h"

@@ -1,6 +1,6 @@
 #include "record/build/stacks/stack_folding.h"
 
-#include "query/mine.h"
+#include "query/filter/mine.h"
 
 enum { NO = 1, YES };
 

@@ -1,0 +1,53 @@
+#include "query/causes/cause.h"
+
+const lc_cause_words *lc_words_for(lc_cause cause) {
+    static const lc_cause_words words[LC_CAUSE_COUNT] = {
+        [LC_CAUSE_DISPATCH] = {"dispatch", "Dynamic dispatch",
+                               .advice = "Give fields, containers and globals concrete types."},
+        [LC_CAUSE_ALLOC] = {"alloc", "Allocation", .advice = "Allocate once, outside the loop, and reuse the memory."},
+        [LC_CAUSE_GC] =
+            {"gc", "Garbage collection",
+             .advice = "Make less garbage: reuse arrays, update them in place, and take views in place of slices."},
+        [LC_CAUSE_COMPILE] = {"compile", "Compilation",
+                              .advice =
+                                  "It is paid once for each method and process; --hide cause:compile leaves it out."},
+        [LC_CAUSE_LOCK] = {"lock", "Synchronisation",
+                           .advice =
+                               "Share less between threads, hold locks for less time, and spread the work evenly."},
+        [LC_CAUSE_SPIN] = {"spin", "Busy waiting",
+                           .advice =
+                               "Give each thread or rank an equal and larger piece of work, or use fewer of them."},
+        [LC_CAUSE_SYSTEM] =
+            {"system", "Time in the kernel",
+             .advice = "Read and write in larger pieces, and reuse memory and threads: each fresh page is a fault."},
+        [LC_CAUSE_EXCEPTION] = {"exception", "Exception handling",
+                                .advice = "Return a value for outcomes that are common, and throw only for rare ones."},
+        [LC_CAUSE_NATIVE] = {"native", "Native library code",
+                             .advice = "Tuning the code around it will not help: call it less often, or on less data."},
+    };
+    return &words[cause];
+}
+
+const lc_cause_words *lc_words_on_waits(lc_cause cause) {
+    static const lc_cause_words waiting = {"waiting", "Waiting in system calls",
+                                           "Sleep less, and overlap input and output with other work."};
+    return cause == LC_CAUSE_SYSTEM ? &waiting : lc_words_for(cause);
+}
+
+double lc_causes_sum(const lc_causes *causes) {
+    double sum = 0;
+    for (int cause = 0; cause < LC_CAUSE_COUNT; cause++) sum += causes->of[cause];
+    return sum;
+}
+
+int lc_rank_causes(const lc_causes *causes, double share, lc_cause ranked[LC_CAUSE_COUNT]) {
+    double whole = lc_causes_sum(causes);
+    int count = 0;
+    for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++) {
+        if (causes->of[cause] <= 0 || causes->of[cause] < share * whole) continue;
+        int at = count++;
+        for (; at > 0 && causes->of[ranked[at - 1]] < causes->of[cause]; at--) ranked[at] = ranked[at - 1];
+        ranked[at] = (lc_cause)cause;
+    }
+    return count;
+}

@@ -1,0 +1,29 @@
+/* The text of the column `why`, and advice on the largest causes. An lc_advice owns its texts. */
+#ifndef LC_VIEW_WORDING_CAUSES_H
+#define LC_VIEW_WORDING_CAUSES_H
+
+#include "query/selection.h"
+#include "view/wording/units.h"
+
+/* Whether the metric is one of time, which is all that causes explain. */
+bool lc_causes_apply(const lc_selection *selection);
+
+/* Whether a row may have a cause to name. Of memory, only the compiler's has. */
+bool lc_names_causes(const lc_selection *selection);
+
+/* Those that suit the metric. */
+const lc_cause_words *lc_cause_words_in(const lc_selection *selection, lc_cause cause);
+
+/* `gc 65%, alloc 25%`, or when brief `gc+alloc 90%`. Empty where no cause is worth naming. */
+lc_figure lc_causes_figure(const lc_selection *selection, const lc_causes *causes, bool brief);
+
+/* For each cause that dominates: how much, where, and what to do. */
+typedef struct {
+    LC_ARRAY(const char *) tips;
+    lc_arena arena;
+} lc_advice;
+
+lc_advice lc_advise(const lc_selection *selection);
+void lc_advice_free(lc_advice *advice);
+
+#endif
