@@ -43,7 +43,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdeflate libzstd zlib lib
   libprotobuf-c liblz4)
 
 # The portable folders see plain C11: no feature macro opens the system's other names to them.
-sources_in(portable_sources src/base src/model src/chunk src/query src/view)
+sources_in(portable_sources src/base src/model src/chunk src/query src/view src/answer)
 list(APPEND portable_sources ${runtime_table} ${runtime_rules})
 add_library(portable STATIC ${portable_sources})
 target_link_libraries(portable PUBLIC m)

@@ -48,7 +48,8 @@ endforeach()
 add_custom_command(OUTPUT engine.wasm DEPENDS ${objects} imports.txt
   COMMAND ${wasm_clang} -mexec-model=reactor ${objects} -o engine.wasm
     -Wl,--strip-all,--stack-first,-z,stack-size=1048576,--allow-undefined-file=${CMAKE_CURRENT_SOURCE_DIR}/imports.txt
-    -Wl,--export=lc_engine_new,--export=lc_engine_input,--export=lc_engine_load,--export=lc_engine_ask)
+    -Wl,--export=lc_engine_new,--export=lc_engine_input,--export=lc_engine_load,--export=lc_engine_ask
+    -Wl,--export=malloc,--export=lc_page_margin,--export=lc_count_figure,--export=lc_amount_within,--export=lc_share_within)
 
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS src/*)
 add_custom_command(OUTPUT ${page} DEPENDS bundle.js engine.wasm ${page_sources} ${PROJECT_SOURCE_DIR}/package-lock.json

@@ -114,7 +114,7 @@ void lc_put_reals(lc_buffer *out, const double *values, size_t count, uint64_t *
         for (size_t i = 0; i < count; i++) LC_PUSH(*out, (char)(scratch[i] >> shift));
 }
 
-static inline bool take_varint(lc_byte_cursor *in, uint64_t *value) {
+static inline bool take_varint(lc_unread_bytes *in, uint64_t *value) {
     uint64_t sum = 0;
     for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
         unsigned byte = *in->at++;
@@ -127,7 +127,7 @@ static inline bool take_varint(lc_byte_cursor *in, uint64_t *value) {
 }
 
 /* One of up to four bytes, with no branch on its length, which in a column of ids cannot be predicted. */
-static inline bool take_short_varint(lc_byte_cursor *in, uint64_t *value) {
+static inline bool take_short_varint(lc_unread_bytes *in, uint64_t *value) {
     if (in->end - in->at < 4) return false;
     uint32_t word = in->at[0] | (uint32_t)in->at[1] << 8 | (uint32_t)in->at[2] << 16 | (uint32_t)in->at[3] << 24;
     uint32_t last_bytes = ~word & 0x80808080;
@@ -138,19 +138,19 @@ static inline bool take_short_varint(lc_byte_cursor *in, uint64_t *value) {
     return true;
 }
 
-bool lc_take_varint(lc_byte_cursor *in, uint64_t *value) {
+bool lc_take_varint(lc_unread_bytes *in, uint64_t *value) {
     return take_varint(in, value);
 }
 
-bool lc_take_bytes(lc_byte_cursor *in, lc_byte_cursor *bytes) {
+bool lc_take_bytes(lc_unread_bytes *in, lc_unread_bytes *bytes) {
     uint64_t length;
     if (!take_varint(in, &length) || length > (uint64_t)(in->end - in->at)) return false;
-    *bytes = (lc_byte_cursor){in->at, in->at + length};
+    *bytes = (lc_unread_bytes){in->at, in->at + length};
     in->at = bytes->end;
     return true;
 }
 
-bool lc_take_integers(lc_byte_cursor in, uint64_t *values, size_t count) {
+bool lc_take_integers(lc_unread_bytes in, uint64_t *values, size_t count) {
     uint64_t encoding, parameter;
     if (!take_varint(&in, &encoding) || encoding > LC_ENCODING_DELTA || !take_varint(&in, &parameter)) return false;
     if (encoding == LC_ENCODING_CONSTANT) {
@@ -173,8 +173,8 @@ bool lc_take_integers(lc_byte_cursor in, uint64_t *values, size_t count) {
     return in.at == in.end;
 }
 
-bool lc_take_reals(lc_byte_cursor in, double *values, size_t count, uint64_t *scratch) {
-    lc_byte_cursor planes = in;
+bool lc_take_reals(lc_unread_bytes in, double *values, size_t count, uint64_t *scratch) {
+    lc_unread_bytes planes = in;
     uint64_t encoding;
     if (!take_varint(&planes, &encoding)) return false;
     if (encoding != LC_ENCODING_DOUBLE) {

@@ -19,7 +19,7 @@ typedef enum {
 /* Bytes that are still to be read. They are borrowed. */
 typedef struct {
     const unsigned char *at, *end;
-} lc_byte_cursor;
+} lc_unread_bytes;
 
 void lc_put_varint(lc_buffer *out, uint64_t value);
 /* A length, then the bytes. */
@@ -30,9 +30,9 @@ void lc_put_integers(lc_buffer *out, const uint64_t *values, size_t count);
 void lc_put_reals(lc_buffer *out, const double *values, size_t count, uint64_t *scratch);
 
 /* Each is false if the bytes are not what it expects. The last two read a whole column. */
-bool lc_take_varint(lc_byte_cursor *in, uint64_t *value);
-bool lc_take_bytes(lc_byte_cursor *in, lc_byte_cursor *bytes);
-bool lc_take_integers(lc_byte_cursor in, uint64_t *values, size_t count);
-bool lc_take_reals(lc_byte_cursor in, double *values, size_t count, uint64_t *scratch);
+bool lc_take_varint(lc_unread_bytes *in, uint64_t *value);
+bool lc_take_bytes(lc_unread_bytes *in, lc_unread_bytes *bytes);
+bool lc_take_integers(lc_unread_bytes in, uint64_t *values, size_t count);
+bool lc_take_reals(lc_unread_bytes in, double *values, size_t count, uint64_t *scratch);
 
 #endif

@@ -46,11 +46,11 @@ static bool check_values(const block_decoder *block, const lc_field *field, uint
 }
 
 /* The texts stay in the chunk until the table's `add` copies them. */
-static bool take_texts(block_decoder *block, const lc_field *field, lc_byte_cursor column) {
+static bool take_texts(block_decoder *block, const lc_field *field, lc_unread_bytes column) {
     uint64_t encoding;
     if (!lc_take_varint(&column, &encoding) || encoding != LC_ENCODING_TEXT) return false;
     for (size_t i = 0; i < block->count; i++) {
-        lc_byte_cursor bytes;
+        lc_unread_bytes bytes;
         if (!lc_take_bytes(&column, &bytes) || bytes.end - bytes.at > LC_CHUNK_MAX_TEXT) return false;
         lc_text text = {(const char *)bytes.at, (size_t)(bytes.end - bytes.at)};
         memcpy(block->rows.items + i * lc_tables[block->table].row_size + field->offset, &text, sizeof text);
@@ -58,7 +58,7 @@ static bool take_texts(block_decoder *block, const lc_field *field, lc_byte_curs
     return column.at == column.end;
 }
 
-static bool take_field(block_decoder *block, const lc_field *field, lc_byte_cursor column) {
+static bool take_field(block_decoder *block, const lc_field *field, lc_unread_bytes column) {
     if (field->kind == LC_FIELD_TEXT) return take_texts(block, field, column);
     uint64_t *values = block->values.items;
     if (field->kind == LC_FIELD_REAL) {
@@ -72,7 +72,7 @@ static bool take_field(block_decoder *block, const lc_field *field, lc_byte_curs
     return true;
 }
 
-static bool take_weights(block_decoder *block, lc_metric_id metric, lc_byte_cursor column) {
+static bool take_weights(block_decoder *block, lc_metric_id metric, lc_unread_bytes column) {
     if (metric >= block->profile->metrics.count) return false;
     size_t start = block->weighed_count * block->count;
     block->weighed[block->weighed_count++] = metric;
@@ -80,11 +80,11 @@ static bool take_weights(block_decoder *block, lc_metric_id metric, lc_byte_curs
     return lc_take_reals(column, block->weights.items + start, block->count, block->values.items);
 }
 
-static bool take_columns(block_decoder *block, lc_byte_cursor body, lc_error *error) {
+static bool take_columns(block_decoder *block, lc_unread_bytes body, lc_error *error) {
     const lc_table_schema *table = &lc_tables[block->table];
     block->weighed_count = 0;
     for (uint64_t tag, least = 0; body.at < body.end; least = tag + 1) {
-        lc_byte_cursor column;
+        lc_unread_bytes column;
         if (!lc_take_varint(&body, &tag) || tag < least || tag > UINT32_MAX || !lc_take_bytes(&body, &column))
             return lc_fail(error, "bad columns in the %s", table->name);
         if (tag < table->field_count && !take_field(block, &table->fields[tag], column))
@@ -98,7 +98,7 @@ static bool take_columns(block_decoder *block, lc_byte_cursor body, lc_error *er
 }
 
 /* Reads which rows the block holds, and gives them the values that a missing column leaves in place. */
-static bool start_rows(block_decoder *block, lc_byte_cursor *body) {
+static bool start_rows(block_decoder *block, lc_unread_bytes *body) {
     const lc_table_schema *table = &lc_tables[block->table];
     lc_rows known = lc_table_is_streamed(block->table) ? (lc_rows){0} : lc_table_rows(block->profile, block->table);
     uint64_t first, count;
@@ -133,9 +133,9 @@ static bool add_rows(const block_decoder *block) {
     return !added || lc_table_append(block->profile, block->table, block->rows.items + block->revised * size, added);
 }
 
-static bool take_block(block_decoder *block, lc_byte_cursor *chunk, lc_error *error) {
+static bool take_block(block_decoder *block, lc_unread_bytes *chunk, lc_error *error) {
     uint64_t table;
-    lc_byte_cursor body;
+    lc_unread_bytes body;
     if (!lc_take_varint(chunk, &table) || !lc_take_bytes(chunk, &body)) return lc_fail(error, "a block is cut short");
     if (table >= LC_TABLE_COUNT) return true;
     if (table == LC_TABLE_SPANS && block->profile->samples.totals_only) {
@@ -156,7 +156,7 @@ static bool take_block(block_decoder *block, lc_byte_cursor *chunk, lc_error *er
 bool lc_chunk_decode(lc_profile *profile, const void *bytes, size_t length, lc_error *error) {
     if (!length) return true;
     block_decoder block = {.profile = profile, .rows_left = LC_CHUNK_MAX_ROWS};
-    lc_byte_cursor chunk = {bytes, (const unsigned char *)bytes + length};
+    lc_unread_bytes chunk = {bytes, (const unsigned char *)bytes + length};
     bool good = true;
     while (good && chunk.at < chunk.end) good = take_block(&block, &chunk, error);
     LC_ARRAY_FREE(block.rows);

@@ -44,7 +44,8 @@ char *lc_option_synopsis(const lc_option *option) {
 
 char *lc_option_description(const lc_option *option) {
     if (!option->choice) return lc_format("%s", option->help);
-    char *choices = lc_option_choices(option), *text = lc_format("%s %s is %s.", option->help, option->value, choices);
+    char *choices = lc_list_choices(option->choice),
+         *text = lc_format("%s %s is %s.", option->help, option->value, choices);
     free(choices);
     return text;
 }

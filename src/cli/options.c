@@ -3,39 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "query/filter/pattern.h"
 
-enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_INTERVAL = 1 << 30, MAX_LIMIT = 1000000000 };
+enum { DEFAULT_RATE = 1000, MAX_RATE = 20000, MAX_INTERVAL = 1 << 30 };
 
 #define SETTER(name)                                                                                                   \
     static bool name(const lc_option *option __attribute__((unused)), const char *value __attribute__((unused)),       \
                      lc_arguments *arguments, lc_error *error __attribute__((unused)))
 #define FIELD(name) offsetof(lc_arguments, name)
-
-char *lc_option_choices(const lc_option *option) {
-    lc_buffer list = {0};
-    for (size_t i = 0; option->choice(i); i++)
-        lc_buffer_format(&list, "%s%s", i == 0 ? "" : option->choice(i + 1) ? ", " : " or ", option->choice(i));
-    return lc_buffer_text(&list);
-}
-
-static bool choose(const lc_option *option, const char *value, size_t *index, lc_error *error) {
-    for (*index = 0; option->choice(*index); ++*index)
-        if (strcmp(option->choice(*index), value) == 0) return true;
-    char *choices = lc_option_choices(option);
-    lc_error_set(error, "--%s takes %s, not '%s'", option->name, choices, value);
-    free(choices);
-    return false;
-}
-
-static bool whole_number(const lc_option *option, const char *value, long least, long most, long *number,
-                         lc_error *error) {
-    char *end;
-    *number = strtol(value, &end, 10);
-    if (end != value && !*end && *number >= least && *number <= most) return true;
-    return lc_fail(error, "--%s takes a whole number from %ld to %ld, not '%s'", option->name, least, most, value);
-}
 
 SETTER(set_flag) {
     *(bool *)((char *)arguments + option->target) = true;
@@ -45,26 +20,27 @@ SETTER(set_flag) {
 SETTER(set_text) {
     size_t index;
     memcpy((char *)arguments + option->target, (const void *)&value, sizeof value);
-    return !option->choice || choose(option, value, &index, error);
+    return !option->choice || lc_read_choice(option->name, value, option->choice, &index, error);
 }
 
 SETTER(set_rate) {
     long rate;
-    if (!whole_number(option, value, 1, MAX_RATE, &rate, error)) return false;
+    if (!lc_read_whole_number(option->name, value, 1, MAX_RATE, &rate, error)) return false;
     arguments->rate = (uint32_t)rate;
     return true;
 }
 
 SETTER(set_port) {
     long port;
-    if (!whole_number(option, value, 1, UINT16_MAX, &port, error)) return false;
+    if (!lc_read_whole_number(option->name, value, 1, UINT16_MAX, &port, error)) return false;
     arguments->port = (uint16_t)port;
     return true;
 }
 
 SETTER(set_allocs) {
     long interval = value ? 1 : 0;
-    if (value && strcmp(value, "all") != 0 && !whole_number(option, value, 1, MAX_INTERVAL, &interval, error))
+    if (value && strcmp(value, "all") != 0 &&
+        !lc_read_whole_number(option->name, value, 1, MAX_INTERVAL, &interval, error))
         return lc_fail(error, "--allocs takes all, or a number of bytes from 1 to %d, not '%s'", MAX_INTERVAL, value);
     arguments->allocations = (lc_allocation_settings){.wanted = true, .interval = (uint64_t)interval};
     return true;
@@ -83,12 +59,13 @@ SETTER(set_allocs_rate) {
            lc_fail(error, "--allocs-rate takes a number from 0 to 1, not '%s'", value);
 }
 
+SETTER(set_query_field) {
+    return lc_query_read_field(&arguments->query, option->name, value, error);
+}
+
 SETTER(set_limit) {
-    long limit;
-    if (!whole_number(option, value, 0, MAX_LIMIT, &limit, error)) return false;
-    arguments->query.limit = (size_t)limit;
     arguments->limit_given = true;
-    return true;
+    return set_query_field(option, value, arguments, error);
 }
 
 SETTER(set_fail_above) {
@@ -99,44 +76,21 @@ SETTER(set_fail_above) {
            lc_fail(error, "--fail-above takes a percentage from 0 up, as in 5 or 0.5, not '%s'", value);
 }
 
-SETTER(set_sort) {
-    size_t index;
-    if (!choose(option, value, &index, error)) return false;
-    arguments->query.order.column = (lc_sort_column)index;
-    return true;
-}
-
 SETTER(set_subject) {
     arguments->subject = value;
     return lc_pattern_check(value, error);
 }
 
-SETTER(set_grouping) {
-    size_t index;
-    if (!choose(option, value, &index, error)) return false;
-    arguments->query.by = (lc_grouping)index;
-    return true;
-}
-
 SETTER(set_format) {
     size_t index;
-    if (!choose(option, value, &index, error)) return false;
+    if (!lc_read_choice(option->name, value, option->choice, &index, error)) return false;
     arguments->format = lc_writable_format(index);
-    return true;
-}
-
-SETTER(add_filter) {
-    LC_PUSH(arguments->query.filters, (lc_filter){(lc_filter_kind)option->target, value});
     return true;
 }
 
 SETTER(add_lint) {
     LC_PUSH(arguments->lint_files, value);
     return true;
-}
-
-SETTER(add_pattern) {
-    return lc_pattern_check(value, error) && add_filter(option, value, arguments, error);
 }
 
 /* A path that exists here is meant from the working folder. Any other is matched as it stands. */
@@ -148,16 +102,12 @@ static const char *resolve(const char *path, lc_arguments *arguments) {
 }
 
 SETTER(add_path) {
-    return add_filter(option, resolve(value, arguments), arguments, error);
+    return set_query_field(option, resolve(value, arguments), arguments, error);
 }
 
 SETTER(set_source_file) {
     arguments->source_file = strstr(value, "../") ? resolve(value, arguments) : value;
     return true;
-}
-
-SETTER(set_time) {
-    return lc_query_read_times(&arguments->query, value, error);
 }
 
 SETTER(set_duration) {
@@ -177,14 +127,6 @@ static const char *engine_choice(size_t index) {
 
 static const char *format_choice(size_t index) {
     return lc_writable_format(index) ? lc_writable_format(index)->name : NULL;
-}
-
-static const char *sort_choice(size_t index) {
-    return index < LC_SORT_COUNT ? lc_sort_name((lc_sort_column)index) : NULL;
-}
-
-static const char *grouping_choice(size_t index) {
-    return index < LC_GROUPING_COUNT ? lc_grouping_name((lc_grouping)index) : NULL;
 }
 
 const lc_option lc_options[] = {
@@ -231,7 +173,8 @@ const lc_option lc_options[] = {
      "For the Julia package: the box's code goes to the parent, on standard output.", set_flag, FIELD(has_session),
      NULL},
 
-    {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_grouping, 0, grouping_choice},
+    {"by", 0, LC_OPTIONS_TOP, "WHAT", "What a row stands for. The default is line.", set_query_field, 0,
+     lc_grouping_choice},
     {"quickfix", 0, LC_OPTIONS_QUICKFIX, NULL, "Print file:line: message, for an editor's list of errors.", set_flag,
      FIELD(quickfix), NULL},
     {"fail-above", 0, LC_OPTIONS_DIFF, "PCT",
@@ -243,9 +186,9 @@ const lc_option lc_options[] = {
      NULL},
     {"of", 0, LC_OPTIONS_SUBJECT, "PATTERN", "The function, line, file or module to ask about.", set_subject, 0, NULL},
     {"sort", 0, LC_OPTIONS_ORDER, "COLUMN",
-     "What to sort by. The default, cost, is self in a table and total in a tree.", set_sort, 0, sort_choice},
-    {"reverse", 0, LC_OPTIONS_ORDER, NULL, "Sort the other way: the cheapest first, or from z to a.", set_flag,
-     FIELD(query.order.reversed), NULL},
+     "What to sort by. The default, cost, is self in a table and total in a tree.", set_query_field, 0, lc_sort_choice},
+    {"reverse", 0, LC_OPTIONS_ORDER, NULL, "Sort the other way: the cheapest first, or from z to a.", set_query_field,
+     0, NULL},
     {"file", 0, LC_OPTIONS_SOURCE, "PATH", "Show this file, whole. The end of its path is enough.", set_source_file, 0,
      NULL},
     {"lint", 0, LC_OPTIONS_LINT, "FILE",
@@ -263,23 +206,21 @@ const lc_option lc_options[] = {
      FIELD(viewer), NULL},
 
     {"metric", 0, LC_OPTIONS_QUERY, "NAME", "What to measure. The default is the profile's first, usually cpu.",
-     set_text, FIELD(query.metric), NULL},
-    {"all", 0, LC_OPTIONS_QUERY, NULL, "Show all frames, not only mine.", set_flag, FIELD(query.all), NULL},
+     set_query_field, 0, NULL},
+    {"all", 0, LC_OPTIONS_QUERY, NULL, "Show all frames, not only mine.", set_query_field, 0, NULL},
     {"mine", 0, LC_OPTIONS_QUERY | LC_OPTIONS_RECORD, "PATH", "Count the code in this folder, file or binary as mine.",
-     add_path, LC_FILTER_MINE, NULL},
+     add_path, 0, NULL},
     {"library", 0, LC_OPTIONS_QUERY | LC_OPTIONS_RECORD, "PATH",
-     "Count the code in this folder, file or binary as a library.", add_path, LC_FILTER_LIBRARY, NULL},
-    {"under", 0, LC_OPTIONS_QUERY, "PATTERN", "Keep the samples whose stack has a match.", add_pattern, LC_FILTER_UNDER,
+     "Count the code in this folder, file or binary as a library.", add_path, 0, NULL},
+    {"under", 0, LC_OPTIONS_QUERY, "PATTERN", "Keep the samples whose stack has a match.", set_query_field, 0, NULL},
+    {"not-under", 0, LC_OPTIONS_QUERY, "PATTERN", "Drop the samples whose stack has a match.", set_query_field, 0,
      NULL},
-    {"not-under", 0, LC_OPTIONS_QUERY, "PATTERN", "Drop the samples whose stack has a match.", add_pattern,
-     LC_FILTER_NOT_UNDER, NULL},
-    {"only", 0, LC_OPTIONS_QUERY, "PATTERN", "Show only the frames that match, mine or not.", add_pattern,
-     LC_FILTER_ONLY, NULL},
-    {"hide", 0, LC_OPTIONS_QUERY, "PATTERN", "Hide the frames that match. Their cost goes to the caller.", add_pattern,
-     LC_FILTER_HIDE, NULL},
-    {"thread", 0, LC_OPTIONS_QUERY, "NAME|ID", "Keep the samples of this thread.", add_filter, LC_FILTER_THREAD, NULL},
+    {"only", 0, LC_OPTIONS_QUERY, "PATTERN", "Show only the frames that match, mine or not.", set_query_field, 0, NULL},
+    {"hide", 0, LC_OPTIONS_QUERY, "PATTERN", "Hide the frames that match. Their cost goes to the caller.",
+     set_query_field, 0, NULL},
+    {"thread", 0, LC_OPTIONS_QUERY, "NAME|ID", "Keep the samples of this thread.", set_query_field, 0, NULL},
     {"time", 0, LC_OPTIONS_QUERY, "FROM:TO", "Keep the samples between two times, in seconds. Either may be left out.",
-     set_time, 0, NULL},
+     set_query_field, 0, NULL},
     {"limit", 0, LC_OPTIONS_ROWS, "N", "Rows to print. 0 is all, which is the default with --json.", set_limit, 0,
      NULL},
     {"json", 0, LC_OPTIONS_JSON, NULL, "Print JSON.", set_flag, FIELD(json), NULL},

@@ -2,7 +2,7 @@
 #ifndef LC_CLI_OPTIONS_H
 #define LC_CLI_OPTIONS_H
 
-#include "base/error.h"
+#include "answer/query_parser.h"
 #include "cli/arguments.h"
 
 /* A command takes the options of the groups that it names. */
@@ -37,8 +37,8 @@ struct lc_option {
     const char *value; /* what help calls its value, or NULL if it takes none; `[=…]` if it may be left out */
     const char *help;
     bool (*set)(const lc_option *option, const char *value, lc_arguments *arguments, lc_error *error);
-    size_t target;                       /* what `set` needs: the offset of a field, or a filter's kind */
-    const char *(*choice)(size_t index); /* the values allowed, then NULL; for options that have such a list */
+    size_t target;      /* for `set`: the offset of a field */
+    lc_choices *choice; /* or NULL, if any value will do */
 };
 
 /* Ends with a row that has no name. */
@@ -49,8 +49,5 @@ static inline bool lc_option_needs_value(const lc_option *option) {
 }
 
 lc_arguments lc_default_arguments(void);
-
-/* The values that the option allows, as "a, b or c". The caller frees the text. */
-char *lc_option_choices(const lc_option *option);
 
 #endif

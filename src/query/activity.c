@@ -2,7 +2,8 @@
 
 static int earliest_first(const void *left, const void *right) {
     const lc_moment *a = left, *b = right;
-    return (a->time > b->time) - (a->time < b->time);
+    if (a->time != b->time) return a->time < b->time ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
 }
 
 /* In slices from the start. */

@@ -67,12 +67,4 @@ const char *lc_filter_name(lc_filter_kind kind);
 const char *lc_grouping_name(lc_grouping by);
 const char *lc_sort_name(lc_sort_column column);
 
-/* Reads seconds up to `stop`, as ns, and leaves `time` as it is where there are none. */
-bool lc_read_seconds(const char *text, char stop, int64_t *time);
-/* Sets the query's times from FROM:TO, in seconds. */
-bool lc_query_read_times(lc_query *query, const char *text, lc_error *error);
-/* Takes in one field of a query as the page and the editor send it: an option's name without its dashes, and its
-   value. A name that is no option of a query is passed over. */
-bool lc_query_read_field(lc_query *query, const char *name, const char *value, lc_error *error);
-
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "view/wording/causes.h"
+
 lc_sort_key lc_sort_key_for(lc_order order, double self, double total, const lc_causes *causes, const lc_label *label) {
     lc_sort_key key = {.text = "", .value = order.column == LC_SORT_TOTAL ? total : self};
     if (order.column == LC_SORT_NAME) {
@@ -10,8 +12,7 @@ lc_sort_key lc_sort_key_for(lc_order order, double self, double total, const lc_
     }
     lc_cause ranked[LC_CAUSE_COUNT];
     /* Rows with no cause come after every name. */
-    if (order.column == LC_SORT_CAUSE)
-        key.text = lc_rank_causes(causes, 0.1, ranked) ? lc_words_for(ranked[0])->name : "~";
+    if (order.column == LC_SORT_CAUSE) key.text = lc_main_causes(causes, ranked) ? lc_words_for(ranked[0])->name : "~";
     return key;
 }
 

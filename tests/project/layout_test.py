@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 ROOT = Path(__file__).resolve().parents[2]
 
 # A folder of src/ may include itself and those before it.
-PORTABLE = ["base", "model", "chunk", "query", "view"]
+PORTABLE = ["base", "model", "chunk", "query", "view", "answer"]
 ORDER = [*PORTABLE, "os", "arch", "wire", "unwind", "walk", "machine", "store", "format", "symbol", "record", "ui", "cli"]
 
 STANDARD = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg

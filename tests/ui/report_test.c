@@ -35,7 +35,7 @@ static char *draw(const lc_profile *profile, screen which, int width, int height
 
 /* The pieces must come in this order. Frees the text. */
 static void expect_pieces(char *text, const char *const *pieces) {
-    for (const char *at = text; *pieces; pieces++)
+    for (const char *at = text; at && *pieces; pieces++)
         if (!(at = strstr(at, *pieces))) fail_msg("no '%s' in\n%s", *pieces, text);
     free(text);
 }

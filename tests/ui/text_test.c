@@ -1,10 +1,10 @@
 #include <locale.h>
 #include <yajl/yajl_tree.h>
 
+#include "answer/views.h"
 #include "format/folded/folded.h"
 #include "support/sketch.h"
 #include "ui/text/draw.h"
-#include "ui/text/json.h"
 
 typedef enum { REPORT, ASCII_REPORT, TREE, TOP_DOWN, SOURCE, JSON, FOLDED } screen;
 

@@ -6,7 +6,7 @@
 
 enum { SLICES = 240, FEWEST_SLICES = 24, SAMPLES_IN_A_SLICE = 8 };
 
-bool lc_answer_activity(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
+bool lc_answer_activity(const lc_page_request *request, lc_json_writer *json, lc_error *error __attribute__((unused))) {
     const lc_profile *profile = request->selection->profile;
     lc_query query = request->query;
     query.by_time = false;
@@ -16,16 +16,16 @@ bool lc_answer_activity(const lc_request *request, lc_reply *reply, lc_error *er
     if (!lc_is_balance(request->selection->measure) && !lc_has_time_order(request->selection)) count = 0;
     lc_causes *causes = lc_alloc(count, sizeof *causes);
     lc_activity activity = lc_measure_activity_by_cause(profile, query, count, causes);
-    lc_reply_number(reply, "to", (double)activity.to);
-    lc_reply_number(reply, "highest", activity.highest);
-    lc_reply_open(reply, "slices", '[');
+    lc_json_number(json, "to", (double)activity.to);
+    lc_json_number(json, "highest", activity.highest);
+    lc_json_open(json, "slices", '[');
     for (size_t i = 0; i < activity.slices.count; i++) {
-        lc_reply_open(reply, NULL, '{');
-        lc_reply_number(reply, "value", activity.slices.items[i]);
-        lc_reply_causes(reply, &causes[i]);
-        lc_reply_close(reply, '}');
+        lc_json_open(json, NULL, '{');
+        lc_json_number(json, "value", activity.slices.items[i]);
+        lc_json_causes(json, &causes[i]);
+        lc_json_close(json, '}');
     }
-    lc_reply_close(reply, ']');
+    lc_json_close(json, ']');
     LC_ARRAY_FREE(activity.slices);
     free(causes);
     return true;

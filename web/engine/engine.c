@@ -34,7 +34,7 @@ struct lc_engine {
     lc_profile *profile, *old_profile;
     lc_join *join;
     lc_buffer input;
-    lc_reply reply;
+    lc_page_reply reply;
 
     /* A screen asks several things of one query. A selection with no profile has not been made. */
     lc_buffer flags;
@@ -56,19 +56,22 @@ char *lc_engine_input(lc_engine *engine, size_t length) {
     return engine->input.items;
 }
 
-static lc_reply *start_reply(lc_engine *engine) {
-    engine->reply.json.count = engine->reply.bytes.count = 0;
-    lc_reply_open(&engine->reply, NULL, '{');
+static lc_json_writer *start_reply(lc_engine *engine) {
+    lc_json_writer *json = &engine->reply.json;
+    *json = (lc_json_writer){.text = json->text, .for_display = true};
+    json->text.count = engine->reply.bytes.count = 0;
+    lc_json_open(json, NULL, '{');
+    return json;
+}
+
+/* `error` is NULL if all went well. */
+static const lc_page_reply *end_reply(lc_engine *engine, const lc_error *error, lc_hint_style hints) {
+    if (error) lc_page_sentence(start_reply(engine), "error", error->message, hints);
+    lc_json_close(&engine->reply.json, '}');
     return &engine->reply;
 }
 
-static const lc_reply *end_reply(lc_engine *engine, bool fine, const lc_error *error) {
-    if (!fine) lc_reply_sentence(start_reply(engine), "error", error->message);
-    lc_reply_close(&engine->reply, '}');
-    return &engine->reply;
-}
-
-const lc_reply *lc_engine_load(lc_engine *engine) {
+const lc_page_reply *lc_engine_load(lc_engine *engine) {
     lc_error error;
     lc_profile **profile = engine->profile ? &engine->old_profile : &engine->profile;
     *profile = lc_profile_new();
@@ -76,7 +79,7 @@ const lc_reply *lc_engine_load(lc_engine *engine) {
     bool fine = lc_store_read(*profile, engine->input.items, engine->input.count, &error);
     LC_ARRAY_FREE(engine->input);
     if (fine && engine->old_profile) engine->join = lc_join_runs(engine->old_profile, engine->profile);
-    return end_reply(engine, fine, &error);
+    return end_reply(engine, fine ? NULL : &error, (lc_hint_style){.front_end = LC_IN_PAGE});
 }
 
 static void forget_selections(lc_engine *engine) {
@@ -95,12 +98,12 @@ const char *lc_part_name(lc_part part) {
     return names[part];
 }
 
-static bool has_field(const lc_request *request, const char *name, const char *value) {
+static bool has_field(const lc_page_request *request, const char *name, const char *value) {
     const char *text = lc_request_text(request, name);
     return text && strcmp(text, value) == 0;
 }
 
-static bool select_part(lc_engine *engine, lc_request *request, lc_error *error) {
+static bool select_part(lc_engine *engine, lc_page_request *request, lc_error *error) {
     request->both = &engine->selection;
     if (request->part == LC_PART_BOTH) return true;
     lc_filter_kind kind = request->part == LC_PART_RUNNING ? LC_FILTER_NOT_UNDER : LC_FILTER_UNDER;
@@ -111,7 +114,7 @@ static bool select_part(lc_engine *engine, lc_request *request, lc_error *error)
 }
 
 /* Of two profiles, a request is about the new one, unless its field `run` is `old`. */
-static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) {
+static bool select_for(lc_engine *engine, lc_page_request *request, lc_error *error) {
     lc_compared_run run = engine->join && has_field(request, "run", "old") ? LC_OLD : LC_NEW;
     for (lc_part part = 0; part < LC_PART_COUNT; part++)
         if (has_field(request, "part", lc_part_name(part))) request->part = part;
@@ -139,7 +142,7 @@ static bool select_for(lc_engine *engine, lc_request *request, lc_error *error) 
     return engine->join || !lc_sets_compilation_apart(&engine->selection) || select_part(engine, request, error);
 }
 
-const lc_selection *lc_request_selection(const lc_request *request, const char *metric) {
+const lc_selection *lc_request_selection(const lc_page_request *request, const char *metric) {
     const lc_profile *profile = request->selection->profile;
     lc_metric_id id;
     if (strcmp(metric, request->selection->metric) == 0) return request->selection;
@@ -151,37 +154,38 @@ const lc_selection *lc_request_selection(const lc_request *request, const char *
     return other->profile || lc_select(profile, &query, other, &ignored) ? other : NULL;
 }
 
-lc_kept_flame *lc_request_flame(const lc_request *request) {
+lc_kept_flame *lc_request_flame(const lc_page_request *request) {
     return &request->engine->flame;
 }
 
-const lc_timeline *lc_request_timeline(const lc_request *request) {
+const lc_timeline *lc_request_timeline(const lc_page_request *request) {
     lc_timeline *timeline = &request->engine->timeline;
     if (!timeline->profile) *timeline = lc_timeline_for(&request->engine->selection.spans);
     return timeline;
 }
 
-static bool answer(const lc_request *request, lc_reply *reply, lc_error *error) {
+static bool answer(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     const char *name = lc_request_text(request, "ask");
     for (size_t i = 0; name && i < LC_COUNT_OF(answers); i++)
-        if (strcmp(answers[i].name, name) == 0) return answers[i].answer(request, reply, error);
+        if (strcmp(answers[i].name, name) == 0) return answers[i].answer(request, json, error);
     return lc_fail(error, "the engine has no such answer");
 }
 
 /* A saved page cannot record, so it says how its own profile would be recorded again. One that the program made of
    itself, as Julia's package does, names no command. */
-static lc_hint_style hint_style_for(const lc_request *request) {
+static lc_hint_style hint_style_for(const lc_page_request *request) {
     const lc_profile *profile = request->engine->profile;
     return (lc_hint_style){lc_request_text(request, "served") ? LC_IN_SERVED_PAGE : LC_IN_PAGE,
                            profile->info.command || profile->info.origin ? NULL : lc_managed_runtime_in(profile)};
 }
 
-const lc_reply *lc_engine_ask(lc_engine *engine) {
+const lc_page_reply *lc_engine_ask(lc_engine *engine) {
     lc_error error;
-    lc_request request = {engine->input.items, engine->input.items + engine->input.count, .engine = engine};
-    engine->reply.hints = hint_style_for(&request);
+    lc_page_request request = {engine->input.items, engine->input.items + engine->input.count, .engine = engine};
+    request.bytes = &engine->reply.bytes;
+    request.hints = hint_style_for(&request);
     bool fine = lc_request_parse(&request, &error) && select_for(engine, &request, &error) &&
                 answer(&request, start_reply(engine), &error);
     LC_ARRAY_FREE(request.query.filters);
-    return end_reply(engine, fine, &error);
+    return end_reply(engine, fine ? NULL : &error, request.hints);
 }

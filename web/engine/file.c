@@ -3,42 +3,42 @@
 #include "columns.h"
 #include "view/source/listing.h"
 
-static void put_text(lc_reply *reply, const lc_source *source) {
+static void put_text(lc_json_writer *json, const lc_source *source) {
     lc_lines lines = source ? lc_split_lines(source->text, source->length) : (lc_lines){0};
     lc_arena texts = {0};
-    lc_reply_open(reply, "text", '[');
+    lc_json_open(json, "text", '[');
     for (size_t i = 0; i < lines.count; i++)
-        lc_reply_text(reply, NULL, lc_arena_text(&texts, lines.items[i].text, lines.items[i].length));
-    lc_reply_close(reply, ']');
+        lc_json_text(json, NULL, lc_arena_text(&texts, lines.items[i].text, lines.items[i].length));
+    lc_json_close(json, ']');
     bool stale = source && source->flags & LC_SOURCE_NEWER_THAN_CODE;
-    lc_reply_text(reply, "warning", stale ? lc_text_origin_warning(LC_TEXT_AFTER_CODE) : NULL);
+    lc_json_text(json, "warning", stale ? lc_text_origin_warning(LC_TEXT_AFTER_CODE) : NULL);
     lc_arena_free(&texts);
     LC_ARRAY_FREE(lines);
 }
 
-static void put_findings(lc_reply *reply, const lc_profile *profile, lc_string file) {
-    lc_reply_open(reply, "findings", '[');
+static void put_findings(lc_json_writer *json, const lc_profile *profile, lc_string file) {
+    lc_json_open(json, "findings", '[');
     for (size_t i = 0; i < profile->findings.count; i++) {
         const lc_finding *finding = &profile->findings.items[i];
         if (finding->file != file) continue;
-        lc_reply_open(reply, NULL, '{');
-        lc_reply_number(reply, "line", finding->line);
-        lc_reply_text(reply, "kind", lc_profile_text(profile, finding->kind));
-        lc_reply_text(reply, "message", lc_profile_text(profile, finding->message));
-        lc_reply_close(reply, '}');
+        lc_json_open(json, NULL, '{');
+        lc_json_number(json, "line", finding->line);
+        lc_json_text(json, "kind", lc_profile_text(profile, finding->kind));
+        lc_json_text(json, "message", lc_profile_text(profile, finding->message));
+        lc_json_close(json, '}');
     }
-    lc_reply_close(reply, ']');
+    lc_json_close(json, ']');
 }
 
 /* Costliest first, and then those that cost only in another column. */
-static void put_table(lc_reply *reply, const char *name, const lc_request *request, lc_labeller *labeller,
+static void put_table(lc_json_writer *json, const char *name, const lc_page_request *request, lc_labeller *labeller,
                       lc_grouping by) {
     const lc_profile *profile = request->selection->profile;
     lc_string file = lc_request_string(request, "file");
     lc_map seen = {0};
-    lc_reply_open(reply, name, '{');
-    lc_columns columns = lc_reply_columns(reply, request, by);
-    lc_reply_open(reply, "rows", '[');
+    lc_json_open(json, name, '{');
+    lc_columns columns = lc_page_columns(json, request, by);
+    lc_json_open(json, "rows", '[');
     for (const lc_side_metric *column = columns.items; column < columns.items + columns.count; column++) {
         for (size_t i = 0; i < column->groups.count; i++) {
             lc_frame_id id = column->groups.items[i].frame;
@@ -46,32 +46,33 @@ static void put_table(lc_reply *reply, const char *name, const lc_request *reque
             bool defined = by == LC_BY_FUNCTION && lc_frame_function(profile, id)->file == file;
             if ((frame->file != file && !defined) || (by == LC_BY_LINE && !frame->line)) continue;
             if (!(*lc_map_at(&seen, lc_frame_key(profile, id, by)))++)
-                lc_reply_frame_row(reply, NULL, &columns, labeller, id, by);
+                lc_page_frame_row(json, NULL, &columns, labeller, id, by);
         }
     }
-    lc_reply_close(reply, ']');
-    lc_reply_close(reply, '}');
+    lc_json_close(json, ']');
+    lc_json_close(json, '}');
     lc_columns_free(&columns);
     lc_map_free(&seen);
 }
 
-bool lc_answer_file(const lc_request *request, lc_reply *reply, lc_error *error) {
+bool lc_answer_file(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     const lc_profile *profile = request->selection->profile;
     lc_string file = lc_request_string(request, "file");
     if (!file) return lc_fail(error, "this profile has no such file");
     lc_labeller labeller = lc_labeller_for(request->selection);
-    put_text(reply, lc_profile_find_source(profile, file));
-    put_findings(reply, profile, file);
-    put_table(reply, "lines", request, &labeller, LC_BY_LINE);
-    put_table(reply, "functions", request, &labeller, LC_BY_FUNCTION);
-    put_table(reply, "whole", request, &labeller, LC_BY_FILE);
+    put_text(json, lc_profile_find_source(profile, file));
+    put_findings(json, profile, file);
+    put_table(json, "lines", request, &labeller, LC_BY_LINE);
+    put_table(json, "functions", request, &labeller, LC_BY_FUNCTION);
+    put_table(json, "whole", request, &labeller, LC_BY_FILE);
     lc_labeller_free(&labeller);
     return true;
 }
 
 /* Only the text, as it was profiled, or null. */
-bool lc_answer_text(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
+bool lc_answer_text(const lc_page_request *request, lc_json_writer *json, lc_error *error __attribute__((unused))) {
     const lc_source *source = lc_profile_find_source(request->selection->profile, lc_request_string(request, "file"));
-    lc_reply_text(reply, "text", source ? source->text : NULL);
+    json->for_display = false; /* an editor matches its lines against the file */
+    lc_json_text(json, "text", source ? source->text : NULL);
     return true;
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 static const char *const order_names[] = {"cost", "time", "inverted"};
 
-static const char *text_of(const lc_request *request, const char *name) {
+static const char *text_of(const lc_page_request *request, const char *name) {
     const char *text = lc_request_text(request, name);
     return text ? text : "";
 }
@@ -34,14 +34,14 @@ static bool remember(lc_buffer *kept, const char *text) {
     return true;
 }
 
-static lc_flame_order order_for(const lc_request *request, const lc_kept_flame *kept) {
+static lc_flame_order order_for(const lc_page_request *request, const lc_kept_flame *kept) {
     const char *name = request->diff ? "" : text_of(request, "order");
     if (strcmp(name, order_names[LC_FLAME_INVERTED]) == 0) return LC_FLAME_INVERTED;
     return strcmp(name, order_names[LC_FLAME_BY_TIME]) == 0 && kept->has_time_order ? LC_FLAME_BY_TIME
                                                                                     : LC_FLAME_BY_COST;
 }
 
-static lc_flame_graph *build(const lc_request *request, lc_kept_flame *kept, lc_error *error) {
+static lc_flame_graph *build(const lc_page_request *request, lc_kept_flame *kept, lc_error *error) {
     if (request->diff) return lc_flame_graph_of_diff(request->diff);
     lc_flame_order order = order_for(request, kept);
     if (order != LC_FLAME_BY_TIME) return lc_flame_graph_of(request->selection, order);
@@ -63,7 +63,7 @@ static lc_flame_run find_box(lc_flame_graph *graph, const char *id) {
     return lc_flame_find(graph, parts[0], parts[1], parts[2]);
 }
 
-static lc_kept_flame *prepare(const lc_request *request, lc_error *error) {
+static lc_kept_flame *prepare(const lc_page_request *request, lc_error *error) {
     lc_kept_flame *kept = lc_request_flame(request);
     bool is_stale = !kept->graph || kept->generation != request->generation;
     if (is_stale) kept->has_time_order = !request->diff && lc_has_time_order(request->selection);
@@ -93,18 +93,17 @@ static const char *function_at(lc_flame_graph *graph, uint32_t branch) {
     return lc_label_frame(&graph->labeller, graph->calls.tree.items[branch].frame, LC_BY_FUNCTION).name;
 }
 
-static void put_name(lc_reply *reply, const char *member, lc_flame_graph *graph, lc_flame_run run) {
+static void put_name(lc_json_writer *json, const char *member, lc_flame_graph *graph, lc_flame_run run) {
     lc_label label = lc_flame_label(graph, run);
-    lc_reply_open(reply, member, '[');
-    lc_reply_text(reply, NULL, label.is_line && label.function ? label.function : label.name);
+    lc_json_open(json, member, '[');
+    lc_json_text(json, NULL, label.is_line && label.function ? label.function : label.name);
     uint32_t branch = run.row ? lc_run_branch(&graph->strip, run) : 0, end = graph->chain_ends[branch];
     const char *place = label.is_line ? (label.function ? label.name : NULL) : label.module;
     if (end != branch) place = lc_arena_format(&graph->labeller.arena, "› %s", function_at(graph, end));
-    lc_reply_text(reply, NULL, place);
-    lc_reply_text(reply, NULL, label.source);
-    if (graph->diff)
-        lc_reply_text(reply, NULL, lc_growth_figure(graph->diff, &graph->calls.changes.items[branch]).text);
-    lc_reply_close(reply, ']');
+    lc_json_text(json, NULL, place);
+    lc_json_text(json, NULL, label.source);
+    if (graph->diff) lc_json_text(json, NULL, lc_growth_figure(graph->diff, &graph->calls.changes.items[branch]).text);
+    lc_json_close(json, ']');
 }
 
 static bool is_mine(const lc_flame_graph *graph, uint32_t branch) {
@@ -125,10 +124,11 @@ static shape shape_of(const lc_flame_graph *graph, lc_flame_run run, uint32_t br
     return made;
 }
 
-static void put_boxes(lc_reply *reply, lc_flame_graph *graph, const lc_flame_scene *scene, double pixel) {
+static void put_boxes(lc_json_writer *json, lc_buffer *bytes, lc_flame_graph *graph, const lc_flame_scene *scene,
+                      double pixel) {
     const lc_selection *selection = graph->strip.selection;
     lc_map labels = {0};
-    lc_reply_open(reply, "labels", '[');
+    lc_json_open(json, "labels", '[');
     for (const lc_scene_box *box = scene->boxes.items; box < scene->boxes.items + scene->boxes.count; box++) {
         lc_causes causes = lc_run_causes(&graph->strip, box->run);
         shape made = shape_of(graph, box->run, box->branch, &causes);
@@ -145,17 +145,17 @@ static void put_boxes(lc_reply *reply, lc_flame_graph *graph, const lc_flame_sce
             uint32_t *label = lc_map_at(&labels, is_shared ? lc_pair(id, last) : (uint64_t)(box - scene->boxes.items));
             if (!*label) {
                 *label = (uint32_t)labels.count;
-                put_name(reply, NULL, graph, box->run);
+                put_name(json, NULL, graph, box->run);
             }
             made.label = *label - 1;
         }
-        lc_buffer_add(&reply->bytes, &made, sizeof made);
+        lc_buffer_add(bytes, &made, sizeof made);
     }
-    lc_reply_close(reply, ']');
+    lc_json_close(json, ']');
     lc_map_free(&labels);
 }
 
-static void put_slivers(lc_reply *reply, const lc_flame_graph *graph, const lc_flame_scene *scene) {
+static void put_slivers(lc_buffer *bytes, const lc_flame_graph *graph, const lc_flame_scene *scene) {
     for (const lc_sliver *each = scene->slivers.items; each < scene->slivers.items + scene->slivers.count; each++) {
         lc_flame_run stack = {graph->strip.last_rows[each->middle], each->middle, each->middle + 1};
         lc_causes causes = lc_run_causes(&graph->strip, stack);
@@ -167,17 +167,17 @@ static void put_slivers(lc_reply *reply, const lc_flame_graph *graph, const lc_f
         made.last_mine_row = graph->strip.lineage[mine].row;
         made.step = each->middle;
         made.flags = IS_SLIVER;
-        lc_buffer_add(&reply->bytes, &made, sizeof made);
+        lc_buffer_add(bytes, &made, sizeof made);
     }
 }
 
-static double number_within(const lc_request *request, const char *name, double least, double most, double usual) {
+static double number_within(const lc_page_request *request, const char *name, double least, double most, double usual) {
     double number = lc_request_number(request, name, usual);
     return number >= least ? fmin(number, most) : least;
 }
 
 /* `from` and `to` are fractions of the zoomed box, which take `pixels`. */
-bool lc_answer_flame(const lc_request *request, lc_reply *reply, lc_error *error) {
+bool lc_answer_flame(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     lc_kept_flame *kept = prepare(request, error);
     if (!kept) return false;
     lc_flame_graph *graph = kept->graph;
@@ -189,25 +189,25 @@ bool lc_answer_flame(const lc_request *request, lc_reply *reply, lc_error *error
     double pixel = (window.to - window.from) / number_within(request, "pixels", 1, 1e5, 1000);
     window.narrowest = NARROWEST_PIXELS * pixel;
     lc_flame_scene scene = lc_flame_scene_in(graph, &window);
-    lc_reply_text(reply, "order", order_names[graph->order]);
-    lc_reply_flag(reply, "has_time_order", kept->has_time_order);
-    lc_reply_number(reply, "whole", graph->strip.starts[graph->strip.count]);
-    lc_reply_number(reply, "row_count", scene.row_count);
-    lc_reply_open(reply, "zoom", '{');
-    lc_reply_flag(reply, "is_whole", is_whole(graph, kept->zoom));
-    lc_reply_number(reply, "row", kept->zoom.row);
-    lc_reply_number(reply, "from", start);
-    lc_reply_number(reply, "to", graph->strip.starts[kept->zoom.end]);
-    put_name(reply, "label", graph, kept->zoom);
-    lc_reply_close(reply, '}');
-    lc_reply_number(reply, "matched", graph->matches ? graph->matched : NAN);
-    lc_reply_text(reply, "search_fault", kept->search_fault.message);
-    lc_reply_open(reply, "cause_names", '[');
+    lc_json_text(json, "order", order_names[graph->order]);
+    lc_json_flag(json, "has_time_order", kept->has_time_order);
+    lc_json_number(json, "whole", graph->strip.starts[graph->strip.count]);
+    lc_json_number(json, "row_count", scene.row_count);
+    lc_json_open(json, "zoom", '{');
+    lc_json_flag(json, "is_whole", is_whole(graph, kept->zoom));
+    lc_json_number(json, "row", kept->zoom.row);
+    lc_json_number(json, "from", start);
+    lc_json_number(json, "to", graph->strip.starts[kept->zoom.end]);
+    put_name(json, "label", graph, kept->zoom);
+    lc_json_close(json, '}');
+    lc_json_number(json, "matched", graph->matches ? graph->matched : NAN);
+    lc_json_text(json, "search_fault", kept->search_fault.message);
+    lc_json_open(json, "cause_names", '[');
     for (lc_cause cause = 0; cause < LC_CAUSE_COUNT; cause++)
-        lc_reply_text(reply, NULL, cause ? lc_words_for(cause)->name : "none");
-    lc_reply_close(reply, ']');
-    put_slivers(reply, graph, &scene);
-    put_boxes(reply, graph, &scene, pixel);
+        lc_json_text(json, NULL, cause ? lc_words_for(cause)->name : "none");
+    lc_json_close(json, ']');
+    put_slivers(request->bytes, graph, &scene);
+    put_boxes(json, request->bytes, graph, &scene, pixel);
     lc_flame_scene_free(&scene);
     return true;
 }
@@ -221,7 +221,7 @@ static uint32_t line_to_open(const lc_profile *profile, lc_frame_id id, const lc
 }
 
 /* The box in `row` that holds `step`, or the last one above that. */
-bool lc_answer_flame_box(const lc_request *request, lc_reply *reply, lc_error *error) {
+bool lc_answer_flame_box(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     lc_kept_flame *kept = prepare(request, error);
     if (!kept) return false;
     lc_flame_graph *graph = kept->graph;
@@ -237,24 +237,24 @@ bool lc_answer_flame_box(const lc_request *request, lc_reply *reply, lc_error *e
     lc_cost cost = lc_run_cost(strip, run, &self);
     lc_frame_id frame = graph->calls.tree.items[branch].frame;
     label.line = line_to_open(strip->selection->profile, frame, &label);
-    lc_reply_label(reply, &label, lc_tree_grouping(strip->selection, frame));
-    lc_reply_old_place(reply, graph->diff, frame, LC_BY_LINE, graph->diff ? &graph->calls.changes.items[branch] : NULL);
-    lc_reply_number(reply, "row", run.row);
-    lc_reply_number(reply, "step", run.first);
-    lc_reply_number(reply, "path", lc_flame_name(graph, branch));
-    lc_reply_number(reply, "total", cost.value);
-    lc_reply_number(reply, "self", self);
-    lc_reply_number(reply, "samples", (double)cost.samples);
-    lc_reply_number(reply, "recursion", graph->calls.tree.items[branch].recursion);
-    lc_reply_causes(reply, &causes);
-    lc_reply_open(reply, "chain", '[');
+    lc_page_label(json, &label, lc_tree_grouping(strip->selection, frame));
+    lc_page_old_place(json, graph->diff, frame, LC_BY_LINE, graph->diff ? &graph->calls.changes.items[branch] : NULL);
+    lc_json_number(json, "row", run.row);
+    lc_json_number(json, "step", run.first);
+    lc_json_number(json, "path", lc_flame_name(graph, branch));
+    lc_json_number(json, "total", cost.value);
+    lc_json_number(json, "self", self);
+    lc_json_number(json, "samples", (double)cost.samples);
+    lc_json_number(json, "recursion", graph->calls.tree.items[branch].recursion);
+    lc_json_causes(json, &causes);
+    lc_json_open(json, "chain", '[');
     for (uint32_t link = graph->chain_ends[branch]; link != branch; link = graph->calls.tree.items[link].parent)
-        lc_reply_text(reply, NULL, function_at(graph, link));
-    lc_reply_close(reply, ']');
-    lc_reply_number(reply, "first_time", strip->moments ? (double)lc_step_moment(strip, run.first)->time : NAN);
-    lc_reply_number(reply, "last_time", strip->moments ? (double)lc_step_moment(strip, run.end - 1)->time : NAN);
+        lc_json_text(json, NULL, function_at(graph, link));
+    lc_json_close(json, ']');
+    lc_json_number(json, "first_time", strip->moments ? (double)lc_step_moment(strip, run.first)->time : NAN);
+    lc_json_number(json, "last_time", strip->moments ? (double)lc_step_moment(strip, run.end - 1)->time : NAN);
     char *change = graph->diff ? lc_describe_change(graph->diff, &graph->calls.changes.items[branch]) : NULL;
-    lc_reply_text(reply, "change", change);
+    lc_json_text(json, "change", change);
     free(change);
     return true;
 }

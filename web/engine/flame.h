@@ -17,6 +17,6 @@ typedef struct {
     lc_flame_run zoom;
 } lc_kept_flame;
 
-lc_kept_flame *lc_request_flame(const lc_request *request);
+lc_kept_flame *lc_request_flame(const lc_page_request *request);
 
 #endif

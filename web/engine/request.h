@@ -3,8 +3,9 @@
 #define LC_WEB_REQUEST_H
 
 #include "query/diff/diff.h"
-#include "reply.h"
+#include "rows.h"
 #include "view/timeline/timeline.h"
+#include "view/wording/hints.h"
 
 /* Where compilation is set apart, the field `part` chooses what a screen shows. The first is the default. */
 typedef enum { LC_PART_RUNNING, LC_PART_COMPILING, LC_PART_BOTH, LC_PART_COUNT } lc_part;
@@ -22,21 +23,26 @@ typedef struct {
     lc_part part;
     const lc_diff *diff; /* the same against an older profile, or NULL if there is none */
     uint32_t generation; /* changes whenever the selections do, so that an answer may keep what it made of them */
+    lc_hint_style hints;
+    lc_buffer *bytes; /* of the reply, for what is too large to parse as JSON */
     struct lc_engine *engine;
-} lc_request;
+} lc_page_request;
 
 /* Sets the query, whose array of filters the caller frees. */
-bool lc_request_parse(lc_request *request, lc_error *error);
+bool lc_request_parse(lc_page_request *request, lc_error *error);
 /* A field's value, or else NULL. */
-const char *lc_request_text(const lc_request *request, const char *name);
-double lc_request_number(const lc_request *request, const char *name, double usual);
+const char *lc_request_text(const lc_page_request *request, const char *name);
+double lc_request_number(const lc_page_request *request, const char *name, double usual);
 /* The query's selection in another metric, which the engine keeps likewise. NULL if there is no such metric. */
-const lc_selection *lc_request_selection(const lc_request *request, const char *metric);
+const lc_selection *lc_request_selection(const lc_page_request *request, const char *metric);
 /* Likewise its timeline. */
-const lc_timeline *lc_request_timeline(const lc_request *request);
+const lc_timeline *lc_request_timeline(const lc_page_request *request);
+
+/* Writes a sentence of ours, with its hints reworded for the page. */
+void lc_page_sentence(lc_json_writer *json, const char *name, const char *text, lc_hint_style hints);
 
 /* Writes the members of the reply's object. */
-typedef bool lc_answer(const lc_request *request, lc_reply *reply, lc_error *error);
+typedef bool lc_answer(const lc_page_request *request, lc_json_writer *json, lc_error *error);
 
 lc_answer lc_answer_summary;
 lc_answer lc_answer_advice;

@@ -12,30 +12,30 @@ typedef struct {
     double row, first, count, start, end, busy, color, name, low, high, last;
 } record;
 
-static size_t whole_field(const lc_request *request, const char *name, size_t least, size_t most) {
+static size_t whole_field(const lc_page_request *request, const char *name, size_t least, size_t most) {
     return (size_t)fmin(fmax(lc_request_number(request, name, 0), (double)least), (double)most);
 }
 
-static void put_window(lc_reply *reply, const char *name, lc_window window) {
-    lc_reply_open(reply, name, '{');
-    lc_reply_number(reply, "from", (double)window.from);
-    lc_reply_number(reply, "to", (double)window.to);
-    lc_reply_close(reply, '}');
+static void put_window(lc_json_writer *json, const char *name, lc_window window) {
+    lc_json_open(json, name, '{');
+    lc_json_number(json, "from", (double)window.from);
+    lc_json_number(json, "to", (double)window.to);
+    lc_json_close(json, '}');
 }
 
-static void put_ticks(lc_reply *reply, lc_window window, size_t cells) {
+static void put_ticks(lc_json_writer *json, lc_window window, size_t cells) {
     lc_ticks ticks = lc_ticks_for(window, (int)cells / CELLS_FOR_A_TICK);
-    lc_reply_open(reply, "ticks", '[');
+    lc_json_open(json, "ticks", '[');
     for (int64_t time = ticks.first; time <= window.to; time += ticks.step) {
-        lc_reply_open(reply, NULL, '{');
-        lc_reply_number(reply, "time", (double)time);
-        lc_reply_text(reply, "label", lc_moment_figure(time, ticks.step).text);
-        lc_reply_close(reply, '}');
+        lc_json_open(json, NULL, '{');
+        lc_json_number(json, "time", (double)time);
+        lc_json_text(json, "label", lc_moment_figure(time, ticks.step).text);
+        lc_json_close(json, '}');
     }
-    lc_reply_close(reply, ']');
+    lc_json_close(json, ']');
 }
 
-static void put_pieces(lc_reply *reply, const lc_timeline *timeline, size_t index, const lc_pieces *pieces,
+static void put_pieces(lc_buffer *bytes, const lc_timeline *timeline, size_t index, const lc_pieces *pieces,
                        lc_strings *names) {
     const lc_timeline_row *row = &timeline->rows.items[index];
     const lc_timeline_track *track = &timeline->tracks.items[row->track];
@@ -54,54 +54,54 @@ static void put_pieces(lc_reply *reply, const lc_timeline *timeline, size_t inde
                        lc_plot_height(track, lc_row_span(row, piece->digest.lowest)->size),
                        lc_plot_height(track, span->size),
                        lc_plot_height(track, lc_row_span(row, piece->first + piece->count - 1)->size)};
-        lc_buffer_add(&reply->bytes, &each, sizeof each);
+        lc_buffer_add(bytes, &each, sizeof each);
     }
 }
 
-static void put_row(lc_reply *reply, const lc_timeline *timeline, size_t index) {
+static void put_row(lc_json_writer *json, const lc_timeline *timeline, size_t index) {
     const lc_timeline_row *row = &timeline->rows.items[index];
     const lc_timeline_track *track = &timeline->tracks.items[row->track];
-    lc_reply_open(reply, NULL, '{');
-    lc_reply_number(reply, "index", (double)index);
-    lc_reply_number(reply, "line", (double)row->line);
-    lc_reply_number(reply, "lines", (double)lc_row_lines(row));
-    lc_reply_text(reply, "shape", row->role == LC_TRACK_PLOT ? "plot" : row->role == LC_TRACK_MARKS ? "mark" : "box");
-    lc_reply_text(reply, "title", row->line == track->line + 1 ? track->title : NULL);
-    lc_reply_text(reply, "remark", track->remark);
-    lc_reply_close(reply, '}');
+    lc_json_open(json, NULL, '{');
+    lc_json_number(json, "index", (double)index);
+    lc_json_number(json, "line", (double)row->line);
+    lc_json_number(json, "lines", (double)lc_row_lines(row));
+    lc_json_text(json, "shape", row->role == LC_TRACK_PLOT ? "plot" : row->role == LC_TRACK_MARKS ? "mark" : "box");
+    lc_json_text(json, "title", row->line == track->line + 1 ? track->title : NULL);
+    lc_json_text(json, "remark", track->remark);
+    lc_json_close(json, '}');
 }
 
-bool lc_answer_timeline(const lc_request *request, lc_reply *reply, lc_error *error __attribute__((unused))) {
+bool lc_answer_timeline(const lc_page_request *request, lc_json_writer *json, lc_error *error __attribute__((unused))) {
     const lc_timeline *timeline = lc_request_timeline(request);
     double from = lc_request_number(request, "from", (double)timeline->home.from);
     lc_window window =
         lc_timeline_window(timeline, from, lc_request_number(request, "to", (double)timeline->home.to) - from);
     size_t cells = whole_field(request, "cells", 1, MOST_CELLS), top = whole_field(request, "line", 0, INT32_MAX);
     size_t bottom = top + whole_field(request, "lines", 1, MOST_LINES);
-    put_window(reply, "whole", timeline->whole);
-    put_window(reply, "window", window);
-    put_ticks(reply, window, cells);
-    lc_reply_number(reply, "line_count", (double)timeline->line_count);
+    put_window(json, "whole", timeline->whole);
+    put_window(json, "window", window);
+    put_ticks(json, window, cells);
+    lc_json_number(json, "line_count", (double)timeline->line_count);
     lc_strings names = {0};
     lc_pieces pieces = {0};
-    lc_reply_open(reply, "rows", '[');
+    lc_json_open(json, "rows", '[');
     for (size_t i = lc_timeline_row_at(timeline, top);
          i < timeline->rows.count && timeline->rows.items[i].line <= bottom; i++) {
-        put_row(reply, timeline, i);
+        put_row(json, timeline, i);
         lc_row_cut(&timeline->rows.items[i], window, cells, &pieces);
-        put_pieces(reply, timeline, i, &pieces, &names);
+        put_pieces(request->bytes, timeline, i, &pieces, &names);
     }
-    lc_reply_close(reply, ']');
-    lc_reply_open(reply, "names", '[');
+    lc_json_close(json, ']');
+    lc_json_open(json, "names", '[');
     for (lc_string id = 0; id < lc_strings_count(&names); id++)
-        lc_reply_text(reply, NULL, lc_strings_get(&names, id).text);
-    lc_reply_close(reply, ']');
+        lc_json_text(json, NULL, lc_strings_get(&names, id).text);
+    lc_json_close(json, ']');
     lc_strings_free(&names);
     LC_ARRAY_FREE(pieces);
     return true;
 }
 
-bool lc_answer_timeline_piece(const lc_request *request, lc_reply *reply, lc_error *error) {
+bool lc_answer_timeline_piece(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     const lc_timeline *timeline = lc_request_timeline(request);
     const lc_profile *profile = timeline->profile;
     if (!timeline->rows.count) return lc_fail(error, "the timeline is empty");
@@ -113,14 +113,14 @@ bool lc_answer_timeline_piece(const lc_request *request, lc_reply *reply, lc_err
     lc_frame place = profile->frames.items[lc_span_place(request->selection, span)];
     lc_buffer figures = {0};
     lc_describe_piece(row, &piece, &figures);
-    lc_reply_text(reply, "name", lc_profile_text(profile, kind->name));
-    lc_reply_text(reply, "noun", lc_span_noun(kind->flags));
-    lc_reply_text(reply, "module", lc_profile_text(profile, kind->module));
-    lc_reply_text(reply, "figures", lc_buffer_text(&figures));
-    lc_reply_text(reply, "text", lc_profile_text(profile, span->text));
-    lc_reply_text(reply, "file", lc_profile_text(profile, place.file));
-    lc_reply_number(reply, "line", place.line);
-    lc_reply_number(reply, "kind", lc_context_zone(profile, span->context));
+    lc_json_text(json, "name", lc_profile_text(profile, kind->name));
+    lc_json_text(json, "noun", lc_span_noun(kind->flags));
+    lc_json_text(json, "module", lc_profile_text(profile, kind->module));
+    lc_json_text(json, "figures", lc_buffer_text(&figures));
+    lc_json_text(json, "text", lc_profile_text(profile, span->text));
+    lc_json_text(json, "file", lc_profile_text(profile, place.file));
+    lc_json_number(json, "line", place.line);
+    lc_json_number(json, "kind", lc_context_zone(profile, span->context));
     LC_ARRAY_FREE(figures);
     return true;
 }

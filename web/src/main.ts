@@ -12,7 +12,10 @@ import { Shell } from "./shell/shell";
 const engine = new Engine();
 
 async function start(shell: Shell): Promise<void> {
-    if (document.documentElement.dataset.mode === "served") return new Bar(shell).follow();
+    if (document.documentElement.dataset.mode === "served") {
+        await engine.ready; // the bar shows figures before there is a profile
+        return new Bar(shell).follow();
+    }
     const held = [...document.querySelectorAll("script[type='application/x-linecost']")];
     if (held.length) return shell.load(held.map((element) => element.textContent ?? ""));
     shell.showWelcome("Drop a .lcp file here. It is read in this browser, and sent nowhere.");

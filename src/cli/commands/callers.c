@@ -1,7 +1,7 @@
 /* `linecost callers`: who calls a function, and what it calls. */
+#include "answer/views.h"
 #include "cli/message.h"
 #include "cli/reading.h"
-#include "ui/text/json.h"
 
 enum { USUAL_ROWS = 15 };
 

@@ -1,8 +1,8 @@
 /* `linecost calls`: the invocations of a zone, a tracked call or a kernel. */
+#include "answer/views.h"
 #include "cli/message.h"
 #include "cli/reading.h"
 #include "ui/text/draw_calls.h"
-#include "ui/text/json.h"
 
 enum { USUAL_KINDS = 10 };
 

@@ -1,8 +1,8 @@
 /* `linecost diff`: compares two profiles. */
+#include "answer/views.h"
 #include "cli/message.h"
 #include "cli/reading.h"
 #include "ui/text/draw_diff.h"
-#include "ui/text/json.h"
 
 enum { USUAL_ROWS = 20 };
 

@@ -2,10 +2,10 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "answer/json.h"
 #include "cli/message.h"
 #include "cli/reading.h"
 #include "record/output/history.h"
-#include "ui/text/json_fields.h"
 #include "view/wording/units.h"
 
 static double size_of(const char *path) {
@@ -13,15 +13,15 @@ static double size_of(const char *path) {
     return stat(path, &status) == 0 ? (double)status.st_size : 0;
 }
 
-static void put_entry(yajl_gen json, const char *path, const lc_profile *profile) {
-    yajl_gen_map_open(json);
-    lc_json_text_field(json, "path", path);
-    lc_json_string_field(json, "command", profile, profile->info.command);
-    lc_json_string_field(json, "directory", profile, profile->info.directory);
-    lc_json_known_field(json, "started_at_ns", (double)profile->info.started_at);
-    lc_json_known_field(json, "duration_ns", (double)profile->info.duration);
-    lc_json_number_field(json, "bytes", size_of(path));
-    yajl_gen_map_close(json);
+static void put_entry(lc_json_writer *json, const char *path, const lc_profile *profile) {
+    lc_json_open(json, NULL, '{');
+    lc_json_text(json, "path", path);
+    lc_json_string(json, "command", profile, profile->info.command);
+    lc_json_string(json, "directory", profile, profile->info.directory);
+    lc_json_known(json, "started_at_ns", (double)profile->info.started_at);
+    lc_json_known(json, "duration_ns", (double)profile->info.duration);
+    lc_json_number(json, "bytes", size_of(path));
+    lc_json_close(json, '}');
 }
 
 /* The path has a line of its own, and is never cut, so that it can be copied. */
@@ -42,8 +42,9 @@ int lc_command_history(const lc_arguments *arguments) {
     lc_history history = lc_history_list();
     lc_terminal terminal = lc_terminal_for(stdout);
     lc_error error;
-    yajl_gen json = arguments->json ? lc_json_start_document(stdout) : NULL;
-    if (json) yajl_gen_array_open(lc_json_key(json, "recordings"));
+    lc_json_writer document = arguments->json ? lc_json_begin(stdout) : (lc_json_writer){0};
+    lc_json_writer *json = arguments->json ? &document : NULL;
+    if (json) lc_json_open(json, "recordings", '[');
     for (size_t i = 0; i < history.count; i++) {
         lc_profile *profile = lc_load_profile(history.items[i], true, &error);
         if (!profile)
@@ -54,12 +55,14 @@ int lc_command_history(const lc_arguments *arguments) {
             draw_entry(&terminal, history.items[i], profile);
         lc_profile_free(profile);
     }
-    if (json)
-        lc_json_end_view(json, stdout);
-    else
+    if (json) {
+        lc_json_close(json, ']');
+        lc_json_end(json);
+    } else {
         lc_put_line(&terminal, LC_DIM, "%sThe last %d recordings to leave %s.old are kept, up to %d MB in all.",
                     history.count ? "" : "There are none yet. ", LC_HISTORY_COUNT, LC_DEFAULT_PROFILE,
                     LC_HISTORY_BYTES / 1000000);
+    }
     lc_history_free(&history);
     return lc_flush_output(&error) ? LC_EXIT_OK : lc_say_failure(&error);
 }

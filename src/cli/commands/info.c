@@ -1,6 +1,6 @@
 /* `linecost info`: what was recorded, and how well. */
+#include "answer/views.h"
 #include "cli/reading.h"
-#include "ui/text/json.h"
 
 enum { HEAP_SLICES = 200 };
 

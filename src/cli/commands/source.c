@@ -1,7 +1,7 @@
 /* `linecost source`: source files with the cost of each line. */
+#include "answer/views.h"
 #include "cli/reading.h"
 #include "os/file.h"
-#include "ui/text/json.h"
 
 enum { USUAL_LINES = 20 };
 

@@ -1,8 +1,8 @@
 /* `linecost top`: the costliest lines, functions or the like. */
+#include "answer/views.h"
 #include "cli/message.h"
 #include "cli/reading.h"
 #include "ui/lsp/quickfix.h"
-#include "ui/text/json.h"
 
 enum { USUAL_ROWS = 20 };
 

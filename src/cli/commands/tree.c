@@ -1,6 +1,6 @@
 /* `linecost tree`: the call tree. */
+#include "answer/views.h"
 #include "cli/reading.h"
-#include "ui/text/json.h"
 
 enum { USUAL_ROWS = 40 };
 

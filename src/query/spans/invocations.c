@@ -55,7 +55,7 @@ static int costliest_first(const void *one, const void *other) {
     const lc_call_kind *a = one, *b = other;
     if (a->launched != b->launched) return a->launched ? 1 : -1;
     if (a->figures.total != b->figures.total) return a->figures.total < b->figures.total ? 1 : -1;
-    return a->frame < b->frame ? -1 : 1;
+    return (a->frame > b->frame) - (a->frame < b->frame);
 }
 
 static bool begins_before(const lc_span *a, const lc_span *b) {

@@ -1,10 +1,25 @@
 #include "ui/lsp/outbox.h"
 
-#include "ui/text/json.h"
+#include "base/buffer.h"
+#include "view/wording/utf8.h"
+
+/* yajl would pass on bytes that are not UTF-8. */
+static void put_valid_text(yajl_gen json, const char *text) {
+    lc_buffer valid = {0};
+    while (*text) {
+        const char *start = text;
+        if (lc_is_unfit_for_json(lc_utf8_next(&text)))
+            lc_buffer_add_text(&valid, LC_REPLACEMENT_TEXT);
+        else
+            lc_buffer_add(&valid, start, (size_t)(text - start));
+    }
+    yajl_gen_string(json, (const unsigned char *)lc_buffer_text(&valid), valid.count);
+    LC_ARRAY_FREE(valid);
+}
 
 void lc_put_text(yajl_gen json, const char *text) {
     if (text)
-        lc_json_valid_text(json, text);
+        put_valid_text(json, text);
     else
         yajl_gen_null(json);
 }

@@ -34,6 +34,11 @@ static bool join_memory_causes(lc_causes *causes) {
     return true;
 }
 
+int lc_main_causes(const lc_causes *causes, lc_cause ranked[LC_CAUSE_COUNT]) {
+    int count = lc_rank_causes(causes, NOTABLE_CAUSE, ranked);
+    return LC_MIN(count, MOST_NAMED);
+}
+
 lc_figure lc_causes_figure(const lc_selection *selection, const lc_causes *causes, bool brief) {
     lc_figure causes_text = {{0}};
     if (!lc_names_causes(selection)) return causes_text;
@@ -41,8 +46,8 @@ lc_figure lc_causes_figure(const lc_selection *selection, const lc_causes *cause
     bool joined = brief && join_memory_causes(&parts);
     double whole = lc_causes_sum(&parts);
     lc_cause ranked[LC_CAUSE_COUNT];
-    int count = lc_rank_causes(&parts, NOTABLE_CAUSE, ranked);
-    for (int i = 0; i < LC_MIN(count, MOST_NAMED); i++) {
+    int count = lc_main_causes(&parts, ranked);
+    for (int i = 0; i < count; i++) {
         if (i && brief && parts.of[ranked[i]] < NOTABLE_SECOND_CAUSE * whole) break;
         size_t used = strlen(causes_text.text);
         (void)snprintf(causes_text.text + used, sizeof causes_text.text - used, "%s%s %.5s", i ? ", " : "",

@@ -14,6 +14,9 @@ bool lc_names_causes(const lc_selection *selection);
 /* Those that suit the metric. */
 const lc_cause_words *lc_cause_words_in(const lc_selection *selection, lc_cause cause);
 
+/* The one or two that explain most of a cost, largest first. Returns how many there are. */
+int lc_main_causes(const lc_causes *causes, lc_cause ranked[LC_CAUSE_COUNT]);
+
 /* `gc 65%, alloc 25%`, or when brief `gc+alloc 90%`. Empty where no cause is worth naming. */
 lc_figure lc_causes_figure(const lc_selection *selection, const lc_causes *causes, bool brief);
 

@@ -1,5 +1,6 @@
 // The page's end of the bridge to the C engine. Requests are answered in order.
-import type { Answer, Fields, ProfileData, Question } from "./messages";
+import { startFigures } from "./figures";
+import type { Answer, Compiled, Fields, ProfileData, Question } from "./messages";
 
 declare const WORKER_SOURCE: string;
 
@@ -11,17 +12,24 @@ export class Engine {
     private readonly waiting = new Map<number, (answer: Answer | Error) => void>();
     private lastId = 0;
     private fault: Error | undefined;
-
-    constructor() {
+    /** Once this has settled, numbers can be formatted. */
+    readonly ready = new Promise<WebAssembly.Module>((resolve, reject) => {
         this.worker.onerror = (event) => {
             this.fault = new Error(`this browser cannot run the page's worker (${event.message})`);
+            reject(this.fault);
             for (const settle of this.waiting.values()) settle(this.fault);
         };
-        this.worker.onmessage = ({ data }: MessageEvent<Answer>) => {
-            this.waiting.get(data.id)?.(data);
-            this.waiting.delete(data.id);
+        this.worker.onmessage = ({ data }: MessageEvent<Answer | Compiled>) => {
+            if ("id" in data) {
+                this.waiting.get(data.id)?.(data);
+                this.waiting.delete(data.id);
+            } else if (typeof data.compiled === "string") {
+                reject(new Error(`this browser cannot run WebAssembly; try linecost tui (${data.compiled})`));
+            } else {
+                resolve(data.compiled);
+            }
         };
-    }
+    }).then(startFigures);
 
     /** The profile to show, and perhaps an older one to compare it with. After a failure the last ones stay. */
     async load(profiles: readonly ProfileData[]): Promise<void> {
@@ -37,8 +45,9 @@ export class Engine {
 
     private async send<View>(question: Question): Promise<Reply<View>> {
         this.worker.postMessage(question);
-        const answer =
-            this.fault ?? (await new Promise<Answer | Error>((settle) => this.waiting.set(question.id, settle)));
+        const answered = this.fault ?? new Promise<Answer | Error>((settle) => this.waiting.set(question.id, settle));
+        await this.ready;
+        const answer = await answered;
         if (answer instanceof Error) throw answer;
         const { json, bytes } = answer;
         const view = JSON.parse(json) as View & { error?: string };

@@ -13,3 +13,8 @@ export interface Answer {
     json: string;
     bytes: ArrayBuffer;
 }
+
+/** The worker's first message: the engine's module, or why it could not be compiled. */
+export interface Compiled {
+    compiled: WebAssembly.Module | string;
+}

@@ -1,6 +1,6 @@
 // The members that the answers in web/engine/ share. Where `top --json` has a member, it means the same here.
 
-/** By the name of a cause. What is left over is the code's own work. */
+/** By the name of a cause, largest first. What is left over is the code's own work. */
 export type Causes = Record<string, number>;
 
 export interface Finding {
@@ -49,11 +49,16 @@ export interface RankStats {
     slowest: number;
 }
 
-export interface Costs {
+export interface Explained {
+    causes: Causes;
+    /** The one or two that are worth naming. */
+    main_causes: string[];
+}
+
+export interface Costs extends Explained {
     self: number;
     total: number;
     samples: number;
-    causes: Causes;
     /** The row's own cost in each of its table's columns. */
     beside: Record<string, number>;
     ranks?: RankStats;
@@ -96,9 +101,9 @@ export interface Summary extends Measure {
     warnings: string[];
 }
 
-export type CallRow = Label & Pick<Costs, "total" | "causes">;
+export type CallRow = Label & Explained & Pick<Costs, "total">;
 
-export interface Calls extends Pick<Costs, "total" | "samples" | "causes"> {
+export interface Calls extends Explained, Pick<Costs, "total" | "samples"> {
     callers: CallRow[];
     calling_files: CallRow[];
     callees: CallRow[];

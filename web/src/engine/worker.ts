@@ -1,13 +1,12 @@
 // Runs the C engine (web/engine/engine.h) away from the thread that draws.
 import { decompress } from "fzstd";
-import type { Answer, ProfileData, Question } from "./messages";
+import { type Exports, instantiate } from "./instantiate";
+import type { Answer, Compiled, ProfileData, Question } from "./messages";
 
 /** In base 64. */
 declare const ENGINE_GZIP: string;
 
-interface Exports {
-    memory: WebAssembly.Memory;
-    _initialize(): void;
+interface Functions {
     lc_engine_new(): number;
     lc_engine_input(engine: number, length: number): number;
     lc_engine_load(engine: number): number;
@@ -38,26 +37,26 @@ async function unpack(data: ProfileData): Promise<Uint8Array> {
 }
 
 class Instance {
-    private readonly exports: Exports;
     private readonly engine: number;
 
-    constructor(module: WebAssembly.Module) {
-        const env = {
-            lc_host_decompress: (to: number, room: number, from: number, length: number): number => {
-                try {
-                    const whole = decompress(this.bytes(from, length).slice());
-                    this.bytes(to, room).set(whole);
-                    return whole.length;
-                } catch {
-                    return -1;
-                }
-            },
-        };
-        // libc writes only to say that memory has run out, just before it aborts.
-        const wasi_snapshot_preview1 = new Proxy({}, { get: () => () => 1 });
-        this.exports = new WebAssembly.Instance(module, { env, wasi_snapshot_preview1 }).exports as unknown as Exports;
-        this.exports._initialize();
-        this.engine = this.exports.lc_engine_new();
+    private constructor(private readonly exports: Functions & Exports) {
+        this.engine = exports.lc_engine_new();
+    }
+
+    static async start(module: WebAssembly.Module): Promise<Instance> {
+        const exports = await instantiate<Functions>(module, (...places) => instance.decompress(...places));
+        const instance: Instance = new Instance(exports);
+        return instance;
+    }
+
+    private decompress(to: number, room: number, from: number, length: number): number {
+        try {
+            const whole = decompress(this.bytes(from, length).slice());
+            this.bytes(to, room).set(whole);
+            return whole.length;
+        } catch {
+            return -1;
+        }
     }
 
     private bytes(address: number, length: number): Uint8Array {
@@ -67,8 +66,8 @@ class Instance {
     call(name: "lc_engine_load" | "lc_engine_ask", input: Uint8Array): Reply {
         this.bytes(this.exports.lc_engine_input(this.engine, input.length), input.length).set(input);
         const reply = this.exports[name](this.engine) >>> 0;
-        // An lc_reply is two buffers, each a pointer, a count and a capacity.
-        const [json = 0, jsonLength = 0, , bytes = 0, length = 0] = new Uint32Array(
+        // An lc_page_reply starts with two buffers, each a pointer, a count and a capacity.
+        const [bytes = 0, length = 0, , json = 0, jsonLength = 0] = new Uint32Array(
             this.exports.memory.buffer,
             reply,
             6,
@@ -87,12 +86,17 @@ function failure(error: string): Reply {
 }
 
 const compiled = unpack(ENGINE_GZIP).then((bytes) => WebAssembly.compile(bytes));
+void compiled
+    .catch((error: unknown) => String(error))
+    .then((outcome) => {
+        postMessage({ compiled: outcome } satisfies Compiled);
+    });
 
 /** A new instance gives all the memory of the last one back, and leaves it in use if the files cannot be read. */
 async function load(profiles: readonly ProfileData[]): Promise<Reply> {
     const files = await Promise.all(profiles.map(unpack)).catch(() => undefined);
     if (!files) return failure("the profile is cut or damaged; get it again");
-    const next = new Instance(await compiled);
+    const next = await Instance.start(await compiled);
     let reply = failure("there is no profile to load");
     for (const file of files) {
         reply = next.call("lc_engine_load", file);
@@ -110,9 +114,7 @@ async function replyTo(question: Question): Promise<Reply> {
             current?.call("lc_engine_ask", new TextEncoder().encode(input.join(""))) ?? failure("no profile is open")
         );
     } catch (error) {
-        const isTrap = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
-        const cause = isTrap ? "the profile may be too large for a browser" : "this browser cannot run WebAssembly";
-        return failure(`${cause}; try linecost tui (${String(error)})`);
+        return failure(`the profile may be too large for a browser; try linecost tui (${String(error)})`);
     }
 }
 

@@ -1,5 +1,4 @@
 // What lies above the graph: its order, the search and the way back. And what lies below it: the legend.
-import { rankCauses } from "../parts/causes";
 import { fill, h } from "../parts/dom";
 import { formatCost, formatPart } from "../parts/precision";
 import { formatShare } from "../parts/units";
@@ -85,7 +84,7 @@ export class Toolbar {
             fill(this.legend, ...keys, h("span", {}, "A box is as wide as both runs together."));
             return;
         }
-        const causes = rankCauses(summary.causes).map(([cause, cost]) => {
+        const causes = Object.entries(summary.causes).map(([cause, cost]) => {
             const words = summary.cause_words[cause];
             const share = formatPart(cost, summary.total, summary);
             const link = h("a", { title: words?.advice }, swatch(`cause-${cause}`), words?.label, h("b", {}, share));

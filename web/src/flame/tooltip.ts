@@ -1,6 +1,5 @@
 // All that is known of one box.
 import type { Summary } from "../engine/views";
-import { rankCauses } from "../parts/causes";
 import { fill, h, type Child } from "../parts/dom";
 import { formatCost, formatPart } from "../parts/precision";
 import { formatCount } from "../parts/units";
@@ -26,7 +25,7 @@ function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): 
     const share = (part: number, of: number) => formatPart(part, of, summary);
     const isWithin = !zoom.is_whole && box.row >= zoom.row;
     const ofAll = `${share(box.total, whole)} of all`;
-    const causes = rankCauses(box.causes).map(([cause, cost]) => {
+    const causes = Object.entries(box.causes).map(([cause, cost]) => {
         const title = h("span", {}, swatch(`cause-${cause}`), summary.cause_words[cause]?.label);
         return row(title, value(cost), share(cost, box.total));
     });

@@ -1,13 +1,7 @@
 // Costs as bars, split by cause, and causes in words.
-import type { Causes, Summary } from "../engine/views";
+import type { Causes, Explained, Summary } from "../engine/views";
 import { h } from "./dom";
 import { formatShare, formatValue } from "./units";
-
-const WORTH_NAMING = 0.1;
-
-export function rankCauses(causes: Causes): [string, number][] {
-    return Object.entries(causes).sort(([, a], [, b]) => b - a);
-}
 
 function percent(part: number, whole: number): string {
     return `${(whole ? Math.min(Math.abs((100 * part) / whole), 100) : 0).toFixed(2)}%`;
@@ -15,7 +9,7 @@ function percent(part: number, whole: number): string {
 
 /** As long as `value` is of `longest`. What no cause explains is the code's own work. */
 export function bar(value: number, longest: number, causes: Causes = {}): HTMLElement {
-    const parts = rankCauses(causes).map(([cause, part]) =>
+    const parts = Object.entries(causes).map(([cause, part]) =>
         h("i", { style: `width:${percent(part, value)};background:var(--cause-${cause})` }),
     );
     return h(
@@ -30,9 +24,9 @@ export function swatch(cause: string): HTMLElement {
 }
 
 /** The one or two causes that explain most of a cost. */
-export function causeTags(summary: Summary, causes: Causes, whole: number): HTMLElement[] {
-    const named = rankCauses(causes).filter(([, part]) => part >= WORTH_NAMING * whole);
-    return named.slice(0, 2).map(([cause, part]) => {
+export function causeTags(summary: Summary, { causes, main_causes: named }: Explained, whole: number): HTMLElement[] {
+    return named.map((cause) => {
+        const part = causes[cause] ?? 0;
         const { name = cause, label = cause, advice = "" } = summary.cause_words[cause] ?? {};
         const title = `${label}: ${formatValue(part, summary)}. ${advice}`;
         return h("span", { class: "tag", title }, swatch(cause), `${name} ${formatShare(part, whole)}`);

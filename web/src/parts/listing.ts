@@ -90,7 +90,7 @@ class Listing {
         };
         const tokens =
             line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
-        const tags = row ? causeTags(view.summary, row.causes, row.self) : [];
+        const tags = row ? causeTags(view.summary, row, row.self) : [];
         const spread = (isHot || isChosen) && row?.ranks && drawRankStats(row.ranks, view.summary);
         const attributes = {
             class: isHot ? "line hot" : "line",

@@ -1,5 +1,5 @@
 // Cards, and the tables of costs in them.
-import type { CalledFrom, CallRow, Costs, Finding, Label, Measure, Row, Table } from "../engine/views";
+import type { CalledFrom, CallRow, Costs, Explained, Finding, Label, Measure, Row, Table } from "../engine/views";
 import type { View } from "../shell/screen";
 import { bar, causeTags } from "./causes";
 import { type Child, h } from "./dom";
@@ -79,8 +79,8 @@ export function alignment(rows: readonly Label[]): string {
     return `--name:${widest("name")}ch;--function:${widest("function")}ch`;
 }
 
-function causesCell({ summary }: View, row: Pick<Row, "causes" | "mostly_in">, cost: number): HTMLElement {
-    const tags = causeTags(summary, row.causes, cost);
+function causesCell({ summary }: View, row: Pick<Row, keyof Explained | "mostly_in">, cost: number): HTMLElement {
+    const tags = causeTags(summary, row, cost);
     const callee =
         !tags.length && row.mostly_in && h("span", { class: "dim", title: row.mostly_in }, `in ${row.mostly_in}`);
     return h("td", { class: "why" }, ...tags, callee);

@@ -41,7 +41,7 @@ function title(view: View, { subject, shown, columns, signatures, calls }: Answe
     const names = h(
         "div",
         { class: "names" },
-        h("h1", {}, subject.name, ...causeTags(view.summary, calls.causes, calls.total)),
+        h("h1", {}, subject.name, ...causeTags(view.summary, calls, calls.total)),
         h("p", { class: "dim" }, [subject.module, subject.file].filter(Boolean).join(" · ")),
         h("div", { class: "signatures" }, ...signatures.map((text) => h("code", { title: text }, text))),
         filters(view, subject),

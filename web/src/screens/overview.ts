@@ -1,7 +1,7 @@
 // The answer first: my costliest lines and why, then the same cost by function, by file and over time.
 import type { Summary, Table } from "../engine/views";
 import { type Activity, activityChart } from "../parts/activity";
-import { rankCauses, swatch } from "../parts/causes";
+import { swatch } from "../parts/causes";
 import { type Child, fill, h } from "../parts/dom";
 import { link } from "../parts/links";
 import { card, costTable, empty, fieldSwitch, showMore } from "../parts/tables";
@@ -51,7 +51,7 @@ async function gpuCard(view: View): Promise<HTMLElement | false> {
 
 function legend(view: View): HTMLElement {
     const { summary } = view;
-    const causes = rankCauses(summary.causes).filter(([, part]) => part >= 0.005 * summary.total);
+    const causes = Object.entries(summary.causes).filter(([, part]) => part >= 0.005 * summary.total);
     const entries = causes.map(([cause, part]) => {
         const { name = cause, label = cause } = summary.cause_words[cause] ?? {};
         const attributes = { class: "tag", title: `${label}: ${formatValue(part, summary)}. Click to keep only this.` };

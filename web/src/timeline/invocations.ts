@@ -32,7 +32,7 @@ interface Invocations {
     total: number;
     median: number;
     p99: number;
-    growth: string;
+    growth_text: string;
     first: Invocation[];
     scatter?: Scatter;
 }
@@ -93,7 +93,7 @@ export async function invocationsOf(view: View, subject: Changes): Promise<Child
     return h(
         "section",
         { class: "invocations" },
-        h("div", {}, h("h2", {}, "Invocations"), h("p", {}, figures, h("b", {}, found.growth)), tableOfFirst(view, found.first)),
+        h("div", {}, h("h2", {}, "Invocations"), h("p", {}, figures, h("b", {}, found.growth_text)), tableOfFirst(view, found.first)),
         found.scatter && plot(found.scatter, new Uint32Array(found.bytes)),
     );
 }

@@ -1,10 +1,10 @@
-/* Views as JSON, one document on one line. It is valid UTF-8 whatever the names hold. See docs/reading.md. */
-#ifndef LC_UI_TEXT_JSON_H
-#define LC_UI_TEXT_JSON_H
+/* The documents that --json prints, each on one line. docs/reading.md describes their members. */
+#ifndef LC_ANSWER_VIEWS_H
+#define LC_ANSWER_VIEWS_H
 
+#include "answer/json.h"
 #include "query/activity.h"
 #include "query/quality.h"
-#include "ui/text/json_fields.h"
 #include "view/callers.h"
 #include "view/calls.h"
 #include "view/diff.h"
