@@ -42,7 +42,8 @@ export function link(
 function inParts(text: string, parts: readonly string[] | undefined): Child {
     if (parts?.join("") !== text) return text;
     const kinds = ["qualifier", "middle", "ending"];
-    return h("span", { class: "parts" }, ...parts.map((part, index) => part && h("span", { class: kinds[index] }, part)));
+    // Without the label, a screen reader would hear each part as a word of its own.
+    return h("span", { class: "parts", "aria-label": text }, ...parts.map((part, index) => part && h("span", { class: kinds[index] }, part)));
 }
 
 export function functionLink(view: View, label: Label): HTMLElement | null {
