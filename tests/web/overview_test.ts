@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { IS_FIREFOX } from "./browsers";
 import { ask, BUILD, flatSketch, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf, valueOf } from "./reading";
 
@@ -16,7 +17,7 @@ pageTest("a recorded program's tables are those of top, and the page asks the ne
     await assertAgreesWithTop(page, "real.lcp", "function", "--all");
     assert.deepEqual(
         asked.filter((each) => !/^(blob|data):/.test(each)),
-        [url],
+        IS_FIREFOX ? [] : [url], // Firefox's driver does not report reading a file
     );
 });
 
