@@ -1,4 +1,5 @@
 /* What the user can tell the server to do, by name or from the editor's menu of code actions. */
+#include "os/clock.h"
 #include "os/file.h"
 #include "ui/lsp/features.h"
 
@@ -13,6 +14,19 @@ static const char *text_argument(const lc_lsp_call *call) {
     return lc_text_member(argument(call, 0), "");
 }
 
+static bool read_query(yajl_val fields, lc_client_query *given, lc_error *error) {
+    static const char form[] = "a query is a list of pairs of texts, such as [[\"under\", \"solve\"]]";
+    if (!YAJL_IS_ARRAY(fields)) return lc_fail(error, "%s", form);
+    yajl_val field;
+    for (size_t i = 0; (field = lc_item(fields, i)); i++) {
+        const char *name = lc_text_member(lc_item(field, 0), ""), *value = lc_text_member(lc_item(field, 1), "");
+        if (!name || !value) return lc_fail(error, "%s", form);
+        if (!lc_query_read_field(&given->query, name, lc_arena_text(&given->texts, value, strlen(value)), error))
+            return false;
+    }
+    return true;
+}
+
 static bool open_profile(const lc_lsp_call *call, lc_error *error) {
     lc_session *session = call->session;
     const char *name = text_argument(call);
@@ -20,19 +34,25 @@ static bool open_profile(const lc_lsp_call *call, lc_error *error) {
     char *path = lc_path_of_uri(name);
     if (!path && *name != '/' && session->workspace.count) path = lc_format("%s/%s", session->workspace.items[0], name);
     if (!path) path = lc_format("%s", name);
-    bool exists = lc_can_watch(path, &(struct stat){0});
-    if (exists) lc_watch_choose(&session->watch, &session->workspace, path);
+    yajl_val fields = argument(call, 1);
+    lc_client_query given = {0};
+    bool opened = (lc_can_follow(path, &(struct stat){0}) || lc_fail(error, "there is no profile at %s", name)) &&
+                  (!fields || read_query(fields, &given, error)) &&
+                  lc_session_open(session, path, fields ? &given : NULL, error);
+    lc_client_query_free(&given);
     free(path);
-    if (!exists) return lc_fail(error, "there is no profile at %s", name);
-    lc_session_follow(session);
     yajl_gen_null(call->result);
-    return !session->trouble || lc_fail(error, "%s", session->trouble);
+    return opened;
 }
 
+/* The answer is for `initializationOptions.cleared`. It is a text, since JavaScript's numbers have too few digits. */
 static bool clear_profile(const lc_lsp_call *call, lc_error *error __attribute__((unused))) {
-    lc_watch_choose(&call->session->watch, &call->session->workspace, NULL);
+    lc_watch *watch = &call->session->watch;
+    lc_watch_choose(watch, &call->session->workspace, NULL);
     lc_session_follow(call->session);
-    yajl_gen_null(call->result);
+    char *time = lc_format("%lld", (long long)lc_nanoseconds(watch->passed_over.st_mtim));
+    lc_put_text(call->result, time);
+    free(time);
     return true;
 }
 

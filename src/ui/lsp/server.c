@@ -68,6 +68,8 @@ HANDLER(initialize) {
         add_folder(&session->workspace, lc_text_member(folder, "uri"));
     if (!session->workspace.count) add_folder(&session->workspace, lc_text_member(call->params, "rootUri"));
     if (!session->workspace.count) lc_workspace_add(&session->workspace, ".");
+    const char *cleared = lc_text_member(call->params, "initializationOptions.cleared");
+    if (cleared) lc_watch_clear_up_to(&session->watch, &session->workspace, strtoll(cleared, NULL, 10));
     yajl_val hints = lc_member(call->params, "initializationOptions.inlayHints");
     session->gives_hints = !YAJL_IS_FALSE(hints);
     session->client.refreshes_hints = is_true(call->params, "capabilities.workspace.inlayHint.refreshSupport");
@@ -90,7 +92,6 @@ HANDLER(initialized) {
     if (lc_session_follow(session)) return true;
     lc_session_announce(session);
     return !session->watch.is_fixed || lc_fail(error, "there is no profile at %s yet", session->watch.chosen);
-    return true;
 }
 
 HANDLER(shut_down) {
@@ -213,7 +214,7 @@ static void dispatch_all(server *self, lc_inbox *inbox) {
 }
 
 bool lc_lsp_serve(const lc_lsp_options *options) {
-    server self = {.session = {.outbox.stream = options->output, .query = *options->query, .lint = options->lint}};
+    server self = {.session = {.outbox.stream = options->output, .usual_query = options->query, .query = *options->query, .lint = options->lint}};
     if (options->query->metric) self.session.metric = lc_format("%s", options->query->metric);
     if (options->path) {
         lc_watch_choose(&self.session.watch, &self.session.workspace, options->path);

@@ -4,10 +4,14 @@
 #include "os/clock.h"
 #include "os/out_of_memory.h"
 #include "ui/lsp/features.h"
+#include "view/wording/query_flags.h"
 #include "view/wording/summary.h"
 
-/* A recording in progress is read seldom enough to leave the processor to the program. */
-enum { PAUSE_PER_READING = 10 };
+void lc_client_query_free(lc_client_query *given) {
+    LC_ARRAY_FREE(given->query.filters);
+    lc_arena_free(&given->texts);
+    *given = (lc_client_query){0};
+}
 
 static void drop_selection(lc_session *session) {
     for (size_t i = 0; i < session->other_metrics.count; i++) lc_side_metric_free(&session->other_metrics.items[i]);
@@ -17,11 +21,15 @@ static void drop_selection(lc_session *session) {
     session->next_hottest = 0;
 }
 
+/* The metric that was last asked for, if the profile has it. */
+static const char *lasting_metric(const lc_session *session, const lc_profile *profile) {
+    lc_metric_id id;
+    return session->metric && lc_profile_find_metric(profile, session->metric, &id) ? session->metric : NULL;
+}
+
 static bool select_and_annotate(void *context, lc_error *error) {
     lc_session *session = context;
-    lc_metric_id id;
-    bool has_metric = session->metric && lc_profile_find_metric(session->profile, session->metric, &id);
-    session->query.metric = has_metric ? session->metric : NULL;
+    session->query.metric = lasting_metric(session, session->profile);
     if (!lc_select(session->profile, &session->query, &session->selection, error)) return false;
     session->annotations = lc_view_annotations(&session->selection);
     return true;
@@ -56,28 +64,82 @@ static void warn_of_query(lc_session *session) {
     free(notice);
 }
 
-static void read_profile(lc_session *session) {
-    lc_error error;
-    const char *path = session->watch.shown.path;
-    int64_t start = lc_now();
-    drop_profile(session);
-    if (path) session->profile = lc_load_profile(path, !session->query.by_time, &error);
-    if (session->profile) lc_lint_attach(session->lint, session->profile);
-    if (session->profile && !select_metric(session, &error)) drop_profile(session);
-    set_trouble(session, path && !session->profile ? error.message : NULL);
+static lc_profile *load(const lc_session *session, const char *path, const lc_query *query, lc_error *error) {
+    lc_profile *profile = lc_load_profile(path, !query->by_time, error);
+    if (profile) lc_lint_attach(session->lint, profile);
+    return profile;
+}
+
+/* `error` says why there is no profile, if a file is watched. */
+static void show_profile(lc_session *session, lc_error *error) {
+    if (session->profile && !select_metric(session, error)) drop_profile(session);
+    set_trouble(session, session->watch.shown && !session->profile ? error->message : NULL);
     warn_of_query(session);
-    bool is_growing = session->profile && !session->profile->info.complete;
-    session->watch.next_reading = is_growing ? lc_now() + PAUSE_PER_READING * (lc_now() - start) : 0;
-    /* A file that is too large only grows, and each attempt leaves some memory unfreed. */
-    if (path && !session->profile && lc_attempt_ran_out_of_memory()) session->watch.next_reading = INT64_MAX;
+    for (size_t i = 0; i < session->documents.count; i++) lc_session_match(session, &session->documents.items[i]);
+    lc_session_announce(session);
+}
+
+static void take_query(lc_session *session, lc_client_query *given) {
+    lc_client_query_free(&session->given);
+    session->query = given ? given->query : *session->usual_query;
+    if (!given) return;
+    session->given = *given;
+    *given = (lc_client_query){0};
+    free(session->metric);
+    session->metric = session->query.metric ? lc_format("%s", session->query.metric) : NULL;
 }
 
 bool lc_session_follow(lc_session *session) {
-    if (!lc_watch_check(&session->watch, &session->workspace)) return false;
-    read_profile(session);
-    for (size_t i = 0; i < session->documents.count; i++) lc_session_match(session, &session->documents.items[i]);
-    lc_session_announce(session);
+    lc_watch *watch = &session->watch;
+    if (!lc_watch_check(watch, &session->workspace)) return false;
+    drop_profile(session);
+    if (!watch->is_chosen) take_query(session, NULL);
+    lc_error error;
+    lc_follower_begin_reading(&watch->follower, watch->shown);
+    if (watch->shown) session->profile = load(session, watch->shown, &session->query, &error);
+    session->has_times = session->query.by_time;
+    show_profile(session, &error);
+    lc_follower_end_reading(&watch->follower, session->profile);
     return true;
+}
+
+typedef struct {
+    const lc_profile *profile;
+    lc_query query;
+} trial;
+
+static bool try_query(void *context, lc_error *error) {
+    const trial *tried = context;
+    lc_selection selection;
+    if (!lc_select(tried->profile, &tried->query, &selection, error)) return false;
+    lc_selection_free(&selection);
+    return true;
+}
+
+bool lc_session_open(lc_session *session, const char *path, lc_client_query *given, lc_error *error) {
+    lc_session_follow(session);
+    lc_query query = given ? given->query : *session->usual_query;
+    bool is_read =
+        session->profile && strcmp(path, session->watch.shown) == 0 && (session->has_times || !query.by_time);
+    lc_follower follower = session->watch.follower;
+    if (!is_read) lc_follower_begin_reading(&follower, path);
+    lc_profile *profile = is_read ? session->profile : load(session, path, &query, error);
+    if (!is_read) lc_follower_end_reading(&follower, profile);
+    if (profile && !given) query.metric = lasting_metric(session, profile);
+    if (!profile || !lc_attempt(try_query, &(trial){profile, query}, "the profile's lines", error)) {
+        if (!is_read) lc_profile_free(profile);
+        return false;
+    }
+    drop_selection(session);
+    if (!is_read) {
+        lc_profile_free(session->profile);
+        session->profile = profile;
+        session->has_times = query.by_time;
+    }
+    take_query(session, given);
+    lc_watch_adopt(&session->watch, &session->workspace, path, &follower);
+    show_profile(session, error);
+    return session->profile != NULL;
 }
 
 bool lc_session_set_metric(lc_session *session, const char *name, lc_error *error) {
@@ -96,16 +158,26 @@ bool lc_session_set_metric(lc_session *session, const char *name, lc_error *erro
     return true;
 }
 
+static void put_filters(const lc_session *session, yajl_gen json) {
+    lc_query query = session->query;
+    query.metric = NULL;
+    lc_buffer flags = {0};
+    lc_write_flags(&query, &flags);
+    lc_put_text(json, session->profile && flags.count ? lc_buffer_text(&flags) + strlen(" ") : NULL);
+    LC_ARRAY_FREE(flags);
+}
+
 static void describe_profile(const lc_session *session, yajl_gen json) {
     const lc_profile *profile = session->profile;
     lc_summary summary = profile ? lc_summarise(&session->selection) : (lc_summary){0};
     yajl_gen_map_open(json);
-    lc_put_text(lc_json_key(json, "path"), profile ? session->watch.shown.path : NULL);
+    lc_put_text(lc_json_key(json, "path"), profile ? session->watch.shown : NULL);
     lc_put_text(lc_json_key(json, "metric"), profile ? session->selection.metric : NULL);
     yajl_gen_array_open(lc_json_key(json, "metrics"));
     for (size_t i = 0; profile && i < profile->metrics.count; i++)
         lc_put_text(json, lc_profile_text(profile, profile->metrics.items[i].name));
     yajl_gen_array_close(json);
+    put_filters(session, lc_json_key(json, "filters"));
     yajl_gen_bool(lc_json_key(json, "complete"), profile && profile->info.complete);
     lc_put_text(lc_json_key(json, "headline"), summary.headline);
     lc_put_text(lc_json_key(json, "error"), session->trouble);
@@ -130,6 +202,7 @@ void lc_session_free(lc_session *session) {
     LC_ARRAY_FREE(session->documents);
     lc_workspace_free(&session->workspace);
     lc_watch_free(&session->watch);
+    lc_client_query_free(&session->given);
     free(session->metric);
     free(session->trouble);
 }
@@ -141,7 +214,7 @@ lc_document *lc_session_document(lc_session *session, const char *uri) {
 }
 
 void lc_session_match(const lc_session *session, lc_document *document) {
-    lc_workspace_match(&session->workspace, &session->annotations, lc_nanoseconds(session->watch.shown.status.st_mtim),
+    lc_workspace_match(&session->workspace, &session->annotations, lc_nanoseconds(session->watch.follower.status.st_mtim),
                        document);
 }
 

@@ -8,6 +8,14 @@
 #include "ui/lsp/watch.h"
 #include "view/side_metrics.h"
 
+/* A query that the client gave. It owns its texts. */
+typedef struct {
+    lc_query query;
+    lc_arena texts;
+} lc_client_query;
+
+void lc_client_query_free(lc_client_query *given);
+
 typedef struct {
     lc_outbox outbox;
     struct {
@@ -17,11 +25,14 @@ typedef struct {
     lc_workspace workspace;
     LC_ARRAY(lc_document) documents;
 
-    lc_query query;
+    const lc_query *usual_query; /* the command line's */
+    lc_client_query given;       /* came with the profile that the client opened, and goes with it */
+    lc_query query;              /* borrows from one of those two */
     char *metric; /* the one last asked for, which holds for each profile that has it; or NULL */
     const lc_lint *lint;
     lc_watch watch;
     lc_profile *profile; /* or NULL; then there are no annotations */
+    bool has_times;      /* the profile was read with every sample, as a query by time needs */
     char *trouble;       /* why the watched file cannot be shown, or NULL */
     lc_selection selection;
     lc_annotations annotations;
@@ -31,6 +42,8 @@ typedef struct {
 
 /* Reads the watched file if it has changed, and tells the client. True if it had. */
 bool lc_session_follow(lc_session *session);
+/* Shows that file, through the query if there is one, which is then left empty. A failure changes nothing. */
+bool lc_session_open(lc_session *session, const char *path, lc_client_query *given, lc_error *error);
 /* The profile must have that metric. If the query does not suit it, the last one stays. */
 bool lc_session_set_metric(lc_session *session, const char *name, lc_error *error);
 /* Tells the client what is shown, and to ask again. */

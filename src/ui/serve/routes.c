@@ -51,12 +51,17 @@ static void put_profile(yajl_gen json, const lc_shown *shown) {
     yajl_gen_integer(lc_json_key(json, "version"), shown->version);
     yajl_gen_bool(lc_json_key(json, "live"), lc_shown_is_live(shown));
     put_if_any(json, "name", shown->name);
+    yajl_gen_bool(lc_json_key(json, "typed"), shown->is_typed);
     put_if_any(json, "path", shown->path);
     put_if_any(json, "report", shown->report);
     yajl_gen_map_close(json);
 }
 
-static void put_run(yajl_gen json, const lc_run *run) {
+static bool has_file_to_return_to(const lc_shown *shown) {
+    return !shown->shows_followed && lc_can_follow(shown->followed, &(struct stat){0});
+}
+
+static void put_run(yajl_gen json, const lc_run *run, const lc_shown *shown) {
     static const char *const phases[] = {[LC_RUN_WAITING] = "waiting",
                                          [LC_RUN_RUNNING] = "running",
                                          [LC_RUN_DONE] = "done",
@@ -74,10 +79,15 @@ static void put_run(yajl_gen json, const lc_run *run) {
     yajl_gen_integer(lc_json_key(json, "stops"), run->stops);
     yajl_gen_integer(lc_json_key(json, "output"), (long long)lc_console_length(&run->console));
     yajl_gen_bool(lc_json_key(json, "unseen"), run->is_unseen);
+    yajl_gen_bool(lc_json_key(json, "outdated"), lc_run_is_outdated(run, shown));
+    yajl_gen_array_open(lc_json_key(json, "extras"));
+    for (size_t i = 0; lc_extras[i].name; i++)
+        if (run->extras & 1U << i) yajl_gen_string(json, (const unsigned char *)lc_extras[i].name, strlen(lc_extras[i].name));
+    yajl_gen_array_close(json);
     yajl_gen_map_close(json);
 }
 
-/* Files are read only here, so a server that nobody looks at costs nothing. */
+/* A new recording is looked for only here, so a server that nobody looks at costs nothing. */
 static lc_reply get_state(void *context, lc_request *request) {
     (void)request;
     lc_served *served = context;
@@ -92,8 +102,9 @@ static lc_reply get_state(void *context, lc_request *request) {
     yajl_gen_bool(lc_json_key(json, "session"), served->has_session);
     yajl_gen_integer(lc_json_key(json, "largest_file"), LARGEST_UPLOAD);
     put_if_any(json, "trouble", served->shown.trouble);
+    if (has_file_to_return_to(&served->shown)) put_if_any(json, "followed", served->shown.followed);
     if (lc_shown_exists(&served->shown)) put_profile(json, &served->shown);
-    if (served->run.phase != LC_RUN_NONE) put_run(json, &served->run);
+    if (served->run.phase != LC_RUN_NONE) put_run(json, &served->run, &served->shown);
     lc_json_end_document(json, stream);
     (void)fclose(stream);
     return reply;
@@ -148,6 +159,14 @@ static lc_reply post_show(void *context, lc_request *request) {
     return outcome(lc_run_show(&served->run, &served->shown, &error), MHD_HTTP_INTERNAL_SERVER_ERROR, &error);
 }
 
+static lc_reply post_return(void *context, lc_request *request) {
+    (void)request;
+    lc_shown *shown = &((lc_served *)context)->shown;
+    if (!shown->followed) return lc_reply_text(MHD_HTTP_CONFLICT, "No file is being followed.");
+    lc_error error;
+    return outcome(lc_shown_open(shown, shown->followed, &error), MHD_HTTP_UNPROCESSABLE_CONTENT, &error);
+}
+
 static lc_reply post_open(void *context, lc_request *request) {
     lc_served *served = context;
     const char *name = lc_request_value(request, "name");
@@ -165,6 +184,7 @@ const lc_route lc_routes[] = {
     {"POST", "/run", LC_LONGEST_INPUT, post_run},
     {"POST", "/stop", 0, post_stop},
     {"POST", "/show", 0, post_show},
+    {"POST", "/return", 0, post_return},
     {"POST", "/open", LARGEST_UPLOAD, post_open},
     {0},
 };

@@ -12,7 +12,7 @@
 #include "ui/serve/channel.h"
 
 /* Julia leaves a loop that never allocates only after several signals in quick succession. */
-enum { SIGNALS_TO_FORCE = 6, PAUSE_PER_COUNT = 20 };
+enum { SIGNALS_TO_FORCE = 6 };
 
 #define TIME_TO_ANSWER (300 * LC_MILLISECOND)
 #define TIME_BETWEEN_SIGNALS (50 * LC_MILLISECOND)
@@ -59,6 +59,7 @@ bool lc_run_start(lc_run *run, const lc_box_input *input, bool has_session, lc_e
                     .text = lc_format("%s", input->text),
                     .is_julia = input->is_julia,
                     .in_session = in_session,
+                    .extras = input->extras,
                     .started_at = lc_now(),
                     .profile = profile,
                     .console = run->console,
@@ -93,28 +94,29 @@ void lc_run_interrupt(lc_run *run) {
 /* Returns whether the profile holds anything, of any metric. */
 static bool count_samples(lc_run *run) {
     lc_error not_yet;
+    lc_follower_begin_reading(&run->follower, run->profile);
     lc_profile *profile = run->profile ? lc_load_profile(run->profile, true, &not_yet) : NULL;
     bool any = profile && profile->samples.count;
     if (profile) run->samples = lc_measure_quality(profile).samples;
+    lc_follower_end_reading(&run->follower, profile);
     lc_profile_free(profile);
     return any;
 }
 
 void lc_run_count_samples(lc_run *run) {
-    int64_t start = lc_now();
-    if (run->phase != LC_RUN_RUNNING || start < run->next_count) return;
-    count_samples(run);
-    run->next_count = lc_now() + PAUSE_PER_COUNT * (lc_now() - start);
+    if (run->phase == LC_RUN_RUNNING && lc_follower_is_due(&run->follower, run->profile)) count_samples(run);
 }
 
 bool lc_run_show(lc_run *run, lc_shown *shown, lc_error *error) {
-    lc_origin origin = {run->profile, run->text, .is_typed = true, .is_cached = !run->in_session};
-    /* Code that ran in the middle of a recording is a part of that one. */
-    if (shown->path && strcmp(shown->path, run->profile) == 0)
-        origin = (lc_origin){.path = shown->path, .name = shown->name};
-    bool fine = lc_shown_open(shown, origin, error);
-    if (fine) run->is_unseen = false;
-    return fine;
+    /* Code that ran in the middle of the session's recording is a part of that one. */
+    bool is_part = run->in_session &&
+                   (run->follower.is_unfinished || (shown->followed && strcmp(shown->followed, run->profile) == 0));
+    if (is_part ? !lc_shown_open(shown, run->profile, error)
+                : !lc_shown_open_run(shown, run->profile, run->text, !run->in_session, error))
+        return false;
+    run->is_unseen = false;
+    run->serial = shown->serial;
+    return true;
 }
 
 /* Takes `failure`, which is NULL after a success. */
@@ -125,6 +127,7 @@ static void end_run(lc_run *run, lc_shown *shown, char *failure) {
     run->interrupts = 0;
     run->phase = run->stops ? LC_RUN_STOPPED : failure ? LC_RUN_FAILED : LC_RUN_DONE;
     run->message = failure;
+    run->serial = shown->serial;
     bool any = count_samples(run);
     lc_error error;
     if (run->phase == LC_RUN_FAILED) {
@@ -157,6 +160,8 @@ void lc_run_hear(lc_run *run, lc_shown *shown, const char *word, const char *bod
         run->is_evaluating = true;
         replace(&run->profile, *body ? lc_format("%s", body) : NULL);
         plan_interrupts(run);
+    } else if (strcmp(word, "recording") == 0) {
+        replace(&run->profile, lc_format("%s", body));
     } else if (strcmp(word, "heard") == 0) {
         run->interrupts = 0;
     } else if (strcmp(word, "evaluated") == 0) {

@@ -24,13 +24,15 @@ typedef struct {
     lc_run_phase phase;
     char *text;
     bool is_julia, in_session;
+    unsigned extras; /* as in lc_box_input */
     unsigned stops; /* how often Stop was asked for */
     int64_t started_at, ended_at;
     char *profile;  /* NULL until it is known */
     char *message;  /* why it failed, or why nothing new is shown; or NULL */
     bool is_unseen; /* it failed, and left a profile that is not shown */
     uint64_t samples;
-    int64_t next_count;
+    lc_follower follower; /* of the profile */
+    unsigned serial;      /* of the profile that was shown when it ended, or of its own since */
 
     lc_console console;
     lc_keeper keeper;
@@ -41,6 +43,11 @@ typedef struct {
 
 static inline bool lc_run_is_active(const lc_run *run) {
     return run->phase == LC_RUN_WAITING || run->phase == LC_RUN_RUNNING;
+}
+
+/* Whether another profile has come since it ended, so that its outcome says nothing about what is shown. */
+static inline bool lc_run_is_outdated(const lc_run *run, const lc_shown *shown) {
+    return !lc_run_is_active(run) && run->serial != shown->serial;
 }
 
 /* The run must not be active. */

@@ -15,7 +15,7 @@
 #include "ui/serve/opener.h"
 #include "ui/serve/routes.h"
 
-enum { LONGEST_SLEEP_MS = 60000, SLEEP_WHILE_INTERRUPTING_MS = 10 };
+enum { LONGEST_SLEEP_MS = 60000, SLEEP_WHILE_LIVE_MS = 2000, SLEEP_WHILE_INTERRUPTING_MS = 10 };
 
 #define TIME_BETWEEN_EXPIRIES (600 * LC_SECOND)
 
@@ -67,7 +67,7 @@ static void hear(void *context, const char *word, const char *body) {
     }
     lc_error error;
     lc_buffer lines = {0};
-    bool shown = lc_shown_open(&self->served.shown, (lc_origin){.path = body, .name = body}, &error);
+    bool shown = lc_shown_open(&self->served.shown, body, &error);
     if (shown) introduce(self, &lines);
     lc_channel_send(shown ? "shown" : "refused", shown ? lc_buffer_text(&lines) : error.message);
     LC_ARRAY_FREE(lines);
@@ -88,9 +88,16 @@ static void announce(server *self) {
 static void expire_if_due(server *self) {
     if (lc_now() < self->next_expiry) return;
     const lc_served *served = &self->served;
-    const char *const in_use[] = {served->shown.path, served->shown.report, served->run.profile};
+    const char *const in_use[] = {served->shown.path, served->shown.followed, served->shown.report, served->run.profile};
     lc_cache_expire(in_use, LC_COUNT_OF(in_use));
     self->next_expiry = lc_now() + TIME_BETWEEN_EXPIRIES;
+}
+
+/* Commands run where Julia's own would, also after its `cd`. Every path that Julia sends is absolute. */
+static void enter_folder_of_session(void) {
+    char *link = lc_format("/proc/%d/cwd", (int)getppid());
+    (void)!chdir(link);
+    free(link);
 }
 
 /* False when it is time to end. */
@@ -105,8 +112,10 @@ static bool take_turn(server *self) {
         [KEEPER] = {run->keeper.pid ? run->keeper.lifeline : -1, POLLIN, 0},
     };
     expire_if_due(self);
-    poll(watched, COUNT,
-         lc_http_patience(&self->http, run->interrupts ? SLEEP_WHILE_INTERRUPTING_MS : LONGEST_SLEEP_MS));
+    /* The report keeps up with a recording even while no page asks. */
+    bool is_live = lc_shown_is_live(&self->served.shown);
+    int sleep = run->interrupts ? SLEEP_WHILE_INTERRUPTING_MS : is_live ? SLEEP_WHILE_LIVE_MS : LONGEST_SLEEP_MS;
+    if (!poll(watched, COUNT, lc_http_patience(&self->http, sleep)) && is_live) lc_shown_follow(&self->served.shown);
     if (watched[SIGNALS].revents) return false;
     /* The session is heard out before it gets a signal, since it may have left the box's code. */
     if (!watched[SESSION].revents)
@@ -115,6 +124,7 @@ static bool take_turn(server *self) {
         return false;
     if (watched[CONSOLE].revents) lc_console_read(&run->console);
     if (watched[KEEPER].revents) lc_run_collect(run, &self->served.shown);
+    if (self->options->has_session) enter_folder_of_session();
     lc_http_work(&self->http);
     return true;
 }
@@ -122,9 +132,7 @@ static bool take_turn(server *self) {
 static bool open_first(lc_shown *shown, const lc_serve_options *options, lc_error *error) {
     const char *path = options->path;
     if (!path) return true;
-    if (!options->may_be_missing || access(path, F_OK) == 0)
-        return lc_shown_open(shown, (lc_origin){.path = path, .name = strcmp(path, "-") != 0 ? path : "standard input"},
-                             error);
+    if (!options->may_be_missing || access(path, F_OK) == 0) return lc_shown_open(shown, path, error);
     lc_shown_await(shown, path);
     return true;
 }

@@ -3,20 +3,19 @@
 #include <string.h>
 
 #include "format/format.h"
-#include "os/clock.h"
-#include "os/file.h"
 #include "os/out_of_memory.h"
 #include "os/output.h"
 #include "record/launch/credentials.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
 
-enum { PAUSE_PER_READING = 10 };
-
-/* A recorder writes at least once a second. */
-#define LONGEST_SILENCE (4 * LC_SECOND)
-/* Each attempt that runs out of memory leaves some unfreed. */
-#define PAUSE_WHEN_TOO_LARGE (30 * LC_SECOND)
+typedef struct {
+    const char *path; /* or NULL */
+    const char *name; /* what the page calls it */
+    bool is_followed;
+    bool is_typed; /* the name is what was typed, which says more than the command that ran it */
+    bool is_cached;
+} profile_origin;
 
 static void set_trouble(lc_shown *shown, const char *lead, const lc_error *error) {
     free(shown->trouble);
@@ -34,7 +33,6 @@ static bool write_report(const lc_shown *shown, lc_error *error) {
 static void save(lc_shown *shown) {
     lc_error error;
     if (!shown->report) shown->report = lc_cache_new(LC_CACHE_REPORT, &error);
-    shown->is_saved = true;
     set_trouble(shown, "", NULL);
     if (shown->report && write_report(shown, &error)) return;
     set_trouble(shown, "The report is not saved: ", &error);
@@ -42,12 +40,8 @@ static void save(lc_shown *shown) {
     shown->report = NULL;
 }
 
-static void catch_up(lc_shown *shown) {
-    if (lc_shown_exists(shown) && !shown->is_saved) save(shown);
-}
-
 static bool is_unfinished(const lc_shown *shown) {
-    return lc_shown_exists(shown) && shown->path && !shown->is_complete;
+    return shown->shows_followed && shown->follower.is_unfinished;
 }
 
 typedef struct {
@@ -68,7 +62,7 @@ static bool encode(void *context, lc_error *error) {
 }
 
 /* The origin's texts may be the shown one's own. */
-static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_error *error) {
+static bool adopt(lc_shown *shown, lc_profile *profile, profile_origin origin, lc_error *error) {
     page_input input = {.profile = profile};
     char *title = origin.is_typed ? lc_mask_script(origin.name) : lc_format("%s", origin.name);
     if (origin.is_typed || !profile->info.command) profile->info.command = lc_profile_intern(profile, title);
@@ -78,10 +72,9 @@ static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_err
         LC_ARRAY_FREE(input.bytes);
         return false;
     }
-    bool continues = is_unfinished(shown) && origin.path && strcmp(shown->path, origin.path) == 0 &&
+    bool continues = is_unfinished(shown) && origin.is_followed && strcmp(shown->path, origin.path) == 0 &&
                      shown->started_at == profile->info.started_at;
     if (!continues) {
-        catch_up(shown);
         free(shown->report);
         shown->report = origin.is_cached ? lc_cache_beside(origin.path, LC_CACHE_REPORT) : NULL;
         shown->serial++;
@@ -94,69 +87,76 @@ static bool adopt(lc_shown *shown, lc_profile *profile, lc_origin origin, lc_err
     shown->path = path;
     shown->bytes = input.bytes;
     shown->started_at = profile->info.started_at;
-    shown->is_complete = profile->info.complete;
+    shown->is_typed = origin.is_typed;
+    shown->shows_followed = origin.is_followed;
     shown->version++;
-    shown->is_saved = false;
-    if (!continues || shown->is_complete) save(shown);
+    save(shown);
     return true;
 }
 
-bool lc_shown_open(lc_shown *shown, lc_origin origin, lc_error *error) {
-    int64_t start = lc_now();
-    struct stat file = {0};
-    bool can_follow = strcmp(origin.path, "-") != 0 && stat(origin.path, &file) == 0 && S_ISREG(file.st_mode);
-    lc_profile *profile = lc_load_profile(origin.path, false, error);
-    if (!can_follow) origin.path = NULL;
+/* `follower` is for that path. */
+static bool read_file(lc_shown *shown, const char *path, lc_follower *follower, lc_error *error) {
+    lc_follower_begin_reading(follower, path);
+    bool can_follow = follower->status.st_size > 0;
+    profile_origin origin = {can_follow ? path : NULL, strcmp(path, "-") != 0 ? path : "standard input",
+                             .is_followed = can_follow};
+    lc_profile *profile = lc_load_profile(path, false, error);
+    bool adopted = profile && adopt(shown, profile, origin, error);
+    lc_follower_end_reading(follower, adopted ? profile : NULL);
+    lc_profile_free(profile);
+    return adopted;
+}
+
+bool lc_shown_open(lc_shown *shown, const char *path, lc_error *error) {
+    lc_follower follower = {0};
+    if (!read_file(shown, path, &follower, error)) return false;
+    free(shown->followed);
+    shown->followed = shown->shows_followed ? lc_format("%s", shown->path) : NULL;
+    shown->follower = follower;
+    return true;
+}
+
+void lc_shown_await(lc_shown *shown, const char *path) {
+    shown->followed = lc_format("%s", path);
+}
+
+bool lc_shown_open_run(lc_shown *shown, const char *path, const char *typed, bool is_cached, lc_error *error) {
+    lc_profile *profile = lc_load_profile(path, false, error);
+    profile_origin origin = {path, typed, .is_typed = true, .is_cached = is_cached};
     bool adopted = profile && adopt(shown, profile, origin, error);
     lc_profile_free(profile);
-    if (!adopted) return false;
-    shown->file = file;
-    shown->changed_at = lc_now() - LC_MAX(lc_clock_read(CLOCK_REALTIME) - lc_nanoseconds(file.st_mtim), 0);
-    shown->next_reading = shown->is_complete ? 0 : lc_now() + PAUSE_PER_READING * (lc_now() - start);
-    return true;
+    return adopted;
 }
 
 bool lc_shown_take(lc_shown *shown, const char *name, lc_text contents, lc_error *error) {
     lc_profile *profile = lc_profile_new();
     page_input input = {.profile = profile, .name = name, .contents = contents};
     bool adopted =
-        lc_attempt(read_contents, &input, name, error) && adopt(shown, profile, (lc_origin){.name = name}, error);
+        lc_attempt(read_contents, &input, name, error) && adopt(shown, profile, (profile_origin){.name = name}, error);
     lc_profile_free(profile);
     return adopted;
 }
 
-void lc_shown_await(lc_shown *shown, const char *path) {
-    shown->path = lc_format("%s", path);
-    shown->name = lc_format("%s", path);
-}
-
-static bool has_changed(const lc_shown *shown, struct stat *now) {
-    return shown->path && stat(shown->path, now) == 0 && S_ISREG(now->st_mode) &&
-           lc_file_has_changed(&shown->file, now);
-}
-
 void lc_shown_follow(lc_shown *shown) {
-    struct stat now;
-    if (lc_now() < shown->next_reading || !has_changed(shown, &now)) return;
+    if (!lc_follower_is_due(&shown->follower, shown->followed)) return;
+    if (!shown->shows_followed && !lc_follower_is_replaced(&shown->follower, shown->followed)) return;
+    lc_follower follower = shown->follower;
     lc_error error;
-    if (lc_shown_open(shown, (lc_origin){.path = shown->path, .name = shown->name}, &error)) return;
-    shown->file = now;
-    if (lc_attempt_ran_out_of_memory()) shown->next_reading = lc_now() + PAUSE_WHEN_TOO_LARGE;
-    set_trouble(shown, "The file has changed, but ", &error);
+    if (!read_file(shown, shown->followed, &follower, &error)) set_trouble(shown, "The file has changed, but ", &error);
+    shown->follower = follower;
 }
 
 bool lc_shown_is_live(const lc_shown *shown) {
-    struct stat now;
-    return is_unfinished(shown) && (lc_now() < shown->changed_at + LONGEST_SILENCE || has_changed(shown, &now));
+    return shown->shows_followed && lc_follower_is_live(&shown->follower, shown->followed);
 }
 
 void lc_shown_free(lc_shown *shown) {
-    shown->next_reading = 0;
+    shown->follower.next_reading = 0;
     if (is_unfinished(shown)) lc_shown_follow(shown);
-    catch_up(shown);
     LC_ARRAY_FREE(shown->bytes);
     free(shown->name);
     free(shown->path);
+    free(shown->followed);
     free(shown->report);
     free(shown->trouble);
 }

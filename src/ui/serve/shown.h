@@ -2,18 +2,10 @@
 #ifndef LC_UI_SERVE_SHOWN_H
 #define LC_UI_SERVE_SHOWN_H
 
-#include <sys/stat.h>
-
 #include "base/buffer.h"
 #include "format/lint.h"
+#include "os/follower.h"
 #include "query/query.h"
-
-typedef struct {
-    const char *path; /* "-" is standard input */
-    const char *name; /* what the page calls it */
-    bool is_typed;    /* the name is what was typed, which says more than the command that ran it */
-    bool is_cached;   /* its folder is one of the cache's, and takes the report too */
-} lc_origin;
 
 /* It owns all that it points to, but the query and the lint. */
 typedef struct {
@@ -21,25 +13,31 @@ typedef struct {
     const lc_lint *lint;
     lc_buffer bytes; /* as the page reads it; empty until there is a profile */
     int64_t started_at;
-    bool is_complete;
     unsigned serial;  /* grows with each other recording */
     unsigned version; /* grows with each reading */
     char *name;
+    bool is_typed; /* the name is what was typed in the box */
+    char *path;    /* or NULL */
 
-    char *path; /* read again when it changes; or NULL */
-    struct stat file;
-    int64_t changed_at, next_reading;
+    /* The file that was named last, on the command line or by Julia. A run from the box or a dropped file is shown
+       in its place until it holds a new recording. */
+    char *followed; /* or NULL */
+    lc_follower follower;
+    bool shows_followed;
 
     char *report;  /* NULL if it could not be saved */
-    bool is_saved; /* the report has all of the profile */
     char *trouble; /* why the report is missing, or the file cannot be read again; or NULL */
 } lc_shown;
 
-bool lc_shown_open(lc_shown *shown, lc_origin origin, lc_error *error);
-bool lc_shown_take(lc_shown *shown, const char *name, lc_text contents, lc_error *error);
+/* Shows that file, and follows it from now on. "-" is standard input. */
+bool lc_shown_open(lc_shown *shown, const char *path, lc_error *error);
 /* Shows that file once it exists. */
 void lc_shown_await(lc_shown *shown, const char *path);
-/* Reads the file again if it has changed, but seldom enough to leave the processor to the program. */
+/* Shows the profile of what was typed. With `is_cached`, its folder is one of the cache's, and takes the report too. */
+bool lc_shown_open_run(lc_shown *shown, const char *path, const char *typed, bool is_cached, lc_error *error);
+/* Shows a file that was dropped on the page. */
+bool lc_shown_take(lc_shown *shown, const char *name, lc_text contents, lc_error *error);
+/* Reads the followed file again if that is due. */
 void lc_shown_follow(lc_shown *shown);
 
 static inline bool lc_shown_exists(const lc_shown *shown) {

@@ -6,9 +6,7 @@
 #include "os/clock.h"
 #include "os/heap.h"
 
-/* A recorder writes more often than once a second, even if the program is idle. */
-enum { LONGEST_SILENCE_SECONDS = 5 };
-enum { RECENT_SECONDS = 5, PAUSE_PER_READING = 5, TENTH = 100 * 1000 * 1000 };
+enum { RECENT_SECONDS = 5, TENTH = 100 * 1000 * 1000 };
 
 static lc_query copy_of(const lc_query *query) {
     lc_query copy = *query;
@@ -70,8 +68,7 @@ static void select_again(lc_inquiry *inquiry) {
 }
 
 static bool read_file(lc_inquiry *inquiry, lc_error *error) {
-    int64_t start = lc_now();
-    if (strcmp(inquiry->path, "-") != 0) stat(inquiry->path, &inquiry->file);
+    lc_follower_begin_reading(&inquiry->file, inquiry->path);
     lc_profile *profile = lc_load_profile(inquiry->path, false, error);
     /* Only now, because the columns of samples grow best in mappings of their own. */
     if (!inquiry->profile) lc_prepare_heap_for_queries();
@@ -82,8 +79,7 @@ static bool read_file(lc_inquiry *inquiry, lc_error *error) {
     lc_profile_free(selected ? inquiry->profile : profile);
     if (selected) inquiry->profile = profile;
     if (!inquiry->selection.profile && inquiry->profile) select_again(inquiry);
-    inquiry->pause = PAUSE_PER_READING * (lc_now() - start);
-    inquiry->next_reading = lc_now() + inquiry->pause;
+    lc_follower_end_reading(&inquiry->file, selected ? profile : NULL);
     return selected;
 }
 
@@ -98,8 +94,6 @@ bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_erro
         lc_inquiry_free(inquiry);
         return false;
     }
-    int64_t age = lc_clock_read(CLOCK_REALTIME) - lc_nanoseconds(inquiry->file.st_mtim);
-    inquiry->written_at = lc_now() - LC_MAX(age, 0);
     return true;
 }
 
@@ -116,21 +110,15 @@ void lc_inquiry_free(lc_inquiry *inquiry) {
 }
 
 bool lc_inquiry_is_live(const lc_inquiry *inquiry) {
-    return !inquiry->profile->info.complete && S_ISREG(inquiry->file.st_mode) &&
-           lc_now() < inquiry->written_at + inquiry->pause + LONGEST_SILENCE_SECONDS * LC_SECOND;
+    return lc_follower_is_live(&inquiry->file, inquiry->path);
 }
 
 bool lc_inquiry_is_stale(const lc_inquiry *inquiry) {
-    struct stat now;
-    return S_ISREG(inquiry->file.st_mode) && lc_now() >= inquiry->next_reading && stat(inquiry->path, &now) == 0 &&
-           (now.st_size != inquiry->file.st_size ||
-            lc_nanoseconds(now.st_mtim) != lc_nanoseconds(inquiry->file.st_mtim));
+    return lc_follower_is_due(&inquiry->file, inquiry->path);
 }
 
 bool lc_inquiry_reload(lc_inquiry *inquiry, lc_error *error) {
-    if (!read_file(inquiry, error)) return false;
-    inquiry->written_at = lc_now();
-    return true;
+    return read_file(inquiry, error);
 }
 
 lc_query *lc_inquiry_edit(lc_inquiry *inquiry) {

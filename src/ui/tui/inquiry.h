@@ -2,8 +2,7 @@
 #ifndef LC_UI_TUI_INQUIRY_H
 #define LC_UI_TUI_INQUIRY_H
 
-#include <sys/stat.h>
-
+#include "os/follower.h"
 #include "query/groups/group.h"
 #include "query/selection_cache.h"
 #include "ui/tui/tui.h"
@@ -17,9 +16,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const lc_lint *lint;
-    struct stat file;
-    int64_t pause, next_reading; /* a large file is read again less often */
-    int64_t written_at;          /* by our own clock, since the file may be another machine's */
+    lc_follower file;
     lc_profile *profile;
 
     /* Where two runs are compared. The selection is then a copy of the diff's for the new run. */

@@ -252,6 +252,47 @@ class Following(Served):
         self.put_sketch()
         self.assertEqual((client.next_profile()["complete"], client.hints()), (True, HINTS))
 
+    def test_a_query_comes_and_goes_with_the_profile_that_is_opened(self):
+        self.put_sketch()
+        client = self.serve()
+        client.command("openProfile", "linecost.lcp", [["thread", "7"], ["time", "0.6:"]])
+        self.assertEqual((client.next_profile()["filters"], client.hints(1, 3)),
+                         ("--thread 7 --time 0.6:", {(2, 30): "██████████ 100%"}))
+        self.put_sketch()
+        self.assertEqual((client.next_profile()["filters"], client.hints()), (None, HINTS))
+
+    def test_an_open_that_fails_changes_nothing(self):
+        self.put("damaged", b"\0\1 no profile")
+        self.put_sketch("kept", "half")
+        self.put_sketch()
+        client = self.serve()
+        for message, *arguments in (("damaged", "damaged"), ("no metric", "kept", [["metric", "joules"]]),
+                                    ("regular expression", "linecost.lcp", [["under", "/(/"]]),
+                                    ("FROM:TO", "kept", [["time", "soon"]]), ("pairs", "kept", ["under"]),
+                                    ("pairs", "kept", {"under": "step"})):
+            self.assertRaisesRegex(Refused, message, client.command, "openProfile", *arguments)
+            self.assertEqual(client.hints(), HINTS)
+        self.assertNotIn("linecost/profileChanged", [message.get("method") for message in client.unclaimed])
+
+    def test_clearing_holds_while_the_recording_grows(self):
+        whole = subprocess.check_output([WRITE_SKETCH])
+        (self.folder / "linecost.lcp").write_bytes(whole[:-1])
+        client = self.serve()
+        client.command("clearProfile")
+        with (self.folder / "linecost.lcp").open("ab") as growing:
+            growing.write(whole[-1:])
+        # Even an open that fails first looks at the files.
+        self.assertRaises(Refused, client.command, "openProfile", "solve.c")
+        self.assertEqual(client.hints(), {})
+
+    def test_clearing_holds_in_the_next_server_until_there_is_a_new_recording(self):
+        self.put_sketch()
+        client = self.serve()
+        options = {"cleared": client.command("clearProfile")}
+        self.assertIsNone(self.serve(initializationOptions=options).first_profile["path"])
+        self.put_sketch()
+        self.assertEqual(self.serve(initializationOptions=options).hints(), HINTS)
+
     def test_paths_of_another_machine_go_to_the_longest_ending(self):
         for name in ("a", "b", "c"):
             (self.folder / name).mkdir()

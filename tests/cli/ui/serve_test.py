@@ -162,6 +162,8 @@ class Files(ServeCase):
         recording = self.start("-q", "sh", "-c", ENDLESS)
         first = eventually(lambda: client.state().get("profile"))
         eventually(lambda: client.state()["profile"]["live"] and self.ask("info", self.download(client))["samples"])
+        saved = self.ask("info", self.unpack(first["report"]))["samples"]
+        eventually(lambda: self.ask("info", self.unpack(first["report"]))["samples"] > saved)
         os.killpg(recording.process.pid, signal.SIGINT)
         recording.finish()
         eventually(lambda: client.state() and self.ask("info", self.download(client))["complete"])
@@ -173,6 +175,21 @@ class Files(ServeCase):
         (self.folder / "linecost.lcp").write_text("\1\2")
         self.assertIn("The file has changed, but", eventually(lambda: client.state().get("trouble")))
         self.assertEqual(client.state()["profile"], last)
+
+    def test_the_file_takes_the_page_back_with_its_next_recording_and_not_by_growing(self) -> None:
+        client = self.serve()
+        recording = self.start("-q", "sh", "-c", ENDLESS)
+        eventually(lambda: client.state().get("profile", {}).get("live"))
+        self.assertFalse(client.run(f"'{PROGRAMS}/split' 20")["outdated"])
+        os.killpg(recording.process.pid, signal.SIGINT)
+        recording.finish()
+        state = client.state()
+        self.assertEqual((state["profile"]["typed"], state["followed"]), (True, "linecost.lcp"))
+        self.record_briefly()
+        state = client.state()
+        self.assertEqual((state["profile"]["name"], state["run"]["outdated"], "followed" in state),
+                         ("linecost.lcp", True, False))
+        self.assertEqual(self.ask("top", self.download(client)), self.ask("top"))
 
     def test_a_dropped_file_is_read_by_its_content_and_a_bad_one_changes_nothing(self) -> None:
         profile = self.record_briefly()
