@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
 import { click, doubleClick, openFlame, pointAt, ROW, tipAt } from "./flame_pointer";
-import { ask, catchEditor, drop, pageTest, press, report, settled, sketch, write } from "./harness";
+import { ask, catchEditor, drop, goBack, pageTest, press, report, settled, sketch, write } from "./harness";
 import { fieldOf } from "./reading";
 
 /** Red, green, blue and alpha, just under the top of a row, where there is no text. */
@@ -34,7 +34,7 @@ pageTest("a flame graph zooms, resets, and has the numbers of top", async (page)
     assert.match(await tipAt(page, 0.5, 4), /^memcpy .*400 ms 67% of step, 40% of all/);
     await doubleClick(page, 0.5, 20);
     assert.equal(fieldOf(page, "zoom"), null);
-    await page.goBack();
+    await goBack(page);
     await page.reload();
     await settled(page);
     assert.equal(page.url(), zoomed);

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { Browser, Page } from "playwright-core";
+import type { Browser, Frame, Page } from "playwright-core";
 import { launchBrowser } from "./browsers";
 
 export const ROOT = process.env.LINECOST_TEST_ROOT ?? "";
@@ -76,7 +76,7 @@ export function report(...words: string[]): string {
 }
 
 /** Waits until the page has drawn the state in its URL. */
-export async function settled(page: Page): Promise<void> {
+export async function settled(page: Page | Frame): Promise<void> {
     await page.waitForFunction(
         () => document.body.ariaBusy === "false" && document.body.dataset.drawn === location.hash,
     );
@@ -86,6 +86,12 @@ export async function settled(page: Page): Promise<void> {
 
 export async function visit(page: Page, url: string): Promise<void> {
     await page.goto(url);
+    await settled(page);
+}
+
+/** Playwright's own waits for an event that Firefox does not always send for a step within one document. */
+export async function goBack(page: Page): Promise<void> {
+    await page.evaluate("new Promise((resolve) => { addEventListener('popstate', () => resolve(), { once: true }); history.back(); })");
     await settled(page);
 }
 

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test } from "node:test";
-import { drop, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { drop, goBack, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit, write } from "./harness";
 import { assertAgreesWithTop, tableOf } from "./reading";
 
 pageTest("the viewer opens a chosen, a dropped or a linked file, and says what is wrong with others", async (page) => {
@@ -28,6 +28,8 @@ pageTest("the viewer opens a chosen, a dropped or a linked file, and says what i
         await assertAgreesWithTop(page, whole, "line", "--thread", "7");
         await drop(page, "cut.lcp", readFileSync(whole).subarray(0, -3));
         await page.getByText("The file is cut or damaged").waitFor({ state: "attached" });
+        await page.locator("header").getByText("cut.lcp").waitFor();
+        await page.waitForURL((url) => url.search === "");
 
         await page.goto(`${home}?url=gone.lcp`);
         await page.getByText("the server answered 404").waitFor();
@@ -55,7 +57,7 @@ pageTest("names stay text, in another tool's format and under thousands of frame
         await page.getByRole("link", { name }).click();
         assert.deepEqual(await tableOf(page, "Called by"), [["f4999"]]);
         assert.equal(await page.locator("h1").textContent(), name);
-        await page.goBack();
+        await goBack(page);
     }
 });
 

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { IS_FIREFOX } from "./browsers";
-import { ask, BUILD, flatSketch, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
+import { ask, BUILD, flatSketch, goBack, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf, valueOf } from "./reading";
 
 pageTest("a recorded program's tables are those of top, and the page asks the network for nothing", async (page) => {
@@ -77,8 +77,8 @@ pageTest("every control changes the query as its option would, and Back undoes i
     await assertAgreesWithTop(page, profile, "line", "--thread", "8");
     await page.getByLabel("Metric").selectOption("alloc-bytes");
     assert.deepEqual(await tableOf(page, "line", "self", "cpu"), [["solve.c:8", "10.0 kB", "100 ms"]]);
-    await page.goBack();
-    await page.goBack();
+    await goBack(page);
+    await goBack(page);
     await assertAgreesWithTop(page, profile, "line");
 
     await page.getByLabel("Kind of filter").selectOption("hide");
@@ -111,8 +111,7 @@ pageTest("a drag on the chart keeps a span of time on every screen", async (page
     assert.match(await page.locator(".headline").innerText(), /^300 ms of CPU in (29\d|30\d) ms/);
     await page.getByRole("link", { name: "Source" }).click();
     assert.equal(await page.locator("[data-line='2'] .self").textContent(), "100 ms");
-    await page.goBack();
-    await settled(page);
+    await goBack(page);
     await page.locator(".plot").click();
     await assertAgreesWithTop(page, profile, "line");
 });

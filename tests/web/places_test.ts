@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import type { Page } from "playwright-core";
 import { click, clickWith, openFlame } from "./flame_pointer";
-import { catchEditor, juliaSketch, openedBy, pageTest, press, report, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { catchEditor, goBack, juliaSketch, openedBy, pageTest, press, report, SCRATCH, settled, sketch, visit, write } from "./harness";
 import { fieldOf } from "./reading";
 
 const WORK = `vscode://file${SCRATCH}/work.jl`;
@@ -53,8 +53,7 @@ pageTest("e and j start from the row that is chosen", async (page) => {
     await settled(page);
     assert.equal(await edited(), "vscode://file/solve.c:4");
     assert.equal(await edited("j"), "vscode://file/solve.c:6");
-    await page.goBack();
-    await settled(page);
+    await goBack(page);
     assert.equal(await edited(), "vscode://file/solve.c:8");
 });
 
@@ -73,7 +72,7 @@ pageTest("Back, a reload and the tabs keep the place in Source", async (page) =>
     const left = [long, "300", 12000];
 
     await follow(page, "hot.c");
-    await page.goBack();
+    await goBack(page);
     assert.deepEqual(await place(), left);
     await page.reload();
     assert.deepEqual(await place(), left);

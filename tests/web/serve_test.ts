@@ -2,40 +2,12 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Page } from "playwright-core";
-import { ask, BUILD, LINECOST, pageTest, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { ask, LINECOST, pageTest, SCRATCH, settled, sketch, visit, write } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf } from "./reading";
-
-const SPLIT = `'${join(BUILD, "tests/workloads/split")}'`;
-
-/** Opens the page of a server that has ended when this returns. */
-async function withServer(page: Page, words: string[], body: () => Promise<void>): Promise<void> {
-    const env = { ...process.env, XDG_CACHE_HOME: join(SCRATCH, "cache") };
-    const server = spawn(LINECOST, ["serve", ...words], { cwd: mkdtempSync(join(SCRATCH, "serve-")), env, stdio: ["ignore", "pipe", "ignore"] });
-    const ended = once(server, "exit");
-    try {
-        await page.goto(String(await Promise.race([once(server.stdout, "data"), ended])).trim());
-        await body();
-    } finally {
-        server.kill();
-        await ended;
-    }
-}
-
-async function start(page: Page, text: string): Promise<void> {
-    await page.getByLabel("What to profile").fill(text);
-    await page.getByRole("button", { name: "Start profiler" }).click();
-}
-
-/** Waits until the page shows the profile of that name, and gives the path of its report. */
-async function shown(page: Page, name: string): Promise<string> {
-    await page.locator("header").getByText(name, { exact: true }).waitFor();
-    await settled(page);
-    return page.locator(".saved code").innerText();
-}
+import { shown, SPLIT, start, withServer } from "./serving";
 
 pageTest("the box records a command, shows a failure over the last profile, and stops a run", async (page) => {
     await withServer(page, [], async () => {

@@ -58,7 +58,7 @@ pageTest("a line number opens the editor that was chosen, or tells the webview",
     await page.waitForFunction(() => document.title.startsWith("{"));
     const { text, ...place } = JSON.parse(await page.title()) as { text: string };
     assert.deepEqual(place, { type: "open", file: "solve.c", line: 8 });
-    assert.match(text, /^void step/);
+    assert.match(text, /^void step.*\n +sort/);
 });
 
 pageTest("--lint puts a compiler's warning and a SARIF result under their lines, as text", async (page) => {

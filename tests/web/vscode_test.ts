@@ -1,9 +1,10 @@
 // The extension in a real VS Code. Its steps share one window, because starting one is most of the cost.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { BUILD, LINECOST, ROOT, SCRATCH, sketch } from "./harness";
+import { ROW } from "./flame_pointer";
+import { BUILD, juliaSketch, LINECOST, ROOT, SCRATCH, settled, sketch, write } from "./harness";
 import { findCodeServer, inWorkbench, type Workbench } from "./workbench";
 
 const FOLDER = join(SCRATCH, "my wörk");
@@ -24,6 +25,16 @@ const SPIN = `#include <time.h>
 int main(void) {
     while (clock() < CLOCKS_PER_SEC / 5) continue;
 }
+`;
+/** The Julia sketch's work.jl, with two more lines above its line 4. */
+const EDITED_WORK = `# Slices and sums.
+
+using Dates
+function work(A)
+    n = length(A)
+    B = mapslices(sum, A; dims = 2)
+    sum(B) / n
+end
 `;
 const CHURN = `function churn(n)
     for _ in 1:n
@@ -69,6 +80,7 @@ async function saysHowToInstall(code: Workbench): Promise<void> {
     await code.notification(/"gone", which is not a program.*run make.*on PATH/).waitFor();
     await code.command("Notifications: Clear All Notifications");
     put(".vscode/settings.json", JSON.stringify({ "linecost.path": LINECOST }));
+    await code.file(".vscode").waitFor();
     await code.status("sketch.lcp · cpu").waitFor();
 }
 
@@ -89,12 +101,20 @@ async function drawsBars(code: Workbench): Promise<void> {
     await barAt(code, "sort(cells)", /600 ms/);
     await code.page.keyboard.press("Control+z");
     for (const key of ["Control+Home", "ArrowDown", "End", ";"]) await code.page.keyboard.press(key);
-    await barAt(code, "sort(cells)", /600 ms · 60% \(stale\)/);
+    await barAt(code, "sort(cells)", /^"\(stale\) 600 ms · 60%/);
     await code.page.keyboard.press("Control+z");
+
+    // The theme paints the cursor's line in an opaque colour. Left of the text there is only that, and the bar.
+    await barAt(code, "sort(cells)", /^"600 ms/);
+    const line = await code.page.locator(".editor-instance .view-line", { hasText: "sort(cells)" }).boundingBox();
+    assert.ok(line);
+    const patch = (x: number) => code.page.screenshot({ clip: { x: line.x + x, y: line.y + 6, width: 4, height: 4 } });
+    assert.notDeepEqual(await patch(12), await patch(whole.width * 0.95));
 }
 
 async function opensLinesFromThePage(code: Workbench): Promise<void> {
     await code.open("sketch.lcp");
+    await code.hasTabs(["solve.c"], ["sketch.lcp"]);
     const page = await code.webview("header nav a");
     await page.getByRole("link", { name: "Source", exact: true }).click();
     await page.getByRole("button", { name: "8", exact: true }).click();
@@ -108,19 +128,103 @@ async function opensLinesFromThePage(code: Workbench): Promise<void> {
     await code.status("Ln 3, Col 1").waitFor();
     await page.getByRole("button", { name: "Back" }).click();
     await page.locator("main[data-screen=file]").waitFor();
-    assert.equal(await page.locator("html").getAttribute("data-theme"), "light");
+    assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+}
 
-    await page.locator("body").press("m");
+async function followsThePanelThatWasClicked(code: Workbench): Promise<void> {
+    const whole = await code.webview("main[data-screen=file]");
+    await whole.locator("body").press("m");
     await barAt(code, "void walk", /kB/);
+    await code.command("linecost: Switch metric");
+    await code.page.locator(".quick-input-list .monaco-list-row", { hasText: /^cpu/ }).click();
+    await whole.locator(".headline", { hasText: "CPU" }).waitFor();
+    await whole.getByLabel("Thread").selectOption("7");
+    await whole.getByLabel("Filter", { exact: true }).fill("qsort");
+    await whole.getByLabel("Filter", { exact: true }).press("Enter");
+    await barAt(code, "sort(cells)", /600 ms · 100%/);
+    await code.status("sketch.lcp · cpu · filtered").waitFor();
+
+    await code.open("half.lcp.old");
+    await barAt(code, "sort(cells)", /500 ms · 100%/);
+    await code.command("View: Move Editor into Group Below");
+    const half = await code.webview("main[data-screen=overview]");
+    for (const [panel, label] of [[whole, /600 ms · 100%/], [half, /500 ms/], [whole, /600 ms · 100%/]] as const) {
+        await panel.locator(".subject").click();
+        await barAt(code, "sort(cells)", label);
+    }
+
+    // A new recording takes the bars, and a click in the panel that is still active takes them back.
+    put("new.lcp", readFileSync(sketch()));
+    await code.file("new.lcp").waitFor();
+    await barAt(code, "sort(cells)", /600 ms · 60%/);
+    await whole.locator(".subject").click();
+    await barAt(code, "sort(cells)", /600 ms · 100%/);
+}
+
+async function keepsTheBarsAfterAFailedOpen(code: Workbench): Promise<void> {
+    await code.open("damaged.lcp.old");
+    assert.match(await (await code.webview("p[role=alert]")).locator("p").innerText(), /damaged\.lcp\.old/);
+    await code.command("linecost: Open a profile");
+    await code.page.locator(".quick-input-title", { hasText: "A profile" }).waitFor();
+    await code.page.locator(".quick-input-list .monaco-list-row", { hasText: "damaged.lcp.old" }).click();
+    await code.notification(/damaged\.lcp\.old/).waitFor();
+    await barAt(code, "sort(cells)", /600 ms · 100%/);
+    await code.status("sketch.lcp · cpu · filtered").waitFor();
+}
+
+async function staysClearAfterAReload(code: Workbench): Promise<void> {
     await code.command("linecost: Clear");
     await code.until(
         () => code.bars(),
         (bars) => !bars.length,
     );
     await code.tab("sketch.lcp").waitFor({ state: "hidden" });
+    await Promise.all([code.page.waitForEvent("load"), code.command("Developer: Reload Window")]);
 
-    await code.open("damaged.lcp.old");
-    assert.match(await (await code.webview("p[role=alert]")).locator("p").innerText(), /damaged\.lcp\.old/);
+    // The server has answered once it refuses this, and would have shown a profile before.
+    await code.status(/^\s*C\s*$/).waitFor();
+    await code.page.keyboard.press("Control+Alt+h");
+    await code.notification("there is no profile").waitFor();
+    assert.deepEqual([await code.bars(), await code.status(".lcp").count()], [[], 0]);
+    await code.command("View: Close All Editors");
+}
+
+async function opensBoxesWhereTheirLinesAreNow(code: Workbench): Promise<void> {
+    // The profile's own path for the library is not on this machine, so the workspace's file stands for it.
+    put("base/abstractarray.jl", "#\n".repeat(4000));
+    put("julia.lcp.old", readFileSync(juliaSketch()));
+    const work = write("work.jl", EDITED_WORK);
+    for (const name of ["base", "julia.lcp.old"]) await code.file(name).waitFor();
+    await code.open("solve.c");
+    await code.file("julia.lcp.old").click();
+    await code.hasTabs(["solve.c"], ["julia.lcp.old"]);
+    const page = await code.webview("header nav a");
+    await page.getByRole("link", { name: "Flame graph" }).click();
+    const controlClick = async (row: number) => {
+        await settled(page);
+        await page.locator(".flame canvas").click({ modifiers: ["Control"], position: { x: 20, y: (row + 0.5) * ROW } });
+    };
+    await controlClick(3);
+    await code.status("Ln 3342, Col 1").waitFor();
+    await controlClick(2);
+    await code.status("Ln 6, Col 1").waitFor();
+    await barAt(code, "sum(B)", /500 ms · 25%/); // of the running time, as in the page
+
+    // An edit counts before it is saved.
+    await code.page.keyboard.press("Enter");
+    await code.page.keyboard.press("Control+Home");
+    await code.status("Ln 1, Col 1").waitFor();
+    await controlClick(2);
+    await code.status("Ln 7, Col 1").waitFor();
+    await code.command("View: Revert and Close Editor");
+    await code.tab("work.jl").waitFor({ state: "hidden" });
+
+    rmSync(work);
+    for (const [row, text] of [[2, "B = mapslices"], [1, "work(rand(9, 9))"]] as const) {
+        await controlClick(row);
+        await page.locator(".line[aria-current]", { hasText: text }).waitFor();
+        await page.getByRole("button", { name: "Back" }).click();
+    }
     await code.command("View: Close All Editors");
 }
 
@@ -130,6 +234,14 @@ async function profilesThisFile(code: Workbench): Promise<void> {
     await code.webview(".flame canvas");
     await barAt(code, "while (clock()", /ms · >?(9\d|100)%/);
     assert.ok(!existsSync(join(FOLDER, "x")));
+
+    const { ino } = statSync(join(FOLDER, "linecost.lcp"));
+    await (await code.webview(".flame canvas")).locator(".subject").click();
+    await code.command("linecost: Profile this file");
+    const kept = () => Promise.resolve(statSync(join(FOLDER, "linecost.lcp.old"), { throwIfNoEntry: false })?.ino);
+    await code.until(kept, (seen) => seen === ino);
+    await code.file("linecost.lcp.old").waitFor();
+    await code.status("unfinished").waitFor({ state: "hidden" });
 }
 
 async function showsProfview(code: Workbench, julia: string): Promise<void> {
@@ -147,14 +259,29 @@ async function showsProfview(code: Workbench, julia: string): Promise<void> {
     await barAt(code, "global kept", /8\.0\d MB/);
     await code.webview("body[data-drawn*='alloc-bytes'] .flame canvas");
     await code.tab("1.lcp").waitFor({ state: "hidden" });
-    await code.typeInTerminal("");
+    await code.page.locator(".editor-group-container.active .tab.active", { hasText: "churn.jl" }).waitFor();
+    // Only the terminal's own Enter lets the script go on.
+    await code.page.keyboard.press("Enter");
     await code.terminalSays("Next: LineCost.source()");
 }
+
+const STEPS = [
+    waitsForTrust,
+    saysHowToInstall,
+    drawsBars,
+    opensLinesFromThePage,
+    followsThePanelThatWasClicked,
+    keepsTheBarsAfterAFailedOpen,
+    staysClearAfterAReload,
+    opensBoxesWhereTheirLinesAreNow,
+    profilesThisFile,
+];
 
 test("the extension works in VS Code", async (context) => {
     const prefix = findCodeServer();
     if (!prefix) return context.skip("code-server cannot be installed");
     put("sketch.lcp", readFileSync(sketch()));
+    put("half.lcp.old", readFileSync(sketch(true)));
     put("solve.c", SOLVE.replaceAll("\n", "\r\n"));
     put("damaged.lcp.old", new Uint8Array(64));
     put(AWKWARD, SPIN);
@@ -167,8 +294,7 @@ test("the extension works in VS Code", async (context) => {
         LINECOST,
     };
     await inWorkbench(prefix, FOLDER, environment, async (code) => {
-        for (const step of [waitsForTrust, saysHowToInstall, drawsBars, opensLinesFromThePage, profilesThisFile])
-            await step(code);
+        for (const step of STEPS) await step(code);
         if (JULIA) await showsProfview(code, JULIA);
         else assert.notEqual(process.env.CI, "true", "LINECOST_TEST_JULIAS names no Julia");
     });

@@ -14,16 +14,21 @@ const SETTINGS = {
     "editor.minimap.enabled": false,
     "extensions.autoCheckUpdates": false,
     "extensions.ignoreRecommendations": true,
+    "files.autoSave": "off",
     "git.enabled": false,
     "remote.autoForwardPorts": false,
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "terminal.integrated.gpuAcceleration": "off", // so that its text is in the document
-    "workbench.colorTheme": "Light Modern",
+    "workbench.colorTheme": "Dark 2026",
     "workbench.enableExperiments": false,
+    "workbench.quickOpen.closeOnFocusLost": false, // a page that has just loaded may take the focus at any time
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 };
+
+/** For a command that the palette hides while there is no profile. */
+const KEYS = [{ key: "ctrl+alt+h", command: "linecost.goToNext" }];
 
 /** Nothing if it cannot be installed, which CI does not accept. */
 export function findCodeServer(): string | undefined {
@@ -45,6 +50,7 @@ export async function inWorkbench(
 ): Promise<void> {
     mkdirSync(join(HOME, "User"), { recursive: true });
     writeFileSync(join(HOME, "User/settings.json"), JSON.stringify(SETTINGS));
+    writeFileSync(join(HOME, "User/keybindings.json"), JSON.stringify(KEYS));
     const password = randomUUID();
     const env = {
         ...environment,
@@ -99,13 +105,27 @@ export class Workbench {
         return this.pick(`>${title}`, title);
     }
 
+    /** Its row in the Explorer. Wait for a new file's row before clicking any, since the others move to make room. */
+    file(name: string): Locator {
+        return this.page.locator(".explorer-item", { hasText: name }).first();
+    }
+
     async open(name: string): Promise<void> {
-        await this.page.locator(".explorer-item", { hasText: name }).first().dblclick();
-        await this.tab(name).waitFor();
+        await this.file(name).dblclick();
+        await this.tab(name).first().waitFor();
     }
 
     tab(name: string): Locator {
         return this.page.locator(".tab", { hasText: name });
+    }
+
+    /** Waits until these are the names of the tabs, group by group. */
+    async hasTabs(...groups: string[][]): Promise<void> {
+        const look = async () => {
+            const all = await this.page.locator(".editor-group-container").all();
+            return Promise.all(all.map((group) => group.locator(".tab .label-name").allInnerTexts()));
+        };
+        await this.until(look, (seen) => JSON.stringify(seen) === JSON.stringify(groups));
     }
 
     status(text: string | RegExp): Locator {

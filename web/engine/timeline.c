@@ -1,5 +1,6 @@
 /* The timeline's lines in a window, and all that is known of one piece. */
 #include <math.h>
+#include <string.h>
 
 #include "request.h"
 #include "view/calls.h"
@@ -101,12 +102,33 @@ bool lc_answer_timeline(const lc_page_request *request, lc_json_writer *json, lc
     return true;
 }
 
+/* The span that the fields `track`, `start` and `duration` describe. Those stay the same as a recording grows, though
+   a new track or an enclosing zone moves the span to another row. */
+static bool find_span(const lc_page_request *request, const lc_timeline *timeline, lc_timeline_spot *spot) {
+    const char *track = lc_request_text(request, "track");
+    double start = lc_request_number(request, "start", 0), duration = lc_request_number(request, "duration", 0);
+    for (size_t index = 0; index < timeline->rows.count && fabs(start) < (double)INT64_MAX; index++) {
+        const lc_timeline_row *row = &timeline->rows.items[index];
+        if (strcmp(timeline->tracks.items[row->track].title, track) != 0) continue;
+        *spot = (lc_timeline_spot){index, lc_row_count_before(row, (int64_t)start)};
+        const lc_span *span = spot->position < row->spans.count ? lc_row_span(row, spot->position) : NULL;
+        if (span && (double)span->start == start && (double)span->duration == duration) return true;
+    }
+    return false;
+}
+
+/* The piece has `count` spans, from the one that `find_span` takes, or else from `first` in `row`. */
 bool lc_answer_timeline_piece(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     const lc_timeline *timeline = lc_request_timeline(request);
     const lc_profile *profile = timeline->profile;
     if (!timeline->rows.count) return lc_fail(error, "the timeline is empty");
-    const lc_timeline_row *row = &timeline->rows.items[whole_field(request, "row", 0, timeline->rows.count - 1)];
-    size_t first = whole_field(request, "first", 0, row->spans.count - 1);
+    lc_timeline_spot spot = {whole_field(request, "row", 0, timeline->rows.count - 1), 0};
+    if (!lc_request_text(request, "track"))
+        spot.position = whole_field(request, "first", 0, timeline->rows.items[spot.row].spans.count - 1);
+    else if (!find_span(request, timeline, &spot))
+        return lc_fail(error, "the timeline has no such zone");
+    const lc_timeline_row *row = &timeline->rows.items[spot.row];
+    size_t first = spot.position;
     lc_piece piece = lc_row_piece(row, first, whole_field(request, "count", 1, row->spans.count - first));
     const lc_span *span = lc_piece_span(row, &piece);
     const lc_function *kind = lc_context_kind(profile, span->context);
@@ -121,6 +143,13 @@ bool lc_answer_timeline_piece(const lc_page_request *request, lc_json_writer *js
     lc_json_text(json, "file", lc_profile_text(profile, place.file));
     lc_json_number(json, "line", place.line);
     lc_json_number(json, "kind", lc_context_zone(profile, span->context));
+    lc_json_number(json, "row", (double)spot.row);
+    lc_json_number(json, "first", (double)first);
+    lc_json_open(json, "identity", '{');
+    lc_json_text(json, "track", timeline->tracks.items[row->track].title);
+    lc_json_number(json, "start", (double)lc_row_span(row, first)->start);
+    lc_json_number(json, "duration", (double)lc_row_span(row, first)->duration);
+    lc_json_close(json, '}');
     LC_ARRAY_FREE(figures);
     return true;
 }

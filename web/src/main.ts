@@ -17,10 +17,17 @@ async function start(shell: Shell): Promise<void> {
         return new Bar(shell).follow();
     }
     const held = [...document.querySelectorAll("script[type='application/x-linecost']")];
-    if (held.length) return shell.load(held.map((element) => element.textContent ?? ""));
+    if (held.length) {
+        const profiles = held.map((element) => element.textContent ?? "");
+        // The editor marks a page that takes over from that of the file's last recording.
+        const isCarried = document.body.dataset.carried !== undefined;
+        return shell.during("Opening the profile", isCarried ? shell.replace(profiles) : shell.load(profiles));
+    }
     shell.showWelcome("Drop a .lcp file here. It is read in this browser, and sent nowhere.");
     const url = new URLSearchParams(location.search).get("url");
-    if (url && document.documentElement.dataset.mode === "viewer") await shell.load([await fetchProfile(url)]);
+    if (!url || document.documentElement.dataset.mode !== "viewer") return;
+    const opened = fetchProfile(url).then((bytes) => shell.load([bytes], url));
+    await shell.during(`Opening ${url}`, opened);
 }
 
 addEventListener("DOMContentLoaded", () => {

@@ -13,7 +13,9 @@ import type { Line, Server } from "./server";
 
 /** A line that is all of its function. It fits an editor that has the page beside it. */
 const FULL_BAR = "60ch";
-const BEHIND = "position: absolute; z-index: -1; top: 1px; bottom: 1px; border-radius: 2px; pointer-events: none";
+const BEHIND = "position: absolute; top: 1px; bottom: 1px; border-radius: 2px; pointer-events: none";
+/** This lifts the text over its bar. Lowering the bar would also put it under the highlight of the cursor's line. */
+const IN_FRONT = "; position: relative";
 /** Shares of the whole profile. */
 const WORTH_A_LABEL = 0.005;
 const HOT = 0.05;
@@ -55,13 +57,17 @@ function bar(line: Line, colours: Colours): DecorationOptions {
 function label({ document }: TextEditor, line: Line): DecorationOptions {
     const { end } = document.lineAt(line.line).range;
     const color = new ThemeColor(line.share >= HOT && !line.stale ? "editor.foreground" : "editorCodeLens.foreground");
-    const contentText = `${line.cost} · ${line.label}${line.stale ? " (stale)" : ""}`;
+    // The editor's edge cuts a label's end off, so what qualifies the figures comes before them.
+    const contentText = `${line.stale ? "(stale) " : ""}${line.cost} · ${line.label}`;
     return { range: new Range(end, end), renderOptions: { after: { contentText, color } } };
 }
 
 export function drawBars(server: Server, colours: Colours): Disposable {
     const bars = window.createTextEditorDecorationType({});
-    const labels = window.createTextEditorDecorationType({ after: { margin: "0 0 0 3ch", fontStyle: "italic" } });
+    const texts = window.createTextEditorDecorationType({ textDecoration: IN_FRONT });
+    const labels = window.createTextEditorDecorationType({
+        after: { margin: "0 0 0 3ch", fontStyle: "italic", textDecoration: IN_FRONT },
+    });
     const marks = window.createTextEditorDecorationType({
         overviewRulerColor: new ThemeColor("linecost.dispatch"),
         overviewRulerLane: OverviewRulerLane.Left,
@@ -77,6 +83,10 @@ export function drawBars(server: Server, colours: Colours): Disposable {
         editor.setDecorations(
             bars,
             shown.map((line) => bar(line, colours)),
+        );
+        editor.setDecorations(
+            texts,
+            shown.map(({ line }) => editor.document.lineAt(line).range),
         );
         editor.setDecorations(
             labels,
@@ -100,6 +110,7 @@ export function drawBars(server: Server, colours: Colours): Disposable {
 
     return Disposable.from(
         bars,
+        texts,
         labels,
         marks,
         server.onDidChange(() => {

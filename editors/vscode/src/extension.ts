@@ -4,9 +4,10 @@ import { type Colours, drawBars } from "./bars";
 import { Executable } from "./executable";
 import { report } from "./failure";
 import { listen } from "./inbox";
-import { Pages } from "./page";
+import { Pages } from "./pages";
 import { knownEndings, record } from "./record";
 import { Server } from "./server";
+import { SourceEditors } from "./source_editors";
 import { showStatus } from "./status";
 
 let running: Server | undefined;
@@ -15,16 +16,16 @@ function actions(
     executable: Executable,
     server: Server,
     pages: Pages,
+    sources: SourceEditors,
 ): Record<string, (uri: unknown) => Promise<void>> {
     return {
         async profileFile(uri) {
-            const file = uri instanceof Uri ? uri : window.activeTextEditor?.document.uri;
+            const file = uri instanceof Uri ? uri : sources.latest()?.document.uri;
             if (!file) throw new Error("Open the source file to profile, then try again.");
             await pages.show(await record(executable.find(), file));
         },
         async showPage() {
-            const { path, metric } = server.profile;
-            if (path) await pages.show(path, metric ? [`--metric=${metric}`] : []);
+            await pages.showFlameOfBars();
         },
         async chooseProfile() {
             const [file] =
@@ -32,26 +33,29 @@ function actions(
             if (file) await pages.show(file.fsPath);
         },
         async chooseMetric() {
-            const metric = await window.showQuickPick(server.profile.metrics, { title: "What the bars measure" });
-            if (metric) await server.execute("switchMetric", metric);
+            // A page takes the focus back a moment after the command palette closes, which must not close this too.
+            const options = { title: "What the bars measure", ignoreFocusOut: true };
+            const metric = await window.showQuickPick(server.profile.metrics, options);
+            if (metric) await server.switchMetric(metric);
         },
         async goToNext() {
-            const editor = window.activeTextEditor;
+            const editor = sources.latest();
             const from = editor ? [editor.document.uri.toString(), editor.selection.active.line] : [];
             if (!(await server.execute("nextHottest", ...from)))
                 void window.showInformationMessage("No costly line of this profile is in a file on this machine.");
         },
         async clear() {
             await pages.closeAll();
-            if (server.profile.path ?? server.profile.error) await server.execute("clearProfile");
+            await server.clear();
         },
     };
 }
 
 export async function activate(context: ExtensionContext): Promise<void> {
     const executable = new Executable(context.workspaceState);
-    const server = (running = new Server(executable));
-    const pages = new Pages(executable, server);
+    const server = (running = new Server(executable, context.workspaceState));
+    const sources = new SourceEditors();
+    const pages = new Pages(executable, server, sources);
     const root = workspace.workspaceFolders?.[0];
     const profiles = root && new RelativePattern(root, "*.lcp");
     const wake = () => server.start().catch(report);
@@ -63,8 +67,9 @@ export async function activate(context: ExtensionContext): Promise<void> {
     context.subscriptions.push(
         drawBars(server, (context.extension.packageJSON as { contributes: { colors: Colours } }).contributes.colors),
         showStatus(server),
+        sources,
         pages.register(),
-        ...Object.entries(actions(executable, server, pages)).map(([name, action]) =>
+        ...Object.entries(actions(executable, server, pages, sources)).map(([name, action]) =>
             commands.registerCommand(`linecost.${name}`, (uri: unknown) => action(uri).catch(report)),
         ),
         workspace.onDidChangeConfiguration(async (change) => {

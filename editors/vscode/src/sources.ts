@@ -10,23 +10,20 @@ function sharedEnding(a: string, b: string): number {
 }
 
 /** The profile may come from another machine, or another checkout. */
-async function locate(file: string): Promise<Uri> {
+export async function locate(file: string): Promise<Uri | undefined> {
     if (isAbsolute(file) && existsSync(file)) return Uri.file(file);
     const namesakes = await workspace.findFiles(`**/${basename(file).replace(/[[\]{}*,!\\]/g, "?")}`);
     const likeness = (uri: Uri) => sharedEnding(file, uri.fsPath);
     const [best] = namesakes
         .filter(likeness)
         .sort((a, b) => likeness(b) - likeness(a) || a.path.length - b.path.length);
-    if (!best) throw new Error(`${file} is not on this machine, and no file in the workspace has its name.`);
     return best;
 }
 
-/** The page stays in sight, in the column `taken`. */
-export async function openLine(file: string, line: number, taken: ViewColumn | undefined): Promise<void> {
-    const uri = await locate(file);
+/** Lines count from 0. The page stays in sight, in the column `taken`. */
+export async function openLine(uri: Uri, line: number, taken: ViewColumn | undefined): Promise<void> {
     const editors = window.visibleTextEditors.filter(({ viewColumn }) => viewColumn && viewColumn !== taken);
     const editor = editors.find(({ document }) => document.uri.fsPath === uri.fsPath) ?? editors[0];
     const viewColumn = editor?.viewColumn ?? (taken === ViewColumn.One ? ViewColumn.Two : ViewColumn.One);
-    const at = Math.max(line - 1, 0);
-    await window.showTextDocument(uri, { viewColumn, selection: new Range(at, 0, at, 0) });
+    await window.showTextDocument(uri, { viewColumn, selection: new Range(line, 0, line, 0) });
 }

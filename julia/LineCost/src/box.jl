@@ -44,15 +44,66 @@ function evaluate(browser::Browser, code::String, path::String)::Any
     end
 end
 
+"The browser whose box's code is the caller, if it is."
+function calling_browser()::Union{Browser,Nothing}
+    browser = BROWSER[]
+    return browser !== nothing && browser.evaluating === current_task() ? browser : nothing
+end
+
+"Code in the box that starts a recording, as with `@profview`, gets it in place of the box's own, with the box's options too."
+function replace_box_recording(recording::Recording)::Nothing
+    browser = calling_browser()
+    own = browser === nothing ? nothing : browser.recording
+    own === nothing && return
+    prepend!(recording.options.flags, own.options.flags)
+    end_recording(own) && rm(own.path; force=true)
+    return nothing
+end
+
+"The page counts the samples of this file, and shows it when the box's code ends."
+function name_box_recording(recording::Recording)::Nothing
+    browser = calling_browser()
+    browser === nothing || tell(browser, "recording", recording.path)
+    return nothing
+end
+
 "Recordings do not nest, so one that is running covers the code, with its own options."
 function record_box(browser::Browser, code::String, extras::Keywords)::Any
     outer = SESSION.running
     recording = outer === nothing ? Recording(extras) : outer
     outer === nothing ? begin_recording(recording) : isempty(extras) || say("the running recording keeps its options")
+    browser.recording = outer === nothing ? recording : nothing
     try
         return evaluate(browser, code, recording.path)
     finally
-        outer === nothing ? end_recording(recording) : latest()
+        outer === nothing && end_recording(recording)
+        tell(browser, "recording", latest())
+    end
+end
+
+"It leaves the prompt's own values to the terminal."
+struct BoxDisplay <: AbstractDisplay end
+
+function Base.display(box::BoxDisplay, @nospecialize(value))
+    calling_browser() === nothing && throw(MethodError(display, (box, value)))
+    return show_value(value)
+end
+
+function Base.display(box::BoxDisplay, mime::MIME, @nospecialize(value))
+    calling_browser() !== nothing && istextmime(mime) || throw(MethodError(display, (box, mime, value)))
+    show(stdout, mime, value)
+    return println()
+end
+
+"The box takes the terminal's place. A display that was pushed later, such as a plot's window, still comes first."
+function with_box_display(action::Function)::Any
+    displays = Base.Multimedia.displays
+    terminal = findlast(each -> each isa TextDisplay || nameof(typeof(each)) === :REPLDisplay, displays)
+    insert!(displays, something(terminal, 0) + 1, BoxDisplay())
+    try
+        return action()
+    finally
+        popdisplay(BoxDisplay())
     end
 end
 
@@ -71,7 +122,7 @@ function run_from_box(browser::Browser, request::String)::Nothing
         console = browser.console = @something(browser.console, open_console(device))
         redirect_stdio(; stdout=console, stderr=console) do
             try
-                value = record_box(browser, String(code), extras)
+                value = with_box_display(() -> record_box(browser, String(code), extras))
                 value === nothing || endswith(rstrip(code), ';') || Base.invokelatest(show_value, value)
                 message = ""
             catch failure

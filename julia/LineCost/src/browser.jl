@@ -14,6 +14,8 @@ Base.@kwdef mutable struct Browser
     "The task that is in the box's code, and whether Stop was asked for."
     evaluating::Union{Task,Nothing} = nothing
     stopped::Bool = false
+    "What the box started for its code, unless a recording was running already."
+    recording::Union{Recording,Nothing} = nothing
 end
 
 const BROWSER = Ref{Union{Browser,Nothing}}(nothing)

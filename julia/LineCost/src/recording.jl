@@ -56,6 +56,7 @@ is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session(
 @noinline function begin_recording(recording::Recording)::Nothing
     # This does nothing yet. Top-level code dispatches its call of it, and the first dispatch allocates.
     Base.invokelatest(finish, recording)
+    replace_box_recording(recording)
     exclusively() do
         SESSION.running === nothing ||
             throw(LineCostError("a recording is already running, and they do not nest. LineCost.stop() ends it"))
@@ -68,6 +69,7 @@ is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session(
         SESSION.running = recording
         announce_revisions()
         follow_workers(workers)
+        name_box_recording(recording)
     end
     return nothing
 end

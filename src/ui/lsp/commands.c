@@ -1,6 +1,8 @@
 /* What the user can tell the server to do, by name or from the editor's menu of code actions. */
+#include "answer/query_parser.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "query/diff/line_match.h"
 #include "ui/lsp/features.h"
 
 #define SWITCH_METRIC "linecost.switchMetric"
@@ -152,6 +154,18 @@ static bool next_hottest(const lc_lsp_call *call, lc_error *error) {
     lc_map_free(&missing);
     session->next_hottest = row;
     if (!found) yajl_gen_null(call->result);
+    return true;
+}
+
+/* The client gives both texts, because its page may show another profile than the server does. */
+bool lc_answer_moved_line(const lc_lsp_call *call, lc_error *error) {
+    const char *old = lc_text_member(call->params, "oldText"), *new = lc_text_member(call->params, "newText");
+    size_t line;
+    if (!old || !new) return lc_fail(error, "oldText and newText must be texts");
+    if (!lc_read_line(call, "line", &line, error)) return false;
+    uint32_t number = (uint32_t)LC_MIN(line, UINT32_MAX - 1) + 1;
+    number = lc_line_after_edit((lc_text){old, strlen(old)}, (lc_text){new, strlen(new)}, number);
+    yajl_gen_integer(call->result, number - 1);
     return true;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 typedef bool lc_lsp_answer(const lc_lsp_call *call, lc_error *error);
 
 lc_lsp_answer lc_answer_hints, lc_answer_lenses, lc_answer_lines, lc_answer_hover;
-lc_lsp_answer lc_answer_command, lc_answer_actions;
+lc_lsp_answer lc_answer_command, lc_answer_actions, lc_answer_moved_line;
 
 /* As an array. */
 void lc_put_command_names(yajl_gen json);

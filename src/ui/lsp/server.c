@@ -157,6 +157,7 @@ static const method methods[] = {
     {"textDocument/codeAction", lc_answer_actions, true, NEW},
     {"workspace/executeCommand", lc_answer_command, true, NEW},
     {"linecost/lines", lc_answer_lines, true, NEW},
+    {"linecost/movedLine", lc_answer_moved_line, true, NEW},
 };
 
 static void run(server *self, const method *wanted, yajl_val id, yajl_val params) {
@@ -214,7 +215,10 @@ static void dispatch_all(server *self, lc_inbox *inbox) {
 }
 
 bool lc_lsp_serve(const lc_lsp_options *options) {
-    server self = {.session = {.outbox.stream = options->output, .usual_query = options->query, .query = *options->query, .lint = options->lint}};
+    server self = {.session = {.outbox.stream = options->output,
+                               .usual_query = options->query,
+                               .query = *options->query,
+                               .lint = options->lint}};
     if (options->query->metric) self.session.metric = lc_format("%s", options->query->metric);
     if (options->path) {
         lc_watch_choose(&self.session.watch, &self.session.workspace, options->path);

@@ -214,8 +214,8 @@ lc_document *lc_session_document(lc_session *session, const char *uri) {
 }
 
 void lc_session_match(const lc_session *session, lc_document *document) {
-    lc_workspace_match(&session->workspace, &session->annotations, lc_nanoseconds(session->watch.follower.status.st_mtim),
-                       document);
+    lc_workspace_match(&session->workspace, &session->annotations,
+                       lc_nanoseconds(session->watch.follower.status.st_mtim), document);
 }
 
 bool lc_session_next_line(const lc_session *session, lc_line_walk *walk) {

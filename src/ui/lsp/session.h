@@ -28,7 +28,7 @@ typedef struct {
     const lc_query *usual_query; /* the command line's */
     lc_client_query given;       /* came with the profile that the client opened, and goes with it */
     lc_query query;              /* borrows from one of those two */
-    char *metric; /* the one last asked for, which holds for each profile that has it; or NULL */
+    char *metric;                /* the one last asked for, which holds for each profile that has it; or NULL */
     const lc_lint *lint;
     lc_watch watch;
     lc_profile *profile; /* or NULL; then there are no annotations */

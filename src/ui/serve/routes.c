@@ -82,7 +82,8 @@ static void put_run(yajl_gen json, const lc_run *run, const lc_shown *shown) {
     yajl_gen_bool(lc_json_key(json, "outdated"), lc_run_is_outdated(run, shown));
     yajl_gen_array_open(lc_json_key(json, "extras"));
     for (size_t i = 0; lc_extras[i].name; i++)
-        if (run->extras & 1U << i) yajl_gen_string(json, (const unsigned char *)lc_extras[i].name, strlen(lc_extras[i].name));
+        if (run->extras & 1U << i)
+            yajl_gen_string(json, (const unsigned char *)lc_extras[i].name, strlen(lc_extras[i].name));
     yajl_gen_array_close(json);
     yajl_gen_map_close(json);
 }
@@ -119,6 +120,22 @@ static lc_reply get_output(void *context, lc_request *request) {
     lc_reply reply = {.status = MHD_HTTP_OK, .type = "application/octet-stream"};
     lc_buffer_format(&reply.body, "%u %zu\n", served->run.number, from);
     lc_buffer_add(&reply.body, output.text, output.length);
+    return reply;
+}
+
+static lc_reply get_line(void *context, lc_request *request) {
+    const lc_served *served = context;
+    const char *source = lc_request_value(request, "source"), *asked = lc_request_value(request, "line");
+    char *end = NULL;
+    unsigned long long number = asked ? strtoull(asked, &end, 10) : 0;
+    if (!source || !number || number > UINT32_MAX || *end)
+        return lc_reply_text(MHD_HTTP_BAD_REQUEST, "Name a source of the profile, and a line from 1 up.");
+    uint32_t line = (uint32_t)number;
+    lc_reply reply = {.status = MHD_HTTP_OK, .type = "application/json"};
+    if (lc_shown_find_line(&served->shown, source, &line))
+        lc_buffer_format(&reply.body, "%u", line);
+    else
+        lc_buffer_add_text(&reply.body, "null");
     return reply;
 }
 
@@ -181,6 +198,7 @@ const lc_route lc_routes[] = {
     {"GET", "/state", 0, get_state},
     {"GET", "/profile", 0, get_profile},
     {"GET", "/output", 0, get_output},
+    {"GET", "/line", 0, get_line},
     {"POST", "/run", LC_LONGEST_INPUT, post_run},
     {"POST", "/stop", 0, post_stop},
     {"POST", "/show", 0, post_show},

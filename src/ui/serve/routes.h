@@ -1,4 +1,4 @@
-/* What the page may ask. No route takes a path. docs/serve.md describes each. */
+/* The server's routes, which docs/serve.md describes. None opens a path that the request gives. */
 #ifndef LC_UI_SERVE_ROUTES_H
 #define LC_UI_SERVE_ROUTES_H
 

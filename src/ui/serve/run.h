@@ -25,7 +25,7 @@ typedef struct {
     char *text;
     bool is_julia, in_session;
     unsigned extras; /* as in lc_box_input */
-    unsigned stops; /* how often Stop was asked for */
+    unsigned stops;  /* how often Stop was asked for */
     int64_t started_at, ended_at;
     char *profile;  /* NULL until it is known */
     char *message;  /* why it failed, or why nothing new is shown; or NULL */

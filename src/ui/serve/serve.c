@@ -88,7 +88,8 @@ static void announce(server *self) {
 static void expire_if_due(server *self) {
     if (lc_now() < self->next_expiry) return;
     const lc_served *served = &self->served;
-    const char *const in_use[] = {served->shown.path, served->shown.followed, served->shown.report, served->run.profile};
+    const char *const in_use[] = {served->shown.path, served->shown.followed, served->shown.report,
+                                  served->run.profile};
     lc_cache_expire(in_use, LC_COUNT_OF(in_use));
     self->next_expiry = lc_now() + TIME_BETWEEN_EXPIRIES;
 }

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "format/format.h"
+#include "os/file.h"
 #include "os/out_of_memory.h"
 #include "os/output.h"
+#include "query/diff/line_match.h"
 #include "record/launch/credentials.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
@@ -22,22 +24,47 @@ static void set_trouble(lc_shown *shown, const char *lead, const lc_error *error
     shown->trouble = error ? lc_format("%s%s", lead, error->message) : NULL;
 }
 
-static bool write_report(const lc_shown *shown, lc_error *error) {
+static bool write_report(const lc_shown *shown, const lc_profile *profile, lc_error *error) {
     lc_output output;
     if (!lc_output_open(&output, shown->report, error)) return false;
     output.readers.scope = LC_READ_BY_OWNER;
-    lc_page_write(output.stream, &(lc_page){.mode = LC_PAGE_REPORT, .query = shown->query, .profile = &shown->bytes});
+    lc_buffer moved = {0};
+    lc_page_find_moved_lines(profile, &moved);
+    lc_page page = {.mode = LC_PAGE_REPORT, .query = shown->query, .profile = &shown->bytes, .moved = &moved};
+    lc_page_write(output.stream, &page);
+    LC_ARRAY_FREE(moved);
     return lc_output_close(&output, error);
 }
 
-static void save(lc_shown *shown) {
+static void save(lc_shown *shown, const lc_profile *profile) {
     lc_error error;
     if (!shown->report) shown->report = lc_cache_new(LC_CACHE_REPORT, &error);
     set_trouble(shown, "", NULL);
-    if (shown->report && write_report(shown, &error)) return;
+    if (shown->report && write_report(shown, profile, &error)) return;
     set_trouble(shown, "The report is not saved: ", &error);
     free(shown->report);
     shown->report = NULL;
+}
+
+static void free_sources(lc_shown *shown) {
+    for (size_t i = 0; i < shown->sources.count; i++) {
+        free(shown->sources.items[i].path);
+        LC_ARRAY_FREE(shown->sources.items[i].text);
+    }
+    LC_ARRAY_FREE(shown->sources);
+}
+
+static void copy_sources(lc_shown *shown, const lc_profile *profile) {
+    free_sources(shown);
+    const char *folder = lc_profile_text(profile, profile->info.directory);
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const lc_source *source = &profile->sources.items[i];
+        const char *path = lc_profile_text(profile, source->path);
+        lc_profiled_source copy = {.path = *path == '/' || !*folder ? lc_format("%s", path)
+                                                                    : lc_format("%s/%s", folder, path)};
+        lc_buffer_add(&copy.text, source->text, source->length);
+        LC_PUSH(shown->sources, copy);
+    }
 }
 
 static bool is_unfinished(const lc_shown *shown) {
@@ -90,7 +117,8 @@ static bool adopt(lc_shown *shown, lc_profile *profile, profile_origin origin, l
     shown->is_typed = origin.is_typed;
     shown->shows_followed = origin.is_followed;
     shown->version++;
-    save(shown);
+    copy_sources(shown, profile);
+    save(shown, profile);
     return true;
 }
 
@@ -146,6 +174,20 @@ void lc_shown_follow(lc_shown *shown) {
     shown->follower = follower;
 }
 
+bool lc_shown_find_line(const lc_shown *shown, const char *source, uint32_t *line) {
+    for (size_t i = 0; i < shown->sources.count; i++) {
+        const lc_profiled_source *stored = &shown->sources.items[i];
+        if (strcmp(stored->path, source) != 0) continue;
+        lc_buffer disk = {0};
+        bool exists = lc_read_source_file(stored->path, &disk);
+        lc_text then = {stored->text.items, stored->text.count};
+        if (exists) *line = lc_line_after_edit(then, (lc_text){disk.items, disk.count}, *line);
+        LC_ARRAY_FREE(disk);
+        return exists;
+    }
+    return true;
+}
+
 bool lc_shown_is_live(const lc_shown *shown) {
     return shown->shows_followed && lc_follower_is_live(&shown->follower, shown->followed);
 }
@@ -154,6 +196,7 @@ void lc_shown_free(lc_shown *shown) {
     shown->follower.next_reading = 0;
     if (is_unfinished(shown)) lc_shown_follow(shown);
     LC_ARRAY_FREE(shown->bytes);
+    free_sources(shown);
     free(shown->name);
     free(shown->path);
     free(shown->followed);

@@ -7,11 +7,18 @@
 #include "os/follower.h"
 #include "query/query.h"
 
+/* A source file as the profile holds it. */
+typedef struct {
+    char *path; /* after the recording's folder, if it was relative */
+    lc_buffer text;
+} lc_profiled_source;
+
 /* It owns all that it points to, but the query and the lint. */
 typedef struct {
     const lc_query *query;
     const lc_lint *lint;
     lc_buffer bytes; /* as the page reads it; empty until there is a profile */
+    LC_ARRAY(lc_profiled_source) sources;
     int64_t started_at;
     unsigned serial;  /* grows with each other recording */
     unsigned version; /* grows with each reading */
@@ -43,6 +50,10 @@ void lc_shown_follow(lc_shown *shown);
 static inline bool lc_shown_exists(const lc_shown *shown) {
     return shown->bytes.count > 0;
 }
+
+/* Changes `*line` to where that line of a source is now on disk. False if the file has gone. A name that is not among
+   the profile's sources is never opened, and its line stays. */
+bool lc_shown_find_line(const lc_shown *shown, const char *source, uint32_t *line);
 
 /* Whether it is a recording in progress. */
 bool lc_shown_is_live(const lc_shown *shown);

@@ -93,6 +93,12 @@ class Showing(Served):
         client.change("", 1, 0, 2, 0)
         self.assertEqual(client.hints(0, 4), {(1, 30): "███ 30%"})
 
+    def test_a_line_is_found_again_between_any_two_texts(self):
+        client = self.serve()
+        texts = {"oldText": "one();\ntwo();\nthree();\n", "newText": "// é\r\n\r\none();\r\nthree();\r\n"}
+        self.assertEqual([client.ask("linecost/movedLine", texts | {"line": line}) for line in (0, 1, 2, 9)], [2, 3, 3, 9])
+        self.assertRaisesRegex(Refused, "newText", client.ask, "linecost/movedLine", {"oldText": "", "line": 0})
+
     def test_hover_tells_all_about_a_line(self):
         client = self.serve()
         self.assertEqual(client.hover(1).splitlines()[1:-1], ["line        600 ms   60% of all cpu, 600 samples",

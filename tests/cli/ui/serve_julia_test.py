@@ -45,6 +45,14 @@ class Box(ServeCase, PackageCase):
         self.assertRegex(client.output(), r"(?s)^before\nERROR: no such grid.*box\[3\]")
         self.assertEqual(client.state()["profile"], before)
 
+        run = client.run('display([1 2; 3 4]); display("text/html", HTML("<b>")); cd(mkpath("sub"))', kind="julia")
+        self.assertEqual((run["phase"], client.output()), ("done", "2×2 Matrix{Int64}:\n 1  2\n 3  4\n<b>\n"))
+        client.run("pwd")
+        self.assertEqual((client.state()["folder"], client.output()), (str(self.folder / "sub"), f"{self.folder}/sub\n"))
+        run = client.run('work(0.05); @profview spin(10^7) output="own.lcp"; cd("..")', kind="julia", wall="")
+        self.assertEqual((run["phase"], client.state()["profile"]["path"]), ("done", str(self.folder / "sub/own.lcp")))
+        self.assertEqual({"work", "spin"} & set(self.costs("function", self.download(client), "--metric", "wall")), {"spin"})
+
         for endless in ("sleep(1000)", "while true rand(1000) end"):
             client.start(f'println("began"); {endless}', "began", kind="julia")
             self.assertEqual(client.stop()["phase"], "stopped")

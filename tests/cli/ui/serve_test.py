@@ -13,8 +13,8 @@ from serve_harness import Client, ServeCase, eventually
 
 WORK = "awk 'BEGIN { for (i = 0; i < 2000000; i++) s += i }'"
 ENDLESS = "awk 'BEGIN { print \"began\"; while (1) s++ }'"
-ROUTES = [("GET", "/"), ("GET", "/state"), ("GET", "/profile"), ("GET", "/output"), ("POST", "/run"),
-          ("POST", "/stop"), ("POST", "/show"), ("POST", "/open")]
+ROUTES = [("GET", "/"), ("GET", "/state"), ("GET", "/profile"), ("GET", "/output"), ("GET", "/line"),
+          ("POST", "/run"), ("POST", "/stop"), ("POST", "/show"), ("POST", "/return"), ("POST", "/open")]
 DAY = 24 * 60 * 60
 
 
@@ -52,6 +52,12 @@ class Guards(ServeCase):
         client = self.serve()
         for path in ("/secret", f"{self.folder}/secret", f"/../..{self.folder}/secret", "/profile/../secret", "/run"):
             self.assertEqual(client.request("GET", path), (404, b"There is no such route."))
+
+    def test_a_line_is_looked_for_only_in_a_source_of_the_profile(self) -> None:
+        client = self.serve()
+        self.assertEqual(client.ask("GET", "/line", source=str(self.folder / "missing.c"), line="7"), b"7")
+        for line in (None, "0", "-1", "7x", "4294967296"):
+            self.assertEqual(client.request("GET", "/line", source="solve.c", line=line)[0], 400)
 
     def test_a_large_request_is_refused_before_it_is_sent(self) -> None:
         client = self.serve()

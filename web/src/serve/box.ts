@@ -1,5 +1,6 @@
 // The box in which a command or Julia code is typed, with its options and its button.
 import { h, menu } from "../parts/dom";
+import { recallDraft, rememberDraft } from "./draft";
 import { isActive, type Kind, post, type ServerState } from "./server";
 
 const KINDS: [Kind, string][] = [
@@ -14,15 +15,19 @@ const EXTRAS = [
     ["lint", "Julia lint", "Afterwards, ask Julia's inference about the hot methods"],
 ] as const;
 
+/** The second half of a double click comes within this time, and must not press what the button has become. */
+const DOUBLE_CLICK_MS = 600;
+
 export class Box {
     readonly element: HTMLElement;
     private readonly kind = menu("What the box holds", KINDS, "command", () => { this.redraw(); });
     private readonly text = h("textarea", { rows: 1, spellcheck: "false", "aria-label": "What to profile" });
     private readonly extras = EXTRAS.map(([name]) => h("input", { type: "checkbox", name }));
     private readonly button = h("button", { disabled: true }, "Start profiler");
-    /** What was run, then what was being typed when the user went back to that. */
-    private readonly past: [string, string][] = [];
-    private place = 0;
+    private readonly draft = recallDraft();
+    private readonly past = this.draft?.past ?? [];
+    private place = this.past.length - 1;
+    private isResting = false;
     private state: ServerState | undefined;
 
     /** `act` is given each request that the box makes. */
@@ -33,16 +38,20 @@ export class Box {
         this.text.onkeydown = (event) => {
             if (!event.isComposing && !event.shiftKey && this.press(event.key)) event.preventDefault();
         };
+        for (const extra of this.extras) extra.onchange = () => { this.redraw(); };
         this.button.onclick = () => {
-            if (isActive(this.state?.run)) this.act(post("stop"));
+            if (this.isResting) return;
+            if (isActive(this.state?.run)) this.send(post("stop"));
             else this.start();
         };
     }
 
     show(state: ServerState): void {
         if (!this.state && !this.text.value) {
-            this.kind.value = state.run?.kind ?? (state.session ? "julia" : "command");
-            this.text.value = state.run?.text ?? "";
+            const last = this.draft ?? state.run;
+            this.kind.value = last?.kind ?? (state.session ? "julia" : "command");
+            this.text.value = last?.text ?? "";
+            for (const extra of this.extras) extra.checked = last?.extras.includes(extra.name) ?? false;
             if (!state.profile) this.text.focus();
         }
         this.state = state;
@@ -71,14 +80,28 @@ export class Box {
         const [kind, text] = [this.kind.value, this.text.value];
         if (text.trim() && this.past.at(-1)?.[1] !== text) this.past.push([kind, text]);
         this.place = this.past.length - 1;
-        const extras = this.extras.filter(({ checked }) => checked).map(({ name }) => [name, ""] as const);
-        this.act(post("run", { kind, ...Object.fromEntries(extras) }, text));
+        this.send(post("run", { kind, ...Object.fromEntries(this.checked().map((name) => [name, ""])) }, text));
+    }
+
+    private checked(): string[] {
+        return this.extras.filter(({ checked }) => checked).map(({ name }) => name);
+    }
+
+    private send(request: Promise<void>): void {
+        this.act(request);
+        this.isResting = true;
+        this.redraw();
+        setTimeout(() => {
+            this.isResting = false;
+            this.redraw();
+        }, DOUBLE_CLICK_MS);
     }
 
     private redraw(): void {
         this.text.style.height = "auto";
         if (this.text.value) this.text.style.height = `${String(this.text.scrollHeight + 2)}px`;
         if (!this.state) return;
+        rememberDraft({ kind: this.kind.value, text: this.text.value, extras: this.checked(), past: this.past });
         const { run, session, folder = "the server's folder" } = this.state;
         const forJulia = session ? "Julia code, to run in your session" : `Julia code, to run in a new Julia in ${folder}`;
         this.text.placeholder = this.kind.value === "julia" ? forJulia : `A command, to run in ${folder}`;
@@ -88,5 +111,7 @@ export class Box {
         if (this.button.textContent !== label) this.button.textContent = label;
         this.button.className = isActive(run) ? "primary stop" : "primary";
         this.button.disabled = false;
+        // Unlike `disabled`, this leaves it the focus.
+        this.button.ariaDisabled = String(this.isResting);
     }
 }

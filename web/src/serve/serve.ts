@@ -1,14 +1,17 @@
 // The page under `linecost serve`: a bar on every screen, which keeps the page in step with the server.
 import "./serve.css";
 import { fill, h, messageOf } from "../parts/dom";
+import { baseName } from "../parts/links";
 import { formatValue } from "../parts/units";
 import type { Shell } from "../shell/shell";
 import { Box } from "./box";
 import { Output } from "./output";
-import { getBytes, getState, isActive, post, type ServerState, type Shown } from "./server";
+import { getBytes, getLine, getState, isActive, post, type ServerState, type Shown } from "./server";
 import { Status } from "./status";
 
 const [BUSY_MS, IDLE_MS] = [200, 1000];
+/** Longer than a slow tunnel takes. */
+const SLOW_ANSWER_MS = 1500;
 /** A growing profile is fetched at most a fifth of the time, which matters through a tunnel. */
 const PAUSE_PER_LOAD = 4;
 
@@ -22,7 +25,7 @@ export class Bar {
     private nextLoad = 0;
     private isPaused = false;
     private isOutputOpen = false;
-    /** Why the user's last request was refused. It stays until the next. */
+    /** Why the user's last request was refused. It stays until the next, or until a run or a profile is news. */
     private refusal = "";
     private isStale = false;
     private wake: () => void = () => undefined;
@@ -30,7 +33,10 @@ export class Bar {
     constructor(private readonly shell: Shell) {
         shell.bar.append(h("div", { class: "serve" }, this.box.element, this.status.element, this.problem, this.output.element));
         shell.openFile = (file) => this.act(this.upload(file));
+        // Once the server has ended, the line as it was profiled is the best that is known.
+        shell.host.findLine = ({ file, line }) => getLine(file, line).catch(() => line);
         this.status.unseenButton.onclick = () => void this.act(post("show"));
+        this.status.returnButton.onclick = () => void this.act(post("return"));
         this.status.outputButton.onclick = () => {
             this.isOutputOpen = !this.isOutputOpen;
             this.draw();
@@ -70,22 +76,27 @@ export class Bar {
         const limit = this.state?.largest_file ?? Infinity;
         if (file.size > limit)
             throw new Error(`Cannot open ${file.name}, which is over ${formatValue(limit, { unit: "bytes" })}. Name it to linecost serve instead.`);
-        document.body.ariaBusy = "true";
-        await post("open", { name: file.name }, file).finally(() => (document.body.ariaBusy = "false"));
+        await this.shell.during(`Opening ${file.name}`, post("open", { name: file.name }, file));
     }
 
     private async update(): Promise<void> {
-        const [before, state] = [this.state, await getState()];
+        const before = this.state;
+        // The server answers only once it has read what is new.
+        const state = await this.shell.during("Waiting for the server", getState(), SLOW_ANSWER_MS);
         const { run, profile } = state;
         if (run) await this.output.follow(run);
         const isNews = run && (run.number !== before?.run?.number || run.phase !== before.run.phase);
         // The output gives way to a new profile, and otherwise is what there is to see.
         if (isNews) this.isOutputOpen = isActive(run) || run.message !== undefined;
+        if (run?.outdated) this.isOutputOpen = false;
+        if (before && (isNews || profile?.serial !== before.profile?.serial)) this.refusal = "";
         if (!before && !profile) this.shell.showWelcome("Type what to profile in the box above, or drop a profile here, in any format that linecost reads.");
         this.state = state;
         this.draw();
         if (isNews && run.phase === "failed") this.output.scrollToError();
-        if (profile && this.wants(profile)) await this.load(profile);
+        if (!profile || !this.wants(profile)) return;
+        if (profile.serial === this.loaded?.serial) await this.load(profile);
+        else await this.shell.during(`Opening ${profile.typed ? "the new profile" : profile.name}`, this.load(profile));
     }
 
     private draw(): void {
@@ -102,23 +113,23 @@ export class Bar {
         return version !== this.loaded.version && !this.isPaused && (!live || (!isChoosing && performance.now() >= this.nextLoad));
     }
 
-    /** The screen and the filters stay, so that two runs can be compared, apart from those that named the last run's parts. */
     private async load(profile: Shown): Promise<void> {
         const start = performance.now();
-        const bytes = await getBytes("profile");
-        const isAnother = this.loaded !== undefined && this.loaded.serial !== profile.serial;
+        const profiles = [await getBytes("profile")];
+        const { loaded, shell } = this;
         this.loaded = profile;
-        if (isAnother) {
-            this.isPaused = false;
-            this.shell.go(this.shell.state.with({ time: null, thread: null }), true);
-        }
+        // The profile itself holds what was typed, with its secrets masked.
+        const name = profile.typed ? "" : baseName(profile.name);
         try {
-            await this.shell.load([bytes]);
+            if (!loaded) await shell.load(profiles, name);
+            else if (loaded.serial === profile.serial) await shell.update(profiles);
+            else {
+                this.isPaused = false;
+                await shell.replace(profiles, name);
+            }
         } catch (error) {
-            this.shell.showError(error);
-            return;
+            shell.showError(error);
         }
-        if (isAnother && !this.shell.view) this.shell.go(this.shell.state.with({ metric: null }), true);
         this.nextLoad = performance.now() + PAUSE_PER_LOAD * (performance.now() - start);
     }
 }

@@ -15,6 +15,10 @@ export interface Run {
     output: number;
     /** It failed, and left a profile that is not shown. */
     unseen: boolean;
+    /** Another profile has been shown since it ended. */
+    outdated: boolean;
+    /** The names of the options that it had. */
+    extras: string[];
 }
 
 export interface Shown {
@@ -22,6 +26,8 @@ export interface Shown {
     version: number;
     live: boolean;
     name: string;
+    /** The name is what was typed in the box. */
+    typed: boolean;
     path?: string;
     report?: string;
 }
@@ -32,6 +38,8 @@ export interface ServerState {
     largest_file: number;
     trouble?: string;
     profile?: Shown;
+    /** The file that is followed, while something else is shown in its place. */
+    followed?: string;
     run?: Run;
 }
 
@@ -56,6 +64,11 @@ export async function post(path: string, query: Record<string, string> = {}, bod
 
 export async function getBytes(path: string, query: Record<string, string> = {}): Promise<Uint8Array> {
     return new Uint8Array(await (await request(path, query)).arrayBuffer());
+}
+
+/** Where a line of one of the profile's sources is now, or nothing if its file has gone. */
+export async function getLine(source: string, line: number): Promise<number | undefined> {
+    return ((await (await request("line", { source, line: String(line) })).json()) as number | null) ?? undefined;
 }
 
 export async function getState(): Promise<ServerState> {

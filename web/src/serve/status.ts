@@ -1,5 +1,6 @@
 // The line under the box: how the run goes, and where the report is.
 import { h } from "../parts/dom";
+import { baseName } from "../parts/links";
 import { formatCount } from "../parts/units";
 import { isActive, type Run, type ServerState } from "./server";
 
@@ -22,20 +23,24 @@ function put(element: HTMLElement, text: string | false | undefined): void {
 export class Status {
     readonly outputButton = h("button", { hidden: true });
     readonly unseenButton = h("button", { hidden: true });
+    readonly returnButton = h("button", { hidden: true });
     readonly followButton = h("button", { hidden: true });
     private readonly run = h("span", { class: "run", hidden: true });
     private readonly live = h("span", { class: "run", "data-phase": "running", hidden: true });
     private readonly report = h("code");
     private readonly saved = h("span", { class: "saved", hidden: true }, "Report saved for 24 hours as ", this.report);
-    readonly element = h("div", { class: "status" }, this.run, this.outputButton, this.unseenButton, this.live, this.followButton, this.saved);
+    readonly element = h("div", { class: "status" }, this.run, this.outputButton, this.unseenButton, this.live, this.followButton, this.returnButton, this.saved);
 
-    show({ run, profile }: ServerState, isOutputOpen: boolean, isPaused: boolean): void {
+    show({ run: lastRun, profile, followed }: ServerState, isOutputOpen: boolean, isPaused: boolean): void {
+        const run = lastRun?.outdated ? undefined : lastRun;
         put(this.run, run && describe(run, Boolean(profile)));
         this.run.dataset.phase = isActive(run) ? "running" : run?.phase;
         put(this.outputButton, Boolean(run?.output) && (isOutputOpen ? "Hide output" : "Show output"));
         put(this.unseenButton, run?.unseen && "Show its profile");
         put(this.live, profile?.live && `${profile.name} is being recorded`);
         put(this.followButton, (isPaused || profile?.live) && (isPaused ? "Follow" : "Pause"));
+        put(this.returnButton, followed && `Back to ${baseName(followed)}`);
+        this.returnButton.title = `The page also shows the next recording that is saved as ${followed ?? ""}.`;
         put(this.report, profile?.report);
         this.saved.hidden = !profile?.report;
     }

@@ -1,10 +1,19 @@
 // What the page needs of the program that shows it: a browser, or an editor's webview.
+import type { Fields } from "../engine/messages";
+import type { Summary } from "../engine/views";
+import type { State } from "./state";
 
 /** A line as it was profiled, and the text of its file then, if the profile holds that. */
 export interface ProfiledLine {
     file: string;
     line: number;
     text: string | null;
+}
+
+/** Asks the page to show the metric or the screen of that name. */
+interface HostRequest {
+    type: "metric" | "screen";
+    name: string;
 }
 
 export interface Host {
@@ -22,7 +31,9 @@ export interface Host {
     /** Goes a step back, where the host has no button for that. */
     readonly back?: () => void;
     /** Hears of each view that has been drawn. */
-    drawn?(href: string, metric: string): void;
+    drawn?(state: State, summary: Summary): void;
+    /** For a host that has commands of its own. */
+    onRequest?(listener: (request: HostRequest) => void): void;
     /** Whether the surroundings are dark. */
     isDark(): boolean;
     onThemeChange(listener: () => void): void;
@@ -92,7 +103,10 @@ class Browser extends Choices implements Host {
 
 interface WebviewApi {
     postMessage(
-        message: ({ type: "open" } & ProfiledLine) | { type: "drawn"; state: string; metric: string },
+        message:
+            | ({ type: "open" } & ProfiledLine)
+            | { type: "drawn"; state: string; query: Fields }
+            | { type: "clicked" },
     ): void;
 }
 
@@ -107,6 +121,11 @@ class Webview extends Choices implements Host {
     constructor(private readonly api: WebviewApi) {
         super();
         document.getElementById("_defaultStyles")?.remove();
+        // The editor hears nothing of a click in a panel that it already takes to be the active one.
+        const tell = () => {
+            api.postMessage({ type: "clicked" });
+        };
+        addEventListener("pointerdown", tell, { capture: true });
         addEventListener("message", ({ data }: MessageEvent<{ type?: string } | null>) => {
             if (data?.type === "missing") this.ifMissing?.();
         });
@@ -124,8 +143,17 @@ class Webview extends Choices implements Host {
         dispatchEvent(new PopStateEvent("popstate"));
     };
 
-    drawn(href: string, metric: string): void {
-        this.api.postMessage({ type: "drawn", state: href.slice(1), metric });
+    /** The query spells out the page's defaults, so that the editor's figures are the page's. */
+    drawn(state: State, { metric, parts }: Summary): void {
+        const query = [...state.with({ metric, part: null }).query()];
+        if (parts && parts.shown !== "both") query.push([parts.shown === "running" ? "not-under" : "under", "cause:compile"]);
+        this.api.postMessage({ type: "drawn", state: state.href.slice(1), query });
+    }
+
+    onRequest(listener: (request: HostRequest) => void): void {
+        addEventListener("message", ({ data }: MessageEvent<Partial<HostRequest> | null>) => {
+            if (data?.type === "metric" || data?.type === "screen") listener({ type: data.type, name: data.name ?? "" });
+        });
     }
 
     isDark(): boolean {

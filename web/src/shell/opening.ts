@@ -40,6 +40,14 @@ export function welcome(shell: Shell, hint: string): HTMLElement {
     );
 }
 
+/** The viewer's `?url=`, which a reload would open and a copied link would promise. */
+export function forgetLinkedProfile(): void {
+    const address = new URL(location.href);
+    if (!address.searchParams.has("url")) return;
+    address.searchParams.delete("url");
+    history.replaceState(history.state, "", address);
+}
+
 export async function fetchProfile(url: string): Promise<Uint8Array> {
     const response = await fetch(url).catch(() => {
         throw new Error(`Cannot fetch ${url}. If it is on another server, that server must allow this one with CORS.`);

@@ -3,11 +3,13 @@ import type { Engine } from "../engine/engine";
 import type { ProfileData } from "../engine/messages";
 import type { Summary } from "../engine/views";
 import { fill, h, messageOf } from "../parts/dom";
+import { baseName } from "../parts/links";
 import { drawCompilation } from "./compilation";
 import { drawControls, drawNotes, drawTabs } from "./controls";
+import { type Carried, carry, fitPlace, type Fitted, fitView } from "./fit";
 import { findHost } from "./host";
 import { listenForKeys, showHelp } from "./keys";
-import { listenForFiles, welcome } from "./opening";
+import { forgetLinkedProfile, listenForFiles, welcome } from "./opening";
 import { Places } from "./places";
 import type { Screen, ScreenKind, View } from "./screen";
 import { State } from "./state";
@@ -15,6 +17,7 @@ import { Theme } from "./theme";
 
 /** Sooner than anyone can press Back. */
 const LONGEST_URL_DELAY_MS = 50;
+const NOTICEABLE_MS = 250;
 
 function isSameScreen(a: State, b: State): boolean {
     return a.get("screen") === b.get("screen") && String(a.query()) === String(b.query());
@@ -25,9 +28,11 @@ export class Shell {
     readonly bar = h("div", { class: "slot" });
     /** What becomes of a file that is dropped or chosen. A failure is shown. */
     openFile = async (file: File): Promise<void> => {
-        await this.load([new Uint8Array(await file.arrayBuffer())]).catch((error: unknown) => {
+        const opened = file.arrayBuffer().then((bytes) => this.replace([new Uint8Array(bytes)], file.name));
+        await this.during(`Opening ${file.name}`, opened).catch((error: unknown) => {
             throw new Error(`Cannot open ${file.name}: ${messageOf(error)}. For other formats, use linecost html.`);
         });
+        forgetLinkedProfile();
     };
 
     readonly host = findHost();
@@ -41,6 +46,7 @@ export class Shell {
     private readonly alert = h("div", { class: "alert", role: "alert" });
     private readonly notes = h("div", { class: "notes" });
     private readonly compilation = h("div", { class: "compilation" });
+    private readonly leftOut = h("div", { class: "notes", role: "status" });
     private readonly main = h("main");
     private readonly screens = new Map<ScreenKind, Screen>();
     private readonly places = new Places();
@@ -50,6 +56,10 @@ export class Shell {
     private finishedView: View | undefined;
     private lastSummary: Summary | undefined;
     private unwritten: { state: State; replace: boolean } | undefined;
+    /** Of the profile's file, where the page was not made for that one. */
+    private name = "";
+    /** What became of a view that did not come from this profile. It holds until the user moves on. */
+    private fitted: (Fitted & { carried?: Carried }) | undefined;
     private edition = 0;
     private turn = 0;
 
@@ -68,7 +78,7 @@ export class Shell {
             back.onclick = this.host.back;
             brand.replaceWith(back);
         }
-        document.body.append(header, this.bar, this.controls, this.alert, this.notes, this.compilation, this.main);
+        document.body.append(header, this.bar, this.controls, this.alert, this.leftOut, this.notes, this.compilation, this.main);
         const first = document.body.dataset.state;
         if (first && !location.href.includes("#")) this.go(new State(first), true);
         addEventListener("popstate", () => {
@@ -89,15 +99,62 @@ export class Shell {
             this.isReturning = this.tabs.contains(event.target as Element);
             this.go(new State(href));
         });
+        this.host.onRequest?.((request) => {
+            if (request.type === "metric") this.go(this.state.with({ metric: request.name }));
+            else if (request.name !== this.state.get("screen")) this.go(this.places.returnTo(request.name, this.state));
+        });
         listenForKeys(this);
         listenForFiles(this);
     }
 
-    /** Replaces the profile, and the one to compare it with, and keeps the view. After a failure the last ones stay. */
-    async load(profiles: readonly ProfileData[]): Promise<void> {
+    /**
+     * Shows a profile, and the one to compare it with, in the view that the URL asks for. Here and in the next two,
+     * the last profile stays after a failure.
+     */
+    async load(profiles: readonly ProfileData[], name = ""): Promise<void> {
+        await this.install(profiles, name, undefined);
+    }
+
+    /** Shows another profile, in as much of the present view as fits it. */
+    async replace(profiles: readonly ProfileData[], name = ""): Promise<void> {
+        await this.install(profiles, name, await carry(this.engine, this.state));
+    }
+
+    /** Shows more of the same recording, which may by now have what was left out of the view at its start. */
+    async update(profiles: readonly ProfileData[]): Promise<void> {
+        const { fitted } = this;
+        const isWaiting = fitted?.leftOut.length && fitted.state.href === this.state.href;
+        await this.install(profiles, this.name, isWaiting ? fitted.carried : undefined);
+    }
+
+    private async install(profiles: readonly ProfileData[], name: string, carried: Carried | undefined): Promise<void> {
         await this.engine.load(profiles);
+        this.name = name;
+        this.lastSummary = undefined;
         this.edition++;
+        if (carried) {
+            const turn = ++this.turn;
+            this.places.forget();
+            const fitted = await fitView(this.engine, this.kinds, carried);
+            if (turn === this.turn) {
+                this.fitted = { ...fitted, carried };
+                this.updateUrl();
+                if (fitted.state.href !== this.state.href) this.host.navigate(fitted.state.href, true);
+            }
+        }
         await this.refresh();
+    }
+
+    /** Says what is going on, if the work takes long enough to be noticed. */
+    async during<Result>(doing: string, work: Promise<Result>, patienceMs = NOTICEABLE_MS): Promise<Result> {
+        const notice = h("div", { class: "progress", role: "status" }, `${doing}…`);
+        const timer = setTimeout(() => {
+            document.body.append(notice);
+        }, patienceMs);
+        return work.finally(() => {
+            clearTimeout(timer);
+            notice.remove();
+        });
     }
 
     /** Shows what there is to do while there is no profile. */
@@ -169,8 +226,16 @@ export class Shell {
             if (this.isReturning) this.restoreScroll(state);
             this.isReturning = false;
             this.finishedView = this.view;
-            this.host.drawn?.(state.href, summary.metric);
+            this.host.drawn?.(state, summary);
         } catch (error) {
+            // Back, or an old link, may name what only an earlier profile had.
+            const fitted = await fitPlace(this.engine, this.kinds, { state });
+            if (turn !== this.turn) return;
+            if (fitted.state.href !== state.href) {
+                this.fitted = fitted;
+                this.go(fitted.state, true);
+                return;
+            }
             // The controls stay, so that what was wrong can be taken back.
             const summary = this.lastSummary ?? (await this.engine.ask<Summary>("summary", []).catch(() => undefined));
             if (turn !== this.turn) return;
@@ -192,9 +257,13 @@ export class Shell {
         const offered = this.kinds.filter((kind) => kind.offered?.(summary) ?? true);
         const kind = offered.find(({ name }) => name === view.state.get("screen")) ?? offered[0] ?? this.kinds[0];
         const when = summary.started_at ? new Date(summary.started_at / 1e6).toISOString().slice(0, 16) : "";
-        document.title = summary.command ? `${summary.command} · linecost` : "linecost";
-        this.subject.title = [summary.command, summary.host, when && `${when.replace("T", " ")} UTC`].join("\n").trim();
-        fill(this.subject, summary.command);
+        // A file that holds no command has its own path in that place.
+        const subject = [this.name, baseName(summary.command) !== this.name && summary.command].filter(Boolean).join(" · ");
+        const leftOut = this.fitted?.state.href === view.state.href ? this.fitted.leftOut : [];
+        document.title = subject ? `${subject} · linecost` : "linecost";
+        this.subject.title = [subject, summary.host, when && `${when.replace("T", " ")} UTC`].join("\n").trim();
+        fill(this.subject, subject);
+        fill(this.leftOut, leftOut.length > 0 && `Not in this profile, and so left out of the view: ${leftOut.join(", ")}.`);
         fill(this.alert);
         drawTabs(this.tabs, view, offered, kind, this.places);
         drawControls(this.controls, view);

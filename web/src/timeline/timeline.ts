@@ -18,6 +18,10 @@ interface Detail {
     file: string;
     line: number;
     kind: number;
+    row: number;
+    first: number;
+    /** What finds its first span again in more of the recording, or under other filters. */
+    identity: { track: string; start: number; duration: number };
 }
 
 const [PIXELS_IN_A_CELL, REACH, NARROWEST, SETTLE_MS] = [2, 5, 10, 200];
@@ -35,6 +39,7 @@ class Timeline implements Screen {
     private scene: Scene | undefined;
     private window: Range = { from: 0, to: 1 };
     private chosen: Piece | undefined;
+    private identity: Detail["identity"] | undefined;
     private hovered: Piece | undefined;
     private following: { isStale: boolean } | undefined;
     private settling = 0;
@@ -76,10 +81,18 @@ class Timeline implements Screen {
         const before = this.window;
         const scene = await this.layOut(view, from < to ? { from, to } : undefined);
         if (this.window === before) this.window = scene.window;
-        if (isNew) await this.choose(undefined);
+        if (isNew) await this.choose(await this.findChosen(view));
         this.draw();
         this.following = undefined;
         if (following.isStale) void this.follow();
+    }
+
+    private async findChosen(view: View): Promise<Piece | undefined> {
+        const { chosen, identity } = this;
+        if (!chosen || !identity) return undefined;
+        const found = await view.ask<Detail>("timeline-piece", { ...identity, count: chosen.count }).catch(() => undefined);
+        // The user may have chosen another meanwhile.
+        return this.chosen === chosen ? found && { ...chosen, row: found.row, first: found.first } : this.chosen;
     }
 
     private async layOut(view: View, window: Range | undefined): Promise<Scene> {
@@ -170,6 +183,7 @@ class Timeline implements Screen {
         this.chosen = piece;
         this.draw();
         const detail = await this.detailOf(piece);
+        if (piece === this.chosen) this.identity = detail?.identity;
         const invocations = view && detail && (await invocationsOf(view, { kind: detail.kind }));
         if (piece !== this.chosen) return;
         const source = view && detail?.file && link(fileState(view, { ...detail, mine: true }), {}, `${baseName(detail.file)}:${String(detail.line)}`);
