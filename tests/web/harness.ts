@@ -145,6 +145,10 @@ export function pageTest(name: string, body: (page: Page) => Promise<void>): voi
         );
         try {
             await body(page);
+        } catch (error) {
+            const path = join(BUILD, "tests/web", `failure-${name.replace(/\W+/g, "-").slice(0, 60)}.png`);
+            await page.screenshot({ path }).catch(() => undefined);
+            throw error;
         } finally {
             await page.close();
         }
