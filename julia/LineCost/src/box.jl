@@ -19,8 +19,9 @@ function stop_box(browser::Browser)::Nothing
     browser.stopped = true
     task = browser.evaluating
     task === nothing && return
+    # In this order, because writing yields to the task, which might start to compute and never yield back.
+    interrupt_waiting(task)
     tell(browser, "heard")
-    browser.evaluating === task && interrupt_waiting(task)
     return nothing
 end
 
