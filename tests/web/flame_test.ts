@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { test } from "node:test";
 import type { Page } from "playwright-core";
+import { shortenName } from "../../web/src/flame/names";
 import { click, doubleClick, openFlame, pointAt, ROW, tipAt } from "./flame_pointer";
 import { ask, catchEditor, drop, goBack, pageTest, press, report, settled, sketch, write } from "./harness";
 import { fieldOf } from "./reading";
@@ -168,4 +170,19 @@ pageTest("a click in the legend keeps the order and the search", async (page) =>
         ["inverted", "walk", "cause:alloc"],
     );
     assert.equal(await page.locator(".flame-found").innerText(), "Matches: 100 ms, 100% of all");
+});
+
+pageTest("with negative costs the root is all, and a box has one cost wherever it is shown", async (page) => {
+    await openFlame(page, report(write("delta.folded", "main;load 6000\nmain;load;drop -2000\nmain;keep 1000\n")));
+    assert.match(await tipAt(page, 0.5, 0), /Total 5,000 100% of all/);
+    assert.match(await tipAt(page, 0.1, 3), /^drop .*Total -2,000 -40% of all/);
+    await click(page, 0.1, 2);
+    await page.getByText("load 4,000, 80% of all").waitFor();
+    assert.match(await tipAt(page, 0.5, 2), /^load .*Total 4,000 100% of load, 80% of all/);
+});
+
+test("a name that is too long for its box keeps what tells it apart", () => {
+    const parts = ["example.org/store.", "(*Reader).", "Close"];
+    const within = (room: number) => shortenName(parts.join(""), parts, (text) => text.length <= room);
+    assert.deepEqual([40, 22, 12].map(within), ["example.org/store.(*Reader).Close", "…store.(*Reader).Close", "…(*Rea…Close"]);
 });

@@ -13,7 +13,7 @@ enum { IS_MINE = 1, IS_MATCH = 2, HAS_FINDINGS = 4, IS_SLIVER = 8 };
 
 /* A box or a sliver, as the page reads it from the reply's bytes. */
 typedef struct {
-    double row, last_row, from, to, step, name, label, flags, match_row, last_mine_row, heat;
+    double row, last_row, from, to, step, name, label, flags, match_row, last_mine_row, heat, cost;
     struct {
         double cause, share;
     } stripes[STRIPES];
@@ -96,12 +96,15 @@ static const char *function_at(lc_flame_graph *graph, uint32_t branch) {
 static void put_name(lc_json_writer *json, const char *member, lc_flame_graph *graph, lc_flame_run run) {
     lc_label label = lc_flame_label(graph, run);
     lc_json_open(json, member, '[');
-    lc_json_text(json, NULL, label.is_line && label.function ? label.function : label.name);
+    bool by_function = label.is_line && label.function;
+    const char *name = by_function ? label.function : label.name;
+    lc_json_text(json, NULL, name);
     uint32_t branch = run.row ? lc_run_branch(&graph->strip, run) : 0, end = graph->chain_ends[branch];
     const char *place = label.is_line ? (label.function ? label.name : NULL) : label.module;
     if (end != branch) place = lc_arena_format(&graph->labeller.arena, "› %s", function_at(graph, end));
     lc_json_text(json, NULL, place);
     lc_json_text(json, NULL, label.source);
+    lc_page_name_parts(json, NULL, name, by_function ? label.function_parts : label.name_parts);
     if (graph->diff) lc_json_text(json, NULL, lc_growth_figure(graph->diff, &graph->calls.changes.items[branch]).text);
     lc_json_close(json, ']');
 }
@@ -114,6 +117,7 @@ static bool is_mine(const lc_flame_graph *graph, uint32_t branch) {
 static shape shape_of(const lc_flame_graph *graph, lc_flame_run run, uint32_t branch, const lc_causes *causes) {
     const double *starts = graph->strip.starts;
     shape made = {run.row, run.row, starts[run.first], starts[run.end], run.first, .label = -1};
+    made.cost = lc_run_value(&graph->strip, run);
     if (graph->diff) made.heat = lc_change_heat(&graph->calls.changes.items[branch]);
     lc_cause ranked[LC_CAUSE_COUNT];
     int count = graph->diff ? 0 : lc_rank_causes(causes, 0.005, ranked);
@@ -192,12 +196,14 @@ bool lc_answer_flame(const lc_page_request *request, lc_json_writer *json, lc_er
     lc_json_text(json, "order", order_names[graph->order]);
     lc_json_flag(json, "has_time_order", kept->has_time_order);
     lc_json_number(json, "whole", graph->strip.starts[graph->strip.count]);
+    lc_json_number(json, "total", graph->strip.sums[graph->strip.count]);
     lc_json_number(json, "row_count", scene.row_count);
     lc_json_open(json, "zoom", '{');
     lc_json_flag(json, "is_whole", is_whole(graph, kept->zoom));
     lc_json_number(json, "row", kept->zoom.row);
     lc_json_number(json, "from", start);
     lc_json_number(json, "to", graph->strip.starts[kept->zoom.end]);
+    lc_json_number(json, "cost", lc_run_value(&graph->strip, kept->zoom));
     put_name(json, "label", graph, kept->zoom);
     lc_json_close(json, '}');
     lc_json_number(json, "matched", graph->matches ? graph->matched : NAN);

@@ -1,22 +1,30 @@
 #include "rows.h"
 
+#include <string.h>
+
 #include "view/wording/causes.h"
 #include "view/wording/query_flags.h"
 
-static void put_parts(lc_json_writer *json, const char *name, const char *text, lc_name_parts parts, lc_arena *texts) {
-    if (!text || !parts.third) return;
+void lc_page_name_parts(lc_json_writer *json, const char *name, const char *text, lc_name_parts parts) {
+    if (!text || !parts.third) {
+        lc_json_text(json, name, NULL);
+        return;
+    }
+    const size_t ends[] = {0, parts.second, parts.third, strlen(text)};
     lc_json_open(json, name, '[');
-    lc_json_text(json, NULL, lc_arena_text(texts, text, parts.second));
-    lc_json_text(json, NULL, lc_arena_text(texts, text + parts.second, parts.third - parts.second));
-    lc_json_text(json, NULL, text + parts.third);
+    for (size_t i = 1; i < LC_COUNT_OF(ends); i++) {
+        char *part = lc_format("%.*s", (int)(ends[i] - ends[i - 1]), text + ends[i - 1]);
+        lc_json_text(json, NULL, part);
+        free(part);
+    }
     lc_json_close(json, ']');
 }
 
 void lc_page_label(lc_json_writer *json, const lc_label *label, lc_grouping by) {
     lc_arena texts = {0};
     lc_json_label(json, label);
-    put_parts(json, "name_parts", label->name, label->name_parts, &texts);
-    put_parts(json, "function_parts", label->function, label->function_parts, &texts);
+    lc_page_name_parts(json, "name_parts", label->name, label->name_parts);
+    lc_page_name_parts(json, "function_parts", label->function, label->function_parts);
     lc_json_text(json, "container", label->container);
     lc_json_text(json, "source", label->source);
     lc_json_text(json, "pattern", lc_pattern_for(&texts, label, by));

@@ -4,6 +4,8 @@
 
 #include "answer/members.h"
 
+/* The three parts as an array, or null for a name that is not split. */
+void lc_page_name_parts(lc_json_writer *json, const char *name, const char *text, lc_name_parts parts);
 /* Also what links and filters need, and the findings. */
 void lc_page_label(lc_json_writer *json, const lc_label *label, lc_grouping by);
 /* Also `main_causes`, the names of those that are worth showing in words. */

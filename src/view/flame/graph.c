@@ -127,7 +127,7 @@ bool lc_flame_search(lc_flame_graph *graph, const char *text, lc_error *error) {
     graph->match_rows = lc_alloc((size_t)strip->count + 1, sizeof *graph->match_rows);
     for (uint32_t step = 0; step < strip->count; step++) {
         graph->match_rows[step] = rows[strip->branches[step]];
-        if (graph->match_rows[step]) graph->matched += strip->starts[step + 1] - strip->starts[step];
+        if (graph->match_rows[step]) graph->matched += strip->sums[step + 1] - strip->sums[step];
     }
     free(rows);
     if (graph->order == LC_FLAME_INVERTED) graph->matched = matched_in_stacks(strip->selection, graph->matches);
@@ -141,8 +141,8 @@ static uint32_t frame_name(lc_flame_graph *graph, lc_frame_id id) {
     const lc_function *function = lc_frame_function(selection->profile, id);
     /* What tells branches apart, as texts, since their ids differ from one profile to the next. */
     bool by_line = lc_tree_grouping(selection, id) == LC_BY_LINE && frame->file && frame->line;
-    lc_string home = function->file && !by_line ? function->file : frame->file ? frame->file : function->module;
-    const lc_string texts[] = {home, by_line ? 0 : function->name};
+    lc_string container = function->file && !by_line ? function->file : frame->file ? frame->file : function->module;
+    const lc_string texts[] = {container, by_line ? 0 : function->name};
     uint64_t hash = by_line ? frame->line : 0;
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++) {
         lc_text text = lc_strings_get(&selection->profile->strings, texts[i]);

@@ -1,5 +1,7 @@
 #include "view/flame/strip.h"
 
+#include <math.h>
+
 enum { BLOCK = 64 };
 
 static lc_flame_strip start_strip(const lc_selection *selection, const lc_tree *tree, size_t most_steps) {
@@ -8,6 +10,7 @@ static lc_flame_strip start_strip(const lc_selection *selection, const lc_tree *
     strip.branches = lc_alloc(most_steps + 1, sizeof *strip.branches);
     strip.last_rows = lc_alloc(most_steps + 1, sizeof *strip.last_rows);
     strip.starts = lc_alloc(most_steps + 1, sizeof *strip.starts);
+    strip.sums = lc_alloc(most_steps + 1, sizeof *strip.sums);
     strip.shared = lc_alloc(2 * strip.leaves, sizeof *strip.shared);
     lc_lineage *of = strip.lineage = lc_alloc(tree->count, sizeof *of);
     for (size_t id = 1; id < tree->count; id++) {
@@ -18,11 +21,12 @@ static lc_flame_strip start_strip(const lc_selection *selection, const lc_tree *
     return strip;
 }
 
-static void add_step(lc_flame_strip *strip, uint32_t branch, double width, uint32_t shared_rows) {
+static void add_step(lc_flame_strip *strip, uint32_t branch, double cost, uint32_t shared_rows) {
     uint32_t step = strip->count++;
     strip->branches[step] = branch;
     strip->last_rows[step] = strip->lineage[branch].row;
-    strip->starts[step + 1] = strip->starts[step] + width;
+    strip->starts[step + 1] = strip->starts[step] + fabs(cost);
+    strip->sums[step + 1] = strip->sums[step] + cost;
     strip->shared[strip->leaves + step] = shared_rows;
 }
 
@@ -34,13 +38,13 @@ static void find_minima(lc_flame_strip *strip) {
 lc_flame_strip lc_strip_by_cost(const lc_selection *selection, const lc_tree *tree) {
     const lc_branch *branches = tree->items;
     size_t steps = 0;
-    for (size_t id = 0; id < tree->count; id++) steps += branches[id].self > 0;
+    for (size_t id = 0; id < tree->count; id++) steps += branches[id].self != 0;
     lc_flame_strip strip = start_strip(selection, tree, steps);
     /* In postorder, so that a branch's own cost lies to the right of its children. */
     uint32_t shared_rows = 0;
     for (uint32_t id = 0, descends = true;;) {
         while (descends && branches[id].first_child) id = branches[id].first_child;
-        if (branches[id].self > 0) {
+        if (branches[id].self != 0) {
             add_step(&strip, id, branches[id].self, shared_rows);
             shared_rows = UINT32_MAX;
         }
@@ -119,7 +123,7 @@ lc_flame_strip lc_strip_by_time(const lc_selection *selection, const lc_tree *tr
     lc_causes sum = {0};
     for (size_t i = 0, previous = 0; i < count; i++) {
         const lc_moment *moment = &selection->moments.items[order[i].moment];
-        if (!(moment->value > 0)) continue;
+        if (moment->value == 0) continue;
         uint32_t step = strip.count, branch = placed[moment->node];
         bool continues = step && order[previous].thread == order[i].thread;
         add_step(&strip, branch, moment->value,
@@ -140,6 +144,7 @@ void lc_strip_free(lc_flame_strip *strip) {
     free(strip->branches);
     free(strip->last_rows);
     free(strip->starts);
+    free(strip->sums);
     free(strip->shared);
     free(strip->moments);
     free(strip->causes);
@@ -187,7 +192,7 @@ lc_causes lc_run_causes(const lc_flame_strip *strip, lc_flame_run run) {
     for (uint32_t step = run.first; step < run.end;) {
         uint32_t block = step / BLOCK, last = run.end / BLOCK;
         if (step % BLOCK || block == last) {
-            causes.of[strip->causes[step]] += strip->starts[step + 1] - strip->starts[step];
+            causes.of[strip->causes[step]] += strip->sums[step + 1] - strip->sums[step];
             step++;
             continue;
         }

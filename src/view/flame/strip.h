@@ -25,6 +25,7 @@ typedef struct {
     uint32_t count;
     uint32_t *branches, *last_rows; /* by step */
     double *starts;                 /* by step, and one more for the end */
+    double *sums;                   /* likewise, of the costs: a negative cost takes room, but lowers the sum */
     /* A binary heap of minima. Its leaf `leaves + i` is the number of rows that step i shares with the one before. */
     uint32_t *shared;
     size_t leaves;
@@ -34,7 +35,7 @@ typedef struct {
     lc_causes *cause_sums; /* of the steps before each block of them */
 } lc_flame_strip;
 
-/* Costliest first. In both orders, a cost that is not above 0 has no step. */
+/* Costliest first. In both orders, a cost of 0 has no step. */
 lc_flame_strip lc_strip_by_cost(const lc_selection *selection, const lc_tree *tree);
 /* Thread after thread, each with a box of its own in row 0. The selection must have kept its moments, and `placed`
    has the branch of each of its nodes. */
@@ -52,6 +53,10 @@ lc_cost lc_run_cost(const lc_flame_strip *strip, lc_flame_run run, double *self)
 
 static inline double lc_run_width(const lc_flame_strip *strip, lc_flame_run run) {
     return strip->starts[run.end] - strip->starts[run.first];
+}
+
+static inline double lc_run_value(const lc_flame_strip *strip, lc_flame_run run) {
+    return strip->sums[run.end] - strip->sums[run.first];
 }
 
 /* For time order. */

@@ -12,8 +12,8 @@ export interface Label {
     name: string;
     function: string | null;
     /** Where they are long: the name and the function in three parts, of which the first says least. */
-    name_parts?: string[];
-    function_parts?: string[];
+    name_parts: string[] | null;
+    function_parts: string[] | null;
     /** The end of its file's path that no other file has, or else its module. */
     container: string | null;
     signature: string | null;

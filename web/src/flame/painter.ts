@@ -1,5 +1,6 @@
 // Draws a scene on a canvas the size of the window. It works in the screen's own pixels, so every edge is sharp.
 import { formatPart } from "../parts/precision";
+import { shortenName } from "./names";
 import { soleCause, type Paint, type Palette } from "./palette";
 import type { Range, Scene, Shape } from "./scene";
 
@@ -178,7 +179,7 @@ export class Painter {
     /** The function, and then while there is room its place, its share or its change, and its source. */
     private setWords(scene: Scene, shape: Shape, paint: Paint, left: number, right: number, y: number): void {
         if (!shape.label) return;
-        const [name, place, source, change] = shape.label;
+        const [name, place, source, parts, change] = shape.label;
         const { context, fonts } = this;
         const space = this.pixels(PADDING);
         let [x, end] = [left + space, right - space / 2];
@@ -193,10 +194,13 @@ export class Painter {
             add(font, fitted, x, ink);
             x += width + 1.6 * space;
         };
-        append(shape.isMine ? fonts.strong : fonts.plain, shape.hasFindings ? `⚠ ${name}` : name, paint.ink, 12);
+        const nameFont = shape.isMine ? fonts.strong : fonts.plain;
+        const mark = shape.hasFindings ? "⚠ " : "";
+        const fits = (text: string) => nameFont.fit(context, mark + text, end - x)[0] === mark + text;
+        append(nameFont, mark + shortenName(name, parts, fits), paint.ink, 12);
         append(fonts.plain, shape.isMine ? place : null, paint.ink, 36);
         if (end - x > (change ? 64 : 44) * this.scale && shape.row >= scene.zoom.row) {
-            const share = change ?? formatPart(shape.to - shape.from, scene.zoom.to - scene.zoom.from, scene.measure);
+            const share = change ?? formatPart(shape.cost, scene.zoom.cost, scene.measure);
             const [text, width] = fonts.plain.fit(context, share, Infinity);
             add(fonts.plain, text, right - space - width, shape.heat ? paint.ink : paint.faintInk);
             end = right - width - 3 * space;

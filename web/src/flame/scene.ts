@@ -1,9 +1,9 @@
-// What web/engine/flame.c answers. Positions are costs, counted from the left of the whole graph.
+// What web/engine/flame.c answers. Positions are costs without their signs, counted from the left of the whole graph.
 import type { Reply } from "../engine/engine";
 import type { Causes, Label, Measure } from "../engine/views";
 
-/** A function, where it is, and its line of source. */
-export type Name = [string, string | null, string | null, string?];
+/** A function, where it is, its line of source, its name's parts as in a Label, and in a diff its change. */
+export type Name = [string, string | null, string | null, string[] | null, string?];
 
 export interface Range {
     from: number;
@@ -13,9 +13,11 @@ export interface Range {
 export interface Layout {
     order: "cost" | "time" | "inverted";
     has_time_order: boolean;
+    /** Its width, and its cost. They differ where some costs are negative. */
     whole: number;
+    total: number;
     row_count: number;
-    zoom: Range & { is_whole: boolean; row: number; label: Name };
+    zoom: Range & { is_whole: boolean; row: number; cost: number; label: Name };
     /** Null unless there is a search. */
     matched: number | null;
     search_fault: string;
@@ -55,6 +57,7 @@ export interface Shape extends Range {
     lastMineRow: number;
     /** In a diff, from -1 for what vanished to 1 for what is new. */
     heat: number;
+    cost: number;
     /** The largest causes, and their shares. */
     stripes: [string, number][];
 }
@@ -65,8 +68,8 @@ export interface Scene extends Layout {
     measure: Measure;
 }
 
-const FIELDS = 17;
-const FIRST_STRIPE = 11;
+const FIELDS = 18;
+const FIRST_STRIPE = 12;
 
 export function sceneOf(reply: Reply<Layout>, measure: Measure): Scene {
     const numbers = new Float64Array(reply.bytes);
@@ -92,6 +95,7 @@ export function sceneOf(reply: Reply<Layout>, measure: Measure): Scene {
             matchRow: field(8),
             lastMineRow: field(9),
             heat: field(10),
+            cost: field(11),
             stripes,
         });
     }

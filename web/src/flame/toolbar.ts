@@ -46,7 +46,7 @@ export class Toolbar {
 
     show(view: View, scene: Scene): void {
         const { state, summary } = view;
-        const { zoom, matched, whole } = scene;
+        const { zoom, matched, total } = scene;
         const isDiff = summary.old_total !== null;
         const links = ORDERS.filter(([name]) => name !== "time" || scene.has_time_order).map(([name, text, title]) =>
             h(
@@ -65,13 +65,13 @@ export class Toolbar {
         if (document.activeElement !== this.search) this.search.value = state.get("find") ?? "";
         const part = (cost: number) =>
             isDiff
-                ? `${formatShare(cost, whole)} of both runs`
-                : `${formatCost(cost, summary)}, ${formatPart(cost, whole, summary)} of all`;
+                ? `${formatShare(cost, total)} of both runs`
+                : `${formatCost(cost, summary)}, ${formatPart(cost, total, summary)} of all`;
         fill(
             this.found,
             scene.search_fault || (matched !== null && (matched ? `Matches: ${part(matched)}` : "No match")),
         );
-        fill(this.zoomed, ...(zoom.is_whole ? [] : [h("b", {}, zoom.label[0]), ` ${part(zoom.to - zoom.from)}`]));
+        fill(this.zoomed, ...(zoom.is_whole ? [] : [h("b", {}, zoom.label[0]), ` ${part(zoom.cost)}`]));
         for (const [link, cause] of this.causeLinks) link.href = withFilter(state, "under", `cause:${cause}`).href;
         this.reset.disabled = zoom.is_whole && state.get("span") === null;
     }

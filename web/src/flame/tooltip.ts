@@ -20,11 +20,11 @@ export function swatch(colour: string): HTMLElement {
     });
 }
 
-function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): Child[] {
+function figures(box: Detail, { zoom, total, order }: Scene, summary: Summary): Child[] {
     const value = (cost: number) => formatCost(cost, summary);
     const share = (part: number, of: number) => formatPart(part, of, summary);
     const isWithin = !zoom.is_whole && box.row >= zoom.row;
-    const ofAll = `${share(box.total, whole)} of all`;
+    const ofAll = `${share(box.total, total)} of all`;
     const causes = Object.entries(box.causes).map(([cause, cost]) => {
         const title = h("span", {}, swatch(`cause-${cause}`), summary.cause_words[cause]?.label);
         return row(title, value(cost), share(cost, box.total));
@@ -34,7 +34,7 @@ function figures(box: Detail, { zoom, whole, order }: Scene, summary: Summary): 
         row(
             "Total",
             value(box.total),
-            isWithin ? `${share(box.total, zoom.to - zoom.from)} of ${zoom.label[0]}, ${ofAll}` : ofAll,
+            isWithin ? `${share(box.total, zoom.cost)} of ${zoom.label[0]}, ${ofAll}` : ofAll,
         ),
         order !== "inverted" && box.row > 0 && row("Self", value(box.self), share(box.self, box.total)),
         summary.unit !== "samples" && row("Samples", formatCount(box.samples)),

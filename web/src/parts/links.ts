@@ -39,7 +39,7 @@ export function link(
 }
 
 /** A name that does not fit loses its parts in order, so that what tells it from the others stays. */
-function inParts(text: string, parts: readonly string[] | undefined): Child {
+function inParts(text: string, parts: readonly string[] | null): Child {
     if (parts?.join("") !== text) return text;
     const kinds = ["qualifier", "middle", "ending"];
     // Without the label, a screen reader would hear each part as a word of its own.
