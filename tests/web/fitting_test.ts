@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { drop, goBack, linecost, pageTest, report, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { drop, goBack, linecost, pageTest, report, SCRATCH, settled, sketch, urlOf, visit, write } from "./harness";
 
 let drops = 0;
 
@@ -14,7 +14,7 @@ async function dropOn(page: Page, path: string): Promise<[Record<string, string>
     await settled(page);
     assert.equal(await page.locator(".alert").textContent(), "");
     const [note] = await page.getByText("left out of the view").allInnerTexts();
-    return [Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1))), note?.replace(/.*?: /, "")];
+    return [Object.fromEntries(new URLSearchParams(new URL(await urlOf(page)).hash.slice(1))), note?.replace(/.*?: /, "")];
 }
 
 function converted(name: string, contents: string): string {

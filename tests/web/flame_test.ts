@@ -4,7 +4,7 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { shortenName } from "../../web/src/flame/names";
 import { click, doubleClick, openFlame, pointAt, ROW, tipAt } from "./flame_pointer";
-import { ask, catchEditor, drop, goBack, pageTest, press, report, settled, sketch, write } from "./harness";
+import { ask, catchEditor, drop, goBack, pageTest, press, report, settled, sketch, urlOf, write } from "./harness";
 import { fieldOf } from "./reading";
 
 /** Red, green, blue and alpha, just under the top of a row, where there is no text. */
@@ -32,14 +32,14 @@ pageTest("a flame graph zooms, resets, and has the numbers of top", async (page)
     assert.match(await tipAt(page, 0.3, 3), /^qsort .*› msort/);
 
     await click(page, 0.3, 2);
-    const zoomed = page.url();
+    const zoomed = await urlOf(page);
     assert.match(await tipAt(page, 0.5, 4), /^memcpy .*400 ms 67% of step, 40% of all/);
     await doubleClick(page, 0.5, 20);
-    assert.equal(fieldOf(page, "zoom"), null);
+    assert.equal(await fieldOf(page, "zoom"), null);
     await goBack(page);
     await page.reload();
     await settled(page);
-    assert.equal(page.url(), zoomed);
+    assert.equal(await urlOf(page), zoomed);
     assert.match(await tipAt(page, 0.9, 2), /600 ms 100% of step/);
     await page.getByRole("button", { name: "Reset view" }).click();
     await settled(page);
@@ -55,7 +55,7 @@ pageTest("a flame graph zooms, resets, and has the numbers of top", async (page)
     await page.mouse.move(...(await pointAt(page, 0.1, 2)), { steps: 2 });
     await page.mouse.up();
     await page.waitForURL(/span=0\.3\d+:1\.0/);
-    assert.equal(fieldOf(page, "zoom"), null);
+    assert.equal(await fieldOf(page, "zoom"), null);
     await settled(page);
     await page.keyboard.down("Shift");
     await click(page, 0.6, 2);
@@ -166,7 +166,7 @@ pageTest("a click in the legend keeps the order and the search", async (page) =>
     await page.getByRole("link", { name: "Allocation" }).click();
     await settled(page);
     assert.deepEqual(
-        ["order", "find", "under"].map((name) => fieldOf(page, name)),
+        await Promise.all(["order", "find", "under"].map((name) => fieldOf(page, name))),
         ["inverted", "walk", "cause:alloc"],
     );
     assert.equal(await page.locator(".flame-found").innerText(), "Matches: 100 ms, 100% of all");

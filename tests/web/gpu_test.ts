@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { ask, BUILD, linecost, pageTest, report, settled, visit } from "./harness";
+import { ask, BUILD, linecost, pageTest, report, settled, urlOf, visit } from "./harness";
 import { invocationsIn } from "./reading";
 
 function recordLaunches(...options: string[]): string {
@@ -31,7 +31,7 @@ pageTest("the overview has the lines that launched GPU work, and leads to their 
     await visit(page, recordLaunches());
     assert.match(await rowOfKernels(page).innerText(), /4\.00 ms\s+86%/);
     await openLineOfKernels(page);
-    assert.match(page.url(), /metric=gpu/);
+    assert.match(await urlOf(page), /metric=gpu/);
     await page.locator(".panel").getByText("4 calls took 4.00 ms").waitFor();
     assert.deepEqual((await invocationsIn(page))[0], ["Name", "Began", "Size", "GPU"]);
     assert.deepEqual((await exactInvocationsIn(page)).slice(1), Array(4).fill(["step", "64", "1.00 ms"]));
@@ -40,7 +40,7 @@ pageTest("the overview has the lines that launched GPU work, and leads to their 
 pageTest("a file has each line's GPU time beside its CPU time, and a zone's line that of each pass", async (page) => {
     await visit(page, recordLaunches("--zones"));
     await openLineOfKernels(page);
-    await visit(page, page.url().replace("metric=gpu", "metric=cpu"));
+    await visit(page, (await urlOf(page)).replace("metric=gpu", "metric=cpu"));
     const lines = page.locator(".listing .line[data-line]", { has: page.locator(".beside.gpu:not(:empty)") });
     const shown = await lines.evaluateAll((all) =>
         all.map((line) => [".beside.gpu", "code"].map((part) => line.querySelector(part)?.textContent?.trim())),

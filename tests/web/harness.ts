@@ -80,8 +80,11 @@ export async function settled(page: Page | Frame): Promise<void> {
     await page.waitForFunction(
         () => document.body.ariaBusy === "false" && document.body.dataset.drawn === location.hash,
     );
-    // Firefox may tell of a new URL later than that.
-    while (page.url() !== (await page.evaluate(() => location.href))) continue;
+}
+
+/** Playwright's own page.url() follows events that Firefox sends late, or after Back not at all. */
+export function urlOf(page: Page): Promise<string> {
+    return page.evaluate(() => location.href);
 }
 
 export async function visit(page: Page, url: string): Promise<void> {

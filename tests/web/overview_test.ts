@@ -3,7 +3,21 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { IS_FIREFOX } from "./browsers";
-import { ask, BUILD, flatSketch, goBack, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit } from "./harness";
+import {
+    ask,
+    BUILD,
+    flatSketch,
+    goBack,
+    LINECOST,
+    linecost,
+    pageTest,
+    report,
+    SCRATCH,
+    settled,
+    sketch,
+    urlOf,
+    visit,
+} from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf, valueOf } from "./reading";
 
 pageTest("a recorded program's tables are those of top, and the page asks the network for nothing", async (page) => {
@@ -107,7 +121,7 @@ pageTest("a drag on the chart keeps a span of time on every screen", async (page
         ["solve.c:3", "200 ms"],
         ["solve.c:2", "100 ms"],
     ]);
-    await assertAgreesWithTop(page, profile, "line", "--time", fieldOf(page, "time") ?? "");
+    await assertAgreesWithTop(page, profile, "line", "--time", (await fieldOf(page, "time")) ?? "");
     assert.match(await page.locator(".headline").innerText(), /^300 ms of CPU in (29\d|30\d) ms/);
     await page.getByRole("link", { name: "Source" }).click();
     assert.equal(await page.locator("[data-line='2'] .self").textContent(), "100 ms");
@@ -163,11 +177,11 @@ pageTest("the keyboard reaches rows, queries, the theme and the help", async (pa
         for (const key of keys) await page.keyboard.press(key).then(() => settled(page));
     };
     await press("j", "j", "j", "k", "Enter");
-    assert.deepEqual([fieldOf(page, "screen"), fieldOf(page, "line")], ["file", "3"]);
+    assert.deepEqual([await fieldOf(page, "screen"), await fieldOf(page, "line")], ["file", "3"]);
     await press("1", "a", "m", "f", "w", "a", "l", "k", "Enter", "Escape");
-    assert.equal(new URL(page.url()).hash, "#screen=overview&all=1&metric=alloc-bytes&under=walk");
+    assert.equal(new URL(await urlOf(page)).hash, "#screen=overview&all=1&metric=alloc-bytes&under=walk");
     await press("x", "t");
-    assert.equal(fieldOf(page, "under"), null);
+    assert.equal(await fieldOf(page, "under"), null);
     await page.reload();
     await settled(page);
     assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");

@@ -65,7 +65,7 @@ pageTest("Back, a reload and the tabs keep the place in Source", async (page) =>
     const source = page.locator(".source");
     const place = async () => {
         await settled(page);
-        return [fieldOf(page, "file"), fieldOf(page, "line"), await source.evaluate(({ scrollTop }) => scrollTop)];
+        return [await fieldOf(page, "file"), await fieldOf(page, "line"), await source.evaluate(({ scrollTop }) => scrollTop)];
     };
     const arrival = await place();
     await source.evaluate((element) => (element.scrollTop = 12000));

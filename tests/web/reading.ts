@@ -1,7 +1,7 @@
 // Reads the page's tables, and the command line's to compare them with.
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
-import { ask, settled } from "./harness";
+import { ask, settled, urlOf } from "./harness";
 
 const SCALES: Record<string, number> = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, B: 1, kB: 1e3, MB: 1e6, GB: 1e9, M: 1e6 };
 
@@ -70,6 +70,6 @@ export async function assertAgreesWithTop(
     }
 }
 
-export function fieldOf(page: Page, name: string): string | null {
-    return new URLSearchParams(new URL(page.url()).hash.slice(1)).get(name);
+export async function fieldOf(page: Page, name: string): Promise<string | null> {
+    return new URLSearchParams(new URL(await urlOf(page)).hash.slice(1)).get(name);
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { clickWith, openFlame } from "./flame_pointer";
-import { catchEditor, drop, juliaSketch, openedBy, pageTest, settled, sketch, visit, write } from "./harness";
+import { catchEditor, drop, juliaSketch, openedBy, pageTest, settled, sketch, urlOf, visit, write } from "./harness";
 import { fieldOf } from "./reading";
 import { JULIA, shown, SPLIT, start, withServer } from "./serving";
 
@@ -67,11 +67,11 @@ if (JULIA)
             await start(page, code);
             await page.getByRole("link", { name: "box.jl:3" }).first().click();
             await settled(page);
-            const first = fieldOf(page, "file");
+            const first = await fieldOf(page, "file");
             await start(page, `# again\n${code}`);
             await shown(page, /^# again/);
-            assert.notEqual(fieldOf(page, "file"), first);
-            assert.equal(fieldOf(page, "line"), "4");
+            assert.notEqual(await fieldOf(page, "file"), first);
+            assert.equal(await fieldOf(page, "line"), "4");
             assert.match(await page.locator("main .line[aria-current]").innerText(), /s \+= sin\(i\)/);
         });
     });
@@ -98,7 +98,7 @@ pageTest("a filter comes back once a new recording has what it matches, and the 
 pageTest("a box opens its line where an edit has since moved it, or as source once the file has gone", async (page) => {
     await catchEditor(page);
     await withServer(page, [juliaSketch()], async () => {
-        await openFlame(page, page.url());
+        await openFlame(page, await urlOf(page));
         const work = write("work.jl", "# Slices and sums.\n\n\nfunction work(A)\n    n = length(A)\n    B = mapslices(sum, A; dims = 2)\nend\n");
         const opened = (row: number) => openedBy(page, () => clickWith(page, "Control", 0.1, row));
         assert.equal(await opened(2), `vscode://file${work}:6`);
@@ -114,7 +114,7 @@ pageTest("the chosen zone stays chosen as the recording grows around it", async 
     const [first, second] = [{ name: "first", ts: 0, dur: 2000 }, { name: "step", ts: 5000, dur: 3000 }];
     const followed = write("growing.json", trace(first, second));
     await withServer(page, [followed], async () => {
-        await visit(page, `${page.url()}#screen=timeline`);
+        await visit(page, `${await urlOf(page)}#screen=timeline`);
         const panel = page.locator(".timeline-panel");
         await page.keyboard.press("ArrowRight");
         await panel.getByText("1 call took 2.00 ms").waitFor();

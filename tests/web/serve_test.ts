@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ask, LINECOST, pageTest, SCRATCH, settled, sketch, visit, write } from "./harness";
+import { ask, LINECOST, pageTest, SCRATCH, settled, sketch, urlOf, visit, write } from "./harness";
 import { assertAgreesWithTop, fieldOf, tableOf } from "./reading";
 import { shown, SPLIT, start, withServer } from "./serving";
 
@@ -26,7 +26,7 @@ pageTest("the box records a command, shows a failure over the last profile, and 
             await settled(page);
             assert.ok(await page.getByRole("button", { name: "Start profiler" }).isVisible());
         }
-        await visit(page, page.url().replace(/#.*|$/, "#metric=wall"));
+        await visit(page, (await urlOf(page)).replace(/#.*|$/, "#metric=wall"));
         await assertAgreesWithTop(page, profile, "line", "--metric", "wall");
 
         const failing = `${SPLIT} 30; printf '10%%\\r99%%\\n\\033[31merror: <b>é</b>\\033[0m\\n'; exit 3`;
@@ -107,7 +107,7 @@ pageTest("the served page follows its file, opens dropped ones, and says when th
         await assertAgreesWithTop(page, whole, "line", "--thread", "7");
         await drop("stacks.txt", "main;solve 30\nmain;print 10\n");
         await shown(page, "stacks.txt");
-        assert.equal(fieldOf(page, "thread"), null);
+        assert.equal(await fieldOf(page, "thread"), null);
         assert.deepEqual((await tableOf(page, "function", "self")).slice(0, 2), [["solve", "30"], ["print", "10"]]);
     });
     await page.getByText("The server does not answer").waitFor();

@@ -48,7 +48,7 @@ pageTest("a line number opens the editor that was chosen, or tells the webview",
     await page.reload();
     await settled(page);
     assert.equal(await openedBy(page, () => press(page, "j", "e")), "idea://open?file=/solve.c&line=2");
-    assert.equal(fieldOf(page, "line"), null);
+    assert.equal(await fieldOf(page, "line"), null);
 
     await page.addInitScript(
         "acquireVsCodeApi = () => ({ postMessage(sent) { if (sent.line) document.title = JSON.stringify(sent); } })",

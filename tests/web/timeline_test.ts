@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pageTest, report, settled, visit, write } from "./harness";
+import { pageTest, report, settled, urlOf, visit, write } from "./harness";
 import { fieldOf, invocationsIn } from "./reading";
 
 pageTest("the timeline describes and zooms to a zone, and its line has its invocations", async (page) => {
@@ -17,7 +17,7 @@ pageTest("the timeline describes and zooms to a zone, and its line has its invoc
     await page.getByText("Time grows as size^2.0.").waitFor();
     await page.keyboard.press("Enter");
     await settled(page);
-    assert.match(page.url(), /window=895950000:985050000/);
+    assert.match(await urlOf(page), /window=895950000:985050000/);
     await page.keyboard.press("Escape");
     await settled(page);
     await page.mouse.wheel(0, -300);
@@ -48,5 +48,5 @@ pageTest("the table of invocations has each one's figures, and only the columns 
     ]);
     await page.getByRole("link", { name: "20.0 ms" }).click();
     await settled(page);
-    assert.equal(fieldOf(page, "window"), "19500000:21000000");
+    assert.equal(await fieldOf(page, "window"), "19500000:21000000");
 });
