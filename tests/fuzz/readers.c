@@ -13,7 +13,7 @@
 #include "store/store.h"
 #include "support/tracy.h"
 #include "ui/lsp/document.h"
-#include "ui/lsp/inbox.h"
+#include "ui/lsp/rpc_reader.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -64,24 +64,24 @@ static void read_lint(lc_text document) {
 
 /* The stream comes in two parts. It is also the text that was profiled, and that its messages edit. */
 static void read_editor(const char *bytes, size_t length) {
-    lc_inbox inbox = {0};
+    lc_rpc_reader reader = {0};
     lc_document document = {0};
     lc_document_set_text(&document, (lc_text){bytes, length});
     lc_document_set_profiled(&document, 1, (lc_text){bytes, length}, false);
     for (size_t from = 0, to = length / 2; from < length; from = to, to = length) {
-        lc_inbox_add(&inbox, bytes + from, to - from);
+        lc_rpc_reader_add(&reader, bytes + from, to - from);
         lc_error error;
         yajl_val message;
-        for (lc_inbox_result taken; (taken = lc_inbox_take(&inbox, &message, &error));) {
-            if (taken == LC_INBOX_FAULT) continue;
+        for (lc_rpc_reader_result taken; (taken = lc_rpc_reader_take(&reader, &message, &error));) {
+            if (taken == LC_RPC_READ_FAULT) continue;
             lc_document_change(&document, lc_item(lc_member(message, "contentChanges"), 0));
             yajl_tree_free(message);
         }
     }
     for (uint32_t number = 0; number <= document.profiled_lines.count; number++)
-        lc_document_find(&document, number, &(lc_spot){0});
+        lc_document_find(&document, number, &(lc_line_position){0});
     lc_document_free(&document);
-    LC_ARRAY_FREE(inbox.bytes);
+    LC_ARRAY_FREE(reader.bytes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

@@ -2,7 +2,7 @@
 #include "support/formats.h"
 #include "support/sketch.h"
 #include "ui/lsp/document.h"
-#include "ui/lsp/inbox.h"
+#include "ui/lsp/rpc_reader.h"
 #include "ui/lsp/workspace.h"
 #include "view/labels/function_starts.h"
 
@@ -94,17 +94,17 @@ static void assert_in_place(editor *self) {
     for (uint32_t origin = 1; origin <= LINES; origin++) {
         size_t at = 0;
         while (at < self->count && self->lines[at].origin != origin) at++;
-        lc_spot spot = {0};
-        bool found = lc_document_find(&self->document, origin, &spot);
+        lc_line_position position = {0};
+        bool found = lc_document_find(&self->document, origin, &position);
         if (at == self->count) {
             /* A new line in the very place of a deleted one is that line, rewritten. */
-            assert_true(!found || (spot.is_stale && !self->lines[spot.line].origin));
+            assert_true(!found || (position.is_stale && !self->lines[position.line].origin));
             continue;
         }
         assert_true(found);
-        assert_int_equal(spot.line, at);
-        assert_int_equal(spot.end, self->lines[at].columns);
-        assert_int_equal(spot.is_stale, self->lines[at].is_edited);
+        assert_int_equal(position.line, at);
+        assert_int_equal(position.end, self->lines[at].columns);
+        assert_int_equal(position.is_stale, self->lines[at].is_edited);
     }
 }
 
@@ -131,9 +131,9 @@ TEST(a_line_in_latin_1_is_not_stale_because_the_editor_decoded_it) {
     lc_document document = {0};
     lc_document_set_text(&document, (lc_text){opened, sizeof opened - 1});
     lc_document_set_profiled(&document, 1, (lc_text){stored, sizeof stored - 1}, false);
-    lc_spot spot;
-    assert_true(lc_document_find(&document, 1, &spot) && !spot.is_stale && spot.end == 22);
-    assert_true(lc_document_find(&document, 2, &spot) && spot.is_stale);
+    lc_line_position position;
+    assert_true(lc_document_find(&document, 1, &position) && !position.is_stale && position.end == 22);
+    assert_true(lc_document_find(&document, 2, &position) && position.is_stale);
     lc_document_free(&document);
 }
 
@@ -151,22 +151,23 @@ TEST(messages_survive_any_cuts_and_the_faults_between_them) {
                 "{\"start\": {\"line\": 0, \"character\": 1}, \"end\": {\"line\": 1, \"character\": 2}}}]}");
     keep_as_seed("lsp", (lc_text){stream.items, stream.count});
     for (uint64_t round = 0; round < ROUNDS; round++) {
-        lc_inbox inbox = {0};
+        lc_rpc_reader reader = {0};
         lc_buffer taken = {0};
         uint64_t seed = round;
         for (size_t at = 0, length; at < stream.count; at += length) {
             length = 1 + random_below(&seed, LC_MIN(stream.count - at, round + 1));
-            lc_inbox_add(&inbox, stream.items + at, length);
+            lc_rpc_reader_add(&reader, stream.items + at, length);
             lc_error error;
             yajl_val message = NULL;
-            for (lc_inbox_result result; (result = lc_inbox_take(&inbox, &message, &error));) {
-                lc_buffer_format(&taken, "%s|", result == LC_INBOX_FAULT ? "fault" : lc_text_member(message, "text"));
-                if (result == LC_INBOX_MESSAGE) yajl_tree_free(message);
+            for (lc_rpc_reader_result result; (result = lc_rpc_reader_take(&reader, &message, &error));) {
+                lc_buffer_format(&taken, "%s|",
+                                 result == LC_RPC_READ_FAULT ? "fault" : lc_text_member(message, "text"));
+                if (result == LC_RPC_READ_MESSAGE) yajl_tree_free(message);
             }
         }
         assert_string_equal(lc_buffer_text(&taken), "é?\\u0000 [[[|fault|fault|caf?|");
         LC_ARRAY_FREE(taken);
-        LC_ARRAY_FREE(inbox.bytes);
+        LC_ARRAY_FREE(reader.bytes);
     }
     LC_ARRAY_FREE(stream);
 }

@@ -3,7 +3,7 @@ import { commands, type ExtensionContext, RelativePattern, Uri, window, workspac
 import { type Colours, drawBars } from "./bars";
 import { Executable } from "./executable";
 import { report } from "./failure";
-import { listen } from "./inbox";
+import { listen } from "./julia_socket";
 import { Pages } from "./pages";
 import { knownEndings, record } from "./record";
 import { Server } from "./server";

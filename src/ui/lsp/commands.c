@@ -1,4 +1,4 @@
-/* What the user can tell the server to do, by name or from the editor's menu of code actions. */
+/* The commands of `workspace/executeCommand`, the code actions that offer them, and `linecost/movedLine`. */
 #include "answer/query_parser.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -30,17 +30,17 @@ static bool read_query(yajl_val fields, lc_client_query *given, lc_error *error)
 }
 
 static bool open_profile(const lc_lsp_call *call, lc_error *error) {
-    lc_session *session = call->session;
+    lc_lsp_state *state = call->state;
     const char *name = text_argument(call);
     if (!name) return lc_fail(error, "name the profile to open");
     char *path = lc_path_of_uri(name);
-    if (!path && *name != '/' && session->workspace.count) path = lc_format("%s/%s", session->workspace.items[0], name);
+    if (!path && *name != '/' && state->workspace.count) path = lc_format("%s/%s", state->workspace.items[0], name);
     if (!path) path = lc_format("%s", name);
     yajl_val fields = argument(call, 1);
     lc_client_query given = {0};
     bool opened = (lc_can_follow(path, &(struct stat){0}) || lc_fail(error, "there is no profile at %s", name)) &&
                   (!fields || read_query(fields, &given, error)) &&
-                  lc_session_open(session, path, fields ? &given : NULL, error);
+                  lc_lsp_open_profile(state, path, fields ? &given : NULL, error);
     lc_client_query_free(&given);
     free(path);
     yajl_gen_null(call->result);
@@ -49,17 +49,17 @@ static bool open_profile(const lc_lsp_call *call, lc_error *error) {
 
 /* The answer is for `initializationOptions.cleared`. It is a text, since JavaScript's numbers have too few digits. */
 static bool clear_profile(const lc_lsp_call *call, lc_error *error __attribute__((unused))) {
-    lc_watch *watch = &call->session->watch;
-    lc_watch_choose(watch, &call->session->workspace, NULL);
-    lc_session_follow(call->session);
-    char *time = lc_format("%lld", (long long)lc_nanoseconds(watch->passed_over.st_mtim));
+    lc_profile_watcher *watcher = &call->state->watcher;
+    lc_watcher_choose(watcher, &call->state->workspace, NULL);
+    lc_lsp_follow(call->state);
+    char *time = lc_format("%lld", (long long)lc_nanoseconds(watcher->passed_over.st_mtim));
     lc_put_text(call->result, time);
     free(time);
     return true;
 }
 
-static bool need_profile(const lc_session *session, lc_error *error) {
-    return session->profile || lc_fail(error, "there is no profile. Record one with: linecost run COMMAND");
+static bool need_profile(const lc_lsp_state *state, lc_error *error) {
+    return state->profile || lc_fail(error, "there is no profile. Record one with: linecost run COMMAND");
 }
 
 static const char *metric_name(const lc_profile *profile, size_t index) {
@@ -67,51 +67,51 @@ static const char *metric_name(const lc_profile *profile, size_t index) {
 }
 
 static bool switch_metric(const lc_lsp_call *call, lc_error *error) {
-    lc_session *session = call->session;
-    if (!need_profile(session, error)) return false;
-    const lc_profile *profile = session->profile;
-    const char *wanted = text_argument(call), *name = wanted ? wanted : session->selection.metric;
+    lc_lsp_state *state = call->state;
+    if (!need_profile(state, error)) return false;
+    const lc_profile *profile = state->profile;
+    const char *wanted = text_argument(call), *name = wanted ? wanted : state->selection.metric;
     lc_metric_id id;
     if (!lc_profile_find_metric(profile, name, &id)) return lc_fail(error, "the profile has no metric '%s'", name);
     /* The next one that suits the query is at worst the one that is shown. */
     for (size_t step = !wanted;; step++) {
         name = metric_name(profile, (id + step) % profile->metrics.count);
-        if (lc_session_set_metric(session, name, error)) break;
+        if (lc_lsp_set_metric(state, name, error)) break;
         if (wanted) return false;
     }
     lc_put_text(call->result, name);
     char *notice = lc_format("showing %s", name);
-    lc_send_notice(&session->outbox, LC_NOTICE_INFO, notice);
+    lc_rpc_send_notice(&state->writer, LC_NOTICE_INFO, notice);
     free(notice);
     return true;
 }
 
-static void put_location(yajl_gen json, const char *uri, const char *range_name, lc_spot spot) {
+static void put_location(yajl_gen json, const char *uri, const char *range_name, lc_line_position position) {
     lc_put_text(lc_json_key(json, "uri"), uri);
-    lc_put_range(lc_json_key(json, range_name), spot.line, spot.start, spot.start);
+    lc_put_range(lc_json_key(json, range_name), position.line, position.start, position.start);
 }
 
-static void jump(const lc_lsp_call *call, const char *uri, lc_spot spot) {
+static void jump(const lc_lsp_call *call, const char *uri, lc_line_position position) {
     yajl_gen_map_open(call->result);
-    put_location(call->result, uri, "range", spot);
+    put_location(call->result, uri, "range", position);
     yajl_gen_map_close(call->result);
-    if (!call->session->client.shows_documents) return;
-    yajl_gen json = lc_start_request(&call->session->outbox, "window/showDocument");
+    if (!call->state->client.shows_documents) return;
+    yajl_gen json = lc_rpc_start_request(&call->state->writer, "window/showDocument");
     yajl_gen_map_open(lc_json_key(json, "params"));
-    put_location(json, uri, "selection", spot);
+    put_location(json, uri, "selection", position);
     yajl_gen_bool(lc_json_key(json, "takeFocus"), true);
     yajl_gen_map_close(json);
-    lc_send(&call->session->outbox, json);
+    lc_rpc_send(&call->state->writer, json);
 }
 
 /* Takes the path. False, with `closed` empty, unless that is the profile's file. */
-static bool read_closed(const lc_session *session, char *path, lc_string file, lc_document *closed) {
+static bool read_closed(const lc_lsp_state *state, char *path, lc_string file, lc_document *closed) {
     lc_buffer text = {0};
     if (path && lc_read_source_file(path, &text)) {
         closed->uri = lc_uri_of_path(path);
         lc_replace_bad_bytes(lc_buffer_text(&text), text.count);
         lc_document_set_text(closed, (lc_text){text.items, text.count});
-        lc_session_match(session, closed);
+        lc_lsp_match_document(state, closed);
     }
     free(path);
     LC_ARRAY_FREE(text);
@@ -122,37 +122,37 @@ static bool read_closed(const lc_session *session, char *path, lc_string file, l
 }
 
 /* The open document that is that file, or else `closed` as read from disk, or NULL. */
-static lc_document *document_for(lc_session *session, lc_string file, lc_document *closed) {
-    for (size_t i = 0; i < session->documents.count; i++)
-        if (session->documents.items[i].file == file) return &session->documents.items[i];
-    const char *path = lc_profile_text(session->profile, file);
-    bool found = read_closed(session, lc_workspace_find(&session->workspace, path), file, closed) ||
-                 read_closed(session, realpath(path, NULL), file, closed);
+static lc_document *document_for(lc_lsp_state *state, lc_string file, lc_document *closed) {
+    for (size_t i = 0; i < state->documents.count; i++)
+        if (state->documents.items[i].file == file) return &state->documents.items[i];
+    const char *path = lc_profile_text(state->profile, file);
+    bool found = read_closed(state, lc_workspace_find(&state->workspace, path), file, closed) ||
+                 read_closed(state, realpath(path, NULL), file, closed);
     return found ? closed : NULL;
 }
 
 static bool next_hottest(const lc_lsp_call *call, lc_error *error) {
-    lc_session *session = call->session;
-    if (!need_profile(session, error)) return false;
-    const lc_annotations *annotations = &session->annotations;
-    size_t cursor, row = session->next_hottest;
-    lc_line_walk walk = {.document = lc_session_document(session, text_argument(call))};
+    lc_lsp_state *state = call->state;
+    if (!need_profile(state, error)) return false;
+    const lc_annotations *annotations = &state->annotations;
+    size_t cursor, row = state->next_hottest;
+    lc_line_iterator iterator = {.document = lc_lsp_document(state, text_argument(call))};
     if (lc_read_index(argument(call, 1), &cursor))
-        row = lc_session_walk_to(session, &walk, cursor) ? (size_t)(walk.line - annotations->lines.items) + 1 : 0;
+        row = lc_lsp_seek_line(state, &iterator, cursor) ? (size_t)(iterator.line - annotations->lines.items) + 1 : 0;
     lc_map missing = {0};
     bool found = false;
     for (size_t left = annotations->lines.count; left && !found; left--, row++) {
         const lc_annotated_line *line = &annotations->lines.items[row % annotations->lines.count];
         if (line->self.value == 0 || lc_map_get(&missing, line->file)) continue;
-        lc_document closed = {0}, *document = document_for(session, line->file, &closed);
-        lc_spot spot;
+        lc_document closed = {0}, *document = document_for(state, line->file, &closed);
+        lc_line_position position;
         *lc_map_at(&missing, line->file) = !document;
-        found = document && lc_document_find(document, line->number, &spot);
-        if (found) jump(call, document->uri, spot);
+        found = document && lc_document_find(document, line->number, &position);
+        if (found) jump(call, document->uri, position);
         lc_document_free(&closed);
     }
     lc_map_free(&missing);
-    session->next_hottest = row;
+    state->next_hottest = row;
     if (!found) yajl_gen_null(call->result);
     return true;
 }
@@ -208,15 +208,15 @@ static void put_action(yajl_gen json, const char *title, const char *command, co
 bool lc_answer_actions(const lc_lsp_call *call, lc_error *error) {
     size_t line;
     if (!lc_read_line(call, "range.start.line", &line, error)) return false;
-    const lc_session *session = call->session;
-    lc_line_walk walk = {.document = call->document};
-    bool offers = !lc_item(lc_member(call->params, "context.only"), 0) && lc_session_walk_to(session, &walk, line);
+    const lc_lsp_state *state = call->state;
+    lc_line_iterator iterator = {.document = call->document};
+    bool offers = !lc_item(lc_member(call->params, "context.only"), 0) && lc_lsp_seek_line(state, &iterator, line);
     yajl_gen_array_open(call->result);
     if (offers) put_action(call->result, "Go to the next hottest line", NEXT_HOTTEST, call->document->uri, &line);
-    for (size_t i = 0; offers && i < session->profile->metrics.count; i++) {
-        const char *name = metric_name(session->profile, i);
+    for (size_t i = 0; offers && i < state->profile->metrics.count; i++) {
+        const char *name = metric_name(state->profile, i);
         char *title = lc_format("Show %s beside the code", name);
-        if (strcmp(name, session->selection.metric) != 0) put_action(call->result, title, SWITCH_METRIC, name, NULL);
+        if (strcmp(name, state->selection.metric) != 0) put_action(call->result, title, SWITCH_METRIC, name, NULL);
         free(title);
     }
     yajl_gen_array_close(call->result);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "query/diff/line_match.h"
-#include "ui/lsp/inbox.h"
+#include "ui/lsp/rpc_reader.h"
 #include "view/wording/utf8.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -119,16 +119,16 @@ static bool differ_beyond_spaces(lc_text then, lc_text now) {
     }
 }
 
-bool lc_document_find(lc_document *document, uint32_t profiled_number, lc_spot *spot) {
+bool lc_document_find(lc_document *document, uint32_t profiled_number, lc_line_position *position) {
     if (!document->file || !profiled_number || profiled_number > document->profiled_lines.count) return false;
     if (!document->numbers) match(document);
     uint32_t number = document->numbers[profiled_number];
     if (!number) return false;
     lc_text now = document->lines.items[number - 1], then = document->profiled_lines.items[profiled_number - 1];
-    *spot = (lc_spot){
+    *position = (lc_line_position){
         .line = number - 1, .start = strspn(now.text, " \t"), .is_edited = differ_beyond_spaces(bare(then), bare(now))};
-    spot->is_stale = spot->is_edited || document->is_doubtful;
-    for (const char *at = now.text; at < now.text + now.length;) spot->end += step(&at);
+    position->is_stale = position->is_edited || document->is_doubtful;
+    for (const char *at = now.text; at < now.text + now.length;) position->end += step(&at);
     return true;
 }
 

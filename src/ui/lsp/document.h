@@ -28,7 +28,7 @@ typedef struct {
     size_t line, start, end;
     bool is_edited;
     bool is_stale; /* edited, or in a doubtful text */
-} lc_spot;
+} lc_line_position;
 
 void lc_document_set_text(lc_document *document, lc_text text);
 /* Applies a TextDocumentContentChangeEvent. False, with no change, if it is malformed. */
@@ -36,7 +36,7 @@ bool lc_document_change(lc_document *document, yajl_val change);
 
 void lc_document_set_profiled(lc_document *document, lc_string file, lc_text text, bool is_doubtful);
 /* False if the line is gone. */
-bool lc_document_find(lc_document *document, uint32_t profiled_number, lc_spot *spot);
+bool lc_document_find(lc_document *document, uint32_t profiled_number, lc_line_position *position);
 /* The share of the profiled text's letters that are in lines that the document still has. */
 double lc_document_likeness(lc_document *document);
 

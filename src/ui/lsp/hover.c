@@ -1,5 +1,5 @@
-/* All that is known of one line. Whatever comes from the profile stands in a code block, after a word of ours, so
-   that none of it is taken for Markdown. */
+/* The hover text of a line. Text from the profile goes in a code block, and never starts a line there, so that an
+   editor cannot take it for Markdown. */
 #include "query/calls/callee.h"
 #include "ui/lsp/features.h"
 #include "view/wording/causes.h"
@@ -19,8 +19,8 @@ static void add_name(lc_buffer *text, const char *name) {
     if (*name) lc_buffer_add_text(text, "…");
 }
 
-static void add_markdown(lc_buffer *text, const lc_session *session, const char *markup) {
-    if (session->client.reads_markdown) lc_buffer_add_text(text, markup);
+static void add_markdown(lc_buffer *text, const lc_lsp_state *state, const char *markup) {
+    if (state->client.reads_markdown) lc_buffer_add_text(text, markup);
 }
 
 static void add_row(lc_buffer *text, const char *heading, lc_figure cost, lc_figure share, const char *link,
@@ -68,25 +68,25 @@ static void add_callees(lc_buffer *text, const lc_selection *selection, const lc
     }
 }
 
-static void sum_other_metrics(lc_session *session) {
-    lc_query query = session->query;
-    for (size_t i = 0; i < session->profile->metrics.count; i++) {
+static void sum_other_metrics(lc_lsp_state *state) {
+    lc_query query = state->query;
+    for (size_t i = 0; i < state->profile->metrics.count; i++) {
         lc_selection selection;
         lc_error ignored; /* the query has been checked */
-        query.metric = lc_profile_text(session->profile, session->profile->metrics.items[i].name);
-        if (strcmp(query.metric, session->selection.metric) == 0) continue;
-        if (!lc_select(session->profile, &query, &selection, &ignored)) continue;
-        LC_PUSH(session->other_metrics, lc_side_metric_of(&selection, LC_BY_LINE));
+        query.metric = lc_profile_text(state->profile, state->profile->metrics.items[i].name);
+        if (strcmp(query.metric, state->selection.metric) == 0) continue;
+        if (!lc_select(state->profile, &query, &selection, &ignored)) continue;
+        LC_PUSH(state->other_metrics, lc_side_metric_of(&selection, LC_BY_LINE));
         lc_selection_free(&selection);
     }
 }
 
 /* False if the line has none of them. */
-static bool add_other_metrics(lc_buffer *text, lc_session *session, lc_string file, uint32_t number) {
-    if (!session->other_metrics.count) sum_other_metrics(session);
+static bool add_other_metrics(lc_buffer *text, lc_lsp_state *state, lc_string file, uint32_t number) {
+    if (!state->other_metrics.count) sum_other_metrics(state);
     size_t start = text->count;
-    for (size_t i = 0; i < session->other_metrics.count; i++) {
-        const lc_side_metric *other = &session->other_metrics.items[i];
+    for (size_t i = 0; i < state->other_metrics.count; i++) {
+        const lc_side_metric *other = &state->other_metrics.items[i];
         uint32_t row = lc_map_get(&other->rows, lc_pair(file, number));
         double total = row ? other->groups.items[row - 1].total : 0;
         if (total == 0) continue;
@@ -96,43 +96,43 @@ static bool add_other_metrics(lc_buffer *text, lc_session *session, lc_string fi
     return text->count > start;
 }
 
-static void add_doubts(lc_buffer *text, const lc_session *session, lc_spot spot) {
-    if (spot.is_stale)
+static void add_doubts(lc_buffer *text, const lc_lsp_state *state, lc_line_position position) {
+    if (position.is_stale)
         lc_buffer_format(text, "\n\nStale: %s. Record again.",
-                         spot.is_edited ? "this line has been edited since it ran"
-                                        : "this file may have changed since its code was compiled");
-    if (!session->profile->info.complete)
+                         position.is_edited ? "this line has been edited since it ran"
+                                            : "this file may have changed since its code was compiled");
+    if (!state->profile->info.complete)
         lc_buffer_add_text(text, "\n\nThe profile is incomplete: it is still being recorded, or was cut short.");
 }
 
-static void describe(lc_buffer *text, lc_session *session, const lc_line_walk *walk) {
-    const lc_selection *selection = &session->selection;
+static void describe(lc_buffer *text, lc_lsp_state *state, const lc_line_iterator *iterator) {
+    const lc_selection *selection = &state->selection;
     lc_cost total;
-    lc_neighbours callees = lc_annotations_callees(&session->annotations, walk->line, &total);
-    lc_line_shares shares = lc_annotations_shares(&session->annotations, walk->line);
-    add_markdown(text, session, "```text");
-    add_costs(text, &session->annotations, walk->line, total);
-    add_causes(text, selection, walk->line, &shares);
+    lc_neighbours callees = lc_annotations_callees(&state->annotations, iterator->line, &total);
+    lc_line_shares shares = lc_annotations_shares(&state->annotations, iterator->line);
+    add_markdown(text, state, "```text");
+    add_costs(text, &state->annotations, iterator->line, total);
+    add_causes(text, selection, iterator->line, &shares);
     add_callees(text, selection, &callees, total.value);
-    add_other_metrics(text, session, walk->line->file, walk->line->number);
-    add_markdown(text, session, "\n```");
+    add_other_metrics(text, state, iterator->line->file, iterator->line->number);
+    add_markdown(text, state, "\n```");
     if (shares.dominant) lc_buffer_format(text, "\n\n%s", lc_cause_words_in(selection, shares.dominant)->advice);
-    add_doubts(text, session, walk->spot);
+    add_doubts(text, state, iterator->position);
     LC_ARRAY_FREE(callees);
 }
 
 /* A line that launches a slow kernel, or allocates much, may take too little time for a sample. */
-static bool describe_unsampled(lc_buffer *text, lc_session *session, lc_document *document, size_t line) {
-    if (!document || !lc_annotations_file_named(&session->annotations, document->file)) return false;
+static bool describe_unsampled(lc_buffer *text, lc_lsp_state *state, lc_document *document, size_t line) {
+    if (!document || !lc_annotations_file_named(&state->annotations, document->file)) return false;
     for (uint32_t number = 1; number <= document->profiled_lines.count; number++) {
-        lc_spot spot;
-        if (!lc_document_find(document, number, &spot) || spot.line != line) continue;
-        add_markdown(text, session, "```text");
-        add_row(text, "line", lc_cost_figure(&session->selection, 0), lc_share_figure(0, 1), "of all ",
-                session->selection.metric);
-        bool has_any = add_other_metrics(text, session, document->file, number);
-        add_markdown(text, session, "\n```");
-        add_doubts(text, session, spot);
+        lc_line_position position;
+        if (!lc_document_find(document, number, &position) || position.line != line) continue;
+        add_markdown(text, state, "```text");
+        add_row(text, "line", lc_cost_figure(&state->selection, 0), lc_share_figure(0, 1), "of all ",
+                state->selection.metric);
+        bool has_any = add_other_metrics(text, state, document->file, number);
+        add_markdown(text, state, "\n```");
+        add_doubts(text, state, position);
         return has_any;
     }
     return false;
@@ -142,18 +142,18 @@ bool lc_answer_hover(const lc_lsp_call *call, lc_error *error) {
     size_t line;
     if (!lc_read_line(call, "position.line", &line, error)) return false;
     yajl_gen json = call->result;
-    lc_line_walk walk = {.document = call->document};
+    lc_line_iterator iterator = {.document = call->document};
     lc_buffer text = {0};
-    if (lc_session_walk_to(call->session, &walk, line)) {
-        describe(&text, call->session, &walk);
-    } else if (!describe_unsampled(&text, call->session, call->document, line)) {
+    if (lc_lsp_seek_line(call->state, &iterator, line)) {
+        describe(&text, call->state, &iterator);
+    } else if (!describe_unsampled(&text, call->state, call->document, line)) {
         LC_ARRAY_FREE(text);
         yajl_gen_null(json);
         return true;
     }
     yajl_gen_map_open(json);
     yajl_gen_map_open(lc_json_key(json, "contents"));
-    lc_json_put_text(json, "kind", call->session->client.reads_markdown ? "markdown" : "plaintext");
+    lc_json_put_text(json, "kind", call->state->client.reads_markdown ? "markdown" : "plaintext");
     lc_put_text(lc_json_key(json, "value"), lc_buffer_text(&text));
     yajl_gen_map_close(json);
     yajl_gen_map_close(json);

@@ -70,7 +70,7 @@ static int folder_length(const char *path) {
     return (int)(lc_base_name(path) - path);
 }
 
-char *lc_cache_beside(const char *path, lc_cache_file file) {
+char *lc_cache_sibling_path(const char *path, lc_cache_file file) {
     return lc_format("%.*s%s", folder_length(path), path, names[file]);
 }
 

@@ -10,7 +10,7 @@ typedef enum { LC_CACHE_REPORT, LC_CACHE_PROFILE, LC_CACHE_CODE, LC_CACHE_LINK, 
 /* Makes a new folder, and returns the path that such a file has in it, which the caller frees. */
 char *lc_cache_new(lc_cache_file file, lc_error *error);
 /* The path of another file in the same folder, which the caller frees. */
-char *lc_cache_beside(const char *path, lc_cache_file file);
+char *lc_cache_sibling_path(const char *path, lc_cache_file file);
 bool lc_cache_write(const char *path, const void *bytes, size_t length, lc_error *error);
 /* Removes a file, and its folder if nothing else is in it. */
 void lc_cache_discard(const char *path);

@@ -1,4 +1,4 @@
-/* The terminal that the box's commands and code write to, and the end of what they wrote. */
+/* The pseudo-terminal that a run from the page's box writes to, and a buffer with the last of that output. */
 #ifndef LC_UI_SERVE_CONSOLE_H
 #define LC_UI_SERVE_CONSOLE_H
 

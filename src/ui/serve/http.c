@@ -11,28 +11,28 @@
 enum { MOST_CONNECTIONS = 128, IDLE_SECONDS = 60, LONGEST_HEAD = 64 * 1024 };
 
 typedef struct {
-    lc_request request;
+    lc_http_request request;
     const lc_route *route;
     size_t received;
     bool does_not_fit; /* in memory, as `error` then says */
     lc_error error;
 } exchange;
 
-const char *lc_request_value(const lc_request *request, const char *name) {
+const char *lc_http_parameter(const lc_http_request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
-static const char *header(const lc_request *request, const char *name) {
+static const char *header(const lc_http_request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
-lc_reply lc_reply_text(unsigned status, const char *text) {
-    lc_reply reply = {.status = status, .type = "text/plain; charset=utf-8"};
+lc_http_reply lc_http_text_reply(unsigned status, const char *text) {
+    lc_http_reply reply = {.status = status, .type = "text/plain; charset=utf-8"};
     lc_buffer_add_text(&reply.body, text);
     return reply;
 }
 
-static enum MHD_Result send_reply(struct MHD_Connection *connection, lc_reply reply) {
+static enum MHD_Result send_reply(struct MHD_Connection *connection, lc_http_reply reply) {
     const char *const headers[][2] = {{"Content-Type", reply.type},
                                       {"Cache-Control", "no-store"},
                                       {"X-Content-Type-Options", "nosniff"},
@@ -48,24 +48,24 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, lc_reply re
 }
 
 /* Judges a request by its head, before any of its body is read. The status is 0 if it may go on. */
-static lc_reply admit(const lc_http *http, exchange *each, const char *method, const char *path) {
-    const lc_request *request = &each->request;
-    const char *reason = lc_why_refused(&http->token, lc_request_value(request, "token"), header(request, "Host"),
-                                        header(request, "Origin"));
-    if (reason) return lc_reply_text(MHD_HTTP_FORBIDDEN, reason);
+static lc_http_reply admit(const lc_http *http, exchange *each, const char *method, const char *path) {
+    const lc_http_request *request = &each->request;
+    const char *reason = lc_auth_refusal(&http->token, lc_http_parameter(request, "token"), header(request, "Host"),
+                                         header(request, "Origin"));
+    if (reason) return lc_http_text_reply(MHD_HTTP_FORBIDDEN, reason);
     const lc_route *route = http->routes;
     while (route->method && (strcmp(route->method, method) != 0 || strcmp(route->path, path) != 0)) route++;
-    if (!route->method) return lc_reply_text(MHD_HTTP_NOT_FOUND, "There is no such route.");
+    if (!route->method) return lc_http_text_reply(MHD_HTTP_NOT_FOUND, "There is no such route.");
     if (header(request, "Transfer-Encoding"))
-        return lc_reply_text(MHD_HTTP_LENGTH_REQUIRED, "A request must state its length.");
+        return lc_http_text_reply(MHD_HTTP_LENGTH_REQUIRED, "A request must state its length.");
     const char *length = header(request, "Content-Length");
     if (length && strtoull(length, NULL, 10) > route->longest_body) {
-        lc_reply reply = lc_reply_text(MHD_HTTP_CONTENT_TOO_LARGE, "That is too large. ");
+        lc_http_reply reply = lc_http_text_reply(MHD_HTTP_CONTENT_TOO_LARGE, "That is too large. ");
         lc_buffer_format(&reply.body, "The limit is %s bytes.", lc_count_figure((double)route->longest_body).text);
         return reply;
     }
     each->route = route;
-    return (lc_reply){0};
+    return (lc_http_reply){0};
 }
 
 typedef struct {
@@ -100,12 +100,12 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (!each) {
         *state = each = lc_alloc(1, sizeof *each);
         each->request.connection = connection;
-        lc_reply refusal = admit(http, each, method, path);
+        lc_http_reply refusal = admit(http, each, method, path);
         return refusal.status ? send_reply(connection, refusal) : MHD_YES;
     }
     if (!each->route || each->received + *length > each->route->longest_body) return MHD_NO;
     if (!*length && each->does_not_fit)
-        return send_reply(connection, lc_reply_text(MHD_HTTP_CONTENT_TOO_LARGE, each->error.message));
+        return send_reply(connection, lc_http_text_reply(MHD_HTTP_CONTENT_TOO_LARGE, each->error.message));
     if (!*length) return send_reply(connection, each->route->answer(http->context, &each->request));
     receive(each, piece, *length);
     *length = 0;
@@ -152,12 +152,12 @@ int lc_http_descriptor(const lc_http *http) {
     return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
-int lc_http_patience(const lc_http *http, int longest) {
+int lc_http_timeout(const lc_http *http, int longest) {
     MHD_UNSIGNED_LONG_LONG wanted;
     return MHD_get_timeout(http->daemon, &wanted) == MHD_YES && wanted < (unsigned)longest ? (int)wanted : longest;
 }
 
-void lc_http_work(const lc_http *http) {
+void lc_http_run(const lc_http *http) {
     MHD_run(http->daemon);
 }
 

@@ -1,28 +1,28 @@
-/* HTTP on loopback, through libmicrohttpd and on the caller's thread. It admits a request, gathers its body within the
-   route's limit, and asks the route for the reply. */
+/* An HTTP server on loopback, which runs libmicrohttpd on the caller's thread. It checks that a request is
+   authorised, reads its body up to the route's limit, and calls the route's handler. */
 #ifndef LC_UI_SERVE_HTTP_H
 #define LC_UI_SERVE_HTTP_H
 
 #include <microhttpd.h>
 
 #include "base/buffer.h"
-#include "ui/serve/guard.h"
+#include "ui/serve/auth.h"
 
 typedef struct {
     struct MHD_Connection *connection;
     lc_buffer body;
-} lc_request;
+} lc_http_request;
 
 typedef struct {
     unsigned status;
     const char *type;
     lc_buffer body; /* the reply's own */
-} lc_reply;
+} lc_http_reply;
 
 typedef struct {
     const char *method, *path;
     size_t longest_body;
-    lc_reply (*answer)(void *context, lc_request *request);
+    lc_http_reply (*answer)(void *context, lc_http_request *request);
 } lc_route;
 
 /* It must not move once it is started. */
@@ -36,14 +36,14 @@ typedef struct {
 
 /* Sets the token and the port. */
 bool lc_http_start(lc_http *http, lc_error *error);
-/* lc_http_work is due when the descriptor is readable, or after `longest` ms or the fewer that this returns. */
+/* lc_http_run is due when the descriptor is readable, or after `longest` ms or the fewer that this returns. */
 int lc_http_descriptor(const lc_http *http);
-int lc_http_patience(const lc_http *http, int longest);
-void lc_http_work(const lc_http *http);
+int lc_http_timeout(const lc_http *http, int longest);
+void lc_http_run(const lc_http *http);
 void lc_http_stop(const lc_http *http);
 
 /* A value of the URL's query, or NULL. */
-const char *lc_request_value(const lc_request *request, const char *name);
-lc_reply lc_reply_text(unsigned status, const char *text);
+const char *lc_http_parameter(const lc_http_request *request, const char *name);
+lc_http_reply lc_http_text_reply(unsigned status, const char *text);
 
 #endif

@@ -53,7 +53,7 @@ static void add_shell(command_line *line, const char *script) {
 static bool add_julia(command_line *line, const char *code, const char *profile, lc_error *error) {
     char *script = lc_find_own_file("../" SCRIPT, "../share/linecost/" SCRIPT, error);
     if (!script) return false;
-    char *path = lc_cache_beside(profile, LC_CACHE_CODE);
+    char *path = lc_cache_sibling_path(profile, LC_CACHE_CODE);
     add(line, "julia");
     add(line, script);
     add(line, path);

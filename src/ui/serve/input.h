@@ -1,4 +1,4 @@
-/* What was typed in the box, and the command line that records it. */
+/* The command or Julia code that was typed in the page's box, and the command line that records it. */
 #ifndef LC_UI_SERVE_INPUT_H
 #define LC_UI_SERVE_INPUT_H
 

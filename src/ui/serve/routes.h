@@ -7,10 +7,10 @@
 
 /* The routes' context. */
 typedef struct {
-    lc_shown shown;
+    lc_current_profile current;
     lc_run run;
     bool has_session;
-} lc_served;
+} lc_serve_state;
 
 extern const lc_route lc_routes[];
 

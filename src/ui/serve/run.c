@@ -9,7 +9,7 @@
 #include "os/clock.h"
 #include "query/quality.h"
 #include "ui/serve/cache.h"
-#include "ui/serve/channel.h"
+#include "ui/serve/parent_channel.h"
 
 /* Julia leaves a loop that never allocates only after several signals in quick succession. */
 enum { SIGNALS_TO_FORCE = 6 };
@@ -28,7 +28,7 @@ static void ask_session(const lc_run *run, const lc_box_input *input) {
     for (size_t i = 0; lc_extras[i].name; i++)
         if (input->extras & 1U << i) lc_buffer_format(&body, "%s ", lc_extras[i].name);
     lc_buffer_format(&body, "\n%s", input->text);
-    lc_channel_send("run", lc_buffer_text(&body));
+    lc_parent_channel_send("run", lc_buffer_text(&body));
     LC_ARRAY_FREE(body);
 }
 
@@ -37,7 +37,8 @@ static char *start_command(lc_run *run, const lc_box_input *input, lc_error *err
     lc_arena arena = {0};
     char *profile = lc_cache_new(LC_CACHE_PROFILE, error);
     char **command = profile ? lc_box_input_command(input, profile, &arena, error) : NULL;
-    if (!command || !lc_keeper_start(&run->keeper, command, run->console.writing, error)) replace(&profile, NULL);
+    if (!command || !lc_supervisor_start(&run->supervisor, command, run->console.writing, error))
+        replace(&profile, NULL);
     lc_arena_free(&arena);
     return profile;
 }
@@ -63,7 +64,7 @@ bool lc_run_start(lc_run *run, const lc_box_input *input, bool has_session, lc_e
                     .started_at = lc_now(),
                     .profile = profile,
                     .console = run->console,
-                    .keeper = run->keeper};
+                    .supervisor = run->supervisor};
     if (in_session) ask_session(run, input);
     return true;
 }
@@ -78,9 +79,9 @@ void lc_run_stop(lc_run *run) {
     if (!lc_run_is_active(run)) return;
     run->stops++;
     if (run->in_session)
-        lc_channel_send("stop", "");
+        lc_parent_channel_send("stop", "");
     else
-        lc_keeper_stop(&run->keeper);
+        lc_supervisor_stop(&run->supervisor);
     plan_interrupts(run);
 }
 
@@ -107,34 +108,34 @@ void lc_run_count_samples(lc_run *run) {
     if (run->phase == LC_RUN_RUNNING && lc_follower_is_due(&run->follower, run->profile)) count_samples(run);
 }
 
-bool lc_run_show(lc_run *run, lc_shown *shown, lc_error *error) {
+bool lc_run_show(lc_run *run, lc_current_profile *current, lc_error *error) {
     /* Code that ran in the middle of the session's recording is a part of that one. */
     bool is_part = run->in_session &&
-                   (run->follower.is_unfinished || (shown->followed && strcmp(shown->followed, run->profile) == 0));
-    if (is_part ? !lc_shown_open(shown, run->profile, error)
-                : !lc_shown_open_run(shown, run->profile, run->text, !run->in_session, error))
+                   (run->follower.is_unfinished || (current->followed && strcmp(current->followed, run->profile) == 0));
+    if (is_part ? !lc_current_profile_open(current, run->profile, error)
+                : !lc_current_profile_open_run(current, run->profile, run->text, !run->in_session, error))
         return false;
     run->is_unseen = false;
-    run->serial = shown->serial;
+    run->serial = current->serial;
     return true;
 }
 
 /* Takes `failure`, which is NULL after a success. */
-static void end_run(lc_run *run, lc_shown *shown, char *failure) {
+static void end_run(lc_run *run, lc_current_profile *current, char *failure) {
     lc_console_read(&run->console);
     run->ended_at = lc_now();
     run->is_evaluating = false;
     run->interrupts = 0;
     run->phase = run->stops ? LC_RUN_STOPPED : failure ? LC_RUN_FAILED : LC_RUN_DONE;
     run->message = failure;
-    run->serial = shown->serial;
+    run->serial = current->serial;
     bool any = count_samples(run);
     lc_error error;
     if (run->phase == LC_RUN_FAILED) {
         run->is_unseen = any;
     } else if (!any) {
         replace(&run->message, lc_format("It ended before any sample was taken."));
-    } else if (lc_run_show(run, shown, &error)) {
+    } else if (lc_run_show(run, current, &error)) {
         replace(&run->message, NULL);
     } else {
         run->phase = LC_RUN_FAILED;
@@ -148,11 +149,11 @@ static char *describe_status(int status) {
     return status ? lc_format("It ended with status %d.", status) : NULL;
 }
 
-void lc_run_collect(lc_run *run, lc_shown *shown) {
-    end_run(run, shown, describe_status(lc_keeper_wait(&run->keeper)));
+void lc_run_collect(lc_run *run, lc_current_profile *current) {
+    end_run(run, current, describe_status(lc_supervisor_wait(&run->supervisor)));
 }
 
-void lc_run_hear(lc_run *run, lc_shown *shown, const char *word, const char *body) {
+void lc_run_handle_message(lc_run *run, lc_current_profile *current, const char *word, const char *body) {
     if (!run->in_session || !lc_run_is_active(run)) return;
     if (strcmp(word, "started") == 0) {
         run->phase = LC_RUN_RUNNING;
@@ -168,17 +169,17 @@ void lc_run_hear(lc_run *run, lc_shown *shown, const char *word, const char *bod
         run->is_evaluating = false;
         run->interrupts = 0;
     } else if (strcmp(word, "ended") == 0) {
-        end_run(run, shown, *body ? lc_format("%s", body) : NULL);
+        end_run(run, current, *body ? lc_format("%s", body) : NULL);
     }
 }
 
 void lc_run_free(lc_run *run) {
-    if (run->keeper.pid) {
-        lc_keeper_stop(&run->keeper);
+    if (run->supervisor.pid) {
+        lc_supervisor_stop(&run->supervisor);
         /* A program that cannot write its last words would not end. */
-        struct pollfd watched[] = {{run->keeper.lifeline, POLLIN, 0}, {run->console.reading, POLLIN, 0}};
+        struct pollfd watched[] = {{run->supervisor.control, POLLIN, 0}, {run->console.reading, POLLIN, 0}};
         while (poll(watched, LC_COUNT_OF(watched), -1) > 0 && !watched[0].revents) lc_console_read(&run->console);
-        lc_keeper_wait(&run->keeper);
+        lc_supervisor_wait(&run->supervisor);
     }
     lc_console_close(&run->console);
     free_texts(run);

@@ -1,13 +1,14 @@
-/* The box's latest run: a command under a keeper, or code in the Julia session. There is one at a time. */
+/* The latest run that was started from the page's box: a command under a supervisor process, or code in the Julia
+   session that started the server. Only one runs at a time. */
 #ifndef LC_UI_SERVE_RUN_H
 #define LC_UI_SERVE_RUN_H
 
 #include <stdint.h>
 
 #include "ui/serve/console.h"
+#include "ui/serve/current_profile.h"
 #include "ui/serve/input.h"
-#include "ui/serve/keeper.h"
-#include "ui/serve/shown.h"
+#include "ui/serve/supervisor.h"
 
 typedef enum {
     LC_RUN_NONE,
@@ -35,7 +36,7 @@ typedef struct {
     unsigned serial;      /* of the profile that was shown when it ended, or of its own since */
 
     lc_console console;
-    lc_keeper keeper;
+    lc_supervisor supervisor;
     bool is_evaluating;  /* the session is in the box's code, so a signal would reach that and nothing else */
     unsigned interrupts; /* signals still to send to the session, unless it answers first */
     int64_t next_interrupt;
@@ -46,8 +47,8 @@ static inline bool lc_run_is_active(const lc_run *run) {
 }
 
 /* Whether another profile has come since it ended, so that its outcome says nothing about what is shown. */
-static inline bool lc_run_is_outdated(const lc_run *run, const lc_shown *shown) {
-    return !lc_run_is_active(run) && run->serial != shown->serial;
+static inline bool lc_run_is_outdated(const lc_run *run, const lc_current_profile *current) {
+    return !lc_run_is_active(run) && run->serial != current->serial;
 }
 
 /* The run must not be active. */
@@ -56,11 +57,12 @@ void lc_run_stop(lc_run *run);
 /* Brings `samples` up to date, unless that was done too recently. */
 void lc_run_count_samples(lc_run *run);
 
-/* These two may end the run, and then show its profile unless it failed. The first is for a keeper that has ended. */
-void lc_run_collect(lc_run *run, lc_shown *shown);
-void lc_run_hear(lc_run *run, lc_shown *shown, const char *word, const char *body);
+/* These two may end the run, and then show its profile unless it failed. The first is for a supervisor that has ended.
+ */
+void lc_run_collect(lc_run *run, lc_current_profile *current);
+void lc_run_handle_message(lc_run *run, lc_current_profile *current, const char *word, const char *body);
 /* Shows the profile of a run that has ended. */
-bool lc_run_show(lc_run *run, lc_shown *shown, lc_error *error);
+bool lc_run_show(lc_run *run, lc_current_profile *current, lc_error *error);
 
 /* Sends the session a signal if one is due. */
 void lc_run_interrupt(lc_run *run);

@@ -10,9 +10,9 @@
 
 #include "os/clock.h"
 #include "ui/html/page.h"
+#include "ui/serve/browser.h"
 #include "ui/serve/cache.h"
-#include "ui/serve/channel.h"
-#include "ui/serve/opener.h"
+#include "ui/serve/parent_channel.h"
 #include "ui/serve/routes.h"
 
 enum { LONGEST_SLEEP_MS = 60000, SLEEP_WHILE_LIVE_MS = 2000, SLEEP_WHILE_INTERRUPTING_MS = 10 };
@@ -21,7 +21,7 @@ enum { LONGEST_SLEEP_MS = 60000, SLEEP_WHILE_LIVE_MS = 2000, SLEEP_WHILE_INTERRU
 
 typedef struct {
     const lc_serve_options *options;
-    lc_served served;
+    lc_serve_state state;
     lc_http http;
     char *url;
     char *link; /* the file that the browser was given */
@@ -47,7 +47,7 @@ static int catch_signals(void) {
 
 /* Adds lines for the user. The browser is opened once: from then on its page follows. */
 static void introduce(server *self, lc_buffer *lines) {
-    const lc_shown *shown = &self->served.shown;
+    const lc_current_profile *current = &self->state.current;
     lc_error error;
     if (!self->link && self->options->opens_browser && lc_has_desktop() &&
         !(self->link = lc_open_browser(self->url, &error)))
@@ -55,21 +55,21 @@ static void introduce(server *self, lc_buffer *lines) {
     char *tunnel = lc_tunnel_command(self->http.port);
     lc_buffer_format(lines, "From another machine, first run there: %s\n", tunnel);
     free(tunnel);
-    if (shown->report) lc_buffer_format(lines, "The report is kept for 24 hours as %s\n", shown->report);
-    if (shown->trouble) lc_buffer_format(lines, "%s\n", shown->trouble);
+    if (current->report) lc_buffer_format(lines, "The report is kept for 24 hours as %s\n", current->report);
+    if (current->problem) lc_buffer_format(lines, "%s\n", current->problem);
 }
 
 static void hear(void *context, const char *word, const char *body) {
     server *self = context;
     if (strcmp(word, "show") != 0) {
-        lc_run_hear(&self->served.run, &self->served.shown, word, body);
+        lc_run_handle_message(&self->state.run, &self->state.current, word, body);
         return;
     }
     lc_error error;
     lc_buffer lines = {0};
-    bool shown = lc_shown_open(&self->served.shown, body, &error);
-    if (shown) introduce(self, &lines);
-    lc_channel_send(shown ? "shown" : "refused", shown ? lc_buffer_text(&lines) : error.message);
+    bool opened = lc_current_profile_open(&self->state.current, body, &error);
+    if (opened) introduce(self, &lines);
+    lc_parent_channel_send(opened ? "shown" : "refused", opened ? lc_buffer_text(&lines) : error.message);
     LC_ARRAY_FREE(lines);
 }
 
@@ -87,9 +87,9 @@ static void announce(server *self) {
 
 static void expire_if_due(server *self) {
     if (lc_now() < self->next_expiry) return;
-    const lc_served *served = &self->served;
-    const char *const in_use[] = {served->shown.path, served->shown.followed, served->shown.report,
-                                  served->run.profile};
+    const lc_serve_state *state = &self->state;
+    const char *const in_use[] = {state->current.path, state->current.followed, state->current.report,
+                                  state->run.profile};
     lc_cache_expire(in_use, LC_COUNT_OF(in_use));
     self->next_expiry = lc_now() + TIME_BETWEEN_EXPIRIES;
 }
@@ -103,48 +103,49 @@ static void enter_folder_of_session(void) {
 
 /* False when it is time to end. */
 static bool take_turn(server *self) {
-    enum { SIGNALS, HTTP, SESSION, CONSOLE, KEEPER, COUNT };
-    lc_run *run = &self->served.run;
+    enum { SIGNALS, HTTP, SESSION, CONSOLE, SUPERVISOR, COUNT };
+    lc_run *run = &self->state.run;
     struct pollfd watched[COUNT] = {
         [SIGNALS] = {self->signals, POLLIN, 0},
         [HTTP] = {lc_http_descriptor(&self->http), POLLIN, 0},
         [SESSION] = {self->options->has_session ? STDIN_FILENO : -1, POLLIN, 0},
         [CONSOLE] = {run->console.device ? run->console.reading : -1, POLLIN, 0},
-        [KEEPER] = {run->keeper.pid ? run->keeper.lifeline : -1, POLLIN, 0},
+        [SUPERVISOR] = {run->supervisor.pid ? run->supervisor.control : -1, POLLIN, 0},
     };
     expire_if_due(self);
     /* The report keeps up with a recording even while no page asks. */
-    bool is_live = lc_shown_is_live(&self->served.shown);
+    bool is_live = lc_current_profile_is_live(&self->state.current);
     int sleep = run->interrupts ? SLEEP_WHILE_INTERRUPTING_MS : is_live ? SLEEP_WHILE_LIVE_MS : LONGEST_SLEEP_MS;
-    if (!poll(watched, COUNT, lc_http_patience(&self->http, sleep)) && is_live) lc_shown_follow(&self->served.shown);
+    if (!poll(watched, COUNT, lc_http_timeout(&self->http, sleep)) && is_live)
+        lc_current_profile_follow(&self->state.current);
     if (watched[SIGNALS].revents) return false;
     /* The session is heard out before it gets a signal, since it may have left the box's code. */
     if (!watched[SESSION].revents)
         lc_run_interrupt(run);
-    else if (!lc_channel_receive(&self->unread, hear, self))
+    else if (!lc_parent_channel_receive(&self->unread, hear, self))
         return false;
     if (watched[CONSOLE].revents) lc_console_read(&run->console);
-    if (watched[KEEPER].revents) lc_run_collect(run, &self->served.shown);
+    if (watched[SUPERVISOR].revents) lc_run_collect(run, &self->state.current);
     if (self->options->has_session) enter_folder_of_session();
-    lc_http_work(&self->http);
+    lc_http_run(&self->http);
     return true;
 }
 
-static bool open_first(lc_shown *shown, const lc_serve_options *options, lc_error *error) {
+static bool open_first(lc_current_profile *current, const lc_serve_options *options, lc_error *error) {
     const char *path = options->path;
     if (!path) return true;
-    if (!options->may_be_missing || access(path, F_OK) == 0) return lc_shown_open(shown, path, error);
-    lc_shown_await(shown, path);
+    if (!options->may_be_missing || access(path, F_OK) == 0) return lc_current_profile_open(current, path, error);
+    lc_current_profile_await(current, path);
     return true;
 }
 
 bool lc_serve(const lc_serve_options *options, lc_error *error) {
     server self = {
         .options = options,
-        .served = {.shown = {.query = options->query, .lint = options->lint}, .has_session = options->has_session}};
-    self.http = (lc_http){.routes = lc_routes, .context = &self.served, .port = options->port};
+        .state = {.current = {.query = options->query, .lint = options->lint}, .has_session = options->has_session}};
+    self.http = (lc_http){.routes = lc_routes, .context = &self.state, .port = options->port};
     bool started = lc_page_is_built(error) && lc_http_start(&self.http, error) &&
-                   open_first(&self.served.shown, options, error) &&
+                   open_first(&self.state.current, options, error) &&
                    ((self.signals = catch_signals()) >= 0 || lc_fail(error, "cannot start: %s", strerror(errno)));
     if (started) {
         announce(&self);
@@ -153,8 +154,8 @@ bool lc_serve(const lc_serve_options *options, lc_error *error) {
         close(self.signals);
     }
     lc_http_stop(&self.http);
-    lc_run_free(&self.served.run);
-    lc_shown_free(&self.served.shown);
+    lc_run_free(&self.state.run);
+    lc_current_profile_free(&self.state.current);
     if (self.link) lc_cache_discard(self.link);
     free(self.link);
     free(self.url);

@@ -5,19 +5,19 @@
 
 typedef struct {
     const char *pattern; /* or NULL */
-    lc_subject centre;   /* its texts are the inquiry's */
+    lc_subject centre;   /* its texts are the model's */
     bool is_new, has_view;
     lc_callers_view view;
 } callers;
 
 static const char *lasting(lc_tui *tui, const char *text) {
-    return text ? lc_arena_format(&tui->inquiry.arena, "%s", text) : NULL;
+    return text ? lc_arena_format(&tui->model.arena, "%s", text) : NULL;
 }
 
 static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
     callers *self = state;
     const lc_label *from = &subject->label;
-    const char *pattern = lc_pattern_for(&tui->inquiry.arena, from, subject->by);
+    const char *pattern = lc_pattern_for(&tui->model.arena, from, subject->by);
     if (!pattern) return;
     lc_label label = {.name = lasting(tui, from->name),
                       .function = lasting(tui, from->function),
@@ -38,13 +38,13 @@ static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
 static void prepare(lc_tui *tui, void *state) {
     callers *self = state;
     lc_error error;
-    self->has_view = self->pattern && lc_view_callers(&tui->inquiry.selection, self->pattern, tui->inquiry.query.order,
-                                                      &self->view, &error);
+    self->has_view = self->pattern &&
+                     lc_view_callers(&tui->model.selection, self->pattern, tui->model.query.order, &self->view, &error);
     if (self->has_view && !self->view.total.samples) {
         lc_callers_view_free(&self->view);
         self->has_view = false;
     }
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     cursor->count = self->has_view ? self->view.callers.count + 1 + self->view.callees.count : 0;
     if (self->is_new && self->has_view) {
         cursor->at = self->view.callers.count;
@@ -75,8 +75,8 @@ static void draw(lc_tui *tui, void *state) {
         lc_put_line(&tui->display.terminal, LC_PLAIN, " Select a line or a function in another view, and press c.");
         return;
     }
-    lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, "callers above, callees below");
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_draw_cost_headings(tui, tui->model.summary.quantity, false, "callers above, callees below");
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     double total = self->view.total.value;
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {
         const lc_call_row *row = row_at(self, i);

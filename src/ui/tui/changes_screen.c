@@ -12,7 +12,7 @@ typedef struct {
 
 static void prepare(lc_tui *tui, void *state) {
     changes *self = state;
-    self->view = lc_view_diff(&tui->inquiry.diff, (lc_grouping)self->turns, tui->inquiry.query.order, SIZE_MAX);
+    self->view = lc_view_diff(&tui->model.diff, (lc_grouping)self->turns, tui->model.query.order, SIZE_MAX);
     lc_tui_cursor(tui)->count = self->view.rows.count;
 }
 
@@ -42,7 +42,7 @@ static void draw_row(lc_tui *tui, const lc_diff_view *view, const lc_diff_row *r
 static void draw(lc_tui *tui, void *state) {
     const lc_diff_view *view = &((changes *)state)->view;
     lc_terminal *terminal = &tui->display.terminal;
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     lc_put_line(terminal, LC_DIM, "%*s%-*s%*s%*s  %s", GROWTH_WIDTH, "change", RATIO_WIDTH + MARK_WIDTH,
                 view->of_totals ? " of total" : "", VALUE_WIDTH, "old", VALUE_WIDTH, "new", lc_grouping_name(view->by));
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++) {

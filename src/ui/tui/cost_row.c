@@ -12,7 +12,7 @@ enum { VALUE_WIDTH = 9, SHARE_WIDTH = 6, LEAST_NAME_WIDTH = 24 };
 
 static char *after_columns(const lc_tui *tui, const lc_rank_stats *rank_stats, const char *const *headings,
                            const char *text) {
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     if (!selection->rank_count || tui->display.terminal.width < LC_WIDTH_FOR_RANK_STATS) return lc_format("%s", text);
     lc_buffer line = {0};
     for (size_t column = 0; column < LC_RANK_STATS_COLUMNS; column++) {
@@ -32,7 +32,7 @@ char *lc_after_spread_headings(const lc_tui *tui, const char *text) {
 }
 
 const lc_query *lc_query_for_beside(const lc_tui *tui) {
-    return lc_profile_measures(tui->inquiry.selection.profile, LC_MEASURE_GPU) ? &tui->inquiry.query : NULL;
+    return lc_profile_measures(tui->model.selection.profile, LC_MEASURE_GPU) ? &tui->model.query : NULL;
 }
 
 char *lc_after_beside(const lc_side_metrics *side_metrics, const double *values, char *text) {
@@ -52,13 +52,13 @@ char *lc_after_beside(const lc_side_metrics *side_metrics, const double *values,
 bool lc_turn_list(lc_tui *tui, lc_action action, size_t *turns, size_t count) {
     if (action != LC_DO_VARY && action != LC_DO_RIGHT && action != LC_DO_LEFT) return false;
     *turns = (*turns + (action == LC_DO_LEFT ? count - 1 : 1)) % count;
-    *lc_tui_cursor(tui) = (lc_cursor){0};
+    *lc_tui_cursor(tui) = (lc_list_cursor){0};
     lc_tui_release(tui, tui->current);
     return true;
 }
 
 size_t lc_end_of_view(lc_tui *tui) {
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     return LC_MIN(cursor->count, cursor->first_shown + (size_t)lc_tui_body_height(tui) - 1);
 }
 
@@ -78,7 +78,7 @@ char *lc_heading_with_tie(const char *heading, size_t tied) {
 
 void lc_draw_cost_row(lc_tui *tui, const lc_cost_row *row, bool is_selected) {
     lc_terminal *terminal = &tui->display.terminal;
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     terminal->highlighted = is_selected;
     lc_figure value = lc_cost_figure(selection, row->value);
     /* Counts of instructions run to many digits, and a number without its end has no size. */

@@ -156,7 +156,7 @@ lc_input lc_display_wait(lc_display *display, int milliseconds) {
     return (lc_input){.kind = key == ERR || key == KEY_RESIZE ? LC_INPUT_NONE : LC_INPUT_KEY, .key = key};
 }
 
-int lc_display_lend(lc_display *display, char *const *command) {
+int lc_display_run_command(lc_display *display, char *const *command) {
     endwin();
     /* After a Ctrl-Z in the command, the handler of ncurses would draw our screen over it. */
     struct sigaction on_stop;

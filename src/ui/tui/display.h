@@ -1,4 +1,4 @@
-/* The terminal, through ncurses: taking it and giving it back, drawing on it, and reading keys and the mouse. */
+/* The terminal, through ncurses: setting it up and restoring it, drawing, and reading keys and the mouse. */
 #ifndef LC_UI_TUI_DISPLAY_H
 #define LC_UI_TUI_DISPLAY_H
 
@@ -46,6 +46,6 @@ typedef struct {
 lc_input lc_display_wait(lc_display *display, int milliseconds);
 
 /* Lends the terminal to a command, and returns its exit status. */
-int lc_display_lend(lc_display *display, char *const *command);
+int lc_display_run_command(lc_display *display, char *const *command);
 
 #endif

@@ -1,4 +1,4 @@
-/* The flame graph. The cursor counts its boxes. */
+/* The flame graph. The cursor's position is the index of the selected box. */
 #include "query/groups/group.h"
 #include "ui/text/draw_flame.h"
 #include "ui/tui/screen.h"
@@ -46,18 +46,18 @@ static void lay_out(lc_tui *tui, flame *self) {
     LC_ARRAY_FREE(self->boxes);
     self->boxes =
         lc_lay_out_flame(self->labeller.selection, &self->tree, self->root, LC_MAX(tui->display.terminal.width, 1));
-    lc_cursor *cursor = lc_tui_cursor(tui);
-    *cursor = (lc_cursor){.count = self->boxes.count};
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
+    *cursor = (lc_list_cursor){.count = self->boxes.count};
     for (size_t i = 0; i < self->boxes.count; i++)
         if (self->boxes.items[i].branch == self->selected) cursor->at = i;
 }
 
 static void prepare(lc_tui *tui, void *state) {
     flame *self = state;
-    lc_diff_tree both = tui->inquiry.join ? lc_diff_tree_of(&tui->inquiry.diff) : (lc_diff_tree){0};
-    self->tree = tui->inquiry.join ? both.tree : lc_call_tree(&tui->inquiry.selection, LC_TREE_TOP_DOWN);
+    lc_diff_tree both = tui->model.join ? lc_diff_tree_of(&tui->model.diff) : (lc_diff_tree){0};
+    self->tree = tui->model.join ? both.tree : lc_call_tree(&tui->model.selection, LC_TREE_TOP_DOWN);
     self->changes = both.changes.items;
-    self->labeller = lc_labeller_for(&tui->inquiry.selection);
+    self->labeller = lc_labeller_for(&tui->model.selection);
     self->root = follow(self, &self->to_root);
     self->selected = follow(self, &self->to_selected);
     lay_out(tui, self);
@@ -84,7 +84,7 @@ static lc_flame_picture picture_of(flame *self, size_t selected) {
 
 static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *picture) {
     lc_terminal *terminal = &tui->display.terminal;
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     const lc_branch *branch = &self->tree.items[self->selected];
     char *zoomed = lc_format(", %s of the zoomed frame",
                              lc_share_figure(branch->total.value, self->tree.items[self->root].total.value).text);
@@ -101,7 +101,7 @@ static void describe(lc_tui *tui, const flame *self, const lc_flame_picture *pic
 
 static void describe_change(lc_tui *tui, const flame *self, const lc_flame_picture *picture) {
     lc_terminal *terminal = &tui->display.terminal;
-    char *figures = lc_describe_change(&tui->inquiry.diff, &self->changes[self->selected]);
+    char *figures = lc_describe_change(&tui->model.diff, &self->changes[self->selected]);
     lc_put(terminal, LC_BOLD, figures);
     lc_put_spaces(terminal, 2);
     lc_put(terminal, LC_PLACE, lc_label_box(picture, picture->selected).name);
@@ -161,7 +161,7 @@ static bool reveal(lc_tui *tui, void *state) {
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
     flame *self = state;
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     const lc_flame_box *box = &self->boxes.items[cursor->at];
     switch (action) {
     case LC_DO_LEFT: cursor->at -= cursor->at && box[-1].depth == box->depth; return true;

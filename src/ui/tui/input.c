@@ -19,7 +19,7 @@ static bool move_cursor(lc_tui *tui, lc_action action, size_t *at, size_t count)
 
 static void search(lc_tui *tui, bool backwards) {
     void *state = lc_tui_state(tui);
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     const char *wanted = lc_buffer_text(&tui->search);
     const lc_screen *screen = lc_screen_at(tui, tui->current);
     if (!*wanted) {
@@ -52,7 +52,7 @@ static void type(lc_tui *tui, int key) {
 
 static void add_filter(lc_tui *tui, lc_filter_kind kind) {
     lc_subject subject = lc_tui_subject(tui);
-    lc_arena *arena = &tui->inquiry.arena;
+    lc_arena *arena = &tui->model.arena;
     lc_filter filter = {kind, subject.label.name ? lc_pattern_for(arena, &subject.label, subject.by) : NULL};
     if (subject.label.tid && kind == LC_FILTER_UNDER)
         filter = (lc_filter){LC_FILTER_THREAD, lc_arena_format(arena, "%u", subject.label.tid)};
@@ -60,51 +60,51 @@ static void add_filter(lc_tui *tui, lc_filter_kind kind) {
         lc_tui_say(tui, "No filter can stand for this row.");
         return;
     }
-    lc_query *query = lc_inquiry_edit(&tui->inquiry);
+    lc_query *query = lc_tui_model_edit(&tui->model);
     LC_PUSH(query->filters, filter);
     lc_tui_apply(tui);
 }
 
 static void next_metric(lc_tui *tui) {
-    const lc_profile *profile = tui->inquiry.profile;
+    const lc_profile *profile = tui->model.profile;
     lc_metric_id metric = 0;
     if (profile->metrics.count < 2) {
         lc_tui_say(tui, "This profile has one metric. --wall and --allocs record more.");
         return;
     }
-    lc_profile_find_metric(profile, tui->inquiry.selection.metric, &metric);
-    const lc_join *join = tui->inquiry.join;
+    lc_profile_find_metric(profile, tui->model.selection.metric, &metric);
+    const lc_join *join = tui->model.join;
     const char *name;
     do {
         metric = (metric + 1) % profile->metrics.count;
         name = lc_profile_text(profile, profile->metrics.items[metric].name);
     } while (join && !lc_share_metric(join, name));
-    lc_inquiry_edit(&tui->inquiry)->metric = metric || join ? lc_arena_format(&tui->inquiry.arena, "%s", name) : NULL;
+    lc_tui_model_edit(&tui->model)->metric = metric || join ? lc_arena_format(&tui->model.arena, "%s", name) : NULL;
     lc_tui_apply(tui);
 }
 
 static void change_query(lc_tui *tui, lc_action action) {
-    lc_inquiry *inquiry = &tui->inquiry;
-    lc_query *query = lc_inquiry_edit(inquiry);
+    lc_tui_model *model = &tui->model;
+    lc_query *query = lc_tui_model_edit(model);
     if (action == LC_DO_ALL) query->all = !query->all;
     if (action == LC_DO_SORT) query->order = (lc_order){(query->order.column + 1) % LC_SORT_COUNT, false};
     if (action == LC_DO_REVERSE) query->order.reversed = !query->order.reversed;
-    if (action == LC_DO_RECENT) query->by_time = inquiry->recent_only = !inquiry->recent_only;
+    if (action == LC_DO_RECENT) query->by_time = model->recent_only = !model->recent_only;
     lc_tui_apply(tui);
     bool is_ranking = tui->current == LC_LINES || tui->current == LC_TABLE;
-    if (is_ranking && action != LC_DO_RECENT) *lc_tui_cursor(tui) = (lc_cursor){0};
+    if (is_ranking && action != LC_DO_RECENT) *lc_tui_cursor(tui) = (lc_list_cursor){0};
 }
 
 static void undo(lc_tui *tui) {
-    if (tui->inquiry.history.count) lc_tui_release_all(tui);
+    if (tui->model.history.count) lc_tui_release_all(tui);
     lc_error error;
-    if (!lc_inquiry_undo(&tui->inquiry, &error)) lc_tui_say(tui, "%s", error.message);
+    if (!lc_tui_model_undo(&tui->model, &error)) lc_tui_say(tui, "%s", error.message);
 }
 
 static void act(lc_tui *tui, lc_action action) {
     const lc_screen *screen = lc_screen_at(tui, tui->current);
     void *state = lc_tui_state(tui);
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     if (screen->act && screen->act(tui, state, action)) return;
     if (screen->is_list && move_cursor(tui, action, &cursor->at, cursor->count)) return;
     switch (action) {
@@ -153,7 +153,7 @@ static void press_key(lc_tui *tui, int key) {
 static void point(lc_tui *tui, lc_input mouse) {
     const lc_screen *screen = lc_screen_at(tui, tui->current);
     void *state = lc_tui_state(tui);
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     bool is_press = mouse.kind == LC_INPUT_PRESS;
     if (is_press && mouse.row == 0 && lc_tui_tab_at(tui, mouse.column) < lc_screen_count(tui))
         lc_tui_show(tui, lc_tui_tab_at(tui, mouse.column));

@@ -18,7 +18,7 @@ typedef struct {
 
 static void unfold(lc_tui *tui, lines *self) {
     lc_outline_unfold(&self->view, &self->open[self->view.shape]);
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     bool was_reset = !cursor->count;
     cursor->count = self->view.places.count;
     for (size_t i = 0; i < cursor->count && self->followed && !was_reset; i++)
@@ -28,7 +28,7 @@ static void unfold(lc_tui *tui, lines *self) {
 /* Only roots that show their own cost, costliest first, are a ranking. The row for code that is not mine takes no part.
  */
 static size_t count_tied(lc_tui *tui, lines *self) {
-    lc_order order = tui->inquiry.query.order;
+    lc_order order = tui->model.query.order;
     if (self->view.shape == LC_TREE_TOP_DOWN || order.column > LC_SORT_SELF || order.reversed) return 0;
     size_t count = 0;
     lc_cost first = {0};
@@ -37,7 +37,7 @@ static size_t count_tied(lc_tui *tui, lines *self) {
         if (place.depth || lc_outline_row_at(&self->view, i).label.is_rest) continue;
         lc_cost cost = self->view.tree.items[place.first].total;
         if (!count) first = cost;
-        if (count && lc_can_tell_apart(&tui->inquiry.selection.sampling, first, cost)) break;
+        if (count && lc_can_tell_apart(&tui->model.selection.sampling, first, cost)) break;
         count++;
     }
     return count;
@@ -45,12 +45,12 @@ static size_t count_tied(lc_tui *tui, lines *self) {
 
 static void prepare(lc_tui *tui, void *state) {
     lines *self = state;
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     /* With library frames among the roots a tree by line is a flat list, and the inverted one has the same roots. */
     static const lc_tree_shape with_libraries[] = {LC_TREE_INVERTED, LC_TREE_TOP_DOWN};
     lc_tree_shape shape =
         selection->shows_libraries ? with_libraries[self->turns % 2] : (lc_tree_shape)(self->turns % SHAPES);
-    self->view = lc_view_foldable_outline(selection, shape, tui->inquiry.query.order);
+    self->view = lc_view_foldable_outline(selection, shape, tui->model.query.order);
     bool has_own_lines = shape != LC_TREE_TOP_DOWN && !selection->shows_libraries;
     self->side_metrics = lc_find_side_metrics(selection, has_own_lines ? lc_query_for_beside(tui) : NULL, LC_BY_LINE);
     unfold(tui, self);
@@ -72,15 +72,14 @@ static bool is_open(const lines *self, size_t index) {
 /* A spread is of a line's own cost, and only the roots of two of the shapes show that. */
 static char *lead_of(const lc_tui *tui, const lines *self, const lc_outline_row *row, const char *indented) {
     if (self->view.shape == LC_TREE_TOP_DOWN) return lc_format("%s", indented);
-    const lc_inquiry *inquiry = &tui->inquiry;
+    const lc_tui_model *model = &tui->model;
     double values[LC_MOST_SIDE_METRICS] = {0};
     if (!row->depth && row->label.is_line) {
-        lc_string file =
-            lc_strings_find(&inquiry->selection.profile->strings, row->label.file, strlen(row->label.file));
+        lc_string file = lc_strings_find(&model->selection.profile->strings, row->label.file, strlen(row->label.file));
         lc_side_metric_values(&self->side_metrics, lc_pair(file, row->label.line), values);
     }
     const lc_rank_stats *rank_stats =
-        row->depth ? NULL : lc_rank_stats_of_line(&inquiry->selection, &inquiry->lines, &row->label);
+        row->depth ? NULL : lc_rank_stats_of_line(&model->selection, &model->lines, &row->label);
     return lc_after_beside(&self->side_metrics, values, lc_after_spread(tui, rank_stats, indented));
 }
 
@@ -90,13 +89,13 @@ static void draw(lc_tui *tui, void *state) {
     static const char *const markers[2][3] = {{"  ", "+ ", "- "}, {"  ", "▸ ", "▾ "}};
     lines *self = state;
     const lc_terminal *terminal = &tui->display.terminal;
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     const char *brief = self->view.shape == LC_TREE_INVERTED ? "  where the cost is" : "  your lines";
     char *heading = lc_heading_with_tie(self->tied > 1 ? brief : headings[self->view.shape], self->tied);
     char *with_spread = self->view.shape == LC_TREE_TOP_DOWN
                             ? NULL
                             : lc_after_beside(&self->side_metrics, NULL, lc_after_spread_headings(tui, heading));
-    lc_draw_cost_headings(tui, tui->inquiry.summary.quantity, false, with_spread ? with_spread : heading);
+    lc_draw_cost_headings(tui, tui->model.summary.quantity, false, with_spread ? with_spread : heading);
     free(with_spread);
     free(heading);
     if (!cursor->count) return;
@@ -119,7 +118,7 @@ static void draw(lc_tui *tui, void *state) {
                              lead,
                              lc_buffer_text(&name),
                              row.total,
-                             tui->inquiry.selection.cost.value,
+                             tui->model.selection.cost.value,
                              branches[branches->first_child].total.value,
                              NULL,
                              &row.causes};
@@ -168,11 +167,11 @@ static bool reveal(lc_tui *tui, void *state) {
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
     lines *self = state;
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     size_t at = cursor->at;
     if (action == LC_DO_VARY) {
         self->turns++;
-        *cursor = (lc_cursor){0};
+        *cursor = (lc_list_cursor){0};
         lc_tui_release(tui, LC_LINES);
         return true;
     }

@@ -7,7 +7,7 @@
 #include "query/calls/tree.h"
 #include "ui/tui/actions.h"
 #include "ui/tui/display.h"
-#include "ui/tui/inquiry.h"
+#include "ui/tui/model.h"
 #include "view/labels/label.h"
 
 /* The row or box that is selected. Its label's name is NULL if there is none. */
@@ -25,7 +25,7 @@ static inline lc_subject lc_subject_in_tree(lc_label label) {
 
 typedef struct {
     size_t count, at, first_shown;
-} lc_cursor;
+} lc_list_cursor;
 
 typedef enum {
     LC_LINES,
@@ -72,11 +72,11 @@ enum { LC_BODY_ROW = 2, LC_FOOTER_ROWS = 2 };
 
 struct lc_tui {
     lc_display display;
-    lc_inquiry inquiry;
+    lc_tui_model model;
     lc_screen_id current;
     struct {
         void *state;
-        lc_cursor cursor;
+        lc_list_cursor cursor;
         bool is_prepared, is_aimed;
     } screens[LC_SCREEN_COUNT];
     lc_buffer message, search;
@@ -90,7 +90,7 @@ struct lc_tui {
 /* A comparison has the changes in place of the lines, and the flame graph. Only spans make a timeline. */
 lc_screen_id lc_screen_count(const lc_tui *tui);
 const lc_screen *lc_screen_at(const lc_tui *tui, lc_screen_id id);
-lc_cursor *lc_tui_cursor(lc_tui *tui);
+lc_list_cursor *lc_tui_cursor(lc_tui *tui);
 int lc_tui_body_height(const lc_tui *tui);
 /* Prepares the current screen if need be, and returns its state. */
 void *lc_tui_state(lc_tui *tui);
@@ -110,7 +110,7 @@ bool lc_tui_matches_search(lc_tui *tui, const lc_label *label);
 /* Until the next key. */
 void lc_tui_say(lc_tui *tui, const char *format, ...) LC_PRINTF(2, 3);
 
-/* frame.c: all that is around a screen's body. */
+/* layout.c: all that is around a screen's body. */
 void lc_tui_draw(lc_tui *tui);
 /* The screen whose tab is at that column, or lc_screen_count. */
 lc_screen_id lc_tui_tab_at(const lc_tui *tui, int column);

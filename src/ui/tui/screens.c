@@ -4,20 +4,20 @@
 #include "ui/tui/screen.h"
 
 lc_screen_id lc_screen_count(const lc_tui *tui) {
-    if (tui->inquiry.old_profile) return LC_FLAME + 1;
+    if (tui->model.old_profile) return LC_FLAME + 1;
     /* A file that is replaced may lose its spans, and the screen must then still be released. */
     bool was_shown = tui->current == LC_TIMELINE || tui->screens[LC_TIMELINE].is_prepared;
-    return tui->inquiry.profile->samples.spans.count || was_shown ? LC_SCREEN_COUNT : LC_TIMELINE;
+    return tui->model.profile->samples.spans.count || was_shown ? LC_SCREEN_COUNT : LC_TIMELINE;
 }
 
 const lc_screen *lc_screen_at(const lc_tui *tui, lc_screen_id id) {
     static const lc_screen *const screens[LC_SCREEN_COUNT] = {&lc_lines_screen,   &lc_flame_screen, &lc_source_screen,
                                                               &lc_callers_screen, &lc_table_screen, &lc_time_screen,
                                                               &lc_timeline_screen};
-    return tui->inquiry.old_profile && id == LC_LINES ? &lc_changes_screen : screens[id];
+    return tui->model.old_profile && id == LC_LINES ? &lc_changes_screen : screens[id];
 }
 
-lc_cursor *lc_tui_cursor(lc_tui *tui) {
+lc_list_cursor *lc_tui_cursor(lc_tui *tui) {
     return &tui->screens[tui->current].cursor;
 }
 
@@ -29,14 +29,14 @@ void *lc_tui_state(lc_tui *tui) {
     void *state = tui->screens[tui->current].state;
     if (!tui->screens[tui->current].is_prepared) lc_screen_at(tui, tui->current)->prepare(tui, state);
     tui->screens[tui->current].is_prepared = true;
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     cursor->at = LC_MIN(cursor->at, LC_MAX(cursor->count, (size_t)1) - 1);
     return state;
 }
 
 lc_subject lc_tui_subject(lc_tui *tui) {
     void *state = lc_tui_state(tui);
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     return cursor->count ? lc_screen_at(tui, tui->current)->subject_at(tui, state, cursor->at) : (lc_subject){0};
 }
 
@@ -47,7 +47,7 @@ static bool is_a_place(const lc_subject *subject) {
 static lc_subject subject_for(lc_tui *tui, lc_screen_id id) {
     lc_subject subject = lc_tui_subject(tui);
     const lc_screen *from = lc_screen_at(tui, tui->current);
-    if (id == LC_SOURCE && from->owner && subject.label.name && tui->inquiry.selection.only_mine) {
+    if (id == LC_SOURCE && from->owner && subject.label.name && tui->model.selection.only_mine) {
         lc_subject owner = from->owner(tui, lc_tui_state(tui));
         if (owner.label.name) return owner;
     }
@@ -58,7 +58,7 @@ static lc_subject subject_for(lc_tui *tui, lc_screen_id id) {
 
 void lc_tui_show(lc_tui *tui, lc_screen_id id) {
     if (id >= lc_screen_count(tui)) {
-        lc_tui_say(tui, tui->inquiry.old_profile
+        lc_tui_say(tui, tui->model.old_profile
                             ? "A comparison has two views. Open one run alone for its source and callers."
                             : "A timeline needs zones or GPU work. Record with --zones or --gpu.");
         return;
@@ -83,7 +83,7 @@ void lc_tui_release_all(lc_tui *tui) {
 void lc_tui_apply(lc_tui *tui) {
     lc_tui_release_all(tui);
     lc_error error;
-    if (!lc_inquiry_apply(&tui->inquiry, &error)) lc_tui_say(tui, "%s", error.message);
+    if (!lc_tui_model_apply(&tui->model, &error)) lc_tui_say(tui, "%s", error.message);
 }
 
 bool lc_tui_matches_search(lc_tui *tui, const lc_label *label) {

@@ -29,11 +29,11 @@ typedef struct {
 static void aim(lc_tui *tui, void *state, const lc_subject *subject) {
     source *self = state;
     if (!subject->label.file) return;
-    if (!subject->label.mine && tui->inquiry.selection.only_mine) {
+    if (!subject->label.mine && tui->model.selection.only_mine) {
         lc_tui_say(tui, "%s is library code. Press a, and its lines have costs too.", subject->label.name);
         return;
     }
-    self->file = lc_arena_format(&tui->inquiry.arena, "%s", subject->label.file);
+    self->file = lc_arena_format(&tui->model.arena, "%s", subject->label.file);
     self->wanted_line = LC_MAX(subject->label.line, 1U);
 }
 
@@ -62,7 +62,7 @@ static void add_remark(const lc_terminal *terminal, source *self, const lc_listi
 
 static void prepare(lc_tui *tui, void *state) {
     source *self = state;
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     bool is_first = !self->file;
     if (is_first) {
         lc_listing_view costliest = lc_view_listing(selection, NULL, NULL, 1, lc_read_source_file);
@@ -71,7 +71,7 @@ static void prepare(lc_tui *tui, void *state) {
         lc_listing_view_free(&costliest);
     }
     self->view = lc_view_listing(selection, lc_query_for_beside(tui), self->file, 0, lc_read_source_file);
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     const lc_listing *file = self->view.files.items;
     for (size_t i = 0; self->view.files.count && i < file->lines.count; i++) {
         const lc_listing_line *line = &file->lines.items[i];
@@ -150,8 +150,7 @@ static void draw(lc_tui *tui, void *state) {
         lc_put_line(terminal, LC_PLAIN, " No line of %s has a cost in the frames shown.",
                     self->file ? lc_base_name(self->file) : "any file");
         lc_put_line(terminal, LC_PLAIN, " %s",
-                    tui->inquiry.selection.only_mine ? "Press a to show all frames."
-                                                     : "Native code needs -g for lines.");
+                    tui->model.selection.only_mine ? "Press a to show all frames." : "Native code needs -g for lines.");
         return;
     }
     const char *warning = lc_text_origin_warning(self->view.files.items->origin);
@@ -164,7 +163,7 @@ static void draw(lc_tui *tui, void *state) {
     lc_put_spaces(terminal, 2);
     lc_put_within(terminal, LC_WARNING, warning ? warning : "", terminal->width - tui->display.column - 2);
     lc_end_line(terminal);
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     for (size_t i = cursor->first_shown; i < lc_end_of_view(tui); i++)
         draw_row(tui, self, self->rows.items[i], i == cursor->at);
 }
@@ -183,7 +182,7 @@ static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, s
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
     source *self = state;
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     if (action == LC_DO_VARY) {
         self->of_function = !self->of_function;
         lc_tui_release(tui, LC_SOURCE);

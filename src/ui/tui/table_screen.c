@@ -13,9 +13,9 @@ typedef struct {
 
 static void prepare(lc_tui *tui, void *state) {
     table *self = state;
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     if (groupings[self->turns] == LC_BY_KERNEL && selection->measure != LC_MEASURE_GPU) self->turns = 0;
-    self->view = lc_view_top(selection, groupings[self->turns], tui->inquiry.query.order, 0);
+    self->view = lc_view_top(selection, groupings[self->turns], tui->model.query.order, 0);
     lc_top_add_side_metrics(&self->view, lc_query_for_beside(tui));
     lc_tui_cursor(tui)->count = self->view.rows.count;
     self->costliest = 0;
@@ -29,7 +29,7 @@ static void release(void *state, bool for_good) {
 
 static void draw(lc_tui *tui, void *state) {
     const table *self = state;
-    const lc_cursor *cursor = lc_tui_cursor(tui);
+    const lc_list_cursor *cursor = lc_tui_cursor(tui);
     bool has_rank_stats = lc_has_rank_stats(self->view.selection, self->view.by);
     char *name = lc_heading_with_tie(lc_grouping_name(self->view.by), self->view.tied);
     char *headings = lc_after_beside(&self->view.side_metrics, NULL,
@@ -42,7 +42,7 @@ static void draw(lc_tui *tui, void *state) {
         char *lead = lc_after_beside(&self->view.side_metrics, row->side_metrics,
                                      has_rank_stats ? lc_after_spread(tui, &row->rank_stats, "") : NULL);
         lc_cost_row drawn = {
-            &row->label,     lead,        row->label.name, row->self.value, tui->inquiry.selection.cost.value,
+            &row->label,     lead,        row->label.name, row->self.value, tui->model.selection.cost.value,
             self->costliest, &row->total, &row->causes};
         lc_draw_cost_row(tui, &drawn, i == cursor->at);
         free(lead);
@@ -58,7 +58,7 @@ static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state, s
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
-    bool has_kernels = tui->inquiry.selection.measure == LC_MEASURE_GPU;
+    bool has_kernels = tui->model.selection.measure == LC_MEASURE_GPU;
     return lc_turn_list(tui, action, &((table *)state)->turns, LC_COUNT_OF(groupings) - !has_kernels);
 }
 

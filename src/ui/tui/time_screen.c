@@ -1,4 +1,5 @@
-/* The metric over the whole recording. A range that is chosen here filters every screen. The cursor counts columns. */
+/* A chart of the metric over time. A range that is chosen here filters every screen. The cursor's position is a
+   column of the chart. */
 #include <math.h>
 
 #include "query/activity.h"
@@ -16,9 +17,9 @@ static void prepare(lc_tui *tui, void *state) {
     /* The chart needs a second selection for a moment, and the flame graph is the largest thing to do without. */
     lc_tui_release(tui, LC_FLAME);
     timeline *self = state;
-    lc_query whole = tui->inquiry.query;
+    lc_query whole = tui->model.query;
     whole.by_time = false;
-    self->activity = lc_measure_activity(tui->inquiry.profile, whole, (size_t)LC_MAX(tui->width, 1));
+    self->activity = lc_measure_activity(tui->model.profile, whole, (size_t)LC_MAX(tui->width, 1));
     lc_tui_cursor(tui)->count = self->activity.slices.count;
     self->mark = LC_MIN(self->mark, self->activity.slices.count);
 }
@@ -35,7 +36,7 @@ static int64_t time_at(const timeline *self, size_t column) {
 }
 
 static bool is_chosen(lc_tui *tui, const timeline *self, size_t column) {
-    const lc_query *query = &tui->inquiry.query;
+    const lc_query *query = &tui->model.query;
     size_t at = lc_tui_cursor(tui)->at;
     if (self->mark) return column >= LC_MIN(at, self->mark - 1) && column <= LC_MAX(at, self->mark - 1);
     return !query->by_time || (time_at(self, column + 1) > query->from && time_at(self, column) < query->to);
@@ -59,7 +60,7 @@ static void draw_bars(lc_tui *tui, const timeline *self, int height) {
 static void draw_axis(lc_tui *tui, const timeline *self) {
     static const char *const marks[2][3] = {{"-", "=", "^"}, {"─", "━", "▲"}};
     lc_terminal *terminal = &tui->display.terminal;
-    bool has_range = self->mark || tui->inquiry.query.by_time;
+    bool has_range = self->mark || tui->model.query.by_time;
     for (size_t column = 0; column < self->activity.slices.count; column++) {
         int kind = column == lc_tui_cursor(tui)->at ? 2 : has_range && is_chosen(tui, self, column);
         lc_put(terminal, kind ? LC_BOLD : LC_DIM, marks[terminal->unicode][kind]);
@@ -76,13 +77,13 @@ static void draw(lc_tui *tui, void *state) {
     timeline *self = state;
     lc_terminal *terminal = &tui->display.terminal;
     if (!self->activity.slices.count || self->activity.to <= 1) {
-        lc_put_line(terminal, LC_PLAIN, " No sample of %s has a time to draw.", tui->inquiry.selection.metric);
+        lc_put_line(terminal, LC_PLAIN, " No sample of %s has a time to draw.", tui->model.selection.metric);
         return;
     }
     draw_bars(tui, self, LC_MAX(lc_tui_body_height(tui) - LINES_BELOW_CHART, 1));
     draw_axis(tui, self);
     size_t at = lc_tui_cursor(tui)->at;
-    const char *unit = tui->inquiry.selection.unit;
+    const char *unit = tui->model.selection.unit;
     lc_put_line(terminal, LC_PLAIN, "%s from %s to %s; the tallest column is %s",
                 lc_value_figure(self->activity.slices.items[at], unit).text,
                 lc_value_figure((double)time_at(self, at), "ns").text,
@@ -97,17 +98,17 @@ static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state __
 
 static void choose(lc_tui *tui, timeline *self, bool by_time) {
     size_t at = lc_tui_cursor(tui)->at, other = self->mark ? self->mark - 1 : at;
-    lc_query *query = lc_inquiry_edit(&tui->inquiry);
+    lc_query *query = lc_tui_model_edit(&tui->model);
     query->by_time = by_time;
     query->from = time_at(self, LC_MIN(at, other));
     query->to = time_at(self, LC_MAX(at, other) + 1);
-    self->mark = tui->inquiry.recent_only = false;
+    self->mark = tui->model.recent_only = false;
     lc_tui_apply(tui);
 }
 
 static bool act(lc_tui *tui, void *state, lc_action action) {
     timeline *self = state;
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     if (!cursor->count) return false;
     size_t step = action == LC_DO_LEFT || action == LC_DO_RIGHT ? 1 : STRIDE;
     switch (action) {
@@ -125,7 +126,7 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
             self->mark = cursor->at + 1;
         return true;
     case LC_DO_RESET:
-        if (!self->mark && tui->inquiry.query.by_time) choose(tui, self, false);
+        if (!self->mark && tui->model.query.by_time) choose(tui, self, false);
         self->mark = 0;
         return true;
     default: return false;
@@ -135,7 +136,7 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
 /* A drag chooses a range, and a click only moves the cursor. */
 static void point(lc_tui *tui, void *state, lc_input mouse) {
     timeline *self = state;
-    lc_cursor *cursor = lc_tui_cursor(tui);
+    lc_list_cursor *cursor = lc_tui_cursor(tui);
     if (!cursor->count || (mouse.kind == LC_INPUT_RELEASE && !self->mark)) return;
     cursor->at = LC_MIN((size_t)mouse.column, cursor->count - 1);
     if (mouse.kind == LC_INPUT_RELEASE && self->mark && self->mark - 1 != cursor->at) choose(tui, self, true);

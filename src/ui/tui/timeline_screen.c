@@ -29,7 +29,7 @@ static double width_of(const chart *self) {
 
 static void prepare(lc_tui *tui, void *state) {
     chart *self = state;
-    self->timeline = lc_timeline_for(&tui->inquiry.selection.spans);
+    self->timeline = lc_timeline_for(&tui->model.selection.spans);
     if (!self->is_zoomed) self->window = self->timeline.home;
     move_window(self, (double)self->window.from, width_of(self));
     lc_tui_cursor(tui)->count = self->timeline.rows.count > 0;
@@ -111,7 +111,7 @@ static bool find_calls(lc_tui *tui, chart *self) {
     if (span) {
         bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
         matches[lc_context_zone(profile, span->context)] = true;
-        self->calls = lc_find_invocations(&tui->inquiry.selection.spans, matches);
+        self->calls = lc_find_invocations(&tui->model.selection.spans, matches);
         free(matches);
     }
     return self->calls.spans.count;
@@ -136,10 +136,10 @@ static void draw(lc_tui *tui, void *state) {
 
 /* Its place is where it was launched, or else where it is marked. */
 static lc_subject subject_at(lc_tui *tui, void *state, size_t index __attribute__((unused))) {
-    const lc_profile *profile = tui->inquiry.profile;
+    const lc_profile *profile = tui->model.profile;
     const lc_span *span = selected_span(tui, state);
     if (!span) return (lc_subject){0};
-    lc_frame place = profile->frames.items[lc_span_place(&tui->inquiry.selection, span)];
+    lc_frame place = profile->frames.items[lc_span_place(&tui->model.selection, span)];
     const char *name = lc_profile_text(profile, lc_context_kind(profile, span->context)->name);
     return (lc_subject){.label = {.name = name,
                                   .function = name,
@@ -188,11 +188,11 @@ static void pan(chart *self, double windows) {
 }
 
 static void keep_window(lc_tui *tui, chart *self) {
-    lc_query *query = lc_inquiry_edit(&tui->inquiry);
+    lc_query *query = lc_tui_model_edit(&tui->model);
     query->by_time = true;
     query->from = LC_MAX(self->window.from, 0);
     query->to = LC_MAX(self->window.to, query->from + 1);
-    self->is_zoomed = tui->inquiry.recent_only = false;
+    self->is_zoomed = tui->model.recent_only = false;
     lc_tui_apply(tui);
 }
 

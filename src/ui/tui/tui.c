@@ -9,11 +9,11 @@ enum { LOOK_AT_FILE_EVERY_MS = 250 };
 
 static void follow_file(lc_tui *tui) {
     lc_tui_release_all(tui);
-    int64_t started_at = tui->inquiry.profile->info.started_at;
+    int64_t started_at = tui->model.profile->info.started_at;
     lc_error error;
-    if (!lc_inquiry_reload(&tui->inquiry, &error))
+    if (!lc_tui_model_reload(&tui->model, &error))
         lc_tui_say(tui, "The file has changed, but %s", error.message);
-    else if (tui->inquiry.profile->info.started_at != started_at)
+    else if (tui->model.profile->info.started_at != started_at)
         lc_tui_say(tui, "This is a new recording.");
 }
 
@@ -24,7 +24,7 @@ static void converse(lc_tui *tui) {
         lc_input input = lc_display_wait(&tui->display, LOOK_AT_FILE_EVERY_MS);
         for (; input.kind != LC_INPUT_NONE && !tui->is_done; input = lc_display_wait(&tui->display, 0))
             lc_tui_handle(tui, input);
-        if (lc_inquiry_is_stale(&tui->inquiry)) follow_file(tui);
+        if (lc_tui_model_is_stale(&tui->model)) follow_file(tui);
     }
 }
 
@@ -36,7 +36,7 @@ bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     lc_tui tui = {0};
     if (!lc_tui_can_run(error)) return false;
     lc_progress *progress = lc_progress_begin("Reading the profile");
-    bool was_read = lc_inquiry_open(&tui.inquiry, options, error);
+    bool was_read = lc_tui_model_open(&tui.model, options, error);
     lc_progress_end(progress);
     if (!was_read) return false;
     bool opened = lc_display_open(&tui.display, error);
@@ -53,6 +53,6 @@ bool lc_run_tui(const lc_tui_options *options, lc_error *error) {
     }
     LC_ARRAY_FREE(tui.message);
     LC_ARRAY_FREE(tui.search);
-    lc_inquiry_free(&tui.inquiry);
+    lc_tui_model_free(&tui.model);
     return opened;
 }

@@ -1,4 +1,4 @@
-/* The tabs and the headline above a screen's body, the two lines below it, and the help that covers it. */
+/* Draws what surrounds a screen's body: the tabs and headline above, the two lines below, and the help. */
 #include <string.h>
 
 #include "ui/tui/screen.h"
@@ -25,9 +25,9 @@ static void draw_tabs(lc_tui *tui) {
         lc_put(terminal, LC_PLAIN, " ");
     }
     terminal->highlighted = false;
-    const lc_profile *profile = tui->inquiry.profile;
-    const char *title = profile->info.command ? lc_profile_text(profile, profile->info.command) : tui->inquiry.path;
-    char *pair = tui->inquiry.old_path ? lc_format("%s to %s", tui->inquiry.old_path, tui->inquiry.path) : NULL;
+    const lc_profile *profile = tui->model.profile;
+    const char *title = profile->info.command ? lc_profile_text(profile, profile->info.command) : tui->model.path;
+    char *pair = tui->model.old_path ? lc_format("%s to %s", tui->model.old_path, tui->model.path) : NULL;
     if (pair) title = pair;
     int room = terminal->width - tui->display.column - 2;
     lc_put_spaces(terminal, 2);
@@ -40,17 +40,17 @@ static void draw_tabs(lc_tui *tui) {
 
 static void draw_headline(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
-    const lc_inquiry *inquiry = &tui->inquiry;
-    bool is_unfinished = inquiry->profile->info.engine && !inquiry->profile->info.complete;
-    lc_ending_words ending = lc_describe_ending(&inquiry->profile->info);
+    const lc_tui_model *model = &tui->model;
+    bool is_unfinished = model->profile->info.engine && !model->profile->info.complete;
+    lc_ending_words ending = lc_describe_ending(&model->profile->info);
     char state[sizeof ending.phrase + 2] = "";
     if (is_unfinished || *ending.sentence)
         (void)snprintf(state, sizeof state, "  %s",
                        !is_unfinished                ? ending.phrase
-                       : lc_inquiry_is_live(inquiry) ? "live"
+                       : lc_tui_model_is_live(model) ? "live"
                                                      : "incomplete");
-    const char *notes = inquiry->summary.caveats.count ? "  ? notes" : "";
-    lc_put_within(terminal, LC_BOLD, inquiry->summary.headline, terminal->width - (int)(strlen(state) + strlen(notes)));
+    const char *notes = model->summary.caveats.count ? "  ? notes" : "";
+    lc_put_within(terminal, LC_BOLD, model->summary.headline, terminal->width - (int)(strlen(state) + strlen(notes)));
     lc_put(terminal, LC_WARNING, state);
     lc_put(terminal, LC_DIM, notes);
     lc_end_line(terminal);
@@ -79,14 +79,14 @@ static void draw_help(lc_tui *tui) {
     }
     lc_end_line(terminal);
     lc_buffer flags = {0};
-    lc_write_flags(&tui->inquiry.query, &flags);
+    lc_write_flags(&tui->model.query, &flags);
     if (flags.count) {
         lc_put_spaces(terminal, 1);
         lc_put_wrapped(terminal, LC_BOLD, lc_buffer_text(&flags) + 1, 1);
     }
     LC_ARRAY_FREE(flags);
-    lc_advice advice = lc_advise(&tui->inquiry.selection);
-    draw_paragraphs(terminal, tui->inquiry.summary.caveats.items, tui->inquiry.summary.caveats.count, LC_WARNING);
+    lc_advice advice = lc_advise(&tui->model.selection);
+    draw_paragraphs(terminal, tui->model.summary.caveats.items, tui->model.summary.caveats.count, LC_WARNING);
     draw_paragraphs(terminal, advice.tips.items, advice.tips.count, LC_PLAIN);
     lc_advice_free(&advice);
     int spare = LC_BODY_ROW + lc_tui_body_height(tui) - tui->display.row;
@@ -95,16 +95,16 @@ static void draw_help(lc_tui *tui) {
 
 static void draw_emptiness(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
-    const lc_inquiry *inquiry = &tui->inquiry;
+    const lc_tui_model *model = &tui->model;
     lc_end_line(terminal);
-    draw_paragraphs(terminal, (const char *const *)inquiry->selection.warnings.items, inquiry->selection.warnings.count,
+    draw_paragraphs(terminal, (const char *const *)model->selection.warnings.items, model->selection.warnings.count,
                     LC_WARNING);
-    if (!inquiry->selection.warnings.count) lc_put_line(terminal, LC_PLAIN, " There are no samples.");
-    if (inquiry->history.count) lc_put_line(terminal, LC_PLAIN, " Press u to undo.");
-    if (lc_inquiry_is_live(inquiry)) lc_put_line(terminal, LC_PLAIN, " The recording goes on.");
+    if (!model->selection.warnings.count) lc_put_line(terminal, LC_PLAIN, " There are no samples.");
+    if (model->history.count) lc_put_line(terminal, LC_PLAIN, " Press u to undo.");
+    if (lc_tui_model_is_live(model)) lc_put_line(terminal, LC_PLAIN, " The recording goes on.");
 }
 
-static void keep_cursor_in_view(lc_cursor *cursor, size_t rows) {
+static void keep_cursor_in_view(lc_list_cursor *cursor, size_t rows) {
     cursor->first_shown = LC_MIN(cursor->first_shown, cursor->count - LC_MIN(cursor->count, rows));
     cursor->first_shown = LC_MIN(cursor->first_shown, cursor->at);
     if (cursor->at >= cursor->first_shown + rows) cursor->first_shown = cursor->at - rows + 1;
@@ -114,8 +114,7 @@ static void draw_body(lc_tui *tui) {
     const lc_screen *screen = lc_screen_at(tui, tui->current);
     void *state = lc_tui_state(tui);
     if (screen->is_list) keep_cursor_in_view(lc_tui_cursor(tui), (size_t)lc_tui_body_height(tui) - 1);
-    if (tui->inquiry.selection.cost.samples || tui->inquiry.diff.runs[LC_OLD].costs.cost.samples ||
-        tui->current >= LC_TIME)
+    if (tui->model.selection.cost.samples || tui->model.diff.runs[LC_OLD].costs.cost.samples || tui->current >= LC_TIME)
         screen->draw(tui, state);
     else
         draw_emptiness(tui);
@@ -128,10 +127,10 @@ static const char *from_where_it_ran(const lc_profile *profile, const char *path
 }
 
 static void draw_spread(lc_tui *tui, const lc_subject *subject) {
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     const lc_rank_stats *rank_stats = subject->rank_stats
                                           ? subject->rank_stats
-                                          : lc_rank_stats_of_line(selection, &tui->inquiry.lines, &subject->label);
+                                          : lc_rank_stats_of_line(selection, &tui->model.lines, &subject->label);
     char *phrase = lc_rank_stats_phrase(selection, rank_stats);
     if (*phrase) {
         lc_put(&tui->display.terminal, LC_DIM, "self: ");
@@ -150,14 +149,14 @@ static void draw_subject(lc_tui *tui) {
         lc_put_within(terminal, LC_PLAIN, subject.old_source, terminal->width - tui->display.column);
         return;
     }
-    if (!tui->inquiry.join) draw_spread(tui, &subject);
+    if (!tui->model.join) draw_spread(tui, &subject);
     if (label.findings.count) {
         lc_put_within(terminal, LC_WARNING, label.findings.items[0].message, terminal->width - tui->display.column);
         return;
     }
     if (label.function) lc_put(terminal, LC_PLAIN, label.function);
     if (label.signature) lc_put(terminal, LC_DIM, label.signature);
-    if (label.file) label.file = from_where_it_ran(tui->inquiry.profile, label.file);
+    if (label.file) label.file = from_where_it_ran(tui->model.profile, label.file);
     char *place = label.line ? lc_format("%s:%u", label.file ? label.file : "", label.line) : NULL;
     const char *where = label.file ? (place ? place : label.file) : label.module;
     int room = terminal->width - tui->display.column - 2;
@@ -174,7 +173,7 @@ static void draw_bar(lc_tui *tui) {
     if (tui->is_typing)
         lc_buffer_format(&line, "/%s_", lc_buffer_text(&tui->search));
     else if (!tui->shows_help)
-        lc_write_flags(&tui->inquiry.query, &line);
+        lc_write_flags(&tui->model.query, &line);
     int room = LC_MAX(terminal->width - (int)sizeof help, LC_LEAST_ROOM),
         width = LC_MIN(lc_text_width(terminal, lc_buffer_text(&line)), room);
     terminal->highlighted = true;
@@ -183,8 +182,8 @@ static void draw_bar(lc_tui *tui) {
     line.count = 0;
     const lc_screen *screen = lc_screen_at(tui, tui->current);
     const char *hints = tui->shows_help ? " Up and Down scroll  Any other key closes this"
-                        : tui->inquiry.join && screen->hints_when_comparing ? screen->hints_when_comparing
-                                                                            : screen->hints;
+                        : tui->model.join && screen->hints_when_comparing ? screen->hints_when_comparing
+                                                                          : screen->hints;
     if (!tui->is_typing) lc_buffer_format(&line, "%s%s  ", width ? "  |" : "", hints);
     line.count = LC_MIN(line.count, (size_t)room + 2);
     while (line.count >= 2 && memcmp(line.items + line.count - 2, "  ", 2) != 0) line.count--;
@@ -199,7 +198,7 @@ static void draw_bar(lc_tui *tui) {
 static void draw_footer(lc_tui *tui) {
     lc_terminal *terminal = &tui->display.terminal;
     lc_display_move(&tui->display, tui->display.height - LC_FOOTER_ROWS);
-    const lc_selection *selection = &tui->inquiry.selection;
+    const lc_selection *selection = &tui->model.selection;
     if (tui->message.count) {
         lc_put_within(terminal, LC_WARNING, lc_buffer_text(&tui->message), terminal->width);
     } else if (selection->warnings.count && selection->cost.samples) {

@@ -1,6 +1,6 @@
-/* How the user gets to the page: a browser on this desktop, or a tunnel from another machine. */
-#ifndef LC_UI_SERVE_OPENER_H
-#define LC_UI_SERVE_OPENER_H
+/* Opens the page in this desktop's browser, or gives the ssh command that reaches it from another machine. */
+#ifndef LC_UI_SERVE_BROWSER_H
+#define LC_UI_SERVE_BROWSER_H
 
 #include "base/error.h"
 

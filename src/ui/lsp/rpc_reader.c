@@ -1,4 +1,4 @@
-#include "ui/lsp/inbox.h"
+#include "ui/lsp/rpc_reader.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,36 +9,37 @@
 enum { LONGEST_HEADER = 256, UNIT_ESCAPE = 6 };
 enum { FIRST_HALF = 0xd800, SECOND_HALF = 0xdc00, PAST_HALVES = 0xe000 };
 
-void lc_inbox_add(lc_inbox *inbox, const char *bytes, size_t length) {
-    if (inbox->taken) memmove(inbox->bytes.items, inbox->bytes.items + inbox->taken, inbox->bytes.count - inbox->taken);
-    inbox->bytes.count -= inbox->taken;
-    inbox->taken = 0;
-    lc_buffer_add(&inbox->bytes, bytes, length);
+void lc_rpc_reader_add(lc_rpc_reader *reader, const char *bytes, size_t length) {
+    if (reader->taken)
+        memmove(reader->bytes.items, reader->bytes.items + reader->taken, reader->bytes.count - reader->taken);
+    reader->bytes.count -= reader->taken;
+    reader->taken = 0;
+    lc_buffer_add(&reader->bytes, bytes, length);
 }
 
 /* The name need not start the line: what is left of a message with a wrong length may stand before it. */
-static void read_header(lc_inbox *inbox, const char *line, const char *end) {
+static void read_header(lc_rpc_reader *reader, const char *line, const char *end) {
     static const char name[] = "content-length:";
     if (end > line && end[-1] == '\r') end--;
-    inbox->in_body = line == end && inbox->has_length;
+    reader->in_body = line == end && reader->has_length;
     for (const char *at = end - LC_MIN(end - line, LONGEST_HEADER - 1); end - at >= (ptrdiff_t)sizeof name; at++) {
         if (strncasecmp(at, name, sizeof name - 1) != 0) continue;
         const char *digits = at + sizeof name - 1 + strspn(at + sizeof name - 1, " \t");
-        inbox->has_length = isdigit((unsigned char)*digits);
-        if (inbox->has_length) inbox->length = strtoull(digits, NULL, 10);
+        reader->has_length = isdigit((unsigned char)*digits);
+        if (reader->has_length) reader->length = strtoull(digits, NULL, 10);
     }
 }
 
-static void read_headers(lc_inbox *inbox) {
-    while (!inbox->in_body) {
-        size_t left = inbox->bytes.count - inbox->taken;
-        const char *line = lc_buffer_text(&inbox->bytes) + inbox->taken, *end = memchr(line, '\n', left);
+static void read_headers(lc_rpc_reader *reader) {
+    while (!reader->in_body) {
+        size_t left = reader->bytes.count - reader->taken;
+        const char *line = lc_buffer_text(&reader->bytes) + reader->taken, *end = memchr(line, '\n', left);
         if (!end) {
-            inbox->taken += left - LC_MIN(left, (size_t)LONGEST_HEADER);
+            reader->taken += left - LC_MIN(left, (size_t)LONGEST_HEADER);
             return;
         }
-        read_header(inbox, line, end);
-        inbox->taken += (size_t)(end - line) + 1;
+        read_header(reader, line, end);
+        reader->taken += (size_t)(end - line) + 1;
     }
 }
 
@@ -105,20 +106,21 @@ static yajl_val parse(const char *bytes, size_t length, lc_error *error) {
     return message;
 }
 
-lc_inbox_result lc_inbox_take(lc_inbox *inbox, yajl_val *message, lc_error *error) {
-    read_headers(inbox);
-    bool too_large = inbox->length > LC_LARGEST_MESSAGE;
-    if (!inbox->in_body || (!too_large && inbox->bytes.count - inbox->taken < inbox->length)) return LC_INBOX_EMPTY;
-    inbox->in_body = inbox->has_length = false;
+lc_rpc_reader_result lc_rpc_reader_take(lc_rpc_reader *reader, yajl_val *message, lc_error *error) {
+    read_headers(reader);
+    bool too_large = reader->length > LC_LARGEST_MESSAGE;
+    if (!reader->in_body || (!too_large && reader->bytes.count - reader->taken < reader->length))
+        return LC_RPC_READ_EMPTY;
+    reader->in_body = reader->has_length = false;
     if (too_large) {
         lc_error_set(error, "a message is larger than %d MiB", LC_LARGEST_MESSAGE >> 20);
-        return LC_INBOX_FAULT;
+        return LC_RPC_READ_FAULT;
     }
-    const char *body = inbox->bytes.items + inbox->taken;
-    *message = parse(body, inbox->length, error);
+    const char *body = reader->bytes.items + reader->taken;
+    *message = parse(body, reader->length, error);
     /* A length that was too large has taken in the next header, so what failed is searched for one. */
-    if (*message) inbox->taken += inbox->length;
-    return *message ? LC_INBOX_MESSAGE : LC_INBOX_FAULT;
+    if (*message) reader->taken += reader->length;
+    return *message ? LC_RPC_READ_MESSAGE : LC_RPC_READ_FAULT;
 }
 
 yajl_val lc_member(yajl_val object, const char *path) {

@@ -1,6 +1,7 @@
-/* What the screens show: a profile that follows its file, and a query that can be changed and changed back. */
-#ifndef LC_UI_TUI_INQUIRY_H
-#define LC_UI_TUI_INQUIRY_H
+/* The data behind every screen: a profile that is read again as its file changes, the query with its undo history,
+   and the samples that the query selects. */
+#ifndef LC_UI_TUI_MODEL_H
+#define LC_UI_TUI_MODEL_H
 
 #include "os/follower.h"
 #include "query/groups/group.h"
@@ -33,26 +34,26 @@ typedef struct {
     lc_summary summary;
     lc_groups lines; /* the selection by line, if it has ranks */
     lc_arena arena;  /* for the texts of queries */
-} lc_inquiry;
+} lc_tui_model;
 
 /* After a failure there is nothing to free. */
-bool lc_inquiry_open(lc_inquiry *inquiry, const lc_tui_options *options, lc_error *error);
-void lc_inquiry_free(lc_inquiry *inquiry);
+bool lc_tui_model_open(lc_tui_model *model, const lc_tui_options *options, lc_error *error);
+void lc_tui_model_free(lc_tui_model *model);
 
 /* A recording that has not ended is live while its recorder keeps writing. */
-bool lc_inquiry_is_live(const lc_inquiry *inquiry);
+bool lc_tui_model_is_live(const lc_tui_model *model);
 
 /* The functions below replace the selection, so no view of it may be left. */
 
 /* Whether the file has changed, and may be read again now. */
-bool lc_inquiry_is_stale(const lc_inquiry *inquiry);
+bool lc_tui_model_is_stale(const lc_tui_model *model);
 /* On failure it keeps the profile that it has. */
-bool lc_inquiry_reload(lc_inquiry *inquiry, lc_error *error);
+bool lc_tui_model_reload(lc_tui_model *model, lc_error *error);
 
 /* Remembers the query, for the caller to change and then apply. */
-lc_query *lc_inquiry_edit(lc_inquiry *inquiry);
+lc_query *lc_tui_model_edit(lc_tui_model *model);
 /* On failure the query is as it was before the edit. */
-bool lc_inquiry_apply(lc_inquiry *inquiry, lc_error *error);
-bool lc_inquiry_undo(lc_inquiry *inquiry, lc_error *error);
+bool lc_tui_model_apply(lc_tui_model *model, lc_error *error);
+bool lc_tui_model_undo(lc_tui_model *model, lc_error *error);
 
 #endif

@@ -1,7 +1,7 @@
-/* The client's messages, out of a stream of bytes that may be cut anywhere. After a fault it goes on at the next
-   Content-Length. A zeroed inbox is empty; its owner frees `bytes`. */
-#ifndef LC_UI_LSP_INBOX_H
-#define LC_UI_LSP_INBOX_H
+/* Splits the client's byte stream into JSON-RPC messages, and reads their members. After a malformed message it
+   resumes at the next Content-Length header. A zeroed reader is empty; its owner frees `bytes`. */
+#ifndef LC_UI_LSP_RPC_READER_H
+#define LC_UI_LSP_RPC_READER_H
 
 #include <stdbool.h>
 #include <yajl/yajl_tree.h>
@@ -16,14 +16,14 @@ typedef struct {
     size_t taken;
     bool has_length, in_body;
     size_t length;
-} lc_inbox;
+} lc_rpc_reader;
 
-typedef enum { LC_INBOX_EMPTY, LC_INBOX_MESSAGE, LC_INBOX_FAULT } lc_inbox_result;
+typedef enum { LC_RPC_READ_EMPTY, LC_RPC_READ_MESSAGE, LC_RPC_READ_FAULT } lc_rpc_reader_result;
 
-void lc_inbox_add(lc_inbox *inbox, const char *bytes, size_t length);
+void lc_rpc_reader_add(lc_rpc_reader *reader, const char *bytes, size_t length);
 /* The caller frees a message with yajl_tree_free. Its texts are UTF-8: `?` stands for a byte that was not, a null
    character or half a surrogate pair, so that columns hold. */
-lc_inbox_result lc_inbox_take(lc_inbox *inbox, yajl_val *message, lc_error *error);
+lc_rpc_reader_result lc_rpc_reader_take(lc_rpc_reader *reader, yajl_val *message, lc_error *error);
 
 /* Puts `?` for each byte of a terminated text that is no part of a character. */
 void lc_replace_bad_bytes(char *text, size_t length);

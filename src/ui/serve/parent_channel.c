@@ -1,4 +1,4 @@
-#include "ui/serve/channel.h"
+#include "ui/serve/parent_channel.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -6,12 +6,12 @@
 
 enum { LONGEST_MESSAGE = 1 << 20 };
 
-void lc_channel_send(const char *word, const char *body) {
+void lc_parent_channel_send(const char *word, const char *body) {
     printf("%s %zu\n%s", word, strlen(body), body);
     (void)fflush(stdout);
 }
 
-bool lc_channel_receive(lc_buffer *unread, lc_message_handler *handle, void *context) {
+bool lc_parent_channel_receive(lc_buffer *unread, lc_message_handler *handle, void *context) {
     char bytes[4096];
     ssize_t got = read(STDIN_FILENO, bytes, sizeof bytes);
     if (got <= 0) return false;

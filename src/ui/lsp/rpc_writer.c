@@ -1,4 +1,4 @@
-#include "ui/lsp/outbox.h"
+#include "ui/lsp/rpc_writer.h"
 
 #include "base/buffer.h"
 #include "view/wording/utf8.h"
@@ -54,49 +54,49 @@ static yajl_gen start_answer(yajl_val id) {
     return json;
 }
 
-yajl_gen lc_start_reply(yajl_val id) {
+yajl_gen lc_rpc_start_reply(yajl_val id) {
     return lc_json_key(start_answer(id), "result");
 }
 
-yajl_gen lc_start_notification(const char *method) {
+yajl_gen lc_rpc_start_notification(const char *method) {
     yajl_gen json = start();
     lc_json_put_text(json, "method", method);
     return json;
 }
 
-yajl_gen lc_start_request(lc_outbox *outbox, const char *method) {
-    yajl_gen json = lc_start_notification(method);
-    yajl_gen_integer(lc_json_key(json, "id"), ++outbox->requests);
+yajl_gen lc_rpc_start_request(lc_rpc_writer *writer, const char *method) {
+    yajl_gen json = lc_rpc_start_notification(method);
+    yajl_gen_integer(lc_json_key(json, "id"), ++writer->requests);
     return json;
 }
 
-void lc_send(lc_outbox *outbox, yajl_gen message) {
+void lc_rpc_send(lc_rpc_writer *writer, yajl_gen message) {
     const unsigned char *bytes;
     size_t length;
     yajl_gen_map_close(message);
     yajl_gen_get_buf(message, &bytes, &length);
-    (void)fprintf(outbox->stream, "Content-Length: %zu\r\n\r\n", length);
-    (void)fwrite(bytes, 1, length, outbox->stream);
-    (void)fflush(outbox->stream);
+    (void)fprintf(writer->stream, "Content-Length: %zu\r\n\r\n", length);
+    (void)fwrite(bytes, 1, length, writer->stream);
+    (void)fflush(writer->stream);
     yajl_gen_free(message);
 }
 
-void lc_send_error(lc_outbox *outbox, yajl_val id, lc_rpc_code code, const char *text) {
+void lc_rpc_send_error(lc_rpc_writer *writer, yajl_val id, lc_rpc_code code, const char *text) {
     yajl_gen json = start_answer(id);
     yajl_gen_map_open(lc_json_key(json, "error"));
     yajl_gen_integer(lc_json_key(json, "code"), code);
     lc_put_text(lc_json_key(json, "message"), text);
     yajl_gen_map_close(json);
-    lc_send(outbox, json);
+    lc_rpc_send(writer, json);
 }
 
-void lc_send_notice(lc_outbox *outbox, lc_notice_kind kind, const char *text) {
-    yajl_gen json = lc_start_notification("window/showMessage");
+void lc_rpc_send_notice(lc_rpc_writer *writer, lc_notice_kind kind, const char *text) {
+    yajl_gen json = lc_rpc_start_notification("window/showMessage");
     char *signed_text = lc_format("linecost: %s", text);
     yajl_gen_map_open(lc_json_key(json, "params"));
     yajl_gen_integer(lc_json_key(json, "type"), kind);
     lc_put_text(lc_json_key(json, "message"), signed_text);
     yajl_gen_map_close(json);
-    lc_send(outbox, json);
+    lc_rpc_send(writer, json);
     free(signed_text);
 }

@@ -1,4 +1,4 @@
-#include "ui/serve/opener.h"
+#include "ui/serve/browser.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -10,7 +10,7 @@
 
 #include "os/process.h"
 #include "ui/serve/cache.h"
-#include "ui/serve/keeper.h"
+#include "ui/serve/supervisor.h"
 
 static bool is_set(const char *name) {
     const char *value = getenv(name);
@@ -36,7 +36,7 @@ static void start_detached(char *const *command) {
     setsid();
     int nothing = open("/dev/null", O_RDWR);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) dup2(nothing, fd);
-    if (fork() == 0) lc_become(command);
+    if (fork() == 0) lc_exec_in_child(command);
     _exit(0);
 }
 

@@ -1,4 +1,4 @@
-#include "ui/serve/guard.h"
+#include "ui/serve/auth.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,7 +33,7 @@ static bool names_loopback(const char *host) {
     return false;
 }
 
-const char *lc_why_refused(const lc_token *token, const char *given_token, const char *host, const char *origin) {
+const char *lc_auth_refusal(const lc_token *token, const char *given_token, const char *host, const char *origin) {
     if (!host || !names_loopback(host)) return "This server answers only to 127.0.0.1 and localhost.";
     if (origin && !(lc_starts_with(origin, "http://") && strcmp(origin + strlen("http://"), host) == 0))
         return "This server answers only to its own page.";

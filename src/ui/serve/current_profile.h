@@ -1,6 +1,7 @@
-/* The profile that the page shows, the file that it follows, and its report in the cache. A failure changes none. */
-#ifndef LC_UI_SERVE_SHOWN_H
-#define LC_UI_SERVE_SHOWN_H
+/* The profile that the page shows, the file that the server follows, and the report that is saved in the cache.
+   A function that fails leaves the last profile in place. */
+#ifndef LC_UI_SERVE_CURRENT_PROFILE_H
+#define LC_UI_SERVE_CURRENT_PROFILE_H
 
 #include "base/buffer.h"
 #include "format/lint.h"
@@ -33,31 +34,32 @@ typedef struct {
     bool shows_followed;
 
     char *report;  /* NULL if it could not be saved */
-    char *trouble; /* why the report is missing, or the file cannot be read again; or NULL */
-} lc_shown;
+    char *problem; /* why the report is missing, or the file cannot be read again; or NULL */
+} lc_current_profile;
 
 /* Shows that file, and follows it from now on. "-" is standard input. */
-bool lc_shown_open(lc_shown *shown, const char *path, lc_error *error);
+bool lc_current_profile_open(lc_current_profile *current, const char *path, lc_error *error);
 /* Shows that file once it exists. */
-void lc_shown_await(lc_shown *shown, const char *path);
+void lc_current_profile_await(lc_current_profile *current, const char *path);
 /* Shows the profile of what was typed. With `is_cached`, its folder is one of the cache's, and takes the report too. */
-bool lc_shown_open_run(lc_shown *shown, const char *path, const char *typed, bool is_cached, lc_error *error);
+bool lc_current_profile_open_run(lc_current_profile *current, const char *path, const char *typed, bool is_cached,
+                                 lc_error *error);
 /* Shows a file that was dropped on the page. */
-bool lc_shown_take(lc_shown *shown, const char *name, lc_text contents, lc_error *error);
+bool lc_current_profile_upload(lc_current_profile *current, const char *name, lc_text contents, lc_error *error);
 /* Reads the followed file again if that is due. */
-void lc_shown_follow(lc_shown *shown);
+void lc_current_profile_follow(lc_current_profile *current);
 
-static inline bool lc_shown_exists(const lc_shown *shown) {
-    return shown->bytes.count > 0;
+static inline bool lc_current_profile_exists(const lc_current_profile *current) {
+    return current->bytes.count > 0;
 }
 
 /* Changes `*line` to where that line of a source is now on disk. False if the file has gone. A name that is not among
    the profile's sources is never opened, and its line stays. */
-bool lc_shown_find_line(const lc_shown *shown, const char *source, uint32_t *line);
+bool lc_current_profile_find_line(const lc_current_profile *current, const char *source, uint32_t *line);
 
 /* Whether it is a recording in progress. */
-bool lc_shown_is_live(const lc_shown *shown);
+bool lc_current_profile_is_live(const lc_current_profile *current);
 /* First brings the report up to date. */
-void lc_shown_free(lc_shown *shown);
+void lc_current_profile_free(lc_current_profile *current);
 
 #endif

@@ -1,4 +1,4 @@
-#include "ui/serve/keeper.h"
+#include "ui/serve/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,14 +16,14 @@
 #include "os/process.h"
 #include "os/tasks.h"
 
-enum { LIFELINE = 3, EXIT_NOT_STARTED = 127 };
+enum { CONTROL_FD = 3, EXIT_NOT_STARTED = 127 };
 
 /* For the program to heed Ctrl-C, and then for the recorder to finish its file. */
 #define TIME_TO_END (2 * LC_SECOND)
 #define TIME_TO_SAVE (5 * LC_SECOND)
 #define NO_LIMIT INT64_C(-1)
 
-_Noreturn void lc_become(char *const *command) {
+_Noreturn void lc_exec_in_child(char *const *command) {
     for (int number = 1; number < NSIG; number++) (void)signal(number, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -44,12 +44,12 @@ static bool has_ended(pid_t command) {
     }
 }
 
-/* With no limit it gives up when the lifeline is cut. */
+/* With no limit it gives up when the server shuts its end of the control socket. */
 static bool wait_for(pid_t command, int child_signals, int64_t limit) {
     for (int64_t deadline = lc_now() + limit; !has_ended(command);) {
         int64_t left = deadline - lc_now();
         if (limit != NO_LIMIT && left <= 0) return false;
-        struct pollfd watched[] = {{child_signals, POLLIN, 0}, {limit == NO_LIMIT ? LIFELINE : -1, POLLIN, 0}};
+        struct pollfd watched[] = {{child_signals, POLLIN, 0}, {limit == NO_LIMIT ? CONTROL_FD : -1, POLLIN, 0}};
         poll(watched, LC_COUNT_OF(watched), limit == NO_LIMIT ? -1 : (int)(left / LC_MILLISECOND) + 1);
         if (watched[1].revents) return false;
         struct signalfd_siginfo signal;
@@ -85,15 +85,15 @@ static int keep(pid_t command, int child_signals) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static _Noreturn void be_keeper(char *const *command, int output, int lifeline) {
+static _Noreturn void supervise(char *const *command, int output, int control) {
     setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_NAME, "command-keeper");
+    prctl(PR_SET_NAME, "run-supervisor");
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    dup2(lifeline, LIFELINE);
-    lc_close_descriptors_from(LIFELINE + 1);
+    dup2(control, CONTROL_FD);
+    lc_close_descriptors_from(CONTROL_FD + 1);
 
     sigset_t signals;
     sigfillset(&signals);
@@ -111,28 +111,28 @@ static _Noreturn void be_keeper(char *const *command, int output, int lifeline) 
     if (child) _exit(keep(child, child_signals));
     /* The output is a terminal only so that it comes line by line. */
     setenv("TERM", "dumb", 1);
-    lc_become(command);
+    lc_exec_in_child(command);
 }
 
-bool lc_keeper_start(lc_keeper *keeper, char *const *command, int output, lc_error *error) {
+bool lc_supervisor_start(lc_supervisor *supervisor, char *const *command, int output, lc_error *error) {
     int ends[2] = {-1, -1};
     pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-    if (pid == 0) be_keeper(command, output, ends[1]);
+    if (pid == 0) supervise(command, output, ends[1]);
     if (pid < 0) lc_error_set(error, "cannot start a process: %s", strerror(errno));
     close(ends[1]);
     if (pid < 0) close(ends[0]);
-    *keeper = (lc_keeper){LC_MAX(pid, 0), ends[0]};
+    *supervisor = (lc_supervisor){LC_MAX(pid, 0), ends[0]};
     return pid > 0;
 }
 
-void lc_keeper_stop(const lc_keeper *keeper) {
-    shutdown(keeper->lifeline, SHUT_WR);
+void lc_supervisor_stop(const lc_supervisor *supervisor) {
+    shutdown(supervisor->control, SHUT_WR);
 }
 
-int lc_keeper_wait(lc_keeper *keeper) {
+int lc_supervisor_wait(lc_supervisor *supervisor) {
     int status = 0;
-    waitpid(keeper->pid, &status, 0);
-    close(keeper->lifeline);
-    *keeper = (lc_keeper){0};
+    waitpid(supervisor->pid, &status, 0);
+    close(supervisor->control);
+    *supervisor = (lc_supervisor){0};
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

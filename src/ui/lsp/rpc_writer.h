@@ -1,6 +1,7 @@
-/* Messages for the client. One is started, filled through its generator, and sent, which frees it. */
-#ifndef LC_UI_LSP_OUTBOX_H
-#define LC_UI_LSP_OUTBOX_H
+/* Writes JSON-RPC messages to the client. Start a message, fill it through the generator that is returned, and
+   send it, which frees the generator. */
+#ifndef LC_UI_LSP_RPC_WRITER_H
+#define LC_UI_LSP_RPC_WRITER_H
 
 #include <stdbool.h>
 #include <yajl/yajl_tree.h>
@@ -20,18 +21,18 @@ typedef enum { LC_NOTICE_WARNING = 2, LC_NOTICE_INFO = 3 } lc_notice_kind;
 typedef struct {
     FILE *stream;
     long long requests;
-} lc_outbox;
+} lc_rpc_writer;
 
 /* The result comes next. `id` may be NULL. */
-yajl_gen lc_start_reply(yajl_val id);
+yajl_gen lc_rpc_start_reply(yajl_val id);
 /* The members of the message itself come next. */
-yajl_gen lc_start_notification(const char *method);
-yajl_gen lc_start_request(lc_outbox *outbox, const char *method);
-void lc_send(lc_outbox *outbox, yajl_gen message);
+yajl_gen lc_rpc_start_notification(const char *method);
+yajl_gen lc_rpc_start_request(lc_rpc_writer *writer, const char *method);
+void lc_rpc_send(lc_rpc_writer *writer, yajl_gen message);
 
-void lc_send_error(lc_outbox *outbox, yajl_val id, lc_rpc_code code, const char *text);
+void lc_rpc_send_error(lc_rpc_writer *writer, yajl_val id, lc_rpc_code code, const char *text);
 /* The editor shows it to the user. */
-void lc_send_notice(lc_outbox *outbox, lc_notice_kind kind, const char *text);
+void lc_rpc_send_notice(lc_rpc_writer *writer, lc_notice_kind kind, const char *text);
 
 /* Bytes that are not UTF-8 are replaced, and NULL is null. */
 void lc_put_text(yajl_gen json, const char *text);

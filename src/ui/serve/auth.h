@@ -1,6 +1,6 @@
-/* Who may ask. The server runs code, so every request must pass all of this. */
-#ifndef LC_UI_SERVE_GUARD_H
-#define LC_UI_SERVE_GUARD_H
+/* Checks a request's token, Host and Origin. The server runs commands, so every request must pass all three. */
+#ifndef LC_UI_SERVE_AUTH_H
+#define LC_UI_SERVE_AUTH_H
 
 #include "base/error.h"
 
@@ -14,6 +14,6 @@ typedef struct {
 bool lc_token_create(lc_token *token, lc_error *error);
 
 /* Why a request with these values is refused, or NULL. Each is NULL if the request lacks it. */
-const char *lc_why_refused(const lc_token *token, const char *given_token, const char *host, const char *origin);
+const char *lc_auth_refusal(const lc_token *token, const char *given_token, const char *host, const char *origin);
 
 #endif
