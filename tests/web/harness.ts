@@ -94,7 +94,8 @@ export async function visit(page: Page, url: string): Promise<void> {
 
 /** Playwright's own waits for an event that Firefox does not always send for a step within one document. */
 export async function goBack(page: Page): Promise<void> {
-    await page.evaluate("new Promise((resolve) => { addEventListener('popstate', () => resolve(), { once: true }); history.back(); })");
+    await page.evaluate("window.isBack = false; addEventListener('popstate', () => (isBack = true), { once: true }); history.back()");
+    await page.waitForFunction(() => "isBack" in window && window.isBack);
     await settled(page);
 }
 
