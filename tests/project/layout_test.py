@@ -157,6 +157,13 @@ class Layout(unittest.TestCase):
         self.assertEqual({folder: count for folder, count in counts.items()
                           if count > MOST_LOOSE_FILES}, {})
 
+    def test_no_two_types_have_one_name(self) -> None:
+        definition = r"^(?:\} |struct (?=\w+ \{)|typedef (?!struct \w+ \w+;).*[ *])(lc_\w+)(?:;| \{)"
+        files = all_sources() | sources("web/engine")
+        counts = Counter(name for text in files.values() for name in set(re.findall(definition, text, re.MULTILINE)))
+        self.assertLessEqual({"lc_query", "lc_grouping", "lc_option", "lc_line_ranges"}, counts.keys())
+        self.assertEqual([name for name, count in counts.items() if count > 1], [])
+
     def test_a_name_counts_in_code_and_strings_but_not_in_comments(self) -> None:
         self.assertEqual(foreign_names("src/os/file.c", 'puts("/* Julia */"); LC_RSP;'), ["runtimes/julia", "src/arch/x86_64"])
         self.assertEqual(foreign_names("src/os/file.c", "/* Julia */ go_on(); // x86"), [])
