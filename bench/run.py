@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
+import advice
 import allocations
 import false_alarms
 import footprint
@@ -30,6 +31,7 @@ from measure import Failed, Figure, NotMeasured
 # A benchmark starts in an empty folder of its own.
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "truth": truth.guilty_lines,
+    "advice": advice.causes_and_cures,
     "shares": known_shares.known_shares,
     "overhead": overhead.against_an_empty_handler,
     "diff": false_alarms.unchanged_pairs,

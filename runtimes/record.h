@@ -10,6 +10,21 @@
 
 enum { LC_LONGEST_SUBSYSTEM = 64 };
 
+/* What to do about a finding in machine code, in the terms of one language. Each is one or two sentences. Where one is
+   NULL, the language has no cure that is sure to help, and that finding is not made. */
+typedef struct {
+    const char *loop_order;     /* a loop jumps through an array by long strides */
+    const char *padding;        /* threads write to one cache line */
+    const char *reduction;      /* a sum of floats may not be reordered */
+    const char *maths_call;     /* a call of `exp` or the like */
+    const char *square_root;    /* it is guarded by a call, which sets errno */
+    const char *not_vectorised; /* for no reason that the code shows */
+    const char *baseline;       /* follows another cure: how to build for this processor */
+    const char *bounds_check;
+    const char *subnormal;
+    const char *unoptimised;
+} lc_cures;
+
 typedef struct {
     /* For `linecost doctor`: says what is installed, and returns whether that can be profiled. */
     bool (*check_installation)(lc_error *finding);
@@ -24,6 +39,10 @@ typedef struct {
     void (*on_flush)(lc_session *session, const lc_profile *profile);
     /* The program has ended, and the profile has its duration. The place for notes on what fell short. */
     void (*on_end)(const lc_session *session, lc_profile *profile);
+
+    const lc_cures *cures;
+    /* Parts of the names of its library's functions that, once inlined, hold the call that reports a bad index. */
+    const char *const *bounds_checks;
 
     const char *zone_macro; /* with which its users mark a zone */
 

@@ -48,7 +48,8 @@ static bool send_stack(lc_agent_thread *thread, lc_stack_trace trace, int64_t ti
     uint32_t added = trace.count, unmatched = thread->own.previous_count;
     while (added && unmatched && frames[added - 1] == previous[unmatched - 1]) added--, unmatched--;
 
-    lc_wire_sample *record = lc_channel_reserve(LC_WIRE_SAMPLE, sizeof *record + added * sizeof *frames, thread->tid);
+    uint32_t registers = lc_registers_to_send(&trace);
+    lc_wire_sample *record = lc_channel_reserve(LC_WIRE_SAMPLE, lc_wire_sample_size(added, registers), thread->tid);
     if (!record) return false;
     record->head.flags |= flags | (trace.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = time;
@@ -60,6 +61,9 @@ static bool send_stack(lc_agent_thread *thread, lc_stack_trace trace, int64_t ti
     record->added = (uint16_t)added;
     lc_origins_of(thread, trace, record->origins);
     memcpy(record->frames, frames, added * sizeof *frames);
+    record->register_count = registers;
+    record->subnormals = registers ? trace.registers->subnormals : 0;
+    if (registers) memcpy(record->frames + added, trace.registers->value, registers * sizeof *frames);
     lc_channel_send(record);
     thread->own.previous = !thread->own.previous;
     thread->own.previous_count = trace.count;
@@ -134,12 +138,11 @@ static bool is_sampled_from_outside(const lc_agent_thread *thread, lc_pace *pace
 }
 
 /* The wall clock is read in the vDSO, the few pages that the kernel maps into every process. */
-static void hand_over_if_in_step(lc_agent_thread *thread, lc_pace *pace, const void *context, bool in_kernel) {
-    lc_registers registers;
-    lc_registers_from_signal(&registers, context);
-    bool reads_clock = !in_kernel && registers.value[LC_PC] - getauxval(AT_SYSINFO_EHDR) < LARGEST_VDSO;
+static void hand_over_if_in_step(lc_agent_thread *thread, lc_pace *pace, const lc_registers *registers,
+                                 bool in_kernel) {
+    bool reads_clock = !in_kernel && registers->value[LC_PC] - getauxval(AT_SYSINFO_EHDR) < LARGEST_VDSO;
     lc_tick_audit *audit = &thread->own.accounting.audit;
-    lc_audit_add_tick_place(audit, registers.value[LC_SP], reads_clock);
+    lc_audit_add_tick_place(audit, registers->value[LC_SP], reads_clock);
     if (lc_audit_suspects_step(audit))
         lc_handover_slot_of(pace, thread->tid)->asked = lc_thread_key((uint32_t)getpid(), thread->tid);
 }
@@ -156,7 +159,11 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
         return;
     }
     lc_stack_trace trace = lc_stack_walk(thread, context);
-    if (has_ticks_only) hand_over_if_in_step(thread, &session->pace, context, read.in_kernel);
+    lc_registers registers;
+    lc_registers_from_signal(&registers, context);
+    registers.subnormals = lc_subnormals_at_signal(context);
+    if (!read.in_kernel) trace.registers = &registers;
+    if (has_ticks_only) hand_over_if_in_step(thread, &session->pace, &registers, read.in_kernel);
     if (!read.in_kernel)
         read.weight = lc_accounting_on_stack(accounting, trace.frames, trace.count, from_timer, read.weight);
     if (!read.weight) return;

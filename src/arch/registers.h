@@ -12,6 +12,9 @@ typedef struct {
     uint64_t value[LC_REGISTERS]; /* by DWARF's numbers */
     uint32_t known;               /* a bit for each register; LC_PC and LC_SP always are */
     uint32_t flags;               /* the processor's flags, which are never 0, of a thread that was interrupted; or 0 */
+    /* Bit i tells that vector register i holds a subnormal float, and bit 16 + i a subnormal double. Only the agent's
+       CPU samples have this. */
+    uint32_t subnormals;
 } lc_registers;
 
 static inline bool lc_register_is_known(const lc_registers *registers, uint64_t number) {
@@ -26,5 +29,6 @@ static inline uint32_t lc_leaf_flags(const lc_registers *registers, const uint64
 
 /* From the third argument of a signal handler. */
 void lc_registers_from_signal(lc_registers *registers, const void *context);
+uint32_t lc_subnormals_at_signal(const void *context);
 
 #endif

@@ -98,10 +98,8 @@ static const lc_field info_fields[] = {
 };
 
 static const lc_field finding_fields[] = {
-    STRING(lc_finding, file),
-    FIELD(lc_finding, line, LC_FIELD_U32),
-    STRING(lc_finding, kind),
-    STRING(lc_finding, message),
+    STRING(lc_finding, file),    FIELD(lc_finding, line, LC_FIELD_U32),  STRING(lc_finding, kind),
+    STRING(lc_finding, message), FIELD(lc_finding, stake, LC_FIELD_U32),
 };
 
 static const lc_field edge_fields[] = {
@@ -116,6 +114,19 @@ static const lc_field location_fields[] = {
     FIELD(lc_location, address, LC_FIELD_64),
     ID(lc_location, binary, LC_TABLE_BINARIES),
     ID(lc_location, frames, LC_TABLE_STACKS),
+};
+
+static const lc_field instruction_fields[] = {
+    ID(lc_instruction, location, LC_TABLE_LOCATIONS),
+    STRING(lc_instruction, text),
+    FIELD(lc_instruction, length, LC_FIELD_U32),
+    FIELD(lc_instruction, jump, LC_FIELD_I32),
+};
+
+static const lc_field loop_fields[] = {
+    ID(lc_loop, header, LC_TABLE_FRAMES),
+    FIELD(lc_loop, last_line, LC_FIELD_U32),
+    FIELD(lc_loop, lanes, LC_FIELD_U32),
 };
 
 static const lc_field path_rule_fields[] = {
@@ -160,13 +171,16 @@ const lc_table_schema lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_PATH_RULES] = {TABLE(path_rules, lc_path_rule, path_rule_fields)},
     [LC_TABLE_BINARIES] = {TABLE(binaries, lc_binary_identity, binary_fields), .first_row = 1},
     [LC_TABLE_LOCATIONS] = {TABLE(locations, lc_location, location_fields), .first_row = 1},
+    [LC_TABLE_INSTRUCTIONS] = {TABLE(instructions, lc_instruction, instruction_fields)},
+    [LC_TABLE_LOOPS] = {TABLE(loops, lc_loop, loop_fields)},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
-    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS,  LC_TABLE_FRAMES,   LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
-    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,   LC_TABLE_METRICS,  LC_TABLE_SOURCES, LC_TABLE_NOTES,
-    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_PATH_RULES, LC_TABLE_FINDINGS, LC_TABLE_EDGES,   LC_TABLE_BINARIES,
-    LC_TABLE_LOCATIONS,     LC_TABLE_SAMPLES,    LC_TABLE_SPANS,    LC_TABLE_INFO,
+    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS,    LC_TABLE_FRAMES,   LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
+    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,     LC_TABLE_METRICS,  LC_TABLE_SOURCES, LC_TABLE_NOTES,
+    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_PATH_RULES,   LC_TABLE_FINDINGS, LC_TABLE_EDGES,   LC_TABLE_BINARIES,
+    LC_TABLE_LOCATIONS,     LC_TABLE_INSTRUCTIONS, LC_TABLE_LOOPS,    LC_TABLE_SAMPLES, LC_TABLE_SPANS,
+    LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {

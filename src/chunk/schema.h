@@ -1,7 +1,8 @@
 /* The model's tables and their fields, as data that drives both the encoder and the decoder.
 
    To store a new field, add it to the end of its table's list in schema.c. To store a new table, add it to the end
-   of lc_table_id and to lc_tables, and give it a place in lc_table_order. Then describe it in docs/internals/format.md. */
+   of lc_table_id and to lc_tables, and give it a place in lc_table_order. Then describe it in docs/internals/format.md.
+ */
 #ifndef LC_CHUNK_SCHEMA_H
 #define LC_CHUNK_SCHEMA_H
 
@@ -28,6 +29,8 @@ typedef enum {
     LC_TABLE_BINARIES,
     LC_TABLE_LOCATIONS,
     LC_TABLE_PATH_RULES,
+    LC_TABLE_INSTRUCTIONS,
+    LC_TABLE_LOOPS,
     LC_TABLE_COUNT,
 } lc_table_id;
 

@@ -28,12 +28,55 @@ typedef enum {
     LC_LATENCY_LONG,  /* division, square roots, atomic operations, system calls */
 } lc_latency;
 
+/* A set of registers. The general ones come first, by DWARF's numbers, and the vector ones from LC_FIRST_VECTOR on. */
+typedef uint64_t lc_register_set;
+enum { LC_FIRST_VECTOR = 32, LC_REGISTER_BITS = 64 };
+
+static inline unsigned lc_first_register(lc_register_set set) {
+    return (unsigned)__builtin_ctzll(set);
+}
+
 /* The address `base + index * scale + displacement`. A register is a set with one bit, or 0 for none. */
 typedef struct {
-    uint32_t base, index;
-    uint8_t scale;
+    lc_register_set base, index;
     int64_t displacement;
+    uint8_t scale;
+    uint8_t size;       /* in bytes, of what lies there */
+    uint8_t index_size; /* in bytes. Of a vector of indices, the first counts. */
+    bool from_start;    /* the displacement counts from the instruction's own address */
+    bool is_hidden;     /* the address also depends on something else, such as the thread's own storage */
 } lc_memory_operand;
+
+/* What an instruction computes: `result = left OPERATION right`. Those with one input have only `right`. */
+typedef enum {
+    LC_OP_OTHER,
+    LC_OP_MOVE,
+    LC_OP_MOVE_SIGNED,
+    LC_OP_ADDRESS, /* of its memory operand, which it does not touch */
+    LC_OP_ADD,
+    LC_OP_SUBTRACT,
+    LC_OP_MULTIPLY,
+    LC_OP_MULTIPLY_ADD, /* `left` is the term that is added */
+    LC_OP_DIVIDE,       /* or a square root */
+    LC_OP_MIN_MAX,
+    LC_OP_AND,
+    LC_OP_OR,
+    LC_OP_XOR,
+    LC_OP_SHIFT_LEFT,
+    LC_OP_SHIFT_RIGHT,
+    LC_OP_SHIFT_SIGNED,
+    LC_OP_SELECT, /* `right` if its condition holds, and else `left` */
+    LC_OP_SET,    /* 1 if its condition holds, and else 0 */
+} lc_operation;
+
+typedef enum { LC_OPERAND_NONE, LC_OPERAND_REGISTER, LC_OPERAND_CONSTANT, LC_OPERAND_MEMORY } lc_operand_kind;
+
+typedef struct {
+    uint8_t kind; /* an lc_operand_kind */
+    uint8_t size; /* in bytes */
+    uint8_t number;
+    int64_t constant;
+} lc_operand;
 
 typedef struct {
     uint8_t length;
@@ -49,11 +92,21 @@ typedef struct {
     bool changes_flags;
     bool uses_memory;
     bool uses_fixed_memory; /* only a variable on the stack or a global, which is nearly always in the cache */
-    bool writes_memory;
+    bool reads_memory, writes_memory;
     lc_memory_operand memory;
-    uint32_t read_registers, written_registers; /* those read include the address's */
-    int64_t step;                               /* the constant that it adds to a register, or 0 */
-    uint8_t condition;                          /* of a branch, for lc_outcome_of_branch */
+    lc_register_set read_registers, written_registers; /* those read include the address's */
+    lc_register_set data_registers;                    /* those that are read for their own values */
+    lc_register_set lost_registers;                    /* those that a call may change */
+    int64_t step;                                      /* the constant that it adds to a register, or 0 */
+    uint8_t condition;                                 /* for lc_outcome_of_branch */
+
+    lc_operation operation;
+    lc_operand result, left, right; /* a comparison is a subtraction that has no result */
+    bool is_float, is_atomic;
+    bool is_baseline;     /* it is in the encoding that the oldest processors of its kind have for vectors */
+    uint8_t element_size; /* in bytes, of each number in a vector register; or 0 */
+    uint8_t vector_size;  /* in bytes, if it works on several numbers at once; or 0 */
+    uint8_t cycles;       /* until its result is there, on a typical processor, leaving aside its memory operand */
 } lc_machine_instruction;
 
 /* Both are false for bytes that are no instruction. The first is several times as fast. */
@@ -66,6 +119,20 @@ typedef enum { LC_BRANCH_UNKNOWN, LC_BRANCH_TAKEN, LC_BRANCH_NOT_TAKEN } lc_bran
 
 /* `flags` are the processor's, as they were just before or after the branch; or 0 if they are not known. */
 lc_branch_outcome lc_outcome_of_branch(const lc_machine_instruction *branch, uint32_t flags);
+
+/* The flags after an integer operation of `size` bytes, or 0 if they are not known. */
+uint32_t lc_flags_after(lc_operation operation, uint64_t left, uint64_t right, uint64_t result, unsigned size);
+
+enum { LC_LONGEST_ASSEMBLY = 160 };
+
+/* Writes the instruction in the syntax of its maker's manuals. `address` is its own. With `hides_addresses`, constants
+   that may be the address of data are left out. */
+bool lc_format_instruction(const uint8_t *bytes, size_t length, uint64_t address, bool hides_addresses,
+                           char text[LC_LONGEST_ASSEMBLY]);
+
+/* In bytes: the widest vector that compilers use on this machine, and the one that they use if they are not told. */
+unsigned lc_native_vector_size(void);
+unsigned lc_baseline_vector_size(void);
 
 /* Whether the flags show that the current instruction had begun, and met a page fault or was interrupted halfway. */
 bool lc_instruction_had_begun(uint32_t flags);

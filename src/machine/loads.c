@@ -9,7 +9,7 @@ typedef struct {
     uint32_t offsets[LONGEST_ROUND];
     lc_machine_instruction instructions[LONGEST_ROUND];
     size_t count;
-    uint32_t written_registers;
+    lc_register_set written_registers;
 } loop_round;
 
 static uint32_t previous_in_loop(lc_flow_graph *graph, uint32_t offset, uint32_t load) {
@@ -40,11 +40,11 @@ static bool is_short_step(const lc_machine_instruction *instruction, const lc_me
 /* Follows the registers of the address back through two rounds, since an unrolled loop passes them from one copy of
    its body to the next. */
 static void find_pattern(const loop_round *round, const lc_memory_operand *access, lc_load *load) {
-    uint32_t wanted = access->base | access->index, strided = 0;
+    lc_register_set wanted = access->base | access->index, strided = 0;
     for (size_t step = 0; step < 2 * round->count; step++) {
         size_t i = step % round->count;
         const lc_machine_instruction *writer = &round->instructions[i];
-        uint32_t written = writer->written_registers & wanted;
+        lc_register_set written = writer->written_registers & wanted;
         if (!written) continue;
         bool scatters = (writer->uses_memory && !writer->uses_fixed_memory) || writer->latency != LC_LATENCY_QUICK;
         if (scatters && writer->read_registers & round->written_registers) {
@@ -64,7 +64,7 @@ static void find_pattern(const loop_round *round, const lc_memory_operand *acces
 
 /* A branch is taken to go round its loop again, or else straight on. */
 static void find_uses(const lc_flow_graph *graph, uint32_t offset, lc_machine_instruction at, lc_load *load) {
-    uint32_t holders = at.written_registers;
+    lc_register_set holders = at.written_registers;
     for (int i = 0; i < FURTHEST_USE && holders && load->use_count < LC_MOST_USES; i++) {
         if (at.flow == LC_FLOW_STOP || at.flow == LC_FLOW_CALL) return;
         bool jumps = at.flow == LC_FLOW_JUMP || (at.flow == LC_FLOW_BRANCH && at.distance < 0);

@@ -133,9 +133,13 @@ static uint32_t comparison_or_branch(const lc_flow_graph *graph, const step *bra
     return is_fused ? before.offset : branch->offset;
 }
 
+static lc_stall after_jump(uint32_t offset, uint32_t from, uint32_t to) {
+    return (lc_stall){offset, LC_BLAME_NO_CALL, true, {from, to}};
+}
+
 lc_stall lc_undo_skid(lc_flow_graph *graph, lc_interruption at) {
     lc_flow_graph_build(graph);
-    lc_stall unmoved = {at.offset, LC_BLAME_NO_CALL};
+    lc_stall unmoved = {.offset = at.offset};
     step next = step_at(graph, at.offset);
     if (!exists(&next) || next.is.repeats || lc_instruction_had_begun(at.flags)) return unmoved;
     if (at.in_kernel) {
@@ -143,14 +147,16 @@ lc_stall lc_undo_skid(lc_flow_graph *graph, lc_interruption at) {
         return exists(&before) && before.is.is_system_call ? (lc_stall){.offset = before.offset} : unmoved;
     }
     step last = predecessor(graph, next.offset, at.flags, false);
-    if (!exists(&last)) return at.offset ? unmoved : (lc_stall){0, LC_BLAME_ANY_CALL};
-    if (last.is.flow == LC_FLOW_BRANCH) return (lc_stall){.offset = comparison_or_branch(graph, &last)};
+    if (!exists(&last)) return at.offset ? unmoved : (lc_stall){.call = LC_BLAME_ANY_CALL};
+    if (last.is.flow == LC_FLOW_BRANCH) return after_jump(comparison_or_branch(graph, &last), last.offset, next.offset);
+    if (may_be_mispredicted(&last.is)) return after_jump(last.offset, last.offset, next.offset);
     /* After a call, it is the callee's return that ran last. */
-    if (last.is.flow == LC_FLOW_CALL || may_be_mispredicted(&last.is)) return (lc_stall){.offset = last.offset};
+    if (last.is.flow == LC_FLOW_CALL) return (lc_stall){.offset = last.offset};
 
     step branch = predecessor(graph, last.offset, last.is.changes_flags ? 0 : at.flags, true);
     if (exists(&branch))
-        return (lc_stall){.offset = waited_for_branch(graph, &last, &branch) ? branch.offset : last.offset};
+        return waited_for_branch(graph, &last, &branch) ? after_jump(branch.offset, branch.offset, last.offset)
+                                                        : (lc_stall){.offset = last.offset};
     bool starts_function = !last.offset && last.is.latency == LC_LATENCY_QUICK && !may_miss_cache(&last.is);
-    return (lc_stall){last.offset, starts_function ? LC_BLAME_COMPUTED_CALL : LC_BLAME_NO_CALL};
+    return (lc_stall){last.offset, .call = starts_function ? LC_BLAME_COMPUTED_CALL : LC_BLAME_NO_CALL};
 }

@@ -20,6 +20,9 @@ typedef enum { LC_BLAME_NO_CALL, LC_BLAME_COMPUTED_CALL, LC_BLAME_ANY_CALL } lc_
 typedef struct {
     uint64_t offset; /* where the sample landed, if the code tells nothing better */
     lc_call_blame call;
+    /* If the sample may come from a misprediction: the jump, and the instruction that it led to. */
+    bool follows_jump;
+    lc_jump jump;
 } lc_stall;
 
 /* Call it once for each sample: the counts that it keeps in the graph are evidence for later samples. */

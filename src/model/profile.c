@@ -37,6 +37,8 @@ void lc_profile_free(lc_profile *profile) {
     LC_ARRAY_FREE(profile->edges);
     LC_ARRAY_FREE(profile->binaries);
     LC_ARRAY_FREE(profile->locations);
+    LC_ARRAY_FREE(profile->instructions);
+    LC_ARRAY_FREE(profile->loops);
     lc_samples_free(&profile->samples);
     lc_index_free(&profile->function_index);
     lc_index_free(&profile->frame_index);

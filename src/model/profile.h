@@ -52,6 +52,23 @@ enum {
     LC_FRAME_CONTINUES = 2, /* the root of a task or a thread; the frames above it are those that gave it its work */
 };
 
+/* What the instruction of a sample was waiting for. The flags of its stack's innermost frame hold one. */
+typedef enum {
+    LC_STALL_NONE,
+    LC_STALL_MEMORY,
+    LC_STALL_BRANCH,
+    LC_STALL_DIVIDE,
+    LC_STALL_ATOMIC,
+    LC_STALL_CHAIN,
+    LC_STALL_COUNT
+} lc_stall_kind;
+enum { LC_FRAME_STALL_SHIFT = 2, LC_FRAME_STALL = 7 << LC_FRAME_STALL_SHIFT };
+
+static inline lc_stall_kind lc_stall_in(uint32_t frame_flags) {
+    uint32_t kind = (frame_flags & LC_FRAME_STALL) >> LC_FRAME_STALL_SHIFT;
+    return kind < LC_STALL_COUNT ? (lc_stall_kind)kind : LC_STALL_NONE;
+}
+
 /* Where two runs are compared, this bit marks a line that only the old text has. It is never stored. */
 #define LC_LINE_REMOVED (UINT32_C(1) << 31)
 
@@ -83,6 +100,22 @@ typedef struct {
     lc_binary_id binary;
     lc_stack_id frames; /* its function, and the calls that were inlined into that */
 } lc_location;
+
+/* An instruction of the hot code, as text. Rows come in no order, and a location has at most one. */
+typedef struct {
+    lc_location_id location;
+    lc_string text;
+    uint32_t length; /* in bytes */
+    int32_t jump;    /* from its own address to the instruction of its function that it may jump to; or 0 */
+} lc_instruction;
+
+/* A loop of the machine code, by the lines of the user's that it covers. A later row replaces one with the same file
+   and line. */
+typedef struct {
+    lc_frame_id header;
+    uint32_t last_line;
+    uint32_t lanes; /* numbers that its hottest code works on at once; or 0 if that code is not known */
+} lc_loop;
 
 /* One program image: a process that calls exec is two rows with one pid. */
 typedef struct {
@@ -148,10 +181,14 @@ typedef struct {
     uint32_t line;
     lc_string kind;    /* a short label: "boxed", "untyped-global", "unstable" */
     lc_string message; /* one line of plain text */
+    uint32_t stake;    /* the milliseconds of CPU time that it is about; or 0 if it does not come from samples */
 } lc_finding;
 
 /* The kind of a finding that says that some of a line's cost may be another's. */
 #define LC_UNSURE_LINE "unsure-line"
+
+/* The kind of a finding that says that the program was built without optimisation, which comes before all else. */
+#define LC_UNOPTIMISED "unoptimised"
 
 /* What the calls from one place to a function cost in all, for formats that have no stacks. The samples of such a
    profile have one frame each, and hold all of its cost: an edge only tells who else is answerable for it. */
@@ -197,6 +234,8 @@ typedef struct {
     LC_ARRAY(lc_path_rule) path_rules; /* from row 0 */
     LC_ARRAY(lc_binary_identity) binaries;
     LC_ARRAY(lc_location) locations;
+    LC_ARRAY(lc_instruction) instructions; /* from row 0 */
+    LC_ARRAY(lc_loop) loops;               /* from row 0 */
     lc_samples samples;
     lc_info info;
 

@@ -132,7 +132,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (options->tracy == LC_TRACY_ALONE) lc_profile_add_metric(recording->profile, "zone", "ns", &(lc_metric_id){0});
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
     work->no_source = options->no_source;
-    if (options->no_source) lc_builder_omit_arguments(work->builder);
+    if (options->no_source) lc_builder_omit_text(work->builder);
     if (options->wall) {
         lc_builder_count_wall(work->builder, recording->segment.session->open_waits);
         recording->segment.session->wall_since = work->origin;
@@ -289,6 +289,7 @@ static void *build(void *argument) {
         if (recording->tracy) build_from_tracy(recording, batch.zones_until - LATEST_SAMPLE);
         if (recording->work->gpu_builder) lc_gpu_builder_settle(recording->work->gpu_builder);
         if (flushes) {
+            lc_builder_add_findings(recording->work->builder);
             save(recording);
             LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, on_flush)
                 lc_recorder_of[id]->on_flush(session, recording->profile);

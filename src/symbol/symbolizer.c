@@ -5,6 +5,7 @@
 
 #include "os/file.h"
 #include "runtimes/symbol.h"
+#include "symbol/dwarf/optimisation.h"
 #include "symbol/elf/sigbus_guard.h"
 
 /* An open JIT object takes several times its own size, and a program can have many thousands. */
@@ -209,6 +210,14 @@ lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64
     lc_function_code code = lc_decode_function(binary, address);
     if (!lc_sigbus_guard_end()) lc_binary_abandon(binary, symbolizer->resolver.profile, binary->file.path);
     return code;
+}
+
+bool lc_is_unoptimised(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
+    if (binary->is_jit) return false;
+    begin_reading(symbolizer, binary);
+    bool is = binary->contents->units.dwarf && lc_dwarf_shows_unoptimised(&binary->contents->units, address);
+    if (!lc_sigbus_guard_end()) lc_binary_abandon(binary, symbolizer->resolver.profile, binary->file.path);
+    return is;
 }
 
 lc_location_id lc_add_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_inline_stack frames) {

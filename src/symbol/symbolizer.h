@@ -76,6 +76,9 @@ typedef struct {
 
 lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
 
+/* Whether the function around an address is known to have been compiled without optimisation. */
+bool lc_is_unoptimised(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
+
 /* The profile's row for the instruction at an address, whose frames are those that lc_symbolize gave. */
 lc_location_id lc_add_location(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address, lc_inline_stack frames);
 

@@ -85,9 +85,14 @@ typedef struct lc_stack_trace {
     const uint64_t *frames; /* innermost first */
     uint32_t count;
     bool complete;
-    uint32_t leaf_flags; /* as in lc_wire_sample */
-    bool is_interleaved; /* it depends on a runtime's state, and not only on return addresses */
+    uint32_t leaf_flags;           /* as in lc_wire_sample */
+    bool is_interleaved;           /* it depends on a runtime's state, and not only on return addresses */
+    const lc_registers *registers; /* that it was walked from, if they are to be sent too; or NULL */
 } lc_stack_trace;
+
+static inline uint32_t lc_registers_to_send(const lc_stack_trace *trace) {
+    return trace->registers && trace->leaf_flags ? LC_GENERAL_REGISTERS : 0;
+}
 
 /* Writes the addresses of the frames, innermost first. Each lies within the instruction that its frame was running:
    that is the return address less one for a caller, and the address itself for a frame that a signal interrupted. */

@@ -5,6 +5,7 @@
 #ifndef LC_WIRE_RECORDS_H
 #define LC_WIRE_RECORDS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The signal that asks a thread for a sample. glibc keeps it for itself, as SIGSETXID, and lets no program block it,
@@ -179,8 +180,14 @@ typedef struct {
     uint32_t leaf_flags; /* the processor's, if the innermost frame is the instruction that was interrupted; or 0 */
     uint16_t kept, added;
     uint16_t origins[LC_ORIGIN_KINDS];
-    uint64_t frames[]; /* innermost first */
+    uint32_t register_count; /* of the general registers that follow the frames, in a sample of running code; or 0 */
+    uint32_t subnormals;     /* as in lc_registers */
+    uint64_t frames[];       /* innermost first */
 } lc_wire_sample;
+
+static inline size_t lc_wire_sample_size(size_t frames, size_t registers) {
+    return sizeof(lc_wire_sample) + (frames + registers) * sizeof(uint64_t);
+}
 
 /* With no file, the message is a note. */
 typedef struct {

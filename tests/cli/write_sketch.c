@@ -57,7 +57,7 @@ int main(int count, char **words __attribute__((unused))) {
     lc_profile_add_source(profile, (lc_source){file, 0, source, sizeof source - 1});
     const char *advice = "`sum` is a global, so the compiler stores it on every pass: add up in a local instead";
     lc_profile_add_finding(
-        profile, (lc_finding){file, 3, lc_profile_intern(profile, "global"), lc_profile_intern(profile, advice)});
+        profile, (lc_finding){file, 3, lc_profile_intern(profile, "global"), lc_profile_intern(profile, advice), 0});
     profile->info = (lc_info){.command = lc_profile_intern(profile, "./solve"),
                               .engine = lc_profile_intern(profile, "perf"),
                               .duration = (int64_t)MILLISECONDS(duration_ms),

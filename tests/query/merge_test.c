@@ -86,7 +86,7 @@ TEST(what_the_inputs_share_is_kept_once) {
     lc_profile_add_note(input, "A note.");
     lc_profile_add_library_root(input, "/opt");
     lc_string file = input->sources.items[0].path;
-    lc_profile_add_finding(input, (lc_finding){file, 3, file, lc_profile_intern(input, "boxed")});
+    lc_profile_add_finding(input, (lc_finding){file, 3, file, lc_profile_intern(input, "boxed"), 0});
     merge(&merger, input);
     merge(&merger, input);
     assert_int_equal(whole->stacks.count, input->stacks.count);

@@ -65,7 +65,7 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
     lc_profile_add_path_rule(profile,
                              (lc_path_rule){.path = lc_profile_intern(profile, text), .kind = LC_PATH_PACKAGE});
     lc_string kind_of_finding = random_string(seed, profile);
-    lc_profile_add_finding(profile, (lc_finding){LC_LAST(profile->notes), metric + 7, kind_of_finding, 1});
+    lc_profile_add_finding(profile, (lc_finding){LC_LAST(profile->notes), metric + 7, kind_of_finding, 1, metric});
     lc_profile_add_source(profile, (lc_source){random_string(seed, profile), metric & 1, text, metric % 3});
 
     lc_edge edge = {random_below(seed, profile->frames.count), (lc_frame_id)profile->frames.count - 1,

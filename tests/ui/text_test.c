@@ -91,7 +91,7 @@ TEST(the_report_sets_compiling_and_waiting_apart_and_shows_findings) {
     lc_samples_add(&profile->samples, (lc_sample){.stack = asleep, .count = 1}, &wait, 1);
     lc_profile_add_finding(profile,
                            (lc_finding){lc_profile_intern(profile, "/a.jl"), 1, lc_profile_intern(profile, "boxed"),
-                                        lc_profile_intern(profile, "x is boxed")});
+                                        lc_profile_intern(profile, "x is boxed"), 0});
     expect(profile, REPORT,
            "\n1.00 s of CPU, 1,000 samples (time spent, not calls)\n\n"
            "Running: 400 ms\n"
@@ -118,7 +118,7 @@ TEST(findings_above_a_macros_body_are_shown_or_counted) {
     sketch_sample(profile, (lc_sample){.stack = stack, .count = 1000});
     for (uint32_t line = 9; line <= 13; line++)
         lc_profile_add_finding(profile, (lc_finding){file, line, lc_profile_intern(profile, "boxed"),
-                                                     lc_profile_intern(profile, line == 9 ? "outside" : "inside")});
+                                                     lc_profile_intern(profile, line == 9 ? "outside" : "inside"), 0});
     char *text = draw(profile, REPORT);
     assert_non_null(strstr(text, "line 10: inside"));
     assert_non_null(strstr(text, "2 more in: linecost source"));

@@ -48,6 +48,15 @@ static const char *subsystem_of_zone(const char *name, const char *file, char ro
     return length ? room : NULL;
 }
 
+static const lc_cures cures = {
+    .loop_order = "Swap the loops: in Julia the first index is the fast one.",
+    .padding = "Let each task work in a local variable, and store it once.",
+    .reduction = "Put @simd before the loop.",
+    .maths_call = "@turbo, of the package LoopVectorization, has one for vectors.",
+    .bounds_check = "If the indices are sure to be valid, put @inbounds before the loop.",
+    .subnormal = "Call set_zero_subnormals(true) on each thread, or scale the values.",
+};
+
 const lc_runtime_recorder lc_julia_recorder = {
     .check_installation = check_installation,
     .installation_advice = "Get Julia 1.10 or later from julialang.org, and put it on PATH.",
@@ -55,6 +64,8 @@ const lc_runtime_recorder lc_julia_recorder = {
     .request_lint = lc_julia_lint_request,
     .on_flush = lc_julia_lint_answer,
     .on_end = on_end,
+    .cures = &cures,
+    .bounds_checks = (const char *const[]){"checkbounds", "throw_boundserror", "getindex", "setindex!", NULL},
     .zone_macro = "@zone",
     .subsystem_of_zone = subsystem_of_zone,
 };

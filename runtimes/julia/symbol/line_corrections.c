@@ -88,7 +88,7 @@ static void doubt_line_of_macro(lc_profile *profile, lc_frame frame) {
         "This is the cost of code that was passed to the macro. Several lines call it, and Julia does "
         "not say which one was running.";
     lc_profile_add_finding(profile, (lc_finding){frame.file, frame.line, lc_profile_intern(profile, LC_UNSURE_LINE),
-                                                 lc_profile_intern(profile, message)});
+                                                 .message = lc_profile_intern(profile, message)});
 }
 
 static lc_julia_correction correct(const lc_julia_syntax *syntax, lc_profile *profile, lc_frame frame, lc_text callee) {

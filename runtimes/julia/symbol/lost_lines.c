@@ -307,7 +307,7 @@ static void add_doubt(lc_lost_line_question question, const char *file, uint32_t
     lc_profile *profile = question.profile;
     lc_profile_add_finding(profile,
                            (lc_finding){path_of(question, file), line, lc_profile_intern(profile, LC_UNSURE_LINE),
-                                        lc_profile_intern(profile, message)});
+                                        .message = lc_profile_intern(profile, message)});
 }
 
 static void doubt_frame(const search *in, lc_julia_place place) {

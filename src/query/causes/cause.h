@@ -13,6 +13,12 @@ typedef enum {
     LC_CAUSE_SYSTEM,
     LC_CAUSE_EXCEPTION,
     LC_CAUSE_NATIVE,
+    /* What a line's own work waited for, in the order of lc_stall_kind. */
+    LC_CAUSE_MEMORY,
+    LC_CAUSE_BRANCH,
+    LC_CAUSE_DIVIDE,
+    LC_CAUSE_ATOMIC,
+    LC_CAUSE_CHAIN,
     LC_CAUSE_COUNT,
 } lc_cause;
 

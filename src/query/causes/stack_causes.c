@@ -73,13 +73,17 @@ typedef struct {
     uint32_t flags;                   /* of its function */
     lc_frame_mark mark;
     bool continues, is_profiler;
+    uint8_t stall; /* an lc_stall_kind */
 } frame_facts;
 
 static frame_facts facts_of(const lc_selection *selection, lc_classifier *classifier, lc_frame_id frame) {
     const lc_profile *profile = selection->profile;
-    return (frame_facts){lc_traits_of(classifier, frame), lc_frame_function(profile, frame)->flags,
-                         selection->marks[frame], (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0,
-                         lc_is_profiler_code(profile, frame)};
+    return (frame_facts){lc_traits_of(classifier, frame),
+                         lc_frame_function(profile, frame)->flags,
+                         selection->marks[frame],
+                         (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0,
+                         lc_is_profiler_code(profile, frame),
+                         lc_stall_in(profile->frames.items[frame].flags)};
 }
 
 /* The profiler's own code may be compiled while it records, and the line that called it is not to blame for that. */
@@ -115,6 +119,7 @@ lc_stack_cause *lc_find_stack_causes(const lc_selection *selection) {
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
         const lc_cause_rule *rule = deciding_rule(state, step);
         if (rule) follow_rule(&state, rule, selection->counts_waits);
+        if (callee->stall && !state.cause) state.cause = (uint8_t)(LC_CAUSE_MEMORY + callee->stall - LC_STALL_MEMORY);
         disown_profiler_compilation(&state, stack_causes[stack.parent], callee);
         stack_causes[id] = state;
     }

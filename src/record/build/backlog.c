@@ -14,7 +14,7 @@ static size_t size_of(const lc_wire_head *record) {
     const lc_wire_sample *sample = (const void *)record;
     const lc_wire_heap *heap = (const void *)record;
     switch (record->type) {
-    case LC_WIRE_SAMPLE: return sizeof *sample + sample->added * sizeof *sample->frames;
+    case LC_WIRE_SAMPLE: return lc_wire_sample_size(sample->added, sample->register_count);
     case LC_WIRE_HEAP: return sizeof *heap + heap->count * sizeof *heap->changes;
     case LC_WIRE_EVENTS: return sizeof(lc_wire_events) + ((const lc_wire_events *)record)->count * sizeof(uint64_t);
     case LC_WIRE_RANGE: return sizeof(lc_wire_range);

@@ -9,6 +9,8 @@
 #include "os/clock.h"
 #include "record/build/image.h"
 #include "record/build/metrics/wall.h"
+#include "record/build/stalls/analysis.h"
+#include "record/build/stalls/findings.h"
 #include "runtimes/record.h"
 
 enum { ROUNDS_BEFORE_FORGETTING = 2 };
@@ -25,6 +27,7 @@ struct lc_builder {
     lc_collection_output collection_output;
     bool any_from_outside, omits_arguments;
     lc_wall wall;
+    lc_hot_code hot;
     lc_open_wait *open_waits;
     LC_ARRAY(lc_image) images;
     lc_map image_by_serial; /* an index, plus one */
@@ -36,6 +39,7 @@ lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t ori
     builder->samples = samples;
     builder->collection_output = (lc_collection_output){.profile = profile, .samples = samples};
     builder->origin = origin;
+    builder->hot = lc_hot_code_new(profile);
     lc_profile_add_metric(profile, "cpu", "ns", &builder->cpu);
     return builder;
 }
@@ -54,8 +58,12 @@ void lc_builder_count_zones(lc_builder *builder, lc_zone_builder *zones) {
     builder->zone_builder = builder->collection_output.zone_builder = zones;
 }
 
-void lc_builder_omit_arguments(lc_builder *builder) {
-    builder->omits_arguments = true;
+void lc_builder_omit_text(lc_builder *builder) {
+    builder->omits_arguments = builder->hot.omits_instructions = true;
+}
+
+void lc_builder_add_findings(lc_builder *builder) {
+    lc_add_stall_findings(&builder->hot);
 }
 
 void lc_builder_count_gpu(lc_builder *builder, lc_gpu_builder *gpu) {
@@ -91,6 +99,8 @@ static void remove_image(lc_builder *builder, size_t index) {
 void lc_builder_free(lc_builder *builder) {
     while (builder->images.count) remove_image(builder, builder->images.count - 1);
     LC_ARRAY_FREE(builder->images);
+    lc_builder_add_findings(builder);
+    lc_hot_code_free(&builder->hot);
     lc_collector_frames_free(&builder->collection_output.frames);
     lc_wall_free(&builder->wall);
     lc_map_free(&builder->image_by_serial);
@@ -213,12 +223,13 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
                         .stack = lc_image_follow_stack(builder->symbols.profile, in, of, record),
                         .context = of->context,
                         .count = 1};
-    sample.location = of->location;
+    sample.location = of->charged.location;
     if (in->zones.is_paused) {
         lc_profile_add_note(builder->symbols.profile,
                             "The program paused the recording with ITT, so that time is left out.");
         return;
     }
+    sample.stack = lc_analyse_sample(&builder->hot, in, of, record, sample.stack, (double)weight);
     lc_weight weights[2] = {0};
     size_t count = 0;
     bool is_cpu = !builder->wall.metric || !(record->head.flags & (LC_SAMPLE_WAIT | LC_SAMPLE_DELAY));

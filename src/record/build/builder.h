@@ -27,8 +27,11 @@ void lc_builder_count_allocations(lc_builder *builder, lc_heap_metrics *metrics)
 void lc_builder_count_zones(lc_builder *builder, lc_zone_builder *zones);
 void lc_builder_count_gpu(lc_builder *builder, lc_gpu_builder *gpu);
 
-/* Processes then keep only the first word of their commands. */
-void lc_builder_omit_arguments(lc_builder *builder);
+/* Processes then keep only the first word of their commands, and the profile gets no instructions. */
+void lc_builder_omit_text(lc_builder *builder);
+
+/* Adds the findings in machine code that the samples so far support. Freeing the builder does this too. */
+void lc_builder_add_findings(lc_builder *builder);
 
 /* Takes a well-formed record, and takes over `fd`, which is as in lc_drained. */
 void lc_builder_add(lc_builder *builder, const lc_wire_head *record, int fd);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "record/build/pools.h"
-#include "record/build/stacks/charged_instruction.h"
 #include "record/build/stacks/tail_calls.h"
 
 lc_string lc_intern_kernel_name(lc_profile *profile, const char name[16]) {
@@ -115,12 +114,12 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
             stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated);
         levels[i].stack = stack;
     }
-    of->location = 0;
+    of->charged = (lc_charged_instruction){0};
     if (plain < of->levels.count) {
         uint64_t caller = plain ? levels[plain - 1].address : 0;
         lc_charged_instruction charged = lc_find_charged_instruction(&in->space, sample, levels[plain].address, caller);
         levels[plain].stack = 0;
-        of->location = charged.location;
+        of->charged = charged;
         if (charged.address && caller) stack = lc_push_tail_calls(&in->space, stack, caller, charged.address);
         stack = lc_address_space_push_frames(&in->space, stack, charged.address, charged.frames, !caller && !truncated);
     }
@@ -138,6 +137,7 @@ void lc_image_close(lc_image *in, lc_zone_builder *zone_builder, int64_t time) {
     lc_map_free(&in->thread_by_serial);
     lc_address_space_free(&in->space);
     lc_stack_folder_free(&in->folder);
+    free(in->written.lines);
     lc_map_free(&in->starters);
     lc_map_free(&in->rows);
     lc_map_free(&in->announcers);

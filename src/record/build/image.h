@@ -3,10 +3,12 @@
 #ifndef LC_RECORD_BUILD_IMAGE_H
 #define LC_RECORD_BUILD_IMAGE_H
 
+#include "machine/stalls/sharing.h"
 #include "record/build/backlog.h"
 #include "record/build/metrics/collections.h"
 #include "record/build/metrics/heap.h"
 #include "record/build/stacks/address_space.h"
+#include "record/build/stacks/charged_instruction.h"
 #include "record/build/stacks/stack_folding.h"
 #include "record/gpu/gpu_builder.h"
 #include "record/zones/events.h"
@@ -25,7 +27,7 @@ typedef struct {
     uint32_t space_version;
     lc_stack_id base;
     lc_origin_kind pool;
-    lc_location_id location; /* of the instruction that its last stack was charged to, or 0 */
+    lc_charged_instruction charged; /* of its last stack; or zeroed */
 } lc_followed_thread;
 
 typedef struct {
@@ -44,6 +46,7 @@ typedef struct {
     lc_image_zones zones;
     lc_image_gpu gpu;
     lc_backlog backlog;
+    lc_written_lines written;
     LC_ARRAY(lc_stack_id) origins;
     lc_map starters; /* by tid: the origin that started the thread */
     LC_ARRAY(lc_followed_thread) threads;

@@ -106,7 +106,8 @@ TEST(a_frame_pointer_that_points_at_itself_ends_the_walk) {
     uint64_t *stack = (uint64_t *)guarded_memory(PAGE);
     stack[8] = (uintptr_t)&stack[8];
     stack[9] = 0x500000;
-    lc_registers registers = {{[LC_RSP] = (uintptr_t)stack, [LC_RBP] = stack[8], [LC_RIP] = 0x600000}, UINT32_MAX, 0};
+    lc_registers registers = {{[LC_RSP] = (uintptr_t)stack, [LC_RBP] = stack[8], [LC_RIP] = 0x600000},
+                              .known = UINT32_MAX};
     lc_unwind_target target = target_on(stack);
     uint64_t frames[8];
     lc_unwind_result result = lc_unwind(&target, &registers, frames, 8);

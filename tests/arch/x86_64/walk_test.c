@@ -384,8 +384,7 @@ static bool agrees_with_libdw(Dwfl *session, pid_t child) {
     ptrace(PTRACE_GETREGS, child, NULL, &r);
     registers = (lc_registers){{r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9, r.r10, r.r11, r.r12,
                                 r.r13, r.r14, r.r15, r.rip},
-                               (1 << LC_REGISTERS) - 1,
-                               0};
+                               .known = (1 << LC_REGISTERS) - 1};
     ssize_t size = process_vm_readv(child, &(struct iovec){copy, sizeof copy}, 1,
                                     &(struct iovec){(void *)r.rsp, sizeof copy}, 1, 0);
     lc_unwind_target target = self_target();

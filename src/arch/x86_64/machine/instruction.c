@@ -1,7 +1,9 @@
 #include "machine/instruction.h"
 
-#include <Zydis/Zydis.h>
-#include <string.h>
+#include <limits.h>
+
+#include "arch/x86_64/machine/operation.h"
+#include "base/memory.h"
 
 /* The low four bits of a conditional jump's opcode name its condition. `jrcxz` and `loop` test a register instead. */
 enum { CONDITION_BITS = 0xf, CONDITION_OF_REGISTER = 0x10, FIRST_LOOP_OPCODE = 0xe0 };
@@ -64,18 +66,14 @@ bool lc_decode_last_call(const uint8_t *bytes, size_t length, lc_machine_instruc
     return false;
 }
 
-/* Vector instructions come in hundreds of variants, whose names share these stems. */
-static bool name_has(const ZydisDecodedInstruction *decoded, const char *stem) {
-    return strstr(ZydisMnemonicGetString(decoded->mnemonic), stem) != NULL;
-}
-
 static lc_latency latency_of(const ZydisDecodedInstruction *decoded, bool uses_memory) {
     if (decoded->attributes & ZYDIS_ATTRIB_HAS_LOCK || (decoded->mnemonic == ZYDIS_MNEMONIC_XCHG && uses_memory) ||
-        name_has(decoded, "div") || name_has(decoded, "sqrt") || name_has(decoded, "gather") ||
-        name_has(decoded, "scatter") || name_has(decoded, "fence") || decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE)
+        lc_mnemonic_has(decoded, "div") || lc_mnemonic_has(decoded, "sqrt") || lc_mnemonic_has(decoded, "gather") ||
+        lc_mnemonic_has(decoded, "scatter") || lc_mnemonic_has(decoded, "fence") ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE)
         return LC_LATENCY_LONG;
     switch (decoded->meta.category) {
-    case ZYDIS_CATEGORY_BINARY: return name_has(decoded, "mul") ? LC_LATENCY_SHORT : LC_LATENCY_QUICK;
+    case ZYDIS_CATEGORY_BINARY: return lc_mnemonic_has(decoded, "mul") ? LC_LATENCY_SHORT : LC_LATENCY_QUICK;
     case ZYDIS_CATEGORY_BITBYTE:
     case ZYDIS_CATEGORY_CALL:
     case ZYDIS_CATEGORY_CET:
@@ -103,15 +101,26 @@ static lc_latency latency_of(const ZydisDecodedInstruction *decoded, bool uses_m
     }
 }
 
-/* The bit of the general register that holds this one, as rax holds al; or 0. The vector registers share the other
-   sixteen bits. */
-static uint32_t register_bit(ZydisRegister part) {
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
-    if (ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_ZMM) return 1U << (16 + (whole - ZYDIS_REGISTER_ZMM0) % 16);
-    return ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64 ? 1U << (whole - ZYDIS_REGISTER_RAX) : 0;
+static lc_memory_operand address_of(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operand) {
+    bool from_start = operand->mem.base == ZYDIS_REGISTER_RIP;
+    bool has_short_indices = lc_mnemonic_has(decoded, "gatherd") || lc_mnemonic_has(decoded, "scatterd");
+    return (lc_memory_operand){.base = lc_register_bit(operand->mem.base),
+                               .index = lc_register_bit(operand->mem.index),
+                               .displacement = operand->mem.disp.value + (from_start ? decoded->length : 0),
+                               .scale = operand->mem.scale,
+                               .size = (uint8_t)LC_MIN(operand->size / CHAR_BIT, UINT8_MAX),
+                               .index_size = has_short_indices ? sizeof(int32_t) : sizeof(int64_t),
+                               .from_start = from_start,
+                               .is_hidden = operand->mem.segment == ZYDIS_REGISTER_FS ||
+                                            operand->mem.segment == ZYDIS_REGISTER_GS};
 }
 
-static void add_memory_operand(const ZydisDecodedOperand *operand, lc_machine_instruction *instruction) {
+static void add_memory_operand(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operand,
+                               lc_machine_instruction *instruction) {
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN) {
+        instruction->memory = address_of(decoded, operand);
+        return;
+    }
     ZydisRegister base = operand->mem.base;
     bool is_fixed = !operand->mem.index && (!base || base == ZYDIS_REGISTER_RIP || base == ZYDIS_REGISTER_RSP);
     /* rbp may be an ordinary pointer, but then it seldom has a negative displacement. */
@@ -120,15 +129,15 @@ static void add_memory_operand(const ZydisDecodedOperand *operand, lc_machine_in
     instruction->uses_memory = true;
     instruction->writes_memory = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     instruction->uses_fixed_memory = is_fixed;
-    instruction->memory = (lc_memory_operand){register_bit(base), register_bit(operand->mem.index), operand->mem.scale,
-                                              operand->mem.disp.value};
+    instruction->reads_memory = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
+    instruction->memory = address_of(decoded, operand);
 }
 
-static uint32_t registers_read(const ZydisDecodedOperand *operand) {
+static lc_register_set registers_read(const ZydisDecodedOperand *operand) {
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-        return register_bit(operand->mem.base) | register_bit(operand->mem.index);
+        return lc_register_bit(operand->mem.base) | lc_register_bit(operand->mem.index);
     bool is_read = operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
-    return is_read ? register_bit(operand->reg.value) : 0;
+    return is_read ? lc_register_bit(operand->reg.value) : 0;
 }
 
 static int64_t step_of(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands) {
@@ -152,10 +161,11 @@ bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instr
     for (const ZydisDecodedOperand *operand = operands; operand < operands + decoded.operand_count; operand++) {
         if (!instruction->is_padding) instruction->read_registers |= registers_read(operand);
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-            instruction->written_registers |= register_bit(operand->reg.value);
-        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
-            !instruction->is_padding)
-            add_memory_operand(operand, instruction);
+            instruction->written_registers |= lc_register_bit(operand->reg.value);
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !instruction->is_padding)
+            add_memory_operand(&decoded, operand, instruction);
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && !instruction->is_padding)
+            instruction->data_registers |= registers_read(operand);
     }
     const ZydisAccessedFlags *flags = decoded.cpu_flags;
     instruction->changes_flags = flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
@@ -165,6 +175,7 @@ bool lc_decode_instruction(const uint8_t *bytes, size_t length, lc_machine_instr
     instruction->repeats = decoded.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
     instruction->condition =
         decoded.opcode >= FIRST_LOOP_OPCODE ? CONDITION_OF_REGISTER : decoded.opcode & CONDITION_BITS;
+    lc_describe_operation(&decoded, operands, instruction);
     return true;
 }
 

@@ -21,7 +21,7 @@ bool lc_read_stopped_thread(pid_t tid, lc_stopped_thread *thread) {
     *thread = (lc_stopped_thread){{{all.rax, all.rdx, all.rcx, all.rbx, all.rsi, all.rdi, all.rbp, all.rsp, all.r8,
                                     all.r9, all.r10, all.r11, all.r12, all.r13, all.r14, all.r15, all.rip},
                                    ALL_KNOWN,
-                                   (uint32_t)all.eflags},
+                                   .flags = (uint32_t)all.eflags},
                                   (long)all.orig_rax,
                                   (long)all.rax};
     return true;

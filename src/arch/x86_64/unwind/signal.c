@@ -14,6 +14,26 @@ void lc_registers_from_signal(lc_registers *registers, const void *context) {
     for (unsigned i = 0; i < LC_REGISTERS; i++) registers->value[i] = (uint64_t)saved[places[i]];
     registers->known = (1U << LC_REGISTERS) - 1;
     registers->flags = (uint32_t)saved[REG_EFL];
+    registers->subnormals = 0;
+}
+
+/* The processor keeps a flag once it has met a subnormal operand, which spares most programs the search. */
+uint32_t lc_subnormals_at_signal(const void *context) {
+    enum {
+        MET_SUBNORMAL = 2,
+        VECTORS = 16,
+        FLOAT_EXPONENT = 0x7f800000,
+        DOUBLE_EXPONENT = 0x7ff00000,
+        SIGN_OFF = 0x7fffffff
+    };
+    fpregset_t state = ((const ucontext_t *)context)->uc_mcontext.fpregs;
+    uint32_t found = 0;
+    for (unsigned i = 0; state && state->mxcsr & MET_SUBNORMAL && i < VECTORS; i++) {
+        uint32_t low = state->_xmm[i].element[0], high = state->_xmm[i].element[1];
+        if (!(low & FLOAT_EXPONENT) && low & SIGN_OFF) found |= 1U << i;
+        if (!(high & DOUBLE_EXPONENT) && (low || high & SIGN_OFF)) found |= 1U << (VECTORS + i);
+    }
+    return found;
 }
 
 bool lc_signal_frame_leave(lc_unwind_target *target, lc_registers *registers) {

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "machine/skid.h"
 #include "os/process_memory.h"
 #include "record/build/stacks/load_lines.h"
 
@@ -47,15 +46,20 @@ lc_charged_instruction lc_find_charged_instruction(lc_address_space *space, cons
                                                    uint64_t caller) {
     lc_function_code code = lc_address_space_code_at(space, leaf);
     bool is_decoded = code.graph && may_decode(space, code, leaf);
+    lc_stall stall = {0};
     if (is_decoded) {
         lc_interruption at = {leaf - code.start, sample->leaf_flags, sample->head.flags & LC_SAMPLE_IN_KERNEL};
-        lc_stall stall = lc_undo_skid(code.graph, at);
+        stall = lc_undo_skid(code.graph, at);
         uint64_t call = call_to_blame(space, caller, stall.call);
         if (call) return (lc_charged_instruction){.location = lc_address_space_location_of(space, call)};
         leaf = code.start + stall.offset;
     }
     lc_charged_instruction charged = {.address = leaf, .location = lc_address_space_location_of(space, leaf)};
-    if (is_decoded) charged.frames = lc_frames_of_load(space, code, leaf, charged.location);
+    if (is_decoded) {
+        charged.frames = lc_frames_of_load(space, code, leaf, charged.location);
+        charged.code = code;
+        charged.stall = stall;
+    }
     if (!charged.frames.count) charged.frames = lc_address_space_locate(space, leaf);
     return charged;
 }

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t address;
     lc_stack_id stack; /* from the root down to here */
     bool is_left_out;
+    bool has_loops; /* those around it have been looked for */
 } lc_stack_level;
 
 /* Space to work in, for one address space. Zeroed to start with. */

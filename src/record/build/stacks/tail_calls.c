@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "os/process_memory.h"
+#include "record/build/stacks/call_targets.h"
 
 enum { LONGEST_CHAIN = 4, MOST_JUMPS_FOLLOWED = 256 };
 
@@ -26,44 +26,14 @@ static bool holds(lc_function_code code, uint64_t address) {
     return code.graph && address - code.start < code.graph->size;
 }
 
-/* The code of a binary on disk. A JIT object's calls get their targets only when it is loaded, and the agent's own
-   frames are in no stack. */
-static lc_function_code linked_code_at(lc_address_space *space, uint64_t address) {
-    const lc_code_range *range = address & LC_PLACE_BIT ? NULL : lc_address_space_range_at(space, address);
-    if (!range || lc_binary_is_jit(range->binary) ||
-        lc_starts_with(lc_base_name(lc_binary_path(range->binary)), "liblinecost-agent"))
-        return (lc_function_code){0};
-    return lc_address_space_code_at(space, address);
-}
-
-/* Where a call or a jump at `address` leads, or 0. */
-static uint64_t target_of(lc_address_space *space, const lc_machine_instruction *instruction, uint64_t address) {
-    uint64_t target = address + (uint64_t)instruction->distance;
-    if (instruction->target_kind == LC_TARGET_DIRECT) return target;
-    bool is_read = instruction->target_kind == LC_TARGET_SLOT && space->pid &&
-                   lc_read_memory(space->pid, target, &target, sizeof target);
-    return is_read ? target : 0;
-}
-
-/* The same, beyond any stub that stands in for a function of another library. */
-static uint64_t destination_of(lc_address_space *space, const lc_machine_instruction *instruction, uint64_t address) {
-    uint64_t target = target_of(space, instruction, address);
-    lc_function_code code = linked_code_at(space, target);
-    if (!code.holds_stubs || !code.graph) return target;
-    lc_flow_graph_build(code.graph);
-    lc_machine_instruction each;
-    for (uint64_t at = target; lc_instruction_at(code.graph, at - code.start, &each); at += each.length)
-        if (each.flow != LC_FLOW_NEXT) return each.target_kind == LC_TARGET_SLOT ? target_of(space, &each, at) : 0;
-    return 0;
-}
-
 static lc_function_code function_called_by(lc_tail_calls *known, lc_address_space *space, uint64_t caller) {
     uint32_t *entry = lc_map_at(&known->target_by_call, caller);
     if (!*entry) {
-        lc_function_code code = linked_code_at(space, caller), called = {0};
+        lc_function_code code = lc_linked_code_at(space, caller), called = {0};
         lc_machine_instruction call;
         uint32_t offset = code.graph ? lc_call_ending_at(code.graph, caller - code.start, &call) : LC_NO_OFFSET;
-        if (offset != LC_NO_OFFSET) called = linked_code_at(space, destination_of(space, &call, code.start + offset));
+        if (offset != LC_NO_OFFSET)
+            called = lc_linked_code_at(space, lc_destination_of(space, &call, code.start + offset));
         LC_PUSH(known->targets, called);
         *entry = (uint32_t)known->targets.count;
     }
@@ -106,8 +76,8 @@ static void follow_jump(chain_search *search, lc_function_code code, uint32_t of
     /* A jump through a table is a `switch`. */
     if (jump.target_kind == LC_TARGET_COMPUTED && jump.uses_memory && !jump.memory.base) return;
     uint64_t destination =
-        (search->goal.holds_stubs ? target_of : destination_of)(search->space, &jump, code.start + offset);
-    lc_function_code next = linked_code_at(search->space, destination);
+        (search->goal.holds_stubs ? lc_target_of : lc_destination_of)(search->space, &jump, code.start + offset);
+    lc_function_code next = lc_linked_code_at(search->space, destination);
     search->path.jumps[search->path.count++] = code.start + offset;
     if (holds(search->goal, destination))
         add_chain(search->space, &search->sure, &search->path);

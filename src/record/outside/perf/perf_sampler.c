@@ -178,11 +178,13 @@ static void on_sample(perf_sampler *sampler, const sample_record *record) {
     lc_memory_window copy = {registers.value[LC_SP], registers.value[LC_SP] + filled, record->stack};
     bool in_kernel =
         (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL || record->fault_address != 0;
+    lc_stack_trace stack = lc_walker_walk(walker, &registers, &copy);
+    stack.registers = &registers;
     lc_feed_sample(lc_walker_feed(walker), &(lc_outside_sample){.tid = (pid_t)record->stamp.tid,
                                                                 .time = record->stamp.time,
                                                                 .weight = weight,
                                                                 .flags = in_kernel ? LC_SAMPLE_IN_KERNEL : 0,
-                                                                .stack = lc_walker_walk(walker, &registers, &copy)});
+                                                                .stack = stack});
 }
 
 /* A thread may have left its processor unseen, and must not be charged for its sleep. */

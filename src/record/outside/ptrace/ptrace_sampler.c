@@ -133,6 +133,7 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     bool counts = stop->has_registers && target->walker && !only_waited && !was_queued;
     lc_outside_sample sample = {.tid = of->tid, .time = noticed_at, .flags = in_call ? LC_SAMPLE_IN_KERNEL : 0};
     if (counts) sample.stack = lc_walker_walk(target->walker, &stop->thread.registers, NULL);
+    sample.stack.registers = &stop->thread.registers;
     bool stops_again = lc_tracer_let_go(&sampler->tracer, stop);
 
     int64_t cost = LC_MIN(lc_now() - (was_running ? of->interrupted_at : noticed_at), 2 * of->cost + sampler->period);

@@ -177,7 +177,8 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     const uint64_t *frames = sample->stack.frames;
     size_t count = LC_MIN(sample->stack.count, (uint32_t)LC_MAX_FRAMES), added = count, unmatched = of->previous.count;
     while (added && unmatched && frames[added - 1] == of->previous.items[unmatched - 1]) added--, unmatched--;
-    lc_wire_sample *record = reserve(feed, LC_WIRE_SAMPLE, sizeof *record + added * sizeof *frames);
+    uint32_t registers = sample->flags & LC_SAMPLE_IN_KERNEL ? 0 : lc_registers_to_send(&sample->stack);
+    lc_wire_sample *record = reserve(feed, LC_WIRE_SAMPLE, lc_wire_sample_size(added, registers));
     if (!record) return false;
     record->head.flags |= sample->flags | (sample->stack.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = sample->time;
@@ -188,6 +189,9 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     record->kept = (uint16_t)(count - added);
     record->added = (uint16_t)added;
     for (size_t i = 0; i < added; i++) record->frames[i] = frames[i];
+    record->register_count = registers;
+    record->subnormals = 0;
+    for (size_t i = 0; i < registers; i++) record->frames[added + i] = sample->stack.registers->value[i];
     lc_ring_commit(record);
     of->previous.count = 0;
     for (size_t i = 0; i < count; i++) LC_PUSH(of->previous, frames[i]);

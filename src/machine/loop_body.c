@@ -1,0 +1,171 @@
+#include "machine/loop_body.h"
+
+enum { LONGEST_ROUND = 600 };
+
+typedef LC_ARRAY(lc_machine_instruction) instruction_list;
+
+static void add_block(const lc_flow_graph *graph, const lc_basic_block *block, instruction_list *list) {
+    lc_machine_instruction each;
+    for (uint32_t at = block->start; at <= block->last && lc_instruction_at(graph, at, &each); at += each.length)
+        LC_PUSH(*list, each);
+}
+
+/* Scalar code copies registers and flips signs with instructions for vectors, so those show nothing. */
+static bool is_vector_work(const lc_machine_instruction *it) {
+    if (!it->vector_size) return false;
+    if (it->uses_memory && !it->uses_fixed_memory) return it->memory.size >= it->vector_size;
+    return it->operation >= LC_OP_ADD && it->operation <= LC_OP_MIN_MAX;
+}
+
+static bool is_scalar_work(const lc_machine_instruction *it) {
+    return it->is_float && !it->vector_size && it->operation >= LC_OP_ADD && it->operation <= LC_OP_MIN_MAX;
+}
+
+static void measure_width(const instruction_list *all, lc_loop_body *body) {
+    size_t vectors = 0, scalars = 0;
+    const lc_machine_instruction *widest = NULL;
+    for (const lc_machine_instruction *it = all->items; it < all->items + all->count; it++) {
+        if (is_scalar_work(it)) {
+            scalars++;
+            body->element_size = LC_MAX(body->element_size, it->element_size);
+            body->is_baseline = it->is_baseline;
+        }
+        if (!is_vector_work(it)) continue;
+        /* A move does not tell the type of what it moves. */
+        bool computes = it->operation != LC_OP_MOVE, replaces_move = widest && widest->operation == LC_OP_MOVE;
+        vectors += computes;
+        if (!widest || (computes && replaces_move) ||
+            (computes != replaces_move && it->vector_size > widest->vector_size))
+            widest = it;
+    }
+    body->lanes = 1;
+    if (!widest || scalars > vectors) return;
+    body->element_size =
+        widest->element_size && widest->element_size <= sizeof(double) ? widest->element_size : sizeof(double);
+    body->lanes = widest->vector_size / body->element_size;
+    body->is_baseline = widest->is_baseline;
+}
+
+static void note_calls(const lc_flow_graph *graph, const lc_basic_block *block, lc_loop_body *body) {
+    lc_machine_instruction each;
+    for (uint32_t at = block->start; block->has_call && at <= block->last && lc_instruction_at(graph, at, &each);
+         at += each.length)
+        if (each.flow == LC_FLOW_CALL) body->call_count++, body->call = at;
+}
+
+/* The block in which a round goes on, or NULL if there are two. */
+static const lc_basic_block *follow(const lc_flow_graph *graph, const lc_loop_forest *forest,
+                                    const lc_basic_block *block, lc_loop_body *body) {
+    const lc_basic_block *inside[2];
+    size_t count = 0;
+    for (size_t way = 0; way < LC_COUNT_OF(block->next); way++) {
+        if (block->next[way] == LC_NO_OFFSET) continue;
+        if (lc_loop_at(forest, block->next[way]) == block->loop)
+            inside[count++] = lc_block_at(forest, block->next[way]);
+        else if (body->exit_count < LC_MOST_LOOP_EXITS)
+            body->exits[body->exit_count++] = (lc_jump){block->last, block->next[way]};
+        else
+            return NULL;
+    }
+    if (count < 2) return count ? inside[0] : NULL;
+    if (inside[0]->has_call == inside[1]->has_call) return NULL;
+    note_calls(graph, inside[inside[1]->has_call], body);
+    body->is_call_a_detour = true;
+    return inside[inside[0]->has_call];
+}
+
+static bool find_round(const lc_flow_graph *graph, const lc_loop_forest *forest, lc_loop_number loop,
+                       instruction_list *round, lc_loop_body *body) {
+    const lc_basic_block *header = lc_block_at(forest, forest->loops.items[loop].header), *block = header;
+    do {
+        add_block(graph, block, round);
+        note_calls(graph, block, body);
+        block = follow(graph, forest, block, body);
+    } while (block && block != header && round->count < LONGEST_ROUND);
+    return block == header;
+}
+
+/* The operations that a value has been through. Those that may be reordered with each other share a bit. */
+enum { ADDED = 1, MULTIPLIED = 2, COMPARED = 4, ANDED = 8, ORED = 16, XORED = 32, MIXED = 64, IS_THERE = 128 };
+
+static bool is_in(lc_operand operand, lc_register_set set) {
+    return operand.kind == LC_OPERAND_REGISTER && set >> operand.number & 1;
+}
+
+/* `inputs` are the instruction's registers that hold the value. */
+static unsigned effect_of(const lc_machine_instruction *it, lc_register_set inputs) {
+    bool is_used_twice = inputs & (inputs - 1) || (is_in(it->left, inputs) && is_in(it->right, inputs));
+    if (it->uses_memory && inputs & (it->memory.base | it->memory.index)) return MIXED;
+    switch (it->operation) {
+    case LC_OP_MOVE:
+    case LC_OP_MOVE_SIGNED: return 0;
+    case LC_OP_ADDRESS: return is_used_twice || (inputs & it->memory.index && it->memory.scale > 1) ? MIXED : ADDED;
+    case LC_OP_ADD: return is_used_twice ? MIXED : ADDED;
+    case LC_OP_SUBTRACT: return is_in(it->right, inputs) ? MIXED : ADDED;
+    case LC_OP_MULTIPLY_ADD: return is_in(it->left, inputs) && !(inputs & (inputs - 1)) ? ADDED : MIXED;
+    case LC_OP_MULTIPLY: return is_used_twice ? MIXED : MULTIPLIED;
+    case LC_OP_MIN_MAX:
+    case LC_OP_SELECT: return COMPARED;
+    case LC_OP_AND: return ANDED;
+    case LC_OP_OR: return ORED;
+    case LC_OP_XOR: return is_used_twice ? MIXED : XORED;
+    default: return MIXED;
+    }
+}
+
+/* Follows the value that one register has at the start of a round. */
+static lc_carried_kind follow_register(const instruction_list *round, unsigned number, lc_register_set varying) {
+    uint8_t history[LC_REGISTER_BITS] = {0};
+    history[number] = IS_THERE;
+    lc_register_set holders = UINT64_C(1) << number, loaded = 0;
+    bool is_stored = false, takes_data = false;
+    unsigned all_effects = 0;
+    for (const lc_machine_instruction *it = round->items; it < round->items + round->count; it++) {
+        lc_register_set address = it->memory.base | it->memory.index,
+                        read = it->data_registers | address | it->lost_registers;
+        lc_register_set inputs = read & holders, outputs = it->written_registers | it->lost_registers;
+        if (it->flow == LC_FLOW_CALL) inputs &= it->lost_registers, outputs = it->lost_registers;
+        unsigned now = inputs ? effect_of(it, inputs) : 0;
+        for (lc_register_set rest = inputs; rest; rest &= rest - 1) now |= history[lc_first_register(rest)];
+        for (lc_register_set rest = outputs; rest; rest &= rest - 1) history[lc_first_register(rest)] = (uint8_t)now;
+        holders = now ? holders | outputs : holders & ~outputs;
+        if (outputs) all_effects |= now;
+
+        bool has_data = it->data_registers & loaded || (it->reads_memory && address & varying);
+        loaded = has_data ? loaded | outputs : loaded & ~outputs;
+        takes_data |= has_data && it->data_registers & inputs && outputs >> number & 1;
+        is_stored |= it->writes_memory && address & varying && it->data_registers & inputs;
+    }
+    unsigned effects = history[number] & ~IS_THERE;
+    if (!effects) return LC_CARRIES_COUNTERS;
+    if (effects & MIXED || effects & (effects - 1)) return LC_CARRIES_RECURRENCE;
+    bool is_float = number >= LC_FIRST_VECTOR;
+    if (!is_float && !takes_data && effects == ADDED) return LC_CARRIES_COUNTERS;
+    if (is_stored || all_effects != history[number]) return LC_CARRIES_RECURRENCE;
+    return is_float ? LC_CARRIES_FLOAT_SUM : LC_CARRIES_INTEGER_SUM;
+}
+
+static void examine_round(const instruction_list *round, lc_loop_body *body) {
+    lc_register_set written = 0, read_first = 0;
+    for (const lc_machine_instruction *it = round->items; it < round->items + round->count; it++) {
+        read_first |= (it->data_registers | it->memory.base | it->memory.index) & ~written;
+        written |= it->flow == LC_FLOW_CALL ? it->lost_registers : it->written_registers;
+        body->has_unvectorisable |= it->latency == LC_LATENCY_LONG && !it->is_float;
+    }
+    for (lc_register_set rest = read_first & written; rest; rest &= rest - 1)
+        body->carries = LC_MAX(body->carries, follow_register(round, lc_first_register(rest), written));
+}
+
+lc_loop_body lc_examine_loop(const lc_flow_graph *graph, const lc_loop_forest *forest, lc_loop_number loop) {
+    lc_loop_body body = {0};
+    const lc_machine_loop *of = &forest->loops.items[loop];
+    instruction_list list = {0};
+    for (size_t i = 0; i < of->blocks.count && list.count < LONGEST_ROUND; i++)
+        add_block(graph, &forest->blocks.items[of->blocks.items[i]], &list);
+    measure_width(&list, &body);
+    list.count = 0;
+    body.is_straight = of->is_innermost && find_round(graph, forest, loop, &list, &body);
+    if (body.is_straight) examine_round(&list, &body);
+    LC_ARRAY_FREE(list);
+    return body;
+}

@@ -1,0 +1,154 @@
+#include "machine/stalls/diagnosis.h"
+
+#include "machine/stalls/patterns.h"
+
+enum {
+    FIRST_LOOKS = 12,
+    LOOKS_FOR_A_DOUBLING = 6,
+    FEWEST_SAMPLES = 6,
+    THREAD_GONE = 20 * 1000 * 1000,
+    MOST_STREAMS = 32
+};
+/* Bytes a cycle that prefetching brings to one core without holding it up: from memory, and from the shared cache. */
+#define FROM_MEMORY 2.0
+#define FROM_SHARED_CACHE 10.0
+#define STANDING_OUT 2.5
+
+bool lc_stands_out(const lc_function_evidence *function, lc_loop_number loop, uint32_t samples, double factor) {
+    const lc_loop_evidence *of = &function->loops[loop];
+    if (samples < FEWEST_SAMPLES) return false;
+    return of->sampled_instructions < 2 ||
+           samples >= factor * ((double)of->samples - samples) / (of->sampled_instructions - 1);
+}
+
+/* Adds up the arrays of a loop's instructions. An array that several use counts once. */
+typedef struct {
+    lc_footprint arrays[MOST_STREAMS];
+    size_t count;
+    double bytes, bytes_per_round;
+} array_sum;
+
+static void add_array(array_sum *sum, lc_footprint array, int64_t step) {
+    for (size_t i = 0; i < sum->count; i++)
+        if (array.middle >= sum->arrays[i].low && array.middle <= sum->arrays[i].high) return;
+    if (sum->count < MOST_STREAMS) sum->arrays[sum->count++] = array;
+    sum->bytes += (double)array.bytes;
+    sum->bytes_per_round += step < 0 ? -(double)step : (double)step;
+}
+
+static bool is_too_slow(const array_sum *sum, double cycles_per_round, lc_cache_sizes caches) {
+    if (sum->bytes >= (double)caches.shared) return sum->bytes_per_round >= FROM_MEMORY * cycles_per_round;
+    return sum->bytes >= 2.0 * (double)caches.own && sum->bytes_per_round >= FROM_SHARED_CACHE * cycles_per_round;
+}
+
+lc_streams lc_streams_of(lc_function_evidence *function, lc_loop_number loop, lc_cache_sizes caches) {
+    const lc_loop_evidence *of = &function->loops[loop];
+    array_sum sure = {.count = 0}, all = {.count = 0};
+    for (size_t i = 0; i < of->accesses.count; i++) {
+        lc_instruction_evidence *access = lc_evidence_at(function, of->accesses.items[i]);
+        lc_access_kind kind = lc_access_of(access);
+        lc_footprint array = lc_footprint_of(&access->addresses);
+        if (!array.bytes || !access->step_lead || (kind != LC_ACCESS_DENSE && kind != LC_ACCESS_NEARBY)) continue;
+        add_array(&all, array, access->step);
+        if (lc_most_agree(access->streams)) add_array(&sure, array, access->step);
+    }
+    return (lc_streams){(uint64_t)LC_MIN(sure.bytes, 0x1p62), is_too_slow(&sure, of->cycles_per_round, caches),
+                        is_too_slow(&all, of->cycles_per_round, caches)};
+}
+
+/* Looks get rarer as samples come, so their cost grows only with the logarithm of the run's length. */
+static bool look_if_due(lc_function_evidence *function, lc_loop_number loop, const lc_stall_sample *sample) {
+    lc_loop_evidence *of = &function->loops[loop];
+    if (!loop || ++of->own_samples < of->next_look) return false;
+    of->next_look = of->own_samples + 1 + (++of->looks < FIRST_LOOKS ? 0 : of->own_samples / LOOKS_FOR_A_DOUBLING);
+    lc_lookahead *look = lc_resize(NULL, 1, sizeof *look);
+    lc_look_ahead(function->graph, &function->forest, &function->cache, loop, &sample->state, look);
+    lc_add_patterns(function, loop, look, sample->caches);
+    free(look);
+    of->is_streaming = lc_streams_of(function, loop, sample->caches).is_too_slow;
+    return true;
+}
+
+static bool has_subnormal(const lc_machine_instruction *it, uint32_t subnormals) {
+    enum { BITS_FOR_A_TYPE = 16 };
+    if (!it->is_float || it->operation < LC_OP_ADD || it->operation > LC_OP_DIVIDE) return false;
+    uint32_t holders = (uint16_t)(it->element_size == sizeof(double) ? subnormals >> BITS_FOR_A_TYPE : subnormals);
+    return (it->data_registers | it->written_registers) >> LC_FIRST_VECTOR & holders;
+}
+
+/* Returns whether the sample met a falsely shared line. */
+static bool add_sample(lc_function_evidence *function, lc_instruction_evidence *evidence,
+                       const lc_machine_instruction *it, const lc_stall_sample *sample) {
+    lc_loop_evidence *loop = &function->loops[evidence->loop];
+    loop->samples++;
+    loop->sampled_instructions += !evidence->samples++;
+    evidence->subnormal_samples += has_subnormal(it, sample->subnormals);
+    if (!sample->state.register_count) return false;
+    if (sample->time - function->thread_seen_at > THREAD_GONE || !function->thread) function->thread = sample->thread;
+    uint64_t address = lc_address_just_used(it, evidence->offset, &sample->state);
+    if (function->thread == sample->thread) {
+        function->thread_seen_at = sample->time;
+        bool has_looked = look_if_due(function, evidence->loop, sample) && evidence->from_load.all;
+        if (address && !has_looked && !it->uses_fixed_memory) lc_address_sample_add(&evidence->addresses, address);
+    }
+    bool is_contended = address && (it->writes_memory || evidence->is_written) &&
+                        lc_note_write(sample->written, address, sample->thread, sample->time);
+    evidence->contended_samples += is_contended;
+    return is_contended;
+}
+
+static bool misses_cache(const lc_function_evidence *function, lc_instruction_evidence *evidence,
+                         lc_cache_sizes caches) {
+    uint64_t bytes = lc_footprint_of(&evidence->addresses).bytes;
+    switch (lc_access_of(evidence)) {
+    case LC_ACCESS_FIXED: return false;
+    case LC_ACCESS_DENSE:
+    case LC_ACCESS_NEARBY: return function->loops[evidence->loop].is_streaming;
+    case LC_ACCESS_STRIDED:
+    case LC_ACCESS_SCATTERED: return bytes > caches.own;
+    default: return bytes > 4 * caches.own && lc_stands_out(function, evidence->loop, evidence->samples, STANDING_OUT);
+    }
+}
+
+static lc_instruction_evidence *add_landing(lc_function_evidence *function, lc_jump jump) {
+    lc_instruction_evidence *of = lc_evidence_at(function, jump.from);
+    if (!of->landings++) of->first_target = jump.to;
+    of->landings_on_first += of->first_target == jump.to;
+    return of;
+}
+
+/* A jump that is easy to predict has samples too, like any instruction, and most go one way. */
+static bool is_mispredicted(const lc_function_evidence *function, const lc_instruction_evidence *of) {
+    uint32_t rarer = LC_MIN(of->landings_on_first, of->landings - of->landings_on_first);
+    bool goes_both_ways = rarer >= 2 && 10 * rarer >= of->landings;
+    return (of->erratic.all ? lc_most_agree(of->erratic) : goes_both_ways) &&
+           lc_stands_out(function, of->loop, of->landings, of->erratic.all ? 1 : STANDING_OUT);
+}
+
+/* After a wrong guess the next condition has not been worked out ahead, so the wait for it is part of the price. */
+static bool waits_for_jump(lc_function_evidence *function, const lc_machine_instruction *it, lc_stall stall) {
+    if (stall.follows_jump) return is_mispredicted(function, add_landing(function, stall.jump));
+    uint32_t next = it->changes_flags ? lc_map_get(&function->by_offset, stall.offset + it->length) : 0;
+    return next && is_mispredicted(function, function->instructions.items[next - 1]);
+}
+
+lc_stall_kind lc_diagnose(lc_function_evidence *function, const lc_stall_sample *sample) {
+    const lc_machine_instruction *cached =
+        lc_cached_instruction(&function->cache, function->graph, (uint32_t)sample->stall.offset);
+    if (!cached) return LC_STALL_NONE;
+    lc_machine_instruction it = *cached;
+    lc_instruction_evidence *evidence = lc_evidence_at(function, (uint32_t)sample->stall.offset);
+    bool is_contended = add_sample(function, evidence, &it, sample);
+    bool is_jump_wrong = waits_for_jump(function, &it, sample->stall);
+    if (it.is_atomic) return LC_STALL_ATOMIC;
+    if (is_contended || (it.uses_memory && !it.uses_fixed_memory && misses_cache(function, evidence, sample->caches)))
+        return LC_STALL_MEMORY;
+    if (it.operation == LC_OP_DIVIDE) return LC_STALL_DIVIDE;
+    if (is_jump_wrong) return LC_STALL_BRANCH;
+    /* When a load's data comes late, the work that has queued up behind it is late too. */
+    if (evidence->fed_by && misses_cache(function, lc_evidence_at(function, evidence->fed_by - 1), sample->caches))
+        return LC_STALL_MEMORY;
+    const lc_loop_evidence *loop = &function->loops[evidence->loop];
+    if (!lc_most_agree(evidence->on_chain) || loop->is_streaming) return LC_STALL_NONE;
+    return lc_most_agree(loop->chain_divides) ? LC_STALL_DIVIDE : LC_STALL_CHAIN;
+}

@@ -1,0 +1,85 @@
+#include "record/build/stalls/obstacles.h"
+
+#include <string.h>
+
+#include "record/build/stacks/call_targets.h"
+#include "runtimes/record.h"
+#include "runtimes/rules.h"
+
+enum { LONGEST_WAY_TO_ERROR = 128 };
+
+static bool has_any(const char *name, const char *const *parts) {
+    for (; name && *parts; parts++)
+        if (strstr(name, *parts)) return true;
+    return false;
+}
+
+static bool reports_bad_index(const char *name) {
+    static const char *const native[] = {"panic_bounds_check",    "_gfortran_runtime_error_at", "__throw_out_of_range",
+                                         "__glibcxx_assert_fail", "__libcpp_verbose_abort",     NULL};
+    return has_any(name, native);
+}
+
+/* A JIT's calls have no targets, so the functions that were inlined there must tell. */
+static bool is_in_check(lc_address_space *space, uint64_t address) {
+    const lc_profile *profile = space->symbols->profile;
+    lc_inline_stack frames = lc_address_space_locate(space, address);
+    const lc_function *function = frames.count > 1 ? lc_frame_function(profile, frames.frames[frames.count - 1]) : NULL;
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, bounds_checks)
+        if (function && function->language == lc_rules_of[id]->language &&
+            has_any(lc_profile_text(profile, function->name), lc_recorder_of[id]->bounds_checks))
+            return true;
+    return false;
+}
+
+static void add_once(uint64_t *addresses, size_t *count, uint64_t address) {
+    for (size_t i = 0; i < *count; i++)
+        if (addresses[i] == address) return;
+    addresses[(*count)++] = address;
+}
+
+/* Whether every way from this address leads to the report of a bad index. It may lie in another function, where
+   compilers keep what seldom runs. */
+static bool leads_to_bounds_error(lc_address_space *space, uint64_t start) {
+    uint64_t met[LONGEST_WAY_TO_ERROR + 2] = {start};
+    size_t count = 1;
+    bool has_report = false;
+    for (size_t next = 0; next < count; next++) {
+        uint64_t address = met[next];
+        lc_function_code code = lc_address_space_range_at(space, address) ? lc_address_space_code_at(space, address)
+                                                                          : (lc_function_code){0};
+        lc_machine_instruction it;
+        uint64_t offset = address - code.start;
+        if (count > LONGEST_WAY_TO_ERROR || !code.graph || offset >= code.graph->size ||
+            !lc_decode_flow(code.graph->bytes + offset, code.graph->size - offset, &it))
+            return false;
+        if (it.flow == LC_FLOW_CALL &&
+            (is_in_check(space, address) || reports_bad_index(lc_name_of_target(space, &it, address)))) {
+            has_report = true;
+            continue;
+        }
+        if (it.flow == LC_FLOW_CALL || it.flow == LC_FLOW_STOP ||
+            (it.flow != LC_FLOW_NEXT && it.target_kind != LC_TARGET_DIRECT))
+            return false;
+        if (it.flow != LC_FLOW_JUMP) add_once(met, &count, address + it.length);
+        if (it.flow != LC_FLOW_NEXT) add_once(met, &count, address + (uint64_t)it.distance);
+    }
+    return has_report;
+}
+
+void lc_find_obstacles(lc_address_space *space, lc_hot_function *function, uint64_t start, lc_loop_number loop) {
+    lc_hot_loop *of = &function->loops[loop];
+    const lc_loop_body *body = lc_body_of(&function->evidence, loop);
+    of->has_obstacles = true;
+    if (!body->is_straight || body->lanes > 1) return;
+    for (uint32_t i = 0; i < body->exit_count; i++) {
+        bool is_check = leads_to_bounds_error(space, start + (uint64_t)(int64_t)(int32_t)body->exits[i].to);
+        of->bounds_checks += is_check;
+        of->other_exits += !is_check;
+    }
+    lc_machine_instruction call;
+    if (body->call_count && lc_instruction_at(function->evidence.graph, body->call, &call)) {
+        const char *name = lc_name_of_target(space, &call, start + body->call);
+        if (name) of->callee = name;
+    }
+}
