@@ -178,6 +178,7 @@ const lc_runtime_rules lc_julia_rules = {
     .language = LC_LANGUAGE_JULIA,
     .extension = ".jl",
     .interpreter = "julia",
+    .box_script = "julia/LineCost/src/box_script.jl",
     .binaries = "libjulia*",
     .functions = "jl_* ijl_* _jl_*",
     .top_level = LC_JULIA_TOP_LEVEL,

@@ -5,26 +5,20 @@
 #include "format/format.h"
 #include "format/lint.h"
 #include "query/query.h"
-#include "wire/session.h"
+#include "record/options.h"
 
 typedef struct {
     char **operands; /* what is left after the options; ends with NULL, as exec wants it */
     int operand_count;
     bool help;
 
-    const char *output; /* NULL unless it was given */
+    const char *output;       /* NULL unless it was given */
+    lc_record_options record; /* without the four fields that lc_record_options_from fills in */
     bool quiet;
-    bool infer;
-    bool wall;
     bool tui;
     bool tracy;
-    bool gpu;
     const char *refused; /* the name of an option that the command takes only to refuse it, or NULL */
-    const char *zones;   /* NULL unless it was given */
     int64_t duration;    /* ns, or 0 for no limit */
-    lc_allocation_settings allocations;
-    uint32_t rate;      /* Hz */
-    const char *engine; /* "auto", "perf" or "timer" */
 
     uint16_t port; /* 0 for any */
     bool open, has_session;

@@ -26,7 +26,7 @@ SETTER(set_text) {
 SETTER(set_rate) {
     long rate;
     if (!lc_read_whole_number(option->name, value, 1, MAX_RATE, &rate, error)) return false;
-    arguments->rate = (uint32_t)rate;
+    arguments->record.rate = (uint32_t)rate;
     return true;
 }
 
@@ -42,19 +42,20 @@ SETTER(set_allocs) {
     if (value && strcmp(value, "all") != 0 &&
         !lc_read_whole_number(option->name, value, 1, MAX_INTERVAL, &interval, error))
         return lc_fail(error, "--allocs takes all, or a number of bytes from 1 to %d, not '%s'", MAX_INTERVAL, value);
-    arguments->allocations = (lc_allocation_settings){.wanted = true, .interval = (uint64_t)interval};
+    arguments->record.allocations = (lc_allocation_settings){.wanted = true, .interval = (uint64_t)interval};
     return true;
 }
 
 SETTER(set_zones) {
-    arguments->zones = value ? value : "";
+    arguments->record.zones = value ? value : "";
     return true;
 }
 
 SETTER(set_allocs_rate) {
     char *end;
     double rate = strtod(value, &end);
-    arguments->allocations = (lc_allocation_settings){.wanted = true, .interval = 1, .by_count = true, .rate = rate};
+    arguments->record.allocations =
+        (lc_allocation_settings){.wanted = true, .interval = 1, .by_count = true, .rate = rate};
     return (end != value && !*end && rate >= 0 && rate <= 1) ||
            lc_fail(error, "--allocs-rate takes a number from 0 to 1, not '%s'", value);
 }
@@ -144,10 +145,10 @@ const lc_option lc_options[] = {
     {"rate", 0, LC_OPTIONS_RECORD, "HZ",
      "Samples for each second of a thread's CPU time, from 1 to 20000. The default is 1000.", set_rate, 0, NULL},
     {"engine", 0, LC_OPTIONS_RECORD, "NAME",
-     "What triggers a sample. The default, auto, takes perf events where they are allowed.", set_text, FIELD(engine),
-     engine_choice},
+     "What triggers a sample. The default, auto, takes perf events where they are allowed.", set_text,
+     FIELD(record.engine), engine_choice},
     {"wall", 0, LC_OPTIONS_RECORD, NULL, "Also record where threads and tasks wait, as the metric wall.", set_flag,
-     FIELD(wall), NULL},
+     FIELD(record.wall), NULL},
     {"allocs", 0, LC_OPTIONS_RECORD | LC_OPTIONS_AGENT, "[=BYTES|all]",
      "Also record allocations: on average one sample every BYTES, or every one. The default suits short and long runs.",
      set_allocs, 0, NULL},
@@ -162,10 +163,10 @@ const lc_option lc_options[] = {
      "Capture the program's Tracy client. With this, attach takes HOST:PORT in place of a pid.", set_flag, FIELD(tracy),
      NULL},
     {"gpu", 0, LC_OPTIONS_RECORD | LC_OPTIONS_AGENT, NULL,
-     "Also record CUDA and OpenCL kernels and copies, as the metric gpu.", set_flag, FIELD(gpu), NULL},
+     "Also record CUDA and OpenCL kernels and copies, as the metric gpu.", set_flag, FIELD(record.gpu), NULL},
     {"infer", 0, LC_OPTIONS_RECORD | LC_OPTIONS_AGENT, NULL,
      "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
-     FIELD(infer), NULL},
+     FIELD(record.infer), NULL},
 
     {"port", 0, LC_OPTIONS_SERVE, "N", "The port to listen on. The default is any that is free.", set_port, 0, NULL},
     {"open", 0, LC_OPTIONS_SERVE, NULL, "Open the page in this desktop's browser.", set_flag, FIELD(open), NULL},
@@ -230,5 +231,5 @@ const lc_option lc_options[] = {
 };
 
 lc_arguments lc_default_arguments(void) {
-    return (lc_arguments){.rate = DEFAULT_RATE, .engine = engine_choice(0)};
+    return (lc_arguments){.record = {.rate = DEFAULT_RATE, .engine = engine_choice(0)}};
 }

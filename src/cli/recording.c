@@ -10,17 +10,12 @@
 #include "view/wording/query_flags.h"
 
 lc_record_options lc_record_options_from(const lc_arguments *arguments) {
-    return (lc_record_options){.output = arguments->output ? arguments->output : LC_DEFAULT_PROFILE,
-                               .rate = arguments->rate,
-                               .infer = arguments->infer,
-                               .wall = arguments->wall,
-                               .no_source = arguments->no_source,
-                               .gpu = arguments->gpu,
-                               .zones = arguments->zones,
-                               .tracy = arguments->tracy ? LC_TRACY_WITH_SAMPLES : LC_NO_TRACY,
-                               .allocations = arguments->allocations,
-                               .engine = arguments->engine,
-                               .corrections = &arguments->query};
+    lc_record_options options = arguments->record;
+    options.output = arguments->output ? arguments->output : LC_DEFAULT_PROFILE;
+    options.no_source = arguments->no_source;
+    options.tracy = arguments->tracy ? LC_TRACY_WITH_SAMPLES : LC_NO_TRACY;
+    options.corrections = &arguments->query;
+    return options;
 }
 
 static void say_notes(const lc_profile *profile) {
@@ -47,9 +42,10 @@ void lc_report_recording(const lc_recording *recording, const lc_arguments *argu
     say_notes(profile);
     if (profile->info.lost)
         lc_say("%" PRIu64 " samples were lost: %s", profile->info.lost,
-               arguments->allocations.wanted ? "the recorder could not keep up, or signal handlers allocated while "
-                                               "linecost was counting another allocation"
-                                             : "the recorder could not keep up; try a lower --rate");
+               arguments->record.allocations.wanted
+                   ? "the recorder could not keep up, or signal handlers allocated while "
+                     "linecost was counting another allocation"
+                   : "the recorder could not keep up; try a lower --rate");
 }
 
 static void end_literal(lc_buffer *wildcard, lc_buffer *literal) {

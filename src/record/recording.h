@@ -4,25 +4,9 @@
 #define LC_RECORD_RECORDING_H
 
 #include "model/profile.h"
-#include "query/query.h"
+#include "record/options.h"
 #include "record/output/destination.h"
 #include "record/transport/segment.h"
-
-typedef enum { LC_NO_TRACY, LC_TRACY_WITH_SAMPLES, LC_TRACY_ALONE } lc_tracy_use;
-
-typedef struct {
-    const char *output; /* a pattern, as lc_destination_path takes it */
-    uint32_t rate;      /* Hz */
-    const char *engine; /* "auto", "perf" or "timer" */
-    bool infer;
-    bool wall;
-    bool gpu;
-    bool no_source;    /* the file gets no source text, and no command's arguments */
-    const char *zones; /* switches, which may be empty; or NULL for no zones */
-    lc_tracy_use tracy;
-    lc_allocation_settings allocations;
-    const lc_query *corrections; /* whose filters are all --mine or --library; or NULL */
-} lc_record_options;
 
 typedef struct {
     /* Between `begin` and `end` it belongs to the recording's own thread. Its samples are totals only. */

@@ -146,7 +146,7 @@ TEST(tables_columns_and_languages_of_a_later_release_are_passed_over) {
     lc_profile *profile = lc_profile_new();
     lc_error error;
     assert_true(lc_chunk_decode(profile, BYTES(99, 3, 7, 7, 7), &error));
-    assert_true(lc_chunk_decode(profile, BYTES(1, 14, 1, 1, 5, 2, 0, 14, 6, 2, 0, 100, 40, 2, 9, 9), &error));
+    assert_true(lc_chunk_decode(profile, BYTES(1, 15, 1, 1, 5, 2, 0, 14, 6, 3, 0, 0xc8, 1, 40, 2, 9, 9), &error));
     assert_int_equal(profile->functions.count, 2);
     assert_int_equal(profile->functions.items[1].line, 7);
     assert_int_equal(profile->functions.items[1].language, LC_LANGUAGE_UNKNOWN);

@@ -35,7 +35,7 @@ PROCESSOR_PARTS = {"unwind": "unwind", "unwind_rule": "unwind", "unwind_caller":
 OWN_NAMES = {
     "runtimes/julia": r"(?i)julia|\bi?jl_",
     "runtimes/go": r"(?i)golang|cgo|goroutine|lc_go_",
-    "runtimes/openmp": r"(?i)openmp|gomp|kmp|(?<!\.)\bomp_|openblas",
+    "runtimes/openmp": r"(?i)(?<!-f)openmp|gomp|kmp|(?<!\.)\bomp_|openblas",
     "src/arch/x86_64": r"(?i:(?<!sysdeps/)(?<!targets/)(?<!Linux_)x86|amd64|zydis)|\b(LC|REG)_R([ABCD]X|[SD]I|[BSI]P|\d+)\b|__builtin_ia32|user_regs_struct",
 }
 # The table, and the readers of files that a language's own tools write.
@@ -51,7 +51,8 @@ def layer_of(file: str) -> str:
     if parts[0] == "agent":
         return f"agent/{parts[1]}" if len(parts) > 2 else "agent/support"
     if parts[0] == "runtimes":
-        return RUNTIME_PARTS.get(parts[min(2, len(parts) - 1)], "base")
+        shared = "model" if len(parts) == 3 and parts[1] == parts[2] else "base"  # NAME/NAME.h serves all but the agent
+        return RUNTIME_PARTS.get(parts[min(2, len(parts) - 1)], shared)
     if parts[:2] == ("src", "arch") and len(parts) > 3:
         return PROCESSOR_PARTS.get(parts[3], "arch")
     return parts[1] if parts[0] == "src" else parts[0]

@@ -73,7 +73,7 @@ static int watch(const lc_arguments *arguments, pid_t pid) {
 }
 
 static int attach_to_tracy(const lc_arguments *arguments) {
-    if (arguments->tui || arguments->wall || arguments->infer || arguments->allocations.wanted) {
+    if (arguments->tui || arguments->record.wall || arguments->record.infer || arguments->record.allocations.wanted) {
         lc_say("attach --tracy takes only what the client sends; for --wall, --allocs or --infer use `linecost run "
                "--tracy`, and for --tui open the growing file with `linecost tui`");
         return LC_EXIT_USAGE;
@@ -90,7 +90,7 @@ int lc_command_attach(const lc_arguments *arguments) {
         lc_say("attach takes a pid, not '%s'; `pgrep -a NAME` lists the pids of a program", arguments->operands[0]);
         return LC_EXIT_USAGE;
     }
-    const char *option = arguments->zones ? "zones" : arguments->refused;
+    const char *option = arguments->record.zones ? "zones" : arguments->refused;
     if (option) {
         lc_say("--%s needs the agent inside the program, which attach does not load; start the program with "
                "`linecost run --%s`",

@@ -6,10 +6,13 @@
 #include "os/own_file.h"
 #include "ui/serve/cache.h"
 
-const lc_extra lc_extras[] = {{"wall", "--wall"}, {"allocs", "--allocs"}, {"zones", "--zones"},
-                              {"gpu", "--gpu"},   {"lint", "--infer"},    {0}};
-
-#define SCRIPT "julia/LineCost/src/box_script.jl"
+const lc_extra lc_extras[] = {
+    {"wall", "--wall", "Waits", "Also record where threads wait"},
+    {"allocs", "--allocs", "Allocations", "Also record allocations"},
+    {"zones", "--zones", "Zones", "Also record zones and timed calls"},
+    {"gpu", "--gpu", "GPU", "Also record CUDA and OpenCL kernels and copies"},
+    {"lint", "--infer", "Lint", "Afterwards, ask the language's type inference about the hot methods"},
+    {0}};
 
 typedef struct {
     LC_ARRAY(char *) words;
@@ -50,11 +53,13 @@ static void add_shell(command_line *line, const char *script) {
     add(line, script);
 }
 
-static bool add_julia(command_line *line, const char *code, const char *profile, lc_error *error) {
-    char *script = lc_find_own_file("../" SCRIPT, "../share/linecost/" SCRIPT, error);
+static bool add_interpreter(command_line *line, const lc_runtime_rules *language, const char *code, const char *profile,
+                            lc_error *error) {
+    char *script = lc_find_own_file(lc_arena_format(line->arena, "../%s", language->box_script),
+                                    lc_arena_format(line->arena, "../share/linecost/%s", language->box_script), error);
     if (!script) return false;
     char *path = lc_cache_sibling_path(profile, LC_CACHE_CODE);
-    add(line, "julia");
+    add(line, language->interpreter);
     add(line, script);
     add(line, path);
     bool saved = lc_cache_write(path, code, strlen(code), error);
@@ -65,15 +70,15 @@ static bool add_julia(command_line *line, const char *code, const char *profile,
 
 char **lc_box_input_command(const lc_box_input *input, const char *profile, lc_arena *arena, lc_error *error) {
     command_line line = {.arena = arena};
-    bool simple = !input->is_julia && is_simple(input->text);
+    bool simple = !input->language && is_simple(input->text);
     if (simple) {
         add_shell(&line, lc_arena_format(arena, "exec \"$@\" %s", input->text));
         add(&line, "sh");
     }
     add_recorder(&line, input->extras, profile);
-    if (!input->is_julia && !simple) add_shell(&line, input->text);
+    if (!input->language && !simple) add_shell(&line, input->text);
     char **words = NULL;
-    if (!input->is_julia || add_julia(&line, input->text, profile, error)) {
+    if (!input->language || add_interpreter(&line, input->language, input->text, profile, error)) {
         words = lc_arena_alloc(arena, line.words.count + 1, sizeof *words);
         memcpy((void *)words, (const void *)line.words.items, line.words.count * sizeof *words);
     }

@@ -1,8 +1,9 @@
-/* The command or Julia code that was typed in the page's box, and the command line that records it. */
+/* The command or code that was typed in the page's box, and the command line that records it. */
 #ifndef LC_UI_SERVE_INPUT_H
 #define LC_UI_SERVE_INPUT_H
 
 #include "base/error.h"
+#include "runtimes/rules.h"
 
 enum { LC_LONGEST_INPUT = 32 * 1024 };
 
@@ -10,6 +11,7 @@ enum { LC_LONGEST_INPUT = 32 * 1024 };
 typedef struct {
     const char *name; /* in the request, and as a keyword of @profview */
     const char *flag; /* of `linecost run` */
+    const char *label, *help;
 } lc_extra;
 
 /* Ends with a row that has no name. */
@@ -17,11 +19,11 @@ extern const lc_extra lc_extras[];
 
 typedef struct {
     const char *text;
-    bool is_julia;
-    unsigned extras; /* a bit for each row of lc_extras */
+    const lc_runtime_rules *language; /* of the code; or NULL for a command */
+    unsigned extras;                  /* a bit for each row of lc_extras */
 } lc_box_input;
 
-/* The words, in the arena, of a command that records the input as `profile`. Julia code is saved beside that. */
+/* The words, in the arena, of a command that records the input as `profile`. Code is saved beside that. */
 char **lc_box_input_command(const lc_box_input *input, const char *profile, lc_arena *arena, lc_error *error);
 
 #endif

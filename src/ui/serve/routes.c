@@ -72,7 +72,7 @@ static void put_run(yajl_gen json, const lc_run *run, const lc_current_profile *
     yajl_gen_map_open(lc_json_key(json, "run"));
     yajl_gen_integer(lc_json_key(json, "number"), run->number);
     put_if_any(json, "phase", phases[run->phase]);
-    put_if_any(json, "kind", run->is_julia ? "julia" : "command");
+    put_if_any(json, "kind", run->language ? run->language->interpreter : "command");
     put_if_any(json, "text", run->text);
     put_if_any(json, "message", run->message);
     put_if_any(json, "elapsed", lc_value_figure((double)elapsed, "ns").text);
@@ -89,6 +89,27 @@ static void put_run(yajl_gen json, const lc_run *run, const lc_current_profile *
     yajl_gen_map_close(json);
 }
 
+/* What the box offers. */
+static void put_choices(yajl_gen json) {
+    yajl_gen_array_open(lc_json_key(json, "languages"));
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, box_script) {
+        yajl_gen_map_open(json);
+        put_if_any(json, "kind", lc_rules_of[id]->interpreter);
+        put_if_any(json, "name", lc_runtimes[id]->name);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+    yajl_gen_array_open(lc_json_key(json, "extras"));
+    for (const lc_extra *extra = lc_extras; extra->name; extra++) {
+        yajl_gen_map_open(json);
+        put_if_any(json, "name", extra->name);
+        put_if_any(json, "label", extra->label);
+        put_if_any(json, "help", extra->help);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 /* A new recording is looked for only here, so a server that nobody looks at costs nothing. */
 static lc_http_reply get_state(void *context, lc_http_request *request) {
     (void)request;
@@ -103,6 +124,7 @@ static lc_http_reply get_state(void *context, lc_http_request *request) {
     free(folder);
     yajl_gen_bool(lc_json_key(json, "session"), state->has_session);
     yajl_gen_integer(lc_json_key(json, "largest_file"), LARGEST_UPLOAD);
+    put_choices(json);
     put_if_any(json, "trouble", state->current.problem);
     if (has_file_to_return_to(&state->current)) put_if_any(json, "followed", state->current.followed);
     if (lc_current_profile_exists(&state->current)) put_profile(json, &state->current);
@@ -142,8 +164,11 @@ static lc_http_reply get_line(void *context, lc_http_request *request) {
 
 static bool read_input(lc_http_request *request, lc_box_input *input, lc_error *error) {
     const char *kind = lc_http_parameter(request, "kind");
-    *input = (lc_box_input){.text = lc_buffer_text(&request->body), .is_julia = kind && strcmp(kind, "julia") == 0};
-    if (kind && !input->is_julia && strcmp(kind, "command") != 0) return lc_fail(error, "kind is command or julia.");
+    *input = (lc_box_input){.text = lc_buffer_text(&request->body)};
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, box_script)
+        if (kind && strcmp(kind, lc_rules_of[id]->interpreter) == 0) input->language = lc_rules_of[id];
+    if (kind && !input->language && strcmp(kind, "command") != 0)
+        return lc_fail(error, "kind is command, or one of the languages that /state lists.");
     if (strlen(input->text) != request->body.count) return lc_fail(error, "The text holds a null character.");
     if (!input->text[strspn(input->text, " \t\r\n")]) return lc_fail(error, "Type something to profile first.");
     for (size_t i = 0; lc_extras[i].name; i++)

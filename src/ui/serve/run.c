@@ -50,7 +50,7 @@ static void free_texts(const lc_run *run) {
 }
 
 bool lc_run_start(lc_run *run, const lc_box_input *input, bool has_session, lc_error *error) {
-    bool in_session = has_session && input->is_julia;
+    bool in_session = has_session && input->language;
     char *profile = NULL;
     if (!lc_console_reset(&run->console, error) || (!in_session && !(profile = start_command(run, input, error))))
         return false;
@@ -58,7 +58,7 @@ bool lc_run_start(lc_run *run, const lc_box_input *input, bool has_session, lc_e
     *run = (lc_run){.number = run->number + 1,
                     .phase = in_session ? LC_RUN_WAITING : LC_RUN_RUNNING,
                     .text = lc_format("%s", input->text),
-                    .is_julia = input->is_julia,
+                    .language = input->language,
                     .in_session = in_session,
                     .extras = input->extras,
                     .started_at = lc_now(),

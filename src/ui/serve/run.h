@@ -24,7 +24,8 @@ typedef struct {
     unsigned number;
     lc_run_phase phase;
     char *text;
-    bool is_julia, in_session;
+    const lc_runtime_rules *language; /* as in its input */
+    bool in_session;
     unsigned extras; /* as in lc_box_input */
     unsigned stops;  /* how often Stop was asked for */
     int64_t started_at, ended_at;

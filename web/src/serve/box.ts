@@ -1,28 +1,16 @@
-// The box in which a command or Julia code is typed, with its options and its button.
+// The box in which a command or code is typed, with its options and its button.
 import { h, menu } from "../parts/dom";
 import { recallDraft, rememberDraft } from "./draft";
-import { isActive, type Kind, post, type ServerState } from "./server";
-
-const KINDS: [Kind, string][] = [
-    ["command", "Command"],
-    ["julia", "Julia"],
-];
-const EXTRAS = [
-    ["wall", "Waits", "Also record where threads wait"],
-    ["allocs", "Allocations", "Also record allocations"],
-    ["zones", "Zones", "Also record zones and timed calls"],
-    ["gpu", "GPU", "Also record CUDA and OpenCL kernels and copies"],
-    ["lint", "Julia lint", "Afterwards, ask Julia's inference about the hot methods"],
-] as const;
+import { isActive, post, type ServerState } from "./server";
 
 /** The second half of a double click comes within this time, and must not press what the button has become. */
 const DOUBLE_CLICK_MS = 600;
 
 export class Box {
     readonly element: HTMLElement;
-    private readonly kind = menu("What the box holds", KINDS, "command", () => { this.redraw(); });
+    private readonly kind = menu("What the box holds", [["command", "Command"]], "command", () => { this.redraw(); });
     private readonly text = h("textarea", { rows: 1, spellcheck: "false", "aria-label": "What to profile" });
-    private readonly extras = EXTRAS.map(([name]) => h("input", { type: "checkbox", name }));
+    private readonly extras: HTMLInputElement[] = [];
     private readonly button = h("button", { disabled: true }, "Start profiler");
     private readonly draft = recallDraft();
     private readonly past = this.draft?.past ?? [];
@@ -32,13 +20,11 @@ export class Box {
 
     /** `act` is given each request that the box makes. */
     constructor(private readonly act: (request: Promise<void>) => void) {
-        const labels = EXTRAS.map(([, label, title], index) => h("label", { title }, this.extras[index], label));
-        this.element = h("div", { class: "box" }, this.kind, this.text, h("div", { class: "launch" }, ...labels, this.button));
+        this.element = h("div", { class: "box" }, this.kind, this.text, h("div", { class: "launch" }, this.button));
         this.text.oninput = () => { this.redraw(); };
         this.text.onkeydown = (event) => {
             if (!event.isComposing && !event.shiftKey && this.press(event.key)) event.preventDefault();
         };
-        for (const extra of this.extras) extra.onchange = () => { this.redraw(); };
         this.button.onclick = () => {
             if (this.isResting) return;
             if (isActive(this.state?.run)) this.send(post("stop"));
@@ -47,15 +33,26 @@ export class Box {
     }
 
     show(state: ServerState): void {
+        if (!this.state) this.addChoices(state);
         if (!this.state && !this.text.value) {
             const last = this.draft ?? state.run;
-            this.kind.value = last?.kind ?? (state.session ? "julia" : "command");
+            this.kind.value = last?.kind ?? (state.session ? state.languages[0]?.kind : undefined) ?? "command";
             this.text.value = last?.text ?? "";
             for (const extra of this.extras) extra.checked = last?.extras.includes(extra.name) ?? false;
             if (!state.profile) this.text.focus();
         }
         this.state = state;
         this.redraw();
+    }
+
+    private addChoices({ languages, extras }: ServerState): void {
+        this.kind.append(...languages.map(({ kind, name }) => h("option", { value: kind }, name)));
+        for (const { name, label, help } of extras) {
+            const checkbox = h("input", { type: "checkbox", name });
+            checkbox.onchange = () => { this.redraw(); };
+            this.extras.push(checkbox);
+            this.button.before(h("label", { title: help }, checkbox, label));
+        }
     }
 
     private press(key: string): boolean {
@@ -103,10 +100,11 @@ export class Box {
         if (!this.state) return;
         rememberDraft({ kind: this.kind.value, text: this.text.value, extras: this.checked(), past: this.past });
         const { run, session, folder = "the server's folder" } = this.state;
-        const forJulia = session ? "Julia code, to run in your session" : `Julia code, to run in a new Julia in ${folder}`;
-        this.text.placeholder = this.kind.value === "julia" ? forJulia : `A command, to run in ${folder}`;
+        const language = this.state.languages.find(({ kind }) => kind === this.kind.value)?.name;
+        const where = session ? "your session" : `a new ${language ?? ""} in ${folder}`;
+        this.text.placeholder = language ? `${language} code, to run in ${where}` : `A command, to run in ${folder}`;
         this.text.title = "Enter starts, Shift+Enter adds a line, and Up brings back an earlier input.";
-        const forces = session && run?.kind === "julia" && run.stops > 0;
+        const forces = session && run !== undefined && run.kind !== "command" && run.stops > 0;
         const label = !isActive(run) ? "Start profiler" : forces ? "Force stop" : "Stop";
         if (this.button.textContent !== label) this.button.textContent = label;
         this.button.className = isActive(run) ? "primary stop" : "primary";

@@ -1,11 +1,10 @@
 // The routes of `linecost serve`, which docs/serve.md describes.
 
-export type Kind = "command" | "julia";
-
 export interface Run {
     number: number;
     phase: "waiting" | "running" | "done" | "stopped" | "failed";
-    kind: Kind;
+    /** `command`, or a language's. */
+    kind: string;
     text: string;
     message?: string;
     elapsed: string;
@@ -36,6 +35,10 @@ export interface ServerState {
     folder?: string;
     session: boolean;
     largest_file: number;
+    /** Those whose code the box can run. A session is in the first. */
+    languages: { kind: string; name: string }[];
+    /** The options of a recording that the box offers. */
+    extras: { name: string; label: string; help: string }[];
     trouble?: string;
     profile?: Shown;
     /** The file that is followed, while something else is shown in its place. */
