@@ -14,6 +14,11 @@ enum {
 #define FROM_SHARED_CACHE 10.0
 #define STANDING_OUT 2.5
 
+void lc_process_evidence_free(lc_process_evidence *process) {
+    free(process->written.lines);
+    LC_ARRAY_FREE(process->streamed.addresses);
+}
+
 bool lc_stands_out(const lc_function_evidence *function, lc_loop_number loop, uint32_t samples, double factor) {
     const lc_loop_evidence *of = &function->loops[loop];
     if (samples < FEWEST_SAMPLES) return false;
@@ -36,9 +41,11 @@ static void add_array(array_sum *sum, lc_footprint array, int64_t step) {
     sum->bytes_per_round += step < 0 ? -(double)step : (double)step;
 }
 
-static bool is_too_slow(const array_sum *sum, double cycles_per_round, lc_cache_sizes caches) {
-    if (sum->bytes >= (double)caches.shared) return sum->bytes_per_round >= FROM_MEMORY * cycles_per_round;
-    return sum->bytes >= 2.0 * (double)caches.own && sum->bytes_per_round >= FROM_SHARED_CACHE * cycles_per_round;
+/* Arrays that would fit the shared cache are not there if other loops have been through more in between. */
+static bool is_too_slow(const array_sum *sum, const lc_loop_evidence *loop, lc_cache_sizes caches) {
+    bool is_in_memory = sum->bytes >= (double)caches.shared || loop->working_set >= 2 * caches.shared;
+    return sum->bytes >= 2.0 * (double)caches.own &&
+           sum->bytes_per_round >= (is_in_memory ? FROM_MEMORY : FROM_SHARED_CACHE) * loop->cycles_per_round;
 }
 
 lc_streams lc_streams_of(lc_function_evidence *function, lc_loop_number loop, lc_cache_sizes caches) {
@@ -52,8 +59,8 @@ lc_streams lc_streams_of(lc_function_evidence *function, lc_loop_number loop, lc
         add_array(&all, array, access->step);
         if (lc_most_agree(access->streams)) add_array(&sure, array, access->step);
     }
-    return (lc_streams){(uint64_t)LC_MIN(sure.bytes, 0x1p62), is_too_slow(&sure, of->cycles_per_round, caches),
-                        is_too_slow(&all, of->cycles_per_round, caches)};
+    return (lc_streams){(uint64_t)LC_MIN(sure.bytes, 0x1p62), is_too_slow(&sure, of, caches),
+                        is_too_slow(&all, of, caches)};
 }
 
 /* Looks get rarer as samples come, so their cost grows only with the logarithm of the run's length. */
@@ -65,6 +72,7 @@ static bool look_if_due(lc_function_evidence *function, lc_loop_number loop, con
     lc_look_ahead(function->graph, &function->forest, &function->cache, loop, &sample->state, look);
     lc_add_patterns(function, loop, look, sample->caches);
     free(look);
+    of->working_set = lc_footprint_of(&sample->process->streamed).bytes;
     of->is_streaming = lc_streams_of(function, loop, sample->caches).is_too_slow;
     return true;
 }
@@ -91,8 +99,9 @@ static bool add_sample(lc_function_evidence *function, lc_instruction_evidence *
         bool has_looked = look_if_due(function, evidence->loop, sample) && evidence->from_load.all;
         if (address && !has_looked && !it->uses_fixed_memory) lc_address_sample_add(&evidence->addresses, address);
     }
+    if (address && lc_most_agree(evidence->streams)) lc_address_sample_add(&sample->process->streamed, address);
     bool is_contended = address && (it->writes_memory || evidence->is_written) &&
-                        lc_note_write(sample->written, address, sample->thread, sample->time);
+                        lc_note_write(&sample->process->written, address, sample->thread, sample->time);
     evidence->contended_samples += is_contended;
     return is_contended;
 }

@@ -7,6 +7,14 @@
 #include "machine/stalls/sharing.h"
 #include "model/profile.h"
 
+/* What the samples of one process have shown, across its functions. Zeroed to start with. */
+typedef struct {
+    lc_written_lines written;
+    lc_address_sample streamed; /* the latest addresses of loops that go through memory in order */
+} lc_process_evidence;
+
+void lc_process_evidence_free(lc_process_evidence *process);
+
 /* One sample of running code. */
 typedef struct {
     lc_stall stall;
@@ -14,7 +22,7 @@ typedef struct {
     uint32_t subnormals; /* as in lc_registers */
     uint32_t thread;     /* not 0 */
     int64_t time;        /* ns */
-    lc_written_lines *written;
+    lc_process_evidence *process;
     lc_cache_sizes caches;
 } lc_stall_sample;
 

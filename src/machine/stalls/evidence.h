@@ -65,6 +65,7 @@ typedef struct {
     uint32_t samples, sampled_instructions;
     uint32_t looks, next_look; /* the count of `own_samples` at which one is due */
     uint32_t own_samples;      /* of the thread that is followed */
+    uint64_t working_set;      /* the bytes that all loops went through, about the time of its latest look */
     double cycles_per_round;   /* if nothing misses the cache */
     lc_votes is_short, depends_on_stores, exit_depends_on_data;
     lc_votes chain_divides;  /* if it waits for a chain: most of that is division */

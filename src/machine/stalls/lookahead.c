@@ -7,7 +7,8 @@
 #include "machine/stalls/shadow_memory.h"
 
 /* The flags are followed like a register, under a number that none has. */
-enum { FLAGS = LC_FIRST_VECTOR - 1, LOAD_CYCLES = 5, FORWARDING_CYCLES = 4, ROUNDS_BEFORE_END = 2 };
+enum { FLAGS = LC_FIRST_VECTOR - 1, LOAD_CYCLES = 5, FORWARDING_CYCLES = 4, ROUNDS_BEFORE_END = 1 };
+enum { ROUNDS_BEFORE_SKIPPING = 4, ENOUGH_ROUNDS = 9 };
 
 typedef struct {
     uint64_t value[LC_REGISTER_BITS]; /* of a vector register, its first eight bytes */
@@ -283,7 +284,7 @@ static void begin_round(machine *state) {
     state->round++;
     memmove(state->at_header + 1, state->at_header, 2 * sizeof *state->at_header);
     state->at_header[0] = state->now;
-    bool may_skip = ++state->rounds_in_pass >= LC_COUNT_OF(state->at_header) && !state->pass && !trace->close_count;
+    bool may_skip = ++state->rounds_in_pass >= ROUNDS_BEFORE_SKIPPING && !state->pass && !trace->close_count;
     if (may_skip && trace->count >= LC_CLOSE_STEPS && state->rounds_left > ROUNDS_BEFORE_END) {
         trace->close_count = trace->count;
         skip_rounds(state, state->rounds_left - ROUNDS_BEFORE_END);
@@ -303,7 +304,8 @@ void lc_look_ahead(const lc_flow_graph *graph, const lc_loop_forest *forest, lc_
     state->memory.reader = thread->memory;
     trace->count = trace->close_count = trace->skipped_rounds = trace->has_call = 0;
     bool was_within = false;
-    for (uint32_t offset = thread->offset; trace->count < LC_MOST_STEPS;) {
+    for (uint32_t offset = thread->offset;
+         trace->count < (state->round < ENOUGH_ROUNDS ? LC_MOST_STEPS : LC_USUAL_STEPS);) {
         lc_loop_number innermost = lc_loop_at(forest, offset);
         const lc_machine_instruction *it = innermost ? lc_cached_instruction(cache, graph, offset) : NULL;
         bool is_within = innermost == loop || lc_loop_holds(forest, loop, offset);

@@ -49,7 +49,8 @@ typedef struct {
     bool reads_earlier_round; /* it loads what an earlier round of this pass stored */
 } lc_lookahead_step;
 
-enum { LC_CLOSE_STEPS = 640, LC_MOST_STEPS = 1024 };
+/* A look is longer than usual only if it takes that to see a few rounds. */
+enum { LC_CLOSE_STEPS = 640, LC_USUAL_STEPS = 1024, LC_MOST_STEPS = 3584 };
 
 typedef struct {
     lc_lookahead_step steps[LC_MOST_STEPS];

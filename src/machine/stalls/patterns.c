@@ -8,7 +8,7 @@ enum { SHORT_PASS = 160 };
 enum { FEW_ROUNDS = 12 };
 enum { FEWEST_OUTCOMES = 12, LONGEST_PERIOD = 16 };
 /* Instructions that a processor starts in a cycle; and how much longer a chain must take than they do. */
-enum { WIDTH = 4 };
+enum { WIDTH = 4, CYCLES_BETWEEN_DIVISIONS = 5 };
 #define CHAIN_EXCESS 1.6
 
 /* One instruction's steps, in order. */
@@ -243,16 +243,18 @@ static void mark_chain(reading *in, lc_loop_evidence *loop, uint32_t last) {
     lc_vote(&loop->chain_divides, 2 * dividing > steps[last].done_at);
 }
 
-/* Returns the cycles that the steps take: for the longest chain, or for starting them all. */
+/* Returns the cycles that the steps take: for the longest chain, for starting them all, or for their divisions. */
 static double find_chain(reading *in, lc_loop_evidence *loop) {
     const lc_lookahead *look = in->look;
-    uint32_t last = 0;
-    for (uint32_t i = 0; i < look->close_count; i++)
+    uint32_t last = 0, divisions = 0;
+    for (uint32_t i = 0; i < look->close_count; i++) {
         if (look->steps[i].done_at > look->steps[last].done_at) last = i;
+        divisions += in->function->cache.instructions.items[look->steps[i].instruction].operation == LC_OP_DIVIDE;
+    }
     double by_width = (double)look->close_count / WIDTH, by_chain = look->steps[last].done_at;
     if (!look->has_call && look->close_count >= LC_CLOSE_STEPS / 2 && by_chain >= CHAIN_EXCESS * by_width)
         mark_chain(in, loop, last);
-    return LC_MAX(by_width, by_chain);
+    return LC_MAX(LC_MAX(by_width, by_chain), (double)divisions * CYCLES_BETWEEN_DIVISIONS);
 }
 
 static bool is_exit(const lc_loop_body *body, uint32_t offset) {

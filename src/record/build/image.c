@@ -137,7 +137,7 @@ void lc_image_close(lc_image *in, lc_zone_builder *zone_builder, int64_t time) {
     lc_map_free(&in->thread_by_serial);
     lc_address_space_free(&in->space);
     lc_stack_folder_free(&in->folder);
-    free(in->written.lines);
+    lc_process_evidence_free(&in->stalls);
     lc_map_free(&in->starters);
     lc_map_free(&in->rows);
     lc_map_free(&in->announcers);

@@ -3,7 +3,7 @@
 #ifndef LC_RECORD_BUILD_IMAGE_H
 #define LC_RECORD_BUILD_IMAGE_H
 
-#include "machine/stalls/sharing.h"
+#include "machine/stalls/diagnosis.h"
 #include "record/build/backlog.h"
 #include "record/build/metrics/collections.h"
 #include "record/build/metrics/heap.h"
@@ -46,7 +46,7 @@ typedef struct {
     lc_image_zones zones;
     lc_image_gpu gpu;
     lc_backlog backlog;
-    lc_written_lines written;
+    lc_process_evidence stalls;
     LC_ARRAY(lc_stack_id) origins;
     lc_map starters; /* by tid: the origin that started the thread */
     LC_ARRAY(lc_followed_thread) threads;

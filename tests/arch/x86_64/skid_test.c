@@ -1,17 +1,9 @@
 /* Each case is a function in assembly, with labels where a sample lands and where it must be charged. None is run. */
+#include "assembled.h"
 #include "machine/skid.h"
 #include "support/unit.h"
 
 enum { NO_FLAGS_SET = 2, ZERO = NO_FLAGS_SET | 0x40, RESUME = NO_FLAGS_SET | 0x10000 };
-
-#define FUNCTION(name, text) __asm__(".pushsection .rodata\n" #name ":\n" text "\n" #name "_end:\n.popsection")
-#define LABEL(name)                                                                                                    \
-    __extension__({                                                                                                    \
-        extern const uint8_t name[];                                                                                   \
-        (uintptr_t)(name);                                                                                             \
-    })
-#define GRAPH(name) lc_flow_graph_new((const void *)LABEL(name), LABEL(name##_end) - LABEL(name))
-#define AT(name, label) (LABEL(name##_##label) - LABEL(name))
 
 static uint64_t charged(lc_flow_graph *graph, uint64_t offset, uint32_t flags) {
     return lc_undo_skid(graph, (lc_interruption){offset, flags, false}).offset;

@@ -120,8 +120,8 @@ static lc_stall_kind diagnose(const lc_hot_code *hot, lc_image *in, const lc_fol
                               record->frames + record->added,
                               record->register_count,
                               {read_program, &in->space}};
-    lc_stall_sample sample = {of->charged.stall, state,        record->subnormals, of->id,
-                              record->time,      &in->written, hot->caches};
+    lc_stall_sample sample = {of->charged.stall, state,       record->subnormals, of->id,
+                              record->time,      &in->stalls, hot->caches};
     return lc_diagnose(&function->evidence, &sample);
 }
 

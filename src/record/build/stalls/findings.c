@@ -6,7 +6,7 @@
 
 enum { FEWEST_SAMPLES = 12 };
 /* Of all CPU time, or else of the time in diagnosed code, since compiling may take most of a run. */
-#define SHARE_OF_ALL 0.02
+#define SHARE_OF_ALL 0.03
 #define SHARE_OF_DIAGNOSED 0.10
 
 /* What gets one finding, under its costliest line. */

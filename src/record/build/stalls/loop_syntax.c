@@ -96,7 +96,7 @@ static bool goes_on_with(const lc_lines *source, uint32_t line, size_t column, c
 /* The statement ends at the first `;` or `}` outside all brackets. */
 static uint32_t end_by_brackets(const lc_lines *source, uint32_t line, uint32_t limit) {
     bool in_comment = false, awaits_while = starts_with_word(statement_of(source->items[line - 1]), "do");
-    int depth = 0;
+    int depth = 0, open_ifs = 0;
     for (uint32_t number = line; number <= limit; number++) {
         lc_text text = source->items[number - 1], code = after(text, 0);
         for (size_t at = 0; at < text.length && (!code.length || code.text[0] != '#'); at++) {
@@ -110,7 +110,10 @@ static uint32_t end_by_brackets(const lc_lines *source, uint32_t line, uint32_t 
             if (now == '/' && next == '/') break;
             if (now == '"' || now == '\'') at = end_of_literal(text, at);
             depth += (now == '(' || now == '{' || now == '[') - (now == ')' || now == '}' || now == ']');
-            if (depth > 0 || (now != ';' && now != '}') || goes_on_with(source, number, at + 1, "else")) continue;
+            open_ifs += !depth && now == 'i' && (!at || !is_in_word(text.text[at - 1])) &&
+                        starts_with_word(after(text, at), "if");
+            if (depth > 0 || (now != ';' && now != '}')) continue;
+            if (open_ifs-- > 0 && goes_on_with(source, number, at + 1, "else")) continue;
             if (!awaits_while) return number;
             awaits_while = false;
         }

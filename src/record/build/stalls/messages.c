@@ -77,9 +77,15 @@ char *lc_subnormal_message(const lc_finding_subject *of) {
 char *lc_streaming_message(const lc_finding_subject *of) {
     lc_streams streams = lc_streams_of(code_of(of), of->instruction->loop, of->caches);
     lc_access_kind kind = lc_access_of(of->instruction);
-    if ((kind != LC_ACCESS_DENSE && kind != LC_ACCESS_NEARBY) || !streams.is_too_slow ||
-        2 * streams.bytes < 3 * of->caches.shared)
-        return NULL;
+    if ((kind != LC_ACCESS_DENSE && kind != LC_ACCESS_NEARBY) || !streams.is_too_slow) return NULL;
+    uint64_t working_set = loop_of(of)->working_set;
+    if (2 * streams.bytes < 3 * of->caches.shared)
+        return working_set < 2 * of->caches.shared
+                   ? NULL
+                   : lc_format("It goes through %s in order, and the loops around it through %s, more than the cache "
+                               "holds. Only fewer "
+                               "passes, as by joining loops, or smaller numbers will help.",
+                               size_figure(streams.bytes).text, size_figure(working_set).text);
     return lc_format(
         "It goes through %s in order, more than the cache holds. Only fewer passes or smaller numbers will help.",
         size_figure(streams.bytes).text);
