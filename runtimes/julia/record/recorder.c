@@ -51,9 +51,10 @@ static const char *subsystem_of_zone(const char *name, const char *file, char ro
 static const lc_cures cures = {
     .loop_order = "Swap the loops: in Julia the first index is the fast one.",
     .padding = "Let each task work in a local variable, and store it once.",
-    .reduction = "Put @simd before the loop.",
+    .reduction = "Put @inbounds @simd before the loop, if its indices are sure to be valid.",
+    .reduction_done = "@inbounds @simd",
     .maths_call = "@turbo, of the package LoopVectorization, has one for vectors.",
-    .bounds_check = "If the indices are sure to be valid, put @inbounds before the loop.",
+    .bounds_check = "Put @inbounds before the loop, if its indices are sure to be valid.",
     .subnormal = "Call set_zero_subnormals(true) on each thread, or scale the values.",
 };
 

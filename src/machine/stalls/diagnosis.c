@@ -158,6 +158,11 @@ lc_stall_kind lc_diagnose(lc_function_evidence *function, const lc_stall_sample 
     if (evidence->fed_by && misses_cache(function, lc_evidence_at(function, evidence->fed_by - 1), sample->caches))
         return LC_STALL_MEMORY;
     const lc_loop_evidence *loop = &function->loops[evidence->loop];
-    if (!lc_most_agree(evidence->on_chain) || loop->is_streaming) return LC_STALL_NONE;
-    return lc_most_agree(loop->chain_divides) ? LC_STALL_DIVIDE : LC_STALL_CHAIN;
+    if (!lc_most_agree(loop->waits_for_chain)) return LC_STALL_NONE;
+    for (size_t i = 0; i < loop->accesses.count; i++)
+        if (misses_cache(function, lc_evidence_at(function, loop->accesses.items[i]), sample->caches))
+            return LC_STALL_NONE;
+    /* Instructions finish in groups, so the wait for a chain lands on any of a loop's. */
+    if (!lc_most_agree(loop->chain_divides)) return LC_STALL_CHAIN;
+    return lc_most_agree(evidence->on_chain) ? LC_STALL_DIVIDE : LC_STALL_NONE;
 }

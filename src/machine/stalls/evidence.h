@@ -68,6 +68,7 @@ typedef struct {
     uint64_t working_set;      /* the bytes that all loops went through, about the time of its latest look */
     double cycles_per_round;   /* if nothing misses the cache */
     lc_votes is_short, depends_on_stores, exit_depends_on_data;
+    lc_votes waits_for_chain;
     lc_votes chain_divides;  /* if it waits for a chain: most of that is division */
     lc_votes is_elementwise; /* some addresses are dense, and the others fixed */
     lc_offsets accesses;     /* its instructions that use memory */

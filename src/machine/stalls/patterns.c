@@ -252,8 +252,9 @@ static double find_chain(reading *in, lc_loop_evidence *loop) {
         divisions += in->function->cache.instructions.items[look->steps[i].instruction].operation == LC_OP_DIVIDE;
     }
     double by_width = (double)look->close_count / WIDTH, by_chain = look->steps[last].done_at;
-    if (!look->has_call && look->close_count >= LC_CLOSE_STEPS / 2 && by_chain >= CHAIN_EXCESS * by_width)
-        mark_chain(in, loop, last);
+    bool waits = !look->has_call && by_chain >= CHAIN_EXCESS * by_width;
+    if (look->close_count >= LC_CLOSE_STEPS / 2) lc_vote(&loop->waits_for_chain, waits);
+    if (look->close_count >= LC_CLOSE_STEPS / 2 && waits) mark_chain(in, loop, last);
     return LC_MAX(LC_MAX(by_width, by_chain), (double)divisions * CYCLES_BETWEEN_DIVISIONS);
 }
 

@@ -28,13 +28,13 @@ const lc_cause_words *lc_words_for(lc_cause cause) {
             {"memory", "Waiting for memory",
              .advice = "Go through the data in the order in which it lies, in fewer passes, or make it smaller."},
         [LC_CAUSE_BRANCH] =
-            {"branch", "Mispredicted branches",
+            {"branch", "Branch misprediction",
              .advice = "Compute both outcomes and choose one without a jump, or sort the data by the condition."},
         [LC_CAUSE_DIVIDE] =
-            {"divide", "Division and square roots",
+            {"divide", "Waiting for divisions and roots",
              .advice = "Divide once and multiply by the inverse, make the divisor a constant, or compare squares."},
         [LC_CAUSE_ATOMIC] =
-            {"atomic", "Atomic operations",
+            {"atomic", "Waiting for atomic operations",
              .advice = "Let each thread count in a local variable, and add that to the shared one at the end."},
         [LC_CAUSE_CHAIN] = {"chain", "Waiting for the previous round's result",
                             .advice = "Work on several independent sums or sequences in one loop."},

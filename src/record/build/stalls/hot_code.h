@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     lc_loop row;
     bool is_written_out; /* with a keyword, and not as an operation on whole arrays or a call */
+    lc_text header;      /* the profile's; or empty */
     uint32_t samples;    /* of the machine loop that `row.lanes` is from */
 } lc_source_loop;
 

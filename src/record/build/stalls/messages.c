@@ -133,7 +133,10 @@ static const char *explain_scalar(const lc_finding_subject *of, const lc_loop_bo
     }
     if (body->carries == LC_CARRIES_FLOAT_SUM) {
         *reason = lc_format(": the sum may not be reordered");
-        return of->source_loop->is_written_out ? of->cures->reduction : NULL;
+        const char *done = of->cures->reduction_done;
+        lc_text header = of->source_loop->header;
+        bool was_tried = done && memmem(header.text, header.length, done, strlen(done));
+        return of->source_loop->is_written_out && !was_tried ? of->cures->reduction : NULL;
     }
     if (body->is_baseline && lc_native_vector_size() > lc_baseline_vector_size())
         *reason = lc_format(": it is built for the baseline processor");
@@ -165,10 +168,13 @@ char *lc_bounds_check_message(const lc_finding_subject *of) {
     const lc_loop_body *body = vectorisable_body(of);
     uint32_t checks = of->function->loops[of->instruction->loop].bounds_checks;
     if (!body || !checks || body->call_count || !of->cures->bounds_check) return NULL;
-    const char *also = body->carries == LC_CARRIES_FLOAT_SUM ? of->cures->reduction : NULL;
-    return lc_format("%u check%s in each round keep%s the loop from being vectorised. %s%s%s", checks,
-                     checks > 1 ? "s" : "", checks > 1 ? "" : "s", of->cures->bounds_check,
-                     also ? " Its sum must also be reordered. " : "", also ? also : "");
+    bool has_sum = body->carries == LC_CARRIES_FLOAT_SUM && of->cures->reduction;
+    /* One cure may hold both. */
+    bool needs_both = has_sum && !of->cures->reduction_done;
+    return lc_format("%u check%s in each round keep%s the loop from being vectorised%s. %s%s%s", checks,
+                     checks > 1 ? "s" : "", checks > 1 ? "" : "s", has_sum ? ", and so does the order of its sum" : "",
+                     has_sum && !needs_both ? of->cures->reduction : of->cures->bounds_check, needs_both ? " " : "",
+                     needs_both ? of->cures->reduction : "");
 }
 
 char *lc_unoptimised_message(const lc_finding_subject *of) {
