@@ -99,8 +99,10 @@ static bool adopt(lc_current_profile *current, lc_profile *profile, profile_orig
         LC_ARRAY_FREE(input.bytes);
         return false;
     }
-    bool continues = is_unfinished(current) && origin.is_followed && strcmp(current->path, origin.path) == 0 &&
-                     current->started_at == profile->info.started_at;
+    /* A file that was read before its first chunk was written had no start time yet. */
+    bool is_same_start = !current->started_at || current->started_at == profile->info.started_at;
+    bool continues =
+        is_unfinished(current) && origin.is_followed && strcmp(current->path, origin.path) == 0 && is_same_start;
     if (!continues) {
         free(current->report);
         current->report = origin.is_cached ? lc_cache_sibling_path(origin.path, LC_CACHE_REPORT) : NULL;

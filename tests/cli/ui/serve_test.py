@@ -182,6 +182,16 @@ class Files(ServeCase):
         self.assertIn("The file has changed, but", eventually(lambda: client.state().get("trouble")))
         self.assertEqual(client.state()["profile"], last)
 
+    def test_a_recording_that_was_first_read_before_its_first_chunk_keeps_its_report(self) -> None:
+        profile = self.record_briefly()
+        (self.folder / "linecost.lcp").write_bytes(profile[:24])
+        client = self.serve()
+        first = client.state()["profile"]
+        (self.folder / "linecost.lcp").write_bytes(profile)
+        eventually(lambda: client.state() and self.ask("info", self.download(client))["complete"])
+        self.assertEqual(client.state()["profile"]["serial"], first["serial"])
+        self.assertEqual(self.ask("top", self.unpack(first["report"])), self.ask("top"))
+
     def test_the_file_takes_the_page_back_with_its_next_recording_and_not_by_growing(self) -> None:
         client = self.serve()
         recording = self.start("-q", "sh", "-c", ENDLESS)
