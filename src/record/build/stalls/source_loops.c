@@ -99,7 +99,7 @@ static bool find_lines(const search *in, uint32_t depth, lc_frame *header, lc_so
     header->line = line ? line : first;
     found->row.last_line = line ? lc_end_of_loop(text, language, line) : last;
     found->is_written_out = line;
-    found->header = line ? text->items[line - 1] : lc_text_of("");
+    found->header = line ? text->items[line - 1] : (lc_text){"", 0};
     return line || is_implicit || !text->count;
 }
 
