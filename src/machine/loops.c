@@ -114,8 +114,8 @@ static void find_dominators(node *nodes, const lc_offsets *order) {
     nodes[0].dominator = 0;
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = order->count - 1; i-- > 0;) {
-            node *each = &nodes[order->items[i]];
+        for (size_t i = order->count; i > 1; i--) { /* the last is the entry */
+            node *each = &nodes[order->items[i - 2]];
             uint32_t found = NO_NODE;
             for (size_t p = 0; p < each->predecessors.count; p++) {
                 uint32_t from = each->predecessors.items[p];

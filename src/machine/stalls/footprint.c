@@ -24,7 +24,8 @@ static int compare(const void *a, const void *b) {
 static uint64_t extent_by_gaps(uint64_t *gaps, size_t count) {
     if (!count) return LC_CACHE_LINE;
     qsort(gaps, count, sizeof *gaps, compare);
-    double sum = 0, widest = (double)gaps[(count - 1) / 2] * GAP_BETWEEN_ARRAYS;
+    uint64_t median = gaps[(count - 1) / 2];
+    double sum = 0, widest = (double)median * GAP_BETWEEN_ARRAYS;
     size_t kept = 0;
     while (kept < count && (double)gaps[kept] <= widest) sum += (double)gaps[kept++];
     return (uint64_t)LC_MIN(sum / (double)kept * (double)(count + 2), 0x1p62);

@@ -161,7 +161,7 @@ static void append_choice(machine_code *code, uint64_t *seed) {
         assert_true(lc_decode_flow((const void *)at, LABEL(choices_end) - at, &it));
         if (it.is_padding) starts[++count] = at + it.length;
     }
-    uint32_t chosen = random_below(seed, count);
+    uint32_t chosen = random_below(seed, LC_MAX(count, 1U));
     append(code, starts[chosen], starts[chosen + 1]);
 }
 

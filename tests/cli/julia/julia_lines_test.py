@@ -3,8 +3,8 @@ import collections
 import statistics
 import unittest
 
-from sampling.attach_test import AttachCase
 from harness import SOURCES, Case, line_of, with_each_julia
+from sampling.attach_test import AttachCase
 
 SOURCE = SOURCES / "misplaced.jl"
 LINES = SOURCE.read_text().splitlines()

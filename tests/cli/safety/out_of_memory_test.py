@@ -72,7 +72,6 @@ class Readers(ServeCase):
         leave_little_memory(client.process.pid, 12_000_000)
         with self.assertRaisesRegex(lsp_client.Refused, "too little memory"):
             client.command("openProfile", str(self.folder / "large.txt"))
-        client.next_profile()
         client.command("openProfile", str(self.folder / "small.txt"))
         self.assertEqual(client.next_profile()["path"], str(self.folder / "small.txt"))
 

@@ -3,8 +3,8 @@ import shutil
 import unittest
 from pathlib import Path
 
-from attach_test import AttachCase
 from harness import PROGRAMS, SOURCES, Case, WithoutPerf, line_of, needs_tool, with_each_julia
+from sampling.attach_test import AttachCase
 
 # The goals are in bench/truth.py. Samples as they land give these lines under 10%, and under 50% for the last three.
 STALLS = {"stride": 70, "chase": 70, "gather": 70, "divide": 60, "sharing": 70, "chain": 60, "branch": 60, "pointer": 60}
