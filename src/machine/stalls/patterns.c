@@ -96,7 +96,7 @@ static uint64_t bytes_used_around(const reading *in, const history *of, uint64_t
         bool is_repeat = false;
         for (const history *before = in->histories.items; before < other && !is_repeat; before++)
             is_repeat = before->has_step && before->step == of->step &&
-                        distance(address_of(in, before, 1), address_of(in, other, 1)) <= magnitude(of->step) &&
+                        distance(address_of(in, before, 1), address_of(in, other, 1)) <= 4 * magnitude(of->step) &&
                         distance(address_of(in, before, 1), address_of(in, other, 1)) % magnitude(of->step) == 0;
         if (!is_repeat && LC_MIN(apart, magnitude(of->step) - apart) < reach) used += other->is->memory.size;
     }

@@ -50,7 +50,7 @@ class Moments(Case):
         self.assert_own_account(self.record_with_perf(PROGRAMS / "in_step", "kernel", 800))
 
     def test_calls_with_the_timer_alone(self) -> None:
-        self.assert_own_account(self.record("-q", "--engine", "timer", PROGRAMS / "in_step", "mixed", 1000).stdout)
+        self.assert_own_account(self.record("-q", "--engine", "timer", PROGRAMS / "in_step", "mixed", 2500).stdout)
 
     def record_as_nobody(self, name: str, *arguments: Word) -> str:
         if not IS_ROOT:

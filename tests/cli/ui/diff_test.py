@@ -100,7 +100,7 @@ class Screens(ScreenCase):
         self.press("Right")
         self.expect("new  function")
         self.press("X")
-        self.expect("--not-under slower", "5,500 to 4,990")
+        self.expect("--not-under function:slower", "5,500 to 4,990")
         self.press("u s")
         self.expect("A comparison has two views")
         self.press("Tab Down Down")

@@ -366,11 +366,13 @@ class FromJulia(ScreenCase, PackageCase):
     @with_each_julia
     def test_profview_opens_the_interface_or_prints_a_flame_graph(self, julia: str) -> None:
         (self.folder / "script.jl").write_text(START + "@profview work(0.2) view=:tui; LineCost.view(view=:flame)\n"
-                                               "LineCost.flame(limit=1)")
+                                               "readline(); print(\"\\e[H\\e[J\"); LineCost.flame(limit=1)")
         self.open(f"printf '\\033[H\\033[J'; {julia} --startup-file=no script.jl")
         self.expect("work.jl:")
         self.press("q")
-        self.assertEqual(self.expect("Saved to", "Deeper calls", "ended 0").count("all 100%"), 2)
+        self.expect("Saved to", "all 100%")
+        self.press("Enter")
+        self.expect("all 100%", "Deeper calls", "ended 0")
 
 
 if __name__ == "__main__":
