@@ -39,6 +39,7 @@ TEST(a_name_stays_whole_and_gives_its_place_too) {
         {"JS:~load file:///srv/a.mjs:3:9", "@/srv/a.mjs:3"},
         {"/srv/a.py:main:31", "@/srv/a.py:31"},
         {"solve.c:4_[i]", "@solve.c:4[inlined]"},
+        {"flux.F90:40", "@flux.F90:40"},
         {"T0:245906", ""},
         {"java/util/Map.get:12", ""},
         {"ns::f(int)", ""},

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "format/common/text.h"
+#include "query/source_files.h"
 
 enum { LONGEST_LEAD = 3, STACKS_BEYOND_CHANCE = 5 };
 
@@ -101,14 +102,6 @@ static bool has_two_counts(const void *bytes, size_t length) {
     return fits;
 }
 
-static bool is_source_file(lc_text text) {
-    static const char *const suffixes[] = {".c",  ".h",  ".cc", ".cpp", ".hpp", ".f90", ".go",  ".java", ".jl",
-                                           ".js", ".ts", ".py", ".rb",  ".rs",  ".php", ".lua", ".mjs"};
-    for (size_t i = 0; i < LC_COUNT_OF(suffixes); i++)
-        if (lc_drop_suffix(&text, suffixes[i])) return true;
-    return false;
-}
-
 /* The file in a name that has lost its line number. */
 static lc_text file_in(lc_text name, bool bracketed) {
     const char *open = bracketed ? memrchr(name.text, '(', name.length) : NULL;
@@ -120,10 +113,10 @@ static lc_text file_in(lc_text name, bool bracketed) {
     }
     size_t start = name.length;
     while (start && name.text[start - 1] != ' ' && name.text[start - 1] != '@') start--;
-    if (is_source_file(name)) return lc_text_from(name, start);
+    if (lc_is_source_name(name)) return lc_text_from(name, start);
     /* Austin writes file:function:line. */
     const char *colon = memrchr(name.text, ':', name.length);
-    return colon && is_source_file(lc_text_before(name, colon)) ? lc_text_before(name, colon) : lc_text_of("");
+    return colon && lc_is_source_name(lc_text_before(name, colon)) ? lc_text_before(name, colon) : lc_text_of("");
 }
 
 static lc_import_place place_named(lc_text name) {
