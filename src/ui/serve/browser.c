@@ -45,7 +45,7 @@ char *lc_open_browser(const char *url, lc_error *error) {
     if (!opener) lc_error_set(error, "xdg-open is not installed");
     char *path = opener ? lc_cache_new(LC_CACHE_LINK, error) : NULL;
     char *page = lc_format("<!doctype html><meta http-equiv=\"refresh\" content=\"0; url=%s\">\n", url);
-    if (path && lc_cache_write(path, page, strlen(page), error)) {
+    if (path && lc_cache_write_file(path, page, strlen(page), error)) {
         start_detached((char *const[]){opener, path, NULL});
     } else {
         free(path);

@@ -21,7 +21,6 @@ enum { LIFETIME_SECONDS = 24 * 60 * 60 };
 static const char *const names[LC_CACHE_FILE_COUNT] = {
     [LC_CACHE_REPORT] = "report.html",
     [LC_CACHE_PROFILE] = "profile.lcp",
-    [LC_CACHE_CODE] = "box.jl",
     [LC_CACHE_LINK] = "open.html",
 };
 
@@ -74,7 +73,11 @@ char *lc_cache_sibling_path(const char *path, lc_cache_file file) {
     return lc_format("%.*s%s", folder_length(path), path, names[file]);
 }
 
-bool lc_cache_write(const char *path, const void *bytes, size_t length, lc_error *error) {
+char *lc_cache_code_path(const char *path, const lc_runtime_rules *language) {
+    return lc_format("%.*sbox%s", folder_length(path), path, language->extension);
+}
+
+bool lc_cache_write_file(const char *path, const void *bytes, size_t length, lc_error *error) {
     lc_output output;
     if (!lc_output_open(&output, path, error)) return false;
     output.readers.scope = LC_READ_BY_OWNER;
@@ -113,6 +116,20 @@ static void move_profile_to_history(const char *root, const char *folder) {
     free(path);
 }
 
+static bool is_expired_file(int folder, const char *name) {
+    struct stat status;
+    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) && has_expired(&status);
+}
+
+static void expire_code(int folder) {
+    for (size_t id = 0; id < LC_RUNTIME_COUNT; id++) {
+        if (!lc_rules_of[id] || !lc_rules_of[id]->box_script) continue;
+        char *name = lc_cache_code_path("", lc_rules_of[id]);
+        if (is_expired_file(folder, name)) unlinkat(folder, name, 0);
+        free(name);
+    }
+}
+
 /* No link is followed, and a folder that holds anything else stays. */
 static void expire_folder(int root, const char *root_name, const char *name, const char *const *in_use, size_t count) {
     int folder = openat(root, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -120,14 +137,13 @@ static void expire_folder(int root, const char *root_name, const char *name, con
     struct stat status;
     if (fstat(folder, &status) == 0 && has_expired(&status) && !is_in_use(&status, in_use, count)) {
         for (size_t i = 0; i < LC_COUNT_OF(names); i++) {
-            if (fstatat(folder, names[i], &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
-                !has_expired(&status))
-                continue;
+            if (!is_expired_file(folder, names[i])) continue;
             if (i == LC_CACHE_PROFILE)
                 move_profile_to_history(root_name, name);
             else
                 unlinkat(folder, names[i], 0);
         }
+        expire_code(folder);
         unlinkat(root, name, AT_REMOVEDIR);
     }
     close(folder);

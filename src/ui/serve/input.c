@@ -58,11 +58,11 @@ static bool add_interpreter(command_line *line, const lc_runtime_rules *language
     char *script = lc_find_own_file(lc_arena_format(line->arena, "../%s", language->box_script),
                                     lc_arena_format(line->arena, "../share/linecost/%s", language->box_script), error);
     if (!script) return false;
-    char *path = lc_cache_sibling_path(profile, LC_CACHE_CODE);
+    char *path = lc_cache_code_path(profile, language);
     add(line, language->interpreter);
     add(line, script);
     add(line, path);
-    bool saved = lc_cache_write(path, code, strlen(code), error);
+    bool saved = lc_cache_write_file(path, code, strlen(code), error);
     free(script);
     free(path);
     return saved;

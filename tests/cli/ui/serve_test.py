@@ -243,7 +243,8 @@ class Files(ServeCase):
         folder = self.reports / "2020-01-01_000000_abcdef"
         folder.mkdir(parents=True)
         (folder / "profile.lcp").write_bytes(profile := self.record_briefly())
-        for path in (folder / "profile.lcp", folder):
+        (folder / "box.jl").touch()
+        for path in (*folder.iterdir(), folder):
             os.utime(path, (0, time.time() - 2 * DAY))
         self.serve().state()
         self.assertFalse(folder.exists())
