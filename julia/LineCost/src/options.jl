@@ -8,6 +8,9 @@ keywords(@nospecialize(given::NamedTuple))::Keywords =
 
 const VIEWS = (:text, :tui, :flame, :browser, :editor, :none)
 
+"The keywords that are only true or false, and the recorder's flag for each."
+const SWITCHES = Dict{Symbol,String}(:wall => "--wall", :gpu => "--gpu", :lint => "--infer")
+
 Base.@kwdef mutable struct Options
     "What is passed on to the recorder, which judges the values."
     flags::Vector{String} = String[]
@@ -44,25 +47,21 @@ function Options(given::Keywords)::Options
     for (name, value) in given
         if name === :rate
             push!(options.flags, "--rate=$(Int(expect(name, value, Integer, "a whole number of Hz"))::Int)")
-        elseif name === :wall
-            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--wall")
-        elseif name === :gpu
-            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--gpu")
+        elseif haskey(SWITCHES, name)
+            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, SWITCHES[name])
         elseif name === :allocs
             value === false || push!(options.flags, allocs_flag(value))
         elseif name === :sample_rate
             push!(options.flags, sample_rate_flag(value))
         elseif name === :zones
             value === false || push!(options.flags, zones_flag(value))
-        elseif name === :lint
-            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, "--infer")
         elseif name === :output
             options.output = abspath(expanduser(String(expect(name, value, AbstractString, "a path"))::String))
         elseif name === :view
             options.view = checked_view(value)
         else
-            throw(ArgumentError("there is no option $name=. The options are rate=, wall=, allocs=, " *
-                                "sample_rate=, zones=, gpu=, lint=, output= and view="))
+            throw(ArgumentError("there is no option $name=. The options are rate=, allocs=, sample_rate=, zones=, " *
+                                "$(join(sort!(collect(keys(SWITCHES))), "=, "))=, output= and view="))
         end
     end
     return options

@@ -74,6 +74,8 @@ class Package(PackageCase):
             "LineCost.view()": "nothing has been recorded",
             "LineCost.stop()": "no recording is running",
             "@profview 1 rat=1": "there is no option rat=",
+            "@profview 1 wal=true": "gpu=, lint=, wall=",
+            "@profview 1 gpu=1": "gpu= takes true or false",
             "@profview 1 rate=0": "from 1 to 20000",
             "@profview 1 rate=0.5": "rate= takes a whole number",
             "@profview 1 view=:paper": "not :paper",
