@@ -25,6 +25,13 @@ pageTest("a box opens its line, in a library too, and typed input opens as sourc
     assert.equal(await page.locator(".line[aria-current] code").textContent(), "work(rand(9, 9))");
 });
 
+pageTest("a function's row opens inside the function, though Julia does not say where that starts", async (page) => {
+    await catchEditor(page);
+    await visit(page, `${report(juliaSketch())}#screen=file&file=${SCRATCH}/work.jl&line=4`);
+    await page.getByRole("link", { name: "mapslices", exact: true }).focus();
+    assert.match(await openedBy(page, () => press(page, "e")), /abstractarray\.jl:33\d\d$/);
+});
+
 pageTest("a line opens where an edit before the report has moved it", async (page) => {
     const edited = write("work.jl", "# Slices and sums.\r\n\r\nusing Dates\r\nfunction work(A)\r\n    n = length(A)\r\n    sum(B) / n\r\nend\r\n");
     const url = report(juliaSketch());

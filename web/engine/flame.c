@@ -218,14 +218,6 @@ bool lc_answer_flame(const lc_page_request *request, lc_json_writer *json, lc_er
     return true;
 }
 
-/* Some compilers do not say where a library's function starts, so its box leads to the line that has most of the cost.
- */
-static uint32_t line_to_open(const lc_profile *profile, lc_frame_id id, const lc_label *label) {
-    const lc_frame *frame = &profile->frames.items[id];
-    bool is_in_file = label->file == lc_profile_text(profile, frame->file) && !(frame->line & LC_LINE_REMOVED);
-    return label->line || !is_in_file ? label->line : frame->line;
-}
-
 /* The box in `row` that holds `step`, or the last one above that. */
 bool lc_answer_flame_box(const lc_page_request *request, lc_json_writer *json, lc_error *error) {
     lc_kept_flame *kept = prepare(request, error);
@@ -242,7 +234,7 @@ bool lc_answer_flame_box(const lc_page_request *request, lc_json_writer *json, l
     double self;
     lc_cost cost = lc_run_cost(strip, run, &self);
     lc_frame_id frame = graph->calls.tree.items[branch].frame;
-    label.line = line_to_open(strip->selection->profile, frame, &label);
+    if (!label.line) label.line = label.line_to_open;
     lc_page_label(json, &label, lc_tree_grouping(strip->selection, frame));
     lc_page_old_place(json, graph->diff, frame, LC_BY_LINE, graph->diff ? &graph->calls.changes.items[branch] : NULL);
     lc_json_number(json, "row", run.row);

@@ -28,6 +28,7 @@ void lc_page_label(lc_json_writer *json, const lc_label *label, lc_grouping by) 
     lc_json_text(json, "container", label->container);
     lc_json_text(json, "source", label->source);
     lc_json_text(json, "pattern", lc_pattern_for(&texts, label, by));
+    lc_json_known(json, "line_to_open", label->line_to_open);
     lc_json_known(json, "tid", label->tid);
     lc_json_flag(json, "mine", label->mine);
     lc_json_flag(json, "is_line", label->is_line);

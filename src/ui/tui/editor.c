@@ -34,7 +34,8 @@ void lc_tui_edit(lc_tui *tui, lc_label place) {
         return;
     }
     const char *editor = chosen_editor();
-    char *script = lc_format("%s %s", editor, arguments_for(editor)), *line = lc_format("%u", LC_MAX(place.line, 1U));
+    char *script = lc_format("%s %s", editor, arguments_for(editor));
+    char *line = lc_format("%u", place.line ? place.line : LC_MAX(place.line_to_open, 1U));
     char *path = lc_format("%s%s", place.file[0] == '/' ? "" : "./", place.file);
     int status = lc_display_run_command(&tui->display, (char *[]){"sh", "-c", script, "sh", path, line, NULL});
     if (status) lc_tui_say(tui, "%s ended with status %d. EDITOR names the editor.", editor, status);

@@ -185,6 +185,8 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
             label.findings_above =
                 lc_findings_between(&labeller->findings, frame->file, labeller->function_starts[id], frame->line);
     }
+    bool is_in_file = label.file == lc_profile_text(profile, frame->file) && !(frame->line & LC_LINE_REMOVED);
+    if (!label.line && is_in_file) label.line_to_open = frame->line;
     return label;
 }
 

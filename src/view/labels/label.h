@@ -17,6 +17,8 @@ typedef struct {
     const char *container;
     lc_name_parts name_parts, function_parts;
     uint32_t line;
+    /* For an editor, where the compiler does not say on what `line` a function starts: one that had cost. */
+    uint32_t line_to_open;
     uint32_t last_line; /* of a statement that has several */
     uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */

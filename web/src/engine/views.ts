@@ -19,6 +19,8 @@ export interface Label {
     signature: string | null;
     file: string | null;
     line: number | null;
+    /** Where a function has no `line`: one of its lines that had cost. */
+    line_to_open?: number | null;
     module: string | null;
     source: string | null;
     /** What a filter would match it by. */

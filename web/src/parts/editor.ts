@@ -21,5 +21,5 @@ export async function openInEditor(view: View, place: Place): Promise<void> {
     const { directory } = view.summary;
     const path = file.startsWith("/") || !directory ? file : `${directory}/${file}`;
     const { text } = await view.ask<{ text: string | null }>("text", { file });
-    await view.host.openInEditor({ file: path, line: line ?? 1, text }, showStored);
+    await view.host.openInEditor({ file: path, line: line ?? place.line_to_open ?? 1, text }, showStored);
 }

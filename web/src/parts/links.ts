@@ -7,7 +7,7 @@ import { type Child, h } from "./dom";
 /** What `e` opens in the editor while the focus is on one of these elements. */
 export const placeOf = new WeakMap<Element, Place>();
 
-export type Place = Pick<Label, "file" | "line" | "mine" | "old_place">;
+export type Place = Pick<Label, "file" | "line" | "line_to_open" | "mine" | "old_place">;
 
 export function baseName(path: string): string {
     return path.slice(path.lastIndexOf("/") + 1);
