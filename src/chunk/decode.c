@@ -159,6 +159,7 @@ bool lc_chunk_decode(lc_profile *profile, const void *bytes, size_t length, lc_e
     lc_unread_bytes chunk = {bytes, (const unsigned char *)bytes + length};
     bool good = true;
     while (good && chunk.at < chunk.end) good = take_block(&block, &chunk, error);
+    lc_profile_index_namesakes(profile);
     LC_ARRAY_FREE(block.rows);
     LC_ARRAY_FREE(block.values);
     LC_ARRAY_FREE(block.weights);

@@ -47,6 +47,7 @@ void lc_profile_free(lc_profile *profile) {
     lc_index_free(&profile->finding_index);
     lc_index_free(&profile->binary_index);
     lc_index_free(&profile->location_index);
+    lc_map_free(&profile->namesakes.modules);
     lc_arena_free(&profile->arena);
     free(profile);
 }
@@ -67,9 +68,26 @@ static inline uint32_t find_or_index(lc_index *index, const void *rows, size_t c
 
 #define FIND_OR_INDEX(index, table, row) find_or_index(&(index), (table).items, (table).count, &(row), sizeof(row))
 
+#define SEVERAL_MODULES UINT32_MAX
+
+void lc_profile_index_namesakes(lc_profile *profile) {
+    while (profile->namesakes.count < profile->functions.count) {
+        const lc_function *function = &profile->functions.items[profile->namesakes.count++];
+        if (!(function->flags & LC_FUNCTION_MODULE_KNOWN) || !function->file) continue;
+        uint32_t *module = lc_map_at(&profile->namesakes.modules, lc_pair(function->name, function->file));
+        *module = !*module || *module == function->module ? function->module : SEVERAL_MODULES;
+    }
+}
+
+bool lc_has_namesake_in_file(const lc_profile *profile, const lc_function *function) {
+    return function->module &&
+           lc_map_get(&profile->namesakes.modules, lc_pair(function->name, function->file)) == SEVERAL_MODULES;
+}
+
 lc_function_id lc_profile_add_function(lc_profile *profile, lc_function function) {
     lc_function_id id = FIND_OR_INDEX(profile->function_index, profile->functions, function);
     if (id == profile->functions.count) LC_PUSH(profile->functions, function);
+    lc_profile_index_namesakes(profile);
     return id;
 }
 

@@ -2,10 +2,11 @@
 
    Its tables only grow, so an id never changes its meaning, and a writer can send just the rows that are new.
    Functions, frames, stacks, contexts, binaries and locations are interned: equal rows have equal ids. The profile owns
-   all of its memory;   a pointer to a row holds until that table next grows, and a text until the profile is freed. */
+   all of its memory; a pointer to a row holds until that table next grows, and a text until the profile is freed. */
 #ifndef LC_MODEL_PROFILE_H
 #define LC_MODEL_PROFILE_H
 
+#include "base/map.h"
 #include "base/strings.h"
 #include "model/samples.h"
 
@@ -31,6 +32,8 @@ enum {
     LC_FUNCTION_ON_GPU = 64,     /* a kernel or a copy */
     LC_FUNCTION_MARK = 128,      /* a moment: a message, or the boundary of a frame */
     LC_FUNCTION_PLOT = 256,      /* a point of a series */
+    /* The running program said what module it is in. Without this flag, `module` may be a guess from its path. */
+    LC_FUNCTION_MODULE_KNOWN = 1024,
 };
 
 /* The name of the stand-in function for code that a macro expanded to, such as the body of a loop under @simd. */
@@ -240,6 +243,10 @@ typedef struct {
     lc_info info;
 
     lc_index function_index, frame_index, stack_index, context_index, finding_index, binary_index, location_index;
+    struct {
+        lc_map modules; /* by a function's name and file: its known module, or a mark for several */
+        size_t count;   /* of the functions that have been looked at */
+    } namesakes;
     lc_arena arena;
 } lc_profile;
 
@@ -253,6 +260,11 @@ static inline const char *lc_profile_text(const lc_profile *profile, lc_string i
 static inline lc_string lc_profile_intern(lc_profile *profile, const char *text) {
     return lc_intern(&profile->strings, text);
 }
+
+/* Whether the function's file defines its name in more than one module. */
+bool lc_has_namesake_in_file(const lc_profile *profile, const lc_function *function);
+/* For a reader that fills the table of functions itself, to call afterwards. */
+void lc_profile_index_namesakes(lc_profile *profile);
 
 static inline const lc_function *lc_frame_function(const lc_profile *profile, lc_frame_id frame) {
     return &profile->functions.items[profile->frames.items[frame].function];

@@ -61,6 +61,9 @@ static void apply_identity(lc_resolver *resolver, lc_julia_identity identity, lc
         function->module = lc_profile_intern(profile, identity.module);
     else if (!function->module)
         function->module = module_of_enclosing_method(resolver);
+    bool is_top_level = !strcmp(lc_buffer_text(&resolver->name.name), LC_JULIA_TOP_LEVEL);
+    bool is_macro_body = !strcmp(lc_buffer_text(&resolver->name.name), LC_MACRO_BODY);
+    if (identity.module && !is_top_level && !is_macro_body) function->flags |= LC_FUNCTION_MODULE_KNOWN;
     if (identity.signature) lc_buffer_add_text(&resolver->name.signature, identity.signature);
 }
 

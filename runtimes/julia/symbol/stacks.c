@@ -15,7 +15,7 @@ void lc_julia_stacks_free(lc_julia_stacks *stacks) {
 
 static bool is_named(const lc_profile *profile, lc_frame_id frame, const char *name) {
     const lc_function *function = lc_frame_function(profile, frame);
-    return !function->flags && !strcmp(lc_profile_text(profile, function->name), name);
+    return !(function->flags & ~LC_FUNCTION_MODULE_KNOWN) && !strcmp(lc_profile_text(profile, function->name), name);
 }
 
 static bool is_mine(lc_julia_stacks *stacks, const lc_profile *profile, lc_frame_id frame) {

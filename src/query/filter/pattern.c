@@ -167,8 +167,10 @@ static void fit_by_container(const lc_profile *profile, const pattern *parsed, u
     for (lc_frame_id id = 1; id < profile->frames.count; id++) {
         const lc_function *function = lc_frame_function(profile, id);
         if (!(function->flags & LC_FUNCTION_COMPILED) == (parsed->kind == ONE_COMPILED)) continue;
-        fits[id] = (uint8_t)fit_one(lc_profile_text(profile, function->name),
-                                    lc_profile_text(profile, lc_function_container(profile, id)), parsed->name);
+        const char *name = lc_profile_text(profile, function->name);
+        fits[id] = (uint8_t)fit_one(name, lc_profile_text(profile, lc_function_container(profile, id)), parsed->name);
+        if (!fits[id] && lc_has_namesake_in_file(profile, function))
+            fits[id] = (uint8_t)fit_one(name, lc_profile_text(profile, function->file), parsed->name);
     }
 }
 

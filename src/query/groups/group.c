@@ -14,7 +14,7 @@
 lc_string lc_function_container(const lc_profile *profile, lc_frame_id id) {
     const lc_function *function = lc_frame_function(profile, id);
     lc_string file = function->file ? function->file : profile->frames.items[id].file;
-    return file ? file : function->module;
+    return file && !lc_has_namesake_in_file(profile, function) ? file : function->module;
 }
 
 uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by) {
@@ -25,7 +25,7 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
     if (function->flags & LC_FUNCTION_COMPILED) return lc_pair(UINT32_MAX, frame->function);
     if ((by == LC_BY_LINE || by == LC_BY_STATEMENT) && frame->file && frame->line)
         return lc_pair(frame->file, frame->line);
-    /* Overloads, template instances and inlined copies are one function. Namesakes in other files are not. */
+    /* Overloads, template instances and inlined copies are one function. Namesakes elsewhere are not. */
     return OTHER_KIND | lc_pair(function->name, lc_function_container(profile, id));
 }
 

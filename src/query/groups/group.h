@@ -35,7 +35,7 @@ static inline bool lc_has_rank_stats(const lc_selection *selection, lc_grouping 
     return selection->rank_count && by != LC_BY_THREAD && by != LC_BY_PROCESS;
 }
 
-/* What tells the frame's function from others of its name: its file, or else its module. */
+/* What tells the frame's function from others of its name: its file, or its module where the file does not. */
 lc_string lc_function_container(const lc_profile *profile, lc_frame_id id);
 
 /* Equal for the frames of one group. A frame with no line falls back on its function. */

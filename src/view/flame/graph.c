@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "query/calls/inverted.h"
 #include "query/filter/pattern.h"
+#include "query/groups/group.h"
 #include "view/flame/chains.h"
 
 /* An inverted branch below this share gets no callers: it is a fiftieth of a pixel, and there can be millions. */
@@ -141,7 +142,7 @@ static uint32_t frame_name(lc_flame_graph *graph, lc_frame_id id) {
     const lc_function *function = lc_frame_function(selection->profile, id);
     /* What tells branches apart, as texts, since their ids differ from one profile to the next. */
     bool by_line = lc_tree_grouping(selection, id) == LC_BY_LINE && frame->file && frame->line;
-    lc_string container = function->file && !by_line ? function->file : frame->file ? frame->file : function->module;
+    lc_string container = by_line ? frame->file : lc_function_container(selection->profile, id);
     const lc_string texts[] = {container, by_line ? 0 : function->name};
     uint64_t hash = by_line ? frame->line : 0;
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++) {

@@ -80,6 +80,16 @@ class JuliaFrames(Case):
                            0.5 * sum(row["self"] for row in rows), rows)
 
     @with_each_julia
+    def test_namesakes_in_two_modules_of_one_file_are_two_functions(self, julia):
+        body = "step(x) = x + rand()\n@noinline work(n) = foldl((x, _) -> step(x), 1:n; init = 0.0)"
+        (self.folder / "two.jl").write_text(f"module A\n{body}\nend\nmodule B\n{body}\nend\nA.work(10^8), B.work(10^8)\n")
+        self.record("-q", julia, "--startup-file=no", "two.jl")
+        for name in ("work", "step"):
+            for container, modules in (("Main.A", ["Main.A"]), ("Main.B", ["Main.B"]), ("two.jl", ["Main.A", "Main.B"])):
+                rows = self.ask("top", "--by", "function", "--under", f"function:{name}@{container}")["rows"]
+                self.assertEqual(sorted(row["module"] for row in rows if row["function"] == name), modules)
+
+    @with_each_julia
     def test_interpreted_functions_have_their_names_and_lines(self, julia):
         (self.folder / "slow.jl").write_text("""function walk(n::Int)
             for _ in 1:n

@@ -20,7 +20,7 @@ function inItsRun(state: State, { old_place }: Pick<Label, "old_place">): State 
 
 export function functionState({ state }: View, label: Pick<Label, "function" | "file" | "module" | "old_place">): State {
     const { function: name, file, module } = label.old_place ?? label;
-    return inItsRun(state, label).on("function", { function: name, file, module: !file && module });
+    return inItsRun(state, label).on("function", { function: name, file, module });
 }
 
 /** A library's lines have no cost of their own until all code is shown. */

@@ -106,7 +106,7 @@ const PLACES: Record<string, PlaceFitter> = {
         const wanted = { function: state.get("function"), file: state.get("file"), module: state.get("module") };
         const subject = (await attempt<{ subject: Label }>(engine, "function", state, wanted))?.subject;
         if (!subject) return { state: new State(state.query()), leftOut: [`the function ${wanted.function ?? ""}`] };
-        return { state: state.with({ file: subject.file, module: !subject.file && subject.module }), leftOut: [] };
+        return { state: state.with({ file: subject.file, module: subject.module }), leftOut: [] };
     },
     async flame(engine, { state }) {
         const [order, zoom] = [state.get("order"), state.get("zoom")];
