@@ -32,6 +32,26 @@ typedef struct {
     bool idle;             /* the thread has no work, so the cost is nobody's */
 } lc_cause_rule;
 
+/* Kinds of work in the kernel and in libraries, each with a cure of its own. */
+typedef enum {
+    LC_CHORE_NONE,
+    LC_CHORE_FRESH_MEMORY, /* page faults, and the calls that get memory from the kernel or give it back */
+    LC_CHORE_TRANSFER,     /* reads and writes */
+    LC_CHORE_SYNC,         /* waiting until data is on the disk */
+    LC_CHORE_FORMATTING,   /* between values and text */
+    LC_CHORE_COUNT
+} lc_chore;
+
+/* Its patterns are as in an lc_cause_rule, with no `@`. They are for the runtime's language, or else for native code.
+ */
+typedef struct {
+    lc_chore chore;
+    const char *functions;
+    const char
+        *binaries;    /* whose functions with no name count, on a line where a named one of this chore has a sample */
+    const char *cure; /* or NULL for the chore's usual one */
+} lc_chore_rule;
+
 /* The frame that an importer gives a sample of a thread with nothing to do. V8 has one of its own, `(idle)`. */
 #define LC_IDLE_FRAME "[idle]"
 
@@ -102,6 +122,7 @@ typedef struct {
     /* Why time was spent. */
     const lc_cause_rule *causes;
     const lc_cause_rule *pool_server; /* for a thread whose main function has no name, and lies in these binaries */
+    const lc_chore_rule *chores;
     const lc_collector_rules *collector;
     const lc_idle_rule *idle_frames;
 

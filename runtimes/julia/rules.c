@@ -173,6 +173,12 @@ static const lc_collector_rules collector = {
     .thread_routines = "*gc_*",
 };
 
+static const lc_chore_rule chores[] = {
+    {LC_CHORE_FORMATTING, .functions = "print println printstyled show format writedlm readdlm",
+     .cure = "Write whole arrays as binary, with write(io, A) and read!(io, A), or print less often."},
+    {0},
+};
+
 const lc_runtime_rules lc_julia_rules = {
     .runtime = &lc_julia_runtime,
     .language = LC_LANGUAGE_JULIA,
@@ -189,6 +195,7 @@ const lc_runtime_rules lc_julia_rules = {
     .checks_sources = true,
     .find_function_start = lc_julia_function_start,
     .causes = causes,
+    .chores = chores,
     .collector = &collector,
     .idle_frames = idle_frames,
     .pool_binaries = (const char *const[]){"libjulia", NULL},

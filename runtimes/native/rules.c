@@ -37,6 +37,27 @@ static const lc_cause_rule causes[] = {
     {0},
 };
 
+static const lc_chore_rule chores[] = {
+    {LC_CHORE_FRESH_MEMORY, .functions = "mmap mmap64 munmap mremap madvise brk sbrk"},
+    {LC_CHORE_TRANSFER,
+     .functions = "read write pread pread64 pwrite pwrite64 readv writev preadv* pwritev* __read_nocancel "
+                  "__write_nocancel __libc_read __libc_write lseek lseek64 send sendto sendmsg recv recvfrom recvmsg"},
+    {LC_CHORE_SYNC, .functions = "fsync fdatasync msync sync syncfs sync_file_range"},
+    {LC_CHORE_FORMATTING,
+     .functions = "*printf *printf_chk *printf_internal *scanf *scanf_internal strtod strtof atof"},
+    {LC_CHORE_FORMATTING,
+     .functions = "std::ostream::operator<< std::ostream::_M_insert std::istream::operator>> std::istream::_M_extract "
+                  "std::basic_ostream::operator<< std::basic_istream::operator>> std::num_put::* std::num_get::*",
+     .cure = "Write whole arrays as binary, with write and read, or convert with std::to_chars and std::from_chars."},
+    /* Its transfers end in a tail call to a function that a stripped library does not name. */
+    {LC_CHORE_FORMATTING, .functions = "_gfortran_st_write* _gfortran_st_read* _gfortran_transfer_*",
+     .binaries = "libgfortran*",
+     .cure = "Write and read each array in one statement, in a file opened with form='unformatted'."},
+    {LC_CHORE_FORMATTING, .functions = "core::fmt::write std::io::stdio::_print *::write_fmt",
+     .cure = "Write the numbers as binary, with to_le_bytes into a BufWriter, or write fewer of them."},
+    {0},
+};
+
 static const lc_idle_rule idle_frames[] = {
     {"libc.so", "sched_yield", LC_IDLE_NEUTRAL | LC_IDLE_SPINS},
     {"libc.so", "", LC_IDLE_NEUTRAL},
@@ -80,6 +101,7 @@ static const char *const launchers[] = {
 const lc_runtime_rules lc_native_rules = {
     .runtime = &lc_native_runtime,
     .causes = causes,
+    .chores = chores,
     .idle_frames = idle_frames,
     .pool_binaries = pool_binaries,
     .pool_functions = pool_functions,

@@ -19,12 +19,17 @@ void lc_json_causes(lc_json_writer *json, const lc_causes *causes) {
     lc_json_close(json, '}');
 }
 
+void lc_json_finding(lc_json_writer *json, const lc_finding_row *finding) {
+    lc_json_text(json, "kind", finding->kind);
+    lc_json_text(json, "message", finding->message);
+    if (finding->stake) lc_json_number(json, "stake", finding->stake * 1e6);
+}
+
 void lc_json_findings(lc_json_writer *json, lc_line_findings findings) {
     lc_json_open(json, "findings", '[');
     for (size_t i = 0; i < findings.count; i++) {
         lc_json_open(json, NULL, '{');
-        lc_json_text(json, "kind", findings.items[i].kind);
-        lc_json_text(json, "message", findings.items[i].message);
+        lc_json_finding(json, &findings.items[i]);
         lc_json_close(json, '}');
     }
     lc_json_close(json, ']');
@@ -37,6 +42,12 @@ void lc_json_label(lc_json_writer *json, const lc_label *label) {
     lc_json_text(json, "file", label->file);
     lc_json_known(json, "line", label->line);
     lc_json_text(json, "module", label->module);
+}
+
+void lc_json_loop(lc_json_writer *json, const lc_loop_total *loop) {
+    lc_json_number(json, "last_line", loop->last_line);
+    lc_json_known(json, "lanes", loop->lanes);
+    lc_json_number(json, "total", loop->total);
 }
 
 void lc_json_rank_stats(lc_json_writer *json, uint32_t rank_count, const lc_rank_stats *rank_stats) {

@@ -6,6 +6,7 @@
 #include "query/diff/diff.h"
 #include "query/spans/invocations.h"
 #include "view/labels/label.h"
+#include "view/source/loop_totals.h"
 
 /* `metric`, `unit`, `estimated` and `total`. */
 void lc_json_measure(lc_json_writer *json, const lc_selection *selection);
@@ -13,8 +14,12 @@ void lc_json_measure(lc_json_writer *json, const lc_selection *selection);
 void lc_json_label(lc_json_writer *json, const lc_label *label);
 /* `causes`, with the largest first. */
 void lc_json_causes(lc_json_writer *json, const lc_causes *causes);
+/* `kind`, `message`, and `stake` in ns if it has one. */
+void lc_json_finding(lc_json_writer *json, const lc_finding_row *finding);
 /* `findings`. */
 void lc_json_findings(lc_json_writer *json, lc_line_findings findings);
+/* `last_line`, `lanes` and `total`. */
+void lc_json_loop(lc_json_writer *json, const lc_loop_total *loop);
 /* `ranks`. */
 void lc_json_rank_stats(lc_json_writer *json, uint32_t rank_count, const lc_rank_stats *rank_stats);
 /* `old`, `new` and `significant`. */

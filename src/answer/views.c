@@ -1,4 +1,4 @@
-/* The views of costs: top, diff, callers, tree and source. */
+/* The views of costs: top, diff, callers, tree, source and asm. */
 #include "answer/views.h"
 
 #include <math.h>
@@ -37,6 +37,10 @@ void lc_json_top(FILE *stream, const lc_top_view *view) {
         lc_json_number(json, "margin", row->margin);
         lc_json_number(json, "samples", (double)row->self.samples);
         lc_json_text(json, "mostly_in", row->mostly_in);
+        if (view->by == LC_BY_LOOP) {
+            lc_json_known(json, "last_line", LC_MAX(row->label.line, row->label.last_line));
+            lc_json_known(json, "lanes", row->label.lanes);
+        }
         if (row->label.has_rank) lc_json_number(json, "rank", row->label.rank);
         if (lc_has_rank_stats(view->selection, view->by))
             lc_json_rank_stats(json, view->selection->rank_count, &row->rank_stats);
@@ -124,6 +128,11 @@ static void put_listing(lc_json_writer *json, const lc_listing_view *view, const
         lc_json_text(json, "text", line->text);
         lc_json_number(json, "self", line->self);
         lc_json_number(json, "total", line->total);
+        if (line->loop.header) {
+            lc_json_open(json, "loop", '{');
+            lc_json_loop(json, &line->loop);
+            lc_json_close(json, '}');
+        }
         if (view->selection->rank_count && line->sampled)
             lc_json_rank_stats(json, view->selection->rank_count, &line->rank_stats);
         put_side_metrics(json, &view->side_metrics, line->side_metrics);
@@ -140,5 +149,30 @@ void lc_json_listing(FILE *stream, const lc_listing_view *view) {
     start_view(json, view->selection, "files");
     for (size_t i = 0; i < view->files.count; i++) put_listing(json, view, &view->files.items[i]);
     lc_json_close(json, ']');
+    lc_json_end(json);
+}
+
+void lc_json_assembly(FILE *stream, const lc_assembly_view *view) {
+    lc_json_writer document = lc_json_begin(stream), *json = &document;
+    start_view(json, view->selection, "instructions");
+    for (const lc_assembly_row *row = view->rows.items; row < view->rows.items + view->rows.count; row++) {
+        if (row->kind != LC_ROW_INSTRUCTION) continue;
+        lc_json_open(json, NULL, '{');
+        lc_json_text(json, "text", row->text);
+        lc_json_text(json, "file", row->label.file);
+        lc_json_known(json, "line", row->label.line);
+        lc_json_number(json, "self", row->self.value);
+        lc_json_number(json, "samples", (double)row->self.samples);
+        lc_json_text(json, "function", row->function);
+        lc_json_text(json, "binary", row->binary);
+        lc_json_number(json, "address", (double)row->address);
+        lc_json_number(json, "length", row->length);
+        lc_json_number(json, "target", row->jump ? (double)lc_jump_target(row) : NAN);
+        lc_json_causes(json, &row->causes);
+        lc_json_close(json, '}');
+    }
+    lc_json_close(json, ']');
+    lc_json_number(json, "in_calls", view->in_calls);
+    lc_json_number(json, "not_stored", view->not_stored);
     lc_json_end(json);
 }

@@ -9,6 +9,7 @@
 #include "view/calls.h"
 #include "view/diff.h"
 #include "view/outline.h"
+#include "view/source/assembly.h"
 #include "view/source/listing.h"
 #include "view/top.h"
 
@@ -18,6 +19,7 @@ void lc_json_diff(FILE *stream, const lc_diff_view *view);
 void lc_json_callers(FILE *stream, const lc_callers_view *view);
 void lc_json_calls(FILE *stream, const lc_profile *profile, const lc_invocations *found);
 void lc_json_listing(FILE *stream, const lc_listing_view *view);
+void lc_json_assembly(FILE *stream, const lc_assembly_view *view);
 void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *quality, const lc_activity *heap);
 
 #endif

@@ -58,6 +58,7 @@ int lc_command_info(const lc_arguments *arguments);
 int lc_command_export(const lc_arguments *arguments);
 int lc_command_callers(const lc_arguments *arguments);
 int lc_command_calls(const lc_arguments *arguments);
+int lc_command_asm(const lc_arguments *arguments);
 int lc_command_flame(const lc_arguments *arguments);
 int lc_command_html(const lc_arguments *arguments);
 int lc_command_tui(const lc_arguments *arguments);

@@ -202,7 +202,8 @@ const lc_option lc_options[] = {
     {"output", 'o', LC_OPTIONS_HTML, "FILE", "Where to write the page. The default is linecost.html.", set_text,
      FIELD(output), NULL},
     {"no-source", 0, LC_OPTIONS_HTML | LC_OPTIONS_RECORD, NULL,
-     "Leave out the text of source files, and all commands' arguments.", set_flag, FIELD(no_source), NULL},
+     "Leave out the text of source files, machine code, and all commands' arguments.", set_flag, FIELD(no_source),
+     NULL},
     {"viewer", 0, LC_OPTIONS_HTML, NULL, "Write the page with no profile: it opens a dropped file, or ?url=.", set_flag,
      FIELD(viewer), NULL},
 

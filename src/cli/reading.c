@@ -104,7 +104,7 @@ void lc_reading_finish(lc_reading *reading) {
             lc_say("%s", lc_profile_text(profile, profile->notes.items[i]));
         return;
     }
-    lc_advice advice = lc_advise(&reading->selection);
+    lc_advice advice = lc_advise(&reading->selection, reading->shows_findings);
     if ((advice.tips.count || reading->summary.caveats.count) && reading->selection.cost.samples)
         lc_end_line(&reading->terminal);
     lc_draw_advice(&reading->terminal, &advice);

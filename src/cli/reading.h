@@ -10,6 +10,7 @@ typedef struct {
     lc_selection selection;
     lc_summary summary;
     lc_terminal terminal; /* standard output */
+    bool shows_findings;  /* set by a command whose text does, so that the advice does not repeat them */
 } lc_reading;
 
 /* The one that was named, or else the default if it exists. */

@@ -241,6 +241,9 @@ typedef struct {
     LC_ARRAY(lc_loop) loops;               /* from row 0 */
     lc_samples samples;
     lc_info info;
+    /* For the old run of a comparison, whose frames have the new run's lines: by frame, the line that it had. The rows
+       of `loops` count in those lines. Otherwise NULL. It is borrowed, and never stored. */
+    const uint32_t *old_lines;
 
     lc_index function_index, frame_index, stack_index, context_index, finding_index, binary_index, location_index;
     struct {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "query/groups/loop_nest.h"
 
 /* In ns. The clocks of a cluster's hosts, and the starts of a job's ranks, differ by less. */
 #define LONGEST_GAP_IN_A_JOB INT64_C(10000000000)
@@ -28,6 +29,12 @@ void lc_merger_free(lc_merger *merger) {
     free(merger->metrics_from);
     lc_map_free(&merger->source_rows);
     lc_map_free(&merger->ranks);
+    lc_map_free(&merger->listed);
+    lc_map_free(&merger->loop_rows);
+    for (size_t i = 0; i < merger->findings.count; i++) free(merger->findings.items[i].message);
+    LC_ARRAY_FREE(merger->findings);
+    lc_map_free(&merger->finding_lines);
+    lc_map_free(&merger->finding_rows);
 }
 
 static uint32_t *new_ids(translation *ids, size_t count) {
@@ -133,6 +140,34 @@ static void add_locations(translation *ids) {
     }
 }
 
+static void add_instructions(lc_merger *merger, translation *ids) {
+    for (size_t i = 0; i < ids->from->instructions.count; i++) {
+        lc_instruction row = ids->from->instructions.items[i];
+        row.location = ids->locations[row.location];
+        uint32_t *is_listed = lc_map_at(&merger->listed, row.location);
+        if (*is_listed) continue;
+        *is_listed = true;
+        translate(ids, &row.text);
+        LC_PUSH(ids->to->instructions, row);
+    }
+}
+
+/* The first input that knows a loop's width gives it. */
+static void add_loops(lc_merger *merger, translation *ids) {
+    lc_loop_nest nest = lc_nest_loops(ids->from);
+    for (lc_nested_loop *loop = nest.items + 1; loop < nest.items + nest.count; loop++) {
+        translate(ids, &loop->file);
+        uint32_t *row = lc_map_at(&merger->loop_rows, lc_pair(loop->file, loop->first));
+        lc_loop kept = *row ? ids->to->loops.items[*row - 1] : (lc_loop){0};
+        lc_loop merged = {ids->frames[loop->header], LC_MAX(kept.last_line, loop->last),
+                          kept.lanes ? kept.lanes : loop->lanes};
+        if (merged.last_line == kept.last_line && merged.lanes == kept.lanes) continue;
+        LC_PUSH(ids->to->loops, merged);
+        *row = (uint32_t)ids->to->loops.count;
+    }
+    LC_ARRAY_FREE(nest);
+}
+
 static void add_contexts(translation *ids) {
     const lc_profile *from = ids->from;
     uint32_t processes = (uint32_t)ids->to->processes.count - 1, threads = (uint32_t)ids->to->threads.count - 1;
@@ -231,12 +266,45 @@ static void add_remarks(translation *ids) {
     for (size_t i = 0; i < from->library_roots.count; i++)
         lc_profile_add_library_root(ids->to, lc_profile_text(from, from->library_roots.items[i]));
     lc_profile_copy_path_rules(ids->to, from);
-    for (size_t i = 0; i < from->findings.count; i++) {
-        lc_finding finding = from->findings.items[i];
+}
+
+/* Its message holds figures, which differ from input to input, so only the one that is kept becomes a string. */
+static void add_to_stake(lc_merger *merger, lc_finding finding, const char *message) {
+    uint32_t *line = lc_map_at(&merger->finding_lines, lc_pair(finding.file, finding.line));
+    if (!*line) *line = (uint32_t)merger->finding_lines.count;
+    uint32_t *row = lc_map_at(&merger->finding_rows, lc_pair(*line, finding.kind));
+    if (!*row) {
+        LC_PUSH(merger->findings, (lc_merged_finding){.finding = {finding.file, finding.line, finding.kind}});
+        *row = (uint32_t)merger->findings.count;
+    }
+    lc_merged_finding *sum = &merger->findings.items[*row - 1];
+    sum->finding.stake += LC_MIN(finding.stake, UINT32_MAX - sum->finding.stake);
+    if (finding.stake <= sum->largest_stake) return;
+    sum->largest_stake = finding.stake;
+    free(sum->message);
+    sum->message = lc_format("%s", message);
+}
+
+/* A line may have several findings of a kind from lint, each on another variable. Those have no stake. */
+static void add_findings(lc_merger *merger, translation *ids) {
+    for (size_t i = 0; i < ids->from->findings.count; i++) {
+        lc_finding finding = ids->from->findings.items[i];
         translate(ids, &finding.file);
         translate(ids, &finding.kind);
-        translate(ids, &finding.message);
-        lc_profile_add_finding(ids->to, finding);
+        if (finding.stake) {
+            add_to_stake(merger, finding, lc_profile_text(ids->from, finding.message));
+        } else {
+            translate(ids, &finding.message);
+            lc_profile_add_finding(ids->to, finding);
+        }
+    }
+}
+
+void lc_merger_finish(lc_merger *merger) {
+    for (size_t i = 0; i < merger->findings.count; i++) {
+        lc_finding finding = merger->findings.items[i].finding;
+        finding.message = lc_profile_intern(merger->profile, merger->findings.items[i].message);
+        lc_profile_add_finding(merger->profile, finding);
     }
 }
 
@@ -324,11 +392,14 @@ bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_e
         merger->has_callers |= has_callers(input);
         add_stacks(&ids);
         add_locations(&ids);
+        add_instructions(merger, &ids);
+        add_loops(merger, &ids);
         add_contexts(&ids);
         add_samples(&ids);
         add_edges(&ids);
         add_sources(merger, &ids);
         add_remarks(&ids);
+        add_findings(merger, &ids);
         check_one_job(merger, input, name);
     }
     lc_arena_free(&ids.arena);

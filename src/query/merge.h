@@ -10,6 +10,13 @@
 #include "base/map.h"
 #include "model/profile.h"
 
+/* The sum of the inputs' findings of one kind on one line. */
+typedef struct {
+    lc_finding finding; /* with no message yet */
+    char *message;      /* that of the input with the most at stake, which is `largest_stake` */
+    uint32_t largest_stake;
+} lc_merged_finding;
+
 typedef struct {
     lc_profile *profile; /* the merger's own */
     size_t inputs;       /* so far */
@@ -20,12 +27,18 @@ typedef struct {
     int64_t first_end;   /* ns since 1970: the earliest end of an input that has a rank, or 0 */
     int64_t last_start;  /* likewise */
     bool repeats_a_rank;
+    lc_map listed;    /* the locations that have an instruction */
+    lc_map loop_rows; /* by file and line: a row, plus one */
+    LC_ARRAY(lc_merged_finding) findings;
+    lc_map finding_lines, finding_rows; /* a number for each file and line; by that and the kind, a row plus one */
 } lc_merger;
 
 lc_merger lc_merger_new(void);
 /* `name` is for messages. Fails, and adds nothing, if the input's metrics are not those of the inputs before it,
    or if stacks would meet edges. */
 bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_error *error);
+/* Call it once, after the last input. It adds the findings that have a stake, which are only then added up. */
+void lc_merger_finish(lc_merger *merger);
 void lc_merger_free(lc_merger *merger);
 
 #endif

@@ -13,7 +13,7 @@ const char *lc_grouping_name(lc_grouping by) {
     static const char *const names[LC_GROUPING_COUNT] = {
         [LC_BY_LINE] = "line",         [LC_BY_FUNCTION] = "function", [LC_BY_FILE] = "file", [LC_BY_MODULE] = "module",
         [LC_BY_THREAD] = "thread",     [LC_BY_PROCESS] = "process",   [LC_BY_TYPE] = "type", [LC_BY_ZONE] = "zone",
-        [LC_BY_COMPILED] = "compiled", [LC_BY_KERNEL] = "kernel",
+        [LC_BY_COMPILED] = "compiled", [LC_BY_KERNEL] = "kernel",     [LC_BY_LOOP] = "loop",
     };
     return names[by];
 }

@@ -34,6 +34,7 @@ typedef enum {
     LC_BY_TYPE,
     LC_BY_ZONE,
     LC_BY_KERNEL,      /* the kernel or copy that ran on a GPU */
+    LC_BY_LOOP,        /* the innermost loop on the stack */
     LC_BY_COMPILED,    /* the method that the compiler was working on */
     LC_GROUPING_COUNT, /* of those that a user can ask for */
     LC_BY_STATEMENT,   /* for the report: by line, but the lines of one statement are one group */

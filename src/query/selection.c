@@ -196,7 +196,6 @@ static void prepare_for_ranks(lc_selection *selection) {
     if (count < 2) return;
     selection->rank_count = count;
     selection->passed = lc_alloc(profile->samples.count, sizeof *selection->passed);
-    selection->stack_nodes = lc_alloc(profile->stacks.count, sizeof *selection->stack_nodes);
 }
 
 /* Takes over the verdicts. */
@@ -221,8 +220,8 @@ static int64_t duration_kept(const lc_profile *profile, const lc_query *query) {
 
 bool lc_select_with(lc_selection_cache *cache, const lc_profile *profile, const lc_query *query,
                     lc_selection *selection, lc_error *error) {
-    *selection =
-        (lc_selection){.profile = profile, .by_time = query->by_time, .duration = duration_kept(profile, query)};
+    *selection = (lc_selection){
+        .profile = profile, .by_time = query->by_time, .by = query->by, .duration = duration_kept(profile, query)};
     if (query->by_time && query->metric && lc_measure_named(query->metric) == LC_MEASURE_PEAK)
         return lc_fail(error, "the peak is one moment, so --time does not apply. For what was live at T seconds, use "
                               "--metric leaked-bytes --time :T");
@@ -249,6 +248,8 @@ bool lc_select_with(lc_selection_cache *cache, const lc_profile *profile, const 
     pass.keeps_idle = query->all || lc_asks_for_cause(query, LC_CAUSE_SPIN);
     lc_cost *stack_costs = lc_alloc(profile->stacks.count, sizeof *stack_costs);
     prepare_for_ranks(selection);
+    if (selection->rank_count || profile->instructions.count)
+        selection->stack_nodes = lc_alloc(profile->stacks.count, sizeof *selection->stack_nodes);
     lc_sum_samples(cache, profile, selection->scope);
     filter_sums(selection, cache, &pass, stack_costs);
     if (lc_is_balance(selection->measure) && selection->cost.samples) {
@@ -264,6 +265,10 @@ bool lc_select_with(lc_selection_cache *cache, const lc_profile *profile, const 
     free(stack_costs);
     if (!selection->cost.samples && !query->needs_no_samples)
         LC_PUSH(selection->warnings, explain_empty(selection, query, &pass));
+    else if (query->by == LC_BY_LOOP && !profile->loops.count)
+        LC_PUSH(selection->warnings,
+                lc_format("This profile holds no loops. They are found while linecost records, "
+                          "in machine code that has lines of yours; 0.1.0 did not look for them."));
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* A query applied to a profile: the samples that pass, summed by stack, and the part that each frame plays.
-   Every view is a pass or two over a selection, and only statistics over ranks look at the samples again.
+   Every view is a pass or two over a selection, and only ranks and instructions need to look at the samples again.
 
    A selection owns its memory. It borrows the profile, which must not change while the selection lives. */
 #ifndef LC_QUERY_SELECTION_H
@@ -51,6 +51,7 @@ typedef struct {
     lc_measure measure;
     bool estimated;
     bool by_time;
+    lc_grouping by; /* the query's, for an export; a view may group the selection as it likes */
     lc_sample_scope scope;
     int64_t duration;            /* ns of the recording that the query keeps */
     LC_ARRAY(lc_moment) moments; /* in no order, and only if the query keeps them */
@@ -64,9 +65,9 @@ typedef struct {
     LC_ARRAY(lc_edge) edges;   /* of the metric and the threads that pass */
     lc_cost *context_costs;    /* by context */
     lc_causes *context_causes; /* likewise */
-    uint32_t rank_count;       /* 0 unless the profile has two or more; then the next two are set */
+    uint32_t rank_count;       /* 0 unless the profile has two or more; then the next is set */
     double *passed;            /* by sample: its weight, or 0 if it was left out */
-    uint32_t *stack_nodes;     /* by stack: its node, or 0 if it has none */
+    uint32_t *stack_nodes;     /* by stack: its node, or 0 if it has none. NULL with neither ranks nor instructions. */
     lc_frame_mark *marks;      /* by frame */
     bool counts_waits;         /* the metric is wall time */
     bool nothing_mine;         /* in the whole profile, or in this metric of an import; whatever the filters */

@@ -1,7 +1,5 @@
 #include "view/callers.h"
 
-#include <string.h>
-
 #include "query/calls/callers.h"
 #include "query/calls/tree.h"
 #include "query/filter/pattern.h"
@@ -23,23 +21,13 @@ static lc_call_rows rows_for(lc_callers_view *view, lc_neighbours *neighbours, c
     return rows;
 }
 
-static bool say_no_match(const lc_profile *profile, const char *pattern, lc_error *error) {
-    lc_buffer suggestion = {0};
-    lc_pattern_suggest(profile, pattern, &suggestion);
-    lc_error_set(error, "--of %s matches nothing.%s", pattern, lc_buffer_text(&suggestion));
-    LC_ARRAY_FREE(suggestion);
-    return false;
-}
-
 bool lc_view_callers(const lc_selection *selection, const char *pattern, lc_order order, lc_callers_view *view,
                      lc_error *error) {
     if (lc_pattern_cause(pattern)) return lc_fail(error, "a cause has no callers; use top --under %s", pattern);
-    bool *matches = lc_pattern_match(selection->profile, pattern, error);
+    bool *matches = lc_match_subject(selection->profile, pattern, error);
     if (!matches) return false;
-    bool any = memchr(matches, true, selection->profile->frames.count);
-    lc_neighbourhood found = any ? lc_find_neighbours(selection, matches) : (lc_neighbourhood){0};
+    lc_neighbourhood found = lc_find_neighbours(selection, matches);
     free(matches);
-    if (!any) return say_no_match(selection->profile, pattern, error);
     *view = (lc_callers_view){.selection = selection, .total = found.total, .labeller = lc_labeller_for(selection)};
     view->callers = rows_for(view, &found.callers, selection->only_mine ? "(no line of yours)" : "(no caller)", order);
     view->callees = rows_for(view, &found.callees, "(its own work)", order);

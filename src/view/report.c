@@ -170,6 +170,19 @@ static void add_gpu(lc_report *report, const lc_profile *profile, lc_query query
                                                                            scaled(report, MOST_SIDE_ROWS))});
 }
 
+static void add_findings(lc_report *report, const lc_selection *selection) {
+    lc_finding_table ranked = lc_rank_findings(selection);
+    for (size_t i = 0; i < ranked.count; i++) {
+        const lc_finding_row *finding = &ranked.items[i];
+        if (!lc_is_about_build(finding))
+            LC_PUSH(report->findings, *finding);
+        else if (!report->build)
+            report->build = lc_arena_format(&report->arena, "%s: %s", lc_file_name_of(selection->profile, finding),
+                                            finding->message);
+    }
+    LC_ARRAY_FREE(ranked);
+}
+
 lc_report lc_view_report(const lc_selection *selection, const lc_query *query, size_t height) {
     const lc_profile *profile = selection->profile;
     lc_report report = {.summary = lc_summarise(selection),
@@ -182,7 +195,8 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query, s
         add_compilation(&report, select_by_compilation(profile, *query, LC_FILTER_UNDER));
     else
         add_answer(&report, (lc_report_part){0}, selection, lc_causes_apply(selection) ? NULL : query);
-    report.advice = lc_advise(report.parts.items[0].rows.selection);
+    report.advice = lc_advise(report.parts.items[0].rows.selection, true);
+    add_findings(&report, report.parts.items[0].rows.selection);
     if (!query->metric && !selection->counts_waits) {
         lc_query waits = *query;
         waits.metric = "wall";
@@ -244,6 +258,7 @@ void lc_report_free(lc_report *report) {
     }
     LC_ARRAY_FREE(report->parts);
     LC_ARRAY_FREE(report->heap.slices);
+    LC_ARRAY_FREE(report->findings);
     lc_advice_free(&report->advice);
     lc_summary_free(&report->summary);
     lc_arena_free(&report->arena);

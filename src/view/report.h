@@ -4,6 +4,7 @@
 
 #include "query/activity.h"
 #include "view/top.h"
+#include "view/wording/advice.h"
 #include "view/wording/causes.h"
 #include "view/wording/summary.h"
 
@@ -18,6 +19,8 @@ typedef struct {
     lc_summary summary;
     LC_ARRAY(lc_report_part) parts; /* the first is the answer, and the others are what would have drowned it */
     lc_advice advice;               /* on the first part */
+    lc_finding_table findings;      /* of the first part, by stake; without those on the build */
+    const char *build;              /* what is wrong with the build, which comes before all else; or NULL */
     lc_activity heap;               /* with no slices, where there is nothing to chart */
     size_t height;
     lc_arena arena;

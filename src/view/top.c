@@ -83,12 +83,25 @@ static size_t count_tied(const lc_top_view *view) {
     return count > 1 ? count : 0;
 }
 
+/* The time in no loop is not what was asked for. It stays in view, as the last row, so that the rows add up. */
+static void put_rest_last(lc_groups *groups, size_t limit) {
+    size_t from = 0, to = (limit > 1 ? LC_MIN(limit, groups->count) : groups->count) - 1;
+    while (from < groups->count && groups->items[from].frame) from++;
+    if (from == groups->count) return;
+    lc_group rest = groups->items[from];
+    for (; from < to; from++) groups->items[from] = groups->items[from + 1];
+    for (; from > to; from--) groups->items[from] = groups->items[from - 1];
+    groups->items[to] = rest;
+}
+
 /* A group with no sample gets a row if it has more than `notable` of a side metric. */
 static lc_top_view top(lc_top_view view, lc_order order, size_t limit, double notable) {
     lc_groups groups = lc_group_with_side_metrics(view.selection, view.grouping, &view.side_metrics, notable);
     sort_groups(&view, &groups, order);
+    if (view.by == LC_BY_LOOP) put_rest_last(&groups, limit);
     /* Without stacks, a line that only calls a library has its cost in its total alone. */
-    bool all_matter = view.selection->edges.count || order.column == LC_SORT_TOTAL || view.by == LC_BY_PROCESS;
+    bool all_matter = view.selection->edges.count || order.column == LC_SORT_TOTAL || view.by == LC_BY_PROCESS ||
+                      view.by == LC_BY_LOOP;
     for (const lc_group *group = groups.items; group < groups.items + groups.count; group++) {
         bool is_kept = !limit || (view.rows.count < limit &&
                                   (all_matter || group->self.samples || exceeds_side_share(&view, group, notable)));

@@ -14,6 +14,7 @@
 #include "support/tracy.h"
 #include "ui/lsp/document.h"
 #include "ui/lsp/rpc_reader.h"
+#include "view/source/assembly.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -41,7 +42,7 @@ static void query(const lc_profile *profile) {
     lc_selection selection;
     lc_error error;
     if (!lc_select(profile, &(lc_query){0}, &selection, &error)) return;
-    const lc_grouping groupings[] = {LC_BY_LINE, LC_BY_FILE, LC_BY_THREAD};
+    const lc_grouping groupings[] = {LC_BY_LINE, LC_BY_FILE, LC_BY_THREAD, LC_BY_LOOP};
     for (size_t i = 0; i < LC_COUNT_OF(groupings); i++) free(lc_group_by(&selection, groupings[i]).items);
     bool *matches = lc_alloc(profile->frames.count, sizeof *matches);
     matches[profile->frames.count / 2] = true;
@@ -49,6 +50,9 @@ static void query(const lc_profile *profile) {
     LC_ARRAY_FREE(found.callers);
     LC_ARRAY_FREE(found.callees);
     free(matches);
+    lc_frame line = profile->frames.items[profile->frames.count / 2];
+    lc_assembly_view assembly = lc_view_assembly_of_line(&selection, line.file, line.line, 0);
+    lc_assembly_view_free(&assembly);
     lc_selection_free(&selection);
 }
 

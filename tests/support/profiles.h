@@ -36,10 +36,16 @@ static inline void add_random_code(uint64_t *seed, lc_profile *profile) {
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++) *texts[i] = random_string(seed, profile);
     function.flags = random_below(seed, 4);
     lc_frame frame = {lc_profile_add_function(profile, function), function.file, function.line + 1, function.flags & 1};
+    frame.flags |= random_below(seed, LC_STALL_COUNT) << LC_FRAME_STALL_SHIFT;
     lc_frame_id id = lc_profile_add_frame(profile, frame);
     lc_stack_id stack = lc_profile_add_stack(profile, random_below(seed, profile->stacks.count), id);
     lc_binary_id binary = lc_profile_add_binary(profile, (lc_binary_identity){function.binary, function.module});
-    lc_profile_add_location(profile, (lc_location){random_width(seed), binary, stack});
+    size_t known = profile->locations.count;
+    lc_location_id location = lc_profile_add_location(profile, (lc_location){random_width(seed), binary, stack});
+    lc_instruction instruction = {location, function.signature, random_below(seed, 16), (int32_t)random_width(seed)};
+    if (location == known && random_below(seed, 2)) LC_PUSH(profile->instructions, instruction);
+    lc_loop loop = {id, (uint32_t)random_width(seed), random_below(seed, 17)};
+    if (!random_below(seed, 4)) LC_PUSH(profile->loops, loop);
 }
 
 static inline void add_random_places(uint64_t *seed, lc_profile *profile) {
@@ -147,6 +153,8 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
     ASSERT_SAME_ROWS(a->edges, b->edges);
     ASSERT_SAME_ROWS(a->binaries, b->binaries);
     ASSERT_SAME_ROWS(a->locations, b->locations);
+    ASSERT_SAME_ROWS(a->instructions, b->instructions);
+    ASSERT_SAME_ROWS(a->loops, b->loops);
     assert_int_equal(a->sources.count, b->sources.count);
     for (size_t i = 0; i < a->sources.count; i++) {
         lc_source x = a->sources.items[i], y = b->sources.items[i];
@@ -204,6 +212,9 @@ static inline void assert_valid_profile(const lc_profile *p) {
     ASSERT_ALL_BELOW(p->binaries, .build_id, strings);
     ASSERT_ALL_BELOW(p->locations, .binary, p->binaries.count);
     ASSERT_ALL_BELOW(p->locations, .frames, p->stacks.count);
+    ASSERT_ALL_BELOW(p->instructions, .location, p->locations.count);
+    ASSERT_ALL_BELOW(p->instructions, .text, strings);
+    ASSERT_ALL_BELOW(p->loops, .header, p->frames.count);
     ASSERT_ALL_BELOW(p->notes, , strings);
     ASSERT_ALL_BELOW(p->library_roots, , strings);
     assert_true(p->info.command < strings && p->info.directory < strings);

@@ -2,7 +2,7 @@
 #include <locale.h>
 
 #include "base/buffer.h"
-#include "support/sketch.h"
+#include "support/loop_sketch.h"
 #include "ui/text/draw.h"
 #include "ui/text/draw_flame.h"
 
@@ -145,9 +145,49 @@ TEST(a_negative_cost_has_a_box_and_the_root_is_all) {
     lc_profile_free(profile);
 }
 
+TEST(the_findings_with_most_at_stake_are_spelled_out_in_less_room_than_the_table) {
+    static const char long_one[] = "The address comes from another load, anywhere in 128 MB. Sort or group the "
+                                   "accesses by address, or make the table smaller.";
+    lc_profile *profile = sketch_kernel();
+    sketch_finding(profile, 11, "indirect", long_one, 150);
+    sketch_finding(profile, 4, "scalar", long_one, 90);
+    sketch_finding(profile, 2, "scalar", "This line has no cost.", 900);
+    sketch(profile, "main@" KERNEL_PATH ":9", 40);
+    char *text = draw(profile, REPORT, 80, 24);
+    assert_null(strstr(text, "no cost"));
+    EXPECT(text, "kernel.c:5 ", "↳ Each step jumps 16 KiB. Swap the loops.\n", "↳ Its operands are subnormal.\n 200 ms",
+           "\n   ↳ The address comes", "smaller.\n 100 ms", "\nAlso: scalar at kernel.c:4. See linecost source\n");
+    EXPECT(draw(profile, LINES, 80, 24), "↳ Each step", "↳ Its operands", "↳ The address", "↳ The address");
+    lc_profile_free(profile);
+}
+
+TEST(an_unoptimised_build_is_named_first_and_once) {
+    lc_profile *profile = sketch_kernel();
+    sketch_finding(profile, 4, LC_UNOPTIMISED, "It was built with -O0.", 20);
+    char *text = draw(profile, REPORT, 80, 24);
+    assert_true(lc_starts_with(text, "\nkernel.c: It was built with -O0.\n\n1.00 s of CPU"));
+    assert_null(strstr(strstr(text, "of CPU"), "-O0"));
+    free(text);
+    lc_profile_free(profile);
+}
+
+TEST(every_cause_has_a_colour_of_its_own) {
+    for (int one = 0; one < LC_CAUSE_COUNT; one++) {
+        lc_look look = lc_look_of(LC_BLOCK + one);
+        assert_int_not_equal(look.foreground, look.background);
+        for (int other = 0; other < one; other++) {
+            lc_look taken = lc_look_of(LC_BLOCK + other);
+            assert_false(look.foreground == taken.foreground && look.background == taken.background);
+        }
+    }
+}
+
 int main(void) {
     if (!setlocale(LC_CTYPE, "C.UTF-8")) return 1;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_findings_with_most_at_stake_are_spelled_out_in_less_room_than_the_table),
+        cmocka_unit_test(an_unoptimised_build_is_named_first_and_once),
+        cmocka_unit_test(every_cause_has_a_colour_of_its_own),
         cmocka_unit_test(a_flat_profile_leads_with_functions_and_a_tall_terminal_gets_more_rows),
         cmocka_unit_test(a_statement_is_one_row_of_the_report_and_its_lines_stay_apart_in_top),
         cmocka_unit_test(a_wrapper_shows_its_callers_and_a_loop_does_not),

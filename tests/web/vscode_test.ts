@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } 
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ROW } from "./flame_pointer";
-import { BUILD, juliaSketch, LINECOST, ROOT, SCRATCH, settled, sketch, write } from "./harness";
+import { ask, BUILD, juliaSketch, LINECOST, ROOT, SCRATCH, settled, sketch, write } from "./harness";
 import { findCodeServer, inWorkbench, type Workbench } from "./workbench";
 
 const FOLDER = join(SCRATCH, "my wörk");
@@ -244,6 +244,19 @@ async function profilesThisFile(code: Workbench): Promise<void> {
     await code.status("unfinished").waitFor({ state: "hidden" });
 }
 
+async function showsInstructionsUnderALine(code: Workbench): Promise<void> {
+    await code.open("kernel.c");
+    await code.file("kernel.lcp.old").click();
+    await code.hasTabs(["kernel.c"], ["kernel.lcp.old"]);
+    await code.webview("main[data-screen=overview]");
+    await code.tab("kernel.c").click();
+    await barAt(code, "for (int i", /750 ms · 75% in loop, 4 wide/);
+    await code.pick(":5", "line 5");
+    await code.command("linecost: Show this line's instructions");
+    await code.page.locator(".peekview-widget .view-line", { hasText: /600\sms.*addsd/ }).waitFor();
+    await code.command("View: Close All Editors");
+}
+
 async function showsProfview(code: Workbench, julia: string): Promise<void> {
     await code.open("churn.jl");
     await code.command("Terminal: Create New Terminal");
@@ -274,6 +287,7 @@ const STEPS = [
     keepsTheBarsAfterAFailedOpen,
     staysClearAfterAReload,
     opensBoxesWhereTheirLinesAreNow,
+    showsInstructionsUnderALine,
     profilesThisFile,
 ];
 
@@ -285,6 +299,10 @@ test("the extension works in VS Code", async (context) => {
     put("solve.c", SOLVE.replaceAll("\n", "\r\n"));
     put("damaged.lcp.old", new Uint8Array(64));
     put(AWKWARD, SPIN);
+    const kernel = join(ROOT, "tests/fixtures/instructions.lcp");
+    const { files } = ask<{ files: { lines: { text: string }[] }[] }>("source", kernel, "--file", "kernel.c");
+    put("kernel.lcp.old", readFileSync(kernel));
+    put("kernel.c", files.flatMap(({ lines }) => lines.map(({ text }) => `${text}\n`)).join(""));
     put("churn.jl", CHURN);
     put(".vscode/settings.json", JSON.stringify({ "linecost.path": "gone" }));
     const environment = {

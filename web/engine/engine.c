@@ -16,6 +16,7 @@ static const struct {
     /* By the name that the page asks for. */
     {"summary", lc_answer_summary},
     {"advice", lc_answer_advice},
+    {"findings", lc_answer_findings},
     {"activity", lc_answer_activity},
     {"top", lc_answer_top},
     {"flame", lc_answer_flame},
@@ -24,6 +25,7 @@ static const struct {
     {"file", lc_answer_file},
     {"text", lc_answer_text},
     {"line", lc_answer_line},
+    {"assembly", lc_answer_assembly},
     {"diff", lc_answer_diff},
     {"timeline", lc_answer_timeline},
     {"timeline-piece", lc_answer_timeline_piece},

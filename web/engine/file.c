@@ -1,4 +1,4 @@
-/* The file in the field `file`: its text, the cost of its lines and functions, and its findings. */
+/* The file in the field `file`: its text, the cost of its lines, loops and functions, and its findings. */
 #include "calls.h"
 #include "columns.h"
 #include "view/source/listing.h"
@@ -16,18 +16,36 @@ static void put_text(lc_json_writer *json, const lc_source *source) {
     LC_ARRAY_FREE(lines);
 }
 
+/* By stake, and then by line. */
 static void put_findings(lc_json_writer *json, const lc_profile *profile, lc_string file) {
+    lc_finding_table findings = lc_sort_findings(profile);
+    lc_sort_by_stake(findings.items, findings.count);
     lc_json_open(json, "findings", '[');
-    for (size_t i = 0; i < profile->findings.count; i++) {
-        const lc_finding *finding = &profile->findings.items[i];
-        if (finding->file != file) continue;
+    for (size_t i = 0; i < findings.count; i++) {
+        if (findings.items[i].place >> 32 != file) continue;
         lc_json_open(json, NULL, '{');
-        lc_json_number(json, "line", finding->line);
-        lc_json_text(json, "kind", lc_profile_text(profile, finding->kind));
-        lc_json_text(json, "message", lc_profile_text(profile, finding->message));
+        lc_json_number(json, "line", (uint32_t)findings.items[i].place);
+        lc_json_finding(json, &findings.items[i]);
         lc_json_close(json, '}');
     }
     lc_json_close(json, ']');
+    LC_ARRAY_FREE(findings);
+}
+
+static void put_loops(lc_json_writer *json, const lc_selection *selection, lc_string file) {
+    lc_loop_totals loops = lc_total_loops(selection);
+    lc_json_open(json, "loops", '[');
+    for (size_t i = 0; i < loops.count; i++) {
+        const lc_frame *header = &selection->profile->frames.items[loops.items[i].header];
+        if (header->file != file) continue;
+        lc_json_open(json, NULL, '{');
+        lc_json_number(json, "line", header->line);
+        lc_json_loop(json, &loops.items[i]);
+        lc_json_text(json, "words", lc_loop_figure(&loops.items[i]).text);
+        lc_json_close(json, '}');
+    }
+    lc_json_close(json, ']');
+    LC_ARRAY_FREE(loops);
 }
 
 /* Costliest first, and then those that cost only in another column. */
@@ -62,6 +80,7 @@ bool lc_answer_file(const lc_page_request *request, lc_json_writer *json, lc_err
     lc_labeller labeller = lc_labeller_for(request->selection);
     put_text(json, lc_profile_find_source(profile, file));
     put_findings(json, profile, file);
+    put_loops(json, request->selection, file);
     put_table(json, "lines", request, &labeller, LC_BY_LINE);
     put_table(json, "functions", request, &labeller, LC_BY_FUNCTION);
     put_table(json, "whole", request, &labeller, LC_BY_FILE);

@@ -46,6 +46,7 @@ typedef bool lc_answer(const lc_page_request *request, lc_json_writer *json, lc_
 
 lc_answer lc_answer_summary;
 lc_answer lc_answer_advice;
+lc_answer lc_answer_findings;
 lc_answer lc_answer_activity;
 lc_answer lc_answer_top;
 lc_answer lc_answer_flame;
@@ -54,6 +55,7 @@ lc_answer lc_answer_function;
 lc_answer lc_answer_file;
 lc_answer lc_answer_text;
 lc_answer lc_answer_line;
+lc_answer lc_answer_assembly;
 lc_answer lc_answer_diff;
 lc_answer lc_answer_timeline;
 lc_answer lc_answer_timeline_piece;

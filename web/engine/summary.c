@@ -3,6 +3,7 @@
 
 #include "request.h"
 #include "view/diff.h"
+#include "view/wording/advice.h"
 #include "view/wording/causes.h"
 
 enum { MOST_THREADS = 500 };
@@ -103,6 +104,7 @@ bool lc_answer_summary(const lc_page_request *request, lc_json_writer *json, lc_
     lc_json_number(json, "samples", (double)selection->cost.samples);
     lc_json_number(json, "spans", (double)profile->samples.spans.count);
     lc_json_flag(json, "nothing_mine", selection->nothing_mine);
+    lc_json_flag(json, "has_loops", profile->loops.count > 0);
     lc_json_flag(json, "only_mine", selection->only_mine);
     lc_json_causes(json, &selection->causes);
     put_cause_words(json, selection, request->hints);
@@ -115,7 +117,7 @@ bool lc_answer_summary(const lc_page_request *request, lc_json_writer *json, lc_
 }
 
 bool lc_answer_advice(const lc_page_request *request, lc_json_writer *json, lc_error *error __attribute__((unused))) {
-    lc_advice advice = lc_advise(request->selection);
+    lc_advice advice = lc_advise(request->selection, true);
     put_sentences(json, "tips", advice.tips.items, advice.tips.count, request->hints);
     lc_advice_free(&advice);
     return true;

@@ -36,6 +36,7 @@ bool lc_answer_top(const lc_page_request *request, lc_json_writer *json, lc_erro
         lc_page_costs(json, request->selection, &columns, &group, row->key);
         lc_json_number(json, "margin", row->margin);
         lc_json_text(json, "mostly_in", row->mostly_in);
+        if (row->label.lanes) lc_json_text(json, "width", lc_lanes_figure(row->label.lanes).text);
         put_callers(json, &row->called_from);
         lc_json_close(json, '}');
     }

@@ -3,6 +3,7 @@ import { commands, type ExtensionContext, RelativePattern, Uri, window, workspac
 import { type Colours, drawBars } from "./bars";
 import { Executable } from "./executable";
 import { report } from "./failure";
+import { Instructions } from "./instructions";
 import { listen } from "./julia_socket";
 import { Pages } from "./pages";
 import { knownEndings, record } from "./record";
@@ -17,6 +18,7 @@ function actions(
     server: Server,
     pages: Pages,
     sources: SourceEditors,
+    instructions: Instructions,
 ): Record<string, (uri: unknown) => Promise<void>> {
     return {
         async profileFile(uri) {
@@ -44,6 +46,11 @@ function actions(
             if (!(await server.execute("nextHottest", ...from)))
                 void window.showInformationMessage("No costly line of this profile is in a file on this machine.");
         },
+        async showInstructions() {
+            const editor = sources.latest();
+            if (!editor) throw new Error("Put the cursor on a line of source, then try again.");
+            await instructions.showUnder(editor);
+        },
         async clear() {
             await pages.closeAll();
             await server.clear();
@@ -56,6 +63,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     const server = (running = new Server(executable, context.workspaceState));
     const sources = new SourceEditors();
     const pages = new Pages(executable, server, sources);
+    const instructions = new Instructions(server);
     const root = workspace.workspaceFolders?.[0];
     const profiles = root && new RelativePattern(root, "*.lcp");
     const wake = () => server.start().catch(report);
@@ -69,7 +77,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
         showStatus(server),
         sources,
         pages.register(),
-        ...Object.entries(actions(executable, server, pages, sources)).map(([name, action]) =>
+        instructions.register(),
+        ...Object.entries(actions(executable, server, pages, sources, instructions)).map(([name, action]) =>
             commands.registerCommand(`linecost.${name}`, (uri: unknown) => action(uri).catch(report)),
         ),
         workspace.onDidChangeConfiguration(async (change) => {

@@ -99,6 +99,12 @@ export class Server {
         return client.sendRequest("linecost/lines", { textDocument: { uri: document.uri.toString() } });
     }
 
+    /** As text, or null for a line that has no cost. */
+    async instructionsOf(document: TextDocument, line: number): Promise<string | null> {
+        const place = { textDocument: { uri: document.uri.toString() }, position: { line, character: 0 } };
+        return (await this.start()).sendRequest("linecost/instructions", place);
+    }
+
     /** Which line of the new text a line of the old one became. Both count from 0. */
     async movedLine(oldText: string, newText: string, line: number): Promise<number> {
         if (oldText === newText) return line;

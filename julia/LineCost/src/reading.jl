@@ -35,7 +35,7 @@ Shows the report of a profile: by default the last one, or the recording that is
 view(path::AbstractString=latest(); view::Symbol=default_view(), query...)::Nothing =
     show_profile(String(path), checked_view(view), keywords(values(query)))
 
-"    LineCost.top([path]; by=:line, query...)\n\nPrints the costliest lines, functions, modules or processes."
+"    LineCost.top([path]; by=:line, query...)\n\nPrints the costliest lines, loops, functions, modules or processes."
 top(path::AbstractString=latest(); query...)::Nothing = print_reader("top", path, keywords(values(query)))
 
 "    LineCost.tree([path]; query...)\n\nPrints your lines, costliest first, and what each calls."
@@ -43,6 +43,14 @@ tree(path::AbstractString=latest(); query...)::Nothing = print_reader("tree", pa
 
 "    LineCost.source([path]; file, query...)\n\nPrints your source, with a bar beside each line."
 source(path::AbstractString=latest(); query...)::Nothing = print_reader("source", path, keywords(values(query)))
+
+"""
+    LineCost.asm(of, [path]; query...)
+
+Prints the hot instructions of a function, or of a pattern such as `"file:solve.jl:5"`, each with its cost and its line.
+"""
+asm(@nospecialize(of::Union{Function,Module,Regex,AbstractString,Symbol}), path::AbstractString=latest(); query...)::Nothing =
+    print_reader("asm", path, push!(keywords(values(query)), :of => of))
 
 "    LineCost.flame([path]; query...)\n\nPrints a flame graph."
 flame(path::AbstractString=latest(); query...)::Nothing = print_reader("flame", path, keywords(values(query)))

@@ -52,6 +52,11 @@ int lc_command_export(const lc_arguments *arguments) {
         lc_say("%s is not text, and would garble the terminal. Name a file with -o", format->name);
         return LC_EXIT_USAGE;
     }
+    lc_grouping by = arguments->query.by;
+    if (by != LC_BY_LINE && (by != LC_BY_LOOP || strcmp(format->name, "csv") != 0)) {
+        lc_say("an export is by line, and --to csv may also be --by loop. For other tables, use top --json");
+        return LC_EXIT_USAGE;
+    }
     lc_error error;
     if (arguments->output && !lc_check_export_path(arguments, arguments->output, &error)) return lc_say_failure(&error);
     /* A limit on file size is then an error, and leaves no half-written file. */

@@ -69,7 +69,7 @@ static bool censor(lc_profile *profile, lc_string *command, bool drops_arguments
 
 /* Takes over the profile. A page holds every string of its profile, so a change needs a copy with only those in use. */
 static lc_profile *censored(lc_profile *profile, bool no_source) {
-    if (no_source) profile->sources.count = 0;
+    if (no_source) profile->sources.count = profile->instructions.count = 0;
     /* A run that knows how its program ended has masked its commands already. */
     if (!no_source && profile->info.ending != LC_ENDING_UNKNOWN) return profile;
     bool changed = censor(profile, &profile->info.command, no_source) || no_source;
@@ -79,6 +79,7 @@ static lc_profile *censored(lc_profile *profile, bool no_source) {
     lc_merger merger = lc_merger_new();
     lc_error ignored; /* a first input always fits */
     (void)lc_merge(&merger, profile, "", &ignored);
+    lc_merger_finish(&merger);
     lc_profile *copy = merger.profile;
     merger.profile = profile;
     lc_merger_free(&merger);
@@ -90,6 +91,7 @@ typedef struct {
     const char *path;
     lc_buffer profile, old, moved;
     size_t sources;
+    bool has_instructions;
     lc_readers readers;
 } report;
 
@@ -102,6 +104,7 @@ static lc_profile *load(report *page, const char *path, bool is_old, lc_error *e
     lc_lint_attach(&arguments->lint, profile);
     profile = censored(profile, arguments->no_source);
     if (!arguments->no_source) lc_narrow_to_input(&page->readers, profile, path, page->path);
+    page->has_instructions |= profile->instructions.count > 0;
     page->sources = LC_MAX(page->sources, profile->sources.count);
     return profile;
 }
@@ -148,8 +151,11 @@ static void say_what_it_holds(const report *page) {
     if (page->arguments->viewer)
         lc_say("Wrote %s. It opens a .lcp file that is dropped on it, or that ?url= names.", name);
     else if (page->sources)
-        lc_say("Wrote %s. It embeds the text of %s source file%s; --no-source leaves that out.", name,
-               lc_count_figure((double)page->sources).text, page->sources == 1 ? "" : "s");
+        lc_say("Wrote %s. It embeds the text of %s source file%s%s; --no-source leaves that out.", name,
+               lc_count_figure((double)page->sources).text, page->sources == 1 ? "" : "s",
+               page->has_instructions ? ", and the hot machine code" : "");
+    else if (page->has_instructions)
+        lc_say("Wrote %s. It embeds the hot machine code; --no-source leaves that out.", name);
     else
         lc_say("Wrote %s. It holds names and paths, and no source text.", name);
 }

@@ -43,6 +43,7 @@ static bool merge_into(lc_output *output, lc_merger *merger, const lc_arguments 
         lc_progress_count(progress, (size_t)i + 1, (size_t)arguments->operand_count);
         bool is_last = i + 1 == arguments->operand_count;
         fine = add_input(output, merger, arguments->operands[i], error);
+        if (fine && is_last) lc_merger_finish(merger);
         if (fine && (is_last || is_worth_saving(merger->profile))) fine = save(writer, merger->profile, is_last, error);
     }
     lc_progress_end(progress);

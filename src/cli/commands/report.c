@@ -32,23 +32,11 @@ static void draw_next_step(lc_terminal *terminal, const lc_selection *selection,
     free(saved);
 }
 
-typedef struct {
-    lc_terminal terminal;
-    int lines;
-} line_counter;
-
-static void count_lines(lc_terminal *terminal, lc_style style __attribute__((unused)), const char *bytes,
-                        size_t length __attribute__((unused))) {
-    ((line_counter *)terminal)->lines += *bytes == '\n';
-}
-
 /* The next step and the prompt come after it. */
 static bool fits_screen(const lc_terminal *terminal, const lc_report *report) {
-    line_counter counter = {*terminal, 2};
-    counter.terminal.stream = NULL;
-    counter.terminal.paint = count_lines;
+    lc_line_counter counter = lc_line_counter_for(terminal);
     lc_draw_report(&counter.terminal, report);
-    return counter.lines <= terminal->height;
+    return counter.lines + 2 <= terminal->height;
 }
 
 static void draw(lc_terminal *terminal, const lc_selection *selection, const lc_query *query, const char *saved_to) {

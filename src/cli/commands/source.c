@@ -20,6 +20,7 @@ static bool show(lc_reading *reading, lc_error *error) {
         lc_json_listing(stdout, &view);
     else if (lc_reading_start_text(reading))
         lc_draw_listing(&reading->terminal, &view, &reading->summary);
+    reading->shows_findings = true;
     lc_listing_view_free(&view);
     if (fine) lc_reading_finish(reading);
     return fine;

@@ -16,6 +16,7 @@ static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
         lc_write_quickfix(stdout, &view);
     } else if (lc_reading_start_text(reading)) {
         lc_draw_top(&reading->terminal, &view);
+        reading->shows_findings = view.by == LC_BY_LINE || view.by == LC_BY_LOOP;
     }
     lc_top_view_free(&view);
     lc_reading_finish(reading);

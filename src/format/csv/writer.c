@@ -5,6 +5,7 @@
 #include "format/common/exporter.h"
 #include "format/csv/csv.h"
 #include "query/calls/edges.h"
+#include "query/groups/loop_nest.h"
 
 typedef struct {
     lc_thread_id thread;
@@ -13,6 +14,7 @@ typedef struct {
     double self, total;
     lc_cost charged;
     lc_causes causes;
+    uint32_t last_line, lanes; /* of a loop */
 } line_cost;
 
 typedef struct {
@@ -29,8 +31,14 @@ static line_cost *line_for(line_table *table, lc_thread_id thread, lc_frame_id f
     return &table->lines.items[*row - 1];
 }
 
+static void charge(line_cost *line, const lc_export *out, const lc_export_sample *sample, double value,
+                   bool has_causes) {
+    uint32_t count = out->selection->profile->samples.counts[sample->row];
+    lc_cost_add(&line->charged, (lc_cost){.value = value, .samples = LC_MAX(count, 1U)});
+    if (has_causes) line->causes.of[sample->cause] += value;
+}
+
 static void add_sample(line_table *table, const lc_export *out, size_t index, double value, bool has_causes) {
-    const lc_profile *profile = out->selection->profile;
     const lc_export_sample *sample = &out->samples.items[index];
     const lc_stack *stacks = out->code->stacks.items;
     lc_thread_id thread = lc_export_context(out, sample)->thread;
@@ -42,10 +50,38 @@ static void add_sample(line_table *table, const lc_export *out, size_t index, do
         if (!mine && out->mine.items[line->frame]) mine = line->frame;
     }
     line_for(table, thread, leaf)->self += value;
-    line_cost *charged = line_for(table, thread, mine ? mine : leaf);
-    lc_cost_add(&charged->charged,
-                (lc_cost){.value = value, .samples = LC_MAX(profile->samples.counts[sample->row], 1U)});
-    if (has_causes) charged->causes.of[sample->cause] += value;
+    charge(line_for(table, thread, mine ? mine : leaf), out, sample, value, has_causes);
+}
+
+/* By loop, a row's frame is the loop's header, or 0 for what is in no loop. */
+typedef struct {
+    lc_loop_nest nest;
+    lc_frame_id *headers; /* by row of the nest: its header among the export's frames */
+} exported_loops;
+
+static void add_sample_in_loops(line_table *table, const lc_export *out, const exported_loops *loops, size_t index,
+                                double value, bool has_causes) {
+    const lc_profile *profile = out->selection->profile;
+    const lc_export_sample *sample = &out->samples.items[index];
+    lc_thread_id thread = lc_export_context(out, sample)->thread;
+    lc_frame_id innermost = 0;
+    for (lc_stack_id at = profile->samples.stacks[sample->row]; at; at = profile->stacks.items[at].parent) {
+        lc_frame_id frame = profile->stacks.items[at].frame;
+        if (out->selection->marks[frame].role != LC_ROLE_SHOWN) continue;
+        for (const lc_nested_loop *loop = lc_loop_of_frame(&loops->nest, profile, frame); loop;
+             loop = lc_outer_loop(&loops->nest, loop)) {
+            line_cost *line = line_for(table, thread, loops->headers[loop - loops->nest.items]);
+            if (line->last_sample != index + 1) line->total += value;
+            line->last_sample = index + 1;
+            line->last_line = loop->last;
+            line->lanes = loop->lanes;
+            if (!innermost) innermost = line->frame;
+        }
+    }
+    line_cost *line = line_for(table, thread, innermost);
+    if (!innermost) line->total += value;
+    line->self += value;
+    charge(line, out, sample, value, has_causes);
 }
 
 /* What one thread cost, in a profile that has edges in the place of stacks. */
@@ -136,24 +172,35 @@ static void put_line(FILE *stream, lc_export *out, lc_metric_id metric, const li
     (void)fprintf(stream, ",%.16g,%llu", line->charged.value, (unsigned long long)line->charged.samples);
     for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
         (void)fprintf(stream, ",%.16g", line->causes.of[cause]);
+    if (out->selection->by == LC_BY_LOOP) {
+        (void)fputc(',', stream);
+        put_id(stream, line->last_line, line->last_line);
+        if (line->lanes) (void)fprintf(stream, "%u", line->lanes);
+    }
     (void)fputc('\n', stream);
 }
 
 static int compare_lines(const void *first, const void *second) {
     const line_cost *a = first, *b = second;
     if (a->thread != b->thread) return a->thread < b->thread ? -1 : 1;
+    if (!a->frame != !b->frame) return a->frame ? -1 : 1;
     if (a->charged.value != b->charged.value) return a->charged.value > b->charged.value ? -1 : 1;
     return (a->frame > b->frame) - (a->frame < b->frame);
 }
 
-static void put_metric(FILE *stream, lc_export *out, lc_metric_id metric) {
+/* `loops` is NULL for a row on each line. */
+static void put_metric(FILE *stream, lc_export *out, const exported_loops *loops, lc_metric_id metric) {
     line_table table = {0};
     bool has_causes = lc_has_causes(lc_measure_named(lc_export_metric_name(out, metric)));
     for (size_t i = 0; i < out->samples.count; i++) {
         double value = lc_export_weight(out, &out->samples.items[i], metric);
-        if (value != 0) add_sample(&table, out, i, value, has_causes);
+        if (value == 0) continue;
+        if (loops)
+            add_sample_in_loops(&table, out, loops, i, value, has_causes);
+        else
+            add_sample(&table, out, i, value, has_causes);
     }
-    if (out->selection->edges.count) add_calls(&table, out, metric);
+    if (out->selection->edges.count && !loops) add_calls(&table, out, metric);
     if (table.lines.count) qsort(table.lines.items, table.lines.count, sizeof(line_cost), compare_lines);
     for (size_t i = 0; i < table.lines.count && !ferror(stream); i++) {
         const line_cost *line = &table.lines.items[i];
@@ -169,8 +216,16 @@ void lc_write_csv(FILE *stream, const lc_selection *selection) {
                 stream);
     for (int cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++)
         (void)fprintf(stream, ",%s", lc_words_for((lc_cause)cause)->name);
-    (void)fputc('\n', stream);
+    bool by_loop = selection->by == LC_BY_LOOP;
+    (void)fputs(by_loop ? ",last_line,lanes\n" : "\n", stream);
     lc_export out = lc_export_new(selection);
-    for (lc_metric_id metric = 0; metric < lc_export_metric_count(&out); metric++) put_metric(stream, &out, metric);
+    exported_loops loops = {lc_nest_loops(selection->profile), NULL};
+    loops.headers = lc_alloc(loops.nest.count, sizeof *loops.headers);
+    for (size_t i = 1; by_loop && i < loops.nest.count; i++)
+        loops.headers[i] = lc_export_frame(&out, loops.nest.items[i].header);
+    for (lc_metric_id metric = 0; metric < lc_export_metric_count(&out); metric++)
+        put_metric(stream, &out, by_loop ? &loops : NULL, metric);
+    free(loops.headers);
+    LC_ARRAY_FREE(loops.nest);
     lc_export_free(&out);
 }

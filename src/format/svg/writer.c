@@ -19,17 +19,13 @@ enum { GRAPH = WIDTH - 2 * MARGIN, NARROWEST_NAME = 3 };
 enum { LIBRARY = LC_CAUSE_COUNT, COLOUR_COUNT };
 
 /* The terminal's hues, light enough for dark text. */
-static const char *const colours[COLOUR_COUNT] = {[LC_CAUSE_NONE] = "#8fd19e",
-                                                  [LC_CAUSE_DISPATCH] = "#f4877d",
-                                                  [LC_CAUSE_ALLOC] = "#f9dc6b",
-                                                  [LC_CAUSE_GC] = "#f7ad5c",
-                                                  [LC_CAUSE_COMPILE] = "#8ab4f8",
-                                                  [LC_CAUSE_LOCK] = "#c79bf0",
-                                                  [LC_CAUSE_SPIN] = "#f3b0dc",
-                                                  [LC_CAUSE_SYSTEM] = "#b3bdf2",
-                                                  [LC_CAUSE_EXCEPTION] = "#d4a08c",
-                                                  [LC_CAUSE_NATIVE] = "#7fd6de",
-                                                  [LIBRARY] = "#dde1e6"};
+static const char *const colours[COLOUR_COUNT] = {
+    [LC_CAUSE_NONE] = "#8fd19e",   [LC_CAUSE_DISPATCH] = "#f4877d", [LC_CAUSE_ALLOC] = "#f9dc6b",
+    [LC_CAUSE_GC] = "#f7ad5c",     [LC_CAUSE_COMPILE] = "#8ab4f8",  [LC_CAUSE_LOCK] = "#c79bf0",
+    [LC_CAUSE_SPIN] = "#f3b0dc",   [LC_CAUSE_SYSTEM] = "#b3bdf2",   [LC_CAUSE_EXCEPTION] = "#d4a08c",
+    [LC_CAUSE_NATIVE] = "#7fd6de", [LC_CAUSE_MEMORY] = "#5cc4b0",   [LC_CAUSE_BRANCH] = "#cfd067",
+    [LC_CAUSE_DIVIDE] = "#f5a3b1", [LC_CAUSE_ATOMIC] = "#dc8fd3",   [LC_CAUSE_CHAIN] = "#c9b48a",
+    [LIBRARY] = "#dde1e6"};
 
 typedef struct {
     FILE *stream;

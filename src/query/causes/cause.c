@@ -17,9 +17,8 @@ const lc_cause_words *lc_words_for(lc_cause cause) {
         [LC_CAUSE_SPIN] = {"spin", "Busy waiting",
                            .advice =
                                "Give each thread or rank an equal and larger piece of work, or use fewer of them."},
-        [LC_CAUSE_SYSTEM] =
-            {"system", "Time in the kernel",
-             .advice = "Read and write in larger pieces, and reuse memory and threads: each fresh page is a fault."},
+        [LC_CAUSE_SYSTEM] = {"system", "Time in the kernel",
+                             .advice = "Make fewer system calls, and reuse memory, threads and open files."},
         [LC_CAUSE_EXCEPTION] = {"exception", "Exception handling",
                                 .advice = "Return a value for outcomes that are common, and throw only for rare ones."},
         [LC_CAUSE_NATIVE] = {"native", "Native library code",

@@ -159,6 +159,10 @@ static lc_profile copy_run(copier *copy) {
         LC_PUSH(run.edges,
                 (lc_edge){frames[edge.caller], frames[edge.callee], contexts[edge.context], edge.metric, edge.cost});
     }
+    for (size_t i = 0; i < from->loops.count; i++) {
+        LC_PUSH(run.loops, from->loops.items[i]);
+        LC_LAST(run.loops).header = frames[from->loops.items[i].header];
+    }
     free(frames);
     copy->join->inputs[copy->matcher ? LC_OLD : LC_NEW] = (lc_join_input){from, stacks, contexts};
     lc_map_free(&copy->seen);
@@ -191,10 +195,14 @@ lc_join *lc_join_runs(const lc_profile *old, const lc_profile *new) {
         whole.samples = run->samples;
         whole.metrics = run->metrics;
         whole.edges = run->edges;
+        whole.loops = run->loops;
         whole.notes = run->notes;
         whole.info = run->info;
         *run = whole;
     }
+    join->old_lines = lc_alloc(tables->frames.count, sizeof *join->old_lines);
+    for (size_t id = 0; id < tables->frames.count; id++) join->old_lines[id] = join->old_places.items[id].line;
+    join->runs[LC_OLD].old_lines = join->old_lines;
     lc_map_free(&seats);
     lc_place_matcher_free(&matcher);
     return join;
@@ -207,6 +215,7 @@ void lc_join_free(lc_join *join) {
         free(run->samples.contexts);
         LC_ARRAY_FREE(run->metrics);
         LC_ARRAY_FREE(run->edges);
+        LC_ARRAY_FREE(run->loops);
         LC_ARRAY_FREE(run->notes);
     }
     for (int run = 0; run < LC_RUN_COUNT; run++) {
@@ -214,6 +223,7 @@ void lc_join_free(lc_join *join) {
         free(join->inputs[run].contexts);
     }
     LC_ARRAY_FREE(join->old_places);
+    free(join->old_lines);
     lc_profile_free(join->tables);
     free(join);
 }

@@ -24,9 +24,11 @@ typedef struct {
 } lc_join_input;
 
 typedef struct {
-    lc_profile runs[LC_RUN_COUNT];     /* only to be read: each has its own samples, edges, metrics, notes and info */
-    lc_profile *tables;                /* all else, which they share */
+    lc_profile
+        runs[LC_RUN_COUNT]; /* only to be read: each has its own samples, edges, loops, metrics, notes and info */
+    lc_profile *tables;     /* all else, which they share */
     LC_ARRAY(lc_old_place) old_places; /* by frame */
+    uint32_t *old_lines;               /* likewise, for the old run to borrow */
     lc_join_input inputs[LC_RUN_COUNT];
 } lc_join;
 

@@ -1,5 +1,6 @@
 #include "query/filter/pattern.h"
 
+#include <ctype.h>
 #include <regex.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ typedef enum { NO_FIT, LOOSE_FIT, EXACT_FIT } fit;
 typedef struct {
     pattern_kind kind;
     char *name;
-    unsigned long line; /* or 0 for any */
+    unsigned long line, last_line; /* or 0 for any */
     regex_t regex;
 } pattern;
 
@@ -32,9 +33,13 @@ static const char *after_prefix(const char *text, const char *prefix) {
 }
 
 static void split_line(pattern *parsed) {
-    char *colon = strrchr(parsed->name, ':');
-    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")]) return;
-    parsed->line = strtoul(colon + 1, NULL, 10);
+    char *colon = strrchr(parsed->name, ':'), *end;
+    if (!colon || !isdigit((unsigned char)colon[1])) return;
+    unsigned long first = strtoul(colon + 1, &end, 10), last = first;
+    if (*end == '-' && isdigit((unsigned char)end[1])) last = strtoul(end + 1, &end, 10);
+    if (*end) return;
+    parsed->line = first;
+    parsed->last_line = last;
     *colon = '\0';
 }
 
@@ -186,7 +191,7 @@ static void match_best_fits(const lc_profile *profile, const pattern *parsed, bo
 static void match_by_file(const lc_profile *profile, const pattern *parsed, bool *matches) {
     for (size_t id = 1; id < profile->frames.count; id++) {
         const lc_frame *frame = &profile->frames.items[id];
-        matches[id] = (!parsed->line || frame->line == parsed->line) &&
+        matches[id] = (!parsed->line || (frame->line >= parsed->line && frame->line <= parsed->last_line)) &&
                       lc_path_ends_with(lc_profile_text(profile, frame->file), parsed->name);
     }
 }
@@ -246,4 +251,15 @@ void lc_pattern_suggest(const lc_profile *profile, const char *text, lc_buffer *
     lc_nearest_suggest(&nearest, sentence);
     lc_arena_free(&texts);
     pattern_free(&parsed);
+}
+
+bool *lc_match_subject(const lc_profile *profile, const char *text, lc_error *error) {
+    bool *matches = lc_pattern_match(profile, text, error);
+    if (!matches || memchr(matches, true, profile->frames.count)) return matches;
+    free(matches);
+    lc_buffer suggestion = {0};
+    lc_pattern_suggest(profile, text, &suggestion);
+    lc_error_set(error, "--of %s matches nothing.%s", text, lc_buffer_text(&suggestion));
+    LC_ARRAY_FREE(suggestion);
+    return NULL;
 }

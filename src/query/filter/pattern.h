@@ -1,5 +1,6 @@
-/* PATTERNs: a function's name, `file:NAME`, `file:NAME:LINE`, `module:NAME`, `zone:NAME`, `cause:NAME` or `/regex/`.
-   `function:NAME@FILE` is one row of a table by function, and `compiling:NAME@FILE` the compiler's work on it. */
+/* PATTERNs: a function's name, `file:NAME`, `file:NAME:LINE[-LINE]`, `module:NAME`, `zone:NAME`, `cause:NAME` or
+   `/regex/`. `function:NAME@FILE` is one row of a table by function, and `compiling:NAME@FILE` the compiler's work on
+   it. */
 #ifndef LC_QUERY_FILTER_PATTERN_H
 #define LC_QUERY_FILTER_PATTERN_H
 
@@ -19,6 +20,9 @@ bool lc_pattern_is_zone(const char *text);
 
 /* Whether each of the profile's frames matches, in an array that the caller frees. NULL if the text is no pattern. */
 bool *lc_pattern_match(const lc_profile *profile, const char *text, lc_error *error);
+
+/* The same for `--of`, where it is also a failure that nothing matches. */
+bool *lc_match_subject(const lc_profile *profile, const char *text, lc_error *error);
 
 /* Adds a sentence with the nearest names of the pattern's kind, if there are any. */
 void lc_pattern_suggest(const lc_profile *profile, const char *text, lc_buffer *sentence);

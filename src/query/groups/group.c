@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "query/calls/callee.h"
 #include "query/calls/edges.h"
+#include "query/groups/loop_nest.h"
 #include "query/runtimes.h"
 
 /* Keeps keys of a second kind apart from those of the first. No string's id is this large. */
@@ -23,7 +24,7 @@ uint64_t lc_frame_key(const lc_profile *profile, lc_frame_id id, lc_grouping by)
     if (by == LC_BY_MODULE) return function->module;
     if (by == LC_BY_FILE) return frame->file ? frame->file : OTHER_KIND | function->module;
     if (function->flags & LC_FUNCTION_COMPILED) return lc_pair(UINT32_MAX, frame->function);
-    if ((by == LC_BY_LINE || by == LC_BY_STATEMENT) && frame->file && frame->line)
+    if ((by == LC_BY_LINE || by == LC_BY_STATEMENT || by == LC_BY_LOOP) && frame->file && frame->line)
         return lc_pair(frame->file, frame->line);
     /* Overloads, template instances and inlined copies are one function. Namesakes elsewhere are not. */
     return OTHER_KIND | lc_pair(function->name, lc_function_container(profile, id));
@@ -122,6 +123,7 @@ typedef struct {
     uint8_t role;
     bool is_plumbing;
     bool joins_caller;
+    uint32_t loop; /* its row in the nest, if that is the grouping */
     double self;
 } frame_tally;
 
@@ -137,19 +139,20 @@ typedef struct {
     lc_groups *groups;
     lc_map keys;
     lc_statements statements;
+    lc_loop_nest loops;
     frame_tally *frames;
     uint32_t *counted_until; /* by group: the end of the last subtree that its total took in */
     LC_ARRAY(callee_tally) callees;
 } tally;
 
-static void count_total(tally *sums, uint32_t index) {
+static void count_total(tally *sums, uint32_t index, lc_frame_id frame) {
     const lc_node *node = &sums->selection->nodes[index];
-    uint32_t *group = &sums->frames[node->frame].group;
+    uint32_t *group = &sums->frames[frame].group;
     if (!*group) {
         const lc_profile *profile = sums->selection->profile;
-        lc_group blank = {.frame = node->frame};
-        if (sums->by == LC_BY_STATEMENT && !(lc_frame_function(profile, node->frame)->flags & LC_FUNCTION_COMPILED))
-            blank.statement = lc_statement_at(&sums->statements, node->frame);
+        lc_group blank = {.frame = frame};
+        if (sums->by == LC_BY_STATEMENT && !(lc_frame_function(profile, frame)->flags & LC_FUNCTION_COMPILED))
+            blank.statement = lc_statement_at(&sums->statements, frame);
         *group = group_with_key(sums->groups, &sums->keys, lc_group_key(profile, &blank, sums->by), blank);
     }
     if (index < sums->counted_until[*group]) return;
@@ -222,9 +225,13 @@ static void count_nodes(tally *sums) {
         charge payer = charges[node->parent];
         if (frame->joins_caller && payer.frame) {
             payer.callee = 0;
+        } else if (sums->loops.items && frame->loop) {
+            const lc_nested_loop *loops = sums->loops.items;
+            payer = (charge){.frame = loops[frame->loop].header};
+            for (uint32_t row = frame->loop; row; row = loops[row].parent) count_total(sums, index, loops[row].header);
         } else if (frame->role == LC_ROLE_SHOWN) {
             payer = (charge){.frame = node->frame};
-            count_total(sums, index);
+            count_total(sums, index, node->frame);
         } else if (frame->role == LC_ROLE_CALLED) {
             lc_callee callee = {frame->name, frame->flags, frame->is_plumbing};
             payer.callee = lc_callee_at(selection, index, callee, payer.callee);
@@ -257,6 +264,20 @@ static frame_tally blank_tally(const lc_selection *selection, lc_grouping by, lc
     };
 }
 
+/* To a loop, a function that has none is what library code is to a line. */
+static void place_in_loops(tally *sums) {
+    const lc_profile *profile = sums->selection->profile;
+    sums->loops = lc_nest_loops(profile);
+    for (lc_frame_id id = 1; id < profile->frames.count; id++) {
+        if (sums->frames[id].role != LC_ROLE_SHOWN) continue;
+        const lc_nested_loop *loop = lc_loop_of_frame(&sums->loops, profile, id);
+        if (loop)
+            sums->frames[id].loop = (uint32_t)(loop - sums->loops.items);
+        else
+            sums->frames[id].role = LC_ROLE_CALLED;
+    }
+}
+
 static void group_frames(const lc_selection *selection, lc_grouping by, lc_groups *groups) {
     if (by == LC_BY_STATEMENT && selection->edges.count) by = LC_BY_LINE; /* edges give totals by line only */
     tally sums = {.selection = selection, .by = by, .groups = groups, .statements.profile = selection->profile};
@@ -264,12 +285,15 @@ static void group_frames(const lc_selection *selection, lc_grouping by, lc_group
     sums.counted_until = lc_alloc(selection->profile->frames.count, sizeof *sums.counted_until);
     for (lc_frame_id id = 0; id < selection->profile->frames.count; id++)
         sums.frames[id] = blank_tally(selection, by, id);
+    if (by == LC_BY_LOOP) place_in_loops(&sums);
     count_nodes(&sums);
-    if (selection->edges.count && by != LC_BY_COMPILED && by != LC_BY_KERNEL) take_totals_from_edges(&sums);
+    if (selection->edges.count && by != LC_BY_COMPILED && by != LC_BY_KERNEL && by != LC_BY_LOOP)
+        take_totals_from_edges(&sums);
     groups->items[0].total = groups->items[0].self.value;
     if (sums.callees.count) name_main_callees(&sums);
     LC_ARRAY_FREE(sums.callees);
     lc_map_free(&sums.keys);
+    LC_ARRAY_FREE(sums.loops);
     lc_statements_free(&sums.statements);
     free(sums.counted_until);
     free(sums.frames);

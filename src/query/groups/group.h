@@ -7,9 +7,9 @@
 #include "query/selection.h"
 
 /* A group is told by its `frame` or its `context`. One that has neither holds the rest: the samples with no frame
-   shown, or with no thread, type or zone. */
+   shown, or with no loop, thread, type or zone. */
 typedef struct {
-    lc_frame_id frame;       /* of its frames, the one with the most cost of its own */
+    lc_frame_id frame;       /* of its frames, the one with the most cost of its own; or a loop's header */
     lc_context_id context;   /* of its contexts, the one with the most cost */
     lc_line_range statement; /* where it joins the lines of one */
     lc_cost self;
@@ -27,7 +27,7 @@ lc_groups lc_group_by(const lc_selection *selection, lc_grouping by);
 
 static inline bool lc_groups_frames(lc_grouping by) {
     return by == LC_BY_LINE || by == LC_BY_FUNCTION || by == LC_BY_FILE || by == LC_BY_MODULE || by == LC_BY_COMPILED ||
-           by == LC_BY_KERNEL || by == LC_BY_STATEMENT;
+           by == LC_BY_KERNEL || by == LC_BY_LOOP || by == LC_BY_STATEMENT;
 }
 
 /* A thread or a process lies within one rank. */

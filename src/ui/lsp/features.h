@@ -15,11 +15,14 @@ typedef struct {
 
 typedef bool lc_lsp_answer(const lc_lsp_call *call, lc_error *error);
 
-lc_lsp_answer lc_answer_hints, lc_answer_lenses, lc_answer_lines, lc_answer_hover;
+lc_lsp_answer lc_answer_hints, lc_answer_lenses, lc_answer_lines, lc_answer_hover, lc_answer_instructions;
 lc_lsp_answer lc_answer_command, lc_answer_actions, lc_answer_moved_line;
 
 /* As an array. */
 void lc_put_command_names(yajl_gen json);
+
+/* Adds the costliest of them after an empty line, if any has a cost. */
+void lc_write_hover_instructions(lc_buffer *text, const lc_lsp_state *state, const lc_annotated_line *line);
 
 void lc_publish_findings(lc_lsp_state *state, lc_document *document);
 

@@ -2,6 +2,7 @@
    editor cannot take it for Markdown. */
 #include "query/calls/callee.h"
 #include "ui/lsp/features.h"
+#include "view/wording/advice.h"
 #include "view/wording/causes.h"
 #include "view/wording/utf8.h"
 
@@ -34,15 +35,20 @@ static void add_costs(lc_buffer *text, const lc_annotations *annotations, const 
     const lc_selection *selection = annotations->selection;
     const lc_definition *function = &annotations->functions.items[line->function];
     double whole = selection->cost.value;
-    add_row(text, "line", lc_cost_figure(selection, line->total), lc_part_figure(selection, line->total, whole),
-            "of all ", selection->metric);
-    if (total.samples)
+    bool is_header = line->loop.last_line > line->number;
+    add_row(text, is_header ? "loop" : "line", lc_cost_figure(selection, line->total),
+            lc_part_figure(selection, line->total, whole), "of all ", selection->metric);
+    if (line->loop.lanes) lc_buffer_format(text, ", %s", lc_lanes_figure(line->loop.lanes).text);
+    if (total.samples && !is_header)
         lc_buffer_format(text, ", %s %s%s", lc_count_figure((double)total.samples).text,
                          selection->measure == LC_MEASURE_GPU ? "command" : "sample", total.samples == 1 ? "" : "s");
     add_row(text, "", (lc_figure){{0}}, lc_share_figure(lc_annotations_shares(annotations, line).of_function, 1), "of ",
             lc_profile_text(selection->profile, function->name));
     lc_buffer_format(text, " (%s)", lc_cost_figure(selection, function->total).text);
-    if (line->self.samples != total.samples)
+    if (is_header)
+        add_row(text, "own", lc_cost_figure(selection, line->self.value),
+                lc_part_figure(selection, line->self.value, whole), "of all, without the loop's body", "");
+    else if (line->self.samples != total.samples)
         add_row(text, "own", lc_cost_figure(selection, line->self.value),
                 lc_part_figure(selection, line->self.value, whole), "of all, without my other functions", "");
 }
@@ -105,6 +111,15 @@ static void add_doubts(lc_buffer *text, const lc_lsp_state *state, lc_line_posit
         lc_buffer_add_text(text, "\n\nThe profile is incomplete: it is still being recorded, or was cut short.");
 }
 
+static void add_advice(lc_buffer *text, lc_lsp_state *state, const lc_annotated_line *line, lc_cause cause) {
+    if (!lc_causes_apply(&state->selection)) return;
+    if (!state->has_chores) state->chores = lc_find_chores(&state->selection);
+    state->has_chores = true;
+    const char *advice = lc_advice_on_line(&state->selection, &state->chores, lc_pair(line->file, line->number),
+                                           &line->causes, cause, lc_annotations_findings(&state->annotations, line));
+    if (advice) lc_buffer_format(text, "\n\n%s", advice);
+}
+
 static void describe(lc_buffer *text, lc_lsp_state *state, const lc_line_iterator *iterator) {
     const lc_selection *selection = &state->selection;
     lc_cost total;
@@ -115,8 +130,9 @@ static void describe(lc_buffer *text, lc_lsp_state *state, const lc_line_iterato
     add_causes(text, selection, iterator->line, &shares);
     add_callees(text, selection, &callees, total.value);
     add_other_metrics(text, state, iterator->line->file, iterator->line->number);
+    lc_write_hover_instructions(text, state, iterator->line);
     add_markdown(text, state, "\n```");
-    if (shares.dominant) lc_buffer_format(text, "\n\n%s", lc_cause_words_in(selection, shares.dominant)->advice);
+    add_advice(text, state, iterator->line, shares.dominant);
     add_doubts(text, state, iterator->position);
     LC_ARRAY_FREE(callees);
 }

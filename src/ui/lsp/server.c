@@ -157,6 +157,7 @@ static const method methods[] = {
     {"textDocument/codeAction", lc_answer_actions, true, NEW},
     {"workspace/executeCommand", lc_answer_command, true, NEW},
     {"linecost/lines", lc_answer_lines, true, NEW},
+    {"linecost/instructions", lc_answer_instructions, true, NEW},
     {"linecost/movedLine", lc_answer_moved_line, true, NEW},
 };
 

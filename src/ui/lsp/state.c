@@ -16,6 +16,8 @@ void lc_client_query_free(lc_client_query *given) {
 static void drop_selection(lc_lsp_state *state) {
     for (size_t i = 0; i < state->other_metrics.count; i++) lc_side_metric_free(&state->other_metrics.items[i]);
     LC_ARRAY_FREE(state->other_metrics);
+    LC_ARRAY_FREE(state->chores);
+    state->has_chores = false;
     if (state->annotations.selection) lc_selection_free(&state->selection);
     lc_annotations_free(&state->annotations);
     state->next_hottest = 0;

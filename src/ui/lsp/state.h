@@ -4,6 +4,7 @@
 #define LC_UI_LSP_STATE_H
 
 #include "format/lint.h"
+#include "query/causes/chores.h"
 #include "ui/lsp/profile_watcher.h"
 #include "ui/lsp/rpc_writer.h"
 #include "view/side_metrics.h"
@@ -37,7 +38,9 @@ typedef struct {
     lc_selection selection;
     lc_annotations annotations;
     LC_ARRAY(lc_side_metric) other_metrics; /* empty until they are needed */
-    size_t next_hottest;                    /* a row of the annotations' lines */
+    lc_chores chores;                       /* likewise */
+    bool has_chores;
+    size_t next_hottest; /* a row of the annotations' lines */
 } lc_lsp_state;
 
 /* Reads the watched file if it has changed, and tells the client. True if it had. */

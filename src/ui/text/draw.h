@@ -14,6 +14,8 @@ static inline lc_style lc_style_for_label(const lc_label *label) {
 }
 
 void lc_draw_headline(lc_terminal *terminal, const lc_summary *summary);
+/* Wraps the text to the right of its tag, and rewords its hints. */
+void lc_draw_paragraph(lc_terminal *terminal, lc_style style, const char *tag, const char *text);
 void lc_draw_advice(lc_terminal *terminal, const lc_advice *advice);
 void lc_draw_caveats(lc_terminal *terminal, const lc_summary *summary);
 

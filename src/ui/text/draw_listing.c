@@ -10,16 +10,21 @@ static int gutter_width(const lc_terminal *terminal, const lc_listing_view *view
            lc_bar_width(terminal) + number_width;
 }
 
-/* The cause follows the text where there is room, and otherwise lies under it, as findings do. */
+/* The cause follows the text where there is room, and otherwise lies under it, as findings do. So does a loop's width.
+ */
 static void draw_remarks(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line, int indent) {
     lc_figure causes_text = lc_causes_figure(view->selection, &line->causes, false);
     int room = terminal->width - indent - (line->text ? lc_text_width(terminal, line->text) : 0);
-    if (*causes_text.text) {
-        bool fits = 2 + lc_text_width(terminal, causes_text.text) <= room;
+    lc_figure loop = lc_loop_figure(&line->loop);
+    int gap = *loop.text && *causes_text.text ? 2 : 0;
+    if (*causes_text.text || *loop.text) {
+        bool fits = 2 + lc_text_width(terminal, loop.text) + gap + lc_text_width(terminal, causes_text.text) <= room;
         if (!fits) lc_end_line(terminal);
         lc_put_spaces(terminal, fits ? 2 : indent);
         if (!fits) lc_put(terminal, LC_CAUSE, terminal->unicode ? "↳ " : "^ ");
-        lc_put(terminal, LC_CAUSE, causes_text.text);
+        if (*loop.text) lc_put(terminal, LC_DIM, loop.text);
+        lc_put_spaces(terminal, gap);
+        if (*causes_text.text) lc_put(terminal, LC_CAUSE, causes_text.text);
     }
     lc_end_line(terminal);
     char *rank_stats = lc_rank_stats_phrase(view->selection, line->sampled ? &line->rank_stats : NULL);
@@ -51,11 +56,11 @@ static void draw_headings(lc_terminal *terminal, const lc_side_metrics *side_met
 static void draw_line(lc_terminal *terminal, const lc_listing_view *view, const lc_listing_line *line,
                       int number_width) {
     const lc_selection *selection = view->selection;
-    bool has_own = line->self != 0, calls_mine = line->sampled && line->total != line->self;
+    bool has_own = line->self != 0, has_more = lc_shown_total(line) != line->self;
     lc_figure value = lc_cost_figure(selection, line->self);
     lc_figure share = lc_cost_share_figure(selection, line->self);
-    lc_figure total = lc_cost_share_figure(selection, line->total);
-    lc_put_fitted(terminal, LC_DIM, calls_mine ? total.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
+    lc_figure total = lc_cost_share_figure(selection, lc_shown_total(line));
+    lc_put_fitted(terminal, LC_DIM, has_more ? total.text : "", SHARE_WIDTH, LC_ALIGN_RIGHT);
     lc_put_spaces(terminal, 1);
     lc_put_fitted(terminal, LC_PLAIN, has_own ? value.text : "",
                   LC_MAX(VALUE_WIDTH, lc_text_width(terminal, value.text)), LC_ALIGN_RIGHT);

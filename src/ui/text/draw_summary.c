@@ -5,17 +5,17 @@ void lc_draw_headline(lc_terminal *terminal, const lc_summary *summary) {
     lc_end_line(terminal);
 }
 
-static void draw_paragraph(lc_terminal *terminal, lc_style style, const char *tag, const char *text) {
+void lc_draw_paragraph(lc_terminal *terminal, lc_style style, const char *tag, const char *text) {
     lc_put(terminal, style, tag);
     lc_put_hints(terminal, LC_PLAIN, text, lc_text_width(terminal, tag));
 }
 
 void lc_draw_advice(lc_terminal *terminal, const lc_advice *advice) {
     for (size_t i = 0; i < advice->tips.count; i++)
-        draw_paragraph(terminal, LC_CAUSE, i ? "      " : "Why:  ", advice->tips.items[i]);
+        lc_draw_paragraph(terminal, LC_CAUSE, i ? "      " : "Why:  ", advice->tips.items[i]);
 }
 
 void lc_draw_caveats(lc_terminal *terminal, const lc_summary *summary) {
     for (size_t i = 0; i < summary->caveats.count; i++)
-        draw_paragraph(terminal, LC_WARNING, "Note: ", summary->caveats.items[i]);
+        lc_draw_paragraph(terminal, LC_WARNING, "Note: ", summary->caveats.items[i]);
 }

@@ -1,3 +1,5 @@
+#include "ui/text/draw_top.h"
+
 #include <string.h>
 
 #include "base/buffer.h"
@@ -13,6 +15,7 @@ enum { NAME_COLUMN = 4 + LC_RANK_STATS_COLUMNS + LC_MOST_SIDE_METRICS, MOST_FIND
 
 typedef struct {
     const lc_top_view *view;
+    const lc_line_findings *allowed;
     bool with_totals, with_bars;
     bool rank_stats_in_columns, rank_stats_below;
     bool narrow; /* what a row called stands in the column of causes, where it has none */
@@ -25,7 +28,8 @@ static void add_columns(top_table *top) {
     const char *quantity = lc_quantity_of(top->view->selection->unit);
     const lc_side_metric *side_metrics = top->view->side_metrics.items;
     lc_grouping by = top->view->by;
-    bool is_path = by == LC_BY_LINE || by == LC_BY_FILE;
+    bool is_path = by == LC_BY_LINE || by == LC_BY_FILE || by == LC_BY_LOOP,
+         has_source = by == LC_BY_LINE || by == LC_BY_LOOP;
     const lc_column columns[] = {
         {top->with_totals ? "self" : quantity, LC_ALIGN_RIGHT, 0, false},
         {"share", LC_ALIGN_RIGHT, 0, false},
@@ -38,8 +42,8 @@ static void add_columns(top_table *top) {
         {side_metrics[0].heading ? side_metrics[0].heading : "", LC_ALIGN_RIGHT, 0, false},
         {side_metrics[1].heading ? side_metrics[1].heading : "", LC_ALIGN_RIGHT, 0, false},
         {lc_grouping_name(by), is_path ? LC_KEEP_END : LC_KEEP_START, is_path ? 6 : 8, false},
-        {by == LC_BY_LINE ? "source" : "where", by == LC_BY_LINE ? LC_KEEP_START : LC_KEEP_END,
-         by == LC_BY_LINE ? 12 : 4, false},
+        {has_source ? "source" : "where", has_source ? LC_KEEP_START : LC_KEEP_END, has_source ? 12 : 4, false},
+        {"width", LC_KEEP_START, 0, false},
         {lc_causes_apply(top->view->selection) ? "why" : "", LC_KEEP_START, 3, false},
         {top->view->of_compilation ? "mostly for" : "mostly in", LC_KEEP_START, 4, false},
     };
@@ -69,7 +73,7 @@ static void add_detail(top_table *top, const lc_label *label) {
         lc_table_add(table, LC_PLAIN, label->source);
     else if (!label->function)
         lc_table_add(table, LC_PLAIN, NULL);
-    else if (top->view->by == LC_BY_LINE && label->line)
+    else if (top->view->by == LC_BY_LOOP || (top->view->by == LC_BY_LINE && label->line))
         add_function(table, label);
     else if (top->view->by == LC_BY_LINE)
         lc_table_add(table, LC_DIM, label->module ? lc_arena_format(&table->arena, "in %s", label->module) : NULL);
@@ -104,8 +108,10 @@ static void add_causes(top_table *top, const lc_top_row *row) {
     add_callee(table, top->narrow ? NULL : row->mostly_in);
 }
 
-static bool holds(lc_line_findings findings, const lc_finding_row *finding) {
-    return findings.count && finding >= findings.items && finding < findings.items + findings.count;
+/* A finding with a stake is about time, and says nothing of another metric. */
+static bool may_show(const top_table *top, const lc_finding_row *finding) {
+    if (!finding->stake) return true;
+    return top->allowed ? lc_holds_finding(*top->allowed, finding) : lc_causes_apply(top->view->selection);
 }
 
 /* A type is often lost on a line that takes no time and has no row, such as `total = 0` or a loop's head. Its finding
@@ -113,14 +119,16 @@ static bool holds(lc_line_findings findings, const lc_finding_row *finding) {
 static void add_findings(top_table *top, const lc_top_row *row) {
     lc_table *table = &top->table;
     lc_line_findings own = row->label.findings, above = row->label.findings_above;
-    size_t count = own.count;
-    for (size_t i = 0; i < count && i < MOST_FINDINGS; i++) lc_table_add_remark(table, own.items[i].message);
+    size_t count = 0;
+    for (size_t i = 0; i < own.count; i++)
+        if (may_show(top, &own.items[i]) && ++count <= MOST_FINDINGS)
+            (own.items[i].stake ? lc_table_add_finding : lc_table_add_remark)(table, own.items[i].message);
     for (size_t i = 0; i < above.count; i++) {
         const lc_finding_row *finding = &above.items[i];
-        bool is_elsewhere = false;
+        bool is_elsewhere = finding->stake;
         for (const lc_top_row *other = top->view->rows.items; other <= &LC_LAST(top->view->rows); other++)
-            is_elsewhere |=
-                holds(other->label.findings, finding) || (other < row && holds(other->label.findings_above, finding));
+            is_elsewhere |= lc_holds_finding(other->label.findings, finding) ||
+                            (other < row && lc_holds_finding(other->label.findings_above, finding));
         if (is_elsewhere || ++count > MOST_FINDINGS) continue;
         lc_table_add_remark(table,
                             lc_arena_format(&table->arena, "line %u: %s", (uint32_t)finding->place, finding->message));
@@ -182,6 +190,7 @@ static void add_row(top_table *top, const lc_top_row *row) {
     LC_LAST(table->cells).spills = row->label.is_rest;
     LC_LAST(table->cells).whole = row->label.is_line;
     add_detail(top, &row->label);
+    lc_table_add(table, LC_PLAIN, lc_lanes_figure(row->label.lanes).text);
     add_causes(top, row);
     add_callers(top, &row->called_from);
     add_rank_stats_below(top, &row->rank_stats);
@@ -200,9 +209,13 @@ static void add_left_out(top_table *top) {
     while (top->table.cells.count % top->table.columns.count) lc_table_add(&top->table, LC_DIM, NULL);
 }
 
-static void draw_rows(lc_terminal *terminal, const lc_top_view *view, bool with_totals, bool brief) {
-    top_table top = {
-        .view = view, .with_totals = with_totals, .narrow = lc_is_narrow(terminal), .table.remark_column = NAME_COLUMN};
+void lc_draw_rows(lc_terminal *terminal, const lc_top_view *view, lc_rows_layout layout) {
+    bool brief = layout.brief;
+    top_table top = {.view = view,
+                     .allowed = layout.allowed,
+                     .with_totals = layout.with_totals,
+                     .narrow = lc_is_narrow(terminal),
+                     .table.remark_column = NAME_COLUMN};
     top.with_bars = !top.narrow || !view->side_metrics.count;
     top.hints = terminal->hints;
     top.table.without_headings = brief;
@@ -227,39 +240,14 @@ static bool has_callers(const lc_top_view *view) {
     return false;
 }
 
-static void draw_tie(lc_terminal *terminal, const lc_top_view *view) {
+void lc_draw_tie(lc_terminal *terminal, const lc_top_view *view) {
     char *tie = lc_top_describe_tie(view);
     if (tie) lc_put_wrapped(terminal, LC_WARNING, tie, 0);
     free(tie);
 }
 
 void lc_draw_top(lc_terminal *terminal, const lc_top_view *view) {
-    draw_rows(terminal, view, lc_groups_frames(view->by) && (!lc_is_narrow(terminal) || has_callers(view)), false);
-    draw_tie(terminal, view);
-}
-
-static void draw_part(lc_terminal *terminal, const lc_report_part *part, bool is_answer) {
-    if (part->title) lc_put_line(terminal, LC_BOLD, "%s", part->title);
-    draw_rows(terminal, &part->rows, false, part->brief);
-    if (is_answer) draw_tie(terminal, &part->rows);
-    if (part->rows.rows.count && !part->brief) lc_end_line(terminal);
-}
-
-void lc_draw_report(lc_terminal *terminal, const lc_report *report) {
-    const lc_summary *summary = &report->summary;
-    lc_end_line(terminal);
-    lc_put(terminal, LC_BOLD, summary->headline);
-    lc_put_line(terminal, LC_DIM, "%s", strcmp(summary->quantity, "time") == 0 ? " (time spent, not calls)" : "");
-    lc_end_line(terminal);
-    draw_part(terminal, &report->parts.items[0], true);
-    lc_draw_advice(terminal, &report->advice);
-    if (report->advice.tips.count) lc_end_line(terminal);
-    for (size_t i = 1; i < report->parts.count; i++) draw_part(terminal, &report->parts.items[i], false);
-    if (report->heap.slices.count) {
-        static const char title[] = "Heap: ";
-        lc_put(terminal, LC_BOLD, title);
-        lc_draw_heap(terminal, &report->heap, sizeof title - 1);
-    }
-    if (report->heap.slices.count || LC_LAST(report->parts).brief) lc_end_line(terminal);
-    lc_draw_caveats(terminal, summary);
+    bool with_totals = lc_groups_frames(view->by) && (!lc_is_narrow(terminal) || has_callers(view));
+    lc_draw_rows(terminal, view, (lc_rows_layout){.with_totals = with_totals});
+    lc_draw_tie(terminal, view);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { GAP = 2, NARROWEST = 6, NARROWEST_BAR = 4, WIDEST = 1000 };
+enum { GAP = 2, NARROWEST = 6, NARROWEST_BAR = 4, WIDEST = 1000, FINDING_INDENT = 3 };
 
 void lc_table_add(lc_table *table, lc_style style, const char *text) {
     LC_PUSH(table->cells,
@@ -21,7 +21,18 @@ void lc_table_add_bar(lc_table *table, double fraction) {
 
 void lc_table_add_remark(lc_table *table, const char *text) {
     LC_PUSH(table->remarks, (lc_remark){table->cells.count / table->columns.count - 1,
-                                        lc_arena_text(&table->arena, text, strlen(text))});
+                                        lc_arena_text(&table->arena, text, strlen(text)), false});
+}
+
+void lc_table_add_finding(lc_table *table, const char *text) {
+    lc_table_add_remark(table, text);
+    LC_LAST(table->remarks).saves_room = true;
+}
+
+int lc_finding_height(const lc_terminal *terminal, const char *text) {
+    lc_line_counter counter = lc_line_counter_for(terminal);
+    lc_put_remark(&counter.terminal, text, FINDING_INDENT);
+    return counter.lines;
 }
 
 bool lc_is_narrow(const lc_terminal *terminal) {
@@ -124,11 +135,12 @@ static void print_row(lc_terminal *terminal, const lc_table *table, const int *w
     lc_end_line(terminal);
 }
 
-static void print_remark(lc_terminal *terminal, const lc_table *table, const int *widths, const char *text) {
+static void print_remark(lc_terminal *terminal, const lc_table *table, const int *widths, lc_remark remark) {
     int indent = GAP;
     for (size_t column = 0; column < table->remark_column; column++)
         if (widths[column]) indent += gap_before(table, column) + widths[column];
-    lc_put_remark(terminal, text, indent);
+    bool fits = indent + GAP + lc_text_width(terminal, remark.text) <= terminal->width;
+    lc_put_remark(terminal, remark.text, remark.saves_room && !fits ? FINDING_INDENT : indent);
 }
 
 void lc_table_print(lc_terminal *terminal, lc_table *table) {
@@ -143,7 +155,7 @@ void lc_table_print(lc_terminal *terminal, lc_table *table) {
     for (size_t row = 0, remark = 0; row * count < table->cells.count; row++) {
         print_row(terminal, table, widths, &table->cells.items[row * count]);
         for (; remark < table->remarks.count && table->remarks.items[remark].row == row; remark++)
-            print_remark(terminal, table, widths, table->remarks.items[remark].text);
+            print_remark(terminal, table, widths, table->remarks.items[remark]);
     }
     LC_ARRAY_FREE(table->remarks);
     free(headings);

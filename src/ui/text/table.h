@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     size_t row;
     const char *text;
+    bool saves_room;
 } lc_remark;
 
 typedef struct {
@@ -42,6 +43,10 @@ void lc_table_add_name(lc_table *table, lc_style style, const char *name, lc_nam
 void lc_table_add_bar(lc_table *table, double fraction);
 /* Goes under the last whole row. */
 void lc_table_add_remark(lc_table *table, const char *text);
+/* Likewise, but it starts at the table's left edge unless it fits on one line. It then takes lc_finding_height lines.
+ */
+void lc_table_add_finding(lc_table *table, const char *text);
+int lc_finding_height(const lc_terminal *terminal, const char *text);
 void lc_table_print(lc_terminal *terminal, lc_table *table);
 
 int lc_bar_width(const lc_terminal *terminal);

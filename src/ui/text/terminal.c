@@ -57,6 +57,18 @@ static int width_between(const lc_terminal *terminal, const char *text, const ch
     return width;
 }
 
+static void count_lines(lc_terminal *terminal, lc_style style __attribute__((unused)), const char *bytes,
+                        size_t length __attribute__((unused))) {
+    ((lc_line_counter *)terminal)->lines += *bytes == '\n';
+}
+
+lc_line_counter lc_line_counter_for(const lc_terminal *terminal) {
+    lc_line_counter counter = {*terminal, 0};
+    counter.terminal.stream = NULL;
+    counter.terminal.paint = count_lines;
+    return counter;
+}
+
 int lc_text_width(const lc_terminal *terminal, const char *text) {
     return width_between(terminal, text, text + strlen(text));
 }
@@ -87,6 +99,11 @@ lc_look lc_look_of(lc_style style) {
         [LC_BLOCK + LC_CAUSE_SPIN] = {BLACK, MAGENTA},
         [LC_BLOCK + LC_CAUSE_SYSTEM] = {YELLOW, BLUE},
         [LC_BLOCK + LC_CAUSE_NATIVE] = {BLACK, CYAN},
+        [LC_BLOCK + LC_CAUSE_MEMORY] = {BLUE, CYAN},
+        [LC_BLOCK + LC_CAUSE_BRANCH] = {BLUE, YELLOW},
+        [LC_BLOCK + LC_CAUSE_DIVIDE] = {BLACK, RED},
+        [LC_BLOCK + LC_CAUSE_ATOMIC] = {YELLOW, MAGENTA},
+        [LC_BLOCK + LC_CAUSE_CHAIN] = {BLUE, GREEN},
     };
     return looks[style];
 }

@@ -53,6 +53,14 @@ struct lc_terminal {
    LINECOST_HINTS=julia. */
 lc_terminal lc_terminal_for(FILE *stream);
 
+/* A terminal of the same size that only counts the lines that are drawn on it. */
+typedef struct {
+    lc_terminal terminal;
+    int lines;
+} lc_line_counter;
+
+lc_line_counter lc_line_counter_for(const lc_terminal *terminal);
+
 int lc_text_width(const lc_terminal *terminal, const char *text);
 
 void lc_put(lc_terminal *terminal, lc_style style, const char *text);

@@ -26,6 +26,7 @@
     X(NEXT_SCREEN, "Tab 1-7", "next view; a view by number", '\t')                                                     \
     X(LAST_SCREEN, "Shift-Tab", "previous view", KEY_BTAB)                                                             \
     X(SOURCE, "s", "the row's source", 's')                                                                            \
+    X(INSTRUCTIONS, "i", "its instructions", 'i')                                                                      \
     X(CALLERS, "c", "its callers and callees", 'c')                                                                    \
     X(EDIT, "e", "open it in $EDITOR", 'e')                                                                            \
     X(FOCUS, "f", "focus on it (--under)", 'f')                                                                        \

@@ -117,6 +117,10 @@ static void act(lc_tui *tui, lc_action action) {
     case LC_DO_NEXT_SCREEN: lc_tui_show(tui, (tui->current + 1) % lc_screen_count(tui)); break;
     case LC_DO_LAST_SCREEN: lc_tui_show(tui, (tui->current + lc_screen_count(tui) - 1) % lc_screen_count(tui)); break;
     case LC_DO_SOURCE: lc_tui_show(tui, LC_SOURCE); break;
+    case LC_DO_INSTRUCTIONS:
+        lc_tui_show(tui, LC_SOURCE);
+        if (tui->current == LC_SOURCE) lc_source_screen.act(tui, lc_tui_state(tui), action);
+        break;
     case LC_DO_ENTER:
     case LC_DO_CALLERS: lc_tui_show(tui, LC_CALLERS); break;
     case LC_DO_EDIT: lc_tui_edit(tui, lc_tui_subject(tui).label); break;

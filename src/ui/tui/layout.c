@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "ui/tui/screen.h"
-#include "view/wording/causes.h"
+#include "view/wording/advice.h"
 #include "view/wording/exit_status.h"
 #include "view/wording/query_flags.h"
 #include "view/wording/rank_stats.h"
@@ -85,7 +85,7 @@ static void draw_help(lc_tui *tui) {
         lc_put_wrapped(terminal, LC_BOLD, lc_buffer_text(&flags) + 1, 1);
     }
     LC_ARRAY_FREE(flags);
-    lc_advice advice = lc_advise(&tui->model.selection);
+    lc_advice advice = lc_advise(&tui->model.selection, false);
     draw_paragraphs(terminal, tui->model.summary.caveats.items, tui->model.summary.caveats.count, LC_WARNING);
     draw_paragraphs(terminal, advice.tips.items, advice.tips.count, LC_PLAIN);
     lc_advice_free(&advice);

@@ -1,13 +1,15 @@
-/* A profile's lint, found by line. The texts are the profile's. */
+/* A profile's findings, by line. Those of a line come by their stakes, the largest first. The texts are the profile's.
+ */
 #ifndef LC_VIEW_LABELS_FINDINGS_H
 #define LC_VIEW_LABELS_FINDINGS_H
 
-#include "model/profile.h"
+#include "query/selection.h"
 
 typedef struct {
     uint64_t place; /* lc_pair of the file and the line */
     size_t order;   /* in the profile */
     const char *kind, *message;
+    uint32_t stake; /* ms, or 0 for lint */
 } lc_finding_row;
 
 /* Its owner frees the array. */
@@ -23,5 +25,23 @@ lc_finding_table lc_sort_findings(const lc_profile *profile);
 /* Those from line `from` up to, but not including, line `to`. */
 lc_line_findings lc_findings_between(const lc_finding_table *table, lc_string file, uint32_t from, uint32_t to);
 lc_line_findings lc_findings_at(const lc_finding_table *table, lc_string file, uint32_t line);
+
+/* Those that have a stake, on lines that the selection shows with a cost, the largest first. None for a metric that is
+   not time. The caller frees the array. */
+lc_finding_table lc_rank_findings(const lc_selection *selection);
+/* Puts the largest stakes first, and otherwise keeps the order of the lines. */
+void lc_sort_by_stake(lc_finding_row *findings, size_t count);
+
+/* They may come from different tables of one profile. */
+bool lc_holds_finding(lc_line_findings findings, const lc_finding_row *finding);
+
+/* Without its folders. */
+static inline const char *lc_file_name_of(const lc_profile *profile, const lc_finding_row *finding) {
+    return lc_base_name(lc_profile_text(profile, (lc_string)(finding->place >> 32)));
+}
+
+bool lc_is_about_build(const lc_finding_row *finding);
+/* Whether its message says, more exactly, what the general advice on that cause would. */
+bool lc_finding_explains(const lc_finding_row *finding, lc_cause cause);
 
 #endif

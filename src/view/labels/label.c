@@ -53,6 +53,7 @@ void lc_labeller_free(lc_labeller *labeller) {
     LC_ARRAY_FREE(labeller->sources);
     for (size_t set = 0; set < LC_FILE_SET_COUNT; set++) LC_ARRAY_FREE(labeller->ending_counts[set]);
     LC_ARRAY_FREE(labeller->findings);
+    LC_ARRAY_FREE(labeller->loops);
     free(labeller->function_starts);
     lc_map_free(&labeller->source_rows);
     lc_name_endings_free(&labeller->long_names);
@@ -137,7 +138,34 @@ static const char *name_of_rest(const lc_selection *selection, lc_grouping by) {
     if (by == LC_BY_COMPILED)
         return only_compiles ? "(parsing, lowering, images and the like)" : "(not compiling a method)";
     if (by == LC_BY_KERNEL) return "(not on a GPU)";
+    if (by == LC_BY_LOOP) return "(in no loop)";
     return selection->only_mine ? "(code that is not yours)" : "(no frame shown)";
+}
+
+/* Those of the label's lines, by stake. With a loop, those of its inner loops are left out. */
+static lc_line_findings findings_within(lc_labeller *labeller, lc_string file, const lc_label *label,
+                                        const lc_nested_loop *loop) {
+    lc_line_findings all = lc_findings_between(&labeller->findings, file, label->line, label->last_line + 1);
+    if (!all.count) return all;
+    lc_finding_row *kept = lc_arena_alloc(&labeller->arena, all.count, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (!loop || lc_loop_of_line(&labeller->loops, file, (uint32_t)all.items[i].place) == loop)
+            kept[count++] = all.items[i];
+    lc_sort_by_stake(kept, count);
+    return (lc_line_findings){kept, count};
+}
+
+/* The label is that of the loop's header. */
+static void widen_to_loop(lc_labeller *labeller, lc_string file, lc_label *label) {
+    if (!labeller->loops.count) labeller->loops = lc_nest_loops(labeller->selection->profile);
+    const lc_nested_loop *loop = lc_loop_starting_at(&labeller->loops, file, label->line);
+    label->findings_above = (lc_line_findings){0};
+    label->lanes = loop ? loop->lanes : 0;
+    if (!loop || loop->last == loop->first) return;
+    label->last_line = loop->last;
+    label->name = lc_arena_format(&labeller->arena, "%s-%u", label->name, loop->last);
+    label->findings = findings_within(labeller, file, label, loop);
 }
 
 lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
@@ -184,6 +212,7 @@ lc_label lc_label_frame(lc_labeller *labeller, lc_frame_id id, lc_grouping by) {
         if (labeller->function_starts && labeller->function_starts[id] && function->file == frame->file)
             label.findings_above =
                 lc_findings_between(&labeller->findings, frame->file, labeller->function_starts[id], frame->line);
+        if (by == LC_BY_LOOP) widen_to_loop(labeller, frame->file, &label);
     }
     bool is_in_file = label.file == lc_profile_text(profile, frame->file) && !(frame->line & LC_LINE_REMOVED);
     if (!label.line && is_in_file) label.line_to_open = frame->line;
@@ -197,7 +226,7 @@ lc_label lc_label_statement(lc_labeller *labeller, lc_frame_id id, lc_line_range
     label.last_line = statement.last;
     label.name = lc_arena_format(&labeller->arena, "%s:%u-%u", short_path(labeller, label.file), statement.first,
                                  statement.last);
-    label.findings = lc_findings_between(&labeller->findings, file, statement.first, statement.last + 1);
+    label.findings = findings_within(labeller, file, &label, NULL);
     lc_buffer text = {0};
     for (uint32_t line = statement.first; line <= statement.last; line++)
         lc_buffer_format(&text, "%s%s", text.count ? " " : "", source_line(labeller, file, line));

@@ -4,6 +4,7 @@
 
 #include "base/lines.h"
 #include "base/map.h"
+#include "query/groups/loop_nest.h"
 #include "query/groups/statements.h"
 #include "query/selection.h"
 #include "view/labels/findings.h"
@@ -19,7 +20,8 @@ typedef struct {
     uint32_t line;
     /* For an editor, where the compiler does not say on what `line` a function starts: one that had cost. */
     uint32_t line_to_open;
-    uint32_t last_line; /* of a statement that has several */
+    uint32_t last_line; /* of a statement or a loop that has several */
+    uint32_t lanes;     /* of a loop */
     uint32_t tid;       /* of a thread's row */
     const char *source; /* the stored line, without its indentation */
     lc_line_findings findings;
@@ -51,6 +53,7 @@ typedef struct {
     lc_map source_rows; /* from a path to one more than its row in `sources` */
     LC_ARRAY(lc_lines) sources;
     lc_finding_table findings;
+    lc_loop_nest loops;        /* once a label has needed them */
     uint32_t *function_starts; /* as lc_find_function_starts gives them, if there are findings */
     lc_arena arena;
 } lc_labeller;

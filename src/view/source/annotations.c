@@ -25,6 +25,30 @@ static lc_annotated_file *file_of(lc_annotations *annotations, lc_frame_id id) {
     return &annotations->files.items[*row - 1];
 }
 
+/* A header may have no cost of its own, and so no line yet. */
+static void add_loops(lc_annotations *annotations, const lc_map *functions) {
+    lc_loop_totals loops = lc_total_loops(annotations->selection);
+    lc_map rows = {0};
+    for (uint32_t i = 0; loops.count && i < annotations->lines.count; i++)
+        *lc_map_at(&rows, lc_pair(annotations->lines.items[i].file, annotations->lines.items[i].number)) = i + 1;
+    for (size_t i = 0; i < loops.count; i++) {
+        lc_frame header = annotations->selection->profile->frames.items[loops.items[i].header];
+        uint64_t place = lc_pair(header.file, header.line);
+        uint32_t row = lc_map_get(&rows, place), function = lc_map_get(functions, place);
+        if (!function) continue;
+        if (!row || !annotations->lines.count) {
+            LC_PUSH(annotations->lines, (lc_annotated_line){header.file, header.line, .function = function - 1});
+            row = (uint32_t)annotations->lines.count;
+            lc_annotated_file *file = file_of(annotations, loops.items[i].header);
+            LC_PUSH(file->lines, row - 1);
+        }
+        annotations->lines.items[row - 1].loop = loops.items[i];
+        annotations->lines.items[row - 1].total = loops.items[i].total;
+    }
+    lc_map_free(&rows);
+    LC_ARRAY_FREE(loops);
+}
+
 static void add_lines(lc_annotations *annotations, const uint32_t *function_rows) {
     const lc_profile *profile = annotations->selection->profile;
     const lc_definition *functions = annotations->functions.items;
@@ -43,11 +67,13 @@ static void add_lines(lc_annotations *annotations, const uint32_t *function_rows
         uint32_t function = lc_map_get(&widest, lc_pair(frame->file, frame->line));
         if (!frame->file || !frame->line || !function || group->total == 0) continue;
         if (lc_frame_function(profile, group->frame)->flags & LC_FUNCTION_COMPILED) continue;
-        LC_PUSH(annotations->lines,
-                (lc_annotated_line){frame->file, frame->line, function - 1, group->self, group->total, group->causes});
+        LC_PUSH(
+            annotations->lines,
+            (lc_annotated_line){frame->file, frame->line, function - 1, group->self, group->total, group->causes, {0}});
         lc_annotated_file *file = file_of(annotations, group->frame);
         LC_PUSH(file->lines, (uint32_t)annotations->lines.count - 1);
     }
+    add_loops(annotations, &widest);
     for (lc_frame_id id = 1; id < profile->frames.count; id++)
         if (function_rows[id] && profile->frames.items[id].file && profile->frames.items[id].line)
             file_of(annotations, id);
@@ -158,7 +184,9 @@ void lc_annotations_write_label(const lc_annotations *annotations, const lc_anno
     lc_buffer_add_text(text, lc_cost_share_figure(annotations->selection, line->total).text);
     lc_causes causes = causes_of_total(line);
     lc_figure why = lc_causes_figure(annotations->selection, &causes, true);
-    if (fabs(line->self.value) < fabs(line->total) / 2)
+    if (line->loop.last_line > line->number)
+        lc_buffer_format(text, " in %s%s", lc_loop_figure(&line->loop).text, *why.text ? "," : "");
+    else if (fabs(line->self.value) < fabs(line->total) / 2)
         lc_buffer_add_text(text, *why.text ? " in calls," : " in calls");
     if (*why.text) lc_buffer_format(text, " %s", why.text);
 }

@@ -8,6 +8,7 @@
 #include "query/calls/callers.h"
 #include "view/labels/findings.h"
 #include "view/source/definitions.h"
+#include "view/source/loop_totals.h"
 #include "view/wording/units.h"
 
 typedef struct {
@@ -15,8 +16,9 @@ typedef struct {
     uint32_t number;
     uint32_t function; /* the row of the one that encloses it */
     lc_cost self;
-    double total;
-    lc_causes causes; /* of self */
+    double total;       /* at a loop's header, that of the whole loop */
+    lc_causes causes;   /* of self */
+    lc_loop_total loop; /* that starts on it */
 } lc_annotated_line;
 
 /* Rows of the annotations' tables, by line number. */
@@ -61,7 +63,7 @@ typedef struct {
 
 lc_line_shares lc_annotations_shares(const lc_annotations *annotations, const lc_annotated_line *line);
 
-/* `57% gc+alloc 90%`, or `80% in calls` where most is in other shown functions. */
+/* `57% gc+alloc 90%`, or `80% in calls` where most is in other shown functions, or `90% in loop, 4 wide`. */
 void lc_annotations_write_label(const lc_annotations *annotations, const lc_annotated_line *line, lc_buffer *text);
 /* Solid for the line's own share of the whole, and shaded for the rest of its total. */
 void lc_annotations_write_bar(const lc_annotations *annotations, const lc_annotated_line *line, lc_buffer *text);

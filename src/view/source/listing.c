@@ -36,6 +36,7 @@ typedef struct {
     double self, total;
     lc_causes causes;
     lc_rank_stats rank_stats;
+    lc_loop_total loop;
 } sampled_line;
 
 typedef struct {
@@ -86,6 +87,15 @@ static sampled_line *line_of(gathering *found, const lc_group *group, bool chose
     return &file->lines.items[*row - 1];
 }
 
+static void add_loops(gathering *found, const lc_selection *selection) {
+    lc_loop_totals loops = lc_total_loops(selection);
+    for (size_t i = 0; i < loops.count; i++) {
+        sampled_line *line = line_of(found, &(lc_group){.frame = loops.items[i].header}, false);
+        if (line) line->loop = loops.items[i];
+    }
+    LC_ARRAY_FREE(loops);
+}
+
 static sampled_files gather(lc_listing_view *view, const char *wanted, size_t limit) {
     gathering found = {.profile = view->selection->profile, .wanted = wanted};
     double notable = wanted ? 0 : LC_NOTABLE_SIDE_SHARE;
@@ -98,11 +108,12 @@ static sampled_files gather(lc_listing_view *view, const char *wanted, size_t li
         sampled_line *line = line_of(&found, group, chosen);
         if (!line || (!group->self.samples && group->total == 0)) continue;
         seen++;
-        *line = (sampled_line){line->number,  line->chosen,     true, group->self.value, group->total,
-                               group->causes, group->rank_stats};
+        *line = (sampled_line){line->number,  line->chosen,      true, group->self.value, group->total,
+                               group->causes, group->rank_stats, {0}};
         view->left_out += !line->chosen;
         view->costliest_line = LC_MAX(view->costliest_line, line->self);
     }
+    add_loops(&found, view->selection);
     lc_map_free(&found.file_rows);
     lc_map_free(&found.line_rows);
     LC_ARRAY_FREE(groups);
@@ -126,7 +137,14 @@ static lc_listing_line listed(const sampled_line *line) {
                              .self = line->self,
                              .total = line->total,
                              .causes = line->causes,
-                             .rank_stats = line->rank_stats};
+                             .rank_stats = line->rank_stats,
+                             .loop = line->loop};
+}
+
+static bool heads_chosen_line(const sampled_line *header, const sampled_line *end) {
+    for (const sampled_line *line = header; line < end && line->number <= header->loop.last_line; line++)
+        if (line->chosen) return true;
+    return false;
 }
 
 static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_lines *text, bool whole) {
@@ -140,14 +158,17 @@ static void add_lines(lc_listing_view *view, const sampled_file *file, const lc_
     const sampled_line *next = file->lines.items, *end = next + file->lines.count;
     for (uint32_t number = 1; number <= text->count; number++) {
         lc_listing_line line = {.number = number};
-        if (next < end && next->number == number) line = listed(next++);
+        if (next < end && next->number == number) {
+            shown[number] |= heads_chosen_line(next, end);
+            line = listed(next++);
+        }
         line.findings = lc_findings_at(&view->findings, file->path, number);
         if (!whole && !shown[number] && !line.findings.count) continue;
         line.text = lc_arena_text(&view->arena, text->items[number - 1].text, text->items[number - 1].length);
         LC_PUSH(listing->lines, line);
     }
     for (; next < end; next++)
-        if (next->chosen) LC_PUSH(listing->lines, listed(next));
+        if (next->chosen || heads_chosen_line(next, end)) LC_PUSH(listing->lines, listed(next));
     for (size_t i = 0; i < listing->lines.count; i++) {
         lc_listing_line *line = &listing->lines.items[i];
         lc_side_metric_values(&view->side_metrics, lc_pair(file->path, line->number), line->side_metrics);

@@ -6,6 +6,7 @@
 #include "query/selection.h"
 #include "view/labels/findings.h"
 #include "view/side_metrics.h"
+#include "view/source/loop_totals.h"
 
 typedef enum {
     LC_TEXT_STORED,     /* and the disk has the same, or nothing */
@@ -24,7 +25,13 @@ typedef struct {
     lc_causes causes;         /* of self */
     lc_rank_stats rank_stats; /* likewise, if it is sampled and the profile has ranks */
     lc_line_findings findings;
+    lc_loop_total loop; /* that starts on it */
 } lc_listing_line;
+
+/* What a column of totals shows: at a loop's header, that of the whole loop. */
+static inline double lc_shown_total(const lc_listing_line *line) {
+    return line->loop.header ? line->loop.total : line->total;
+}
 
 typedef struct {
     const char *path;
@@ -48,8 +55,8 @@ typedef struct {
 typedef bool lc_disk_reader(const char *path, lc_buffer *contents);
 
 /* With a `file`, the files whose paths end so, whole. Without, the `limit` costliest lines (0 is all) and those
-   around them, and the lines of their files that have findings. With the selection's `query`, which may be NULL, other
-   metrics stand beside each line, and their costliest lines are listed too. */
+   around them, the headers of their loops, and the lines of their files that have findings. With the selection's
+   `query`, which may be NULL, other metrics stand beside each line, and their costliest lines are listed too. */
 lc_listing_view lc_view_listing(const lc_selection *selection, const lc_query *query, const char *file, size_t limit,
                                 lc_disk_reader *read);
 void lc_listing_view_free(lc_listing_view *view);

@@ -1,4 +1,4 @@
-/* The text of the column `why`, and advice on the largest causes. An lc_advice owns its texts. */
+/* The text of the column `why`. */
 #ifndef LC_VIEW_WORDING_CAUSES_H
 #define LC_VIEW_WORDING_CAUSES_H
 
@@ -20,13 +20,7 @@ int lc_main_causes(const lc_causes *causes, lc_cause ranked[LC_CAUSE_COUNT]);
 /* `gc 65%, alloc 25%`, or when brief `gc+alloc 90%`. Empty where no cause is worth naming. */
 lc_figure lc_causes_figure(const lc_selection *selection, const lc_causes *causes, bool brief);
 
-/* For each cause that dominates: how much, where, and what to do. */
-typedef struct {
-    LC_ARRAY(const char *) tips;
-    lc_arena arena;
-} lc_advice;
-
-lc_advice lc_advise(const lc_selection *selection);
-void lc_advice_free(lc_advice *advice);
+/* Allocating and collecting have one cure, and the split between them is unsteady. True if both had a part. */
+bool lc_join_memory_causes(lc_causes *causes);
 
 #endif

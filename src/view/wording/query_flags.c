@@ -31,6 +31,8 @@ const char *lc_pattern_for(lc_arena *arena, const lc_label *label, lc_grouping b
     if (label->is_rest) return NULL;
     const char *path = label->container ? label->container : label->file;
     if (by == LC_BY_FILE) return label->file ? lc_arena_format(arena, "file:%s", path) : NULL;
+    if (by == LC_BY_LOOP && label->last_line)
+        return lc_arena_format(arena, "file:%s:%u-%u", path, label->line, label->last_line);
     if (label->is_line) return lc_arena_format(arena, "file:%s:%u", path, label->line);
     if (by == LC_BY_MODULE) return label->module ? lc_arena_format(arena, "module:%s", label->module) : NULL;
     if (!label->function) return NULL;

@@ -102,3 +102,10 @@ lc_figure lc_share_within(double part, double margin, double whole) {
     if (!(100 * margin >= fabs(whole)) || percent == 0 || fabs(percent) >= 9.95) return lc_share_figure(part, whole);
     return percent > 0 && percent < 0.5 ? figure("<1%%") : figure("%.0f%%", round(percent) + 0.0);
 }
+
+lc_figure lc_lanes_figure(unsigned lanes) {
+    lc_figure width = {{0}};
+    if (lanes == 1) return (lc_figure){"scalar"};
+    if (lanes) (void)snprintf(width.text, sizeof width.text, "%u wide", lanes);
+    return width;
+}

@@ -22,6 +22,9 @@ lc_figure lc_share_figure(double part, double whole);
 lc_figure lc_amount_within(double value, double margin, const char *unit, bool estimated);
 lc_figure lc_share_within(double part, double margin, double whole);
 
+/* A loop's vector width: `scalar`, `4 wide`, or nothing for 0, which is unknown. */
+lc_figure lc_lanes_figure(unsigned lanes);
+
 bool lc_is_time_unit(const char *unit);
 
 #endif

@@ -23,6 +23,7 @@ class Package(PackageCase):
                 top = LineCost.rows()[1]
                 @assert (top.func, top.line) == ("work", {line_of("work.jl", "sqrt")})
                 near(LineCost.rows(by=:process)[1].self / 1e9, 0.3)
+                LineCost.asm(work, limit=0)
 
                 function inside(recording)
                     @linecost local_value = recording + 1 view=:none
@@ -33,6 +34,7 @@ class Package(PackageCase):
                 near(seconds("100%p \\"é\\".lcp"), 0.1)""")
             self.assertRegex(said, r"(?s)work\.jl:\d+ +for i in .*Saved to .*/1\.lcp")
             self.assertEqual(said.count("Saved to"), 1)
+            self.assertRegex(said, r"work  in \[jit\], from work\.jl")
             self.assertFalse((self.folder / "linecost.lcp").exists())
 
     @with_each_julia

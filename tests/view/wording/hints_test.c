@@ -52,8 +52,9 @@ static int check_strings_of(const char *path) {
         if (!flag || flag[2] < 'a' || flag[2] > 'z' || (flag[-1] != ' ' && flag[-1] != '"')) continue;
         for (char *quote = line; (quote = strchr(quote, '"'));) *quote = ' ';
         char *reworded = lc_reword_hints(flag, julia(LC_IN_TEXT));
-        /* Only a shell has the commands that take --of. */
-        if (strstr(reworded, "--") && !strstr(reworded, "--of ")) fail_msg("%s: %s", path, reworded);
+        /* Only a shell has the commands that take --of, and records with --no-source. */
+        if (strstr(reworded, "--") && !strstr(reworded, "--of ") && !lc_starts_with(flag, "--no-source"))
+            fail_msg("%s: %s", path, reworded);
         free(reworded);
         count++;
     }

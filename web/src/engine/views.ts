@@ -6,6 +6,8 @@ export type Causes = Record<string, number>;
 export interface Finding {
     kind: string;
     message: string;
+    /** The CPU time that it is about, in ns. Lint has none. */
+    stake?: number;
 }
 
 export interface Label {
@@ -72,7 +74,8 @@ export interface CalledFrom {
     other_callers?: number;
 }
 
-export type Row = Label & Costs & CalledFrom & { mostly_in?: string | null; margin?: number | null };
+/** `width` is the vector width of a loop, in words. */
+export type Row = Label & Costs & CalledFrom & { mostly_in?: string | null; margin?: number | null; width?: string };
 
 export interface Table {
     columns: Measure[];
@@ -92,6 +95,7 @@ export interface Summary extends Measure {
     samples: number;
     spans: number;
     nothing_mine: boolean;
+    has_loops: boolean;
     only_mine: boolean;
     causes: Causes;
     cause_words: Record<string, { name: string; label: string; advice: string }>;
@@ -111,11 +115,20 @@ export interface Calls extends Explained, Pick<Costs, "total" | "samples"> {
     callees: CallRow[];
 }
 
+export interface Loop {
+    line: number;
+    last_line: number;
+    total: number;
+    words: string;
+}
+
 export interface SourceFile {
     /** Empty where the profile does not hold it. */
     text: string[];
     warning: string | null;
+    /** By stake, and then by line. */
     findings: (Finding & { line: number })[];
+    loops: Loop[];
     lines: Table;
     functions: Table;
     whole: Table;

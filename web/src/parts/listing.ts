@@ -1,5 +1,5 @@
 // Source text, with each line's cost to the left of its number.
-import type { Finding, Measure, Row, SourceFile } from "../engine/views";
+import type { Finding, Loop, Measure, Row, SourceFile } from "../engine/views";
 import type { View } from "../shell/screen";
 import type { State } from "../shell/state";
 import { bar, causeTags } from "./causes";
@@ -33,6 +33,7 @@ const tokensOf = new WeakMap<SourceFile, Token[][]>();
 
 class Listing {
     private readonly costs: Map<number | null, Row>;
+    private readonly loops: Map<number, Loop>;
     private readonly findings = new Map<number, Finding[]>();
     private readonly tokens: Token[][];
     private readonly costliest: number;
@@ -45,6 +46,7 @@ class Listing {
         private readonly options: ListingOptions,
     ) {
         this.costs = new Map(file.lines.rows.map((row) => [row.line, row]));
+        this.loops = new Map(file.loops.map((loop) => [loop.line, loop]));
         for (const finding of file.findings)
             this.findings.set(finding.line, [...(this.findings.get(finding.line) ?? []), finding]);
         this.tokens = tokensOf.get(file) ?? tokenise(baseName(options.path), file.text);
@@ -56,19 +58,19 @@ class Listing {
     /** Those of the text, and those with a cost or a finding that the text lacks. */
     private numbers(): number[] {
         const { first = 1, last = Infinity } = this.options;
-        const known = new Set([...this.costs.keys(), ...this.findings.keys()]);
+        const known = new Set([...this.costs.keys(), ...this.findings.keys(), ...this.loops.keys()]);
         const beyond = [...known].map(Number).filter((line) => line > this.file.text.length);
         const all = [...this.file.text.map((_, index) => index + 1), ...beyond.sort((a, b) => a - b)];
         return all.filter((line) => line >= first && line <= last);
     }
 
-    private gutter(row: Row | undefined): HTMLElement[] {
+    private gutter(row: Row | undefined, loop: Loop | undefined): HTMLElement[] {
         const { summary } = this.view;
         const cell = (kind: string, value: number | undefined, measure: Parameters<typeof formatCost>[1]) =>
             h("span", { class: `figure ${kind}` }, value ? formatCost(value, measure) : "");
         return [
             ...this.columns.map((column) => cell(`beside ${column.metric}`, row?.beside[column.metric], column)),
-            cell("total", row?.total, summary),
+            cell("total", (loop ?? row)?.total, summary),
             cell("self", row?.self, summary),
             bar(row?.self ?? 0, this.costliest, row?.causes),
         ];
@@ -91,6 +93,11 @@ class Listing {
         const tokens =
             line > this.file.text.length ? [[row?.function ?? "", "comment"] as const] : (this.tokens[line - 1] ?? []);
         const tags = row ? causeTags(view.summary, row, row.self) : [];
+        const loop = this.loops.get(line);
+        if (loop) {
+            const title = `Its total is that of the whole loop, to line ${String(loop.last_line)}`;
+            tags.unshift(h("span", { class: "tag loop", title }, loop.words));
+        }
         const spread = (isHot || isChosen) && row?.ranks && drawRankStats(row.ranks, view.summary);
         const attributes = {
             class: isHot ? "line hot" : "line",
@@ -98,9 +105,9 @@ class Listing {
             "aria-current": isChosen && "true",
             tabindex: isChosen && -1,
         };
-        const stop = row && { "data-step": true, "data-focus": `line ${String(line)}`, tabindex: 0 };
+        const stop = (row ?? loop) && { "data-step": true, "data-focus": `line ${String(line)}`, tabindex: 0 };
         const remarks = tags.length > 0 && h("span", { class: "remarks" }, ...tags);
-        const parts = [...this.gutter(row), number, drawTokens(tokens), remarks, spread];
+        const parts = [...this.gutter(row, loop), number, drawTokens(tokens), remarks, spread];
         const element = h("div", { ...attributes, ...stop }, ...parts);
         placeOf.set(element, place);
         element.onclick = () => {

@@ -120,6 +120,7 @@ export function costTable(
     };
     const longest = rows.reduce((most, row) => Math.max(most, Math.abs(row.self)), 0);
     const hasWhy = withCauses && rows.some((row) => row.mostly_in ?? Object.keys(row.causes).length);
+    const hasWidths = rows.some((row) => row.width);
     const hasRankStats = rows.some((row) => row.ranks);
     const head = h(
         "tr",
@@ -128,6 +129,7 @@ export function costTable(
         h("th", { class: "figure share" }, "Share"),
         h("th", { class: "length" }),
         sortable("name", heading, "Sort by name", "what"),
+        hasWidths && h("th", { class: "figure width", title: "How many numbers it works on at once" }, "Width"),
         hasWhy && h("th", { class: "why" }, "Why"),
         hasRankStats && h("th", { class: "ranks", title: RANK_STATS_MEANS }, "Over ranks"),
         ...columns.map((column) => h("th", { class: "figure beside" }, columnHeading(view, column))),
@@ -145,6 +147,7 @@ export function costTable(
             ),
             h("td", { class: "length" }, bar(row.self, longest, row.causes)),
             nameCell(view, row),
+            hasWidths && h("td", { class: "figure width" }, row.width),
             hasWhy && causesCell(view, row, row.self),
             hasRankStats && h("td", { class: "ranks" }, row.ranks && drawRankStats(row.ranks, summary)),
             ...sideMetricCells(columns, row),

@@ -43,18 +43,15 @@ function sideTable(view: View, heading: string, { rows }: Table, current?: strin
 }
 
 function lintCard(view: View, path: string, { findings }: SourceFile): Child {
-    const items = [...findings]
-        .sort((a, b) => a.line - b.line)
-        .map((finding) => {
-            const state = view.state.with({ file: path, line: finding.line });
-            return link(
-                state,
-                { class: "lint-item" },
-                h("b", {}, String(finding.line)),
-                h("span", {}, lintTag(finding), finding.message),
-            );
-        });
-    return items.length > 0 && card("Lint", null, ...items);
+    const items = findings.map((finding) =>
+        link(
+            view.state.with({ file: path, line: finding.line }),
+            { class: "lint-item" },
+            h("b", {}, String(finding.line)),
+            h("span", {}, lintTag(finding), finding.message),
+        ),
+    );
+    return items.length > 0 && card(findings.some(({ stake }) => stake) ? "Findings" : "Lint", null, ...items);
 }
 
 function editorMenu({ host }: View): Child {

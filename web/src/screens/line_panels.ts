@@ -4,6 +4,7 @@ import { type Child, h } from "../parts/dom";
 import { callTable } from "../parts/tables";
 import type { View } from "../shell/screen";
 import { invocationsOf } from "../timeline/invocations";
+import { assemblyOf } from "./assembly";
 
 type LinePart = (view: View, file: string, line: number) => Promise<Child>;
 
@@ -21,7 +22,7 @@ async function callsOfLine(view: View, file: string, line: number): Promise<Chil
     );
 }
 
-const PARTS: LinePart[] = [(view, file, line) => invocationsOf(view, { file, line }), callsOfLine];
+const PARTS: LinePart[] = [(view, file, line) => invocationsOf(view, { file, line }), callsOfLine, assemblyOf];
 
 export async function linePanel(view: View, file: string, line: number): Promise<HTMLElement> {
     return h("div", { class: "panel" }, ...(await Promise.all(PARTS.map((part) => part(view, file, line)))));

@@ -1,17 +1,19 @@
-// The answer first: my costliest lines and why, then the same cost by function, by file and over time.
-import type { Summary, Table } from "../engine/views";
+// The answer first: my costliest lines and why, then the same cost by loop, by function, by file and over time.
+import type { Finding, Summary, Table } from "../engine/views";
 import { type Activity, activityChart } from "../parts/activity";
 import { swatch } from "../parts/causes";
 import { type Child, fill, h } from "../parts/dom";
-import { link } from "../parts/links";
-import { card, costTable, empty, fieldSwitch, showMore } from "../parts/tables";
+import { baseName, fileState, link } from "../parts/links";
+import { card, costTable, empty, fieldSwitch, lintTag, showMore } from "../parts/tables";
 import { formatShare, formatValue, metricTitle } from "../parts/units";
 import { withFilter } from "../shell/controls";
 import type { ScreenKind, View } from "../shell/screen";
 
 const USUAL_ROWS = 10;
+const MOST_FINDINGS = 3;
 
 type Top = Table & { left_out: number; tie: string | null; is_flat: boolean };
+type RankedFinding = Finding & { file: string; line: number; is_about_build: boolean };
 
 function limitOf({ state }: View, by: string): number {
     return Number(state.get(`rows-${by}`)) || USUAL_ROWS;
@@ -25,7 +27,7 @@ async function askTop(view: View, by: string): Promise<Top> {
 }
 
 function topCard(view: View, by: string, top: Top, title: string, extra: Child = null, heading = by): HTMLElement {
-    const table = costTable(view, top, { heading, sortField: `sort-${by}`, withCauses: by === "line" || top.is_flat });
+    const table = costTable(view, top, { heading, sortField: `sort-${by}`, withCauses: by === "line" || by === "loop" || top.is_flat });
     return card(
         title,
         extra,
@@ -47,6 +49,12 @@ async function gpuCard(view: View): Promise<HTMLElement | false> {
     };
     const top = await askTop(gpu, "line");
     return top.rows.length > 0 && topCard(gpu, "line", top, "On the GPU, by the line that launched it");
+}
+
+function findingTip(view: View, finding: RankedFinding): HTMLElement {
+    const { file, line, message } = finding;
+    const place = link(fileState(view, { file, line, mine: true }), {}, `${baseName(file)}:${String(line)}`);
+    return h("p", {}, lintTag(finding), " ", place, " ", message);
 }
 
 function legend(view: View): HTMLElement {
@@ -87,12 +95,14 @@ export const overview: ScreenKind = {
     title: "Overview",
     create() {
         const slot = (kind: string) => h("div", { class: kind });
-        const [chart, leaders, lines, launches, tips, functions, files, others] = [
+        const [build, chart, leaders, lines, launches, tips, loops, functions, files, others] = [
+            slot("wide tips build"),
             slot("wide chart"),
             slot("wide"),
             slot("wide"),
             slot("wide"),
             slot("wide tips"),
+            slot("wide"),
             slot(""),
             slot(""),
             slot(""),
@@ -101,11 +111,13 @@ export const overview: ScreenKind = {
             element: h(
                 "div",
                 { class: "cards overview" },
+                build,
                 chart,
                 leaders,
                 lines,
                 launches,
                 tips,
+                loops,
                 functions,
                 h("div", { class: "stack" }, files, others),
             ),
@@ -113,6 +125,10 @@ export const overview: ScreenKind = {
             async show(view) {
                 const { summary, state } = view;
                 const top = await askTop(view, "line");
+                const { findings } = await view.ask<{ findings: RankedFinding[] }>("findings");
+                const unoptimised = findings.find((finding) => finding.is_about_build);
+                fill(build, unoptimised && findingTip(view, unoptimised));
+                build.hidden = !unoptimised;
                 const hasLines = top.rows.some((row) => row.file);
                 const title = !hasLines
                     ? "Costliest functions"
@@ -128,7 +144,11 @@ export const overview: ScreenKind = {
                 const activity = await view.ask<Activity>("activity");
                 chart.hidden = (activity.to <= 1 || !activity.slices.length) && !Object.keys(summary.causes).length;
                 fill(chart, activityCard(view, activity));
-                fill(tips, ...(await view.ask<{ tips: string[] }>("advice")).tips.map((tip) => h("p", {}, tip)));
+                const advice = await view.ask<{ tips: string[] }>("advice");
+                const largest = findings.filter((finding) => !finding.is_about_build).slice(0, MOST_FINDINGS);
+                fill(tips, ...largest.map((each) => findingTip(view, each)), ...advice.tips.map((tip) => h("p", {}, tip)));
+                loops.hidden = !summary.has_loops;
+                fill(loops, summary.has_loops && topCard(view, "loop", await askTop(view, "loop"), "Loops"));
                 fill(functions, hasLines && !leading && topCard(view, "function", await askTop(view, "function"), "Functions"));
                 fill(files, hasLines && topCard(view, "file", await askTop(view, "file"), "Files"));
                 const usual = summary.parts?.shown === "compiling" ? "compiled" : "module";
