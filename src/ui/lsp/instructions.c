@@ -17,7 +17,7 @@ static void add_bytes(lc_terminal *terminal, lc_style style __attribute__((unuse
 }
 
 static void write_listing(lc_buffer *text, const lc_assembly_view *view, int width) {
-    /* The protocol is UTF-8 in whatever locale the editor started us, and the widths of characters come from a locale. */
+    /* The protocol is UTF-8 in any locale, but only a UTF-8 locale knows the widths of its characters. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
     text_terminal page = {{.paint = add_bytes, .width = width, .unicode = utf8 != (locale_t)0}, text};
     lc_draw_assembly(&page.terminal, view);
