@@ -1,19 +1,6 @@
 #include "format/v8/frames.h"
 
-#include <ctype.h>
-
 #include "base/buffer.h"
-
-/* Node names its files by URL, and an editor needs the path. */
-static lc_text path_in(const char *url, lc_buffer *storage) {
-    if (!lc_starts_with(url, "file:///")) return lc_text_of(url);
-    for (const char *at = url + strlen("file://"); *at; at++) {
-        bool escaped = *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-        LC_PUSH(*storage, (char)(escaped ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at));
-        if (escaped) at += 2;
-    }
-    return lc_text_of(lc_buffer_text(storage));
-}
 
 lc_frame_id lc_v8_frame(lc_profile *profile, lc_v8_function function) {
     const char *name = lc_profile_text(profile, function.name), *url = lc_profile_text(profile, function.url);
@@ -21,8 +8,9 @@ lc_frame_id lc_v8_frame(lc_profile *profile, lc_v8_function function) {
     /* Node's own modules have lines, and are not the user's. */
     if (lc_starts_with(url, "node:")) lc_profile_add_library_root(profile, "node:*");
     lc_buffer path = {0};
-    lc_import_place place = {
-        .name = lc_text_of(*name ? name : "(anonymous)"), .file = path_in(url, &path), .function_line = function.line};
+    lc_import_place place = {.name = lc_text_of(*name ? name : "(anonymous)"),
+                             .file = lc_path_of_url(url, &path),
+                             .function_line = function.line};
     lc_frame_id frame = lc_import_frame(profile, place);
     LC_ARRAY_FREE(path);
     return frame;

@@ -294,7 +294,9 @@ static void add_instructions(const reading *in, lc_loop_evidence *loop) {
         uint16_t source = of->close_count && !is_access ? step_of(in, of, of->close_count - 1)->source : 0;
         if (source) evidence->fed_by = in->look->steps[source - 1].offset + 1;
         if (of->is->flow == LC_FLOW_BRANCH) add_outcomes(in, of, evidence);
-        if (is_access) kinds[add_access(in, of, evidence)]++;
+        /* On a regular mesh, loaded indices go up by equal steps too. No compiler can know that. */
+        lc_access_kind kind = is_access ? add_access(in, of, evidence) : LC_ACCESS_UNKNOWN;
+        if (kind && !step_of(in, of, of->close_count - 1)->source) kinds[kind]++;
     }
     if (in->look->steps[in->look->close_count - 1].round > FEWEST_ROUNDS)
         lc_vote(&loop->is_elementwise,

@@ -39,7 +39,7 @@ class Native(KernelCase):
                    build("gcc", self.folder))
 
     def test_well_written_kernels_in_c(self) -> None:
-        self.check(C, "axpy tiled_product running_total small_histogram smoothing", build("gcc", self.folder))
+        self.check(C, "axpy tiled_product running_total small_histogram mesh_assembly smoothing", build("gcc", self.folder))
 
     def test_a_finding_goes_away_when_its_line_is_mended(self) -> None:
         program = build("gcc", self.folder)

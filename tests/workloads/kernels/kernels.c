@@ -24,7 +24,7 @@ typedef struct {
 
 static double *big, *other, small[3][SMALL];
 static float floats[2][SMALL];
-static uint32_t *indices, *sorted_indices;
+static uint32_t in_order[SMALL], *indices, *sorted_indices;
 static node *shuffled_list, *ordered_list;
 static volatile double sink;
 static volatile long size = SMALL, side = SIDE, divisor = 1000003;
@@ -305,6 +305,12 @@ KERNEL small_histogram(void) {
     sink = bins[size & 255];
 }
 
+KERNEL mesh_assembly(void) {
+    for (long i = 0, n = size; i < n; i++) {
+        small[2][in_order[i]] += small[0][i]; // mesh_assembly: good
+    }
+}
+
 KERNEL smoothing(void) {
     double *values = small[2];
     for (long i = 1, n = size; i < n; i++) {
@@ -334,6 +340,7 @@ static void prepare_lists(uint64_t *state) {
 static void prepare(char need) {
     uint64_t state = 1;
     for (long i = 0; i < SMALL; i++) floats[0][i] = (float)(small[0][i] = small[1][i] = 1 + (double)i / SMALL);
+    for (uint32_t i = 0; i < SMALL; i++) in_order[i] = i;
     if (need == 'l') prepare_lists(&state);
     if (need == 'b' || need == 'i') {
         big = memset(malloc(LARGE * sizeof *big), 0x3f, LARGE * sizeof *big);
@@ -381,6 +388,7 @@ int main(int count, char **words) {
                    ROW(tiled_product, 'b'),
                    ROW(running_total, 0),
                    ROW(small_histogram, 'i'),
+                   ROW(mesh_assembly, 0),
                    ROW(smoothing, 0)};
     for (size_t i = 0; count == 3 && i < sizeof kernels / sizeof *kernels; i++) {
         if (strcmp(kernels[i].name, words[1]) != 0) continue;

@@ -5,7 +5,7 @@
 #include "record/build/stacks/call_targets.h"
 
 /* In bytes of code. */
-enum { SMALL_FUNCTION = 1536, SMALL_LOOP = 3072, AROUND = 48 };
+enum { SMALL_FUNCTION = 1536, LOOP_FOR_ONE_SHARE = 1024, LARGEST_LOOP = 12288, AROUND = 48 };
 /* An instruction takes about 16 bytes of the file. Each time that so many more have been listed, code must be twice as
    hot to follow them. */
 enum { INSTRUCTIONS_FOR_A_DOUBLING = 1200, MOST_DOUBLINGS = 5, MOST_INSTRUCTIONS = 9000 };
@@ -65,7 +65,10 @@ void lc_list_if_hot(lc_hot_code *hot, lc_address_space *space, const lc_hot_spot
     const lc_loop_forest *forest = &function->evidence.forest;
     lc_loop_number number = function->loops ? lc_loop_at(forest, spot->offset) : 0;
     const lc_machine_loop *loop = number ? &forest->loops.items[number] : NULL;
-    if (loop && function->evidence.loops[number].samples >= needed && size_of_loop(forest, loop) <= SMALL_LOOP) {
+    uint32_t size = loop ? size_of_loop(forest, loop) : 0;
+    /* A longer loop must be hotter. */
+    if (loop && size <= LARGEST_LOOP &&
+        function->evidence.loops[number].samples >= needed * (1 + size / LOOP_FOR_ONE_SHARE)) {
         for (size_t i = 0; i < loop->blocks.count; i++) {
             const lc_basic_block *block = &forest->blocks.items[loop->blocks.items[i]];
             list(space, function, start, block->start, block->last);
