@@ -8,8 +8,6 @@ from typing import Any
 
 FOLDER = Path(__file__).resolve().parents[1] / "workloads/kernels"
 STALLS = ("memory", "branch", "divide", "atomic", "chain")
-# Of a line's own cost. The first samples of a loop get no cause.
-ENOUGH = 0.6
 
 C_FLAGS = ("-O2", "-g", "-fopenmp-simd", "-pthread")
 COMPILERS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -60,8 +58,8 @@ def kinds_found(top: Any) -> list[str]:
     return [finding["kind"] for row in top["rows"] for finding in row["findings"]]
 
 
-def fault_in(kernel: Kernel, top: Any) -> str:
-    """What is wrong with the answer of `top --json`, or nothing."""
+def fault_in(kernel: Kernel, top: Any, enough: float = 0.6) -> str:
+    """What is wrong with the answer of `top --json`, or nothing. The cause needs `enough` of the line's own cost."""
     row = next((row for row in top["rows"] if row["line"] == kernel.line and row["file"].endswith(kernel.file)), None)
     if not row or not row["self"]:
         return "the line has no cost"
@@ -69,5 +67,5 @@ def fault_in(kernel: Kernel, top: Any) -> str:
         return f"it got {kinds_found(top)}" if kinds_found(top) else ""
     causes = {cause: round(cost / row["self"], 2) for cause, cost in row["causes"].items() if cause in STALLS}
     kinds = tuple(finding["kind"] for finding in row["findings"])
-    is_right = (kernel.cause == "-" or causes.get(kernel.cause, 0) >= ENOUGH) and kinds == kernel.findings
+    is_right = (kernel.cause == "-" or causes.get(kernel.cause, 0) >= enough) and kinds == kernel.findings
     return "" if is_right else f"it got {causes} and {list(kinds)}"

@@ -26,7 +26,7 @@ class KernelCase(Case):
     def check(self, kernels: Any, names: str, *command: Word) -> None:
         for name in names.split():
             with self.subTest(name):
-                self.assertEqual(fault_in(kernels[name], self.top_of(*command, name)), "")
+                self.assertEqual(fault_in(kernels[name], self.top_of(*command, name), enough=0.35), "")
 
     def message_for(self, *command: Word) -> str:
         [message] = [finding["message"] for row in self.top_of(*command)["rows"] for finding in row["findings"]]

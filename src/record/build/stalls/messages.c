@@ -40,7 +40,8 @@ char *lc_stride_message(const lc_finding_subject *of) {
     bool walks_records = it->stride >= -RECORD_SIZE && it->stride <= RECORD_SIZE;
     char *step = step_text(it->stride);
     char *message =
-        lc_format("Each step jumps %s, so %u bytes of each cache line are used. %s%s", step, it->bytes_used,
+        lc_format("Each step jumps %s, so %u %s used. %s%s", step, it->bytes_used,
+                  it->bytes_used > 1 ? "bytes of each cache line are" : "byte of each cache line is",
                   walks_records ? "Keep these values side by side, in an array of their own." : of->cures->loop_order,
                   !walks_records && has_dense_access(of) ? " If another array would then jump, work in tiles." : "");
     free(step);
