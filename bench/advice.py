@@ -1,12 +1,14 @@
 """Slow kernels get the right cause and finding, and following the advice helps. Well-written ones get no finding."""
 import json
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from latency import delay
 from measure import LINECOST, NO_JULIA, ROOT, Command, Figure, NotMeasured, julias, output_of, recording_info
 
 sys.path.append(str(ROOT / "tests/cli"))
@@ -69,3 +71,18 @@ def causes_and_cures() -> Iterator[Figure | NotMeasured]:
     yield Figure("right, and 1.5 times as fast", 100 * sum(pairs) / len(pairs), "%", at_least=90,
                  detail=f"{sum(pairs)} of {len(pairs)} pairs")
     yield Figure("good kernels with a finding", sum(false_findings), "", at_most=0, detail=f"of {len(false_findings)}")
+
+
+def cost_of_analysis() -> Iterator[Figure]:
+    """On linecost itself, which has lines and many hot functions. `overhead` has the cost of a sample."""
+    with open("large.lcp", "wb") as file:
+        subprocess.run([ROOT / "build/tests/many_stacks", "1000000"], stdout=file, check=True, timeout=300)
+    command: Command = (LINECOST, "export", "large.lcp", "--to", "pprof", "-o", "/dev/null")
+    yield delay("all analysis", command, 0.1)
+    sizes = []
+    for options in (), ("--no-source",):
+        # As a library it has no source text in the profile, so the instructions are the only difference.
+        output_of(LINECOST, "run", "-q", "--rate", 10000, "--library", ROOT, *options, *command)
+        recording_info()
+        sizes.append(Path("linecost.lcp").stat().st_size)
+    yield Figure("added to a profile", (sizes[0] - sizes[1]) / 1000, "kB", at_most=200)

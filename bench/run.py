@@ -32,6 +32,7 @@ from measure import Failed, Figure, NotMeasured
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "truth": truth.guilty_lines,
     "advice": advice.causes_and_cures,
+    "analysis": advice.cost_of_analysis,
     "shares": known_shares.known_shares,
     "overhead": overhead.against_an_empty_handler,
     "diff": false_alarms.unchanged_pairs,
