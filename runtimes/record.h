@@ -16,7 +16,9 @@ typedef struct {
     const char *loop_order;     /* a loop jumps through an array by long strides */
     const char *padding;        /* threads write to one cache line */
     const char *reduction;      /* a sum of floats may not be reordered */
-    const char *reduction_done; /* no cure, but the text in a loop's header which shows that one to have been tried */
+    const char *product;        /* nor may a product */
+    const char *extreme;        /* nor a search for the largest or smallest */
+    const char *reduction_done; /* no cure, but the text in a loop's header which shows those to have been tried */
     const char *maths_call;     /* a call of `exp` or the like */
     const char *square_root;    /* it is guarded by a call, which sets errno */
     const char *not_vectorised; /* for no reason that the code shows */

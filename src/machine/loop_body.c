@@ -113,12 +113,22 @@ static unsigned effect_of(const lc_machine_instruction *it, lc_register_set inpu
     }
 }
 
+static void note_reduction(lc_loop_body *body, unsigned effect) {
+    lc_reduction_kind kind = effect == ADDED        ? LC_REDUCES_TO_SUM
+                             : effect == MULTIPLIED ? LC_REDUCES_TO_PRODUCT
+                             : effect == COMPARED   ? LC_REDUCES_TO_EXTREME
+                                                    : LC_REDUCES_OTHERWISE;
+    body->reduction = LC_MAX(body->reduction, kind);
+}
+
 /* Follows the value that one register has at the start of a round. */
-static lc_carried_kind follow_register(const instruction_list *round, unsigned number, lc_register_set varying) {
+static lc_carried_kind follow_register(const instruction_list *round, unsigned number, lc_register_set varying,
+                                       lc_loop_body *body) {
     uint8_t history[LC_REGISTER_BITS] = {0};
     history[number] = IS_THERE;
     lc_register_set holders = UINT64_C(1) << number, loaded = 0;
-    bool is_stored = false, takes_data = false;
+    bool is_stored = false, is_stored_in_place = false, takes_data = false;
+    const lc_machine_instruction *scalar_step = NULL;
     unsigned all_effects = 0;
     for (const lc_machine_instruction *it = round->items; it < round->items + round->count; it++) {
         lc_register_set address = it->memory.base | it->memory.index,
@@ -134,7 +144,9 @@ static lc_carried_kind follow_register(const instruction_list *round, unsigned n
         bool has_data = it->data_registers & loaded || (it->reads_memory && address & varying);
         loaded = has_data ? loaded | outputs : loaded & ~outputs;
         takes_data |= has_data && it->data_registers & inputs && outputs >> number & 1;
-        is_stored |= it->writes_memory && address & varying && it->data_registers & inputs;
+        if (it->writes_memory && it->data_registers & inputs)
+            *(address & varying ? &is_stored : &is_stored_in_place) = true;
+        if (inputs && is_scalar_work(it)) scalar_step = it;
     }
     unsigned effects = history[number] & ~IS_THERE;
     if (!effects) return LC_CARRIES_COUNTERS;
@@ -142,7 +154,12 @@ static lc_carried_kind follow_register(const instruction_list *round, unsigned n
     bool is_float = number >= LC_FIRST_VECTOR;
     if (!is_float && !takes_data && effects == ADDED) return LC_CARRIES_COUNTERS;
     if (is_stored || all_effects != history[number]) return LC_CARRIES_RECURRENCE;
-    return is_float ? LC_CARRIES_FLOAT_SUM : LC_CARRIES_INTEGER_SUM;
+    if (!is_float) return LC_CARRIES_INTEGER_SUM;
+    note_reduction(body, effects);
+    body->stores_sum |= is_stored_in_place;
+    /* gcc may work out the terms in vectors, and still add them one by one. The additions then set the pace. */
+    if (scalar_step && body->lanes > 1) body->lanes = 1, body->element_size = scalar_step->element_size;
+    return LC_CARRIES_FLOAT_SUM;
 }
 
 static void examine_round(const instruction_list *round, lc_loop_body *body) {
@@ -152,8 +169,10 @@ static void examine_round(const instruction_list *round, lc_loop_body *body) {
         written |= it->flow == LC_FLOW_CALL ? it->lost_registers : it->written_registers;
         body->has_unvectorisable |= it->latency == LC_LATENCY_LONG && !it->is_float;
     }
-    for (lc_register_set rest = read_first & written; rest; rest &= rest - 1)
-        body->carries = LC_MAX(body->carries, follow_register(round, lc_first_register(rest), written));
+    for (lc_register_set rest = read_first & written; rest; rest &= rest - 1) {
+        lc_carried_kind kind = follow_register(round, lc_first_register(rest), written, body);
+        body->carries = LC_MAX(body->carries, kind);
+    }
 }
 
 lc_loop_body lc_examine_loop(const lc_flow_graph *graph, const lc_loop_forest *forest, lc_loop_number loop) {

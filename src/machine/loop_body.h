@@ -12,6 +12,14 @@ typedef enum {
     LC_CARRIES_RECURRENCE,  /* such as `x = a * x + b`, or a running total that each round uses */
 } lc_carried_kind;
 
+/* What a float "sum" works out. An extreme is the largest or the smallest. */
+typedef enum {
+    LC_REDUCES_TO_SUM,
+    LC_REDUCES_TO_PRODUCT,
+    LC_REDUCES_TO_EXTREME,
+    LC_REDUCES_OTHERWISE
+} lc_reduction_kind;
+
 enum { LC_MOST_LOOP_EXITS = 32 };
 
 typedef struct {
@@ -24,6 +32,8 @@ typedef struct {
     bool is_straight;
     bool has_unvectorisable; /* an instruction that has no counterpart for vectors, such as an integer division */
     lc_carried_kind carries;
+    lc_reduction_kind reduction;       /* if it carries a float sum */
+    bool stores_sum;                   /* in each round, to one place: an array might overlap that */
     uint32_t call_count, call;         /* the offset of the last */
     bool is_call_a_detour;             /* most rounds go past it */
     lc_jump exits[LC_MOST_LOOP_EXITS]; /* a target may lie outside the function */

@@ -52,6 +52,7 @@ static const lc_cures cures = {
     .loop_order = "Swap the loops: in Julia the first index is the fast one.",
     .padding = "Let each task work in a local variable, and store it once.",
     .reduction = "Put @inbounds @simd before the loop, if its indices are sure to be valid.",
+    .product = "Put @inbounds @simd before the loop, if its indices are sure to be valid.",
     .reduction_done = "@inbounds @simd",
     .maths_call = "@turbo, of the package LoopVectorization, has one for vectors.",
     .bounds_check = "Put @inbounds before the loop, if its indices are sure to be valid.",

@@ -77,9 +77,12 @@ static bool look_if_due(lc_function_evidence *function, lc_loop_number loop, con
     return true;
 }
 
+/* Additions take no longer for them. One that stands out is waiting for something else. */
 static bool has_subnormal(const lc_machine_instruction *it, uint32_t subnormals) {
     enum { BITS_FOR_A_TYPE = 16 };
-    if (!it->is_float || it->operation < LC_OP_ADD || it->operation > LC_OP_DIVIDE) return false;
+    if (!it->is_float ||
+        (it->operation != LC_OP_MULTIPLY && it->operation != LC_OP_MULTIPLY_ADD && it->operation != LC_OP_DIVIDE))
+        return false;
     uint32_t holders = (uint16_t)(it->element_size == sizeof(double) ? subnormals >> BITS_FOR_A_TYPE : subnormals);
     return (it->data_registers | it->written_registers) >> LC_FIRST_VECTOR & holders;
 }

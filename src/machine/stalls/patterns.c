@@ -166,7 +166,11 @@ static int64_t step_in_source(const reading *in, const history *of) {
 /* A pass that is short, and followed by one beside it, is a tile. Half of a pass is left at the average sample. */
 static bool is_tile(const reading *in, const history *of) {
     uint32_t next = start_of_next_pass(in, of);
-    return comes_back(in, of, LC_CACHE_LINE, 1) || (next && next + in->look->skipped_rounds < SHORT_PASS / 2);
+    if (comes_back(in, of, LC_CACHE_LINE, 1)) return true;
+    if (!next || next + in->look->skipped_rounds >= SHORT_PASS / 2) return false;
+    uint64_t stride = magnitude(step_in_source(in, of));
+    uint64_t aside = distance(address_of(in, of, next), address_of(in, of, next - 1)) % stride;
+    return LC_MIN(aside, stride - aside) <= LC_CACHE_LINE;
 }
 
 static lc_access_kind kind_of_access(const reading *in, const history *of, lc_instruction_evidence *evidence) {

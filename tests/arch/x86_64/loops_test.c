@@ -54,12 +54,16 @@ LOOP(narrow_integers, "movdqu (%rdi), %xmm1\n paddd %xmm1, %xmm0");
 LOOP(sum_in_order,
      "movupd (%rdi), %xmm1\n mulpd %xmm1, %xmm1\n addsd %xmm1, %xmm0\n unpckhpd %xmm1, %xmm1\n addsd %xmm1, %xmm0");
 
+LOOP(squares_in_order, "movupd (%rdi), %xmm1\n subpd %xmm2, %xmm1\n mulpd %xmm1, %xmm1\n addsd %xmm1, %xmm0\n"
+                       "unpckhpd %xmm1, %xmm1\n addsd %xmm1, %xmm0");
+
 TEST(the_width_is_that_of_most_arithmetic) {
     assert_int_equal(body_of(GRAPH(scaling)).lanes, 1);
     assert_int_equal(body_of(GRAPH(wide_floats)).lanes, 8);
     assert_int_equal(body_of(GRAPH(widest_doubles)).lanes, 8);
     assert_int_equal(body_of(GRAPH(narrow_integers)).lanes, 4);
     assert_int_equal(body_of(GRAPH(sum_in_order)).lanes, 1);
+    assert_int_equal(body_of(GRAPH(squares_in_order)).lanes, 1);
 }
 
 LOOP(integer_sum, "add (%rdi), %rax");
@@ -68,6 +72,18 @@ LOOP(horner, "vfmadd213sd (%rdi), %xmm1, %xmm0");
 LOOP(running_total, "addsd (%rdi), %xmm0\n movsd %xmm0, (%rdi)");
 LOOP(mixing, "add (%rdi), %rax\n xor %rdi, %rax");
 LOOP(cleared, "pxor %xmm0, %xmm0\n cvtsi2sdq (%rdi), %xmm0\n movsd %xmm0, (%rdi)");
+
+LOOP(product, "mulsd (%rdi), %xmm0");
+LOOP(largest, "maxsd (%rdi), %xmm0");
+LOOP(stored_sum, "addsd (%rdi), %xmm0\n movsd %xmm0, (%rdx)");
+
+TEST(a_reduction_has_its_operation_and_may_be_stored_in_each_round) {
+    assert_int_equal(body_of(GRAPH(fused_sum)).reduction, LC_REDUCES_TO_SUM);
+    assert_int_equal(body_of(GRAPH(product)).reduction, LC_REDUCES_TO_PRODUCT);
+    assert_int_equal(body_of(GRAPH(largest)).reduction, LC_REDUCES_TO_EXTREME);
+    assert_true(body_of(GRAPH(stored_sum)).stores_sum);
+    assert_false(body_of(GRAPH(fused_sum)).stores_sum);
+}
 
 TEST(a_sum_is_told_from_a_recurrence) {
     assert_int_equal(body_of(GRAPH(scaling)).carries, LC_CARRIES_COUNTERS);
@@ -97,6 +113,7 @@ int main(void) {
         cmocka_unit_test(loops_nest_and_the_header_is_where_they_are_entered),
         cmocka_unit_test(a_cycle_with_two_entries_is_no_loop_but_one_through_a_switch_is),
         cmocka_unit_test(the_width_is_that_of_most_arithmetic),
+        cmocka_unit_test(a_reduction_has_its_operation_and_may_be_stored_in_each_round),
         cmocka_unit_test(a_sum_is_told_from_a_recurrence),
         cmocka_unit_test(the_text_of_a_jit_holds_no_address_of_data),
     };

@@ -35,7 +35,7 @@ class KernelCase(Case):
 
 class Native(KernelCase):
     def test_slow_kernels_in_c(self) -> None:
-        self.check(C, "one_field scatter many_passes dot exponentials roots remainders filter",
+        self.check(C, "cube one_field scatter many_passes dot exponentials roots remainders filter",
                    build("gcc", self.folder))
 
     def test_well_written_kernels_in_c(self) -> None:

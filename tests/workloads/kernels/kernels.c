@@ -68,6 +68,25 @@ KERNEL transpose_mended(void) {
                 for (long i = top; i < top + TILE; i++) to[j * n + i] = from[i * n + j];
 }
 
+/* Each pass is as short as a tile's, but the next one does not lie beside it. */
+KERNEL cube(void) {
+    enum { EDGE = 144 };
+    double *to = other, *from = big;
+    for (long k = 0; k < EDGE; k++)
+        for (long j = 0; j < EDGE; j++)
+            for (long i = 0; i < EDGE; i++) {
+                to[(i * EDGE + j) * EDGE + k] += from[(i * EDGE + j) * EDGE + k]; // cube: memory stride
+            }
+}
+
+KERNEL cube_mended(void) {
+    enum { EDGE = 144 };
+    double *to = other, *from = big;
+    for (long i = 0; i < EDGE; i++)
+        for (long j = 0; j < EDGE; j++)
+            for (long k = 0; k < EDGE; k++) to[(i * EDGE + j) * EDGE + k] += from[(i * EDGE + j) * EDGE + k];
+}
+
 KERNEL one_field(void) {
     particle *all = (particle *)big;
     for (long i = 0; i < VISITS; i++) {
@@ -372,6 +391,7 @@ int main(int count, char **words) {
         char need; /* big arrays, indices too, or lists */
     } kernels[] = {PAIR(column_scale, 'b'),
                    PAIR(transpose, 'b'),
+                   PAIR(cube, 'b'),
                    PAIR(one_field, 'b'),
                    PAIR(scatter, 'i'),
                    PAIR(list_walk, 'l'),

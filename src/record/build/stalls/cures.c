@@ -12,6 +12,9 @@
     GCC_CURES, .loop_order = "Swap the loops: the last index is the fast one.",                                        \
                .padding = "Let each thread work in a local variable, or give each its own line with alignas(64).",     \
                .reduction = "Put #pragma omp simd reduction(+:sum) before the loop, and build with -fopenmp-simd.",    \
+               .product = "Put #pragma omp simd reduction(*:product) before the loop, and build with -fopenmp-simd.",  \
+               .extreme = "Put #pragma omp simd reduction(max:largest), or min, before the loop, and build with "      \
+                          "-fopenmp-simd; clang also needs -ffast-math.",                                              \
                .square_root = "Build with -O3 -fno-math-errno."
 
 static const lc_cures for_any = {.loop_order = "Swap the loops, so that the inner one goes to the next element.",
@@ -27,12 +30,15 @@ static const lc_cures for_fortran = {
     .loop_order = "Swap the loops: in Fortran the first index is the fast one.",
     .padding = "Use a reduction clause, or let each thread work in a private variable.",
     .reduction = "Put !$omp simd reduction(+:sum) before the loop, and build with -fopenmp-simd.",
+    .product = "Put !$omp simd reduction(*:product) before the loop, and build with -fopenmp-simd.",
+    .extreme = "Put !$omp simd reduction(max:largest), or min, before the loop, and build with -fopenmp-simd.",
     .not_vectorised = "Build with -O3, and declare assumed-shape arrays contiguous.",
     .bounds_check = "Build with -O3, and without -fcheck=bounds."};
 static const lc_cures for_rust = {
     .loop_order = "Swap the loops, so that the inner one goes to the next element.",
     .padding = "Let each thread work in a local variable, or give each its own line with #[repr(align(64))].",
     .reduction = "Keep an array of eight sums, over chunks_exact(8).",
+    .product = "Keep an array of eight products, over chunks_exact(8).",
     .baseline = "Add -C target-cpu=native for the full width.",
     .bounds_check = "Use iterators and zip, or cut the slices to one length before the loop.",
     .subnormal = SCALE_VALUES,

@@ -123,6 +123,19 @@ static const char *maths_function(const char *name) {
     return NULL;
 }
 
+typedef struct {
+    const char *name, *cure; /* the cure may be NULL */
+} reduction;
+
+static reduction reduction_of(const lc_finding_subject *of, const lc_loop_body *body) {
+    switch (body->reduction) {
+    case LC_REDUCES_TO_SUM: return (reduction){"sum", of->cures->reduction};
+    case LC_REDUCES_TO_PRODUCT: return (reduction){"product", of->cures->product};
+    case LC_REDUCES_TO_EXTREME: return (reduction){"comparisons", of->cures->extreme};
+    default: return (reduction){"operations", NULL};
+    }
+}
+
 /* Returns the cure, or NULL; and sets the reason, which the caller frees. */
 static const char *explain_scalar(const lc_finding_subject *of, const lc_loop_body *body, char **reason) {
     const char *callee = maths_function(of->function->loops[of->instruction->loop].callee);
@@ -133,11 +146,14 @@ static const char *explain_scalar(const lc_finding_subject *of, const lc_loop_bo
         return is_guard ? of->cures->square_root : of->cures->maths_call;
     }
     if (body->carries == LC_CARRIES_FLOAT_SUM) {
-        *reason = lc_format(": the sum may not be reordered");
+        reduction kind = reduction_of(of, body);
+        *reason =
+            lc_format(": the %s may not be reordered%s", kind.name,
+                      body->stores_sum ? ". Keep the result in a local variable, and store it after the loop" : "");
         const char *done = of->cures->reduction_done;
         lc_text header = of->source_loop->header;
         bool was_tried = done && memmem(header.text, header.length, done, strlen(done));
-        return of->source_loop->is_written_out && !was_tried ? of->cures->reduction : NULL;
+        return of->source_loop->is_written_out && !was_tried ? kind.cure : NULL;
     }
     if (body->is_baseline && lc_native_vector_size() > lc_baseline_vector_size())
         *reason = lc_format(": it is built for the baseline processor");
@@ -157,10 +173,13 @@ char *lc_scalar_message(const lc_finding_subject *of) {
     /* Integer code does not show what it was built for. */
     bool may_widen = (body->is_baseline || !body->element_size) && of->cures->baseline &&
                      lc_native_vector_size() > lc_baseline_vector_size();
+    /* Once the guard of a square root is gone, a sum would still keep the loop scalar. */
+    const char *second_cure =
+        body->is_call_a_detour && body->carries == LC_CARRIES_FLOAT_SUM ? reduction_of(of, body).cure : NULL;
     if (cure && size && size <= sizeof(double))
-        message =
-            lc_format("One number at a time, where this processor does %u%s. %s%s%s", lc_native_vector_size() / size,
-                      reason ? reason : "", cure, may_widen ? " " : "", may_widen ? of->cures->baseline : "");
+        message = lc_format("One number at a time, where this processor does %u%s. %s%s%s%s%s",
+                            lc_native_vector_size() / size, reason ? reason : "", cure, second_cure ? " " : "",
+                            second_cure ? second_cure : "", may_widen ? " " : "", may_widen ? of->cures->baseline : "");
     free(reason);
     return message;
 }
@@ -169,13 +188,14 @@ char *lc_bounds_check_message(const lc_finding_subject *of) {
     const lc_loop_body *body = vectorisable_body(of);
     uint32_t checks = of->function->loops[of->instruction->loop].bounds_checks;
     if (!body || !checks || body->call_count || !of->cures->bounds_check) return NULL;
-    bool has_sum = body->carries == LC_CARRIES_FLOAT_SUM && of->cures->reduction;
+    reduction kind = reduction_of(of, body);
+    bool has_sum = body->carries == LC_CARRIES_FLOAT_SUM && kind.cure;
     /* One cure may hold both. */
     bool needs_both = has_sum && !of->cures->reduction_done;
-    return lc_format("%u check%s in each round keep%s the loop from being vectorised%s. %s%s%s", checks,
-                     checks > 1 ? "s" : "", checks > 1 ? "" : "s", has_sum ? ", and so does the order of its sum" : "",
-                     has_sum && !needs_both ? of->cures->reduction : of->cures->bounds_check, needs_both ? " " : "",
-                     needs_both ? of->cures->reduction : "");
+    return lc_format("%u check%s in each round keep%s the loop from being vectorised%s%s. %s%s%s", checks,
+                     checks > 1 ? "s" : "", checks > 1 ? "" : "s", has_sum ? ", and so does the order of its " : "",
+                     has_sum ? kind.name : "", has_sum && !needs_both ? kind.cure : of->cures->bounds_check,
+                     needs_both ? " " : "", needs_both ? kind.cure : "");
 }
 
 char *lc_unoptimised_message(const lc_finding_subject *of) {
