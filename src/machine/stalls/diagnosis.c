@@ -155,6 +155,9 @@ lc_stall_kind lc_diagnose(lc_function_evidence *function, const lc_stall_sample 
     if (it.is_atomic) return LC_STALL_ATOMIC;
     if (is_contended || (it.uses_memory && !it.uses_fixed_memory && misses_cache(function, evidence, sample->caches)))
         return LC_STALL_MEMORY;
+    /* A gather makes a load for each lane, so it is slow wherever its data lies. */
+    if (it.memory.index >> LC_FIRST_VECTOR && lc_stands_out(function, evidence->loop, evidence->samples, STANDING_OUT))
+        return LC_STALL_MEMORY;
     if (it.operation == LC_OP_DIVIDE) return LC_STALL_DIVIDE;
     if (is_jump_wrong) return LC_STALL_BRANCH;
     /* When a load's data comes late, the work that has queued up behind it is late too. */

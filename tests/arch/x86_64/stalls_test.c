@@ -85,6 +85,13 @@ TEST(a_load_that_overwrites_its_own_index_is_followed_into_the_next_rounds) {
     assert_int_equal(STALL(gathering, 65536, 2 * ARRAY, 8192), LC_STALL_NONE);
 }
 
+LOOP(vector_gathering,
+     "vector_gathering_slow: vgatherqpd %ymm2, (%rdx,%ymm1,8), %ymm0\n vpaddq %ymm3, %ymm1, %ymm1\n inc %rdi");
+
+TEST(a_gather_with_unknown_indices_waits_for_memory) {
+    assert_int_equal(STALL(vector_gathering, 65536, 2 * ARRAY, 8), LC_STALL_MEMORY);
+}
+
 LOOP(summing, "summing_slow: addsd (%rdi), %xmm0\n add $8, %rdi");
 LOOP(scaling, "movsd (%rdi), %xmm1\n scaling_slow: mulsd %xmm0, %xmm1\n movsd %xmm1, (%rdi)\n add $8, %rdi");
 
@@ -245,6 +252,7 @@ int main(void) {
         cmocka_unit_test(a_long_stride_waits_for_memory_unless_its_array_is_cached),
         cmocka_unit_test(the_stride_is_that_of_the_loop_as_it_was_written),
         cmocka_unit_test(a_load_that_overwrites_its_own_index_is_followed_into_the_next_rounds),
+        cmocka_unit_test(a_gather_with_unknown_indices_waits_for_memory),
         cmocka_unit_test(one_instruction_waits_for_its_last_result_or_for_memory_by_the_size_of_its_array),
         cmocka_unit_test(a_branch_is_to_blame_only_if_it_has_no_pattern),
         cmocka_unit_test(false_sharing_needs_two_threads_at_one_time_on_different_bytes_of_one_line),
