@@ -4,8 +4,8 @@
 
 #include "base/map.h"
 #include "runtimes/julia/place_kinds.h"
-#include "runtimes/julia/walk/frames.h"
 #include "runtimes/julia/symbol/process/process.h"
+#include "runtimes/julia/walk/frames.h"
 
 /* A thread may move on before its stack is read, so one miss does not show that a call is not the interpreter's. */
 enum { MISSES_TO_GIVE_UP = 16 };

@@ -13,19 +13,19 @@
     X(JS_ALLOCATIONS, "jsAllocations")                                                                                 \
     X(NATIVE_ALLOCATIONS, "nativeAllocations")                                                                         \
     X(STACKS, "stackTable")                                                                                            \
-    X(FRAMES, "frameTable") X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable") X(SOURCES, "sources")              \
-        X(ORIGINALS, "sourceLocationTable")
+    X(FRAMES, "frameTable")                                                                                            \
+    X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable") X(SOURCES, "sources") X(ORIGINALS, "sourceLocationTable")
 #define LC_FIREFOX_COLUMNS(X)                                                                                          \
     X(STACK, "stack")                                                                                                  \
     X(TIME, "time")                                                                                                    \
     X(TIME_DELTA, "timeDeltas")                                                                                        \
     X(WEIGHT, "weight")                                                                                                \
-    X(DURATION, "duration") X(CPU_DELTA, "threadCPUDelta") X(FRAME, "frame") X(PREFIX, "prefix")                       \
-        X(PREFIX_OFFSET, "prefixOffset") X(FUNCTION, "func") X(LOCATION, "location") X(ADDRESS, "address")             \
-            X(INLINE_DEPTH, "inlineDepth") X(LINE, "line") X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource")   \
-                X(TYPE, "type") X(FILE_NAME, "fileName") X(SOURCE, "source") X(SOURCE_NAME, "filename")                \
-                    X(FIRST_LINE, "lineNumber") X(ORIGINAL, "originalLocation") X(CATEGORY, "category")                \
-                        X(FLAGS, "flags")
+    X(DURATION, "duration")                                                                                            \
+    X(CPU_DELTA, "threadCPUDelta") X(FRAME, "frame") X(PREFIX, "prefix") X(PREFIX_OFFSET, "prefixOffset")              \
+        X(FUNCTION, "func") X(LOCATION, "location") X(ADDRESS, "address") X(INLINE_DEPTH, "inlineDepth")               \
+            X(LINE, "line") X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource") X(TYPE, "type")                  \
+                X(FILE_NAME, "fileName") X(SOURCE, "source") X(SOURCE_NAME, "filename") X(FIRST_LINE, "lineNumber")    \
+                    X(ORIGINAL, "originalLocation") X(CATEGORY, "category") X(FLAGS, "flags")
 
 #define LC_FIREFOX_CONSTANT(name, key) LC_FF_##name,
 typedef enum { LC_FIREFOX_TABLES(LC_FIREFOX_CONSTANT) LC_FF_TABLE_COUNT } lc_firefox_table_name;
