@@ -8,6 +8,7 @@
 #include "format/common/importer.h"
 
 /* Each with its key in the file. */
+/* clang-format off */
 #define LC_FIREFOX_TABLES(X)                                                                                           \
     X(SAMPLES, "samples")                                                                                              \
     X(JS_ALLOCATIONS, "jsAllocations")                                                                                 \
@@ -15,6 +16,8 @@
     X(STACKS, "stackTable")                                                                                            \
     X(FRAMES, "frameTable")                                                                                            \
     X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable") X(SOURCES, "sources") X(ORIGINALS, "sourceLocationTable")
+/* clang-format on */
+/* clang-format off */
 #define LC_FIREFOX_COLUMNS(X)                                                                                          \
     X(STACK, "stack")                                                                                                  \
     X(TIME, "time")                                                                                                    \
@@ -26,6 +29,7 @@
             X(LINE, "line") X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource") X(TYPE, "type")                  \
                 X(FILE_NAME, "fileName") X(SOURCE, "source") X(SOURCE_NAME, "filename") X(FIRST_LINE, "lineNumber")    \
                     X(ORIGINAL, "originalLocation") X(CATEGORY, "category") X(FLAGS, "flags")
+/* clang-format on */
 
 #define LC_FIREFOX_CONSTANT(name, key) LC_FF_##name,
 typedef enum { LC_FIREFOX_TABLES(LC_FIREFOX_CONSTANT) LC_FF_TABLE_COUNT } lc_firefox_table_name;
