@@ -128,3 +128,22 @@ pageTest("the chosen zone stays chosen as the recording grows around it", async 
         await panel.getByText("Click a zone").waitFor();
     });
 });
+
+pageTest("the page still follows its file after a click that came while the first screen was being drawn", async (page) => {
+    const trace = (ms: number) => JSON.stringify([{ ph: "X", pid: 1, tid: 2, name: "step", ts: 0, dur: 1000 * ms }]);
+    const followed = write("hurried.json", trace(3));
+    // The first screen's own request reaches the engine only once the page has moved on.
+    await page.addInitScript(`{
+        const post = Worker.prototype.postMessage;
+        Worker.prototype.postMessage = function (question) {
+            if (location.hash || !question.fields || question.fields[0][1] === "summary") return post.call(this, question);
+            addEventListener("hashchange", () => setTimeout(() => post.call(this, question)), { once: true });
+            location.hash = "screen=timeline";
+        };
+    }`);
+    await withServer(page, [followed], async () => {
+        await page.locator(".timeline-panel").waitFor();
+        save(followed, trace(7));
+        await page.getByText("7.00 ms of time").waitFor();
+    });
+});

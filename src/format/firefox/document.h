@@ -10,25 +10,16 @@
 /* Each with its key in the file. */
 /* clang-format off */
 #define LC_FIREFOX_TABLES(X)                                                                                           \
-    X(SAMPLES, "samples")                                                                                              \
-    X(JS_ALLOCATIONS, "jsAllocations")                                                                                 \
-    X(NATIVE_ALLOCATIONS, "nativeAllocations")                                                                         \
-    X(STACKS, "stackTable")                                                                                            \
-    X(FRAMES, "frameTable")                                                                                            \
-    X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable") X(SOURCES, "sources") X(ORIGINALS, "sourceLocationTable")
-/* clang-format on */
-/* clang-format off */
+    X(SAMPLES, "samples") X(JS_ALLOCATIONS, "jsAllocations") X(NATIVE_ALLOCATIONS, "nativeAllocations")                \
+    X(STACKS, "stackTable") X(FRAMES, "frameTable") X(FUNCTIONS, "funcTable") X(RESOURCES, "resourceTable")            \
+    X(SOURCES, "sources") X(ORIGINALS, "sourceLocationTable")
 #define LC_FIREFOX_COLUMNS(X)                                                                                          \
-    X(STACK, "stack")                                                                                                  \
-    X(TIME, "time")                                                                                                    \
-    X(TIME_DELTA, "timeDeltas")                                                                                        \
-    X(WEIGHT, "weight")                                                                                                \
-    X(DURATION, "duration")                                                                                            \
+    X(STACK, "stack") X(TIME, "time") X(TIME_DELTA, "timeDeltas") X(WEIGHT, "weight") X(DURATION, "duration")          \
     X(CPU_DELTA, "threadCPUDelta") X(FRAME, "frame") X(PREFIX, "prefix") X(PREFIX_OFFSET, "prefixOffset")              \
-        X(FUNCTION, "func") X(LOCATION, "location") X(ADDRESS, "address") X(INLINE_DEPTH, "inlineDepth")               \
-            X(LINE, "line") X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource") X(TYPE, "type")                  \
-                X(FILE_NAME, "fileName") X(SOURCE, "source") X(SOURCE_NAME, "filename") X(FIRST_LINE, "lineNumber")    \
-                    X(ORIGINAL, "originalLocation") X(CATEGORY, "category") X(FLAGS, "flags")
+    X(FUNCTION, "func") X(LOCATION, "location") X(ADDRESS, "address") X(INLINE_DEPTH, "inlineDepth") X(LINE, "line")   \
+    X(LIBRARY, "lib") X(NAME, "name") X(RESOURCE, "resource") X(TYPE, "type") X(FILE_NAME, "fileName")                 \
+    X(SOURCE, "source") X(SOURCE_NAME, "filename") X(FIRST_LINE, "lineNumber") X(ORIGINAL, "originalLocation")         \
+    X(CATEGORY, "category") X(FLAGS, "flags")
 /* clang-format on */
 
 #define LC_FIREFOX_CONSTANT(name, key) LC_FF_##name,

@@ -62,6 +62,7 @@ export class Shell {
     private fitted: (Fitted & { carried?: Carried }) | undefined;
     private edition = 0;
     private turn = 0;
+    private onNextTurn: () => void = () => undefined;
 
     constructor(
         private readonly engine: Engine,
@@ -133,7 +134,7 @@ export class Shell {
         this.lastSummary = undefined;
         this.edition++;
         if (carried) {
-            const turn = ++this.turn;
+            const turn = this.nextTurn();
             this.places.forget();
             const fitted = await fitView(this.engine, this.kinds, carried);
             if (turn === this.turn) {
@@ -142,7 +143,14 @@ export class Shell {
                 if (fitted.state.href !== this.state.href) this.host.navigate(fitted.state.href, true);
             }
         }
-        await this.refresh();
+        // A drawing that a newer one overtakes never ends, and the caller must not wait for that.
+        const drawn = this.refresh();
+        await Promise.race([drawn, new Promise<void>((resolve) => (this.onNextTurn = resolve))]);
+    }
+
+    private nextTurn(): number {
+        this.onNextTurn();
+        return ++this.turn;
     }
 
     /** Says what is going on, if the work takes long enough to be noticed. */
@@ -214,7 +222,7 @@ export class Shell {
 
     private async refresh(): Promise<void> {
         if (!this.edition) return;
-        const turn = ++this.turn;
+        const turn = this.nextTurn();
         const { state } = this;
         const focus = document.activeElement?.getAttribute("data-focus");
         document.body.ariaBusy = "true";
