@@ -66,7 +66,7 @@ static void after_fork_in_child(void) {
 static void install_hooks(void) {
     static const lc_hook *const core[] = {lc_thread_hooks, lc_signal_hooks, lc_signal_stack_hooks, lc_wait_mask_hooks,
                                           lc_unload_hooks, lc_child_hooks,  lc_restriction_hooks,  lc_deletion_hooks};
-    size_t count = LC_COUNT_OF(core);
+    size_t count = sizeof core / sizeof(const void *);
     LC_FOR_EACH_FEATURE (i) {
         for (const lc_hook *const *list = lc_features[i]->hooks; list && *list; list++) count++;
     }

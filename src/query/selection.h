@@ -62,10 +62,10 @@ typedef struct {
     double idle; /* the cost of a runtime's idle threads, where it was left out */
     lc_node *nodes;
     uint32_t node_count;
+    uint32_t rank_count;       /* 0 unless the profile has two or more; then `passed` is set */
     LC_ARRAY(lc_edge) edges;   /* of the metric and the threads that pass */
     lc_cost *context_costs;    /* by context */
     lc_causes *context_causes; /* likewise */
-    uint32_t rank_count;       /* 0 unless the profile has two or more; then the next is set */
     double *passed;            /* by sample: its weight, or 0 if it was left out */
     uint32_t *stack_nodes;     /* by stack: its node, or 0 if it has none. NULL with neither ranks nor instructions. */
     lc_frame_mark *marks;      /* by frame */

@@ -111,6 +111,7 @@ static void rebuild_stacks(namer *names) {
     lc_profile *profile = names->profile;
     size_t frame_count = profile->frames.count, stack_count = profile->stacks.count;
     lc_frame_list frames = {0};
+    LC_RESERVE(frames, frame_count);
     size_t *starts = lc_alloc(frame_count + 1, sizeof *starts); /* by frame, in `frames` */
     for (lc_frame_id id = 0; id < frame_count; id++) {
         add_frames_for(names, id, &frames);

@@ -12,10 +12,10 @@ enum { MOST_THREADS = 100, STACK_BYTES = 65536, PAGE = 4096 };
 static pthread_barrier_t barrier;
 
 static long reserved_bytes(void) {
-    long pages = 0;
+    char text[128];
     FILE *sizes = fopen("/proc/self/statm", "r");
-    REQUIRE(sizes && fscanf(sizes, "%ld", &pages) == 1 && fclose(sizes) == 0);
-    return pages * PAGE;
+    REQUIRE(sizes && fgets(text, sizeof text, sizes) && fclose(sizes) == 0);
+    return strtol(text, NULL, 10) * PAGE;
 }
 
 NOINLINE void descend(long depth, double seconds) {

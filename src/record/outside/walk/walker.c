@@ -74,7 +74,7 @@ static void forget_code(lc_walker *walker) {
     walker->mappings_read_at = 0;
     walker->interleaving.agent_size = 0;
     for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
-        if (walker->interleaving.states[i]) observers[i]->close(walker->interleaving.states[i]);
+        if (observers[i] && walker->interleaving.states[i]) observers[i]->close(walker->interleaving.states[i]);
         walker->interleaving.states[i] = NULL;
     }
     lc_map_free(&walker->announced_places);
