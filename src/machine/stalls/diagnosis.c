@@ -139,9 +139,16 @@ static bool is_mispredicted(const lc_function_evidence *function, const lc_instr
 
 /* After a wrong guess the next condition has not been worked out ahead, so the wait for it is part of the price. */
 static bool waits_for_jump(lc_function_evidence *function, const lc_machine_instruction *it, lc_stall stall) {
-    if (stall.follows_jump) return is_mispredicted(function, add_landing(function, stall.jump));
-    uint32_t next = it->changes_flags ? lc_map_get(&function->by_offset, stall.offset + it->length) : 0;
-    return next && is_mispredicted(function, function->instructions.items[next - 1]);
+    if (stall.follows_jump) {
+        lc_instruction_evidence *jump = add_landing(function, stall.jump);
+        bool is_wrong = is_mispredicted(function, jump);
+        if (is_wrong && jump->fed_by) lc_evidence_at(function, jump->fed_by - 1)->decides = jump->offset + 1;
+        return is_wrong;
+    }
+    uint32_t decides = lc_evidence_at(function, (uint32_t)stall.offset)->decides;
+    if (!decides && it->changes_flags) decides = (uint32_t)stall.offset + it->length + 1;
+    uint32_t entry = decides ? lc_map_get(&function->by_offset, decides - 1) : 0;
+    return entry && is_mispredicted(function, function->instructions.items[entry - 1]);
 }
 
 lc_stall_kind lc_diagnose(lc_function_evidence *function, const lc_stall_sample *sample) {

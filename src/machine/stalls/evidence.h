@@ -56,6 +56,8 @@ typedef struct {
     uint32_t fed_by;   /* one more than the offset of the load whose data it works on; or 0 */
     lc_votes on_chain; /* the loop waits for a chain of results, and this is part of it or needs it */
 
+    uint32_t decides; /* of a load: one more than the offset of a mispredicted jump that tests its data; or 0 */
+
     /* Of a jump. */
     uint32_t landings, first_target, landings_on_first;
     lc_votes erratic;
