@@ -67,6 +67,8 @@ export class Pages implements CustomReadonlyEditorProvider, PageListener {
     private shown: string | undefined;
     /** The page that the bars follow: the one that was clicked or opened last, until a new recording appears. */
     private leader: Page | undefined;
+    /** The page that was clicked last, while VS Code has yet to say that this made it the active one. */
+    private activating: Page | undefined;
     /** What the server was last told. */
     private shared = "";
     private uncovering: NodeJS.Timeout | undefined;
@@ -101,8 +103,10 @@ export class Pages implements CustomReadonlyEditorProvider, PageListener {
         panel.onDidDispose(() => {
             this.forget(page);
         });
+        let wasActive = panel.active;
         panel.onDidChangeViewState(() => {
-            if (panel.active) this.clicked(page);
+            if (panel.active && !wasActive) this.activated(page);
+            wasActive = panel.active;
         });
         const written = this.written.get(page.path);
         const isRestored = this.restored.delete(page.path);
@@ -126,6 +130,17 @@ export class Pages implements CustomReadonlyEditorProvider, PageListener {
     }
 
     clicked(page: Page): void {
+        this.activating = page.panel.active ? undefined : page;
+        this.lead(page);
+    }
+
+    /** VS Code's word of a click comes later than the page's own. It must not take the bars from a recording made since. */
+    private activated(page: Page): void {
+        if (page !== this.activating) this.lead(page);
+        this.activating = undefined;
+    }
+
+    private lead(page: Page): void {
         this.leader = page;
         this.share(page.path, page.query);
     }
@@ -133,7 +148,7 @@ export class Pages implements CustomReadonlyEditorProvider, PageListener {
     /** A page that redraws for a new recording of its file leads again only if the bars show that file. */
     drawn(page: Page): void {
         if (page.path === this.server.profile.path) this.shared = "";
-        if (page === this.leader || page.path === this.server.profile.path) this.clicked(page);
+        if (page === this.leader || page.path === this.server.profile.path) this.lead(page);
     }
 
     /** A failure leaves the bars as they are. The page itself says why its file cannot be read. */
