@@ -70,6 +70,7 @@ bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status) {
                                .process = (pid_t)strtol(value_of(text, "\nTgid:"), NULL, 10),
                                .tracer = (pid_t)strtol(value_of(text, "\nTracerPid:"), NULL, 10),
                                .sleeps = strtoull(value_of(text, "\nvoluntary_ctxt_switches:"), NULL, 10),
+                               .preemptions = strtoull(value_of(text, "\nnonvoluntary_ctxt_switches:"), NULL, 10),
                                .blocked = strtoull(value_of(text, "\nSigBlk:"), NULL, 16),
                                .caught = strtoull(value_of(text, "\nSigCgt:"), NULL, 16)};
     return true;

@@ -31,6 +31,7 @@ typedef struct {
     char state; /* R also while it waits for a processor */
     pid_t process, tracer;
     uint64_t sleeps;          /* how often it has given up its processor */
+    uint64_t preemptions;     /* how often that was taken from it */
     uint64_t blocked, caught; /* sets of signals */
 } lc_task_status;
 

@@ -180,7 +180,7 @@ static void trace(lc_call_tracer *tracer, const process *in, account *of) {
     pthread_mutex_lock(&tracer->tracing);
     if (in->walker && !tracer->paused) {
         follow_exec(in);
-        cost = lc_trace_window(in->walker, in->pid, of->tid, &of->log);
+        cost = lc_trace_window(in->walker, in->pid, of->tid, &of->log, &tracer->paused);
     }
     pthread_mutex_unlock(&tracer->tracing);
     of->credit -= LC_MAX(PRICE_PER_COST * cost, LOWEST_PRICE);
@@ -244,6 +244,7 @@ lc_call_tracer *lc_call_tracer_new(lc_session *session) {
 
 void lc_call_tracer_free(lc_call_tracer *tracer) {
     tracer->stopping = true;
+    tracer->paused = true;
     lc_announce_change(&tracer->stopping);
     if (tracer->has_thread) pthread_join(tracer->thread, NULL);
     tend(tracer);

@@ -18,7 +18,9 @@
 #include "wire/task_status.h"
 
 #define USER_TIME_IN_A_WINDOW LC_MILLISECOND
-#define LONGEST_WINDOW (60 * LC_MILLISECOND)
+/* A window that this ends has seen only the calls that come soon after the thread's own code, so it must outlast the
+   sleeps of most loops, and the waits for a processor on a busy machine. */
+#define LONGEST_WINDOW (400 * LC_MILLISECOND)
 #define LONGEST_WAIT_FOR_A_STOP LC_SECOND
 #define TIME_BETWEEN_LOOKS (10 * LC_MILLISECOND)
 
@@ -28,6 +30,7 @@ typedef struct {
     lc_walker *walker;
     pid_t pid, tid;
     lc_call_log *log;
+    const atomic_bool *is_cancelled;
     size_t first_entry; /* of this window, in the log */
     lc_tracer tracer;
     int signal, event;
@@ -94,11 +97,13 @@ static bool is_full(const window *of) {
     return of->user_time >= USER_TIME_IN_A_WINDOW || of->calls >= MOST_CALLS;
 }
 
+/* By the event's count. The scheduler's would include the time that a processor takes to wake up after each stop, which
+   is often more than a short call takes. */
 static int64_t take_cpu_time(window *of) {
-    lc_schedule schedule;
-    if (!lc_read_schedule(of->pid, of->tid, &schedule)) return 0;
-    int64_t used = of->has_begun ? schedule.cpu_time - of->cpu_time : 0;
-    of->cpu_time = schedule.cpu_time;
+    int64_t count;
+    if (read(of->event, &count, sizeof count) != sizeof count) return 0;
+    int64_t used = of->has_begun ? count - of->cpu_time : 0;
+    of->cpu_time = count;
     if (!is_full(of)) of->log->covered += used;
     if (!of->in_call) of->user_time += used;
     return used;
@@ -174,12 +179,13 @@ static void follow(window *of) {
         lc_stop stop;
         bool stopped = lc_tracer_next_stop(&of->tracer, true, &stop);
         int64_t age = lc_now() - start;
+        bool is_over = age > LONGEST_WINDOW || *of->is_cancelled;
         if (!stopped) {
             bool may_enter_call = of->has_begun && !of->in_call;
-            if (age > (may_enter_call ? LONGEST_WAIT_FOR_A_STOP : LONGEST_WINDOW) || has_ended(of)) return;
+            if ((may_enter_call ? age > LONGEST_WAIT_FOR_A_STOP : is_over) || has_ended(of)) return;
             continue;
         }
-        if (age > LONGEST_WINDOW) of->user_time = USER_TIME_IN_A_WINDOW;
+        if (is_over) of->user_time = USER_TIME_IN_A_WINDOW;
         if (!on_stop(of, &stop)) {
             let_go(of, &stop);
             return;
@@ -191,6 +197,7 @@ static void follow(window *of) {
 /* Only the end of its tracer lets go of a thread that is not stopped, so each window has a thread of its own. */
 static void *trace(void *argument) {
     window *of = argument;
+    lc_ask_for_prompt_wakeups();
     int64_t delay = LC_MILLISECOND / 2 + (int64_t)(lc_hash_word((uint64_t)lc_now()) % LC_MILLISECOND);
     of->event = lc_perf_open_signalling(delay, of->tid, of->signal);
     if (of->event >= 0) lc_tracer_set_alarm(&of->tracer, TIME_BETWEEN_LOOKS);
@@ -203,8 +210,9 @@ static void *trace(void *argument) {
     return NULL;
 }
 
-int64_t lc_trace_window(lc_walker *walker, pid_t pid, pid_t tid, lc_call_log *log) {
-    window new = {walker, pid, tid, log, log->calls.count, {.own_child = pid}, .signal = choose_signal(pid, tid)};
+int64_t lc_trace_window(lc_walker *walker, pid_t pid, pid_t tid, lc_call_log *log, const atomic_bool *is_cancelled) {
+    window new = {
+        walker, pid, tid, log, is_cancelled, log->calls.count, {.own_child = pid}, .signal = choose_signal(pid, tid)};
     pthread_t thread;
     if (!new.signal || pthread_create(&thread, NULL, trace, &new) != 0) return -1;
     pthread_join(thread, NULL);

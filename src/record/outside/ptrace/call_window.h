@@ -6,6 +6,8 @@
 #ifndef LC_RECORD_OUTSIDE_PTRACE_CALL_WINDOW_H
 #define LC_RECORD_OUTSIDE_PTRACE_CALL_WINDOW_H
 
+#include <stdatomic.h>
+
 #include "base/array.h"
 #include "record/outside/walk/walker.h"
 
@@ -30,7 +32,7 @@ typedef struct {
 } lc_call_log;
 
 /* Adds a window to the log, if the thread runs within a moment. Returns about how many ns that took from the thread, or
-   -1 if it cannot be traced safely. */
-int64_t lc_trace_window(lc_walker *walker, pid_t pid, pid_t tid, lc_call_log *log);
+   -1 if it cannot be traced safely. Another thread ends it early by setting `is_cancelled`. */
+int64_t lc_trace_window(lc_walker *walker, pid_t pid, pid_t tid, lc_call_log *log, const atomic_bool *is_cancelled);
 
 #endif

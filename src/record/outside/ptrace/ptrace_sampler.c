@@ -19,8 +19,10 @@ typedef struct {
     pid_t pid, tid;
     uint64_t listed_in; /* a round */
     bool newborn;       /* it began while we watched, and has had no sample */
-    bool chosen, has_slept;
+    bool chosen;
+    bool is_waking; /* if it has no processor: since the last look it has slept, and was never preempted */
     lc_schedule seen;
+    uint64_t preemptions;
     uint64_t turns_at_stop, sleeps; /* the first is also set when it is seen asleep */
     int64_t accounted;              /* the CPU time up to which samples have paid or owe */
     int64_t owed, usual_weight;
@@ -120,10 +122,10 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
         if (of) of->interrupted_at = 0;
         return;
     }
-    /* A thread that has slept and was not on a processor is only waking up, which is not where its time went. */
+    /* Waking up is not where a thread's time went. One that we preempted in the middle of a call does count. */
     bool was_running = of->seen.turns == before.turns, in_call = stop->thread.call >= 0;
     bool only_waited = in_call && !was_running && !stop->ends_transfer &&
-                       (of->has_slept || lc_was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
+                       (of->is_waking || lc_was_broken_off(&stop->thread) || invites_scheduler(stop->thread.call));
     /* One that was waiting for a processor before the round began is where the scheduler left it, mostly at a tick.
        For a thread that goes by the clock, that is the same point of its loop each time. In a process that is not
        watched as a whole, every thread that we sample is known to. */
@@ -181,8 +183,10 @@ static void interrupt_if_running(ptrace_sampler *sampler, thread *each) {
     lc_task_status status;
     if (!target || !lc_target_walker(sampler->targets, target) || !lc_read_task_status(each->pid, each->tid, &status))
         return;
-    each->has_slept = status.sleeps != each->sleeps;
-    if (each->has_slept && each->sleeps) each->slept_at = sampler->round_at;
+    bool has_slept = status.sleeps != each->sleeps;
+    if (has_slept && each->sleeps) each->slept_at = sampler->round_at;
+    each->is_waking = has_slept && status.preemptions == each->preemptions;
+    each->preemptions = status.preemptions;
     each->sleeps = status.sleeps;
     /* It has not run again until it has had another turn, even if it is ready to. */
     if (status.state != 'R') each->turns_at_stop = each->seen.turns;
