@@ -5,7 +5,7 @@
 #include "model/profile.h"
 
 /* The chance that any of a family of changes is called significant, when nothing has changed. */
-#define LC_FALSE_ALARMS 0.01
+#define LC_FALSE_ALARMS 0.002
 
 /* False if every event was counted. */
 bool lc_is_sampled(const lc_profile *profile, lc_metric_id metric);
