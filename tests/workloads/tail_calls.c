@@ -37,6 +37,14 @@ NOINLINE static void through_pointer(void (*work)(long)) {
     work(WORK); // pointer
 }
 
+NOINLINE static void *callback(void *target, const void *source, size_t size) {
+    return memcpy(target, source, size); // callback
+}
+
+NOINLINE static void call_back(void *(*copy)(void *, const void *, size_t)) {
+    for (int round = 0; round < ROUNDS; round++) copy(to, from, BYTES); // direct
+}
+
 NOINLINE static void either(long rounds) {
     if (__builtin_expect(rounds < 10, 1)) {
         from[1]++;
@@ -51,6 +59,8 @@ int main(int argc, char **argv) {
     for (int round = 0; !strcmp(name, "library") && round < ROUNDS; round++) into_library(BYTES - argc);
     if (!strcmp(name, "chain")) first_hop(WORK);
     if (!strcmp(name, "pointer")) through_pointer(spin);
+    if (!strcmp(name, "callback")) call_back(callback);
+    if (!strcmp(name, "direct")) call_back(memcpy);
     if (!strcmp(name, "either")) either(WORK);
     return 0;
 }

@@ -60,8 +60,9 @@ lc_stack_id lc_image_origin(const lc_image *in, uint16_t origin) {
 }
 
 /* `caller` is the address of the frame before, or 0 for the outermost. */
-static lc_stack_id push_frame(lc_image *in, lc_stack_id stack, uint64_t caller, uint64_t address, bool is_whole) {
-    if (caller) stack = lc_push_tail_calls(&in->space, stack, caller, address);
+static lc_stack_id push_frame(lc_image *in, lc_stack_id stack, uint64_t caller, uint64_t address, bool is_whole,
+                              const lc_wire_sample *sample) {
+    if (caller) stack = lc_push_tail_calls(&in->space, stack, caller, address, sample);
     return lc_address_space_push(&in->space, stack, address, !caller && is_whole);
 }
 
@@ -69,7 +70,7 @@ void lc_image_add_origin(lc_image *in, const lc_wire_origin *record) {
     if (record->region && record->count > 1) lc_address_space_add_region(&in->space, record->frames[1], record->region);
     lc_stack_id stack = lc_image_origin(in, record->parent);
     for (size_t i = record->count; i-- > 0;)
-        stack = push_frame(in, stack, i + 1 < record->count ? record->frames[i + 1] : 0, record->frames[i], true);
+        stack = push_frame(in, stack, i + 1 < record->count ? record->frames[i + 1] : 0, record->frames[i], true, NULL);
     LC_EXTEND(in->origins, (size_t)record->origin + 1);
     in->origins.items[record->origin] =
         record->starts_thread && lc_starts_pool(in->space.symbols->profile, stack) ? 0 : stack;
@@ -111,7 +112,7 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     if (still_right) stack = levels[still_right - 1].stack;
     for (size_t i = still_right; i < plain; i++) {
         if (!levels[i].is_left_out)
-            stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated);
+            stack = push_frame(in, stack, i ? levels[i - 1].address : 0, levels[i].address, !truncated, sample);
         levels[i].stack = stack;
     }
     of->charged = (lc_charged_instruction){0};
@@ -120,7 +121,8 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
         lc_charged_instruction charged = lc_find_charged_instruction(&in->space, sample, levels[plain].address, caller);
         levels[plain].stack = 0;
         of->charged = charged;
-        if (charged.address && caller) stack = lc_push_tail_calls(&in->space, stack, caller, charged.address);
+        if (!charged.address && caller) lc_note_callee(&in->space, stack, caller, levels[plain].address);
+        if (charged.address && caller) stack = lc_push_tail_calls(&in->space, stack, caller, charged.address, sample);
         stack = lc_address_space_push_frames(&in->space, stack, charged.address, charged.frames, !caller && !truncated);
     }
     if (!(sample->head.flags & LC_SAMPLE_IN_KERNEL)) return stack;

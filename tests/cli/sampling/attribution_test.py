@@ -92,11 +92,17 @@ class TailCalls(Case):
 
     def test_the_line_that_jumped_is_on_the_stack(self) -> None:
         for program in "tail_calls", "static_tail_calls":
-            for name, function in ("library", "into_library"), ("pointer", "through_pointer"), ("chain", "first_hop"):
+            for name, function in (("library", "into_library"), ("pointer", "through_pointer"), ("callback", "callback"),
+                                   ("chain", "first_hop")):
                 with self.subTest(program=program, name=name):
                     self.record(PROGRAMS / program, name)
                     self.assertGreater(self.total_of(line_of("tail_calls.c", f"// {name}"), function), 0.8)
             self.assertGreater(self.total_of(line_of("tail_calls.c", "// second hop"), "second_hop"), 0.8)
+
+    def test_a_pointer_to_a_library_function_gets_no_frame_between(self) -> None:
+        self.record(PROGRAMS / "tail_calls", "direct")
+        self.assertGreater(self.total_of(line_of("tail_calls.c", "// direct"), "call_back"), 0.8)
+        self.assertEqual(self.total_of(line_of("tail_calls.c", "// callback"), "callback"), 0)
 
     def test_where_two_lines_could_have_jumped_the_function_is_shown_without_a_line(self) -> None:
         self.record(PROGRAMS / "tail_calls", "either")

@@ -5,19 +5,34 @@
 #include "base/hash.h"
 #include "record/build/stacks/call_targets.h"
 
-enum { LONGEST_CHAIN = 4, MOST_JUMPS_FOLLOWED = 256 };
+enum { LONGEST_CHAIN = 4, MOST_JUMPS_FOLLOWED = 256, MOST_SEEN_TARGETS = 4 };
 
 /* The tail calls from a call's target on, outermost first. */
 typedef struct {
     uint64_t jumps[LONGEST_CHAIN];
     uint32_t count;
     bool last_line_is_unsure; /* its function has other jumps that fit as well */
+    bool reaches_goal;        /* and does not just end in a jump to who knows where */
 } jump_chain;
+
+typedef struct {
+    lc_function_code code; /* with no graph if it is unknown */
+    bool is_by_pointer;
+} call_target;
+
+/* The functions with tail calls that samples have found under one call through a pointer. */
+typedef struct {
+    lc_function_code functions[MOST_SEEN_TARGETS];
+    uint32_t count;
+    bool are_too_many;
+} seen_targets;
 
 /* What is known of one address space's calls. */
 typedef struct lc_tail_calls {
-    LC_ARRAY(lc_function_code) targets;
+    LC_ARRAY(call_target) targets;
     lc_map target_by_call; /* an index, plus one */
+    LC_ARRAY(seen_targets) seen;
+    lc_map seen_by_stack; /* an index, plus one */
     LC_ARRAY(jump_chain) chains;
     lc_map chain_by_ends; /* an index, plus one */
 } lc_tail_calls;
@@ -26,14 +41,18 @@ static bool holds(lc_function_code code, uint64_t address) {
     return code.graph && address - code.start < code.graph->size;
 }
 
-static lc_function_code function_called_by(lc_tail_calls *known, lc_address_space *space, uint64_t caller) {
+static call_target target_of_call(lc_address_space *space, uint64_t caller) {
+    if (!space->tail_calls) space->tail_calls = lc_alloc(1, sizeof *space->tail_calls);
+    lc_tail_calls *known = space->tail_calls;
     uint32_t *entry = lc_map_at(&known->target_by_call, caller);
     if (!*entry) {
-        lc_function_code code = lc_linked_code_at(space, caller), called = {0};
+        lc_function_code code = lc_linked_code_at(space, caller);
+        call_target called = {0};
         lc_machine_instruction call;
         uint32_t offset = code.graph ? lc_call_ending_at(code.graph, caller - code.start, &call) : LC_NO_OFFSET;
         if (offset != LC_NO_OFFSET)
-            called = lc_linked_code_at(space, lc_destination_of(space, &call, code.start + offset));
+            called = (call_target){lc_linked_code_at(space, lc_destination_of(space, &call, code.start + offset)),
+                                   call.target_kind == LC_TARGET_COMPUTED};
         LC_PUSH(known->targets, called);
         *entry = (uint32_t)known->targets.count;
     }
@@ -123,8 +142,72 @@ static jump_chain find_chain(lc_address_space *space, lc_function_code called, u
     search_from(&search, called);
     /* A sample in a stub may still be on its way to `called`. */
     jump_chain chain = search.sure.count || search.goal.holds_stubs ? search.sure : search.possible;
+    chain.reaches_goal = search.sure.count;
     drop_jumps_within_functions(space, &chain, callee);
     return chain;
+}
+
+static jump_chain chain_between(lc_address_space *space, lc_function_code called, uint64_t callee) {
+    lc_tail_calls *known = space->tail_calls;
+    uint32_t *entry = lc_map_at(&known->chain_by_ends, lc_hash_word(called.start) ^ callee);
+    if (!*entry) {
+        jump_chain found = find_chain(space, called, callee);
+        LC_PUSH(known->chains, found);
+        *entry = (uint32_t)known->chains.count;
+    }
+    return known->chains.items[*entry - 1];
+}
+
+static void note_target(lc_address_space *space, lc_stack_id stack, uint64_t address) {
+    lc_tail_calls *known = space->tail_calls;
+    lc_function_code code = lc_linked_code_at(space, address);
+    if (!code.graph || !lc_address_space_has_line(space, address)) return;
+    lc_flow_graph_build(code.graph);
+    if (!code.graph->exits.count) return;
+    uint32_t *entry = lc_map_at(&known->seen_by_stack, stack);
+    if (!*entry) {
+        LC_PUSH(known->seen, (seen_targets){0});
+        *entry = (uint32_t)known->seen.count;
+    }
+    seen_targets *seen = &known->seen.items[*entry - 1];
+    for (uint32_t i = 0; i < seen->count; i++)
+        if (seen->functions[i].start == code.start) return;
+    seen->are_too_many = seen->count == MOST_SEEN_TARGETS;
+    if (!seen->are_too_many) seen->functions[seen->count++] = code;
+}
+
+/* A loop keeps its pointer in a register that calls preserve, and most functions leave that alone. */
+static void note_targets_in(lc_address_space *space, lc_stack_id stack, const lc_wire_sample *sample) {
+    const uint64_t *registers = sample->frames + sample->added;
+    for (uint32_t i = 0; i < sample->register_count; i++)
+        if (lc_linked_code_at(space, registers[i]).start == registers[i]) note_target(space, stack, registers[i]);
+}
+
+/* Not a function of the same program as the code at `from`, to which a pointer might just as well lead directly. */
+static bool is_in_library(lc_address_space *space, uint64_t callee, uint64_t from) {
+    return !lc_address_space_has_line(space, callee) ||
+           lc_address_space_range_at(space, callee) != lc_address_space_range_at(space, from);
+}
+
+/* Take `sum += f(x)`, where `f` points to a function that ends in `return exp(-x * x)`. The call does not name that
+   function, but some samples land in it, or have its address in a register. Those in `exp` under the same stack then
+   came through it, unless a second such function has been seen there too. */
+static jump_chain chain_through_pointer(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee,
+                                        const lc_wire_sample *sample) {
+    lc_tail_calls *known = space->tail_calls;
+    if (sample && lc_address_space_has_line(space, caller) && is_in_library(space, callee, caller))
+        note_targets_in(space, stack, sample);
+    jump_chain only = {0};
+    uint32_t entry = lc_map_get(&known->seen_by_stack, stack);
+    const seen_targets *seen = entry ? &known->seen.items[entry - 1] : NULL;
+    for (uint32_t i = 0; seen && !seen->are_too_many && i < seen->count; i++) {
+        if (!is_in_library(space, callee, seen->functions[i].start)) continue;
+        jump_chain chain = chain_between(space, seen->functions[i], callee);
+        if (chain.reaches_goal && only.reaches_goal) return (jump_chain){0};
+        if (chain.reaches_goal) only = chain;
+    }
+    if (!only.reaches_goal) note_target(space, stack, callee);
+    return only;
 }
 
 static lc_stack_id push_function_without_line(lc_address_space *space, lc_stack_id stack, uint64_t address) {
@@ -136,30 +219,31 @@ static lc_stack_id push_function_without_line(lc_address_space *space, lc_stack_
     return lc_profile_add_stack(profile, stack, lc_profile_add_frame(profile, frame));
 }
 
-lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee) {
-    if (!space->tail_calls) space->tail_calls = lc_alloc(1, sizeof *space->tail_calls);
-    lc_tail_calls *known = space->tail_calls;
-    lc_function_code called = function_called_by(known, space, caller);
-    if (!called.graph || holds(called, callee) || callee & LC_PLACE_BIT) return stack;
-    uint32_t *entry = lc_map_at(&known->chain_by_ends, lc_hash_word(called.start) ^ callee);
-    if (!*entry) {
-        jump_chain found = find_chain(space, called, callee);
-        LC_PUSH(known->chains, found);
-        *entry = (uint32_t)known->chains.count;
-    }
-    const jump_chain *chain = &known->chains.items[*entry - 1];
-    for (uint32_t i = 0; i < chain->count; i++)
-        stack = i + 1 == chain->count && chain->last_line_is_unsure
-                    ? push_function_without_line(space, stack, chain->jumps[i])
-                    : lc_address_space_push(space, stack, chain->jumps[i], false);
+lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee,
+                               const lc_wire_sample *sample) {
+    call_target called = target_of_call(space, caller);
+    if (holds(called.code, callee) || callee & LC_PLACE_BIT) return stack;
+    jump_chain chain = {0};
+    if (called.code.graph) chain = chain_between(space, called.code, callee);
+    if (called.is_by_pointer) chain = chain_through_pointer(space, stack, caller, callee, sample);
+    for (uint32_t i = 0; i < chain.count; i++)
+        stack = i + 1 == chain.count && chain.last_line_is_unsure
+                    ? push_function_without_line(space, stack, chain.jumps[i])
+                    : lc_address_space_push(space, stack, chain.jumps[i], false);
     return stack;
+}
+
+void lc_note_callee(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee) {
+    if (target_of_call(space, caller).is_by_pointer) note_target(space, stack, callee);
 }
 
 void lc_forget_tail_calls(lc_address_space *space) {
     lc_tail_calls *known = space->tail_calls;
     if (!known) return;
     LC_ARRAY_FREE(known->targets);
+    LC_ARRAY_FREE(known->seen);
     LC_ARRAY_FREE(known->chains);
+    lc_map_free(&known->seen_by_stack);
     lc_map_free(&known->target_by_call);
     lc_map_free(&known->chain_by_ends);
     free(known);
