@@ -51,12 +51,11 @@ uint32_t lc_own_tid(void) {
 
 /* Returns the bytes that all features need together. The last rows, whose data is small, come nearest to the struct. */
 static size_t lay_out_thread_data(void) {
-    enum { CACHE_LINE = 64 };
     static size_t total;
     if (total) return total;
     for (size_t i = LC_FEATURE_COUNT; i-- > 0;) {
         lc_thread_data *data = lc_features[i]->thread_data;
-        if (data) data->distance = total += (data->size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+        if (data) data->distance = total += (data->size + LC_CACHE_LINE - 1) / LC_CACHE_LINE * LC_CACHE_LINE;
     }
     return total;
 }

@@ -23,6 +23,8 @@
 
 /* The unit in which memory is mapped and protected. */
 enum { LC_PAGE = 4096 };
+/* The unit in which caches hold it. */
+enum { LC_CACHE_LINE = 64 };
 
 static inline uint64_t lc_page_of(uint64_t address) {
     return address & ~(uint64_t)(LC_PAGE - 1);

@@ -3,8 +3,10 @@
 #ifndef LC_BASE_STRINGS_H
 #define LC_BASE_STRINGS_H
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/index.h"
@@ -15,6 +17,16 @@ typedef struct {
     const char *text;
     size_t length;
 } lc_text;
+
+/* NULL counts as the empty text. */
+static inline lc_text lc_text_of(const char *text) {
+    return text ? (lc_text){text, strlen(text)} : (lc_text){"", 0};
+}
+
+/* Whether it can be part of a name in source code. Any byte of a letter outside ASCII can. */
+static inline bool lc_is_in_word(char letter) {
+    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || letter & 0x80;
+}
 
 typedef struct {
     LC_ARRAY(lc_text) texts;

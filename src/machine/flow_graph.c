@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-enum { STARTS_INSTRUCTION = 1, FALLEN_INTO = 2, JUMPED_TO = 4, PADDING = 8, VISITED = 16 };
+#include "machine/loops.h"
+
+enum { STARTS_INSTRUCTION = 1, FALLEN_INTO = 2, JUMPED_TO = 4, PADDING = 8 };
 enum { LONGEST_INSTRUCTION = 15 };
-enum { IS_NOT = 1, IS };
 
 static void add_jump(lc_flow_graph *graph, uint32_t from, const lc_machine_instruction *jump) {
     int64_t to = from + jump->distance;
@@ -65,7 +66,7 @@ void lc_flow_graph_free(lc_flow_graph *graph) {
     LC_ARRAY_FREE(graph->jumps);
     LC_ARRAY_FREE(graph->exits);
     LC_ARRAY_FREE(graph->computed_jumps);
-    lc_map_free(&graph->back_edges);
+    lc_loop_forest_free(graph->loops);
     lc_map_free(&graph->landed);
     lc_map_free(&graph->moved);
     free(graph);
@@ -105,40 +106,4 @@ const lc_jump *lc_jumps_to(const lc_flow_graph *graph, uint32_t offset, size_t *
     }
     while (low + *count < graph->jumps.count && jumps[low + *count].to == offset) ++*count;
     return jumps + low;
-}
-
-static void visit(lc_flow_graph *graph, lc_offsets *visited, uint32_t offset) {
-    if (graph->marks[offset] & VISITED) return;
-    graph->marks[offset] |= VISITED;
-    LC_PUSH(*visited, offset);
-}
-
-/* Searches backwards for a way from the entry to `from` that avoids `to`. Code that nothing leads to is a case of a
-   `switch`, or else is entered from outside, as by an exception; a loop is known by finding `to` itself. */
-static bool is_dominated(lc_flow_graph *graph, uint32_t from, uint32_t to) {
-    lc_offsets visited = {0};
-    bool reaches_entry = false, has_searched_switches = false;
-    visit(graph, &visited, from);
-    for (size_t next = 0; next < visited.count && !reaches_entry; next++) {
-        uint32_t offset = visited.items[next], before = lc_falls_from(graph, offset);
-        if (offset == to) continue;
-        reaches_entry = offset == 0;
-        size_t count;
-        const lc_jump *jumps = lc_jumps_to(graph, offset, &count);
-        for (size_t i = 0; i < count; i++) visit(graph, &visited, jumps[i].from);
-        if (before != LC_NO_OFFSET) visit(graph, &visited, before);
-        if (before != LC_NO_OFFSET || count || has_searched_switches) continue;
-        has_searched_switches = true;
-        for (size_t i = 0; i < graph->computed_jumps.count; i++) visit(graph, &visited, graph->computed_jumps.items[i]);
-    }
-    bool reaches_target = graph->marks[to] & VISITED;
-    for (size_t i = 0; i < visited.count; i++) graph->marks[visited.items[i]] &= ~VISITED;
-    LC_ARRAY_FREE(visited);
-    return reaches_target && !reaches_entry;
-}
-
-bool lc_is_back_edge(lc_flow_graph *graph, uint32_t from, uint32_t to) {
-    uint32_t *answer = lc_map_at(&graph->back_edges, lc_pair(from, to));
-    if (!*answer) *answer = is_dominated(graph, from, to) ? IS : IS_NOT;
-    return *answer == IS;
 }

@@ -23,12 +23,12 @@ typedef struct {
     uint32_t size;
 
     /* The rest is empty until lc_flow_graph_build. */
-    uint8_t *marks;            /* what lies at each offset */
-    LC_ARRAY(lc_jump) jumps;   /* and branches, within the function, in the order of their targets */
-    lc_offsets exits;          /* jumps and branches to other functions */
-    lc_offsets computed_jumps; /* which may go to either */
-    lc_map back_edges;         /* the answers of lc_is_back_edge so far */
-    lc_map landed, moved;      /* counts of samples by offset, for machine/skid.c */
+    uint8_t *marks;               /* what lies at each offset */
+    LC_ARRAY(lc_jump) jumps;      /* and branches, within the function, in the order of their targets */
+    lc_offsets exits;             /* jumps and branches to other functions */
+    lc_offsets computed_jumps;    /* which may go to either */
+    struct lc_loop_forest *loops; /* NULL until lc_find_loops */
+    lc_map landed, moved;         /* counts of samples by offset, for machine/skid.c */
 } lc_flow_graph;
 
 /* Copies the bytes. NULL if there are none, or more than LC_LARGEST_FUNCTION. */
@@ -47,9 +47,5 @@ bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_i
 uint32_t lc_falls_from(const lc_flow_graph *graph, uint32_t offset);
 /* The jumps to an instruction lie in a row from the result on. */
 const lc_jump *lc_jumps_to(const lc_flow_graph *graph, uint32_t offset, size_t *count);
-
-/* Whether going from one instruction to the other starts another round of a loop. It does if every way from the
-   function's entry to `from` leads through `to`. */
-bool lc_is_back_edge(lc_flow_graph *graph, uint32_t from, uint32_t to);
 
 #endif

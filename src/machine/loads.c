@@ -1,5 +1,7 @@
 #include "machine/loads.h"
 
+#include "machine/loops.h"
+
 enum { LONGEST_ROUND = 128, FURTHEST_USE = 32 };
 /* In bytes. An unrolled loop over whole vectors steps by less. */
 enum { LONG_STRIDE = 1024 };

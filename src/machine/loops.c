@@ -161,24 +161,25 @@ static void find_loop(lc_loop_forest *forest, node *nodes, uint32_t header) {
     LC_ARRAY_FREE(pending);
 }
 
-lc_loop_forest lc_find_loops(lc_flow_graph *graph) {
+const lc_loop_forest *lc_find_loops(lc_flow_graph *graph) {
+    if (graph->loops) return graph->loops;
     lc_flow_graph_build(graph);
-    lc_loop_forest forest = {0};
-    LC_PUSH(forest.loops, (lc_machine_loop){0});
-    find_blocks(graph, &forest);
-    if (!forest.blocks.count) return forest;
-    size_t count = forest.blocks.count + 1;
+    lc_loop_forest *forest = graph->loops = lc_alloc(1, sizeof *forest);
+    LC_PUSH(forest->loops, (lc_machine_loop){0});
+    find_blocks(graph, forest);
+    if (!forest->blocks.count) return forest;
+    size_t count = forest->blocks.count + 1;
     node *nodes = lc_alloc(count, sizeof *nodes);
     for (size_t i = 0; i < count; i++) nodes[i].dominator = NO_NODE;
-    link_blocks(graph, &forest, nodes);
+    link_blocks(graph, forest, nodes);
     lc_offsets order = postorder(nodes, count);
     find_dominators(nodes, &order);
     for (size_t i = 0; i < order.count; i++)
-        if (order.items[i] < forest.blocks.count) find_loop(&forest, nodes, order.items[i]);
+        if (order.items[i] < forest->blocks.count) find_loop(forest, nodes, order.items[i]);
     for (uint32_t i = 0; i < count; i++) {
-        if (i < forest.blocks.count && nodes[i].loop) {
-            forest.blocks.items[i].loop = nodes[i].loop;
-            LC_PUSH(forest.loops.items[nodes[i].loop].blocks, i);
+        if (i < forest->blocks.count && nodes[i].loop) {
+            forest->blocks.items[i].loop = nodes[i].loop;
+            LC_PUSH(forest->loops.items[nodes[i].loop].blocks, i);
         }
         LC_ARRAY_FREE(nodes[i].successors);
         LC_ARRAY_FREE(nodes[i].predecessors);
@@ -188,8 +189,16 @@ lc_loop_forest lc_find_loops(lc_flow_graph *graph) {
     return forest;
 }
 
+bool lc_is_back_edge(lc_flow_graph *graph, uint32_t from, uint32_t to) {
+    const lc_loop_forest *forest = lc_find_loops(graph);
+    lc_loop_number loop = lc_loop_at(forest, to);
+    return loop && forest->loops.items[loop].header == to && lc_loop_holds(forest, loop, from);
+}
+
 void lc_loop_forest_free(lc_loop_forest *forest) {
+    if (!forest) return;
     for (size_t i = 0; i < forest->loops.count; i++) LC_ARRAY_FREE(forest->loops.items[i].blocks);
     LC_ARRAY_FREE(forest->loops);
     LC_ARRAY_FREE(forest->blocks);
+    free(forest);
 }

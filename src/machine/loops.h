@@ -24,13 +24,15 @@ typedef struct {
     lc_offsets blocks; /* indices, in order; without those of the loops inside it */
 } lc_machine_loop;
 
-typedef struct {
+typedef struct lc_loop_forest {
     LC_ARRAY(lc_basic_block) blocks; /* in order */
     LC_ARRAY(lc_machine_loop) loops; /* by number */
     uint32_t end;                    /* of the instructions that could be decoded */
 } lc_loop_forest;
 
-lc_loop_forest lc_find_loops(lc_flow_graph *graph);
+/* They are found once, and belong to the graph. */
+const lc_loop_forest *lc_find_loops(lc_flow_graph *graph);
+/* For lc_flow_graph_free. It takes NULL. */
 void lc_loop_forest_free(lc_loop_forest *forest);
 
 /* NULL, or 0, for an offset that lies outside. */
@@ -38,5 +40,9 @@ const lc_basic_block *lc_block_at(const lc_loop_forest *forest, uint64_t offset)
 lc_loop_number lc_loop_at(const lc_loop_forest *forest, uint64_t offset);
 /* Whether the offset lies in the loop, or in one inside it. */
 bool lc_loop_holds(const lc_loop_forest *forest, lc_loop_number loop, uint64_t offset);
+
+/* Whether going from one instruction to the other starts another round of a loop. It does if every way from the
+   function's entry to `from` leads through `to`. */
+bool lc_is_back_edge(lc_flow_graph *graph, uint32_t from, uint32_t to);
 
 #endif

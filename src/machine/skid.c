@@ -1,6 +1,9 @@
 #include "machine/skid.h"
 
-enum { CACHE_LINE = 64, FURTHEST_EARLIER_ACCESS = 16 };
+#include "arch/arch.h"
+#include "machine/loops.h"
+
+enum { FURTHEST_EARLIER_ACCESS = 16 };
 /* How much likelier a loop's header is reached from inside the loop than from before it. */
 enum { ROUNDS_OF_A_LOOP = 16 };
 
@@ -92,7 +95,7 @@ static locality locality_of(const lc_flow_graph *graph, const step *first, const
         const lc_memory_operand *used = &earlier.is.memory;
         if (!earlier.is.uses_memory || used->index != access->index) continue;
         if (used->base == access->base && used->scale == access->scale &&
-            llabs(used->displacement - access->displacement) < CACHE_LINE)
+            llabs(used->displacement - access->displacement) < LC_CACHE_LINE)
             return CACHED;
         if (used->index) found = STREAMED;
     }

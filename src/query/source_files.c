@@ -39,6 +39,6 @@ bool lc_is_source_name(lc_text path) {
 
 uint32_t lc_language_of_source(const char *path) {
     uint32_t language = LC_LANGUAGE_UNKNOWN;
-    find_language((lc_text){path, strlen(path)}, &language);
+    find_language(lc_text_of(path), &language);
     return language;
 }

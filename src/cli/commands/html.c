@@ -47,7 +47,7 @@ static void add_sources_from_disk(lc_profile *profile) {
         text.count = 0;
         const char *path = lc_profile_text(profile, file);
         /* A profile may name any file, and the page is made to be sent to others. */
-        if (lc_is_source_name((lc_text){path, strlen(path)}) && lc_read_source_file(path, &text))
+        if (lc_is_source_name(lc_text_of(path)) && lc_read_source_file(path, &text))
             lc_profile_add_source(profile, (lc_source){file, 0, lc_buffer_text(&text), text.count});
     }
     if (profile->sources.count)

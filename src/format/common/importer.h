@@ -23,11 +23,6 @@ typedef struct {
     lc_text signature;
 } lc_import_place;
 
-/* NULL counts as the empty text. */
-static inline lc_text lc_text_of(const char *text) {
-    return text ? (lc_text){text, strlen(text)} : (lc_text){"", 0};
-}
-
 lc_string lc_import_text(lc_profile *profile, lc_text text);
 
 /* JavaScript engines name their files by URL, and an editor needs the path. Any but a `file:` URL stays as it is. The

@@ -69,7 +69,7 @@ static bool look_if_due(lc_function_evidence *function, lc_loop_number loop, con
     if (!loop || ++of->own_samples < of->next_look) return false;
     of->next_look = of->own_samples + 1 + (++of->looks < FIRST_LOOKS ? 0 : of->own_samples / LOOKS_FOR_A_DOUBLING);
     lc_lookahead *look = lc_resize(NULL, 1, sizeof *look);
-    lc_look_ahead(function->graph, &function->forest, &function->cache, loop, &sample->state, look);
+    lc_look_ahead(function->graph, function->forest, &function->cache, loop, &sample->state, look);
     lc_add_patterns(function, loop, look, sample->caches);
     free(look);
     of->working_set = lc_footprint_of(&sample->process->streamed).bytes;

@@ -2,12 +2,13 @@
 
 lc_function_evidence lc_function_evidence_new(lc_flow_graph *graph) {
     lc_function_evidence function = {.graph = graph, .forest = lc_find_loops(graph)};
-    function.loops = lc_alloc(function.forest.loops.count, sizeof *function.loops);
+    function.loop_count = function.forest->loops.count;
+    function.loops = lc_alloc(function.loop_count, sizeof *function.loops);
     return function;
 }
 
 void lc_function_evidence_free(lc_function_evidence *function) {
-    for (size_t i = 0; i < function->forest.loops.count; i++) {
+    for (size_t i = 0; i < function->loop_count; i++) {
         LC_ARRAY_FREE(function->loops[i].accesses);
         free(function->loops[i].body);
     }
@@ -19,7 +20,6 @@ void lc_function_evidence_free(lc_function_evidence *function) {
     LC_ARRAY_FREE(function->instructions);
     lc_map_free(&function->by_offset);
     lc_instruction_cache_free(&function->cache);
-    lc_loop_forest_free(&function->forest);
 }
 
 lc_instruction_evidence *lc_evidence_at(lc_function_evidence *function, uint32_t offset) {
@@ -27,7 +27,7 @@ lc_instruction_evidence *lc_evidence_at(lc_function_evidence *function, uint32_t
     if (!*entry) {
         lc_instruction_evidence *added = lc_alloc(1, sizeof *added);
         added->offset = offset;
-        added->loop = lc_loop_at(&function->forest, offset);
+        added->loop = lc_loop_at(function->forest, offset);
         LC_PUSH(function->instructions, added);
         *entry = (uint32_t)function->instructions.count;
     }
@@ -38,7 +38,7 @@ const lc_loop_body *lc_body_of(lc_function_evidence *function, lc_loop_number lo
     lc_loop_evidence *of = &function->loops[loop];
     if (!of->body) {
         of->body = lc_alloc(1, sizeof *of->body);
-        *of->body = lc_examine_loop(function->graph, &function->forest, loop);
+        *of->body = lc_examine_loop(function->graph, function->forest, loop);
     }
     return of->body;
 }

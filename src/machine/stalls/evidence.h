@@ -79,9 +79,10 @@ typedef struct {
 } lc_loop_evidence;
 
 typedef struct {
-    lc_flow_graph *graph; /* borrowed */
-    lc_loop_forest forest;
-    lc_loop_evidence *loops; /* by number; 0 stands for the code outside them */
+    lc_flow_graph *graph;         /* borrowed */
+    const lc_loop_forest *forest; /* the graph's */
+    lc_loop_evidence *loops;      /* by number; 0 stands for the code outside them */
+    size_t loop_count;            /* kept here, so that the graph may be freed first */
     lc_instruction_cache cache;
     LC_ARRAY(lc_instruction_evidence *) instructions;
     lc_map by_offset; /* an index, plus one */

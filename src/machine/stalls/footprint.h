@@ -5,9 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "arch/arch.h"
 #include "base/array.h"
-
-enum { LC_CACHE_LINE = 64 };
 
 typedef struct {
     uint64_t bytes;             /* 0 while there are too few addresses */

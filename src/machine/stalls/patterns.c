@@ -1,7 +1,7 @@
 #include "machine/stalls/patterns.h"
 
 enum { FEWEST_ROUNDS = 3, MOST_ROUNDS = 256, ADDRESSES_FROM_A_LOOK = 32, MOST_COPIES = 16 };
-enum { NEAR = 4 * LC_CACHE_LINE, PAGE = 4096 };
+enum { NEAR = 4 * LC_CACHE_LINE };
 /* After a pass this short, its cache lines are still there for the next. */
 enum { SHORT_PASS = 160 };
 /* A loop with fewer rounds than this gains little from vectors. */
@@ -135,7 +135,7 @@ static bool goes_on(const reading *in, const history *of) {
     if (!next) return false;
     int64_t jump = (int64_t)(address_of(in, of, next) - address_of(in, of, next - 1));
     if (of->step < 0) jump = (int64_t) - (uint64_t)jump;
-    return jump > 0 && jump <= PAGE;
+    return jump > 0 && jump <= LC_PAGE;
 }
 
 /* Whether the load that gives its address depends on itself, perhaps through its copies in an unrolled loop. */
@@ -179,7 +179,7 @@ static lc_access_kind kind_of_access(const reading *in, const history *of, lc_in
     if (!of->step) return LC_ACCESS_FIXED;
     uint64_t size = magnitude(of->step);
     vote_for(of->step, &evidence->step, &evidence->step_lead);
-    if (size < PAGE && bytes_used_around(in, of, size) == size) return LC_ACCESS_DENSE;
+    if (size < LC_PAGE && bytes_used_around(in, of, size) == size) return LC_ACCESS_DENSE;
     uint32_t used = (uint32_t)bytes_used_around(in, of, LC_CACHE_LINE);
     bool wastes_lines = size >= LC_CACHE_LINE && used <= LC_CACHE_LINE / 2;
     if (wastes_lines && of->step == evidence->step) {
@@ -205,7 +205,7 @@ static lc_access_kind add_access(const reading *in, const history *of, lc_instru
     const lc_lookahead_step *last = step_of(in, of, of->close_count - 1);
     lc_vote(&evidence->from_load, last->source);
     lc_vote(&evidence->chased, is_chased(in, last));
-    lc_vote(&evidence->streams, of->has_step && of->step && magnitude(of->step) < PAGE && goes_on(in, of));
+    lc_vote(&evidence->streams, of->has_step && of->step && magnitude(of->step) < LC_PAGE && goes_on(in, of));
     evidence->is_written |= is_stored_to(in, of);
     uint32_t wanted = kind == LC_ACCESS_SCATTERED ? LC_MIN(of->close_count, (uint32_t)ADDRESSES_FROM_A_LOOK) : 1;
     for (uint32_t i = 0; i < wanted; i++) lc_address_sample_add(&evidence->addresses, address_of(in, of, i));

@@ -46,7 +46,7 @@ static void name_function(lc_zone_builder *builder, lc_track *track, lc_address_
     const lc_function *function = lc_frame_function(profile, location.frames[location.count - 1]);
     char *text = lc_format("%s%s%s%s", lc_profile_text(profile, function->module), function->module ? "." : "",
                            lc_profile_text(profile, function->name), lc_profile_text(profile, function->signature));
-    lc_track_add_text(builder, track, (lc_text){text, strlen(text)});
+    lc_track_add_text(builder, track, lc_text_of(text));
     free(text);
 }
 

@@ -32,10 +32,6 @@ static syntax syntax_of(lc_unit *unit, const char *path, const char *text) {
     return has_ending(path, "c h cc hh cpp hpp cxx hxx c++ h++ ipp tpp tcc inl ") ? C_FAMILY : UNKNOWN;
 }
 
-static bool is_in_word(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || letter & 0x80;
-}
-
 static bool holds(lc_text line, const char *part) {
     return memmem(line.text, line.length, part, strlen(part)) != NULL;
 }
@@ -99,8 +95,8 @@ static bool statements_fit(lc_units *units, lc_unit *unit, const char *path, syn
 }
 
 static bool starts_word(lc_text line, size_t column) {
-    return column <= line.length && is_in_word(line.text[column - 1]) &&
-           (column == 1 || !is_in_word(line.text[column - 2]));
+    return column <= line.length && lc_is_in_word(line.text[column - 1]) &&
+           (column == 1 || !lc_is_in_word(line.text[column - 2]));
 }
 
 /* Whether some line has the name and a bracket at that column, or with no column after Rust's `fn`. */
@@ -136,7 +132,7 @@ static const char *written_name(syntax language, Dwarf_Die *die) {
     if (language == GO && (strstr(name, "wrap") || strstr(name, ".func") || strstr(name, ".init"))) return NULL;
     if (language == GO && strrchr(name, '.')) name = strrchr(name, '.') + 1;
     for (const char *at = name; *at; at++)
-        if (!is_in_word(*at)) return NULL;
+        if (!lc_is_in_word(*at)) return NULL;
     return name;
 }
 

@@ -178,7 +178,7 @@ static lc_frame_id name_address(lc_jit_symbols *generated, uint64_t address) {
     if (line && line->file[0]) {
         /* Node.js 20 sometimes writes a few stray bytes in place of the script's name. */
         if (!function.file || lc_is_script_address(line->file))
-            frame.file = lc_intern_script(profile, (lc_text){line->file, strlen(line->file)});
+            frame.file = lc_intern_script(profile, lc_text_of(line->file));
         frame.line = line->line;
     }
     return lc_profile_add_frame(profile, frame);

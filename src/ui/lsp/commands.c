@@ -164,7 +164,7 @@ bool lc_answer_moved_line(const lc_lsp_call *call, lc_error *error) {
     if (!old || !new) return lc_fail(error, "oldText and newText must be texts");
     if (!lc_read_line(call, "line", &line, error)) return false;
     uint32_t number = (uint32_t)LC_MIN(line, UINT32_MAX - 1) + 1;
-    number = lc_line_after_edit((lc_text){old, strlen(old)}, (lc_text){new, strlen(new)}, number);
+    number = lc_line_after_edit(lc_text_of(old), lc_text_of(new), number);
     yajl_gen_integer(call->result, number - 1);
     return true;
 }

@@ -72,7 +72,7 @@ bool lc_document_change(lc_document *document, yajl_val change) {
         !(read_offset(document, lc_member(range, "start"), &from) &&
           read_offset(document, lc_member(range, "end"), &to) && from <= to))
         return false;
-    replace(document, from, to, (lc_text){text, strlen(text)});
+    replace(document, from, to, lc_text_of(text));
     return true;
 }
 

@@ -112,7 +112,7 @@ HANDLER(open_document) {
     if (!call->document) LC_PUSH(state->documents, (lc_document){.uri = lc_format("%s", uri)});
     lc_document *document = call->document ? call->document : &LC_LAST(state->documents);
     take_version(call, document);
-    lc_document_set_text(document, (lc_text){text, strlen(text)});
+    lc_document_set_text(document, lc_text_of(text));
     lc_lsp_match_document(state, document);
     lc_publish_findings(state, document);
     return true;

@@ -7,14 +7,14 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-static bool is_in_word(char letter) {
+static bool is_in_part(char letter) {
     return isalnum((unsigned char)letter) || letter & 0x80;
 }
 
 static bool starts_word(const char *name, size_t at) {
     if (!at) return true;
-    return is_in_word(name[at]) &&
-           (!is_in_word(name[at - 1]) || (isupper((unsigned char)name[at]) && islower((unsigned char)name[at - 1])));
+    return is_in_part(name[at]) &&
+           (!is_in_part(name[at - 1]) || (isupper((unsigned char)name[at]) && islower((unsigned char)name[at - 1])));
 }
 
 /* Steps back to the start of the word before `*at`, and returns the hash of the ending from there. */

@@ -9,16 +9,15 @@ FUNCTION(nest, "xor %eax, %eax\n nest_outer: xor %ecx, %ecx\n jmp nest_test\n ne
 
 TEST(loops_nest_and_the_header_is_where_they_are_entered) {
     lc_flow_graph *graph = GRAPH(nest);
-    lc_loop_forest forest = lc_find_loops(graph);
-    lc_loop_number inner = lc_loop_at(&forest, AT(nest, body)), outer = lc_loop_at(&forest, AT(nest, latch));
-    assert_int_equal(forest.loops.count, 1 + 2);
-    assert_int_equal(forest.loops.items[inner].header, AT(nest, test));
-    assert_int_equal(forest.loops.items[outer].header, AT(nest, outer));
-    assert_int_equal(forest.loops.items[inner].parent, outer);
-    assert_true(forest.loops.items[inner].is_innermost && !forest.loops.items[outer].is_innermost);
-    assert_true(lc_loop_holds(&forest, outer, AT(nest, body)) && !lc_loop_holds(&forest, inner, AT(nest, latch)));
-    assert_int_equal(lc_loop_at(&forest, 0) + lc_loop_at(&forest, AT(nest, return )), 0);
-    lc_loop_forest_free(&forest);
+    const lc_loop_forest *forest = lc_find_loops(graph);
+    lc_loop_number inner = lc_loop_at(forest, AT(nest, body)), outer = lc_loop_at(forest, AT(nest, latch));
+    assert_int_equal(forest->loops.count, 1 + 2);
+    assert_int_equal(forest->loops.items[inner].header, AT(nest, test));
+    assert_int_equal(forest->loops.items[outer].header, AT(nest, outer));
+    assert_int_equal(forest->loops.items[inner].parent, outer);
+    assert_true(forest->loops.items[inner].is_innermost && !forest->loops.items[outer].is_innermost);
+    assert_true(lc_loop_holds(forest, outer, AT(nest, body)) && !lc_loop_holds(forest, inner, AT(nest, latch)));
+    assert_int_equal(lc_loop_at(forest, 0) + lc_loop_at(forest, AT(nest, return )), 0);
     lc_flow_graph_free(graph);
 }
 
@@ -27,12 +26,10 @@ FUNCTION(cases, "1: jmp *(%rdx,%rdi,8)\n cases_first: inc %rax\n jmp 1b\n cases_
 
 TEST(a_cycle_with_two_entries_is_no_loop_but_one_through_a_switch_is) {
     lc_flow_graph *graph = GRAPH(two_entries), *with_switch = GRAPH(cases);
-    lc_loop_forest none = lc_find_loops(graph), one = lc_find_loops(with_switch);
-    assert_int_equal(none.loops.count, 1);
-    assert_int_equal(lc_loop_at(&one, AT(cases, first)), 1);
-    assert_int_equal(lc_loop_at(&one, AT(cases, last)), 0);
-    lc_loop_forest_free(&none);
-    lc_loop_forest_free(&one);
+    const lc_loop_forest *none = lc_find_loops(graph), *one = lc_find_loops(with_switch);
+    assert_int_equal(none->loops.count, 1);
+    assert_int_equal(lc_loop_at(one, AT(cases, first)), 1);
+    assert_int_equal(lc_loop_at(one, AT(cases, last)), 0);
     lc_flow_graph_free(graph);
     lc_flow_graph_free(with_switch);
 }
@@ -40,9 +37,8 @@ TEST(a_cycle_with_two_entries_is_no_loop_but_one_through_a_switch_is) {
 #define LOOP(name, text) FUNCTION(name, "1: " text "\n add $8, %rdi\n cmp %rdi, %rsi\n jne 1b\n ret")
 
 static lc_loop_body body_of(lc_flow_graph *graph) {
-    lc_loop_forest forest = lc_find_loops(graph);
-    lc_loop_body body = lc_examine_loop(graph, &forest, 1);
-    lc_loop_forest_free(&forest);
+    const lc_loop_forest *forest = lc_find_loops(graph);
+    lc_loop_body body = lc_examine_loop(graph, forest, 1);
     lc_flow_graph_free(graph);
     return body;
 }

@@ -183,7 +183,7 @@ static uint64_t look_ahead(machine_code *code, const uint64_t *registers) {
     lc_function_evidence function = lc_function_evidence_new(graph);
     static lc_lookahead look;
     uint64_t noise = 8;
-    lc_look_ahead(graph, &function.forest, &function.cache, 1,
+    lc_look_ahead(graph, function.forest, &function.cache, 1,
                   &(lc_sampled_state){0, 0, NO_FLAGS_SET, registers, LC_GENERAL_REGISTERS, {read_noise, &noise}},
                   &look);
     size_t step = 0;
@@ -223,7 +223,7 @@ TEST(any_bytes_are_safe_to_diagnose) {
         bytes[jump] = 0x75, bytes[jump + 1] = (uint8_t)(-jump - 2);
         lc_flow_graph *graph = lc_flow_graph_new(bytes, sizeof bytes);
         lc_function_evidence function = lc_function_evidence_new(graph);
-        loops += function.forest.loops.count - 1;
+        loops += function.forest->loops.count - 1;
         lc_process_evidence process = {0};
         for (uint32_t offset = 0; offset <= sizeof bytes; offset++) {
             uint64_t registers[LC_GENERAL_REGISTERS];

@@ -16,10 +16,6 @@ static bool is_letter(char c) {
     return isalpha((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
 }
 
-static bool is_in_word(char c) {
-    return is_letter(c) || isdigit((unsigned char)c);
-}
-
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
 }
@@ -53,7 +49,7 @@ static const char *start_of_line(const char *source, uint32_t line) {
 static bool take_word(span *rest, span *word) {
     while (rest->start < rest->end && !is_letter(*rest->start)) rest->start++;
     word->start = rest->start;
-    while (rest->start < rest->end && is_in_word(*rest->start)) rest->start++;
+    while (rest->start < rest->end && lc_is_in_word(*rest->start)) rest->start++;
     word->end = rest->start;
     return word->end > word->start;
 }
@@ -111,7 +107,7 @@ static span value_assigned(span code, span variable) {
         if (!is_same(word, variable) || (word.start > code.start && is_one_of(word.start[-1], ".>%"))) continue;
         const char *sign = skip_spaces(word.end, code.end);
         if (*sign == ':')
-            while (sign < code.end && (is_in_word(*sign) || is_one_of(*sign, ": "))) sign++;
+            while (sign < code.end && (lc_is_in_word(*sign) || is_one_of(*sign, ": "))) sign++;
         if (sign >= code.end || !is_assignment(sign)) continue;
         const char *end = memchr(sign, ';', (size_t)(code.end - sign));
         value = (span){sign + 1, end ? end : code.end};

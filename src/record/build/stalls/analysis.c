@@ -64,7 +64,7 @@ static void place_callers(lc_hot_code *hot, lc_address_space *space, lc_followed
         lc_hot_function *function = function_at(hot, space, code, address);
         if (function && function->is_diagnosed)
             lc_place_loops(hot, space, function, code.start,
-                           lc_loop_at(&function->evidence.forest, address - code.start));
+                           lc_loop_at(function->evidence.forest, address - code.start));
     }
 }
 
@@ -89,8 +89,8 @@ static void charge_call(lc_hot_code *hot, lc_address_space *space, const lc_foll
     lc_function_code code = lc_address_space_code_at(space, address);
     lc_hot_function *function = function_at(hot, space, code, address);
     lc_loop_number loop =
-        function && function->is_diagnosed ? lc_loop_at(&function->evidence.forest, address - code.start) : 0;
-    if (!loop || !function->evidence.forest.loops.items[loop].is_innermost) return;
+        function && function->is_diagnosed ? lc_loop_at(function->evidence.forest, address - code.start) : 0;
+    if (!loop || !function->evidence.forest->loops.items[loop].is_innermost) return;
     lc_machine_instruction call;
     uint32_t offset = lc_call_ending_at(code.graph, address - code.start, &call);
     if (offset == LC_NO_OFFSET) return;

@@ -49,9 +49,9 @@ lc_hot_spot *lc_hot_spot_of(lc_hot_code *hot, lc_hot_function *function, uint32_
 const lc_loop_forest *lc_loops_of_function(lc_hot_function *function) {
     if (!function->loops) {
         function->evidence = lc_function_evidence_new(function->evidence.graph);
-        function->loops = lc_alloc(function->evidence.forest.loops.count, sizeof *function->loops);
+        function->loops = lc_alloc(function->evidence.forest->loops.count, sizeof *function->loops);
     }
-    return &function->evidence.forest;
+    return function->evidence.forest;
 }
 
 bool lc_is_own_line(lc_hot_code *hot, lc_frame_id frame) {

@@ -62,7 +62,7 @@ void lc_list_if_hot(lc_hot_code *hot, lc_address_space *space, const lc_hot_spot
         list(space, function, start, 0, SMALL_FUNCTION);
         return;
     }
-    const lc_loop_forest *forest = &function->evidence.forest;
+    const lc_loop_forest *forest = function->evidence.forest;
     lc_loop_number number = function->loops ? lc_loop_at(forest, spot->offset) : 0;
     const lc_machine_loop *loop = number ? &forest->loops.items[number] : NULL;
     uint32_t size = loop ? size_of_loop(forest, loop) : 0;

@@ -6,10 +6,6 @@
 
 enum { LONGEST_LOOP = 2000, TAB = 8 };
 
-static bool is_in_word(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_' || letter < 0;
-}
-
 static size_t indentation(lc_text line, size_t *width) {
     size_t at = 0;
     for (*width = 0; at < line.length && isspace((unsigned char)line.text[at]); at++)
@@ -26,7 +22,7 @@ static lc_text after(lc_text text, size_t count) {
 static bool starts_with_word(lc_text text, const char *word) {
     size_t length = strlen(word);
     return text.length >= length && strncasecmp(text.text, word, length) == 0 &&
-           (text.length == length || !is_in_word(text.text[length]));
+           (text.length == length || !lc_is_in_word(text.text[length]));
 }
 
 static size_t digits_at_start(lc_text text) {
@@ -110,7 +106,7 @@ static uint32_t end_by_brackets(const lc_lines *source, uint32_t line, uint32_t 
             if (now == '/' && next == '/') break;
             if (now == '"' || now == '\'') at = end_of_literal(text, at);
             depth += (now == '(' || now == '{' || now == '[') - (now == ')' || now == '}' || now == ']');
-            open_ifs += !depth && now == 'i' && (!at || !is_in_word(text.text[at - 1])) &&
+            open_ifs += !depth && now == 'i' && (!at || !lc_is_in_word(text.text[at - 1])) &&
                         starts_with_word(after(text, at), "if");
             if (depth > 0 || (now != ';' && now != '}')) continue;
             if (open_ifs-- > 0 && goes_on_with(source, number, at + 1, "else")) continue;

@@ -39,7 +39,7 @@ static lc_frame frame_at(const search *in, lc_inline_stack frames, uint32_t dept
 }
 
 static void find_jumps(search *in) {
-    const lc_loop_forest *forest = &in->code->forest;
+    const lc_loop_forest *forest = in->code->forest;
     const lc_machine_loop *loop = &forest->loops.items[in->loop];
     for (size_t i = 0; i < loop->blocks.count && in->count < MOST_JUMPS; i++) {
         const lc_basic_block *block = &forest->blocks.items[loop->blocks.items[i]];
@@ -64,10 +64,10 @@ static uint32_t common_depth(const search *in) {
 
 /* An operation on whole arrays, or an inlined library function, is a loop within one line. */
 static bool keeps_to_line(const search *in, uint32_t depth, lc_frame line) {
-    const lc_machine_loop *loop = &in->code->forest.loops.items[in->loop];
+    const lc_machine_loop *loop = &in->code->forest->loops.items[in->loop];
     size_t asked = 0, on_line = 0;
     for (size_t i = 0; i < loop->blocks.count; i++) {
-        const lc_basic_block *block = &in->code->forest.blocks.items[loop->blocks.items[i]];
+        const lc_basic_block *block = &in->code->forest->blocks.items[loop->blocks.items[i]];
         lc_machine_instruction each;
         for (uint32_t at = block->start;
              at <= block->last && asked < INSTRUCTIONS_ASKED && lc_instruction_at(in->code->graph, at, &each);
@@ -124,7 +124,7 @@ static uint32_t place_loop(search *in) {
 
 void lc_place_loops(lc_hot_code *hot, lc_address_space *space, lc_hot_function *function, uint64_t start,
                     lc_loop_number loop) {
-    for (; loop && !function->loops[loop].is_placed; loop = function->evidence.forest.loops.items[loop].parent) {
+    for (; loop && !function->loops[loop].is_placed; loop = function->evidence.forest->loops.items[loop].parent) {
         search in = {hot, space, &function->evidence, start, loop, .count = 0};
         function->loops[loop].source_loop = place_loop(&in);
         function->loops[loop].is_placed = true;
@@ -133,7 +133,7 @@ void lc_place_loops(lc_hot_code *hot, lc_address_space *space, lc_hot_function *
 
 void lc_update_width(lc_hot_code *hot, lc_hot_function *function, lc_loop_number loop) {
     uint32_t entry = function->loops[loop].source_loop, samples = function->evidence.loops[loop].samples;
-    if (!entry || !function->evidence.forest.loops.items[loop].is_innermost) return;
+    if (!entry || !function->evidence.forest->loops.items[loop].is_innermost) return;
     lc_source_loop *of = &hot->source_loops.items[entry - 1];
     uint32_t lanes = lc_body_of(&function->evidence, loop)->lanes;
     /* Two loops that are about as hot must not take turns, each time with a new row. */
