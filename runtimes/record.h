@@ -24,6 +24,7 @@ typedef struct {
     const char *not_vectorised; /* for no reason that the code shows */
     const char *baseline;       /* follows another cure: how to build for this processor */
     const char *bounds_check;
+    const char *parallel_reduction; /* for a loop that already has a directive for threads */
     const char *subnormal;
     const char *unoptimised;
 } lc_cures;

@@ -110,7 +110,6 @@ typedef struct {
     const char *binaries;   /* patterns for all of its own binaries */
     const char *functions;  /* patterns for its own native functions, where a profile names no binary */
     const char *top_level;  /* its name for code that is in no function */
-    char comment_mark;      /* starts a comment that lasts to the end of the line */
     const char *reload_advice; /* starts a sentence: how to make a process run a file that was edited */
     const lc_statement_syntax *syntax;
     const lc_prompt_hint *prompt_hints; /* where linecost has a package for it; longer phrases come first */

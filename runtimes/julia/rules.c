@@ -188,7 +188,6 @@ const lc_runtime_rules lc_julia_rules = {
     .binaries = "libjulia*",
     .functions = "jl_* ijl_* _jl_*",
     .top_level = LC_JULIA_TOP_LEVEL,
-    .comment_mark = '#',
     .reload_advice = "Include it anew",
     .syntax = &lc_julia_statement_syntax,
     .prompt_hints = lc_julia_prompt_hints,

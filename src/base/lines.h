@@ -7,6 +7,10 @@
 /* Line 1 is item 0. The caller frees the array. */
 typedef LC_ARRAY(lc_text) lc_lines;
 
+typedef struct {
+    uint32_t first, last;
+} lc_line_range;
+
 lc_lines lc_split_lines(const char *text, size_t length);
 
 #endif

@@ -13,7 +13,7 @@ C_FLAGS = ("-O2", "-g", "-fopenmp-simd", "-pthread")
 COMPILERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "gcc": ("kernels.c", C_FLAGS),
     "clang": ("kernels.c", (*C_FLAGS, "-fveclib=libmvec")),
-    "gfortran": ("kernels.f90", ("-O2", "-g", "-fopenmp-simd", "-fno-inline", "-fno-ipa-cp", "-fno-ipa-pure-const")),
+    "gfortran": ("kernels.f90", ("-O2", "-g", "-fopenmp", "-fno-inline", "-fno-ipa-cp", "-fno-ipa-pure-const")),
     "rustc": ("kernels.rs", ("-Copt-level=3", "-g")),
 }
 

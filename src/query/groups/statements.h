@@ -3,12 +3,9 @@
 #ifndef LC_QUERY_GROUPS_STATEMENTS_H
 #define LC_QUERY_GROUPS_STATEMENTS_H
 
+#include "base/lines.h"
 #include "base/map.h"
 #include "model/profile.h"
-
-typedef struct {
-    uint32_t first, last;
-} lc_line_range;
 
 typedef LC_ARRAY(lc_line_range) lc_line_ranges;
 

@@ -105,6 +105,7 @@ void lc_builder_free(lc_builder *builder) {
     lc_wall_free(&builder->wall);
     lc_map_free(&builder->image_by_serial);
     lc_source_cache_free(&builder->symbols.sources);
+    lc_stripped_sources_free(&builder->symbols.stripped_sources);
     lc_symbolizer_free(builder->symbols.symbolizer);
     free(builder);
 }

@@ -3,6 +3,7 @@
 bench/advice.py tries every kernel with every compiler, and times the cures. These are the ones whose slowness does not
 depend on the processor, or on having it to themselves.
 """
+import re
 import unittest
 from typing import Any
 
@@ -47,6 +48,14 @@ class Native(KernelCase):
             with self.subTest(name):
                 self.assertFalse(set(C[name].findings) & set(kinds_found(self.top_of(program, C[name].mended_name))))
 
+    def test_an_inlined_loop_has_its_own_lines_however_it_is_written(self) -> None:
+        lines = (FOLDER / "kernels.c").read_text().splitlines()
+        marked = {(number, number + int(mark[1]) - 1) for number, line in enumerate(lines, 1)
+                  if (mark := re.search(r"// loop of (\d) lines", line))}
+        self.top_of(build("gcc", self.folder), "unusual_loops")
+        rows = self.ask("top", "--by", "loop")["rows"][:3]
+        self.assertEqual({(row["line"], row["last_line"]) for row in rows}, marked)
+
     @needs_tool("clang")
     def test_an_unrolled_loop_has_the_stride_of_its_source(self) -> None:
         message = self.message_for(build("clang", self.folder), "column_scale")
@@ -58,6 +67,7 @@ class Native(KernelCase):
         program = build("gfortran", self.folder)
         self.check(FORTRAN, "polynomial tridiagonal", program)
         self.assertIn("!$omp simd reduction", self.message_for(program, "norm"))
+        self.assertIn("!$omp parallel do simd", self.message_for(program, "shared_norm"))
         self.assertIn("-fcheck=bounds", self.message_for(build("gfortran", self.folder, ["-fcheck=bounds"]), "polynomial"))
 
     @needs_tool("clang")

@@ -337,6 +337,30 @@ KERNEL smoothing(void) {
     }
 }
 
+/* Loops that do not start their lines with a keyword. Each is marked on its first line. */
+/* clang-format off */
+#define EACH(i, n) for (long i = 0; (i) < (n); (i)++)
+#define AS_STATEMENT(call) do { call; } while (0)
+static inline void after_header(double *y, long n) { for (long i = 0; i < n; i++) { // loop of 3 lines
+    y[i] = y[i] * 0.5 + 1;
+} }
+static inline void after_condition(double *y, long n) {
+    if (n > 3) for (long i = 0; i < n; i++) // loop of 2 lines
+        y[i] = y[i] * 0.25 + 1;
+}
+static inline void by_macro(double *y, long n) {
+    EACH(i, n) { // loop of 3 lines
+        y[i] = y[i] * 0.125 + 1;
+    }
+}
+/* clang-format on */
+
+KERNEL unusual_loops(void) {
+    AS_STATEMENT(after_header(small[2], size));
+    after_condition(small[2], size);
+    by_macro(small[2], size);
+}
+
 static node *linked(const uint32_t *order) {
     node *nodes = calloc(VISITS, sizeof *nodes);
     for (long i = 0; i + 1 < VISITS; i++) nodes[order[i]].next = &nodes[order[i + 1]];
@@ -409,7 +433,8 @@ int main(int count, char **words) {
                    ROW(running_total, 0),
                    ROW(small_histogram, 'i'),
                    ROW(mesh_assembly, 0),
-                   ROW(smoothing, 0)};
+                   ROW(smoothing, 0),
+                   ROW(unusual_loops, 0)};
     for (size_t i = 0; count == 3 && i < sizeof kernels / sizeof *kernels; i++) {
         if (strcmp(kernels[i].name, words[1]) != 0) continue;
         prepare(kernels[i].need);

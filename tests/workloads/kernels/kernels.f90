@@ -49,6 +49,30 @@ contains
     sink = total
   end subroutine
 
+  subroutine shared_norm(x, n)
+    integer, intent(in) :: n
+    real(dp) :: x(n), total
+    integer :: i
+    total = 0
+    !$omp parallel do reduction(+:total) num_threads(1)
+    do i = 1, n
+      total = total + x(i)**2 ! shared_norm: chain scalar | -march=native
+    end do
+    sink = total
+  end subroutine
+
+  subroutine shared_norm_mended(x, n)
+    integer, intent(in) :: n
+    real(dp) :: x(n), total
+    integer :: i
+    total = 0
+    !$omp parallel do simd reduction(+:total) num_threads(1)
+    do i = 1, n
+      total = total + x(i)**2
+    end do
+    sink = total
+  end subroutine
+
   subroutine polynomial(y, x, n)
     integer, intent(in) :: n
     real(dp) :: y(n), x(n)
@@ -123,6 +147,8 @@ program main
     case ("row_stencil_mended"); call row_stencil_mended(a, b, side)
     case ("norm"); do call = 1, 1000; call norm(a, few); end do
     case ("norm_mended"); do call = 1, 1000; call norm_mended(a, few); end do
+    case ("shared_norm"); do call = 1, 100; call shared_norm(a, 32 * few); end do
+    case ("shared_norm_mended"); do call = 1, 100; call shared_norm_mended(a, 32 * few); end do
     case ("polynomial"); do call = 1, 1000; call polynomial(a, b, few); end do
     case ("ratios"); do call = 1, 1000; call ratios(a, b, few, scale); end do
     case ("ratios_mended"); do call = 1, 1000; call ratios_mended(a, b, few, scale); end do

@@ -4,6 +4,7 @@
 #ifndef LC_RECORD_BUILD_STACKS_ADDRESS_SPACE_H
 #define LC_RECORD_BUILD_STACKS_ADDRESS_SPACE_H
 
+#include "query/stripped_source.h"
 #include "record/build/sources/source_cache.h"
 #include "record/build/stacks/moved_lines.h"
 #include "symbol/jit/jit_symbols.h"
@@ -15,6 +16,7 @@ typedef struct {
     lc_profile *profile;
     lc_symbolizer *symbolizer;
     lc_source_cache sources;
+    lc_stripped_sources stripped_sources;
     lc_binary *vdso; /* the same in every process */
 } lc_symbol_context;
 

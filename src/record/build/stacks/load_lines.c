@@ -21,10 +21,10 @@ static lc_frame innermost(const lc_address_space *space, lc_inline_stack locatio
     return location.count ? space->symbols->profile->frames.items[location.frames[location.count - 1]] : (lc_frame){0};
 }
 
-static lc_source_line source_line_of(const lc_profile *profile, lc_frame frame) {
-    const lc_function *function = &profile->functions.items[frame.function];
-    return (lc_source_line){lc_profile_find_source(profile, frame.file)->text, function->language, frame.line,
-                            function->line};
+static lc_source_line source_line_of(lc_symbol_context *symbols, lc_frame frame) {
+    const lc_function *function = &symbols->profile->functions.items[frame.function];
+    return (lc_source_line){lc_stripped_source_of(&symbols->stripped_sources, symbols->profile, frame).text,
+                            function->language, frame.line, function->line};
 }
 
 /* The frames of the first instruction that uses the loaded value and has a line. */
@@ -74,7 +74,7 @@ static lc_inline_stack find_frames(lc_address_space *space, lc_function_code cod
     lc_frame source = innermost(space, addressing);
     bool is_beside = !addressing.is_guessed && source.function == frame.function && source.file == frame.file;
 
-    lc_source_line at = source_line_of(space->symbols->profile, frame);
+    lc_source_line at = source_line_of(space->symbols, frame);
     uint32_t line = had_no_line && load.pattern == LC_ADDRESS_CHASED ? lc_line_that_follows_link(at) : 0;
     if (!line && (had_no_line || may_belong_elsewhere(&load, at.language)))
         line = lc_line_that_loads_operand(at, is_beside ? source.line : 0);

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "query/runtimes.h"
-
 enum { FURTHEST_OPERAND = 16, FURTHEST_LINK = 60 };
 
 /* A piece of a line. */
@@ -20,18 +18,8 @@ static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
 }
 
-static bool starts_comment(const char *at, lc_language language) {
-    const lc_runtime_rules *runtime = lc_runtime_of_language(language);
-    if (runtime) return *at == runtime->comment_mark;
-    if (language == LC_LANGUAGE_FORTRAN) return *at == '!';
-    return *at == '/' && is_one_of(at[1], "/*");
-}
-
-/* The code of the line that starts there, without its comment. */
-static span code_at(const char *start, lc_language language) {
-    const char *end = start;
-    while (*end && *end != '\n' && !starts_comment(end, language)) end++;
-    return (span){start, end};
+static span code_at(const char *start) {
+    return (span){start, start + strcspn(start, "\n")};
 }
 
 /* NULL after the last. */
@@ -130,7 +118,7 @@ static uint32_t line_that_loads(lc_source_line at, span variable) {
     uint32_t line = at.line > FURTHEST_OPERAND ? at.line - FURTHEST_OPERAND : 1, found = 0;
     if (at.function_line <= at.line) line = LC_MAX(line, at.function_line);
     for (const char *text = start_of_line(at.source, line); text && line < at.line; text = next_line(text), line++) {
-        span code = code_at(text, at.language), value = value_assigned(code, variable);
+        span code = code_at(text), value = value_assigned(code, variable);
         if (value.start) found = count_accesses(value, at.language) ? line : 0;
         if (binds_reference(code, variable)) found = line;
     }
@@ -140,7 +128,7 @@ static uint32_t line_that_loads(lc_source_line at, span variable) {
 uint32_t lc_line_that_loads_operand(lc_source_line at, uint32_t address_line) {
     const char *text = start_of_line(at.source, at.line);
     if (!text) return 0;
-    span operands = operands_of(code_at(text, at.language), at.language);
+    span operands = operands_of(code_at(text), at.language);
     if (count_accesses(operands, at.language)) return 0;
     uint32_t found = 0;
     bool is_ambiguous = false;
@@ -157,11 +145,11 @@ uint32_t lc_line_that_loads_operand(lc_source_line at, uint32_t address_line) {
 uint32_t lc_line_that_follows_link(lc_source_line at) {
     const char *text = start_of_line(at.source, at.line);
     if (!text) return 0;
-    span user = code_at(text, at.language);
+    span user = code_at(text);
     for (uint32_t line = at.line; text && line < at.line + FURTHEST_LINK; text = next_line(text), line++) {
         bool ends_function = *text == '}' || lc_starts_with(text, "end");
         if (ends_function) break;
-        span code = code_at(text, at.language), variables = user;
+        span code = code_at(text), variables = user;
         for (span word; take_word(&variables, &word);) {
             span value = value_assigned(code, word);
             if (value.start && has_word(value, word) && count_accesses(value, at.language)) return line;

@@ -6,7 +6,7 @@
 #include "model/profile.h"
 
 typedef struct {
-    const char *source; /* terminated */
+    const char *source; /* the text of an lc_stripped_source */
     lc_language language;
     uint32_t line;
     uint32_t function_line; /* the search goes no further back */

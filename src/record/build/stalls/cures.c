@@ -15,6 +15,8 @@
                .product = "Put #pragma omp simd reduction(*:product) before the loop, and build with -fopenmp-simd.",  \
                .extreme = "Put #pragma omp simd reduction(max:largest), or min, before the loop, and build with "      \
                           "-fopenmp-simd; clang also needs -ffast-math.",                                              \
+               .parallel_reduction =                                                                                   \
+                   "Add simd to the loop's directive, as in #pragma omp parallel for simd, with a reduction clause.",  \
                .square_root = "Build with -O3 -fno-math-errno."
 
 static const lc_cures for_any = {.loop_order = "Swap the loops, so that the inner one goes to the next element.",
@@ -32,6 +34,7 @@ static const lc_cures for_fortran = {
     .reduction = "Put !$omp simd reduction(+:sum) before the loop, and build with -fopenmp-simd.",
     .product = "Put !$omp simd reduction(*:product) before the loop, and build with -fopenmp-simd.",
     .extreme = "Put !$omp simd reduction(max:largest), or min, before the loop, and build with -fopenmp-simd.",
+    .parallel_reduction = "Add simd to the loop's directive, as in !$omp parallel do simd, with a reduction clause.",
     .not_vectorised = "Build with -O3, and declare assumed-shape arrays contiguous.",
     .bounds_check = "Build with -O3, and without -fcheck=bounds."};
 static const lc_cures for_rust = {

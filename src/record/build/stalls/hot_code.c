@@ -12,16 +12,13 @@ void lc_hot_code_free(lc_hot_code *hot) {
         lc_map_free(&function->listed);
         free(function);
     }
-    for (size_t i = 0; i < hot->texts.count; i++) LC_ARRAY_FREE(hot->texts.items[i]);
     LC_ARRAY_FREE(hot->functions);
     LC_ARRAY_FREE(hot->spots);
     LC_ARRAY_FREE(hot->source_loops);
-    LC_ARRAY_FREE(hot->texts);
     LC_ARRAY_FREE(hot->ownership);
     lc_map_free(&hot->function_by_graph);
     lc_map_free(&hot->spot_by_place);
     lc_map_free(&hot->source_loop_by_line);
-    lc_map_free(&hot->text_by_source);
     lc_map_free(&hot->reported);
 }
 

@@ -2,7 +2,6 @@
 #ifndef LC_RECORD_BUILD_STALLS_HOT_CODE_H
 #define LC_RECORD_BUILD_STALLS_HOT_CODE_H
 
-#include "base/lines.h"
 #include "machine/stalls/diagnosis.h"
 #include "record/build/stacks/address_space.h"
 
@@ -38,7 +37,8 @@ typedef struct {
 typedef struct {
     lc_loop row;
     bool is_written_out; /* with a keyword, and not as an operation on whole arrays or a call */
-    lc_text header;      /* the profile's; or empty */
+    bool is_parallel;    /* an OpenMP directive without `simd` shares its rounds among threads */
+    lc_text header;      /* its line's code; or empty */
     uint32_t samples;    /* of the machine loop that `row.lanes` is from */
 } lc_source_loop;
 
@@ -52,8 +52,6 @@ typedef struct {
     lc_map spot_by_place;
     LC_ARRAY(lc_source_loop) source_loops;
     lc_map source_loop_by_line;
-    LC_ARRAY(lc_lines) texts;
-    lc_map text_by_source;       /* by the address of the text */
     LC_ARRAY(uint8_t) ownership; /* by frame: 0 until it is asked for */
     lc_map reported;             /* the findings that the profile has */
     uint64_t samples;            /* of running code, as is the cost */

@@ -1,7 +1,5 @@
 #include "record/build/stalls/loop_syntax.h"
 
-#include <ctype.h>
-#include <string.h>
 #include <strings.h>
 
 enum { LONGEST_LOOP = 2000, TAB = 8 };
@@ -19,135 +17,229 @@ static lc_text after(lc_text text, size_t count) {
     return (lc_text){text.text + spaces, text.length - spaces};
 }
 
-static bool starts_with_word(lc_text text, const char *word) {
-    size_t length = strlen(word);
-    return text.length >= length && strncasecmp(text.text, word, length) == 0 &&
-           (text.length == length || !lc_is_in_word(text.text[length]));
+static size_t length_of_word(lc_text text) {
+    size_t length = 0;
+    while (length < text.length && lc_is_in_word(text.text[length])) length++;
+    return length;
 }
 
-static size_t digits_at_start(lc_text text) {
+static bool starts_with_word(lc_text text, const char *word) {
+    return length_of_word(text) == strlen(word) && strncasecmp(text.text, word, strlen(word)) == 0;
+}
+
+/* What follows the first word, or else the first character. */
+static lc_text after_token(lc_text text) {
+    return after(text, LC_MAX(length_of_word(text), (size_t)1));
+}
+
+static bool has_word(lc_text text, const char *word) {
+    for (; text.length; text = after_token(text))
+        if (starts_with_word(text, word)) return true;
+    return false;
+}
+
+static bool starts_with_any(lc_text text, const char *characters) {
+    return text.length && strchr(characters, text.text[0]);
+}
+
+static int change_of_depth(lc_text token) {
+    return starts_with_any(token, "([{") - starts_with_any(token, ")]}");
+}
+
+static lc_text code_of(const lc_stripped_source *source, uint32_t line) {
+    return line && line <= source->lines.count ? after(source->lines.items[line - 1], 0) : lc_text_of("");
+}
+
+/* A place in the source, from which it is read token by token. */
+typedef struct {
+    const lc_stripped_source *source;
+    uint32_t line, limit;
+    lc_text rest; /* of the line; empty only at the limit */
+} cursor;
+
+static cursor cursor_at(const lc_stripped_source *source, uint32_t line) {
+    return (cursor){source, line, (uint32_t)LC_MIN(source->lines.count, (size_t)line + LONGEST_LOOP),
+                    code_of(source, line)};
+}
+
+static cursor advanced(cursor at) {
+    if (at.rest.length) at.rest = after_token(at.rest);
+    while (!at.rest.length && at.line < at.limit) at.rest = code_of(at.source, ++at.line);
+    return at;
+}
+
+/* From an opening bracket to what follows its partner. */
+static cursor past_brackets(cursor at) {
+    int depth = 0;
+    do {
+        depth += change_of_depth(at.rest);
+        at = advanced(at);
+    } while (depth > 0 && at.rest.length);
+    return at;
+}
+
+/* In languages like C, a statement ends at the first `;` or `}` outside all brackets. */
+static uint32_t end_by_brackets(cursor start) {
+    bool awaits_while = starts_with_word(start.rest, "do");
+    int depth = 0, open_ifs = 0;
+    for (cursor at = start; at.rest.length; at = advanced(at)) {
+        depth += change_of_depth(at.rest);
+        open_ifs += !depth && starts_with_word(at.rest, "if");
+        if (depth > 0 || !starts_with_any(at.rest, ";}")) continue;
+        if (open_ifs-- > 0 && starts_with_word(advanced(at).rest, "else")) continue;
+        if (!awaits_while) return at.line;
+        awaits_while = false;
+    }
+    return start.line;
+}
+
+/* `while (a);` is a loop of its own, unless a `do` above ends with it. */
+static bool closes_do(cursor at) {
+    if (!starts_with_any(past_brackets(advanced(at)).rest, ";")) return false;
+    for (uint32_t line = at.line - 1; line && at.line - line < LONGEST_LOOP; line--)
+        for (cursor each = cursor_at(at.source, line); each.rest.length; each.rest = after_token(each.rest))
+            if (starts_with_word(each.rest, "do") && end_by_brackets(each) >= at.line &&
+                end_by_brackets(each) <= past_brackets(advanced(at)).line)
+                return true;
+    return false;
+}
+
+static bool opens_bracketed_loop(cursor at) {
+    bool is_rust = at.source->language == LC_LANGUAGE_RUST;
+    if (!starts_with_any(at.rest, "fwld")) return false;
+    if (starts_with_word(at.rest, "while")) return is_rust || !closes_do(at);
+    if (!starts_with_word(at.rest, "for")) return starts_with_word(at.rest, is_rust ? "loop" : "do");
+    /* Rust also has `impl Trait for Type {` and `for<'a>`. */
+    while (is_rust && at.rest.length && !starts_with_any(at.rest, "{;") && !starts_with_word(at.rest, "in"))
+        at = starts_with_any(at.rest, "([") ? past_brackets(at) : advanced(at);
+    return !is_rust || starts_with_word(at.rest, "in");
+}
+
+static uint32_t end_in_c(const lc_stripped_source *source, uint32_t line) {
+    uint32_t end = 0;
+    for (cursor at = cursor_at(source, line); at.rest.length; at.rest = after_token(at.rest))
+        if (opens_bracketed_loop(at)) end = LC_MAX(end, end_by_brackets(at));
+    return end;
+}
+
+static lc_text leading_number(lc_text text) {
     size_t count = 0;
     while (count < text.length && isdigit((unsigned char)text.text[count])) count++;
-    return count;
+    return (lc_text){text.text, count};
 }
 
-/* The line from its first keyword on: without a label, such as `10` or `outer:`, and without macros, such as
-   `Threads.@threads :static`. */
-static lc_text statement_of(lc_text line) {
-    for (line = after(line, 0);;) {
-        size_t length = 0;
-        while (length < line.length && !isspace((unsigned char)line.text[length]) && line.text[length] != '(') length++;
-        bool is_prefix = length && (digits_at_start(line) == length || line.text[0] == ':' ||
-                                    line.text[length - 1] == ':' || memchr(line.text, '@', length));
-        if (!is_prefix) return line;
-        line = after(line, length);
-    }
+/* A Fortran statement without its label, such as `10`, and its name, such as `rows:`. */
+static lc_text unlabelled(lc_text statement) {
+    statement = after(statement, leading_number(statement).length);
+    lc_text rest = after(statement, length_of_word(statement));
+    return starts_with_any(rest, ":") ? after(rest, 1) : statement;
 }
 
-static bool opens_loop(lc_text line, lc_language language) {
-    lc_text statement = statement_of(line);
-    if (language == LC_LANGUAGE_FORTRAN) return starts_with_word(statement, "do");
-    return starts_with_word(statement, "for") || starts_with_word(statement, "while") ||
-           (language == LC_LANGUAGE_RUST ? starts_with_word(statement, "loop") : starts_with_word(statement, "do"));
+static lc_text next_statement(lc_text line) {
+    const char *end = memchr(line.text, ';', line.length);
+    return after(line, end ? (size_t)(end - line.text) + 1 : line.length);
 }
 
-static bool has_label(lc_text line, lc_text label) {
-    line = after(line, 0);
-    return digits_at_start(line) == label.length && memcmp(line.text, label.text, label.length) == 0;
-}
-
-static lc_text label_of_do(lc_text line) {
-    lc_text rest = after(statement_of(line), strlen("do"));
-    return (lc_text){rest.text, digits_at_start(rest)};
+static bool is_end_do(lc_text statement) {
+    return starts_with_word(statement, "enddo") ||
+           (starts_with_word(statement, "end") && starts_with_word(after_token(statement), "do"));
 }
 
 /* `do 10 i = 1, n` ends at the line with that label, and any other at its `end do`. */
-static uint32_t end_in_fortran(const lc_lines *source, uint32_t line, uint32_t limit) {
-    lc_text label = label_of_do(source->items[line - 1]);
-    for (uint32_t at = line + 1, depth = 1; at <= limit; at++) {
-        lc_text text = source->items[at - 1], statement = statement_of(text);
-        bool ends = starts_with_word(statement, "enddo") ||
-                    (starts_with_word(statement, "end") && starts_with_word(after(statement, strlen("end")), "do"));
-        depth += opens_loop(text, LC_LANGUAGE_FORTRAN) && !label_of_do(text).length;
-        if (label.length ? has_label(text, label) : ends && !digits_at_start(after(text, 0)) && !--depth) return at;
-    }
-    return line;
-}
-
-/* Returns the position of the last character of a string or a character that starts at `at`; or `at`. */
-static size_t end_of_literal(lc_text text, size_t at) {
-    char quote = text.text[at];
-    size_t end = at + 1;
-    while (end < text.length && text.text[end] != quote) end += text.text[end] == '\\' ? 2 : 1;
-    /* A quote may also mark a lifetime, or part digits. */
-    return end < text.length && (quote == '"' || end - at <= 2 || text.text[at + 1] == '\\') ? end : at;
-}
-
-static bool goes_on_with(const lc_lines *source, uint32_t line, size_t column, const char *word) {
-    lc_text rest = after(source->items[line - 1], column);
-    if (!rest.length && line < source->count) rest = after(source->items[line], 0);
-    return starts_with_word(rest, word);
-}
-
-/* The statement ends at the first `;` or `}` outside all brackets. */
-static uint32_t end_by_brackets(const lc_lines *source, uint32_t line, uint32_t limit) {
-    bool in_comment = false, awaits_while = starts_with_word(statement_of(source->items[line - 1]), "do");
-    int depth = 0, open_ifs = 0;
-    for (uint32_t number = line; number <= limit; number++) {
-        lc_text text = source->items[number - 1], code = after(text, 0);
-        for (size_t at = 0; at < text.length && (!code.length || code.text[0] != '#'); at++) {
-            char now = text.text[at], next = at + 1 < text.length ? text.text[at + 1] : (char)0;
-            if (in_comment ? now == '*' && next == '/' : now == '/' && next == '*') {
-                in_comment = !in_comment;
-                at++;
-                continue;
-            }
-            if (in_comment) continue;
-            if (now == '/' && next == '/') break;
-            if (now == '"' || now == '\'') at = end_of_literal(text, at);
-            depth += (now == '(' || now == '{' || now == '[') - (now == ')' || now == '}' || now == ']');
-            open_ifs += !depth && now == 'i' && (!at || !lc_is_in_word(text.text[at - 1])) &&
-                        starts_with_word(after(text, at), "if");
-            if (depth > 0 || (now != ';' && now != '}')) continue;
-            if (open_ifs-- > 0 && goes_on_with(source, number, at + 1, "else")) continue;
-            if (!awaits_while) return number;
-            awaits_while = false;
+static uint32_t end_of_do(cursor start) {
+    lc_text label = leading_number(after_token(unlabelled(start.rest)));
+    int depth = 0;
+    for (cursor at = start; at.line <= at.limit; at.rest = code_of(at.source, ++at.line))
+        for (; at.rest.length; at.rest = next_statement(at.rest)) {
+            lc_text own = leading_number(at.rest), statement = unlabelled(at.rest);
+            depth += starts_with_word(statement, "do") && !leading_number(after_token(statement)).length;
+            if (label.length ? own.length == label.length && memcmp(own.text, label.text, own.length) == 0
+                             : is_end_do(statement) && !own.length && !--depth)
+                return at.line;
         }
-    }
-    return line;
+    return start.line;
 }
 
-static uint32_t end_by_indentation(const lc_lines *source, uint32_t line, uint32_t limit) {
+static uint32_t end_in_fortran(const lc_stripped_source *source, uint32_t line) {
+    uint32_t end = 0;
+    for (cursor at = cursor_at(source, line); at.rest.length; at.rest = next_statement(at.rest))
+        if (starts_with_word(unlabelled(at.rest), "do")) end = LC_MAX(end, end_of_do(at));
+    return end;
+}
+
+/* A `for` that follows a value inside brackets belongs to a comprehension, as in `[f(x) for x in a]`. */
+static bool opens_indented_loop(lc_text line) {
+    int depth = 0;
+    bool starts_statement = true;
+    for (; line.length; line = after_token(line)) {
+        if (starts_with_word(line, "while") || (starts_with_word(line, "for") && (!depth || starts_statement)))
+            return true;
+        depth += change_of_depth(line);
+        starts_statement = starts_with_any(line, "(;") || starts_with_word(line, "begin");
+    }
+    return false;
+}
+
+static uint32_t end_by_indentation(const lc_stripped_source *source, uint32_t line) {
+    if (!opens_indented_loop(code_of(source, line))) return 0;
     size_t outer, width;
-    indentation(source->items[line - 1], &outer);
+    indentation(source->lines.items[line - 1], &outer);
     uint32_t last = line;
-    for (uint32_t at = line + 1; at <= limit; at++) {
-        lc_text text = source->items[at - 1];
-        size_t spaces = indentation(text, &width);
-        if (spaces == text.length || text.text[spaces] == '#') continue;
+    for (uint32_t at = line + 1, limit = cursor_at(source, line).limit; at <= limit; at++) {
+        lc_text text = source->lines.items[at - 1];
+        if (indentation(text, &width) == text.length) continue;
         if (width <= outer) return width == outer && last > line && starts_with_word(after(text, 0), "end") ? at : last;
         last = at;
     }
     return last;
 }
 
-uint32_t lc_end_of_loop(const lc_lines *source, lc_language language, uint32_t line) {
-    if (!line || line > source->count || !opens_loop(source->items[line - 1], language)) return 0;
-    uint32_t limit = (uint32_t)LC_MIN(source->count, (size_t)line + LONGEST_LOOP);
-    if (language == LC_LANGUAGE_FORTRAN) return end_in_fortran(source, line, limit);
-    return (language >= LC_FIRST_RUNTIME_LANGUAGE ? end_by_indentation : end_by_brackets)(source, line, limit);
+uint32_t lc_end_of_loop(const lc_stripped_source *source, uint32_t line) {
+    if (source->language == LC_LANGUAGE_FORTRAN) return end_in_fortran(source, line);
+    return (source->language >= LC_FIRST_RUNTIME_LANGUAGE ? end_by_indentation : end_in_c)(source, line);
 }
 
-bool lc_bounds_loop(const lc_lines *source, lc_language language, uint32_t line) {
-    if (!line || line > source->count) return false;
-    lc_text code = statement_of(source->items[line - 1]);
-    return opens_loop(code, language) || (code.length && code.text[0] == '}') || starts_with_word(code, "end") ||
-           starts_with_word(code, "enddo") || starts_with_word(code, "continue");
+uint32_t lc_end_of_macro_block(const lc_stripped_source *source, uint32_t line) {
+    cursor name = cursor_at(source, line), arguments = advanced(name);
+    if ((source->language != LC_LANGUAGE_C && source->language != LC_LANGUAGE_CPP) || !length_of_word(name.rest) ||
+        !starts_with_any(arguments.rest, "("))
+        return 0;
+    if (starts_with_word(name.rest, "if") || starts_with_word(name.rest, "switch") || end_in_c(source, line)) return 0;
+    lc_text body = past_brackets(arguments).rest;
+    return starts_with_any(body, "{") || length_of_word(body) ? end_by_brackets(name) : 0;
 }
 
-uint32_t lc_loop_around(const lc_lines *source, lc_language language, uint32_t first, uint32_t last,
-                        uint32_t earliest) {
+bool lc_bounds_loop(const lc_stripped_source *source, uint32_t line) {
+    lc_text code = code_of(source, line);
+    if (source->language == LC_LANGUAGE_FORTRAN) code = unlabelled(code);
+    return lc_end_of_loop(source, line) || starts_with_any(code, "}") || starts_with_word(code, "end") ||
+           starts_with_word(code, "enddo") || starts_with_word(code, "continue") || starts_with_word(code, "while");
+}
+
+uint32_t lc_loop_around(const lc_stripped_source *source, uint32_t first, uint32_t last, uint32_t earliest) {
     for (uint32_t line = first; line && line >= earliest && first - line < LONGEST_LOOP; line--)
-        if (lc_end_of_loop(source, language, line) >= last) return line;
+        if (lc_end_of_loop(source, line) >= last) return line;
     return 0;
+}
+
+/* A directive lies in the lines without code just above a loop. With `collapse` it is also that of the loops inside. */
+lc_loop_directive lc_directive_of_loop(const lc_stripped_source *source, uint32_t line) {
+    if (source->language == LC_LANGUAGE_FORTRAN && has_word(code_of(source, line), "concurrent"))
+        return LC_DIRECTIVE_CONCURRENT;
+    bool is_nested = false, is_openmp = false, has_simd = false, has_loop = false, collapses = false;
+    for (line = line <= source->lines.count ? line : 0; line-- > 1;) {
+        if (code_of(source, line).length) {
+            if (is_openmp || lc_end_of_loop(source, line) <= line) break;
+            is_nested = true;
+            continue;
+        }
+        lc_text text = source->original.items[line - 1];
+        if (has_word(text, "end")) break;
+        is_openmp |= has_word(text, "omp") || has_word(text, "$omp") || has_word(text, "c$omp");
+        has_simd |= has_word(text, "simd");
+        has_loop |= has_word(text, "for") || has_word(text, "do") || has_word(text, "taskloop");
+        collapses |= has_word(text, "collapse");
+    }
+    if (!is_openmp || (is_nested && !collapses)) return LC_DIRECTIVE_NONE;
+    return has_simd ? LC_DIRECTIVE_SIMD : has_loop ? LC_DIRECTIVE_PARALLEL : LC_DIRECTIVE_NONE;
 }

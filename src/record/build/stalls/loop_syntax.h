@@ -2,17 +2,26 @@
 #ifndef LC_RECORD_BUILD_STALLS_LOOP_SYNTAX_H
 #define LC_RECORD_BUILD_STALLS_LOOP_SYNTAX_H
 
-#include "base/lines.h"
-#include "model/profile.h"
+#include "query/stripped_source.h"
 
-/* The last line of the loop that starts on `line`, or 0 if none does. */
-uint32_t lc_end_of_loop(const lc_lines *source, lc_language language, uint32_t line);
+/* The last line of the loops that start anywhere on `line`, or 0 if none does. */
+uint32_t lc_end_of_loop(const lc_stripped_source *source, uint32_t line);
+
+/* The last line of the statement that follows a macro, as in `FOR_EACH(item, list) { ... }`; or 0 if the line is not of
+   that form. The text does not tell whether the macro is a loop. */
+uint32_t lc_end_of_macro_block(const lc_stripped_source *source, uint32_t line);
 
 /* Whether a loop starts on the line, or the line only closes a block. */
-bool lc_bounds_loop(const lc_lines *source, lc_language language, uint32_t line);
+bool lc_bounds_loop(const lc_stripped_source *source, uint32_t line);
 
 /* The first line of the innermost loop that holds the lines from `first` to `last`, and starts at or below `earliest`;
  * or 0. */
-uint32_t lc_loop_around(const lc_lines *source, lc_language language, uint32_t first, uint32_t last, uint32_t earliest);
+uint32_t lc_loop_around(const lc_stripped_source *source, uint32_t first, uint32_t last, uint32_t earliest);
+
+typedef enum { LC_DIRECTIVE_NONE, LC_DIRECTIVE_PARALLEL, LC_DIRECTIVE_SIMD, LC_DIRECTIVE_CONCURRENT } lc_loop_directive;
+
+/* The OpenMP directive that applies to the loop on this line. One that asks for threads and vectors is SIMD.
+   Fortran's `do concurrent` counts as one too. */
+lc_loop_directive lc_directive_of_loop(const lc_stripped_source *source, uint32_t line);
 
 #endif

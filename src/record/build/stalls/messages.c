@@ -127,13 +127,20 @@ typedef struct {
     const char *name, *cure; /* the cure may be NULL */
 } reduction;
 
-static reduction reduction_of(const lc_finding_subject *of, const lc_loop_body *body) {
+static reduction plain_reduction_of(const lc_finding_subject *of, const lc_loop_body *body) {
     switch (body->reduction) {
     case LC_REDUCES_TO_SUM: return (reduction){"sum", of->cures->reduction};
     case LC_REDUCES_TO_PRODUCT: return (reduction){"product", of->cures->product};
     case LC_REDUCES_TO_EXTREME: return (reduction){"comparisons", of->cures->extreme};
     default: return (reduction){"operations", NULL};
     }
+}
+
+/* No directive may stand between a loop and the one that it has. */
+static reduction reduction_of(const lc_finding_subject *of, const lc_loop_body *body) {
+    reduction found = plain_reduction_of(of, body);
+    if (found.cure && of->source_loop->is_parallel) found.cure = of->cures->parallel_reduction;
+    return found;
 }
 
 /* Returns the cure, or NULL; and sets the reason, which the caller frees. */

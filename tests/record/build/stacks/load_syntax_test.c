@@ -1,13 +1,18 @@
+#include "query/stripped_source.h"
 #include "record/build/stacks/load_syntax.h"
 #include "runtimes/julia/julia.h"
 #include "support/unit.h"
 
 static uint32_t loader(const char *source, lc_language language, uint32_t line, uint32_t address_line) {
-    return lc_line_that_loads_operand((lc_source_line){source, language, line, 1}, address_line);
+    lc_stripped_source stripped = lc_strip_source(lc_text_of(source), "", language);
+    uint32_t found = lc_line_that_loads_operand((lc_source_line){stripped.text, language, line, 1}, address_line);
+    lc_stripped_source_free(&stripped);
+    return found;
 }
 
 TEST(an_operand_is_loaded_where_it_was_last_assigned) {
     assert_int_equal(loader("double u = x[k];\nn++;\nt += 2 * u; // u[k]", LC_LANGUAGE_C, 3, 0), 1);
+    assert_int_equal(loader("u = x[k];\n/* not\nu = 3; */\nt += u;", LC_LANGUAGE_C, 4, 0), 1);
     assert_int_equal(loader("u = *p;\nb[j] = u;", LC_LANGUAGE_C, 2, 0), 1);
     assert_int_equal(loader("let u: f64 = p.u;\nif (u > 0.5) {", LC_LANGUAGE_RUST, 2, 0), 1);
     assert_int_equal(loader("u = x(k)\nt = t + u ! f(x)", LC_LANGUAGE_FORTRAN, 2, 0), 1);
