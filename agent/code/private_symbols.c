@@ -58,6 +58,12 @@ static symbol_table table_in(mapped_file file, uint32_t type) {
     return (symbol_table){0};
 }
 
+/* A part that the compiler has split off a function, or a changed copy, has a suffix such as `.cold`. */
+static bool has_name(const char *symbol, const char *name) {
+    while (*name && *name == *symbol) name++, symbol++;
+    return *name == '*' ? !strchr(symbol, '.') : *name == *symbol;
+}
+
 void lc_find_private_symbols(const void *inside, const char *const *names, lc_extent *found, size_t count) {
     Dl_info library;
     lc_loaded_elf elf;
@@ -69,10 +75,21 @@ void lc_find_private_symbols(const void *inside, const char *const *names, lc_ex
         const Elf64_Sym *symbol = &table.symbols[s];
         if (symbol->st_shndx == SHN_UNDEF || symbol->st_name >= table.text_bytes) continue;
         for (size_t i = 0; i < count; i++)
-            if (strcmp(table.texts + symbol->st_name, names[i]) == 0)
+            if (has_name(table.texts + symbol->st_name, names[i]))
                 found[i] = (lc_extent){elf.bias + symbol->st_value, symbol->st_size};
     }
     munmap(file.bytes, file.size);
+}
+
+void lc_hook_private_functions(const void *inside, const lc_hook *hooks, size_t count) {
+    enum { MOST = 8 };
+    const char *names[MOST] = {0};
+    lc_extent found[MOST] = {0};
+    if (count > MOST) count = MOST;
+    for (size_t i = 0; i < count; i++) names[i] = hooks[i].name;
+    lc_find_private_symbols(inside, names, found, count);
+    for (size_t i = 0; i < count; i++)
+        if (!hooks[i].original->function) lc_hook_entry(&hooks[i], found[i].start);
 }
 
 static const char *function_at(symbol_table table, uint64_t address) {

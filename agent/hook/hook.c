@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "agent/hook/dynamic.h"
@@ -15,7 +16,7 @@
 
 #include LC_ARCH_HEADER(copy_hooks.h)
 
-enum { MOST_HOOKS = 512, MOST_LOAD_LISTENERS = 4 };
+enum { MOST_HOOKS = 512, MOST_PRIVATE_HOOKS = 32, MOST_LOAD_LISTENERS = 4 };
 
 /* The loader's lock guards these. */
 static struct {
@@ -24,6 +25,8 @@ static struct {
     bool found, fresh;   /* in the search under way: some object defines it; that was not hooked before */
 } hooks[MOST_HOOKS];
 static size_t hook_count;
+/* Those that lc_hook_entry has tried. */
+static const lc_hook *_Atomic private_hooks[MOST_PRIVATE_HOOKS];
 /* In the search under way, for each of lc_hooked_copies. */
 static enum { COPY_GONE, COPY_IN_PLACE, COPY_FRESH } copy_states[LC_MOST_HOOKED_COPIES];
 static size_t copy_limit;
@@ -96,10 +99,13 @@ static void overwrite(const struct dl_phdr_info *object, uint64_t *word, uint64_
     if (make_writable(object, (uintptr_t)word)) __atomic_store_n(word, value, __ATOMIC_RELEASE);
 }
 
+/* The word need not be aligned. Its store is still atomic, unless it crosses a cache line. */
 static void patch_entry(const struct dl_phdr_info *object, const lc_hook *hook, uint64_t entry) {
-    uint64_t first_word;
-    void *rest = lc_detour_prepare(entry, (uintptr_t)hook->replacement, &first_word);
-    if (!rest || !hook->original) return;
+    const Elf64_Phdr *code = segment_around(object, entry);
+    if (!code || !hook->original || !make_writable(object, entry)) return;
+    uint64_t first_word, end = object->dlpi_addr + code->p_vaddr + code->p_memsz;
+    void *rest = lc_detour_prepare(entry, end, (uintptr_t)hook->replacement, &first_word);
+    if (!rest) return;
     hook->original->variable = rest;
     overwrite(object, lc_pointer_to(entry), first_word);
 }
@@ -115,7 +121,7 @@ static void patch_symbols(const struct dl_phdr_info *object, const lc_dynamic *d
 }
 
 static bool is_in_place(const lc_hook *hook, uint64_t definition, uint64_t known) {
-    if (hook->at_entry) return definition == known && lc_detour_is_at(definition);
+    if (hook->at_entry) return definition == known && (!hook->original->function || lc_detour_is_at(definition));
     return definition == (hook->replacement ? (uintptr_t)hook->replacement : known);
 }
 
@@ -211,7 +217,7 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
         if (is_in_place(hook, definition, hooks[i].definition)) continue;
         hooks[i].fresh = true;
         hooks[i].definition = definition;
-        if (hook->original) hook->original->variable = lc_pointer_to(definition);
+        if (hook->original) hook->original->variable = hook->at_entry ? NULL : lc_pointer_to(definition);
         if (hook->at_entry)
             patch_entry(object, hook, definition);
         else if (hook->replacement)
@@ -306,9 +312,27 @@ static int patch_requested(struct dl_phdr_info *object, size_t size, void *data)
     return 1;
 }
 
-bool lc_hook_entry(uint64_t entry, lc_any_function *replacement, lc_original *original) {
-    entry_request request = {{.replacement = replacement, .original = original}, entry};
-    return entry && dl_iterate_phdr(patch_requested, &request) && original->function && lc_detour_is_at(entry);
+bool lc_hook_entry(const lc_hook *hook, uint64_t entry) {
+    if (!entry) return false;
+    for (size_t i = 0; i < MOST_PRIVATE_HOOKS; i++) {
+        const lc_hook *found = NULL;
+        if (atomic_compare_exchange_strong(&private_hooks[i], &found, hook) || found == hook) break;
+    }
+    entry_request request = {*hook, entry};
+    return dl_iterate_phdr(patch_requested, &request) && hook->original->function && lc_detour_is_at(entry);
+}
+
+static lc_hook_state state_if_named(const lc_hook *hook, const char *name) {
+    if (!hook || !hook->original || strcmp(hook->name, name) != 0) return LC_HOOK_NOT_FOUND;
+    return hook->original->function ? LC_HOOK_IN_PLACE : LC_HOOK_REFUSED;
+}
+
+lc_hook_state lc_hook_state_of(const char *name) {
+    lc_hook_state best = LC_HOOK_NOT_FOUND;
+    for (size_t i = 0; i < hook_count; i++)
+        if (hooks[i].definition) best = LC_MAX(best, state_if_named(hooks[i].hook, name));
+    for (size_t i = 0; i < MOST_PRIVATE_HOOKS; i++) best = LC_MAX(best, state_if_named(private_hooks[i], name));
+    return best;
 }
 
 static int replace_pointer(struct dl_phdr_info *object, size_t size, void *data) {

@@ -33,7 +33,8 @@ typedef struct lc_hook {
     const char *name;
     lc_any_function *replacement; /* NULL only looks the symbol up */
     lc_original *original;        /* or NULL. It is set before the replacement can be called. */
-    /* For a function whose address is built into compiled code, as Julia's are: patches its first instructions. */
+    /* For a function whose address is built into compiled code, as Julia's are: patches its first instructions. If
+       that cannot be done, `original` stays NULL. */
     bool at_entry;
     /* With `context_of_copy`: the copy calls it too, and may have been linked to do so without its symbol. */
     bool has_inner_calls;
@@ -85,8 +86,14 @@ void lc_hooks_install(const lc_hook *const *lists);
    is held meanwhile. */
 void lc_hooks_after_each_load(void (*function)(void));
 
-/* Hooks a function that has no exported name, as `at_entry` does. False if `entry` is 0, or cannot be patched. */
-bool lc_hook_entry(uint64_t entry, lc_any_function *replacement, lc_original *original);
+/* Hooks a function that has no exported name, as `at_entry` does. The hook must last. False if `entry` is 0, or cannot
+   be patched. */
+bool lc_hook_entry(const lc_hook *hook, uint64_t entry);
+
+typedef enum { LC_HOOK_NOT_FOUND, LC_HOOK_REFUSED, LC_HOOK_IN_PLACE } lc_hook_state;
+
+/* What came of the hooks that have this name and an `original`. Signal-safe. */
+lc_hook_state lc_hook_state_of(const char *name);
 
 /* Replaces an entry of a table of functions, which may be read-only. */
 void lc_hook_pointer(lc_any_function **entry, lc_any_function *replacement);

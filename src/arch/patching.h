@@ -8,8 +8,9 @@
 
 /* A detour sends the calls of a function elsewhere, by a jump over its first instructions. This returns a function that
    does what the one at `entry` does now, and sets the eight bytes that the caller then stores at `entry` to divert it.
-   NULL unless the function is aligned, and starts as compilers start one. */
-void *lc_detour_prepare(uint64_t entry, uint64_t replacement, uint64_t *first_word);
+   The code can be read up to `code_end`. NULL if the jump has no room: a loop begins within its bytes, or the function
+   is shorter than it and has no padding. */
+void *lc_detour_prepare(uint64_t entry, uint64_t code_end, uint64_t replacement, uint64_t *first_word);
 bool lc_detour_is_at(uint64_t entry);
 
 /* Whether the code seems to make this system call by the instruction itself, where no hook would see it. */

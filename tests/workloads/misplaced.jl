@@ -86,6 +86,11 @@ macro measured(code)
         value
     end
 end
+macro scaled(code)
+    quote
+        2 * $(esc(code))
+    end
+end
 
 function macros(n)
     total = 0.0
@@ -93,6 +98,8 @@ function macros(n)
         total += @spin_here # macro: own work
         total += @measured spin(SPINS) # macro: first argument
         total += @measured other_spin(SPINS) # macro: second argument
+        total += @scaled spin(SPINS) # macro: first operand
+        total += @scaled other_spin(SPINS) # macro: second operand
     end
     total
 end
@@ -112,7 +119,8 @@ function sent(n)
 end
 
 if "sent" in ARGS
-    addprocs(1)
+    # Through a shell that stays, so that the worker is a grandchild.
+    addprocs(1; exename = `sh -c '"$0" "$@"; exit' $(Base.julia_cmd()[1])`)
     @everywhere workers() begin
         @noinline spin(n) = sum(_ -> rand(), 1:n)
         const SPINS = 400_000

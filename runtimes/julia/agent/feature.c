@@ -1,19 +1,23 @@
 /* Julia's row in the agent's table of features. */
 #include "agent/features.h"
 #include "agent/support/channel.h"
-#include "runtimes/julia/agent/allocations.h"
+#include "runtimes/julia/agent/codegen.h"
 #include "runtimes/julia/agent/exceptions.h"
 #include "runtimes/julia/agent/frames.h"
-#include "runtimes/julia/agent/gc_sampling.h"
+#include "runtimes/julia/agent/heap/allocations.h"
+#include "runtimes/julia/agent/heap/gc_sampling.h"
+#include "runtimes/julia/agent/heap/overheads.h"
+#include "runtimes/julia/agent/heap/untagged.h"
 #include "runtimes/julia/agent/interpreter.h"
 #include "runtimes/julia/agent/lint.h"
-#include "runtimes/julia/agent/overheads.h"
+#include "runtimes/julia/agent/missing_hooks.h"
+#include "runtimes/julia/agent/objects.h"
 #include "runtimes/julia/agent/tasks.h"
-#include "runtimes/julia/agent/untagged.h"
 #include "runtimes/julia/agent/waits.h"
 #include "runtimes/julia/agent/zones.h"
 
 static void hook_waits(void) {
+    lc_julia_hooks_are_pending();
     if (lc_channel_session()->wall_since)
         lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, lc_julia_exception_hooks, NULL});
 }
@@ -21,16 +25,18 @@ static void hook_waits(void) {
 static void hook_zones(void) {
     if (lc_zones_are_wanted())
         lc_hooks_install((const lc_hook *[]){lc_julia_zone_hooks, lc_julia_exception_hooks, NULL});
+    lc_julia_hooks_are_requested();
+}
+
+static void on_sample(void) {
+    lc_gc_sampling_on_tick();
+    lc_julia_note_missing_hooks();
 }
 
 static const lc_hook *const hooks[] = {
-    lc_julia_task_hooks,
-    lc_julia_interpreter_hooks,
-    lc_julia_frame_hooks,
-    lc_julia_lint_hooks,
-    lc_julia_allocator_hooks,
-    lc_julia_gc_hooks,
-    NULL,
+    lc_julia_object_hooks,    lc_julia_task_hooks,    lc_julia_interpreter_hooks,
+    lc_julia_frame_hooks,     lc_julia_codegen_hooks, lc_julia_lint_hooks,
+    lc_julia_allocator_hooks, lc_julia_gc_hooks,      NULL,
 };
 
 static const lc_runtime_allocator allocator = {
@@ -46,7 +52,7 @@ const lc_feature lc_julia_feature = {
     .hooks = hooks,
     .on[LC_BEFORE_START] = hook_waits,
     .on[LC_ON_START] = hook_zones,
-    .on[LC_ON_SAMPLE] = lc_gc_sampling_on_tick,
+    .on[LC_ON_SAMPLE] = on_sample,
     .on[LC_BEFORE_STOP] = lc_julia_lint,
     .thread_data = &lc_julia_thread_data,
     .allocator = &allocator,

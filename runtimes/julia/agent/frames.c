@@ -1,12 +1,15 @@
 #include "runtimes/julia/agent/frames.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "agent/support/channel.h"
 #include "agent/support/probe.h"
 #include "base/memory.h"
 #include "os/clock.h"
+#include "runtimes/julia/agent/codegen.h"
 #include "runtimes/julia/agent/interpreter.h"
+#include "runtimes/julia/agent/markers.h"
 #include "runtimes/julia/agent/tasks.h"
 #include "runtimes/julia/agent/zones.h"
 #include "runtimes/julia/place_kinds.h"
@@ -17,22 +20,6 @@ static lc_original current_file, current_line, eval, lower, compile, compile_cod
 static lc_julia_position current_statement(void) {
     if (!current_file.variable || !current_line.variable) return (lc_julia_position){0};
     return (lc_julia_position){*(const uint64_t *)current_file.variable, *(const uint32_t *)current_line.variable};
-}
-
-/* Versions of Julia differ in how many arguments these functions take. All are passed in registers. */
-#define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f
-#define ARGUMENTS a, b, c, d, e, f
-
-static void *call_with_marker(PARAMETERS, const lc_original *original, const lc_place *place) {
-    void *(*function)(PARAMETERS) = (void *(*)(PARAMETERS))original->function;
-    uint64_t *head = lc_pointer_to(lc_julia_pgcstack());
-    if (!head) return function(ARGUMENTS);
-    lc_julia_marker own = {{0, *head}, lc_julia_frame_hooks, *place, original == &eval, current_statement()};
-    atomic_signal_fence(memory_order_release);
-    *head = (uintptr_t)&own.link;
-    void *result = function(ARGUMENTS);
-    *head = own.link.previous;
-    return result;
 }
 
 /* Whether the program may have read the file anew: it comes from another, or has gone back to an earlier line. The name
@@ -62,38 +49,45 @@ static void announce_evaluation(const char *file, int64_t line) {
 }
 
 /* (module, expression) */
-static void *hooked_eval(PARAMETERS) {
-    lc_place place = {.owner = (uintptr_t)a, .kind = LC_PLACE_TOP_LEVEL};
-    if (lc_julia_is_known()) lc_read_first_position(b, &place);
-    announce_evaluation(lc_pointer_to(place.file), place.line);
-    return call_with_marker(ARGUMENTS, &eval, &place);
+static void *hooked_eval(LC_PARAMETERS) {
+    int saved = errno;
+    lc_julia_marker marker = {
+        .place = {.owner = (uintptr_t)a,
+                  .kind = lc_expressions_are_readable() ? LC_PLACE_TOP_LEVEL : LC_PLACE_WHOLE_STATEMENT},
+        .is_eval = true,
+        .before = current_statement()};
+    lc_read_first_position((uintptr_t)b, &marker.place);
+    announce_evaluation(lc_pointer_to(marker.place.file), marker.place.line);
+    errno = saved;
+    return lc_call_with_marker(LC_ARGUMENTS, &eval, &marker);
 }
 
 /* (expression, module, file, line) */
-static void *hooked_lower(PARAMETERS) {
-    lc_place place = {
-        .owner = (uintptr_t)b, .file = (uintptr_t)c, .kind = LC_PLACE_TOP_LEVEL, .line = (uint32_t)(uintptr_t)d};
-    lc_zone zone = lc_julia_begin_lowering(b, c, (int)place.line);
-    void *code = call_with_marker(ARGUMENTS, &lower, &place);
+static void *hooked_lower(LC_PARAMETERS) {
+    uint32_t line = (uint32_t)(uintptr_t)d;
+    lc_julia_marker marker = {
+        .place = {.owner = (uintptr_t)b, .file = (uintptr_t)c, .kind = LC_PLACE_TOP_LEVEL, .line = line}};
+    lc_zone zone = lc_julia_begin_lowering(b, c, (int)line);
+    void *code = lc_call_with_marker(LC_ARGUMENTS, &lower, &marker);
     lc_zone_end(zone);
     return code;
 }
 
-static void *hooked_compile(PARAMETERS) {
-    lc_place place = lc_compilation_of(a);
-    return call_with_marker(ARGUMENTS, &compile, &place);
+static void *hooked_compile(LC_PARAMETERS) {
+    lc_julia_marker marker = {.place = lc_compilation_of(a)};
+    return lc_call_with_marker(LC_ARGUMENTS, &compile, &marker);
 }
 
 /* (code instance), whose first field is the method instance. From 1.12 on, top-level code gets here by another way. */
-static void *hooked_compile_code(PARAMETERS) {
-    lc_place place = lc_compilation_of(*(const uint64_t *const *)a);
-    return call_with_marker(ARGUMENTS, &compile_code, &place);
+static void *hooked_compile_code(LC_PARAMETERS) {
+    lc_julia_marker marker = {.place = lc_compilation_of(*(const uint64_t *const *)a)};
+    return lc_call_with_marker(LC_ARGUMENTS, &compile_code, &marker);
 }
 
-static void *hooked_infer(PARAMETERS) {
-    lc_place place = lc_compilation_of(a);
-    lc_zone zone = lc_julia_begin_inference(a);
-    void *code = call_with_marker(ARGUMENTS, &infer, &place);
+static void *hooked_infer(LC_PARAMETERS) {
+    lc_julia_marker marker = {.place = lc_compilation_of(a)};
+    lc_zone zone = lc_julia_begin_inference(&marker.place);
+    void *code = lc_call_with_marker(LC_ARGUMENTS, &infer, &marker);
     lc_zone_end(zone);
     return code;
 }
@@ -103,26 +97,12 @@ const lc_hook lc_julia_frame_hooks[] = {
     {.name = "jl_lineno", .original = &current_line},
     LC_HOOK_AT_ENTRY("ijl_toplevel_eval_in", eval),
     LC_HOOK_AT_ENTRY("ijl_expand_with_loc_warn", lower),
+    LC_HOOK_AT_ENTRY("ijl_lower", lower), /* its successor, from 1.13 on */
     LC_HOOK_AT_ENTRY("jl_compile_method_internal", compile),
     LC_HOOK_AT_ENTRY("jl_compile_codeinst_impl", compile_code),
     LC_HOOK_AT_ENTRY("jl_type_infer", infer),
     {0},
 };
-
-/* Once for each image, and only if it has cost a sample its line. */
-static void note_unknown_version(const lc_agent_thread *thread) {
-    static const char note[] = "Interpreted code, such as a top-level block, has only the line on which its statement "
-                               "begins, because linecost does not know the interpreter of this version of Julia.";
-    static _Atomic uint32_t noted_image;
-    if (noted_image == thread->image) return;
-    lc_wire_finding *record = lc_channel_reserve(LC_WIRE_FINDING, sizeof *record, thread->tid);
-    if (!record) return;
-    record->line = 0;
-    record->kind[0] = record->file[0] = '\0';
-    memcpy(record->message, note, sizeof note);
-    lc_channel_send(record);
-    noted_image = thread->image;
-}
 
 typedef struct {
     lc_julia_walk walk;
@@ -135,19 +115,17 @@ lc_thread_data lc_julia_thread_data = {.size = sizeof(thread_walk)};
 static uint64_t locate_interpreted(lc_julia_walk *walk, lc_interleaving *in, uint32_t at, uint64_t gc_frame) {
     (void)at;
     thread_walk *own = (thread_walk *)walk;
-    uint64_t state[LC_INTERPRETER_STATE_BYTES / sizeof(uint64_t)];
-    if (!lc_julia_is_known()) note_unknown_version(own->thread);
-    if (!lc_julia_is_known() || !in->read(in, gc_frame - sizeof state, state, sizeof state)) return 0;
-    /* The word before the GC frame is set once the state is complete. */
-    return state[LC_COUNT_OF(state) - 1] ? lc_interpreted_place(own->thread, &own->cache, gc_frame) : 0;
+    uint64_t place;
+    walk->line_is_unread |= !lc_find_interpreted_place(own->thread, in, &own->cache, gc_frame, &place);
+    return place;
 }
 
 void *lc_julia_walk_state(lc_agent_thread *thread) {
     const uint64_t *head = lc_pointer_to(lc_julia_pgcstack());
     if (!head) return NULL;
     thread_walk *own = lc_thread_data_of(thread, &lc_julia_thread_data);
-    own->walk =
-        (lc_julia_walk){locate_interpreted, lc_julia_frame_hooks, *head, current_statement(), lc_julia_is_known()};
+    own->walk = (lc_julia_walk){locate_interpreted, .marker_signature = lc_julia_frame_hooks, .first_gc_frame = *head,
+                                .unlinked_marker = lc_julia_llvm_marker(), .statement = current_statement()};
     own->thread = thread;
     own->cache.walks++;
     return &own->walk;

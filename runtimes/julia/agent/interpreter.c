@@ -3,43 +3,51 @@
 #include "agent/support/probe.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "runtimes/julia/agent/objects.h"
 #include "runtimes/julia/place_kinds.h"
+#include "runtimes/julia/walk/positions.h"
 
-enum { WORD = 8, DEEPEST_MACRO = 8, TAG_FLAGS = 15, SYMBOL_TAG = 0x70, SYMBOL_TEXT = 24, LONGEST_TABLE = 1 << 20 };
-/* Of interpreter_state, in bytes below its GC frame. */
-enum { STATE_MODULE = 48, STATE_STATEMENT = 24 };
+enum { WORD = 8, DEEPEST_MACRO = 8, MOST_STATE_WORDS = 16 };
 
+/* Where the parts of Julia's `interpreter_state` are, in words back from its end; 0 for one that was not found. */
 typedef struct {
-    int minor_version;
-    uint32_t state_code;   /* followed by the method instance */
-    uint32_t array_length; /* the items are at 0 */
-    /* Fills in the innermost place of a statement, and announces those around it. */
-    bool (*locate)(const lc_agent_thread *thread, uint64_t code, uint64_t statement, lc_place *place);
-} layout;
+    uint8_t code, instance, module, statement;
+} state_layout;
 
-static const layout *_Atomic known;
-static lc_original minor_version, uncompress_position, expression_type, position_type;
+static lc_original capture_frame;
 
-/* The first words of an object, or NULL. */
-static const uint64_t *words_at(uint64_t address, size_t count) {
-    return address % WORD == 0 && lc_is_readable(address, count * WORD) ? lc_pointer_to(address) : NULL;
+/* An entry of Julia's own backtraces. Only top-level code has a module in it. */
+typedef struct {
+    uint64_t marker, tags, code_or_instance, module, spare[4];
+} backtrace_entry;
+
+enum { METHOD_ENTRY_WORDS = 3, TOP_LEVEL_ENTRY_WORDS = 4, STATEMENT_SHIFT = 10 };
+
+/* Julia has a function that makes such an entry from a state. It is given states in which one word is set, and where
+   that word comes out tells what it is. From 1.12 on a code instance may stand in for the code, which comes first. */
+static state_layout ask_for_layout(void) {
+    static const uint64_t blank_object[32];
+    const uint64_t sought = (uintptr_t)blank_object;
+    state_layout found = {0};
+    for (uint8_t back = 1; capture_frame.function && back <= MOST_STATE_WORDS; back++) {
+        uint64_t state[MOST_STATE_WORDS] = {0};
+        backtrace_entry entry = {0};
+        state[MOST_STATE_WORDS - back] = sought;
+        size_t words = ((size_t(*)(backtrace_entry *, uint64_t *, size_t))capture_frame.function)(
+            &entry, state + MOST_STATE_WORDS, sizeof entry / WORD);
+        if (entry.tags >> STATEMENT_SHIFT == sought) found.statement = back;
+        if (words == METHOD_ENTRY_WORDS && entry.code_or_instance == sought) found.instance = back;
+        if (words == TOP_LEVEL_ENTRY_WORDS && entry.code_or_instance == sought) found.code = back;
+        if (words == TOP_LEVEL_ENTRY_WORDS && entry.module == sought) found.module = back;
+    }
+    return found;
 }
 
-static uint64_t tag_of(const uint64_t *object) {
-    return object[-1] & ~(uint64_t)TAG_FLAGS;
-}
+static _Atomic state_layout known_layout;
 
-static uint64_t symbol_text(uint64_t object) {
-    const uint64_t *header = words_at(object - WORD, 1);
-    return header && tag_of(header + 1) == SYMBOL_TAG ? object + SYMBOL_TEXT : 0;
-}
-
-/* The address of an item of a Vector, which is readable; or NULL. */
-static const void *item_of(uint64_t vector, uint64_t index, size_t size) {
-    const uint64_t *words = words_at(vector, known->array_length / WORD + 1);
-    if (!words || index >= words[known->array_length / WORD]) return NULL;
-    uint64_t item = words[0] + index * size;
-    return item % size == 0 && lc_is_readable(item, size) ? lc_pointer_to(item) : NULL;
+static void learn_layout(void) {
+    state_layout found = ask_for_layout();
+    if (found.code && found.instance && found.module && found.statement) known_layout = found;
 }
 
 static bool enter_macro(const lc_agent_thread *thread, lc_place *place) {
@@ -47,128 +55,110 @@ static bool enter_macro(const lc_agent_thread *thread, lc_place *place) {
     return place->outer;
 }
 
-/* Core.LineInfoNode */
+/* A statement of some code, counted from 0. */
 typedef struct {
-    uint64_t module, method, file;
-    uint32_t line, inlined_at;
-} line_info;
+    uint64_t code, index, count;
+} statement;
 
-/* Each statement has the number of a row in a table, and a macro's row has that of the row which called it. */
-static bool locate_in_line_table(const lc_agent_thread *thread, uint64_t code, uint64_t statement, lc_place *place) {
-    enum { ROW_NUMBERS = 1, ROWS = 5 };
-    const uint64_t *fields = words_at(code, ROWS + 1);
-    const uint32_t *number = fields ? item_of(fields[ROW_NUMBERS], statement, sizeof *number) : NULL;
-    const line_info *chain[DEEPEST_MACRO];
+/* Both of the next fill in the innermost place of a statement, and announce those around it. They return false if the
+   tables are not as expected. */
+
+/* Before 1.12, each statement has the number of a row in a table, and a macro's row has that of the row which called
+   it. */
+static bool locate_in_line_table(const lc_agent_thread *thread, statement at, lc_place *place) {
+    uint64_t numbers = lc_object_word(at.code, LC_CODE_INFO_ROW_NUMBERS);
+    uint64_t rows = lc_object_word(at.code, LC_CODE_INFO_ROWS), chain[DEEPEST_MACRO];
+    if (lc_vector_length(numbers) != at.count) return false;
     size_t count = 0;
-    for (uint32_t row = number ? LC_MAX(*number, 1U) : 0; row && count < DEEPEST_MACRO; count++) {
-        const uint64_t *item = item_of(fields[ROWS], row - 1, WORD);
-        chain[count] = item ? (const line_info *)words_at(*item, sizeof(line_info) / WORD) : NULL;
-        if (!chain[count]) return false;
-        row = chain[count]->inlined_at;
+    for (uint64_t row = LC_MAX(lc_vector_item(numbers, at.index), UINT64_C(1)); row && count < DEEPEST_MACRO; count++) {
+        chain[count] = lc_vector_item(rows, row - 1);
+        row = lc_object_number(chain[count], LC_LINE_INFO_NODE_CALLER);
     }
     while (count--) {
-        place->file = chain[count]->file + SYMBOL_TEXT;
-        place->line = chain[count]->line;
-        if (!count) return true;
-        if (!enter_macro(thread, place)) break;
+        place->file = lc_symbol_text(lc_object_word(chain[count], LC_LINE_INFO_NODE_FILE));
+        place->line = lc_object_number(chain[count], LC_LINE_INFO_NODE_LINE);
+        if (!place->file) return false;
+        if (count && !enter_macro(thread, place)) break;
     }
-    return false;
+    return true;
 }
 
-/* jl_codeloc_t */
-typedef struct {
-    int32_t line, macro, statement;
-} position;
-
-/* Julia's decoder only reads the string, and only within the length that it has, if that holds its header. */
-static position decode_position(uint64_t string, uint64_t statement) {
-    enum { HEADER = 13 };
-    const uint64_t *length = words_at(string, 1);
-    if (!uncompress_position.function || !length || *length < HEADER || *length > LONGEST_TABLE ||
-        !lc_is_readable(string, 2 * (size_t)WORD + *length))
-        return (position){0};
-    position (*decode)(const void *, size_t) = (position(*)(const void *, size_t))uncompress_position.function;
-    position found = decode(length, statement);
-    /* Statement 0 is the code as a whole. */
-    if (found.line <= 0) found.line = decode(length, 0).line;
-    return found;
+static lc_julia_code_position position_in(const uint8_t *text, lc_julia_position_table table, uint64_t number) {
+    if (number > table.count) return (lc_julia_code_position){0};
+    return lc_julia_decode_position(table, (uint32_t)number,
+                                    text + lc_julia_find_position(table, (uint32_t)number).offset);
 }
 
 /* A DebugInfo has a file, a line for each statement, and a DebugInfo for each macro that it calls. */
-static bool locate_in_debug_info(const lc_agent_thread *thread, uint64_t code, uint64_t statement, lc_place *place) {
-    enum { FILE_NAME = 0, MACROS = 2, POSITIONS = 3 };
-    const uint64_t *fields = words_at(code, 2), *info = fields ? words_at(fields[1], POSITIONS + 1) : NULL;
-    statement++;
-    for (int depth = 1; info; depth++) {
-        position found = decode_position(info[POSITIONS], statement);
-        place->file = symbol_text(info[FILE_NAME]);
-        place->line = (uint32_t)LC_MAX(found.line, 0);
-        if (found.macro <= 0 || depth == DEEPEST_MACRO) return true;
-        const uint64_t *macro = words_at(info[MACROS] + (uint64_t)found.macro * WORD, 1);
-        info = macro && enter_macro(thread, place) ? words_at(*macro, POSITIONS + 1) : NULL;
-        statement = (uint32_t)found.statement;
+static bool locate_in_debug_info(const lc_agent_thread *thread, statement at, lc_place *place) {
+    uint64_t info = lc_object_word(at.code, LC_CODE_INFO_DEBUG_INFO), number = at.index + 1;
+    for (int depth = 1;; depth++) {
+        uint64_t length;
+        const uint8_t *text = lc_string_bytes(lc_object_word(info, LC_DEBUG_INFO_POSITIONS), &length);
+        place->file = lc_symbol_text(lc_object_word(info, LC_DEBUG_INFO_FILE));
+        /* With a line table, the positions are not lines. */
+        if (!text || !place->file || !lc_object_is(lc_object_word(info, LC_DEBUG_INFO_LINE_TABLE), LC_IS_NOTHING))
+            return false;
+        if (length <= LC_JULIA_POSITIONS_HEADER) return !length;
+        lc_julia_position_table table = lc_julia_position_table_of(text, length);
+        if (depth == 1 ? table.count != at.count : !table.count) return false;
+        lc_julia_code_position found = position_in(text, table, number);
+        place->line = found.line ? found.line : position_in(text, table, 0).line;
+        if (!found.edge || depth == DEEPEST_MACRO || !enter_macro(thread, place)) return true;
+        info = lc_vector_item(lc_object_word(info, LC_DEBUG_INFO_MACROS), found.edge - 1);
+        number = found.statement;
     }
-    return false;
 }
 
-static const layout layouts[] = {
-    {.minor_version = 10, .state_code = 64, .array_length = 8, .locate = locate_in_line_table},
-    {.minor_version = 12, .state_code = 72, .array_length = 16, .locate = locate_in_debug_info},
-};
-
-bool lc_julia_is_known(void) {
-    return known;
+static bool locate(const lc_agent_thread *thread, uint64_t code, uint64_t index, lc_place *place) {
+    statement at = {code, index, lc_vector_length(lc_object_word(code, LC_CODE_INFO_STATEMENTS))};
+    if (at.index >= at.count) return false;
+    bool has_debug_info = lc_field_offset(LC_CODE_INFO_DEBUG_INFO) >= 0;
+    return (has_debug_info ? locate_in_debug_info : locate_in_line_table)(thread, at, place);
 }
 
-static uint64_t word_below(uint64_t gc_frame, uint32_t distance) {
-    return *(const uint64_t *)lc_pointer_to(gc_frame - distance);
-}
-
-uint64_t lc_interpreted_place(const lc_agent_thread *thread, lc_interpreted_cache *cache, uint64_t gc_frame) {
-    uint64_t code = word_below(gc_frame, known->state_code), instance = word_below(gc_frame, known->state_code - WORD);
-    uint64_t state[] = {code, instance, word_below(gc_frame, STATE_MODULE), word_below(gc_frame, STATE_STATEMENT),
-                        thread->image};
-    uint64_t key = lc_hash_bytes(state, sizeof state);
+bool lc_find_interpreted_place(const lc_agent_thread *thread, lc_interleaving *in, lc_interpreted_cache *cache,
+                               uint64_t gc_frame, uint64_t *address) {
+    state_layout layout = known_layout;
+    *address = 0;
+    if (!layout.code) return false;
+    /* The word between the state and its GC frame is set once the state is complete. */
+    uint64_t words[MOST_STATE_WORDS + 1], *end = words + MOST_STATE_WORDS;
+    size_t back = LC_MAX(LC_MAX(layout.code, layout.instance), LC_MAX(layout.module, layout.statement));
+    if (!in->read(in, gc_frame - (back + 1) * WORD, end - back, (back + 1) * WORD) || !*end) return true;
+    struct {
+        uint64_t code, instance, module, statement, image;
+    } state = {*(end - layout.code), *(end - layout.instance), *(end - layout.module), *(end - layout.statement),
+               thread->image};
+    /* A lone expression, such as a name, is evaluated without any code. */
+    if (!state.code) return true;
+    uint64_t key = lc_hash_bytes(&state, sizeof state);
     /* Code that has finished may be collected, and its address used again. So only the last walk's answers count. */
     struct lc_cached_place *cached = &cache->places[key % LC_COUNT_OF(cache->places)];
     if (cached->key != key || cache->walks - cached->walk > 1 || !cached->place) {
-        lc_place place = {.owner = instance ? instance : state[2],
-                          .kind = instance ? LC_PLACE_METHOD : LC_PLACE_TOP_LEVEL};
+        lc_place place = {.owner = state.instance ? state.instance : state.module,
+                          .kind = state.instance ? LC_PLACE_METHOD : LC_PLACE_TOP_LEVEL};
+        if (!locate(thread, state.code, state.statement, &place)) return false;
         cached->key = key;
-        cached->place = known->locate(thread, code, state[3], &place) ? lc_julia_place_address(thread, &place) : 0;
+        cached->place = place.file ? lc_julia_place_address(thread, &place) : 0;
     }
     cached->walk = cache->walks;
-    return cached->place;
+    *address = cached->place;
+    return true;
 }
 
-static bool has_type(const uint64_t *object, lc_original type) {
-    return object && type.variable && tag_of(object) == *(const uint64_t *)type.variable;
+bool lc_expressions_are_readable(void) {
+    return lc_field_offset(LC_EXPR_ARGUMENTS) >= 0 && lc_field_offset(LC_LINE_NUMBER_NODE_FILE) >= 0 &&
+           lc_field_offset(LC_LINE_NUMBER_NODE_LINE) >= 0;
 }
 
-void lc_read_first_position(const void *expression, lc_place *place) {
-    if (!has_type(expression, expression_type)) return;
-    const uint64_t *arguments = ((const uint64_t *const *)expression)[1];
-    const uint64_t *first = arguments[known->array_length / WORD] ? **(const uint64_t *const *const *)arguments : NULL;
-    if (!has_type(first, position_type) || tag_of(lc_pointer_to(first[1])) != SYMBOL_TAG) return;
-    place->line = (uint32_t)first[0];
-    place->file = first[1] + SYMBOL_TEXT;
-}
-
-const char *lc_first_symbol_in(const void *vector) {
-    const uint64_t *first = known ? item_of((uintptr_t)vector, 0, WORD) : NULL;
-    return first ? lc_pointer_to(symbol_text(*first)) : NULL;
-}
-
-static void choose_layout(void) {
-    int version = ((int (*)(void))minor_version.function)();
-    for (size_t i = 0; i < LC_COUNT_OF(layouts); i++)
-        if (layouts[i].minor_version == version) known = &layouts[i];
+void lc_read_first_position(uint64_t expression, lc_place *place) {
+    uint64_t first = lc_vector_item(lc_object_word(expression, LC_EXPR_ARGUMENTS), 0);
+    place->file = lc_symbol_text(lc_object_word(first, LC_LINE_NUMBER_NODE_FILE));
+    if (place->file) place->line = lc_object_number(first, LC_LINE_NUMBER_NODE_LINE);
 }
 
 const lc_hook lc_julia_interpreter_hooks[] = {
-    {.name = "ijl_ver_minor", .original = &minor_version, .on_found = choose_layout},
-    {.name = "jl_uncompress1_codeloc", .original = &uncompress_position},
-    {.name = "jl_expr_type", .original = &expression_type},
-    {.name = "jl_linenumbernode_type", .original = &position_type},
+    {.name = "ijl_capture_interp_frame", .original = &capture_frame, .on_found = learn_layout},
     {0},
 };

@@ -1,14 +1,9 @@
-/* Reading the line that Julia's interpreter is on. This is all that the agent knows of Julia's private structures, and
-   it knows them for certain versions only. Signal-safe: no value, however wrong, makes it fault. */
+/* Reading the line that Julia's interpreter is on. The layout of its state is asked of the running Julia, and what is
+   read is checked against Julia's types. Signal-safe: no value, however wrong, makes it fault. It changes errno. */
 #ifndef LC_RUNTIMES_JULIA_AGENT_INTERPRETER_H
 #define LC_RUNTIMES_JULIA_AGENT_INTERPRETER_H
 
 #include "runtimes/julia/agent/places.h"
-
-/* The interpreter's state lies within this many bytes below its GC frame. */
-enum { LC_INTERPRETER_STATE_BYTES = 72 };
-
-bool lc_julia_is_known(void);
 
 /* Where a thread's interpreted frames were found to be, and on which of its walks. */
 typedef struct {
@@ -18,15 +13,16 @@ typedef struct {
     } places[64];
 } lc_interpreted_cache;
 
-/* The place of the interpreted code that owns a GC frame, or 0. The bytes of its state must be readable. */
-uint64_t lc_interpreted_place(const lc_agent_thread *thread, lc_interpreted_cache *cache, uint64_t gc_frame);
+/* Sets the place of the interpreted code that owns a GC frame, or 0 if it has none yet. False if it runs code whose
+   line cannot be read. */
+bool lc_find_interpreted_place(const lc_agent_thread *thread, lc_interleaving *in, lc_interpreted_cache *cache,
+                               uint64_t gc_frame, uint64_t *place);
 
-/* Sets the file and line from an expression that begins with a position, as the statements of a file do. The
-   expression is a live object, and the version of Julia is known. */
-void lc_read_first_position(const void *expression, lc_place *place);
+/* Whether lc_read_first_position understands this Julia's expressions. */
+bool lc_expressions_are_readable(void);
 
-/* The text of the symbol that a Vector{Any} begins with, or NULL. */
-const char *lc_first_symbol_in(const void *vector);
+/* Sets the file and line from an expression that begins with a position, as the statements of a file do. */
+void lc_read_first_position(uint64_t expression, lc_place *place);
 
 extern const lc_hook lc_julia_interpreter_hooks[];
 

@@ -2,6 +2,7 @@
 
 #include "agent/sample/origins.h"
 #include "agent/support/own_memory.h"
+#include "runtimes/julia/agent/objects.h"
 
 /* Tasks are larger than this, so those within 64 MB of each other have slots of their own. */
 enum { SMALLEST_TASK = 128, TASK_SLOTS = 1 << 19, ADDRESS_BITS = 48 };
@@ -10,7 +11,7 @@ enum { GC_BITS = 4, RUNNABLE = 0 };
 /* A task's pgcstack, with its origin in the top bits. A new task at the same address replaces it. */
 LC_DEFINE_SPARSE_ARRAY(slot, _Atomic uint64_t, TASK_SLOTS, 2048)
 
-static lc_original tls_offset, new_task, current_task, set_gc_callback, type_of, symbol, field_index, field_offset;
+static lc_original tls_offset, new_task, current_task, set_gc_callback;
 
 uint64_t lc_julia_pgcstack(void) {
     /* It is 0 before Julia has started, and -1 where Julia is embedded and its variable cannot be read directly. */
@@ -59,19 +60,8 @@ static void *hooked_new_task(void *function, void *completion, size_t stack_size
 }
 
 bool lc_julia_task_is_over(void) {
-    static _Atomic size_t state_offset;
-    if (!current_task.function || !type_of.function || !symbol.function || !field_index.function ||
-        !field_offset.function)
-        return false;
-    uint8_t *task = ((void *(*)(void))current_task.function)();
-    if (!state_offset) {
-        void *type = ((void *(*)(void *))type_of.function)(task);
-        void *name = ((void *(*)(const char *))symbol.function)("_state");
-        int index = ((int (*)(void *, void *, int))field_index.function)(type, name, 0);
-        if (index < 0) return false;
-        state_offset = ((size_t(*)(void *, int))field_offset.function)(type, index + 1);
-    }
-    return task[state_offset] != RUNNABLE;
+    int offset = current_task.function ? lc_field_offset(LC_TASK_STATE) : -1;
+    return offset >= 0 && ((const uint8_t *(*)(void))current_task.function)()[offset] != RUNNABLE;
 }
 
 static void before_collection(int full) {
@@ -86,10 +76,6 @@ static void watch_collections(void) {
 const lc_hook lc_julia_task_hooks[] = {
     {.name = "jl_tls_offset", .original = &tls_offset},
     {.name = "ijl_get_current_task", .original = &current_task},
-    {.name = "jl_typeof", .original = &type_of},
-    {.name = "ijl_symbol", .original = &symbol},
-    {.name = "ijl_field_index", .original = &field_index},
-    {.name = "jl_get_field_offset", .original = &field_offset},
     {.name = "ijl_gc_set_cb_pre_gc", .original = &set_gc_callback, .on_found = watch_collections},
     {.name = "ijl_new_task",
      .replacement = (lc_any_function *)hooked_new_task,

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "agent/code/private_symbols.h"
-#include "base/hash.h"
 #include "base/memory.h"
-#include "runtimes/julia/agent/interpreter.h"
+#include "runtimes/julia/agent/markers.h"
+#include "runtimes/julia/agent/objects.h"
+#include "runtimes/julia/agent/places.h"
 #include "runtimes/julia/agent/tasks.h"
 
 #define SUBSYSTEMS(X)                                                                                                  \
@@ -20,16 +21,11 @@ typedef enum { SUBSYSTEMS(NUMBER) SUBSYSTEM_COUNT } subsystem;
 static const lc_zone_description descriptions[] = {SUBSYSTEMS(DESCRIPTION)};
 static lc_zone_handle handles[SUBSYSTEM_COUNT];
 
-static lc_original module_name, symbol_name, set_before_gc, set_after_gc, codegen;
-static lc_original lower_in_world, lower_statement, generate, load_image, load_cache, import, initialise, emit,
-    add_module;
+static lc_original module_name, set_before_gc, set_after_gc;
+static lc_original lower_in_world, lower_statement, generate, load_image, load_cache, import, initialise;
 
-/* Versions of Julia differ in how many arguments these functions take. The last two are on the stack. */
-#define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h
-#define ARGUMENTS a, b, c, d, e, f, g, h
-
-static void *call_and_end(PARAMETERS, const lc_original *original, lc_zone zone) {
-    void *result = ((void *(*)(PARAMETERS))original->function)(ARGUMENTS);
+static void *call_and_end(LC_PARAMETERS, const lc_original *original, lc_zone zone) {
+    void *result = lc_call_original(LC_ARGUMENTS, original);
     lc_zone_end(zone);
     return result;
 }
@@ -48,33 +44,42 @@ static lc_zone begin_with_text(subsystem which, const char *text) {
 }
 
 /* The recorder names the method, as it does in stacks. A signature can be too large to print in the program's time. */
-static uint64_t address_of_method(const void *instance) {
+static lc_zone begin_with_place(subsystem which, const lc_place *place) {
+    if (!is_on(which)) return 0;
     int saved = errno;
-    lc_agent_thread *thread = lc_thread_enter(NULL);
-    lc_place place = lc_compilation_of(instance);
-    uint64_t address = thread ? lc_julia_place_address(thread, &place) : 0;
+    lc_agent_thread *thread = place ? lc_thread_enter(NULL) : NULL;
+    uint64_t address = thread ? lc_julia_place_address(thread, place) : 0;
     if (thread) lc_thread_leave(thread);
     errno = saved;
-    return address;
-}
-
-static lc_zone begin_with_code(subsystem which, uint64_t address) {
     lc_zone zone = begin_with_text(which, NULL);
     if (zone && address) lc_zone_add_function(address);
     return zone;
 }
 
-static lc_zone begin_with_method(subsystem which, const void *instance) {
-    return is_on(which) ? begin_with_code(which, address_of_method(instance)) : 0;
+lc_zone lc_julia_begin_inference(const lc_place *method) {
+    return begin_with_place(INFERENCE, method);
+}
+
+lc_zone lc_julia_begin_codegen(const lc_place *method) {
+    return begin_with_place(CODEGEN, method);
+}
+
+lc_zone lc_julia_begin_llvm(const lc_place *method) {
+    return begin_with_place(LLVM_JIT, method);
+}
+
+/* NULL if it is no symbol. */
+static const char *text_of(uint64_t symbol) {
+    int saved = errno;
+    const char *text = lc_pointer_to(lc_symbol_text(symbol));
+    errno = saved;
+    return text;
 }
 
 static const char *name_of(const void *module) {
-    if (!module || !module_name.function || !symbol_name.function) return "";
-    return ((const char *(*)(void *))symbol_name.function)(((void *(*)(const void *))module_name.function)(module));
-}
-
-lc_zone lc_julia_begin_inference(const void *method_instance) {
-    return begin_with_method(INFERENCE, method_instance);
+    const char *name =
+        module && module_name.function ? text_of(((uint64_t(*)(const void *))module_name.function)(module)) : NULL;
+    return name ? name : "";
 }
 
 lc_zone lc_julia_begin_lowering(const void *module, const char *file, int line) {
@@ -87,68 +92,46 @@ lc_zone lc_julia_begin_lowering(const void *module, const char *file, int line) 
 }
 
 /* Both are (expression, module, file, line). */
-static void *hooked_lower_in_world(PARAMETERS) {
-    return call_and_end(ARGUMENTS, &lower_in_world, lc_julia_begin_lowering(b, c, (int)(intptr_t)d));
+static void *hooked_lower_in_world(LC_PARAMETERS) {
+    return call_and_end(LC_ARGUMENTS, &lower_in_world, lc_julia_begin_lowering(b, c, (int)(intptr_t)d));
 }
 
-static void *hooked_lower_statement(PARAMETERS) {
-    return call_and_end(ARGUMENTS, &lower_statement, lc_julia_begin_lowering(b, c, (int)(intptr_t)d));
+static void *hooked_lower_statement(LC_PARAMETERS) {
+    return call_and_end(LC_ARGUMENTS, &lower_statement, lc_julia_begin_lowering(b, c, (int)(intptr_t)d));
 }
 
-static void *hooked_generate(PARAMETERS) {
-    return call_and_end(ARGUMENTS, &generate, begin_with_method(STAGED_FUNCTION, a));
+static void *hooked_generate(LC_PARAMETERS) {
+    lc_place method = lc_compilation_of(a);
+    return call_and_end(LC_ARGUMENTS, &generate, begin_with_place(STAGED_FUNCTION, &method));
 }
 
 /* Both are (path, dependencies, a flag, the package's name). */
-static void *hooked_load_image(PARAMETERS) {
-    return call_and_end(ARGUMENTS, &load_image, begin_with_text(LOAD_IMAGE, d));
+static void *hooked_load_image(LC_PARAMETERS) {
+    return call_and_end(LC_ARGUMENTS, &load_image, begin_with_text(LOAD_IMAGE, d));
 }
 
-static void *hooked_load_cache(PARAMETERS) {
-    return call_and_end(ARGUMENTS, &load_cache, begin_with_text(LOAD_IMAGE, d));
+static void *hooked_load_cache(LC_PARAMETERS) {
+    return call_and_end(LC_ARGUMENTS, &load_cache, begin_with_text(LOAD_IMAGE, d));
 }
 
 /* The package that a path of `using` or `import` makes Julia ask for, or NULL. */
 static const char *package_in(const void *from, const void *path) {
-    const char *first = from ? NULL : lc_first_symbol_in(path);
+    const char *first = from ? NULL : text_of(lc_vector_item((uintptr_t)path, 0));
     return first && strcmp(first, ".") != 0 && strcmp(first, "Base") != 0 && strcmp(first, "Core") != 0 ? first : NULL;
 }
 
 /* (module, from, path, ...), with the running task before them from 1.12 on. Julia's own zone is in call_require,
    which is inlined into this. */
-static void *hooked_import(PARAMETERS) {
+static void *hooked_import(LC_PARAMETERS) {
     enum { LARGEST_TASK_HEAD = 256 };
     const char *package = NULL;
     if (is_on(LOAD_MODULE))
         package = lc_julia_pgcstack() - (uintptr_t)a < LARGEST_TASK_HEAD ? package_in(c, d) : package_in(b, c);
-    return call_and_end(ARGUMENTS, &import, package ? begin_with_text(LOAD_MODULE, package) : 0);
+    return call_and_end(LC_ARGUMENTS, &import, package ? begin_with_text(LOAD_MODULE, package) : 0);
 }
 
-static void *hooked_initialise(PARAMETERS) {
-    return call_and_end(ARGUMENTS, &initialise, is_on(INIT_MODULE) ? begin_with_text(INIT_MODULE, name_of(a)) : 0);
-}
-
-/* Which method each of the latest LLVM modules was made for. A ThreadSafeModule begins with its module's address. */
-static struct { _Atomic uint64_t module, method; } emitted[1 << 12];
-
-static size_t slot_of(uint64_t module) {
-    return lc_hash_word(module) % LC_COUNT_OF(emitted);
-}
-
-/* (where the result goes, ThreadSafeModule &, method instance, ...) */
-static void *hooked_emit(PARAMETERS) {
-    uint64_t module = *(const uint64_t *)b, method = is_on(CODEGEN) || is_on(LLVM_JIT) ? address_of_method(c) : 0;
-    emitted[slot_of(module)].method = method;
-    emitted[slot_of(module)].module = module;
-    return call_and_end(ARGUMENTS, &emit, begin_with_code(CODEGEN, method));
-}
-
-/* (this, ThreadSafeModule). It optimises the module and makes its machine code. */
-static void *hooked_add_module(PARAMETERS) {
-    uint64_t module = *(const uint64_t *)b;
-    size_t slot = slot_of(module);
-    uint64_t method = emitted[slot].module == module ? atomic_exchange(&emitted[slot].method, 0) : 0;
-    return call_and_end(ARGUMENTS, &add_module, begin_with_code(LLVM_JIT, method));
+static void *hooked_initialise(LC_PARAMETERS) {
+    return call_and_end(LC_ARGUMENTS, &initialise, is_on(INIT_MODULE) ? begin_with_text(INIT_MODULE, name_of(a)) : 0);
 }
 
 /* A finalizer may start a collection inside another, whose zone then has the same value. */
@@ -164,55 +147,23 @@ static void after_collection(int kind) {
     lc_zone_end(collection);
 }
 
-typedef struct {
-    const char *name;
-    void *(*replacement)(PARAMETERS);
-    lc_original *original;
-} private_hook;
-
-enum { MOST_PRIVATE_HOOKS = 3 };
-
-static void hook_privately(const void *inside, const private_hook hooks[static MOST_PRIVATE_HOOKS]) {
-    const char *names[MOST_PRIVATE_HOOKS];
-    lc_extent found[MOST_PRIVATE_HOOKS] = {0};
-    for (size_t i = 0; i < MOST_PRIVATE_HOOKS; i++) names[i] = hooks[i].name;
-    lc_find_private_symbols(inside, names, found, MOST_PRIVATE_HOOKS);
-    for (size_t i = 0; i < MOST_PRIVATE_HOOKS; i++)
-        if (!hooks[i].original->function)
-            lc_hook_entry(found[i].start, (lc_any_function *)hooks[i].replacement, hooks[i].original);
-}
-
+/* From 1.13 on, `using` is Julia code, and so has no zone. */
 static void hook_runtime(void) {
-    static const private_hook hooks[] = {
-        {"eval_import_path", hooked_import, &import},
-        {"eval_import_path.constprop.0", hooked_import, &import},
-        {"jl_module_run_initializer", hooked_initialise, &initialise},
+    static const lc_hook hooks[] = {
+        LC_HOOK_AT_ENTRY("eval_import_path", import),
+        LC_HOOK_AT_ENTRY("eval_import_path.constprop.0", import),
+        LC_HOOK_AT_ENTRY("jl_module_run_initializer", initialise),
     };
-    hook_privately(set_after_gc.variable, hooks);
+    lc_hook_private_functions(set_after_gc.variable, hooks, LC_COUNT_OF(hooks));
     if (!set_before_gc.function) return;
     ((void (*)(void (*)(int), int))set_after_gc.function)(after_collection, 1);
     ((void (*)(void (*)(int), int))set_before_gc.function)(before_collection, 1);
 }
 
-#define EMIT_CODE                                                                                                      \
-    "_Z12jl_emit_codeRN4llvm3orc16ThreadSafeModuleEP21_jl_method_instance_tP15_jl_code_info_tP11_jl_value_t"
-
-/* A C++ name spells out its arguments, so these cannot be mistaken in another version. */
-static void hook_codegen(void) {
-    static const private_hook hooks[] = {
-        {EMIT_CODE "R19jl_codegen_params_t", hooked_emit, &emit},
-        {EMIT_CODE "S8_R19jl_codegen_params_t", hooked_emit, &emit},
-        {"_ZN9JuliaOJIT9addModuleEN4llvm3orc16ThreadSafeModuleE", hooked_add_module, &add_module},
-    };
-    hook_privately(codegen.variable, hooks);
-}
-
 const lc_hook lc_julia_zone_hooks[] = {
     {.name = "ijl_module_name", .original = &module_name},
-    {.name = "jl_symbol_name", .original = &symbol_name},
     {.name = "ijl_gc_set_cb_pre_gc", .original = &set_before_gc},
     {.name = "ijl_gc_set_cb_post_gc", .original = &set_after_gc, .on_found = hook_runtime},
-    {.name = "jl_init_codegen_impl", .original = &codegen, .on_found = hook_codegen},
     LC_HOOK_AT_ENTRY("jl_expand_in_world", lower_in_world),
     LC_HOOK_AT_ENTRY("ijl_expand_stmt_with_loc", lower_statement),
     LC_HOOK_AT_ENTRY("ijl_code_for_staged", generate),

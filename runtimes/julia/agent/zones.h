@@ -5,9 +5,13 @@
 
 #include "agent/hook/hook.h"
 #include "agent/zones/zones.h"
+#include "runtimes/walk.h"
 
-/* For frames.c, which has the hooks on these two. They give what lc_zone_end takes. */
-lc_zone lc_julia_begin_inference(const void *method_instance);
+/* For frames.c and codegen.c, which have the hooks on these. They give what lc_zone_end takes. A method is the place of
+   its compilation, or NULL if it is not known. */
+lc_zone lc_julia_begin_inference(const lc_place *method);
+lc_zone lc_julia_begin_codegen(const lc_place *method);
+lc_zone lc_julia_begin_llvm(const lc_place *method);
 lc_zone lc_julia_begin_lowering(const void *module, const char *file, int line);
 
 /* Installed only under --zones. */

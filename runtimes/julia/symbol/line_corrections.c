@@ -83,12 +83,15 @@ static lc_frame_id add_macro_frame(lc_profile *profile, lc_frame frame) {
     return lc_profile_add_frame(profile, frame);
 }
 
-static void doubt_line_of_macro(lc_profile *profile, lc_frame frame) {
-    const char *message =
-        "This is the cost of code that was passed to the macro. Several lines call it, and Julia does "
-        "not say which one was running.";
-    lc_profile_add_finding(profile, (lc_finding){frame.file, frame.line, lc_profile_intern(profile, LC_UNSURE_LINE),
+void lc_julia_doubt_line(lc_profile *profile, lc_string file, uint32_t line, const char *message) {
+    lc_profile_add_finding(profile, (lc_finding){file, line, lc_profile_intern(profile, LC_UNSURE_LINE),
                                                  .message = lc_profile_intern(profile, message)});
+}
+
+static void doubt_line_of_macro(lc_profile *profile, lc_frame frame) {
+    lc_julia_doubt_line(profile, frame.file, frame.line,
+                        "This may be the cost of code that was passed to the macro. Julia does not say which of its "
+                        "calls was running.");
 }
 
 static lc_julia_correction correct(const lc_julia_syntax *syntax, lc_profile *profile, lc_frame frame, lc_text callee) {
@@ -99,7 +102,12 @@ static lc_julia_correction correct(const lc_julia_syntax *syntax, lc_profile *pr
     /* A frame named `@name` is the macro itself, while it runs. */
     if (macro && name.text[0] != '@') {
         lc_frame in_macro = frame;
-        if (lc_julia_line_only_interpolates(lc_julia_line(syntax, frame.line))) in_macro.line = 0;
+        lc_text line = lc_julia_line(syntax, frame.line);
+        /* On `total += $(esc(code))`, a callee that the line does not name came with the caller's code. */
+        bool may_hold_callers_code = memchr(line.text, '$', line.length);
+        if (lc_julia_line_only_interpolates(line) ||
+            (may_hold_callers_code && callee.length && !lc_julia_line_calls(line, callee)))
+            in_macro.line = 0;
         call_search search = {syntax, name, .callee = callee};
         find_calls(&search, macro->name, 1);
         correction.needs_callee = search.is_ambiguous;
@@ -108,7 +116,7 @@ static lc_julia_correction correct(const lc_julia_syntax *syntax, lc_profile *pr
         } else if (search.line && !search.is_ambiguous) {
             correction.macro = add_macro_frame(profile, in_macro);
             frame.line = search.line;
-        } else if (search.is_ambiguous && !in_macro.line) {
+        } else if (!in_macro.line || (search.is_ambiguous && may_hold_callers_code)) {
             doubt_line_of_macro(profile, frame);
         }
     }

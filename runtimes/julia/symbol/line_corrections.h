@@ -26,6 +26,9 @@ typedef struct {
     LC_ARRAY(lc_julia_syntax) syntaxes;
 } lc_julia_lines;
 
+/* Marks a line whose cost may belong elsewhere. */
+void lc_julia_doubt_line(lc_profile *profile, lc_string file, uint32_t line, const char *message);
+
 /* The stack of a Julia frame under `caller`. */
 lc_stack_id lc_julia_lines_push(lc_julia_lines *lines, lc_profile *profile, lc_stack_id caller, lc_frame_id frame);
 void lc_julia_lines_free(lc_julia_lines *lines);

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "os/file.h"
+#include "runtimes/julia/symbol/line_corrections.h"
 
 /* One address, and the statements that it may still belong to. */
 typedef struct {
@@ -304,10 +305,7 @@ static void narrow_by_order_of_calls(search *in) {
 }
 
 static void add_doubt(lc_lost_line_question question, const char *file, uint32_t line, const char *message) {
-    lc_profile *profile = question.profile;
-    lc_profile_add_finding(profile,
-                           (lc_finding){path_of(question, file), line, lc_profile_intern(profile, LC_UNSURE_LINE),
-                                        .message = lc_profile_intern(profile, message)});
+    lc_julia_doubt_line(question.profile, path_of(question, file), line, message);
 }
 
 static void doubt_frame(const search *in, lc_julia_place place) {

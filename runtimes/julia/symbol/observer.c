@@ -1,5 +1,5 @@
-/* Julia's state for the walker from outside: it finds the interpreter's state in a native frame, and reads the line
-   that it is on from the process. */
+/* Julia's state for the walker from outside: it finds the interpreter's state, or the statement that is being
+   evaluated, in a native frame, and reads the line that it is on from the process. */
 #include <string.h>
 
 #include "base/map.h"
@@ -32,15 +32,30 @@ static uint64_t address_of(const lc_julia_interpreted *found, lc_interleaving *i
     return address;
 }
 
+/* `end` is the stack pointer of the frame's caller. An expression with no position of its own has the file `none`. */
+static uint64_t locate_statement(observer *own, lc_interleaving *in, const lc_julia_eval_code *code, uint64_t end) {
+    lc_place place = {.kind = LC_PLACE_TOP_LEVEL};
+    uint64_t text;
+    if (!in->read(in, end + (uint64_t)(int64_t)code->file, &text, sizeof text) ||
+        !in->read(in, end + (uint64_t)(int64_t)code->line, &place.line, sizeof place.line))
+        return 0;
+    const char *file = lc_julia_read_text(own->julia, text);
+    place.file = (uintptr_t)file;
+    return *file && strcmp(file, "none") != 0 ? in->announce(in, LC_RUNTIME_julia, &place) : 0;
+}
+
 static uint64_t locate_interpreted(lc_julia_walk *walk, lc_interleaving *in, uint32_t at, uint64_t gc_frame) {
     (void)gc_frame;
     observer *own = (observer *)walk;
     uint64_t call = in->frames[at], start = in->stack_pointers[at], end = in->stack_pointers[at + 1];
-    if (call - own->code_start >= own->code_size || lc_map_get(&own->misses, call) >= MISSES_TO_GIVE_UP) return 0;
+    if (call - own->code_start >= own->code_size) return 0;
+    if (!own->julia) own->julia = lc_julia_process_open(own->pid);
+    const lc_julia_eval_code *eval = lc_julia_find_eval(own->julia, call);
+    if (eval) return locate_statement(own, in, eval, end);
+    if (lc_map_get(&own->misses, call) >= MISSES_TO_GIVE_UP) return 0;
     uint8_t bytes[LC_JULIA_STATE_REACH];
     size_t length = LC_MIN(end - start, sizeof bytes);
     if (!in->read(in, start, bytes, length)) return 0;
-    if (!own->julia) own->julia = lc_julia_process_open(own->pid);
     bool has_state = lc_julia_find_interpreted(own->julia, (lc_julia_stack_frame){bytes, length, end}, &own->found);
     uint32_t *misses = lc_map_at(&own->misses, call);
     *misses = has_state ? 0 : *misses + 1;

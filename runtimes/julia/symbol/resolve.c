@@ -195,7 +195,8 @@ static lc_julia_identity identify_place(const lc_julia_image *image, const lc_wi
     if (place->kind == LC_PLACE_MACRO) return (lc_julia_identity){.name = LC_MACRO_BODY};
     lc_julia_identity identity = {0};
     if (image->process) identity = lc_julia_identify_object(image->process, place->owner);
-    if (place->kind == LC_PLACE_TOP_LEVEL || (identity.module && !identity.name)) identity.name = LC_JULIA_TOP_LEVEL;
+    bool is_statement = place->kind == LC_PLACE_TOP_LEVEL || place->kind == LC_PLACE_WHOLE_STATEMENT;
+    if (is_statement || (identity.module && !identity.name)) identity.name = LC_JULIA_TOP_LEVEL;
     if (place->kind == LC_PLACE_METHOD && !identity.name) identity.name = "[interpreted]";
     return identity;
 }
@@ -207,6 +208,11 @@ void lc_julia_resolve_place(void *image, lc_resolver *resolver, const lc_wire_pl
     lc_julia_file file = lc_julia_find_file(installation_of_process(image), profile, place->file);
     lc_function function = {.module = file.module, .file = file.path};
     if (place->kind == LC_PLACE_COMPILED) function.flags = LC_FUNCTION_COMPILED;
+    if (place->kind == LC_PLACE_WHOLE_STATEMENT)
+        lc_julia_doubt_line(
+            profile, file.path, place->line,
+            "This may be the cost of any line of the statement that begins here, or of one that another "
+            "task evaluates: the interpreter of this version of Julia could not be read.");
     lc_name_from_julia(&resolver->name, identity.name);
     apply_identity(resolver, identity, &function);
     name_generator(&resolver->name, identity.name);

@@ -22,10 +22,12 @@ static bool find_call(pass *in, uint64_t address) {
 /* All tasks share Julia's record of the current statement, so it counts only while it is in this eval's own file. */
 static lc_place place_of_eval(pass *in, const lc_julia_marker *found) {
     lc_place place = found->place;
-    if (!in->walk->evals_know_their_file || (place.file && place.file == in->statement.file)) {
+    if (place.kind == LC_PLACE_WHOLE_STATEMENT || (place.file && place.file == in->statement.file)) {
         place.file = in->statement.file;
         place.line = in->statement.line;
     }
+    if (in->walk->line_is_unread) place.kind = LC_PLACE_WHOLE_STATEMENT;
+    in->walk->line_is_unread = false;
     in->statement = found->before;
     return place;
 }
@@ -57,6 +59,8 @@ static void show_interpreted(pass *in, uint64_t gc_frame) {
 static void follow_gc_frames(pass *in) {
     lc_julia_gc_frame frame;
     uint64_t link = in->walk->first_gc_frame;
+    /* With a copy of the pass, since an exception may have left this marker behind. */
+    if (in->walk->unlinked_marker) show_marker((pass[]){*in}, in->walk->unlinked_marker);
     for (uint32_t left = in->stack->count * MOST_GC_FRAMES_IN_A_CALL; link && left; left--, link = frame.previous) {
         if (link % sizeof link || !in->stack->read(in->stack, link, &frame, sizeof frame)) return;
         if (!frame.roots)

@@ -30,15 +30,17 @@ typedef struct {
 typedef struct lc_julia_walk lc_julia_walk;
 struct lc_julia_walk {
     /* The place of the interpreted code whose state lies in frame `at`, or 0. `gc_frame` is that code's, if it is
-       known. The agent knows the state's layout for certain versions, and the recorder reads it from debug information.
-     */
+       known. It sets `line_is_unread` if there is such code, and its line cannot be told. */
     uint64_t (*locate_interpreted)(lc_julia_walk *walk, lc_interleaving *in, uint32_t at, uint64_t gc_frame);
+    bool line_is_unread;
 
     /* The rest is known only inside the process. From outside it is zero, and each native frame is tried. */
     const void *marker_signature;
     uint64_t first_gc_frame;
+    /* A marker within all those of the chain, or 0. A thread that has told the collector to go on without it must not
+       change its chain. */
+    uint64_t unlinked_marker;
     lc_julia_position statement; /* Julia's current one */
-    bool evals_know_their_file;
 };
 
 #endif

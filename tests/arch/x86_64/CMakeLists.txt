@@ -8,3 +8,4 @@ foreach(test arch_x86_64_walk_test arch_x86_64_tables_test arch_x86_64_damage_te
 endforeach()
 target_sources(arch_x86_64_walk_test PRIVATE frames.c)
 target_compile_definitions(arch_x86_64_walk_test PRIVATE SANITIZED=$<CONFIG:Sanitize>)
+target_sources(arch_x86_64_detour_test PRIVATE ${PROJECT_SOURCE_DIR}/src/arch/x86_64/agent/detour.c)

@@ -71,13 +71,19 @@ class JuliaFrames(Case):
         self.assertGreater(self.assert_statements()["none", 3], 0.9 * self.ask("top")["total"])
 
     @with_each_julia
-    def test_compiling_a_loop_at_top_level_is_charged_to_its_scope(self, julia):
+    def test_compiling_is_charged_to_a_top_level_loop_and_to_a_method_that_comes_with_its_caller(self, julia):
         steps = "; ".join(f"for i in 1:9 values[i] = sqrt(abs(values[i]) + {step}) end" for step in range(40))
-        (self.folder / "loop.jl").write_text(f"const values = zeros(9)\nfor _ in 1:2 {steps} end\n")
+        (self.folder / "loop.jl").write_text(f"""const values = zeros(9)
+            for _ in 1:2 {steps} end
+            @noinline function large(values) {steps} end
+            small(values) = large(values)
+            small(values)""")
         self.record("-q", julia, "--startup-file=no", "loop.jl")
         rows = self.ask("top", "--by", "compiled", "--under", "file:loop.jl:2", "--under", "cause:compile")["rows"]
         self.assertGreater(sum(row["self"] for row in rows if row["function"] == "top-level scope"),
                            0.5 * sum(row["self"] for row in rows), rows)
+        rows = self.ask("top", "--by", "compiled", "--under", "file:loop.jl:5", "--under", "cause:compile")["rows"]
+        self.assertEqual(rows[0]["function"], "large", rows)
 
     @with_each_julia
     def test_namesakes_in_two_modules_of_one_file_are_two_functions(self, julia):
@@ -125,12 +131,15 @@ class JuliaFrames(Case):
             self.assertEqual([each for each in under if each[0] in ("left_task.jl", "right_task.jl")], [(f"{name}.jl", line)])
 
     @with_each_julia
-    def test_an_unknown_version_has_only_each_statements_first_line_and_says_so(self, julia):
+    def test_what_cannot_be_read_or_hooked_is_said_and_its_line_is_marked(self, julia):
         (self.folder / "block.jl").write_text(f"{SPIN}\nbegin\n    spin(10)\n    spin(10)\nend\n")
-        for preloaded, lines in ("", {3, 4}), (PROGRAMS / "unknown_julia.so", {2}):
-            done = self.record("--zones", "--allocs", "env", f"LD_PRELOAD={preloaded}", julia, "--startup-file=no", "block.jl")
-            self.assertEqual({line for file, line in self.lines("--under", "spin") if file == "block.jl"} - {1}, lines)
-            self.assertEqual("does not know the interpreter" in " ".join(done.stderr.split()), bool(preloaded))
+        for preloaded, lines, unsure in ("", {3, 4}, set()), (PROGRAMS / "unknown_julia.so", {2}, {2}):
+            self.record("--zones", "--allocs", "--wall", "env", f"LD_PRELOAD={preloaded}", julia, "--startup-file=no", "block.jl")
+            rows = [row for row in self.ask("top", "--under", "spin")["rows"] if row["name"].startswith("block.jl")]
+            self.assertEqual({row["line"] for row in rows} - {1}, lines)
+            self.assertEqual({row["line"] for row in rows if "unsure-line" in str(row["findings"])} - {1}, unsure)
+            self.assertEqual([note.split(", so")[0] for note in self.ask("info")["notes"] if "This Julia's" in note],
+                             ["This Julia's ijl_restore_incremental could not be hooked"] if preloaded else [])
 
     @with_each_julia
     def test_each_way_to_write_a_function_reads_well(self, julia):

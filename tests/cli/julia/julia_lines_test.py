@@ -37,7 +37,8 @@ class JuliaLines(Case):
         usual = self.assert_equal_work(
             "inner constructor", "call: first", "call: second", "call: inlined", "call: unnamed", "threaded",
             "base: dictionary", "base: reduction",
-            "loop header", "macro body", "macro: own work", "macro: first argument", "macro: second argument")
+            "loop header", "macro body", "macro: own work", "macro: first argument", "macro: second argument",
+            "macro: first operand", "macro: second operand")
         total = self.by_line("total")
         for label in ("constructor: plain", "constructor: keywords"):
             self.assertGreater(total[line_with(f"# {label}")], 0, label)
@@ -45,6 +46,7 @@ class JuliaLines(Case):
         in_structs = {line_with(text) for text in ("struct Hit", "distance::Float64", "struct Options", "size::T")}
         self.assertEqual(in_structs & {row["line"] for row in rows}, set())
         self.assertEqual(total[line_with("$(esc(code))")], 0)
+        self.assertLess(total[line_with("2 * $(esc(code))")], usual / 5)
         self.assertLess(total[line_with("function lost_calls")], usual / 5)
         self.assertLess(total[line_with("function calls_through_base")] + total[line_with("sum(part)")], usual / 5)
         self.assertEqual(total[line_with("# loop header") + 2], 0, "the loop's end")
@@ -71,6 +73,16 @@ class JuliaLinesFromOutside(AttachCase):
         costs = self.costs("line", "--not-under", "cause:gc")
         for label in ("first sort", "second sort"):
             self.assertGreater(costs[f"{name}:{line_of(name, label)}"], sum(costs.values()) / 8, costs)
+
+    @with_each_julia
+    def test_a_statement_that_is_being_compiled_gets_its_line_or_that_of_its_include(self, julia):
+        (self.folder / "loops.jl").write_text("first = 1\n\nfor i in 1:9 Base.donotdelete(sqrt(i)) end\nlast = 1\n")
+        (self.folder / "main.jl").write_text('again() = while true include("loops.jl") end\nprintln("ready")\nagain()\n')
+        program = self.ready(julia, "--startup-file=no", "main.jl")
+        self.record_for(program, 0.3)
+        program.process.kill()
+        is_old = any(f" 1.{minor}." in self.call(julia, "--version").stdout for minor in (9, 10, 11))
+        self.assertEqual(self.costs("line").most_common(1)[0][0], "main.jl:1" if is_old else "loops.jl:3")
 
 
 if __name__ == "__main__":

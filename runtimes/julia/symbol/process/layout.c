@@ -62,11 +62,55 @@ static void read_unit(Dwarf_Die *unit, lc_julia_layout *layout) {
     Dwarf_Die die;
     for (int end = dwarf_child(unit, &die); !end; end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
-        const char *name = tag == DW_TAG_typedef || tag == DW_TAG_class_type ? dwarf_diename(&die) : NULL;
+        bool is_type = tag == DW_TAG_typedef || tag == DW_TAG_class_type || tag == DW_TAG_structure_type;
+        const char *name = is_type ? dwarf_diename(&die) : NULL;
         if (!name || (*name != 'j' && *name != 'J' && *name != 'i')) continue;
         for (size_t i = 0; i < LC_JL_FIELD_COUNT; i++)
             if (layout->offsets[i] < 0 && lc_julia_is_spelled(field_paths[i], name))
                 layout->offsets[i] = follow_path(die, field_paths[i]);
+    }
+}
+
+/* 0 unless the variable has one place on the stack throughout. */
+static int32_t place_on_stack(Dwarf_Die *function, const char *name) {
+    Dwarf_Die variable;
+    Dwarf_Attribute attribute;
+    Dwarf_Op *steps;
+    size_t count;
+    bool is_found = find_child(function, name, &variable) &&
+                    !dwarf_getlocation(dwarf_attr(&variable, DW_AT_location, &attribute), &steps, &count);
+    return is_found && count == 1 && steps->atom == DW_OP_fbreg ? (int32_t)steps->number : 0;
+}
+
+static void add_eval_code(Dwarf_Die *function, uint64_t base, lc_julia_layout *layout) {
+    int32_t file = place_on_stack(function, "filename"), line = place_on_stack(function, "lineno");
+    Dwarf_Addr unit_base, start, end;
+    for (ptrdiff_t at = 0; file && line && (at = dwarf_ranges(function, at, &unit_base, &start, &end)) > 0;)
+        if (layout->eval_count < LC_JULIA_MOST_EVAL_CODES)
+            layout->evals[layout->eval_count++] = (lc_julia_eval_code){base + start, base + end, file, line};
+}
+
+/* Places on the stack count from the frame's base. GCC makes that the caller's stack pointer, and so must this. */
+static bool is_based_on_caller(Dwarf_Die *function) {
+    Dwarf_Attribute attribute;
+    Dwarf_Op *steps;
+    size_t count;
+    return !dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &attribute), &steps, &count) && count == 1 &&
+           steps->atom == DW_OP_call_frame_cfa;
+}
+
+static void find_eval_code(Dwarf_Die *scope, uint64_t base, lc_julia_layout *layout) { // NOLINT(misc-no-recursion)
+    Dwarf_Die die;
+    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_subprogram ? !is_based_on_caller(&die)
+                                     : tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block)
+            continue;
+        const char *name = dwarf_diename(&die);
+        if (name && !strcmp(name, "ijl_toplevel_eval"))
+            add_eval_code(&die, base, layout);
+        else
+            find_eval_code(&die, base, layout);
     }
 }
 
@@ -81,6 +125,7 @@ static bool read_types(library from, lc_julia_layout *layout) {
         const char *name = dwarf_diename(&die);
         for (size_t i = 0; name && i < LC_COUNT_OF(sources); i++)
             if (!strcmp(lc_base_name(name), sources[i])) read_unit(&die, layout);
+        if (name && !strcmp(lc_base_name(name), "toplevel.c")) find_eval_code(&die, from.base, layout);
     }
     dwarf_end(dwarf);
     return true;
@@ -140,6 +185,10 @@ static void read_libraries(const library *libraries, lc_julia_layout *layout) {
     layout->world = find_variable(libraries[RUNTIME], "jl_world_counter");
     layout->method_table = find_variable(libraries[RUNTIME], "jl_method_table");
     layout->is_stripped = !read_types(libraries[RUNTIME], layout) || !read_types(libraries[CODEGEN], layout);
+    /* From 1.13 on, the runtime's own variables are fields of one. */
+    uint64_t globals =
+        layout->offsets[LC_JL_GLOBAL_TABLE] < 0 ? 0 : find_variable(libraries[RUNTIME], "internal_global");
+    if (globals) layout->method_table = globals + (uint64_t)layout->offsets[LC_JL_GLOBAL_TABLE];
     for (size_t i = 0; layout->is_stripped && i < LC_JL_FIELD_COUNT; i++) {
         /* The structure jl_method_t is described by jl_method_type. */
         char *name = lc_format("%.*sype", (int)strcspn(field_paths[i], "."), field_paths[i]);

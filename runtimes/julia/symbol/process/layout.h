@@ -79,6 +79,7 @@
     X(METHOD_ROOTS, "jl_method_t.roots")                                                                               \
     X(METHOD_SLOTS, "jl_method_t.slot_syms")                                                                           \
     X(METHOD_KEYWORDS, "jl_method_t.nkw")                                                                              \
+    X(GLOBAL_TABLE, "jl_internal_global.method_table")                                                                 \
     X(TABLE_NAME, "jl_methtable_t.name")                                                                               \
     X(TABLE_METHODS, "jl_methtable_t.defs")                                                                            \
     X(ENTRY_NEXT, "jl_typemap_entry_t.next")                                                                           \
@@ -92,7 +93,17 @@
 #define LC_JULIA_FIELD_NAME(name, path) LC_JL_##name,
 typedef enum { LC_JULIA_FIELDS(LC_JULIA_FIELD_NAME) LC_JL_FIELD_COUNT } lc_julia_field;
 
+/* From 1.12 on, jl_toplevel_eval keeps the position of the statement that it is on in two variables on the stack. */
 typedef struct {
+    uint64_t start, end; /* the running addresses of its code, which may be inlined */
+    int32_t file, line;  /* from its caller's stack pointer */
+} lc_julia_eval_code;
+
+enum { LC_JULIA_MOST_EVAL_CODES = 8 };
+
+typedef struct {
+    lc_julia_eval_code evals[LC_JULIA_MOST_EVAL_CODES];
+    size_t eval_count;
     int32_t offsets[LC_JL_FIELD_COUNT]; /* negative for a field that this Julia does not have */
     /* The running addresses of variables, or 0. */
     uint64_t registry, small_types, world, main_module, base_module, core_module, method_table;

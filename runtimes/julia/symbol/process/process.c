@@ -28,7 +28,7 @@ struct lc_julia_process {
     LC_ARRAY(compiled) functions;
     uint64_t statements[RECENT_STATEMENTS]; /* the instances of top-level code that were last asked about */
     size_t statement_count;
-    lc_julia_process *parent; /* NULL until it is needed */
+    lc_julia_process *sender; /* NULL until it is needed */
 };
 
 lc_julia_process *lc_julia_process_open(pid_t pid) {
@@ -48,7 +48,7 @@ static void free_process(lc_julia_process *julia) {
 
 void lc_julia_process_close(lc_julia_process *julia) {
     if (!julia) return;
-    if (julia->parent) free_process(julia->parent);
+    if (julia->sender) free_process(julia->sender);
     free_process(julia);
 }
 
@@ -166,23 +166,35 @@ const char *lc_julia_inlined_module(lc_julia_process *julia, uint64_t entry, lc_
                                 lc_julia_find_inlined(&julia->methods, &julia->heap, outer.code, outer.method, place));
 }
 
-/* Distributed starts its local workers as children of the process that sends them their closures. */
+/* Distributed starts its local workers from the process that sends them their closures. A script may lie between. */
+static lc_julia_process *open_sender(pid_t worker) {
+    enum { MOST_GENERATIONS = 4 };
+    pid_t pid = worker;
+    for (int generation = 1;; generation++) {
+        pid = lc_parent_process(pid);
+        lc_julia_process *ancestor = lc_julia_process_open(pid);
+        if (begin_question(ancestor)) return ancestor;
+        if (pid <= 1 || generation == MOST_GENERATIONS) {
+            /* One that is no Julia by now did not send anything. */
+            if (ancestor->state == LC_JULIA_NOT_LOADED) ancestor->state = LC_JULIA_UNREADABLE;
+            return ancestor;
+        }
+        free_process(ancestor);
+    }
+}
+
 static lc_julia_debug_info find_original_lines(void *context, uint64_t method) {
     lc_julia_process *julia = context;
     lc_julia_heap *heap = &julia->heap;
-    if (!julia->parent) julia->parent = lc_julia_process_open(lc_parent_process(heap->pid));
-    lc_julia_process *parent = julia->parent;
+    if (!julia->sender) julia->sender = open_sender(heap->pid);
+    lc_julia_process *sender = julia->sender;
     const char *module = lc_julia_show_module(heap, lc_julia_get(heap, method, LC_JL_METHOD_MODULE));
-    if (!module || !begin_question(parent)) {
-        /* A parent that is no Julia by now did not send anything. */
-        if (parent->state == LC_JULIA_NOT_LOADED) parent->state = LC_JULIA_UNREADABLE;
-        return (lc_julia_debug_info){0};
-    }
+    if (!module || !begin_question(sender)) return (lc_julia_debug_info){0};
     lc_julia_place place = {lc_julia_name(heap, method, LC_JL_METHOD_NAME),
                             lc_julia_name(heap, method, LC_JL_METHOD_FILE),
                             lc_julia_get32(heap, method, LC_JL_METHOD_LINE)};
-    uint64_t original = lc_julia_find_method(&parent->methods, &parent->heap, module, place);
-    return (lc_julia_debug_info){&parent->heap, lc_julia_get(&parent->heap, original, LC_JL_METHOD_DEBUGINFO)};
+    uint64_t original = lc_julia_find_method(&sender->methods, &sender->heap, module, place);
+    return (lc_julia_debug_info){&sender->heap, lc_julia_get(&sender->heap, original, LC_JL_METHOD_DEBUGINFO)};
 }
 
 void lc_julia_read_statements(lc_julia_process *julia, uint64_t entry, lc_julia_statements *statements) {
@@ -195,6 +207,20 @@ void lc_julia_read_statements(lc_julia_process *julia, uint64_t entry, lc_julia_
 
 bool lc_julia_find_interpreted(lc_julia_process *julia, lc_julia_stack_frame frame, lc_julia_interpreted *found) {
     return begin_question(julia) && lc_julia_read_interpreter(&julia->heap, frame, found);
+}
+
+const lc_julia_eval_code *lc_julia_find_eval(lc_julia_process *julia, uint64_t call) {
+    if (julia->state == LC_JULIA_NOT_LOADED) begin_question(julia);
+    const lc_julia_layout *layout = &julia->heap.layout;
+    for (const lc_julia_eval_code *code = layout->evals; code < layout->evals + layout->eval_count; code++)
+        if (code->start <= call && call < code->end) return code;
+    return NULL;
+}
+
+const char *lc_julia_read_text(lc_julia_process *julia, uint64_t address) {
+    if (!begin_question(julia)) return "";
+    lc_string text = lc_julia_text_at(&julia->heap, address);
+    return lc_strings_get(&julia->heap.texts, text).text;
 }
 
 const char *lc_julia_type_name(lc_julia_process *julia, uint64_t type) {

@@ -11,6 +11,7 @@
 #include <sys/types.h>
 
 #include "base/array.h"
+#include "runtimes/julia/symbol/process/layout.h"
 #include "symbol/process_runtimes.h"
 
 typedef struct lc_julia_process lc_julia_process;
@@ -83,6 +84,12 @@ typedef struct {
 
 /* What the interpreter is running in a frame. False if the frame is not the interpreter's. */
 bool lc_julia_find_interpreted(lc_julia_process *julia, lc_julia_stack_frame frame, lc_julia_interpreted *found);
+
+/* Where a frame of the runtime that makes this call keeps the statement that it evaluates, or NULL if it is no such
+   frame. It reads the process only the first time. */
+const lc_julia_eval_code *lc_julia_find_eval(lc_julia_process *julia, uint64_t call);
+/* The terminated text at an address. It is empty if it cannot be read. */
+const char *lc_julia_read_text(lc_julia_process *julia, uint64_t address);
 
 /* The type at an address, or with a small tag, as Julia prints it, without modules, and with `…` for what is too deep
    or too long. NULL if no type is there. */

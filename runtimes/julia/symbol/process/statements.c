@@ -3,55 +3,37 @@
 #include <string.h>
 
 #include "model/profile.h"
+#include "runtimes/julia/walk/positions.h"
 
-enum { HEADER_BYTES = 12, MOST_STATEMENTS = 1 << 16, MOST_STEPS = 256 };
+enum { MOST_STATEMENTS = 1 << 16, MOST_STEPS = 256 };
 
-/* The string `codelocs`, as jl_compress_codelocs in ircode.c writes it. Three 32-bit numbers give the least line, the
-   range of lines, and the largest of the other numbers. The first line follows, and then a position for each statement,
-   in as few bytes as those ranges need. */
 typedef struct {
     lc_julia_heap *heap;
-    uint64_t start;
-    uint32_t least_line, line_bytes, edge_bytes, count;
+    uint64_t text;
+    lc_julia_position_table format;
+    uint32_t count;
 } position_table;
 
-typedef struct {
-    uint32_t line;            /* or, if the DebugInfo has a line table, the statement in that; 0 for none */
-    uint32_t edge, statement; /* the inlined call, counted from 1, and the statement in it */
-} position;
-
-static uint32_t read_number(lc_julia_heap *heap, uint64_t address, uint32_t size) {
-    uint32_t number = 0;
-    while (size--) number = number << 8 | (uint32_t)lc_julia_integer(heap, address + size, 1);
-    return number;
-}
-
-static uint32_t bytes_for(uint32_t largest) {
-    return largest < UINT8_MAX ? 1 : largest < UINT16_MAX ? 2 : 4;
+static void read_bytes(lc_julia_heap *heap, uint64_t address, uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)lc_julia_integer(heap, address + i, 1);
 }
 
 static position_table positions_of(lc_julia_debug_info info) {
     lc_julia_heap *heap = info.heap;
     uint64_t string = lc_julia_get(heap, info.object, LC_JL_DEBUGINFO_POSITIONS), length = lc_julia_word(heap, string);
-    if (length <= HEADER_BYTES) return (position_table){0};
-    uint64_t header = string + sizeof length;
-    uint32_t largest_edge = read_number(heap, header + 8, 4);
-    position_table table = {heap, .least_line = read_number(heap, header, 4),
-                            .line_bytes = bytes_for(read_number(heap, header + 4, 4)),
-                            .edge_bytes = largest_edge ? bytes_for(largest_edge) : 0};
-    table.start = header + HEADER_BYTES + table.line_bytes;
-    uint64_t count = (length - HEADER_BYTES - table.line_bytes) / (table.line_bytes + 2 * table.edge_bytes);
-    table.count = count <= MOST_STATEMENTS ? (uint32_t)count : 0;
-    return table;
+    uint8_t header[LC_JULIA_POSITIONS_HEADER];
+    if (length <= sizeof header) return (position_table){0};
+    read_bytes(heap, string + sizeof length, header, sizeof header);
+    lc_julia_position_table format = lc_julia_position_table_of(header, length);
+    return (position_table){heap, string + sizeof length, format, format.count <= MOST_STATEMENTS ? format.count : 0};
 }
 
-static position position_at(position_table table, uint32_t statement) {
-    if (!statement || statement > table.count) return (position){0};
-    uint64_t at = table.start + (uint64_t)(statement - 1) * (table.line_bytes + 2 * table.edge_bytes);
-    uint32_t line = read_number(table.heap, at, table.line_bytes);
-    return (position){line ? table.least_line + line - 1 : 0,
-                      read_number(table.heap, at + table.line_bytes, table.edge_bytes),
-                      read_number(table.heap, at + table.line_bytes + table.edge_bytes, table.edge_bytes)};
+static lc_julia_code_position position_at(position_table table, uint32_t statement) {
+    if (!statement || statement > table.count) return (lc_julia_code_position){0};
+    lc_julia_position_bytes found = lc_julia_find_position(table.format, statement);
+    uint8_t bytes[LC_JULIA_LONGEST_POSITION];
+    read_bytes(table.heap, table.text + found.offset, bytes, found.size);
+    return lc_julia_decode_position(table.format, statement, bytes);
 }
 
 typedef struct {
@@ -89,7 +71,7 @@ static lc_julia_debug_info line_table_of(const decoder *with, lc_julia_debug_inf
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool add_frames(decoder *with, lc_julia_debug_info info, const char *name, uint32_t statement) {
     while (with->steps_left-- > 0) {
-        position found = position_at(positions_of(info), statement);
+        lc_julia_code_position found = position_at(positions_of(info), statement);
         if (!found.line && !found.edge) return false;
         uint64_t method = owning_method(info);
         if (method) name = lc_julia_name(info.heap, method, LC_JL_METHOD_NAME);

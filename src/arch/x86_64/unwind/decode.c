@@ -155,7 +155,7 @@ static lc_stack_instruction opcode_ff(const fields *f) {
     switch (f->extension) {
     case 0:
     case 1: return clobbers(f->rm);
-    case 2: return only(LC_CALLS);
+    case 2: return does(LC_CALLS, LC_NO_REGISTER, f->base, 0);
     case 4: return only(f->global ? LC_JUMPS_OUT : LC_JUMPS_ANYWHERE);
     case 6: return does(LC_PUSHES, LC_NO_REGISTER, f->rm, 0);
     default: return only(LC_TRAPS);
@@ -215,12 +215,14 @@ bool lc_decode(const lc_memory_window *text, uint64_t address, lc_stack_instruct
     fields f = {.reg = LC_NO_REGISTER, .rm = LC_NO_REGISTER, .base = LC_NO_REGISTER};
     char form = read_opcode(&bytes, &f);
     if (form == 'm' || form == 'B' || form == 'Z' || form == 't') read_modrm(&bytes, &f);
+    uint64_t operands_end = bytes.address - address;
     f.immediate = (int32_t)lc_byte_cursor_signed(&bytes, immediate_size(form, &f));
     if (form == 'x' || bytes.failed) return false;
     if (f.vector || f.map > 1)
         *instruction = only(LC_NO_EFFECT);
     else
         *instruction = f.map ? two_byte_effect(&f) : one_byte_effect(&f);
-    instruction->size = (uint8_t)(bytes.address - address);
+    instruction->size = (bytes.address - address) & LONGEST_INSTRUCTION;
+    instruction->relative_at = f.global ? (operands_end - sizeof f.displacement) & LONGEST_INSTRUCTION : 0;
     return true;
 }

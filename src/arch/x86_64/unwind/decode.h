@@ -14,7 +14,7 @@ typedef enum {
     LC_PUSHES,   /* from */
     LC_POPS,     /* to */
     LC_LEAVES,
-    LC_CALLS,
+    LC_CALLS, /* through memory at `from`, if that is a register */
     LC_RETURNS,
     LC_JUMPS,     /* by number bytes from the instruction's end */
     LC_BRANCHES,  /* the same, on a condition */
@@ -27,8 +27,9 @@ enum { LC_NO_REGISTER = LC_RIP };
 
 typedef struct {
     uint8_t effect; /* an lc_effect */
-    uint8_t size;
-    uint8_t to, from; /* DWARF's numbers, or LC_NO_REGISTER */
+    uint8_t size : 4;
+    uint8_t relative_at : 4; /* the offset of four bytes that give an operand's distance from its end; or 0 */
+    uint8_t to, from;        /* DWARF's numbers, or LC_NO_REGISTER */
     int32_t number;
 } lc_stack_instruction;
 

@@ -1,4 +1,4 @@
-#include "runtimes/julia/agent/untagged.h"
+#include "runtimes/julia/agent/heap/untagged.h"
 
 #include "agent/heap/sampling.h"
 #include "agent/sample/threads.h"

@@ -1,6 +1,6 @@
 /* The parts of Julia's allocator, found by name in the running build, and the sizes that it counts. */
-#ifndef LC_RUNTIMES_JULIA_AGENT_ALLOCATOR_H
-#define LC_RUNTIMES_JULIA_AGENT_ALLOCATOR_H
+#ifndef LC_RUNTIMES_JULIA_AGENT_HEAP_ALLOCATOR_H
+#define LC_RUNTIMES_JULIA_AGENT_HEAP_ALLOCATOR_H
 
 #include "agent/hook/hook.h"
 
@@ -34,6 +34,12 @@ extern lc_extent lc_julia_parts[LC_JL_PART_COUNT] __attribute__((visibility("hid
 
 /* Given any address in libjulia-internal. False if a part that is needed is missing. Not signal-safe. */
 bool lc_julia_find_allocator(const void *inside);
+
+/* False if this Julia lacks the part, or it cannot be hooked. Not signal-safe. */
+bool lc_julia_hook_part(lc_julia_part part, lc_any_function *replacement, lc_original *original);
+
+/* Hooks a part with `hooked_what`, which calls it through `what`. */
+#define LC_HOOK_PART(part, what) lc_julia_hook_part(LC_JL_##part, (lc_any_function *)hooked_##what, &(what))
 
 static inline bool lc_julia_part_holds(lc_julia_part part, const void *address) {
     return lc_extent_holds(lc_julia_parts[part], address);

@@ -1,4 +1,4 @@
-#include "runtimes/julia/agent/gc_sampling.h"
+#include "runtimes/julia/agent/heap/gc_sampling.h"
 
 #include <errno.h>
 
@@ -9,9 +9,9 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
-#include "runtimes/julia/agent/allocations.h"
-#include "runtimes/julia/agent/allocator.h"
-#include "runtimes/julia/agent/overheads.h"
+#include "runtimes/julia/agent/heap/allocations.h"
+#include "runtimes/julia/agent/heap/allocator.h"
+#include "runtimes/julia/agent/heap/overheads.h"
 #include "runtimes/julia/agent/tasks.h"
 #include "wire/collections.h"
 #include "wire/heap.h"
@@ -253,8 +253,8 @@ static void watch_collector(void) {
     /* A sample of the large blocks alone would blame them for the garbage of the small ones. */
     if (!lc_julia_reports_allocations() || !lc_julia_parts[LC_JL_COUNT_BYTES].size) return;
     ((void (*)(void (*)(void *, size_t), int))set_on_big_object.function)(on_big_object, 1);
-    lc_hook_entry(lc_julia_parts[LC_JL_ADD_PAGE].start, (lc_any_function *)hooked_add_page, &add_page);
-    lc_hook_entry(lc_julia_parts[LC_JL_BUFFER_MALLOC].start, (lc_any_function *)hooked_malloc_buffer, &malloc_buffer);
+    LC_HOOK_PART(ADD_PAGE, add_page);
+    LC_HOOK_PART(BUFFER_MALLOC, malloc_buffer);
 }
 
 const lc_hook lc_julia_gc_hooks[] = {

@@ -1,4 +1,4 @@
-#include "runtimes/julia/agent/allocator.h"
+#include "runtimes/julia/agent/heap/allocator.h"
 
 #include <malloc.h>
 
@@ -25,9 +25,15 @@ static bool read_size_classes(lc_extent table) {
 }
 
 #define PART_NAME(number, name) name,
+static const char *const names[] = {LC_JULIA_ALLOCATOR_PARTS(PART_NAME)};
+
+bool lc_julia_hook_part(lc_julia_part part, lc_any_function *replacement, lc_original *original) {
+    static lc_hook hooks[LC_JL_PART_COUNT];
+    hooks[part] = (lc_hook){names[part], replacement, original, .at_entry = true};
+    return lc_hook_entry(&hooks[part], lc_julia_parts[part].start);
+}
 
 bool lc_julia_find_allocator(const void *inside) {
-    static const char *const names[] = {LC_JULIA_ALLOCATOR_PARTS(PART_NAME)};
     lc_find_private_symbols(inside, names, lc_julia_parts, LC_JL_PART_COUNT);
     const lc_extent *parts = lc_julia_parts;
     return parts[LC_JL_REPORT].size && parts[LC_JL_REPORTS_ENABLED].size == sizeof(int) &&

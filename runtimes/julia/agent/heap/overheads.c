@@ -1,4 +1,4 @@
-#include "runtimes/julia/agent/overheads.h"
+#include "runtimes/julia/agent/heap/overheads.h"
 
 #include <link.h>
 #include <stdatomic.h>

@@ -4,8 +4,8 @@
    bytes itself. That count is read when a pool takes a fresh page, and at CPU samples. Once a sample is due, Julia's
    reports of allocations are switched on just long enough to choose a random byte of the next few thousand. Large
    blocks come from malloc, which is slow enough for each to be counted. */
-#ifndef LC_RUNTIMES_JULIA_AGENT_GC_SAMPLING_H
-#define LC_RUNTIMES_JULIA_AGENT_GC_SAMPLING_H
+#ifndef LC_RUNTIMES_JULIA_AGENT_HEAP_GC_SAMPLING_H
+#define LC_RUNTIMES_JULIA_AGENT_HEAP_GC_SAMPLING_H
 
 #include "agent/hook/hook.h"
 

@@ -1,6 +1,6 @@
 /* Julia's objects as a source of allocations. docs/memory.md has the method. */
-#ifndef LC_RUNTIMES_JULIA_AGENT_ALLOCATIONS_H
-#define LC_RUNTIMES_JULIA_AGENT_ALLOCATIONS_H
+#ifndef LC_RUNTIMES_JULIA_AGENT_HEAP_ALLOCATIONS_H
+#define LC_RUNTIMES_JULIA_AGENT_HEAP_ALLOCATIONS_H
 
 #include "agent/hook/hook.h"
 
@@ -8,7 +8,7 @@
 void lc_julia_allocations_begin(void);
 void lc_julia_allocations_end(void);
 
-/* Whether this Julia's reports reach the agent. They go to runtimes/julia/agent/gc_sampling.h too. */
+/* Whether this Julia's reports reach the agent. They go to runtimes/julia/agent/heap/gc_sampling.h too. */
 bool lc_julia_reports_allocations(void);
 /* Switches them on for a moment, or off again unless someone else wants them. Signal-safe. */
 void lc_julia_want_reports(bool wanted);

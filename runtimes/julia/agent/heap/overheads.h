@@ -1,7 +1,7 @@
 /* Allocations in a Julia process that are not the program's: those of the package, and what the runtime and its
    compiler malloc for themselves, which `@allocated` leaves out too. */
-#ifndef LC_RUNTIMES_JULIA_AGENT_OVERHEADS_H
-#define LC_RUNTIMES_JULIA_AGENT_OVERHEADS_H
+#ifndef LC_RUNTIMES_JULIA_AGENT_HEAP_OVERHEADS_H
+#define LC_RUNTIMES_JULIA_AGENT_HEAP_OVERHEADS_H
 
 #include "agent/hook/hook.h"
 

@@ -1,14 +1,14 @@
 /* While a flag is set, Julia reports every allocation to one function of its own profiler. The agent takes that
    function's calls. They come where no safepoint is allowed, and nothing here calls Julia in a way that has one. */
-#include "runtimes/julia/agent/allocations.h"
+#include "runtimes/julia/agent/heap/allocations.h"
 
 #include "agent/heap/sampling.h"
 #include "agent/support/channel.h"
 #include "agent/support/probe.h"
-#include "runtimes/julia/agent/allocator.h"
-#include "runtimes/julia/agent/gc_sampling.h"
-#include "runtimes/julia/agent/overheads.h"
-#include "runtimes/julia/agent/untagged.h"
+#include "runtimes/julia/agent/heap/allocator.h"
+#include "runtimes/julia/agent/heap/gc_sampling.h"
+#include "runtimes/julia/agent/heap/overheads.h"
+#include "runtimes/julia/agent/heap/untagged.h"
 #include "wire/heap.h"
 
 /* Values of the flag. Julia writes the first two, and only asks whether it is 0. */
@@ -219,25 +219,22 @@ static void before_collection(int full) {
     ask_for_reports();
 }
 
-#define HOOK_PART(part, what)                                                                                          \
-    lc_hook_entry(lc_julia_parts[LC_JL_##part].start, (lc_any_function *)hooked_##what, &(what))
-
 static void hook_allocator(void) {
     is_unsupported =
         !set_gc_callback.function || !get_buffer_tag.function || !lc_julia_find_allocator(collector.variable);
     if (!is_unsupported) {
         buffer_tag = ((uint64_t(*)(void))get_buffer_tag.function)();
-        is_unsupported = !HOOK_PART(REPORT, report);
+        is_unsupported = !LC_HOOK_PART(REPORT, report);
     }
     if (!is_unsupported) {
         reports_enabled = lc_pointer_to(lc_julia_parts[LC_JL_REPORTS_ENABLED].start);
         ((void (*)(void (*)(int), int))set_gc_callback.function)(before_collection, 1);
-        HOOK_PART(RESIZE_ARRAY, resize_array);
-        HOOK_PART(BUFFER_REALLOC, realloc_buffer);
-        HOOK_PART(REALLOC_STRING, realloc_string);
-        HOOK_PART(COUNTED_MALLOC, counted_malloc);
-        HOOK_PART(COUNTED_CALLOC, counted_calloc);
-        HOOK_PART(COUNTED_REALLOC, counted_realloc);
+        LC_HOOK_PART(RESIZE_ARRAY, resize_array);
+        LC_HOOK_PART(BUFFER_REALLOC, realloc_buffer);
+        LC_HOOK_PART(REALLOC_STRING, realloc_string);
+        LC_HOOK_PART(COUNTED_MALLOC, counted_malloc);
+        LC_HOOK_PART(COUNTED_CALLOC, counted_calloc);
+        LC_HOOK_PART(COUNTED_REALLOC, counted_realloc);
     }
     ask_for_reports();
 }

@@ -1,7 +1,7 @@
 /* Sampled objects whose type is not known yet. Before Julia 1.11, compiled code writes an object's tag after the
    allocator has returned, though before any safepoint. The stack is walked at once, and the tag is read later. */
-#ifndef LC_RUNTIMES_JULIA_AGENT_UNTAGGED_H
-#define LC_RUNTIMES_JULIA_AGENT_UNTAGGED_H
+#ifndef LC_RUNTIMES_JULIA_AGENT_HEAP_UNTAGGED_H
+#define LC_RUNTIMES_JULIA_AGENT_HEAP_UNTAGGED_H
 
 #include "agent/heap/events.h"
 
