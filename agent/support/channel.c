@@ -87,6 +87,7 @@ static uint32_t new_image_number(void) {
 }
 
 void lc_channel_begin_image(const char *command) {
+    session->has_had_agent = true;
     image = new_image_number();
     image_pid = getpid();
     head_flags = session->pid_namespace && lc_pid_namespace() == session->pid_namespace ? 0 : LC_WIRE_FOREIGN_IDS;

@@ -62,6 +62,7 @@ typedef struct {
     _Atomic uint32_t doorbell; /* changes when an agent wants the ring read now */
     _Atomic uint32_t last_serial;
     _Atomic uint64_t lost;
+    _Atomic bool has_had_agent;
     _Atomic bool misses_runtime_objects; /* allocations are wanted, and a runtime's allocator could not be hooked */
 
     /* An agent takes the next number, and the recorder echoes it once all that came before is named and written. */

@@ -47,12 +47,9 @@ static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char 
     return prepared;
 }
 
-static void note_unseen_allocations(lc_recording *recording, bool is_static, bool was_killed) {
-    if (!recording->segment.session->allocations.wanted) return;
-    if (is_static)
-        lc_recording_add_note(recording, lc_format("The program is statically linked, so its allocations are not "
-                                                   "recorded: that needs the agent. Link it dynamically."));
-    else if (was_killed)
+static void note_unseen_allocations(lc_recording *recording, bool was_killed) {
+    const lc_session *session = recording->segment.session;
+    if (session->allocations.wanted && session->has_had_agent && was_killed)
         lc_recording_add_note(recording, lc_format("The program was killed, so its last allocations and frees may be "
                                                    "missing, and what it still held counts as leaked."));
 }
@@ -78,8 +75,8 @@ bool lc_record_command(lc_recording *recording, char *const *command, lc_command
     lc_ending ending = lc_child_wait(&child);
     lc_out_of_memory_note_ending(ending);
     lc_observer_end(observer);
-    note_unseen_allocations(recording, is_static, ending.was_killed);
-    if (!is_static) recording->peak_resident = ending.peak_resident;
+    note_unseen_allocations(recording, ending.was_killed);
+    if (recording->segment.session->has_had_agent) recording->peak_resident = ending.peak_resident;
     recording->ending = ending.was_killed ? LC_ENDED_BY_SIGNAL : LC_ENDED_BY_EXIT;
     recording->ending_code = (uint32_t)(ending.was_killed ? ending.status - 128 : ending.status);
     lc_progress *progress = lc_progress_begin("Finishing the profile");

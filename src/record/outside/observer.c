@@ -15,7 +15,7 @@ struct lc_observer {
     lc_recording *recording;
     lc_targets targets;
     lc_sampler *sampler; /* NULL until there is something to sample */
-    bool use_perf, perf_is_required;
+    bool use_perf, perf_is_required, command_is_static;
     int64_t scan_pause, next_scan_at;
     lc_sampling_flaws flaws;
     lc_error refusal;                    /* the first, or empty */
@@ -165,6 +165,7 @@ lc_observer *lc_observer_attach(lc_recording *recording, pid_t pid, lc_error *er
 
 lc_observer *lc_observer_of_command(lc_recording *recording, pid_t child, bool child_is_static) {
     lc_observer *observer = new_observer(recording, child, true);
+    observer->command_is_static = child_is_static;
     observer->scan_pause = child_is_static ? LC_MILLISECOND / 4 : 10 * LC_MILLISECOND;
     if (!child_is_static) {
         observer->next_scan_at = lc_now() + observer->scan_pause;
@@ -184,7 +185,18 @@ void lc_observer_start(lc_observer *observer) {
     if (!observer->has_thread) lc_error_set(&observer->refusal, "no thread can be started; `ulimit -u` may be too low");
 }
 
+/* A static launcher, such as juliaup's `julia`, only starts the program that does the work. */
+static bool static_program_did_work(const lc_observer *observer) {
+    int64_t used = observer->targets.static_cpu_time;
+    return (observer->command_is_static && !observer->targets.session->has_had_agent) ||
+           (used > LONGEST_CENSUS_PAUSE && 100 * used > NOTABLE_PERCENT * lc_targets_cpu_time(&observer->targets));
+}
+
 static void leave_notes(const lc_observer *observer) {
+    if (observer->targets.session->allocations.wanted && static_program_did_work(observer))
+        lc_recording_add_note(observer->recording,
+                              lc_format("A program that ran is statically linked, so its allocations are not "
+                                        "recorded: that needs the agent. Link it dynamically."));
     const lc_sampling_flaws *flaws = &observer->flaws;
     for (size_t i = 0; i < LC_AGENT_STATES; i++)
         if (observer->agent_states[i]) lc_recording_add_note(observer->recording, observer->agent_states[i]);

@@ -78,10 +78,12 @@ static void forget(lc_targets *targets, size_t index) {
 }
 
 /* False once the process is gone. */
-static bool read_cpu_time(const lc_targets *targets, lc_target_process *target) {
+static bool read_cpu_time(lc_targets *targets, lc_target_process *target) {
     clockid_t clock;
     if (clock_getcpuclockid(target->pid, &clock) != 0) return false;
     int64_t used = lc_clock_read(clock);
+    bool is_static = targets->only_static && target->wanted && target->agent_state == LC_AGENT_STARTING;
+    if (is_static) targets->static_cpu_time += LC_MAX(used - target->last_cpu_time, 0);
     target->last_cpu_time = LC_MAX(target->last_cpu_time, used);
     if (!targets->has_scan) target->first_cpu_time = used;
     return true;

@@ -30,6 +30,7 @@ typedef struct {
     bool only_static;
     bool has_scan;
     int64_t cpu_time_of_ended;
+    int64_t static_cpu_time; /* with `only_static`: what statically linked programs have used */
     LC_ARRAY(lc_target_process *) all;
     lc_map by_pid; /* an index, plus one */
 } lc_targets;

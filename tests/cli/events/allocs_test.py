@@ -233,6 +233,9 @@ class Faults(AllocationCase):
 
     def test_allocations_need_the_agent(self):
         self.assertIn("statically linked", self.record("-q", "--allocs", PROGRAMS / "static_split", 1).stderr)
+        for command, is_static in ((["sh", "-c", '"$0" 300; true', PROGRAMS / "static_steady"], True),
+                                   ([PROGRAMS / "static_launcher", PROGRAMS / "steady", 100], False)):
+            self.assertEqual("statically linked" in self.record("-q", "--allocs", *command).stderr, is_static, command)
         said = self.call(LINECOST, "attach", "--allocs", "--seconds", 1, os.getpid(), status=2).stderr
         self.assertIn("linecost run --allocs", said)
 
