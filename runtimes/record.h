@@ -29,10 +29,23 @@ typedef struct {
     const char *unoptimised;
 } lc_cures;
 
+/* What a recording must hold if one feature works: the cost that is under all of the patterns lies in a range. */
+typedef struct {
+    const char *feature, *metric, *patterns[2];
+    double least, most;
+} lc_known_answer;
+
+/* A short program, to be recorded with waits, allocations and zones. */
+typedef struct {
+    char *const *command;
+    const lc_known_answer *answers; /* the last is zero */
+} lc_known_program;
+
 typedef struct {
     /* For `linecost doctor`: says what is installed, and returns whether that can be profiled. */
     bool (*check_installation)(lc_error *finding);
     const char *installation_advice;
+    const lc_known_program *known_program; /* which it then runs */
 
     /* A better name for a process that the runtime starts for a job of its own, or 0. */
     lc_string (*label_process)(lc_profile *profile, const char *name, const char *command);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/process.h"
+#include "runtimes/julia/record/known_program.h"
 #include "runtimes/julia/record/lint.h"
 #include "runtimes/julia/record/process_labels.h"
 #include "runtimes/record.h"
@@ -62,6 +63,7 @@ static const lc_cures cures = {
 const lc_runtime_recorder lc_julia_recorder = {
     .check_installation = check_installation,
     .installation_advice = "Get Julia 1.10 or later from julialang.org, and put it on PATH.",
+    .known_program = &lc_julia_known_program,
     .label_process = lc_julia_label_process,
     .request_lint = lc_julia_lint_request,
     .on_flush = lc_julia_lint_answer,
