@@ -13,9 +13,9 @@ typedef enum { ALWAYS, WITH_WALL, WITH_ZONES, WITH_ALLOCS } occasion;
 
 typedef struct {
     occasion when;
+    enum { NEEDED, IF_PRESENT } presence; /* the second: a version that has none of the names does not need it */
     const char *loss;
     const char *names[2]; /* the one to show, and another that may stand in for it */
-    bool is_optional;     /* a version that has none of them does not need it */
 } need;
 
 #define NO_CALLEES "a method that is compiled together with its caller counts as the caller"
@@ -23,40 +23,42 @@ typedef struct {
 #define NO_GROWTH "arrays and strings that grow are miscounted"
 
 static const need needs[] = {
-    {ALWAYS, "a top-level statement has no line while it is compiled or loads a package",
-     .names = {"ijl_toplevel_eval_in"}},
-    {ALWAYS, "a macro that is being expanded may lack its caller's line",
-     .names = {"ijl_lower", "ijl_expand_with_loc_warn"}},
-    {ALWAYS, "the methods that are being compiled are not named", .names = {"jl_compile_method_internal"}},
-    {ALWAYS, "top-level code that is being compiled is not named", .names = {"jl_compile_codeinst_impl"},
-     .is_optional = true},
-    {ALWAYS, "the methods that are being inferred are not named", .names = {"jl_type_infer"}},
-    {ALWAYS, NO_CALLEES, .names = {"jl_emit_code", LC_JULIA_EMIT_CODE}},
-    {ALWAYS, NO_CALLEES, .names = {"JuliaOJIT::addModule", LC_JULIA_ADD_MODULE}},
-    {ALWAYS, "a task's cost does not reach the line that spawned it", .names = {"ijl_new_task"}},
-    {ALWAYS, "collections are not counted", .names = {"ijl_gc_set_cb_post_gc"}},
-    {ALWAYS, "a garbage collection is charged to the line that set it off",
-     .names = {"_maybe_record_alloc_to_profile"}},
-    {ALWAYS, "small objects may get too little of the collector's time", .names = {"gc_add_page"}},
-    {ALWAYS, "large arrays get none of the collector's time", .names = {"ijl_gc_managed_malloc"}},
-    {ALWAYS, "inference is not run when the program ends", .names = {"ijl_atexit_hook"}},
-    {WITH_WALL, "the waits of tasks are left out", .names = {"ijl_switch"}},
-    {WITH_WALL, "a task that waits while its thread idles is left out", .names = {"ijl_task_get_next"}},
-    {WITH_WALL, "a wait that is interrupted does not end", .names = {"ijl_eh_restore_state"}},
-    {WITH_ZONES, "a zone that an exception leaves does not end", .names = {"ijl_eh_restore_state"}},
-    {WITH_ZONES, "some LOWERING zones are left out", .names = {"jl_expand_in_world"}, .is_optional = true},
-    {WITH_ZONES, "some LOWERING zones are left out", .names = {"ijl_expand_stmt_with_loc"}, .is_optional = true},
-    {WITH_ZONES, "there are no STAGED_FUNCTION zones", .names = {"ijl_code_for_staged"}},
-    {WITH_ZONES, "there are no LOAD_IMAGE zones", .names = {"ijl_restore_package_image_from_file"}},
-    {WITH_ZONES, "a package without native code has no LOAD_IMAGE zone", .names = {"ijl_restore_incremental"}},
-    {WITH_ZONES, "there are no LOAD_MODULE zones", .names = {"eval_import_path", "eval_import_path.constprop.0"}},
-    {WITH_ZONES, "there are no INIT_MODULE zones", .names = {"jl_module_run_initializer"}},
-    {WITH_ALLOCS, NO_GROWTH, .names = {"array_resize_buffer"}, .is_optional = true},
-    {WITH_ALLOCS, NO_GROWTH, .names = {"ijl_gc_managed_realloc"}, .is_optional = true},
-    {WITH_ALLOCS, NO_GROWTH, .names = {"jl_gc_realloc_string"}, .is_optional = true},
-    {WITH_ALLOCS, NO_LIBRARY_BLOCKS, .names = {"ijl_gc_counted_malloc"}, .is_optional = true},
-    {WITH_ALLOCS, NO_LIBRARY_BLOCKS, .names = {"ijl_gc_counted_calloc"}, .is_optional = true},
-    {WITH_ALLOCS, NO_LIBRARY_BLOCKS, .names = {"ijl_gc_counted_realloc_with_old_size"}, .is_optional = true},
+    {ALWAYS,
+     NEEDED,
+     "a top-level statement has no line while it is compiled or loads a package",
+     {"ijl_toplevel_eval_in"}},
+    {ALWAYS,
+     NEEDED,
+     "a macro that is being expanded may lack its caller's line",
+     {"ijl_lower", "ijl_expand_with_loc_warn"}},
+    {ALWAYS, NEEDED, "the methods that are being compiled are not named", {"jl_compile_method_internal"}},
+    {ALWAYS, IF_PRESENT, "top-level code that is being compiled is not named", {"jl_compile_codeinst_impl"}},
+    {ALWAYS, NEEDED, "the methods that are being inferred are not named", {"jl_type_infer"}},
+    {ALWAYS, NEEDED, NO_CALLEES, {"jl_emit_code", LC_JULIA_EMIT_CODE}},
+    {ALWAYS, NEEDED, NO_CALLEES, {"JuliaOJIT::addModule", LC_JULIA_ADD_MODULE}},
+    {ALWAYS, NEEDED, "a task's cost does not reach the line that spawned it", {"ijl_new_task"}},
+    {ALWAYS, NEEDED, "collections are not counted", {"ijl_gc_set_cb_post_gc"}},
+    {ALWAYS, NEEDED, "a garbage collection is charged to the line that set it off", {"_maybe_record_alloc_to_profile"}},
+    {ALWAYS, NEEDED, "small objects may get too little of the collector's time", {"gc_add_page"}},
+    {ALWAYS, NEEDED, "large arrays get none of the collector's time", {"ijl_gc_managed_malloc"}},
+    {ALWAYS, NEEDED, "inference is not run when the program ends", {"ijl_atexit_hook"}},
+    {WITH_WALL, NEEDED, "the waits of tasks are left out", {"ijl_switch"}},
+    {WITH_WALL, NEEDED, "a task that waits while its thread idles is left out", {"ijl_task_get_next"}},
+    {WITH_WALL, NEEDED, "a wait that is interrupted does not end", {"ijl_eh_restore_state"}},
+    {WITH_ZONES, NEEDED, "a zone that an exception leaves does not end", {"ijl_eh_restore_state"}},
+    {WITH_ZONES, IF_PRESENT, "some LOWERING zones are left out", {"jl_expand_in_world"}},
+    {WITH_ZONES, IF_PRESENT, "some LOWERING zones are left out", {"ijl_expand_stmt_with_loc"}},
+    {WITH_ZONES, NEEDED, "there are no STAGED_FUNCTION zones", {"ijl_code_for_staged"}},
+    {WITH_ZONES, NEEDED, "there are no LOAD_IMAGE zones", {"ijl_restore_package_image_from_file"}},
+    {WITH_ZONES, NEEDED, "a package without native code has no LOAD_IMAGE zone", {"ijl_restore_incremental"}},
+    {WITH_ZONES, NEEDED, "there are no LOAD_MODULE zones", {"eval_import_path", "eval_import_path.constprop.0"}},
+    {WITH_ZONES, NEEDED, "there are no INIT_MODULE zones", {"jl_module_run_initializer"}},
+    {WITH_ALLOCS, IF_PRESENT, NO_GROWTH, {"array_resize_buffer"}},
+    {WITH_ALLOCS, IF_PRESENT, NO_GROWTH, {"ijl_gc_managed_realloc"}},
+    {WITH_ALLOCS, IF_PRESENT, NO_GROWTH, {"jl_gc_realloc_string"}},
+    {WITH_ALLOCS, IF_PRESENT, NO_LIBRARY_BLOCKS, {"ijl_gc_counted_malloc"}},
+    {WITH_ALLOCS, IF_PRESENT, NO_LIBRARY_BLOCKS, {"ijl_gc_counted_calloc"}},
+    {WITH_ALLOCS, IF_PRESENT, NO_LIBRARY_BLOCKS, {"ijl_gc_counted_realloc_with_old_size"}},
 };
 
 static _Atomic bool are_requested;
@@ -106,6 +108,6 @@ void lc_julia_note_missing_hooks(void) {
         return;
     for (const need *row = needs; row < needs + LC_COUNT_OF(needs); row++) {
         lc_hook_state state = is_wanted(row->when) ? state_of(row) : LC_HOOK_IN_PLACE;
-        if (state == LC_HOOK_REFUSED || (state == LC_HOOK_NOT_FOUND && !row->is_optional)) send_note(row, state);
+        if (state == LC_HOOK_REFUSED || (state == LC_HOOK_NOT_FOUND && row->presence == NEEDED)) send_note(row, state);
     }
 }

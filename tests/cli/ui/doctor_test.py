@@ -19,7 +19,8 @@ class Doctor(Case):
 
     def julia_features(self, julia, *settings):
         said = self.call("env", f"PATH={Path(julia).parent}:/usr/bin:/bin", *settings, LINECOST, "doctor").stdout
-        return {feature: verdict for verdict, feature in re.findall(r"^(\w+) +Julia: (?!julia version)([^:,\n]*)", said, re.M)}
+        lines = re.findall(r"(?m)^(\w+) +Julia: (?!julia version)([^:,\n]*)", said)
+        return {feature: verdict for verdict, feature in lines}
 
     @with_each_julia
     def test_every_feature_works_on_a_known_julia(self, julia):
