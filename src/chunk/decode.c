@@ -144,6 +144,7 @@ static bool take_block(block_decoder *block, lc_unread_bytes *chunk, lc_error *e
             block->profile->samples.spans_left_out += count;
         return true;
     }
+    if (table == LC_TABLE_COMMUNICATIONS && block->profile->samples.totals_only) return true;
     block->table = (lc_table_id)table;
     if (!start_rows(block, &body)) return lc_fail(error, "bad row numbers in the %s", lc_tables[table].name);
     if (!take_columns(block, body, error)) return false;

@@ -202,7 +202,7 @@ static bool put_weights(lc_chunk_encoder *encoder, lc_metric_id metric, const do
 }
 
 static bool put_samples(lc_chunk_encoder *encoder, const lc_samples *batch, lc_error *error) {
-    for (size_t done = 0; batch && done < batch->count;) {
+    for (size_t done = 0; done < batch->count;) {
         size_t count = rows_that_fit(encoder, batch->count - done);
         LC_EXTEND(encoder->samples, count);
         for (size_t i = 0; i < count; i++) encoder->samples.items[i] = lc_samples_get(batch, done + i);
@@ -217,18 +217,19 @@ static bool put_samples(lc_chunk_encoder *encoder, const lc_samples *batch, lc_e
     return true;
 }
 
-static bool put_spans(lc_chunk_encoder *encoder, const lc_samples *batch, lc_error *error) {
-    return !batch ||
-           put_rows(encoder, (row_run){LC_TABLE_SPANS, 0, batch->spans.count, (const char *)batch->spans.items, NULL},
-                    error);
+static bool put_streamed(lc_chunk_encoder *encoder, lc_table_id id, const lc_samples *batch, lc_error *error) {
+    if (!batch) return true;
+    if (id == LC_TABLE_SAMPLES) return put_samples(encoder, batch, error);
+    row_run spans = {id, 0, batch->spans.count, (const char *)batch->spans.items, NULL};
+    row_run calls = {id, 0, batch->communications.count, (const char *)batch->communications.items, NULL};
+    return put_rows(encoder, id == LC_TABLE_SPANS ? spans : calls, error);
 }
 
 bool lc_chunk_encode(lc_chunk_encoder *encoder, const lc_profile *profile, const lc_samples *batch, lc_error *error) {
     for (size_t i = 0; i < LC_TABLE_COUNT; i++) {
         lc_table_id id = lc_table_order[i];
-        bool done = id == LC_TABLE_SAMPLES ? put_samples(encoder, batch, error)
-                    : id == LC_TABLE_SPANS ? put_spans(encoder, batch, error)
-                                           : put_table(encoder, profile, id, error);
+        bool done =
+            lc_table_is_streamed(id) ? put_streamed(encoder, id, batch, error) : put_table(encoder, profile, id, error);
         if (!done) return false;
     }
     return end_chunk(encoder, error);

@@ -80,6 +80,16 @@ static const lc_field span_fields[] = {
     FIELD(lc_span, flags, LC_FIELD_U32),
 };
 
+static const lc_field communication_fields[] = {
+    FIELD(lc_communication, start, LC_FIELD_TIME),
+    FIELD(lc_communication, end, LC_FIELD_TIME),
+    FIELD(lc_communication, bytes, LC_FIELD_64),
+    ID(lc_communication, context, LC_TABLE_CONTEXTS),
+    STRING(lc_communication, name),
+    STRING(lc_communication, peers),
+    FIELD(lc_communication, meeting, LC_FIELD_U32),
+};
+
 static const lc_field info_fields[] = {
     STRING(lc_info, command),
     STRING(lc_info, directory),
@@ -173,14 +183,15 @@ const lc_table_schema lc_tables[LC_TABLE_COUNT] = {
     [LC_TABLE_LOCATIONS] = {TABLE(locations, lc_location, location_fields), .first_row = 1},
     [LC_TABLE_INSTRUCTIONS] = {TABLE(instructions, lc_instruction, instruction_fields)},
     [LC_TABLE_LOOPS] = {TABLE(loops, lc_loop, loop_fields)},
+    [LC_TABLE_COMMUNICATIONS] = {TABLE(samples.communications, lc_communication, communication_fields)},
 };
 
 const lc_table_id lc_table_order[LC_TABLE_COUNT] = {
-    LC_TABLE_STRINGS,       LC_TABLE_FUNCTIONS,    LC_TABLE_FRAMES,   LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
-    LC_TABLE_THREADS,       LC_TABLE_CONTEXTS,     LC_TABLE_METRICS,  LC_TABLE_SOURCES, LC_TABLE_NOTES,
-    LC_TABLE_LIBRARY_ROOTS, LC_TABLE_PATH_RULES,   LC_TABLE_FINDINGS, LC_TABLE_EDGES,   LC_TABLE_BINARIES,
-    LC_TABLE_LOCATIONS,     LC_TABLE_INSTRUCTIONS, LC_TABLE_LOOPS,    LC_TABLE_SAMPLES, LC_TABLE_SPANS,
-    LC_TABLE_INFO,
+    LC_TABLE_STRINGS,        LC_TABLE_FUNCTIONS,    LC_TABLE_FRAMES,   LC_TABLE_STACKS,  LC_TABLE_PROCESSES,
+    LC_TABLE_THREADS,        LC_TABLE_CONTEXTS,     LC_TABLE_METRICS,  LC_TABLE_SOURCES, LC_TABLE_NOTES,
+    LC_TABLE_LIBRARY_ROOTS,  LC_TABLE_PATH_RULES,   LC_TABLE_FINDINGS, LC_TABLE_EDGES,   LC_TABLE_BINARIES,
+    LC_TABLE_LOCATIONS,      LC_TABLE_INSTRUCTIONS, LC_TABLE_LOOPS,    LC_TABLE_SAMPLES, LC_TABLE_SPANS,
+    LC_TABLE_COMMUNICATIONS, LC_TABLE_INFO,
 };
 
 lc_rows lc_table_rows(const lc_profile *profile, lc_table_id id) {

@@ -31,6 +31,7 @@ typedef enum {
     LC_TABLE_PATH_RULES,
     LC_TABLE_INSTRUCTIONS,
     LC_TABLE_LOOPS,
+    LC_TABLE_COMMUNICATIONS,
     LC_TABLE_COUNT,
 } lc_table_id;
 
@@ -76,7 +77,7 @@ extern const lc_table_id lc_table_order[LC_TABLE_COUNT];
 
 /* Whether a writer forgets the table's rows once it has stored them, so that its blocks have no row numbers. */
 static inline bool lc_table_is_streamed(lc_table_id id) {
-    return id == LC_TABLE_SAMPLES || id == LC_TABLE_SPANS;
+    return id == LC_TABLE_SAMPLES || id == LC_TABLE_SPANS || id == LC_TABLE_COMMUNICATIONS;
 }
 
 /* Any LC_ARRAY. */

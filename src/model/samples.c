@@ -207,10 +207,12 @@ void lc_samples_add_all(lc_samples *samples, const lc_samples *more) {
     }
     for (size_t i = 0; !samples->totals_only && i < more->spans.count; i++)
         LC_PUSH(samples->spans, more->spans.items[i]);
+    for (size_t i = 0; !samples->totals_only && i < more->communications.count; i++)
+        LC_PUSH(samples->communications, more->communications.items[i]);
 }
 
 void lc_samples_clear(lc_samples *samples) {
-    samples->count = samples->spans.count = 0;
+    samples->count = samples->spans.count = samples->communications.count = 0;
     for (lc_metric_id metric = 0; metric < samples->metric_limit; metric++)
         if (samples->squares[metric]) memset(samples->squares[metric], 0, LC_SQUARE_BUCKETS * sizeof(double));
     free(samples->slots);
@@ -220,6 +222,7 @@ void lc_samples_clear(lc_samples *samples) {
 
 void lc_samples_free(lc_samples *samples) {
     LC_ARRAY_FREE(samples->spans);
+    LC_ARRAY_FREE(samples->communications);
     free(samples->times);
     free(samples->stacks);
     free(samples->contexts);

@@ -1,4 +1,4 @@
-/* What grows with time: samples, stored as columns, and spans. */
+/* What grows with time: samples, stored as columns, spans, and the calls between ranks. */
 #ifndef LC_MODEL_SAMPLES_H
 #define LC_MODEL_SAMPLES_H
 
@@ -58,12 +58,28 @@ static inline void lc_span_set_color(lc_span *span, uint32_t rgb) {
     span->flags = (span->flags & -LC_SPAN_HAS_COLOR) | LC_SPAN_HAS_COLOR | rgb % LC_SPAN_HAS_COLOR;
 }
 
+/* These numbers are stored. Those between them count the collectives of the whole job. */
+#define LC_FIRST_MEETING UINT32_C(1)
+#define LC_LAST_MEETING UINT32_MAX
+
+/* One call in which a rank deals with others. Only the calls that a sample landed in have a row, and some meetings: the
+   calls that no rank of the job leaves before all have entered. The thread's samples after `start`, up to `end`, lie in
+   the call. Only for a meeting is `start` when the call began; for the others it may be earlier. */
+typedef struct {
+    int64_t start, end; /* ns */
+    uint64_t bytes;     /* in the buffers that the rank gave it */
+    lc_context_id context;
+    uint32_t name;    /* a string */
+    uint32_t peers;   /* a string: the ranks that it may wait for, as `3,5` or `0-62/2`; empty if they are not known */
+    uint32_t meeting; /* the same number in every rank; or 0 */
+} lc_communication;
+
 /* Row i is element i of every column. A metric that no row has weighed has a NULL column, and a row belongs to a
    metric where its weight is not 0. A zeroed table is empty and keeps every sample.
 
    With `totals_only` set while it is empty, the table grows with distinct stacks and not with time: samples of one
    stack, context, location and set of metrics add up in one row, which keeps the first one's time. It then keeps no
-   spans. */
+   spans and no communications. */
 typedef struct {
     size_t count, capacity;
     int64_t *times;
@@ -72,9 +88,10 @@ typedef struct {
     uint32_t *counts;
     lc_location_id *locations;
     double *weights[LC_MAX_METRICS];
-    uint32_t metric_limit;   /* one more than the last metric that has a column */
-    LC_ARRAY(lc_span) spans; /* in no order */
-    uint64_t spans_left_out; /* for totals_only */
+    uint32_t metric_limit;                     /* one more than the last metric that has a column */
+    LC_ARRAY(lc_span) spans;                   /* in no order */
+    uint64_t spans_left_out;                   /* for totals_only */
+    LC_ARRAY(lc_communication) communications; /* each thread's are in order */
     bool totals_only;
     struct lc_totals_slot *slots; /* a hash table of the totals */
     size_t slot_count;

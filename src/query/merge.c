@@ -5,9 +5,6 @@
 #include "base/buffer.h"
 #include "query/groups/loop_nest.h"
 
-/* In ns. The clocks of a cluster's hosts, and the starts of a job's ranks, differ by less. */
-#define LONGEST_GAP_IN_A_JOB INT64_C(10000000000)
-
 /* Notes that hold a figure or a pid differ from rank to rank. */
 enum { MOST_NOTES = 20 };
 
@@ -15,6 +12,7 @@ enum { MOST_NOTES = 20 };
 typedef struct {
     const lc_profile *from;
     lc_profile *to;
+    lc_placement placement;
     uint32_t *strings, *functions, *frames, *stacks, *contexts, *locations;
     lc_metric_id metrics[LC_MAX_METRICS];
     lc_arena arena;
@@ -194,10 +192,18 @@ static void add_contexts(translation *ids) {
     }
 }
 
+static bool has_times(const lc_samples *samples) {
+    for (size_t row = 0; row < samples->count; row++)
+        if (samples->times[row]) return true;
+    return false;
+}
+
 static void add_samples(translation *ids) {
     const lc_samples *samples = &ids->from->samples;
+    bool is_timed = has_times(samples);
     for (size_t row = 0; row < samples->count; row++) {
         lc_sample sample = lc_samples_get(samples, row);
+        if (is_timed) sample.time = lc_place_time(ids->placement, sample.time);
         sample.stack = ids->stacks[sample.stack];
         sample.context = ids->contexts[sample.context];
         sample.location = ids->locations[sample.location];
@@ -208,10 +214,25 @@ static void add_samples(translation *ids) {
     }
     for (size_t i = 0; i < samples->spans.count; i++) {
         lc_span span = samples->spans.items[i];
+        span.start = lc_place_time(ids->placement, span.start);
         span.context = ids->contexts[span.context];
         span.stack = ids->stacks[span.stack];
         translate(ids, &span.text);
         LC_PUSH(ids->to->samples.spans, span);
+    }
+}
+
+/* Only the meetings are kept, which a later merge aligns on. */
+static void add_meetings(translation *ids) {
+    for (size_t i = 0; i < ids->from->samples.communications.count; i++) {
+        lc_communication call = ids->from->samples.communications.items[i];
+        if (!call.meeting) continue;
+        call.start = lc_place_time(ids->placement, call.start);
+        call.end = lc_place_time(ids->placement, call.end);
+        call.context = ids->contexts[call.context];
+        translate(ids, &call.name);
+        translate(ids, &call.peers);
+        LC_PUSH(ids->to->samples.communications, call);
     }
 }
 
@@ -326,6 +347,7 @@ static void add_info(translation *ids, bool is_first) {
     lc_info more = ids->from->info, *info = &ids->to->info;
     lc_string *texts[] = {&more.command, &more.directory, &more.host, &more.engine, &more.origin};
     for (size_t i = 0; i < LC_COUNT_OF(texts); i++) translate(ids, texts[i]);
+    if (more.duration) more.duration = lc_place_time(ids->placement, more.duration);
     if (is_first) {
         *info = more;
         return;
@@ -345,13 +367,11 @@ static void add_info(translation *ids, bool is_first) {
     info->ending_code = more.ending_code;
 }
 
-/* A wildcard easily takes in an earlier merge, or what is left of an earlier job with more ranks. */
-static void check_one_job(lc_merger *merger, const lc_profile *input, const char *name) {
-    bool has_rank = false;
+/* A wildcard easily takes in an earlier merge. */
+static void note_repeated_rank(lc_merger *merger, const lc_profile *input, const char *name) {
     for (size_t id = 1; id < input->processes.count; id++) {
         int32_t rank = input->processes.items[id].rank;
         if (rank < 0) continue;
-        has_rank = true;
         uint32_t *owner = lc_map_at(&merger->ranks, (uint64_t)rank);
         if (!*owner) *owner = (uint32_t)merger->inputs;
         if (*owner == merger->inputs || merger->repeats_a_rank) continue;
@@ -359,13 +379,6 @@ static void check_one_job(lc_merger *merger, const lc_profile *input, const char
         lc_profile_add_note(merger->profile,
                             "Rank %d is in %s and in another merged profile. Their costs are added up.", rank, name);
     }
-    if (!has_rank || input->info.started_at <= 0) return;
-    int64_t end = wrapping_sum(input->info.started_at, input->info.duration);
-    merger->first_end = merger->first_end ? LC_MIN(merger->first_end, end) : end;
-    merger->last_start = LC_MAX(merger->last_start, input->info.started_at);
-    if (merger->last_start - LONGEST_GAP_IN_A_JOB > merger->first_end)
-        lc_profile_add_note(merger->profile,
-                            "Some ranks ended before others began, so the merged profiles may be of different jobs.");
 }
 
 static bool has_callers(const lc_profile *profile) {
@@ -383,8 +396,8 @@ static bool check_shape(const lc_merger *merger, const lc_profile *input, const 
                    name, lacks_stacks ? "no stacks" : "stacks");
 }
 
-bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_error *error) {
-    translation ids = {.from = input, .to = merger->profile};
+bool lc_merge(lc_merger *merger, const lc_profile *input, lc_placement placement, const char *name, lc_error *error) {
+    translation ids = {.from = input, .to = merger->profile, .placement = placement};
     ids.strings = new_ids(&ids, lc_strings_count(&input->strings));
     bool fits = check_shape(merger, input, name, error) && add_metrics(merger, &ids, name, error);
     if (fits) {
@@ -396,11 +409,12 @@ bool lc_merge(lc_merger *merger, const lc_profile *input, const char *name, lc_e
         add_loops(merger, &ids);
         add_contexts(&ids);
         add_samples(&ids);
+        add_meetings(&ids);
         add_edges(&ids);
         add_sources(merger, &ids);
         add_remarks(&ids);
         add_findings(merger, &ids);
-        check_one_job(merger, input, name);
+        note_repeated_rank(merger, input, name);
     }
     lc_arena_free(&ids.arena);
     return fits;

@@ -106,7 +106,7 @@ TEST(calls_outlast_a_merge_and_our_own_file) {
     lc_profile *profile = read_as_format("callgrind", lc_text_of(calls));
     lc_merger merger = lc_merger_new();
     lc_error error;
-    for (int i = 0; i < 2; i++) assert_true(lc_merge(&merger, profile, "input", &error));
+    for (int i = 0; i < 2; i++) assert_true(lc_merge(&merger, profile, (lc_placement){0}, "input", &error));
     int fd = memfd_create("profile", 0);
     lc_store_writer *writer = lc_store_writer_new(fd, "profile", &error);
     assert_true(lc_store_append(writer, merger.profile, &merger.profile->samples, &error));

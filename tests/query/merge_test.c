@@ -5,7 +5,7 @@
 
 static void merge(lc_merger *merger, const lc_profile *input) {
     lc_error error;
-    if (!lc_merge(merger, input, "input", &error)) fail_msg("%s", error.message);
+    if (!lc_merge(merger, input, (lc_placement){0}, "input", &error)) fail_msg("%s", error.message);
 }
 
 static void assert_same_text(const lc_profile *a, lc_string x, const lc_profile *b, lc_string y) {
@@ -123,25 +123,24 @@ TEST(another_unit_or_method_is_another_metric) {
     merge(&merger, input);
     input->metrics.items[0].unit = lc_profile_intern(input, "samples");
     lc_error error;
-    assert_false(lc_merge(&merger, input, "other", &error));
+    assert_false(lc_merge(&merger, input, (lc_placement){0}, "other", &error));
     assert_non_null(strstr(error.message, "input has cpu (ns), but other has cpu (samples)"));
     input->metrics.items[0].unit = lc_profile_intern(input, "ns");
     input->metrics.items[0].flags = LC_METRIC_EXACT;
-    assert_false(lc_merge(&merger, input, "other", &error));
+    assert_false(lc_merge(&merger, input, (lc_placement){0}, "other", &error));
     assert_non_null(strstr(error.message, "but other has cpu (ns, exact)"));
     lc_profile_free(input);
     lc_merger_free(&merger);
 }
 
 /* Counts are milliseconds. */
-static void merge_rank(lc_merger *merger, int32_t rank, uint32_t first, uint32_t second, int64_t started_at) {
+static void merge_rank(lc_merger *merger, int32_t rank, uint32_t first, uint32_t second) {
     lc_profile *input = lc_profile_new();
     lc_process_id process = lc_profile_add_process(input, (lc_process){.pid = 7, .rank = rank});
     lc_thread_id thread = lc_profile_add_thread(input, (lc_thread){.process = process, .tid = 7});
     lc_context_id context = lc_profile_add_context(input, (lc_context){.thread = thread});
     sketch_sample(input, (lc_sample){0, sketch_stack(input, 0, "main@/a.c:1;memcpy"), context, first, 0});
     sketch_sample(input, (lc_sample){0, sketch_stack(input, 0, "main@/a.c:2"), context, second, 0});
-    input->info.started_at = started_at;
     merge(merger, input);
     lc_profile_free(input);
 }
@@ -154,11 +153,11 @@ static void assert_spread(lc_rank_stats rank_stats, double min, double mean, dou
 
 TEST(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all) {
     lc_merger merger = lc_merger_new();
-    merge_rank(&merger, -1, 1000, 0, 1);
-    merge_rank(&merger, 9, 20, 6, 1);
-    merge_rank(&merger, 2, 30, 0, 1);
-    merge_rank(&merger, 5, 10, 6, 1);
-    merge_rank(&merger, 2, 30, 0, 1);
+    merge_rank(&merger, -1, 1000, 0);
+    merge_rank(&merger, 9, 20, 6);
+    merge_rank(&merger, 2, 30, 0);
+    merge_rank(&merger, 5, 10, 6);
+    merge_rank(&merger, 2, 30, 0);
     lc_selection selection = select_by(merger.profile, (lc_query){0});
     lc_top_view lines = lc_view_top(&selection, LC_BY_LINE, (lc_order){0}, 0),
                 ranks = lc_view_top(&selection, LC_BY_PROCESS, (lc_order){0}, 0);
@@ -178,16 +177,6 @@ TEST(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all) {
     lc_merger_free(&merger);
 }
 
-TEST(a_rank_from_an_earlier_job_gets_a_note) {
-    lc_merger merger = lc_merger_new();
-    merge_rank(&merger, 0, 1, 1, 100000000000);
-    merge_rank(&merger, 1, 1, 1, 101000000000);
-    assert_int_equal(merger.profile->notes.count, 0);
-    merge_rank(&merger, 2, 1, 1, 1000000000);
-    assert_int_equal(merger.profile->notes.count, 1);
-    lc_merger_free(&merger);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_sample_keeps_its_meaning_whatever_the_order_of_the_metrics),
@@ -195,7 +184,6 @@ int main(void) {
         cmocka_unit_test(notes_that_differ_by_rank_do_not_flood_the_report),
         cmocka_unit_test(another_unit_or_method_is_another_metric),
         cmocka_unit_test(a_rank_without_the_row_counts_as_nothing_and_the_launcher_not_at_all),
-        cmocka_unit_test(a_rank_from_an_earlier_job_gets_a_note),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

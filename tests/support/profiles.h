@@ -87,6 +87,8 @@ static inline void grow_randomly(uint64_t *seed, lc_profile *profile, lc_samples
         span.text = kind_of_finding;
         if (n % 2) lc_span_set_size(&span, random_weight(seed, kind));
         LC_PUSH(batch->spans, span);
+        LC_PUSH(batch->communications, (lc_communication){span.start, span.duration, random_width(seed), span.context,
+                                                          span.text, 0, (uint32_t)n % 3});
     }
     for (size_t n = random_below(seed, 4 * size), i = 0; i < n; i++) {
         lc_sample sample = {.time = kind & 1 ? (int64_t)random_width(seed) : (int64_t)i * 1000000};
@@ -162,6 +164,7 @@ static inline void assert_same_profile(const lc_profile *a, const lc_profile *b)
         assert_same_bytes(x.text, x.length + 1, y.text, y.length + 1);
     }
     ASSERT_SAME_ROWS(a->samples.spans, b->samples.spans);
+    ASSERT_SAME_ROWS(a->samples.communications, b->samples.communications);
     assert_int_equal(a->samples.count, b->samples.count);
     assert_same_samples(&a->samples, &b->samples, a->samples.count);
     lc_info x = a->info, y = b->info;
@@ -198,6 +201,9 @@ static inline void assert_valid_profile(const lc_profile *p) {
     ASSERT_ALL_BELOW(p->samples.spans, .context, p->contexts.count);
     ASSERT_ALL_BELOW(p->samples.spans, .stack, p->stacks.count);
     ASSERT_ALL_BELOW(p->samples.spans, .text, strings);
+    ASSERT_ALL_BELOW(p->samples.communications, .context, p->contexts.count);
+    ASSERT_ALL_BELOW(p->samples.communications, .name, strings);
+    ASSERT_ALL_BELOW(p->samples.communications, .peers, strings);
     ASSERT_ALL_BELOW(p->contexts, .type, strings);
     ASSERT_ALL_BELOW(p->metrics, .name, strings);
     ASSERT_ALL_BELOW(p->metrics, .unit, strings);

@@ -86,7 +86,7 @@ TEST(a_merge_keeps_one_of_each_loop_instruction_and_finding_and_does_not_grow) {
         sketch_finding(input, 4, "unstable", "x", 0);
         sketch_finding(input, 4, "unstable", "y", 0);
         lc_error error;
-        assert_true(lc_merge(&merger, input, "input", &error));
+        assert_true(lc_merge(&merger, input, (lc_placement){0}, "input", &error));
         if (!rank) strings = lc_strings_count(&merger.profile->strings);
         free(message);
         lc_profile_free(input);

@@ -78,7 +78,7 @@ static lc_profile *censored(lc_profile *profile, bool no_source) {
     if (!changed) return profile;
     lc_merger merger = lc_merger_new();
     lc_error ignored; /* a first input always fits */
-    (void)lc_merge(&merger, profile, "", &ignored);
+    (void)lc_merge(&merger, profile, (lc_placement){0}, "", &ignored);
     lc_merger_finish(&merger);
     lc_profile *copy = merger.profile;
     merger.profile = profile;

@@ -1,24 +1,68 @@
 /* `linecost merge`: joins profiles into one. */
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/writing.h"
+#include "format/format.h"
 #include "os/progress.h"
 #include "query/merge.h"
 #include "store/store.h"
 #include "symbol/imported.h"
 
-static bool add_input(lc_output *output, lc_merger *merger, const char *path, lc_error *error) {
-    lc_profile *input = lc_open_profile(path, false, error);
+typedef struct {
+    const lc_arguments *arguments;
+    lc_merger merger;
+    lc_clocks clocks;
+    lc_profile **kept; /* by input: one that cannot be read twice, or need not be; or NULL */
+} merging;
+
+static bool is_plain_file(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* The first sample cannot be written before it is known which rank began first. */
+static bool survey_inputs(merging *work, lc_error *error) {
+    int count = work->arguments->operand_count;
+    lc_progress *progress = lc_progress_begin("Comparing clocks");
+    bool fine = true;
+    for (int i = 0; fine && i < count; i++) {
+        lc_progress_count(progress, (size_t)i + 1, (size_t)count);
+        const char *path = work->arguments->operands[i];
+        bool keeps = count == 1 || !is_plain_file(path);
+        lc_profile *input = keeps ? lc_open_profile(path, false, error) : lc_load_profile(path, false, error);
+        fine = input;
+        if (fine) lc_clocks_survey(&work->clocks, input);
+        if (keeps)
+            work->kept[i] = input;
+        else
+            lc_profile_free(input);
+    }
+    lc_progress_end(progress);
+    return fine;
+}
+
+static bool add_input(lc_output *output, merging *work, int index, lc_error *error) {
+    const char *path = work->arguments->operands[index];
+    lc_profile *input = work->kept[index] ? work->kept[index] : lc_open_profile(path, false, error);
+    work->kept[index] = NULL;
+    if (!input) return false;
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    bool added = input && lc_merge(merger, input, name, error);
+    lc_placement placement = lc_clocks_place(&work->clocks, input);
+    bool added = lc_merge(&work->merger, input, placement, name, error);
     if (added) lc_narrow_to_input(&output->readers, input, path, output->stream == stdout ? "-" : output->name);
     if (output->stream == stdout) lc_restrict_standard_output(output->readers);
     if (added && !input->info.complete) lc_say("%s is incomplete; what it holds is merged", name);
     lc_profile_free(input);
     return added;
+}
+
+static void finish(merging *work) {
+    lc_merger_finish(&work->merger);
+    lc_clocks_add_notes(&work->clocks, work->merger.profile);
 }
 
 /* The writer looks at every process and thread each time, so it waits for as many samples, and time stays linear. */
@@ -35,16 +79,19 @@ static bool save(lc_store_writer *writer, lc_profile *profile, bool is_last, lc_
     return saved;
 }
 
-static bool merge_into(lc_output *output, lc_merger *merger, const lc_arguments *arguments, lc_error *error) {
+static bool merge_into(lc_output *output, merging *work, lc_error *error) {
+    if (!survey_inputs(work, error)) return false;
+    const lc_arguments *arguments = work->arguments;
+    lc_profile *merged = work->merger.profile;
     lc_store_writer *writer = lc_store_writer_new(fileno(output->stream), output->name, error);
     bool fine = writer;
     lc_progress *progress = lc_progress_begin("Merging");
     for (int i = 0; fine && i < arguments->operand_count; i++) {
         lc_progress_count(progress, (size_t)i + 1, (size_t)arguments->operand_count);
         bool is_last = i + 1 == arguments->operand_count;
-        fine = add_input(output, merger, arguments->operands[i], error);
-        if (fine && is_last) lc_merger_finish(merger);
-        if (fine && (is_last || is_worth_saving(merger->profile))) fine = save(writer, merger->profile, is_last, error);
+        fine = add_input(output, work, i, error);
+        if (fine && is_last) finish(work);
+        if (fine && (is_last || is_worth_saving(merged))) fine = save(writer, merged, is_last, error);
     }
     lc_progress_end(progress);
     lc_store_writer_free(writer);
@@ -52,11 +99,11 @@ static bool merge_into(lc_output *output, lc_merger *merger, const lc_arguments 
 }
 
 /* The result is a recording, so it takes its name as a run's does, but only once it is whole. */
-static bool merge_into_file(lc_merger *merger, const lc_arguments *arguments, lc_error *error) {
+static bool merge_into_file(merging *work, lc_error *error) {
     lc_destination destination = {0};
-    if (!lc_destination_open(&destination, arguments->output, error)) return false;
+    if (!lc_destination_open(&destination, work->arguments->output, error)) return false;
     destination.is_empty = false;
-    bool fine = merge_into(&destination.file, merger, arguments, error) && lc_destination_finish(&destination, error);
+    bool fine = merge_into(&destination.file, work, error) && lc_destination_finish(&destination, error);
     if (destination.remark) lc_say("%s", destination.remark);
     lc_destination_close(&destination);
     return fine;
@@ -70,13 +117,17 @@ int lc_command_merge(const lc_arguments *arguments) {
     /* A limit on the size of files is then an error to report. */
     (void)signal(SIGXFSZ, SIG_IGN);
     lc_error error;
-    lc_merger merger = lc_merger_new();
+    size_t count = (size_t)arguments->operand_count;
+    merging work = {arguments, lc_merger_new(), .kept = lc_alloc(count, sizeof(lc_profile *))};
     lc_output standard = {.stream = stdout, .name = "standard output"};
-    bool fine = strcmp(arguments->output, "-") == 0 ? merge_into(&standard, &merger, arguments, &error)
-                                                    : merge_into_file(&merger, arguments, &error);
-    const lc_profile *merged = merger.profile;
+    bool fine =
+        strcmp(arguments->output, "-") == 0 ? merge_into(&standard, &work, &error) : merge_into_file(&work, &error);
+    const lc_profile *merged = work.merger.profile;
     for (size_t i = 0; fine && i < merged->notes.count; i++)
         lc_say("%s", lc_profile_text(merged, merged->notes.items[i]));
-    lc_merger_free(&merger);
+    for (size_t i = 0; i < count; i++) lc_profile_free(work.kept[i]);
+    free((void *)work.kept);
+    lc_clocks_free(&work.clocks);
+    lc_merger_free(&work.merger);
     return fine ? LC_EXIT_OK : lc_say_failure(&error);
 }
