@@ -15,6 +15,10 @@ target_link_options(agent PRIVATE -fno-sanitize=all "LINKER:-z,now,-z,initfirst,
 target_compile_options(agent PRIVATE -fplt)
 target_link_libraries(agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+add_executable(relax_libc_versions ${PROJECT_SOURCE_DIR}/scripts/relax_libc_versions.c)
+add_custom_command(TARGET agent POST_BUILD COMMAND relax_libc_versions $<TARGET_FILE:agent>)
+add_dependencies(agent relax_libc_versions)
+
 add_library(marks_shim MODULE ${PROJECT_SOURCE_DIR}/${arch}/marks/shim.c)
 set_target_properties(marks_shim PROPERTIES OUTPUT_NAME linecost-marks LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")

@@ -68,8 +68,8 @@ typedef struct {
     /* For a program that is starting: the runtime for whose sake the agent must stay out, or LC_RUNTIME_COUNT. It may
        make no system call. */
     lc_runtime_id (*keeps_agent_out)(void);
-    /* The program has started after its recording ended. */
-    void (*on_missing_session)(char *const *environment);
+    /* The program has started after its recording ended. Returns whether its children still need the agent. */
+    bool (*on_missing_session)(char *const *environment);
     /* Adds to what a child's environment gets. Signal-safe. */
     void (*prepare_child)(lc_injection *injection);
     /* For a thread that `creator`, which may be NULL, is about to start. Returns whether it will be a pool's worker. */

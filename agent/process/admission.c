@@ -1,11 +1,13 @@
 #include "agent/process/admission.h"
 
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "agent/features.h"
+#include "agent/process/unseen_calls.h"
 #include "wire/environment.h"
 #include "wire/task_status.h"
 
@@ -16,6 +18,14 @@ static bool is_other_tool(uint64_t tracer) {
     (void)snprintf(link, sizeof link, "/proc/%u/exe", (unsigned)tracer);
     ssize_t length = readlink(link, path, sizeof path), tail = sizeof ours - 1;
     return length < tail || memcmp(path + length - tail, ours, (size_t)tail) != 0;
+}
+
+/* By hand, since a sanitizer's strtol may not be ready yet. */
+bool lc_libc_is_too_old(void) {
+    const char *version = gnu_get_libc_version();
+    int minor = 0;
+    for (const char *digit = version + 2; *digit >= '0' && *digit <= '9'; digit++) minor = minor * 10 + *digit - '0';
+    return *version == '2' && minor < __GLIBC_MINOR__;
 }
 
 lc_agent_state lc_admission_check(char *const *environment) {
@@ -29,5 +39,6 @@ lc_agent_state lc_admission_check(char *const *environment) {
     if (status.filters > lc_harmless_filters_in(environment)) return LC_ABSENT_INHERITED_FILTER;
     if (status.pending_limit < LC_FEWEST_PENDING_SIGNALS) return LC_ABSENT_FEW_SIGNALS;
     /* Each sample would stop the program in the debugger, or be a line of the trace. */
-    return status.tracer && is_other_tool(status.tracer) ? LC_ABSENT_TRACED : LC_AGENT_SAMPLING;
+    if (status.tracer && is_other_tool(status.tracer)) return LC_ABSENT_TRACED;
+    return lc_check_for_unseen_calls();
 }

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "agent/features.h"
+#include "agent/process/admission.h"
 #include "agent/process/lifecycle.h"
 #include "agent/sample/threads.h"
 #include "agent/support/channel.h"
@@ -207,6 +208,7 @@ static const char *attaching(const char *failure) {
 }
 
 const char *linecost_start(const char *linecost, const char *const *options) {
+    if (lc_libc_is_too_old()) return fail("this process %s", lc_why_absent(LC_ABSENT_OLD_LIBC));
     become_global();
     lc_agent_lock();
     return attaching(unlocking(start(linecost, options)));
@@ -234,6 +236,7 @@ const char *linecost_session(void) {
 }
 
 const char *linecost_join(const char *session) {
+    if (lc_libc_is_too_old()) return fail("this process %s", lc_why_absent(LC_ABSENT_OLD_LIBC));
     become_global();
     lc_agent_lock();
     return attaching(unlocking(join_another(session)));

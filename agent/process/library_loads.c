@@ -31,11 +31,15 @@ static bool is_of_runtime(const char *name) {
     return false;
 }
 
+bool lc_is_installed_library(const char *name) {
+    return starts_with(name, "/lib") || starts_with(name, "/usr/lib") || starts_with(name, "linux-vdso") ||
+           is_of_runtime(name);
+}
+
 /* Nearly every process loads some of the system's libraries, and none deletes them. Nor a runtime's, which the recorder
    starts to read as soon as it hears of them. */
 static bool will_stay(const char *name) {
-    return !*name || starts_with(name, "/lib") || starts_with(name, "/usr/lib") || starts_with(name, "linux-vdso") ||
-           is_of_runtime(name);
+    return !*name || lc_is_installed_library(name);
 }
 
 static bool is_new_file(const char *name) {

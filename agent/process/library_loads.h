@@ -14,4 +14,7 @@ extern const lc_hook lc_deletion_hooks[];
 /* These keep stack walks out of a library while it is being unloaded. */
 extern const lc_hook lc_unload_hooks[];
 
+/* Whether the loader's name for an object is that of one of the system's, or of a runtime's such as Julia's. */
+bool lc_is_installed_library(const char *name);
+
 #endif

@@ -111,26 +111,40 @@ bool lc_agent_join(const char *session_name, bool other_threads) {
     return true;
 }
 
+static bool serves_without_session(char *const *environment) {
+    bool serves = false;
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->on_missing_session) serves |= lc_features[i]->on_missing_session(environment);
+    }
+    return serves;
+}
+
+/* An agent that stays out checks no child, so it is not handed on. The exception is a runtime such as Go, in which
+   launchers are written: their children would lose too much. */
+static bool is_handed_on(lc_agent_state state, char *const *environment) {
+    if (state == LC_ABSENT_NO_SESSION) return serves_without_session(environment);
+    return state == LC_AGENT_SAMPLING || state >= LC_ABSENT_FOR_RUNTIME;
+}
+
 /* This runs before libc's own constructor, so `environ` is not set yet. It is when the agent is loaded late. */
 __attribute__((constructor)) static void on_load(int count, char **words, char **environment) {
     int saved = errno;
     lc_interceptors_bypass();
     const char *session_name = lc_environment_get(environment, LC_SESSION_VARIABLE);
-    lc_agent_state state = session_name ? lc_admission_check(environment) : LC_ABSENT_NO_SESSION;
-    if (state == LC_AGENT_SAMPLING || !session_name) {
+    lc_agent_state state = lc_libc_is_too_old() ? LC_ABSENT_OLD_LIBC
+                           : session_name       ? lc_admission_check(environment)
+                                                : LC_ABSENT_NO_SESSION;
+    if (state == LC_AGENT_SAMPLING || state == LC_ABSENT_NO_SESSION) {
         lc_write_file_arguments(command, sizeof command, words, (size_t)count, AT_FDCWD);
         lc_channel_set_rank(lc_rank_in(environment));
     }
     if (state == LC_AGENT_SAMPLING) {
         lc_agent_lock();
-        if (!lc_agent_join(session_name, environ != NULL)) {
-            state = LC_ABSENT_NO_SESSION;
-            LC_FOR_EACH_FEATURE (i) {
-                if (lc_features[i]->on_missing_session) lc_features[i]->on_missing_session(environment);
-            }
-        }
+        if (!lc_agent_join(session_name, environ != NULL)) state = LC_ABSENT_NO_SESSION;
         lc_agent_unlock();
     }
+    if (session_name && !is_handed_on(state, environment) && lc_preloads_agent(environment))
+        lc_remove_agent_from((char *)lc_environment_get(environment, "LD_PRELOAD"));
     lc_agent_set_state(state);
     errno = saved;
 }

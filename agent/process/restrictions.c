@@ -1,8 +1,6 @@
 #include "agent/process/restrictions.h"
 
 #include <errno.h>
-#include <gnu/libc-version.h>
-#include <link.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,9 +11,9 @@
 #include "agent/process/ptracer.h"
 #include "agent/process/seccomp_filter.h"
 #include "agent/process/shutdown.h"
+#include "agent/process/unseen_calls.h"
 #include "agent/support/probe.h"
 #include "agent/support/state.h"
-#include "arch/patching.h"
 
 /* Libraries pass a bad filter on purpose, to learn from the error what the kernel supports. */
 static bool would_forbid_agent(uint64_t address) {
@@ -36,24 +34,11 @@ static long restrict_calls(long call, const long words[5], bool is_strict) {
     return result;
 }
 
-static int find_inline_seccomp(struct dl_phdr_info *object, size_t size, void *libc) {
-    (void)size;
-    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        lc_extent code = {object->dlpi_addr + segment->p_vaddr, segment->p_filesz};
-        if (segment->p_type != PT_LOAD || (~segment->p_flags & (PF_R | PF_X)) || lc_extent_holds(code, libc)) continue;
-        if (lc_has_inline_call(lc_pointer_to(code.start), code.size, SYS_seccomp) ||
-            lc_has_inline_call(lc_pointer_to(code.start), code.size, SYS_prctl))
-            return 1;
-    }
-    return 0;
-}
-
 /* A program gives up new privileges just before it installs a filter. If it can install one where no hook would see
    it, this is the last chance to stop. */
 static void before_giving_up_privileges(void) {
     int saved = errno;
-    if (!lc_agent_has_stopped() && dl_iterate_phdr(find_inline_seccomp, lc_pointer_to((uintptr_t)gnu_get_libc_version)))
-        lc_agent_stop(LC_STOPPED_BY_UNSEEN_FILTER);
+    if (!lc_agent_has_stopped() && lc_could_install_unseen_filter()) lc_agent_stop(LC_STOPPED_BY_UNSEEN_FILTER);
     errno = saved;
 }
 

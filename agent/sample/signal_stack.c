@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "agent/features.h"
+#include "agent/process/shutdown.h"
 #include "agent/sample/signals.h"
 #include "agent/sample/threads.h"
 #include "agent/sample/wait_mask.h"
@@ -205,7 +206,16 @@ static int set_programs_stack(const stack_t *stack, bool is_standing_in) {
     return is_standing_in ? 0 : use_own_stack();
 }
 
+/* Samples would land on such a stack, even after it has been freed. */
+static void stop_before_disarming_stack(const stack_t *stack) {
+    int saved = errno;
+    if (stack && !has_plain_flags(stack) && range_of(stack).size && is_sampled() && !may_share_parents_memory())
+        lc_agent_stop(LC_STOPPED_BY_DISARMING_STACK);
+    errno = saved;
+}
+
 static int hooked_sigaltstack(const stack_t *stack, stack_t *before) {
+    stop_before_disarming_stack(stack);
     stack_t current;
     if (!(stacks.own.size || (stack && is_sampled() && has_own_stack())) || sigaltstack(NULL, &current) != 0)
         return sigaltstack(stack, before);

@@ -73,12 +73,15 @@ static void start(void) {
 }
 
 /* A runtime would wait for a capture that never comes. `run --tracy` sets both of these variables. */
-static void on_missing_session(char *const *environment) {
+static bool on_missing_session(char *const *environment) {
+    bool would_wait = false;
     for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
         const char *variable = lc_runtimes[i]->tracy_wait_variable;
-        if (variable && lc_environment_get(environment, variable) && lc_environment_get(environment, "TRACY_ONLY_IPV4"))
-            lc_hooks_install((const lc_hook *[]){hooks, NULL});
+        would_wait |= variable && lc_environment_get(environment, variable);
     }
+    if (!would_wait || !lc_environment_get(environment, "TRACY_ONLY_IPV4")) return false;
+    lc_hooks_install((const lc_hook *[]){hooks, NULL});
+    return true;
 }
 
 const lc_feature lc_tracy_feature = {.on[LC_ON_START] = start, .on_missing_session = on_missing_session};

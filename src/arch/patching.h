@@ -3,7 +3,6 @@
 #define LC_ARCH_PATCHING_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 /* A detour sends the calls of a function elsewhere, by a jump over its first instructions. This returns a function that
@@ -12,8 +11,5 @@
    is shorter than it and has no padding. */
 void *lc_detour_prepare(uint64_t entry, uint64_t code_end, uint64_t replacement, uint64_t *first_word);
 bool lc_detour_is_at(uint64_t entry);
-
-/* Whether the code seems to make this system call by the instruction itself, where no hook would see it. */
-bool lc_has_inline_call(const char *code, size_t size, uint32_t call);
 
 #endif

@@ -120,7 +120,10 @@ void lc_remove_agent_from(char *list) {
             start--;
         else if (*end)
             end++;
-        memmove(start, end, strlen(end) + 1);
+        size_t kept = strlen(end);
+        memmove(start, end, kept + 1);
+        /* /proc/PID/environ would show what was left behind. */
+        memset(start + kept, 0, (size_t)(end - start));
     }
 }
 

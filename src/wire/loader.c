@@ -98,6 +98,16 @@ static bool is_suitable_loader(const char *path) {
     return is_suitable;
 }
 
+/* These start a command as another user, under another root or behind a seccomp filter. Where one is static, no
+   agent in it could check that the command may load ours. */
+static bool confines_its_command(const char *path) {
+    static const char *const names[] = {"bwrap", "chpst",   "chroot",    "gosu", "minijail0", "nsenter",    "nsjail",
+                                        "proot", "setpriv", "setuidgid", "su",   "su-exec",   "switch_root"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(base_name(path), names[i]) == 0) return true;
+    return false;
+}
+
 static bool is_suitable_elf(int fd, const Elf64_Ehdr *header, const char *path) {
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != __ehdr_start.e_machine) return false;
     Elf64_Phdr segment;
@@ -108,6 +118,7 @@ static bool is_suitable_elf(int fd, const Elf64_Ehdr *header, const char *path) 
         read_at(fd, segment.p_offset, loader, sizeof loader - 1);
         return is_suitable_loader(loader);
     }
+    if (confines_its_command(path)) return false;
     /* A loader can be run as a command. */
     return !starts_with(base_name(path), "ld-") || is_suitable_loader(path);
 }

@@ -21,7 +21,7 @@ void lc_note_own_loader(void);
 
 /* False if the program at this path is for another processor, has a C library other than a glibc as new as the agent's,
    or emulates other programs. A script is judged by its interpreter. A static program only hands the variable on, so
-   it gives true, as does a file that cannot be read. */
+   it gives true, unless it is known to confine its command, as gosu does. So does a file that cannot be read. */
 bool lc_can_preload_into(const char *path);
 /* The same for the program that execvp would find in these folders, which are the value of PATH, or NULL. */
 bool lc_can_preload_into_command(const char *command, const char *folders);

@@ -28,7 +28,9 @@ OPTIONS = [["--engine=auto", "--engine=timer"], ["", "--wall"], ["", "--zones"],
 # Programs that the agent or a ptrace stop could harm, each with the options that it needs. They print no pid.
 HAZARDS: list[tuple[tuple[Word, ...], list[str]]] = [
     *((("restricted", mode, 40), []) for mode in ("prctl", "seccomp", "threads", "threads", "fork", "exec", "harmless", "signals")),
-    *((("alternate_stacks", mode), []) for mode in ("freed", "returned", "thread")),
+    *((("alternate_stacks", mode), []) for mode in ("freed", "disarming", "returned", "thread")),
+    (("inline_alternate_stacks", "freed"), []),
+    (("raw_restricted", "threads", 40), []),
     (("static_transfers", 1), ["--engine=timer"]),
     (("static_transfers", 1, signal.SIGWINCH.value), ["--engine=timer"]),
     (("transfers", 1), []),

@@ -1,5 +1,5 @@
 /* Truth: each mode does its work in spin(), and ends with status 0.
-   Usage: alternate_stacks freed|returned|thread|handlers|overflow|roomy|coroutine|waits|vfork|switching */
+   Usage: alternate_stacks freed|disarming|returned|thread|handlers|overflow|roomy|coroutine|waits|vfork|switching */
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -9,14 +9,16 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "burn.h"
 
-enum { BYTES = 65536 };
+enum { BYTES = 65536, AUTODISARM = INT32_MIN };
 
 static char stack[BYTES];
+static int stack_flags;
 static sigjmp_buf recovery;
 
 NOINLINE void spin(void) {
@@ -24,7 +26,14 @@ NOINLINE void spin(void) {
 }
 
 static void use_stack(void *start) {
-    REQUIRE(sigaltstack(&(stack_t){.ss_sp = start, .ss_size = BYTES}, NULL) == 0);
+    stack_t wanted = {.ss_sp = start, .ss_size = BYTES, .ss_flags = stack_flags};
+#ifdef WITHOUT_LIBC
+    long call = SYS_sigaltstack;
+    __asm__ volatile("syscall" : "+a"(call) : "D"(&wanted), "S"(NULL) : "rcx", "r11", "memory");
+    REQUIRE(call == 0);
+#else
+    REQUIRE(sigaltstack(&wanted, NULL) == 0);
+#endif
 }
 
 static void handle(int number, void (*handler)(int), int flags) {
@@ -215,6 +224,7 @@ static void in_thread(void *(*work)(void *)) {
 int main(int argc, char **argv) {
     REQUIRE(argc == 2);
     if (!strcmp(argv[1], "freed")) freed(NULL);
+    if (!strcmp(argv[1], "disarming")) stack_flags = AUTODISARM, freed(NULL);
     if (!strcmp(argv[1], "returned")) use_local_memory(1), use_local_memory(0);
     if (!strcmp(argv[1], "thread")) in_thread(freed);
     if (!strcmp(argv[1], "handlers")) handlers();

@@ -68,17 +68,22 @@ static struct sock_fprog *filter(const int *first, const int *second, bool allow
     return &program;
 }
 
-static void install(struct sock_fprog *program, int flags) {
 #ifdef WITHOUT_LIBC
-    long call = SYS_seccomp;
+/* Without optimisation, the number of the call is not beside the instruction. */
+static inline long call_kernel(long call, long first, long second, void *third) {
+    register long fourth __asm__("r10") = 0, fifth __asm__("r8") = 0;
     __asm__ volatile("syscall"
                      : "+a"(call)
-                     : "D"(SECCOMP_SET_MODE_FILTER), "S"(flags), "d"(program)
+                     : "D"(first), "S"(second), "d"(third), "r"(fourth), "r"(fifth)
                      : "rcx", "r11", "memory");
-    REQUIRE(call == 0);
+    return call;
+}
 #else
-    REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program) == 0);
+#define call_kernel(call, first, second, third) syscall(call, first, second, third, 0, 0)
 #endif
+
+static void install(struct sock_fprog *program, int flags) {
+    REQUIRE(call_kernel(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program) == 0);
 }
 
 static void *work(void *started) {
@@ -114,7 +119,8 @@ int main(int argc, char **argv) {
     const char *mode = argv[1];
     steps = arg_or(argc, argv, 2, 200) * 1000000;
     if (strcmp(mode, "again") != 0) {
-        REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+        REQUIRE(call_kernel(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, NULL) == 0);
+        if (getenv("ALSO_BY_LIBC")) REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
         /* As libseccomp asks what the kernel supports. */
         REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 1, NULL) < 0);
         REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, NULL) < 0);

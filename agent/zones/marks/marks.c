@@ -5,6 +5,7 @@
 
 #include "agent/sample/sampler.h"
 #include "agent/support/channel.h"
+#include "agent/support/state.h"
 #include "base/hash.h"
 
 enum { BUCKETS = 1 << 12, DEEPEST = 1024 };
@@ -64,6 +65,7 @@ static void make_key(void) {
 
 static mark_stack *own_stack(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (lc_agent_current_state() == LC_ABSENT_OLD_LIBC) return NULL;
     pthread_once(&once, make_key);
     mark_stack *stack = pthread_getspecific(stack_key);
     if (!stack) pthread_setspecific(stack_key, stack = calloc(1, sizeof *stack));

@@ -1,5 +1,6 @@
 """Programs that the agent could harm: it stays out, stops, or works beneath their tools, and they are still sampled."""
 import os
+import re
 import shutil
 import unittest
 from pathlib import Path
@@ -39,7 +40,20 @@ class Restricted(Unharmed):
                 self.assert_sampled("before", 0.02)
 
     def test_a_filter_may_be_installed_without_libc(self):
-        self.finishes(PROGRAMS / "inline_restricted", "threads", note="would not see", works_in="after")
+        for program in ("inline_restricted", "raw_restricted"):
+            with self.subTest(program):
+                self.finishes(PROGRAMS / program, "threads", note="has code for a seccomp filter", works_in="after")
+
+    def test_a_program_too_large_to_search_at_its_start_is_searched_when_it_gives_up_privileges(self):
+        (self.folder / "padding.c").write_text('__asm__(".text; .fill 9000000, 1, 0x90");')
+        self.call("cc", "-O1", "-g", "-pthread", "-D_GNU_SOURCE", "-DWITHOUT_LIBC", SOURCES / "restricted.c", "padding.c")
+        self.finishes("env", "ALSO_BY_LIBC=1", "./a.out", "threads", note="prepared for a seccomp filter", works_in="after")
+
+    def test_no_sample_lands_on_a_freed_stack_that_the_agent_could_not_stand_in_for(self):
+        for program, mode, note in (("inline_alternate_stacks", "freed", "has code for an alternate signal stack"),
+                                    ("alternate_stacks", "disarming", "SS_AUTODISARM")):
+            with self.subTest(program):
+                self.finishes("sh", "-c", '"$@" && echo done', "sh", PROGRAMS / program, mode, note=note, works_in=None)
 
     def test_allocations_and_zones_stop_too(self):
         self.finishes(PROGRAMS / "restricted", "threads", note="only by the agent", works_in="after",
@@ -91,6 +105,17 @@ class OtherLoaders(Unharmed):
                 with self.subTest(version=version, command=command):
                     self.assertEqual("liblinecost-agent" in self.record("-q", *command).stdout, is_given)
 
+    def test_the_agent_loads_under_an_older_glibc_and_stays_out(self):
+        versions = re.findall(r"Name: GLIBC_2\.(\d+)", self.call("readelf", "-V", BUILD / "liblinecost-agent.so").stdout)
+        self.assertLessEqual(max(map(int, versions)), 17)
+        (self.folder / "old.c").write_text('const char *gnu_get_libc_version(void) { return "2.17"; }')
+        program = self.build("cc", "-rdynamic", "old.c")
+        self.finishes(PROGRAMS / "static_launcher", program, note="uses an older glibc")
+
+    def test_an_agent_that_stays_out_is_not_handed_on(self):
+        done = self.record("-q", "env", "LD_PRELOAD=libm.so.6", "prlimit", "--sigpending=100", "sh", "-c", "echo $LD_PRELOAD")
+        self.assertEqual(done.stdout, "libm.so.6\n")
+
     @unittest.skipUnless(IS_ROOT, "only root can become another user")
     def test_a_child_that_may_not_read_the_agent_hears_nothing_of_it(self):
         shutil.copy(BUILD / "liblinecost-agent.so", self.folder)
@@ -100,6 +125,11 @@ class OtherLoaders(Unharmed):
             with self.subTest(command=command):
                 done = self.call(linecost, "run", "-q", "-o", os.devnull, *command)
                 self.assertEqual((done.stdout, done.stderr), ("done\n", ""))
+
+    def test_a_static_program_that_is_known_to_confine_its_command_is_not_given_the_agent(self):
+        for name, is_given in (("gosu", False), ("launcher", True)):
+            launcher = shutil.copy(PROGRAMS / "static_launcher", self.folder / name)
+            self.assertEqual("liblinecost-agent" in self.record("-q", launcher, "env").stdout, is_given)
 
 
 class Runtimes(Unharmed):
