@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
 #include <unistd.h>
 
 #include "agent/features.h"
@@ -12,6 +10,7 @@
 #include "agent/support/channel.h"
 #include "agent/support/compiler.h"
 #include "agent/support/own_memory.h"
+#include "agent/zones/lane_memory.h"
 #include "arch/arch.h"
 #include "os/clock.h"
 
@@ -29,12 +28,11 @@ enum {
 };
 
 _Atomic uint32_t lc_zone_image;
-/* Never unmapped, only replaced, so a thread that is late for the end of a recording writes to no one's harm. */
 static lc_lanes *lanes;
 static bool counts_cycles;
 /* By a Julia task's address: the lane that its last event went to, plus one. It is large and mostly untouched, because
    two running tasks that share a slot can have an event read out of order. */
-static _Atomic uint16_t *last_lanes;
+static void *_Atomic last_lanes; /* mapped at the first event of a task */
 
 static _Thread_local struct {
     uint32_t image;
@@ -50,11 +48,8 @@ static _Thread_local struct {
 bool lc_lanes_open(void) {
     const lc_zone_settings *settings = &lc_channel_session()->zones;
     if (!settings->wanted) return false;
-    if (!last_lanes) last_lanes = lc_map_zeroed(TASK_SLOTS * sizeof *last_lanes);
-    if (!last_lanes) return false;
-    lc_lanes *attached = shmat(settings->lanes, lanes, lanes ? SHM_REMAP : 0);
-    if ((intptr_t)attached == -1) return false;
-    madvise(attached, sizeof *attached, MADV_DONTDUMP);
+    lc_lanes *attached = lc_lane_memory_open(settings);
+    if (!attached) return false;
     lanes = attached;
     counts_cycles = settings->counts_cycles;
     lc_zone_image = lc_channel_image();
@@ -68,9 +63,7 @@ void lc_lanes_after_fork(void) {
 
 void lc_lanes_close(void) {
     lc_zone_image = 0;
-    if (!lanes) return;
-    (void)!mmap(lanes, sizeof *lanes, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
-                -1, 0);
+    lc_lane_memory_close();
 }
 
 void lc_lane_count_lost(void) {
@@ -105,12 +98,16 @@ static bool take_free_lane(uint32_t tid) {
     for (uint32_t number = 0; number < LC_LANES && !own.number; number++) {
         lc_lane *lane = &lanes->lanes[number];
         if (lane->owner || !atomic_compare_exchange_strong(&lane->owner, &(uint64_t){0}, owner)) continue;
+        own.words = lc_lane_memory_words(number);
+        if (!own.words) {
+            lane->owner = 0;
+            return false;
+        }
         lane->pid = lc_channel_has_foreign_ids() ? 0 : (uint32_t)getpid();
         for (uint32_t used = lanes->used; used <= number;)
             atomic_compare_exchange_weak(&lanes->used, &used, number + 1);
         own.number = (uint16_t)(number + 1);
         own.lane = lane;
-        own.words = lanes->words[number];
         own.head = lane->head;
     }
     return own.number;
@@ -163,7 +160,8 @@ static inline void put(uint64_t word) {
 }
 
 static inline _Atomic uint16_t *last_lane_of(uint64_t task) {
-    return &last_lanes[task / SMALLEST_TASK % TASK_SLOTS];
+    _Atomic uint16_t *slots = atomic_load_explicit(&last_lanes, memory_order_relaxed);
+    return &slots[task / SMALLEST_TASK % TASK_SLOTS];
 }
 
 static void ask_if_unread(uint16_t number_plus_one) {
@@ -175,7 +173,7 @@ static void ask_if_unread(uint16_t number_plus_one) {
 void lc_lane_flush(void) {
     if (!lc_zone_image) return;
     uint64_t task = lc_current_task().id;
-    ask_if_unread(task ? *last_lane_of(task) : own.number);
+    ask_if_unread(task && last_lanes ? *last_lane_of(task) : own.number);
 }
 
 /* A task that has moved left its earlier events in another lane, which must be read first. */
@@ -224,6 +222,11 @@ static inline bool start_event(void) {
     }
     lc_task task = lc_current_task();
     if (!(task.id | own.task)) return true;
+    if (LC_UNLIKELY(!last_lanes) && !lc_map_once(&last_lanes, TASK_SLOTS * sizeof(uint16_t))) {
+        lc_lane_count_lost();
+        own.writer = 0;
+        return false;
+    }
     if (task.id != own.task || atomic_load_explicit(last_lane_of(task.id), memory_order_relaxed) != own.number)
         follow_task(task.id);
     if (task.handler != own.handler) follow_handler(task.handler);

@@ -16,7 +16,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 6, LC_HOT_LINES_BYTES = 1 << 17 };
+enum { LC_SESSION_LAYOUT = 7, LC_HOT_LINES_BYTES = 1 << 17 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 

@@ -1,7 +1,7 @@
 /* How zones reach the recorder. Signal-safe.
 
    A zone can be shorter than one reservation in the ring, so each thread that has zones writes its events to a lane of
-   its own, in a second shared segment. They are the recorder's from the moment that they are written, so there is
+   its own, in shared memory. They are the recorder's from the moment that they are written, so there is
    nothing to flush when a thread sleeps, ends or is killed.
 
    The recorder notes how far each lane is written, reads the ring, and then reads the lanes that far. So an event comes
@@ -29,8 +29,12 @@ typedef struct {
 typedef struct {
     _Atomic uint32_t used; /* no lane from here on has had an owner */
     lc_lane lanes[LC_LANES];
-    alignas(LC_PAGE) uint64_t words[LC_LANES][LC_LANE_WORDS];
 } lc_lanes;
+
+/* The lanes' words are in several segments. An agent keeps only its own lanes mapped, but must first attach a whole
+   segment, and that must fit under the program's `ulimit -v`. */
+enum { LC_LANE_SEGMENTS = 8, LC_LANES_IN_SEGMENT = LC_LANES / LC_LANE_SEGMENTS };
+typedef uint64_t lc_lane_words[LC_LANE_WORDS];
 
 /* An event is one word: from the lowest bit, a type, an argument, and the ticks since the lane's last time. */
 enum { LC_EVENT_TYPE_BITS = 4, LC_EVENT_ARGUMENT_BITS = 20, LC_EVENT_TICK_BITS = 40 };
@@ -56,7 +60,7 @@ static inline uint64_t lc_event(lc_event_type type, uint64_t argument, uint64_t 
 typedef struct {
     bool wanted;
     bool counts_cycles; /* a tick is of the processor's counter, and otherwise a ns of CLOCK_MONOTONIC */
-    int lanes;          /* the id of their segment */
+    int lanes, words[LC_LANE_SEGMENTS]; /* the ids of their segments */
     char switches[1024];
     _Atomic uint64_t lost; /* events */
 } lc_zone_settings;

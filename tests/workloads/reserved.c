@@ -1,11 +1,12 @@
-/* Usage: reserved THREADS [starved]. While all its threads live, after some work, it prints its address space in KB.
-   Starved, it first takes all the address space that it may have, and then also works under 5,000 frames. */
+/* Usage: reserved THREADS [starved|zoned]. While all its threads live, after some work, it prints its address space in
+   KB. Starved, it first takes all the address space that it may have, and then also works under 5,000 frames. */
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "burn.h"
+#include "linecost.h"
 
 enum { MOST_THREADS = 100, STACK_BYTES = 65536, PAGE = 4096 };
 
@@ -46,14 +47,19 @@ int main(int argc, char **argv) {
     long count = arg_or(argc, argv, 1, 1);
     REQUIRE(count <= MOST_THREADS);
     pthread_barrier_init(&barrier, NULL, (unsigned)count + 1);
-    if (argc > 2) starve();
+    int is_starved = argc > 2 && !strcmp(argv[2], "starved");
+    if (is_starved) starve();
     for (long i = 0; i < count; i++) {
         pthread_t thread;
         pthread_attr_t attributes;
         REQUIRE(pthread_attr_init(&attributes) == 0 && pthread_attr_setstack(&attributes, stacks[i], STACK_BYTES) == 0);
         REQUIRE(pthread_create(&thread, &attributes, work, NULL) == 0);
     }
-    descend(argc > 2 ? 5000 : 100, 0.1);
+    if (argc > 2 && !is_starved) {
+        LC_ZONE("TEST", "descent");
+        descend(1, 0.01);
+    }
+    descend(is_starved ? 5000 : 100, 0.1);
     pthread_barrier_wait(&barrier);
     printf("%ld\n", reserved_bytes() / 1024);
 }

@@ -26,6 +26,7 @@ typedef struct {
 
 struct lc_lane_reader {
     lc_lanes *lanes;
+    lc_lane_words *words[LC_LANE_SEGMENTS];
     bool counts_cycles;
     moment first;
     int64_t called_at;
@@ -55,10 +56,17 @@ lc_lane_reader *lc_lane_reader_new(lc_zone_settings *settings, const char *switc
         lc_error_set(error, "the list of subsystems is longer than %zu bytes", sizeof settings->switches - 1);
         return NULL;
     }
-    lc_lanes *lanes = lc_shared_memory_new(sizeof *lanes, SHM_NORESERVE, &settings->lanes, error);
+    lc_lanes *lanes = lc_shared_memory_new(sizeof *lanes, 0, &settings->lanes, error);
     if (!lanes) return NULL;
     lc_lane_reader *reader = lc_alloc(1, sizeof *reader);
     reader->lanes = lanes;
+    for (size_t i = 0; i < LC_LANE_SEGMENTS; i++) {
+        reader->words[i] = lc_shared_memory_new(LC_LANES_IN_SEGMENT * sizeof(lc_lane_words), SHM_NORESERVE,
+                                                &settings->words[i], error);
+        if (reader->words[i]) continue;
+        lc_lane_reader_free(reader);
+        return NULL;
+    }
     reader->counts_cycles = settings->counts_cycles = lc_cycles_are_steady();
     reader->first = read_clocks(reader);
     settings->wanted = true;
@@ -66,7 +74,9 @@ lc_lane_reader *lc_lane_reader_new(lc_zone_settings *settings, const char *switc
 }
 
 void lc_lane_reader_free(lc_lane_reader *reader) {
-    if (reader) shmdt(reader->lanes);
+    if (!reader) return;
+    shmdt(reader->lanes);
+    for (size_t i = 0; i < LC_LANE_SEGMENTS && reader->words[i]; i++) shmdt(reader->words[i]);
     free(reader);
 }
 
@@ -101,11 +111,12 @@ static void read_lane(lc_lane_reader *reader, uint32_t number, uint64_t head, bo
         .tick = now.tick,
         .tick_length = (double)(now.time - reader->first.time) / (double)(now.tick - reader->first.tick),
     };
+    const uint64_t *words = reader->words[number / LC_LANES_IN_SEGMENT][number % LC_LANES_IN_SEGMENT];
     size_t start = tail % LC_LANE_WORDS, before_wrap = LC_MIN(count, LC_LANE_WORDS - start);
     lc_buffer_add(records, &(lc_drained){(uint32_t)(sizeof events + count * sizeof(uint64_t)), -1}, sizeof(lc_drained));
     lc_buffer_add(records, &events, sizeof events);
-    lc_buffer_add(records, reader->lanes->words[number] + start, before_wrap * sizeof(uint64_t));
-    lc_buffer_add(records, reader->lanes->words[number], (count - before_wrap) * sizeof(uint64_t));
+    lc_buffer_add(records, words + start, before_wrap * sizeof(uint64_t));
+    lc_buffer_add(records, words, (count - before_wrap) * sizeof(uint64_t));
     lane->tail = tail + count;
     if (!is_last) return;
     reader->marks[number].owner = 0;

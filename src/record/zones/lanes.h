@@ -9,7 +9,7 @@
 
 typedef struct lc_lane_reader lc_lane_reader;
 
-/* Creates the lanes' segment, and fills in the settings. */
+/* Creates the lanes' segments, and fills in the settings. */
 lc_lane_reader *lc_lane_reader_new(lc_zone_settings *settings, const char *switches, lc_error *error);
 void lc_lane_reader_free(lc_lane_reader *reader);
 
