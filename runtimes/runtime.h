@@ -15,6 +15,7 @@
 #define LC_RUNTIMES_RUNTIME_H
 
 #include <stdbool.h>
+#include <string.h>
 
 /* clang-format off */
 #define LC_RUNTIMES(RUNTIME, WALK, AGENT, TASKS, SYMBOL, RECORD, RULES)                                                \
@@ -76,5 +77,15 @@ extern const lc_runtime *const lc_runtimes[LC_RUNTIME_COUNT];
 
 /* The runtime that claims the executable or library at this path, or LC_RUNTIME_COUNT. */
 lc_runtime_id lc_runtime_claiming(const char *path);
+
+/* Whether the path is that of a library that comes with one of them. Signal-safe. */
+static inline bool lc_is_runtimes_library(const char *path) {
+    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
+        const char *start = lc_runtimes[i]->installed_libraries;
+        for (const char *slash = path; start && (slash = strchr(slash, '/')); slash++)
+            if (strncmp(slash + 1, start, strlen(start)) == 0) return true;
+    }
+    return false;
+}
 
 #endif

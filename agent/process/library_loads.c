@@ -22,18 +22,9 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_of_runtime(const char *name) {
-    for (size_t i = 0; i < LC_RUNTIME_COUNT; i++) {
-        const char *start = lc_runtimes[i]->installed_libraries;
-        for (const char *slash = name; start && (slash = strchr(slash, '/')); slash++)
-            if (starts_with(slash + 1, start)) return true;
-    }
-    return false;
-}
-
 bool lc_is_installed_library(const char *name) {
     return starts_with(name, "/lib") || starts_with(name, "/usr/lib") || starts_with(name, "linux-vdso") ||
-           is_of_runtime(name);
+           lc_is_runtimes_library(name);
 }
 
 /* Nearly every process loads some of the system's libraries, and none deletes them. Nor a runtime's, which the recorder

@@ -10,6 +10,7 @@
 
 /* An open JIT object takes several times its own size, and a program can have many thousands. */
 enum { OPEN_JIT_OBJECTS = 256 };
+enum { MOST_COPIED_BYTES = 16 << 20 };
 
 struct lc_symbolizer {
     lc_resolver resolver;
@@ -17,7 +18,7 @@ struct lc_symbolizer {
     LC_ARRAY(lc_inline_stack) locations; /* from row 1 */
     lc_shared_runtimes runtimes;
     lc_binary *open_jit_objects[OPEN_JIT_OBJECTS];
-    size_t jit_objects_opened;
+    size_t jit_objects_opened, copied_bytes;
     lc_inline_stack unknown;
     lc_arena arena;
 };
@@ -93,6 +94,23 @@ static lc_binary *find_earlier_copy(const lc_symbolizer *symbolizer, const char 
     return NULL;
 }
 
+/* As `cp new.so lib.so` does between two runs of a script, while the first one's samples are still to be named. Package
+   managers rename instead. */
+static bool may_be_overwritten(const char *path, const struct stat *status) {
+    return (status->st_mode & S_IWUSR) && !lc_starts_with(path, "/usr/") && !lc_starts_with(path, "/lib") &&
+           !lc_starts_with(path, "/bin/") && !lc_is_runtimes_library(path);
+}
+
+static void load_file(lc_symbolizer *symbolizer, lc_binary *binary, lc_binary_file file, const struct stat *status) {
+    size_t with_this = symbolizer->copied_bytes + (size_t)status->st_size;
+    if (with_this > MOST_COPIED_BYTES || !may_be_overwritten(file.path, status)) {
+        lc_elf_map(&binary->file, file.path, file.fd);
+        return;
+    }
+    symbolizer->copied_bytes = with_this;
+    lc_elf_copy(&binary->file, file.path, file.fd);
+}
+
 lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file) {
     lc_text build_id = {file.build_id_length ? (const char *)file.build_id : "", file.build_id_length};
     lc_binary *earlier = file.fd < 0 ? find_earlier_copy(symbolizer, file.path, build_id) : NULL;
@@ -108,7 +126,7 @@ lc_binary *lc_symbolizer_add_file(lc_symbolizer *symbolizer, lc_binary_file file
     binary->is_gone = file.fd < 0;
     binary->build_id = (lc_text){lc_arena_text(&symbolizer->arena, build_id.text, build_id.length), build_id.length};
     lc_sigbus_guard_install();
-    lc_elf_map(&binary->file, file.path, file.fd);
+    load_file(symbolizer, binary, file, &status);
     LC_PUSH(symbolizer->files, binary);
     add_conda_roots(symbolizer->resolver.profile, file.path);
     return binary;

@@ -59,13 +59,23 @@ TEST(reads_a_binary_deleted_after_it_was_added_and_holds_no_descriptor) {
     assert_int_equal(shop->profile->notes.count, 0);
 }
 
-TEST(stops_reading_a_binary_that_is_overwritten) {
+TEST(keeps_the_names_of_a_small_binary_that_is_overwritten) {
+    workshop *shop = *state;
+    uint64_t address = build_program(shop, "");
+    lc_binary *binary = add_file(shop, "program");
+    RUN(shop, "cp /bin/sh program");
+    assert_string_equal(name_at(shop, binary, address), "innermost");
+    assert_int_equal(shop->profile->notes.count, 0);
+}
+
+TEST(stops_reading_a_large_binary_that_is_overwritten) {
     workshop *shop = *state;
     /* Under a new name, only the missing pages show the change. */
     static const char *const commands[] = {"cp /bin/sh program", "mv program moved && : >moved"};
     for (size_t i = 0; i < LC_COUNT_OF(commands); i++) {
         start_afresh(shop);
         uint64_t address = build_program(shop, "");
+        RUN(shop, "truncate -s 100M program");
         lc_binary *binary = add_file(shop, "program");
         assert_string_equal(name_at(shop, binary, address), "innermost");
         RUN(shop, "%s", commands[i]);
@@ -142,7 +152,8 @@ int main(void) {
         WORKSHOP_TEST(says_why_a_binary_cannot_be_read),
         WORKSHOP_TEST(refuses_a_binary_from_another_build),
         WORKSHOP_TEST(reads_a_binary_deleted_after_it_was_added_and_holds_no_descriptor),
-        WORKSHOP_TEST(stops_reading_a_binary_that_is_overwritten),
+        WORKSHOP_TEST(keeps_the_names_of_a_small_binary_that_is_overwritten),
+        WORKSHOP_TEST(stops_reading_a_large_binary_that_is_overwritten),
         WORKSHOP_TEST(falls_back_to_symbols_when_the_debug_file_is_wrong),
         WORKSHOP_TEST(keeps_lines_when_a_split_file_is_missing),
         WORKSHOP_TEST(gives_every_address_a_frame_whatever_is_damaged),

@@ -23,6 +23,16 @@ void lc_elf_map(lc_elf *file, const char *path, int fd) {
     close(fd);
 }
 
+void lc_elf_copy(lc_elf *file, const char *path, int fd) {
+    *file = (lc_elf){.path = lc_format("%s", path)};
+    if (!fstat(fd, &file->status) && S_ISREG(file->status.st_mode) && file->status.st_size) {
+        file->bytes = lc_alloc((size_t)file->status.st_size, 1);
+        ssize_t length = pread(fd, file->bytes, (size_t)file->status.st_size, 0);
+        file->length = length > 0 ? (size_t)length : 0;
+    }
+    close(fd);
+}
+
 static const char *fault_of(const lc_elf *file) {
     GElf_Ehdr header;
     if (!file->elf || !gelf_getehdr(file->elf, &header)) return "it is not an ELF file";

@@ -29,6 +29,8 @@ typedef struct {
 
 /* Closes `fd`. Leaves `bytes` NULL if it is no regular file, or is empty. */
 void lc_elf_map(lc_elf *file, const char *path, int fd);
+/* The same for a small file, but it is read at once, so that nothing that is done to it later matters. */
+void lc_elf_copy(lc_elf *file, const char *path, int fd);
 /* The error is a clause about the file, such as "it is not an ELF file". */
 bool lc_elf_open(lc_elf *file, lc_error *error);
 void lc_elf_close(lc_elf *file);
