@@ -15,13 +15,39 @@
 
 #include "burn.h"
 
-enum { BYTES = 8 << 20, THIRD = BYTES / 3, MINIMUM = 32, PIPE_BYTES = 1 << 20 };
-enum { PIPE_WRITE, PIPE_WRITEV, SEND, SENDMSG, SENDFILE, SPLICE, TERMINAL_WRITE, TERMINAL_READ, WAYS };
+enum { BYTES = 8 << 20, THIRD = BYTES / 3, MINIMUM = 32, PIPE_BYTES = 1 << 20, DATAGRAMS = 1024 };
+enum {
+    PIPE_WRITE,
+    PIPE_WRITEV,
+    SEND,
+    SENDMSG,
+    STREAM_BATCH,
+    DATAGRAM_BATCH,
+    SENDFILE,
+    SPLICE,
+    TERMINAL_WRITE,
+    TERMINAL_READ,
+    WAYS
+};
 
 static char sent[BYTES], received[BYTES];
 static int ends[2], way, file;
 static ssize_t size;
 static pthread_t sender;
+
+/* All the bytes in one call, as messages of equal size. */
+static ssize_t move_batch(char *bytes, int count) {
+    struct iovec parts[DATAGRAMS];
+    struct mmsghdr messages[DATAGRAMS];
+    for (int i = 0; i < count; i++) {
+        parts[i] = (struct iovec){bytes + i * (BYTES / count), BYTES / count};
+        messages[i] = (struct mmsghdr){.msg_hdr = {.msg_iov = &parts[i], .msg_iovlen = 1}};
+    }
+    int done = bytes == sent ? sendmmsg(ends[1], messages, count, 0) : recvmmsg(ends[0], messages, count, 0, NULL);
+    ssize_t sum = 0;
+    for (int i = 0; i < done; i++) sum += messages[i].msg_len;
+    return sum;
+}
 
 static void *receive(void *unused) {
     struct iovec parts[] = {{received, THIRD}, {received + THIRD, 0}, {received + THIRD, BYTES - THIRD}};
@@ -29,6 +55,8 @@ static void *receive(void *unused) {
         REQUIRE(recv(ends[0], received, BYTES, MSG_WAITALL) == BYTES);
     else if (way == SENDMSG)
         REQUIRE(recvmsg(ends[0], &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, MSG_WAITALL) == BYTES);
+    else if (way == DATAGRAM_BATCH)
+        REQUIRE(move_batch(received, DATAGRAMS) == BYTES);
     else if (way == TERMINAL_READ)
         for (ssize_t at = 0; at < size; at += MINIMUM) REQUIRE(read(ends[0], received + at, MINIMUM) == MINIMUM);
     else
@@ -47,7 +75,8 @@ static void connect_ends(void) {
         REQUIRE(tcsetattr(ends[1], TCSANOW, &raw) == 0);
         if (way == TERMINAL_READ) memcpy(ends, (int[]){ends[1], ends[0]}, sizeof ends);
     } else {
-        REQUIRE((way <= PIPE_WRITEV ? pipe(ends) : socketpair(AF_UNIX, SOCK_STREAM, 0, ends)) == 0);
+        int type = way == DATAGRAM_BATCH ? SOCK_DGRAM : SOCK_STREAM;
+        REQUIRE((way <= PIPE_WRITEV ? pipe(ends) : socketpair(AF_UNIX, type, 0, ends)) == 0);
     }
 }
 
@@ -75,6 +104,8 @@ static ssize_t transmit(void) {
     case PIPE_WRITEV: return writev(ends[1], parts, 3);
     case SEND: return send(ends[1], sent, BYTES, 0);
     case SENDMSG: return sendmsg(ends[1], &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, 0);
+    case STREAM_BATCH: return move_batch(sent, 4);
+    case DATAGRAM_BATCH: return move_batch(sent, DATAGRAMS);
     case SENDFILE: return sendfile(ends[1], file, &offset, BYTES);
     case SPLICE: return splice_from_full_pipe();
     case TERMINAL_READ: return type_slowly();

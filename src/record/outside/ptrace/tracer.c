@@ -147,7 +147,7 @@ static bool advance(const lc_tracer *tracer, lc_transfer *transfer, const lc_sto
     if (transfer->is_in_call) return true;
     long result = stop->thread.result;
     bool met_signal = lc_was_broken_off(&stop->thread);
-    if (result > 0) transfer->done += (uint64_t)result;
+    if (result > 0) lc_transfer_count_piece(transfer, (uint64_t)result);
     return (result > 0 || met_signal) && !tracer->abandons_transfers && lc_transfer_prepare_piece(transfer);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     pid_t tid;
     const struct lc_transfer_kind *kind;
     lc_saved_call call;
-    uint64_t done, wanted; /* bytes */
+    uint64_t done, wanted; /* bytes, or the messages of sendmmsg and recvmmsg */
     bool is_in_call;       /* for the caller: the thread has entered the call for a piece */
 } lc_transfer;
 
@@ -22,6 +22,8 @@ bool lc_is_transfer(long call);
 bool lc_find_cut_transfer(pid_t tid, lc_transfer *transfer);
 /* Sets the thread up to move the next piece. False if there is none. */
 bool lc_transfer_prepare_piece(const lc_transfer *transfer);
+/* Takes in what the call for a piece has returned, if that is above 0. */
+void lc_transfer_count_piece(lc_transfer *transfer, uint64_t result);
 /* Sets the thread up to return from its call, with the bytes that are done. */
 void lc_transfer_finish(const lc_transfer *transfer);
 
