@@ -109,7 +109,7 @@ void lc_gpu_note_problem(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(settings->problem, sizeof settings->problem, format, arguments);
     va_end(arguments);
-    (void)snprintf(settings->problem_program, sizeof settings->problem_program, "%s", program_invocation_short_name);
+    (void)snprintf(settings->problem_program, sizeof settings->problem_program, "%s", lc_program_name());
     settings->problem_pid = (uint32_t)getpid();
     lc_channel_unpin();
 }

@@ -22,8 +22,8 @@ static void send_note(lc_agent_state reason) {
     if (!note) return;
     note->line = 0;
     note->kind[0] = note->file[0] = '\0';
-    (void)snprintf(note->message, sizeof note->message, "%s %s, so the agent stopped there.",
-                   program_invocation_short_name, lc_why_absent(reason));
+    (void)snprintf(note->message, sizeof note->message, "%s %s, so the agent stopped there.", lc_program_name(),
+                   lc_why_absent(reason));
     lc_channel_send(note);
 }
 

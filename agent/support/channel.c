@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "agent/features.h"
+#include "agent/support/probe.h"
 #include "agent/support/state.h"
 #include "os/clock.h"
 
@@ -177,4 +178,9 @@ bool lc_channel_flush(int64_t nanoseconds) {
         lc_wait_for_change(&session->flush_done, done, FLUSH_POLL_MS * LC_MILLISECOND);
     }
     return false;
+}
+
+const char *lc_program_name(void) {
+    const char *path = lc_pointer_to(getauxval(AT_EXECFN)), *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path ? path : "The program";
 }

@@ -47,4 +47,7 @@ void lc_channel_send(void *record);
 /* Waits until the recorder has named and written all that was sent. False if it died, or took longer than the limit. */
 bool lc_channel_flush(int64_t nanoseconds);
 
+/* For messages: the name of the file that was run. Unlike argv[0] it is never a title, which may hold a secret. */
+const char *lc_program_name(void);
+
 #endif

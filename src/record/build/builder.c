@@ -11,6 +11,7 @@
 #include "record/build/metrics/wall.h"
 #include "record/build/stalls/analysis.h"
 #include "record/build/stalls/findings.h"
+#include "record/launch/credentials.h"
 #include "runtimes/record.h"
 
 enum { ROUNDS_BEFORE_FORGETTING = 2 };
@@ -155,8 +156,10 @@ static void add_image(lc_builder *builder, const lc_wire_image *record) {
     lc_profile *profile = builder->symbols.profile;
     lc_process process = {
         .pid = record->pid, .rank = record->rank, .name = lc_intern_kernel_name(profile, record->name)};
-    size_t length = builder->omits_arguments ? strcspn(record->command, " ") : strlen(record->command);
-    process.command = lc_intern_bytes(&profile->strings, record->command, length);
+    char *command = lc_mask_title(record->command);
+    size_t length = builder->omits_arguments ? strcspn(command, " ") : strlen(command);
+    process.command = lc_intern_bytes(&profile->strings, command, length);
+    free(command);
     process.host = profile->info.host;
     process.name = label_of_process(profile, process.name, record->command);
     lc_image added = {.mark = record->mark, .id = lc_profile_add_process(profile, process)};

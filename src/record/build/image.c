@@ -4,9 +4,14 @@
 
 #include "record/build/pools.h"
 #include "record/build/stacks/tail_calls.h"
+#include "record/launch/credentials.h"
 
 lc_string lc_intern_kernel_name(lc_profile *profile, const char name[16]) {
-    return lc_intern_bytes(&profile->strings, name, strnlen(name, 16));
+    char *whole = lc_format("%.16s", name), *masked = lc_mask_name(whole, strlen(whole) >= 15);
+    lc_string interned = lc_profile_intern(profile, masked);
+    free(masked);
+    free(whole);
+    return interned;
 }
 
 lc_followed_thread *lc_image_find_thread(const lc_image *in, uint32_t serial) {

@@ -22,6 +22,7 @@ typedef struct {
     char password_option; /* the letter that takes a password, in the program that was last named */
     bool follows_set;     /* as in `aws configure set NAME VALUE`, where the name is no option */
     char quote;           /* that is open in a script, or 0 */
+    bool is_cut;          /* the text may be only the start of what was given */
 } masker;
 
 /* Words within a name, in lists that have a space on each side of every entry. */
@@ -81,7 +82,7 @@ static int class_of(char c) {
 }
 
 /* Random text changes between digits, capitals and small letters at most steps, and a name seldom does. */
-static bool looks_like_token(lc_text word) {
+static bool looks_like_token(lc_text word, bool is_cut) {
     int classes = 0;
     size_t changes = 0;
     for (size_t i = 0; i < word.length; i++) {
@@ -89,8 +90,9 @@ static bool looks_like_token(lc_text word) {
         changes += i && class_of(word.text[i]) && class_of(word.text[i - 1]) &&
                    class_of(word.text[i]) != class_of(word.text[i - 1]);
     }
+    bool may_be_issued = word.length >= SHORTEST_ISSUED_TOKEN || (is_cut && (classes & 3));
     for (size_t i = 0; i < LC_COUNT_OF(token_prefixes); i++)
-        if (word.length >= SHORTEST_ISSUED_TOKEN && lc_starts_with(word.text, token_prefixes[i])) return true;
+        if (may_be_issued && lc_starts_with(word.text, token_prefixes[i])) return true;
     if (word.length >= SHORTEST_HEX_TOKEN && strspn(word.text, DIGITS "abcdefABCDEF") == word.length) return true;
     return word.length >= SHORTEST_RANDOM_TOKEN && (classes & 6) == 6 && 5 * changes >= 2 * word.length;
 }
@@ -136,6 +138,7 @@ static const char *mask_url_user(masker *self, const char *text) {
     size_t host = strcspn(text, "/?#\"'" SPACES), name = strcspn(text, ":/?#\"'" SPACES);
     bool has_password = name < host && name + 1 + strspn(text + name + 1, DIGITS) < host;
     const char *at = memrchr(text, '@', has_password ? strcspn(text, SPACES) : host);
+    if (!at && has_password && self->is_cut) at = text + strlen(text);
     if (!at) return text;
     return hide_value(self, text, (size_t)(at - text), text + name < at ? AFTER_COLON : WHOLE_VALUE);
 }
@@ -170,7 +173,8 @@ static void note_program(masker *self, const char *name) {
 static const char *mask_from_name(masker *self, lc_text name) {
     const char *text = name.text;
     if (lc_starts_with(text, "-----BEGIN")) return hide(self, text, strlen(text));
-    if (looks_like_token(name)) return hide(self, text, strspn(text, NAME_CHARACTERS "+/="));
+    if (looks_like_token(name, self->is_cut && !text[name.length]))
+        return hide(self, text, strspn(text, NAME_CHARACTERS "+/="));
     if (name.length > 2 && text[0] == '-' && text[1] == self->password_option)
         return hide(self, copy(self, text, 2), value_length(self, text + 2, SPACES));
     note_program(self, text);
@@ -220,6 +224,23 @@ char *lc_mask_script(const char *script) {
     masker self = {0};
     mask_text(&self, script);
     return lc_buffer_text(&self.line);
+}
+
+char *lc_mask_name(const char *name, bool is_cut) {
+    masker self = {.is_cut = is_cut};
+    mask_text(&self, name);
+    return lc_buffer_text(&self.line);
+}
+
+char *lc_mask_title(const char *command) {
+    size_t length = strcspn(command, " ");
+    char *first = lc_format("%.*s", (int)length, command);
+    /* A path may have a hash in it, as in Nix's store. */
+    char *masked = strchr(first, '/') && !strchr(first, ':') ? NULL : lc_mask_name(first, false);
+    char *whole = lc_format("%s%s", masked ? masked : first, command + length);
+    free(masked);
+    free(first);
+    return whole;
 }
 
 /* As after `sh -c`, `bash -lc` or `perl -e`. */

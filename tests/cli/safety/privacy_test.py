@@ -50,6 +50,15 @@ class Secrets(Case):
         info = self.ask("info")
         self.assertEqual({info["command"], *(process["command"] for process in info["processes"])}, {"sh a.dat"})
 
+    def test_titles_and_the_names_of_threads_are_masked(self) -> None:
+        (self.folder / "job.pl").write_text('$0 = $ENV{T}; $| = 1; print "\\n"; 1 while (times)[0] < 0.05; <STDIN>')
+        for title, masked in (("token=s3cr3t-value", "token=***"), ("pg://me:s3cr3t-value@host", "pg://me:***"),
+                              ("ghp_s3cr3tA1b2C3d4E5f6G7h8", "***"), ("sk-learn-worker", "sk-learn-worker")):
+            with self.subTest(title):
+                self.call("env", f"T={title}", LINECOST, "run", "bash", "-c", 'exec -a "$T" perl job.pl')
+                self.assertIn(masked, " ".join(self.costs("thread")))
+                self.assertNotIn(b"s3cr3t", self.page_bytes())
+
     def test_the_typed_command_is_masked_and_no_source_drops_its_arguments(self) -> None:
         (self.folder / "input-name").touch()
         self.record("sh", "-c", f'API_KEY={SECRET} "$0" 30 input-name --password {SECRET}', PROGRAMS / "split")
