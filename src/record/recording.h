@@ -20,6 +20,9 @@ typedef struct {
     bool saved;                     /* after `end`: the file holds all of the profile */
     struct lc_tracy_capture *tracy; /* or NULL. With LC_TRACY_ALONE, the caller sets it before `begin`. */
 
+    /* After `attach`: a thread that sees a blocked call of the program's through. Join it before the process ends. */
+    bool has_lingering_thread;
+    pthread_t lingering_thread;
     struct lc_recording_work *work;
 } lc_recording;
 

@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BUILD, JULIAS, LINECOST, PATIENCE, PROGRAMS, ROOT, Word, end_group
+from harness import BUILD, JULIAS, LINECOST, PATIENCE, PROGRAMS, ROOT, Word, children_of, end_group
 
 NATIVE_SEEDS, JULIA_SEEDS, JULIA_SHARE, HAZARD_SHARE = 120, 4, 0.03, 0.2
 # One of each row.
@@ -119,15 +119,17 @@ def alone(program: tuple[Word, ...]) -> tuple[int, str, float]:
     return status, output, time.monotonic() - start
 
 
-def befall(mishap: str, recorder: subprocess.Popen[bytes], program: int, profile: Path) -> None:
-    with contextlib.suppress(ProcessLookupError):
+def befall(mishap: str, recorder: subprocess.Popen[bytes], is_attached: bool, program: int, profile: Path) -> None:
+    with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+        # `attach` records in a child.
+        [pid] = (children_of(recorder.pid) if is_attached else []) or [recorder.pid]
         if mishap == "recorder killed":
-            os.kill(recorder.pid, signal.SIGKILL)
+            os.kill(pid, signal.SIGKILL)
         elif mishap == "program killed":
             signal.pidfd_send_signal(program, signal.SIGKILL)
         elif mishap == "disk full" and profile.exists():
             room = profile.stat().st_size + 100
-            resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (room, room))
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (room, room))
 
 
 def package_options(options: list[str]) -> str:
@@ -151,7 +153,7 @@ def record(run: Plan, folder: Path, seconds: float) -> tuple[int, str, str]:
                                                    f"--seconds={0.01 + 2 * run.moment * seconds:.3f}"))
         if run.mishap:
             time.sleep(run.moment * seconds)
-            befall(run.mishap, recorder, program, folder / "linecost.lcp")
+            befall(run.mishap, recorder, run.kind == "attached", program, folder / "linecost.lcp")
         # Recording every allocation of a compiler makes it many times slower.
         result = finish(process, PATIENCE + 50 * seconds)
         if recorder is not process and (ending := finish(recorder))[0] not in (0, 1, 137):

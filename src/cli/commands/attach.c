@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
@@ -12,6 +10,7 @@
 #include "cli/recording.h"
 #include "os/process.h"
 #include "record/outside/attach.h"
+#include "record/outside/sheltered_child.h"
 #include "record/tracy/attach.h"
 #include "ui/tui/tui.h"
 
@@ -24,7 +23,8 @@ static void tell_parent(const lc_recording *recording, pid_t pid __attribute__((
     (void)fflush(stdout);
 }
 
-static int record(const lc_arguments *arguments, pid_t pid) {
+/* `front` is the process that the user started. */
+static int record(const lc_arguments *arguments, pid_t pid, pid_t front) {
     lc_error error;
     lc_record_options options = lc_record_options_from(arguments);
     if (options.tracy) options.tracy = LC_TRACY_ALONE;
@@ -38,8 +38,29 @@ static int record(const lc_arguments *arguments, pid_t pid) {
                                   : lc_record_process(&recording, pid, arguments->duration, on_start, &error);
     if (recorded && !arguments->tui) lc_report_recording(&recording, arguments);
     int status = !recorded ? lc_say_failure(&error) : recording.saved ? LC_EXIT_OK : LC_EXIT_FAILURE;
+    bool lingers = recording.has_lingering_thread;
+    pthread_t lingering = recording.lingering_thread;
+    if (lingers && !arguments->quiet && !arguments->tui)
+        lc_say("a sample met a read or write that is still blocked; process %d sees it through, and then ends",
+               getpid());
     lc_recording_free(&recording);
+    if (lingers) {
+        lc_sheltered_child_leave(front, status);
+        pthread_join(lingering, NULL);
+    }
     return status;
+}
+
+static int say_no_recorder(void) {
+    lc_say("cannot start the recorder; `ulimit -u` may be too low");
+    return LC_EXIT_FAILURE;
+}
+
+/* A tracer that is killed cannot undo what its stop did to a system call, so it is not the process that users kill. */
+static int record_in_child(const lc_arguments *arguments, pid_t pid) {
+    pid_t front = getpid(), recorder = lc_sheltered_child_start();
+    if (recorder == 0) exit(record(arguments, pid, front));
+    return recorder < 0 ? say_no_recorder() : lc_sheltered_child_wait(recorder);
 }
 
 /* A child records, and the interface follows its file as it would any other. Ctrl-Z and an editor then stop only us. */
@@ -47,25 +68,19 @@ static int watch(const lc_arguments *arguments, pid_t pid) {
     lc_error error;
     int ends[2];
     if (!lc_tui_can_run(&error)) return lc_say_failure(&error);
-    pid_t recorder = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (recorder < 0) {
-        lc_say("cannot start the recorder; `ulimit -u` may be too low");
-        return LC_EXIT_FAILURE;
-    }
+    pid_t front = getpid(), recorder = pipe2(ends, O_CLOEXEC) == 0 ? lc_sheltered_child_start() : -1;
+    if (recorder < 0) return say_no_recorder();
     if (recorder == 0) {
-        setsid();
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
         dup2(ends[1], STDOUT_FILENO);
-        exit(record(arguments, pid));
+        exit(record(arguments, pid, front));
     }
     close(ends[1]);
     char path[PATH_MAX] = "";
     bool is_recording = read(ends[0], path, sizeof path - 1) > 0;
     bool shown = is_recording &&
                  lc_run_tui(&(lc_tui_options){.path = path, .query = &arguments->query, .recent_only = true}, &error);
-    int status = 0;
     kill(recorder, SIGTERM);
-    waitpid(recorder, &status, 0);
+    int status = lc_sheltered_child_wait(recorder);
     if (shown && !arguments->quiet) lc_say(status ? "%s could not be saved whole" : "saved to %s", path);
     if (is_recording && !shown) lc_say_failure(&error);
     close(ends[0]);
@@ -79,7 +94,7 @@ static int attach_to_tracy(const lc_arguments *arguments) {
         return LC_EXIT_USAGE;
     }
     lc_reserve_standard_streams();
-    return record(arguments, 0);
+    return record(arguments, 0, getpid());
 }
 
 int lc_command_attach(const lc_arguments *arguments) {
@@ -98,5 +113,5 @@ int lc_command_attach(const lc_arguments *arguments) {
         return LC_EXIT_USAGE;
     }
     lc_reserve_standard_streams();
-    return (arguments->tui ? watch : record)(arguments, (pid_t)pid);
+    return (arguments->tui ? watch : record_in_child)(arguments, (pid_t)pid);
 }

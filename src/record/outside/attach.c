@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/process.h"
 #include "os/tasks.h"
+#include "record/launch/credentials.h"
 #include "record/launch/process_command.h"
 #include "record/out_of_memory.h"
 #include "record/outside/observer.h"
@@ -14,7 +15,7 @@
 
 static bool check_pid(pid_t pid, lc_error *error) {
     lc_task_status status;
-    if (!lc_read_task_status(pid, pid, &status) || pid == getpid())
+    if (!lc_read_task_status(pid, pid, &status) || pid == getpid() || pid == getppid())
         return lc_fail(error, "there is no process %d; `pgrep -a NAME` lists the pids of a program", pid);
     if (status.process != pid)
         return lc_fail(error, "%d is a thread of process %d; attach to that, and choose with --thread afterwards", pid,
@@ -25,7 +26,9 @@ static bool check_pid(pid_t pid, lc_error *error) {
 static void note_command(lc_recording *recording, pid_t pid) {
     char line[4096];
     lc_read_process_command(pid, line, sizeof line);
-    lc_recording_set_command(recording, line);
+    char *masked = lc_mask_title(line);
+    lc_recording_set_command(recording, masked);
+    free(masked);
 }
 
 static bool lives(const void *pid) {

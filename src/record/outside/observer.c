@@ -1,10 +1,12 @@
 #include "record/outside/observer.h"
 
+#include <semaphore.h>
 #include <signal.h>
 #include <string.h>
 
 #include "os/clock.h"
 #include "os/tasks.h"
+#include "record/launch/credentials.h"
 #include "record/outside/sampler.h"
 
 #define LONGEST_CENSUS_PAUSE (50 * LC_MILLISECOND)
@@ -22,7 +24,8 @@ struct lc_observer {
     char *agent_states[LC_AGENT_STATES]; /* for each reason, a note on the first program that had it; or NULL */
     sigset_t starter_mask;
     pthread_t thread;
-    bool has_thread;
+    bool has_thread, lingers;
+    sem_t is_done; /* from then on the thread leaves the observer alone */
     _Atomic uint32_t stopping;
 };
 
@@ -49,9 +52,10 @@ static bool watch(lc_observer *observer, lc_target_process *target, lc_error *er
 
 static void note_agent_state(lc_observer *observer, const lc_target_process *target, bool is_sampled) {
     const char *reason = lc_why_absent(target->agent_state), *engine = observer->use_perf ? "perf" : "ptrace";
-    char name[32], **note = &observer->agent_states[target->agent_state];
-    if (!reason || *note || !lc_read_task_file(target->pid, target->pid, "comm", name, sizeof name)) return;
-    name[strcspn(name, "\n")] = '\0';
+    char title[32], **note = &observer->agent_states[target->agent_state];
+    if (!reason || *note || !lc_read_task_file(target->pid, target->pid, "comm", title, sizeof title)) return;
+    title[strcspn(title, "\n")] = '\0';
+    char *name = lc_mask_name(title, strlen(title) >= 15);
     char *sampled = is_sampled ? lc_format("sampled from outside, with %s", engine) : lc_format("not sampled");
     const lc_session *session = observer->targets.session;
     bool loses_more = session->allocations.wanted || session->zones.wanted || session->gpu.wanted;
@@ -62,6 +66,7 @@ static void note_agent_state(lc_observer *observer, const lc_target_process *tar
     else
         *note = lc_format("%s %s, so it ran without the agent and was %s.%s", name, reason, sampled, loss);
     free(sampled);
+    free(name);
 }
 
 static void watch_paced_threads(lc_observer *observer, lc_target_process *target) {
@@ -125,8 +130,15 @@ static void *observe(void *argument) {
         }
         suspend_if_asked(observer);
     }
+    /* `run` must end with its command, so only `attach` can stay. */
+    lc_sampler *sampler = observer->sampler;
+    bool lingers = sampler && sampler->linger && !observer->targets.only_static && sampler->settle_briefly(sampler);
+    if (lingers) observer->sampler = NULL;
+    observer->lingers = lingers;
     finish_sampler(observer);
     lc_targets_scan(&observer->targets);
+    sem_post(&observer->is_done);
+    if (lingers) sampler->linger(sampler);
     return NULL;
 }
 
@@ -181,6 +193,7 @@ lc_observer *lc_observer_of_command(lc_recording *recording, pid_t child, bool c
 void lc_observer_start(lc_observer *observer) {
     sigset_t suspending = only_suspending();
     pthread_sigmask(SIG_BLOCK, observer->sampler ? &suspending : NULL, &observer->starter_mask);
+    sem_init(&observer->is_done, 0, 0);
     observer->has_thread = pthread_create(&observer->thread, NULL, observe, observer) == 0;
     if (!observer->has_thread) lc_error_set(&observer->refusal, "no thread can be started; `ulimit -u` may be too low");
 }
@@ -220,7 +233,11 @@ int64_t lc_observer_end(lc_observer *observer) {
     observer->stopping = true;
     lc_announce_change(&observer->stopping);
     if (observer->has_thread) {
-        pthread_join(observer->thread, NULL);
+        while (sem_wait(&observer->is_done) != 0) {
+        }
+        observer->recording->has_lingering_thread = observer->lingers;
+        observer->recording->lingering_thread = observer->thread;
+        if (!observer->lingers) pthread_join(observer->thread, NULL);
         pthread_sigmask(SIG_SETMASK, &observer->starter_mask, NULL);
     }
     finish_sampler(observer);

@@ -22,6 +22,12 @@ struct lc_sampler {
     void (*settle)(lc_sampler *sampler);
     /* Frees it. */
     lc_sampling_flaws (*finish)(lc_sampler *sampler);
+
+    /* In place of the last two, for a caller that can wait; NULL where no thread is ever held. The first sends what is
+       under way, and says whether a thread is still held in a blocked call. If so, the second sees that call through,
+       however long it takes, and frees the sampler. It needs no targets. */
+    bool (*settle_briefly)(lc_sampler *sampler);
+    void (*linger)(lc_sampler *sampler);
 };
 
 /* NULL on failure. */

@@ -113,9 +113,10 @@ void lc_targets_scan(lc_targets *targets) {
             read_cpu_time(targets, each);
         notice_absent_agent(each);
         lc_list_children(each->pid, &children);
-        /* We may be attached to the shell that started us. */
+        /* We may be attached to the shell that started us, or our parent. */
         for (size_t j = 0; j < children.count; j++)
-            if (children.items[j] != getpid()) lc_targets_get(targets, children.items[j]);
+            if (children.items[j] != getpid() && children.items[j] != getppid())
+                lc_targets_get(targets, children.items[j]);
     }
     LC_ARRAY_FREE(children);
     targets->has_scan = true;

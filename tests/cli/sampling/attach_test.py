@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from harness import (AS_NOBODY, IS_ROOT, LINECOST, PATIENCE, PROGRAMS, SOURCES, Case, Running, WithoutPerf, Word,
-                     line_of, with_each_julia)
+                     children_of, line_of, with_each_julia)
 
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
 
@@ -120,13 +120,14 @@ class Attach(AttachCase):
         program.process.send_signal(signal.SIGCONT)
         self.assert_unharmed(program)
 
-    def test_killing_linecost_leaves_the_program_running(self) -> None:
+    def test_killing_the_recorder_leaves_the_program_running(self) -> None:
         program = self.ready(PROGRAMS / "bystander", "signals")
         delays = random.Random(1)
         for _ in range(20):
             recorder = self.attach(program, "--rate", 20000)
             time.sleep(delays.uniform(0, 0.03))
-            recorder.process.kill()
+            [tracer] = children_of(recorder.process.pid)
+            os.kill(tracer, signal.SIGKILL)
             recorder.finish()
             self.assertEqual(status_of(program.process.pid, "TracerPid"), "0")
         self.assert_unharmed(program)
@@ -159,6 +160,28 @@ class Attach(AttachCase):
 
 
 class AttachWithoutPerf(WithoutPerf, Attach):
+    def test_a_write_that_is_blocked_when_attach_is_killed_returns_its_whole_count(self) -> None:
+        program = self.launch(sys.executable, "-Sc", "import os, select\n"
+                              "data = bytes(1 << 27)\n"
+                              "while not select.select([0], [], [], 0)[0]: assert os.write(1, data) == len(data)")
+        pid, deadline = program.process.pid, time.monotonic() + PATIENCE
+        recorder = self.attach(program, "--rate", 10000)
+        # Once the pipe is full, a thread that is still traced is one whose write is being completed.
+        while True:
+            self.assertLess(time.monotonic(), deadline)
+            for _ in range(500):
+                os.read(program.reading, 1 << 16)
+            self.assert_state_becomes(program, "S")
+            if status_of(pid, "TracerPid") != "0":
+                break
+        os.killpg(recorder.process.pid, signal.SIGKILL)
+        recorder.finish()
+        self.assertTrue(self.ask("info")["complete"])
+        program.send("\n")
+        while os.read(program.reading, 1 << 16):
+            pass
+        self.assertEqual(program.process.wait(PATIENCE), 0)
+
     def test_a_traced_process_is_refused(self) -> None:
         trace_me = "import ctypes; ctypes.CDLL(None).ptrace(0, 0, 0, 0); print('ready', flush=True); input()"
         pid = self.ready(sys.executable, "-c", trace_me).process.pid

@@ -325,7 +325,8 @@ lc_sampler *lc_perf_sampler_new(lc_targets *targets, lc_error *error) {
     lc_perf_rings *rings = lc_perf_rings_open(error);
     if (!rings) return NULL;
     perf_sampler *sampler = lc_alloc(1, sizeof *sampler);
-    *sampler = (perf_sampler){{watch, work, settle, finish}, targets, rings, .period = targets->session->period};
+    *sampler =
+        (perf_sampler){{watch, work, settle, finish, NULL, NULL}, targets, rings, .period = targets->session->period};
     sampler->call_tracer = lc_call_tracer_new(targets->session);
     sampler->random = (uint64_t)lc_now();
     return &sampler->interface;

@@ -248,9 +248,15 @@ static bool watch(lc_sampler *interface, lc_target_process *target, lc_error *er
     return true;
 }
 
-static void settle(lc_sampler *interface) {
+static bool settle_briefly(lc_sampler *interface) {
     ptrace_sampler *sampler = (ptrace_sampler *)interface;
     await_stops(sampler, lc_now() + LONGEST_SETTLING);
+    return sampler->tracer.may_hold;
+}
+
+static void settle(lc_sampler *interface) {
+    ptrace_sampler *sampler = (ptrace_sampler *)interface;
+    settle_briefly(interface);
     if (sampler->tracer.transfers.count) await_stops(sampler, lc_now() + LC_LONGEST_TRANSFER);
     if (!sampler->tracer.transfers.count) return;
     lc_tracer_abandon_transfers(&sampler->tracer);
@@ -269,9 +275,17 @@ static lc_sampling_flaws finish(lc_sampler *interface) {
     return flaws;
 }
 
+static void linger(lc_sampler *interface) {
+    lc_tracer *tracer = &((ptrace_sampler *)interface)->tracer;
+    lc_tracer_set_alarm(tracer, 0);
+    for (lc_stop stop; tracer->may_hold;)
+        if (lc_tracer_next_stop(tracer, true, &stop)) lc_tracer_let_go(tracer, &stop);
+    finish(interface);
+}
+
 lc_sampler *lc_ptrace_sampler_new(lc_targets *targets) {
     ptrace_sampler *sampler = lc_alloc(1, sizeof *sampler);
-    sampler->interface = (lc_sampler){watch, work, settle, finish};
+    sampler->interface = (lc_sampler){watch, work, settle, finish, settle_briefly, linger};
     sampler->targets = targets;
     sampler->period = sampler->interval = targets->session->period;
     sampler->tracer.own_child = targets->only_static ? targets->root : 0;
