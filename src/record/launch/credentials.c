@@ -17,20 +17,26 @@ enum { SHORTEST_ISSUED_TOKEN = 16, SHORTEST_RANDOM_TOKEN = 24, SHORTEST_HEX_TOKE
 typedef enum { NO_SECRET, WHOLE_VALUE, AFTER_COLON } secret_part;
 
 typedef struct {
+    const char *program; /* how its name starts */
+    const char *letters; /* of the options that take a password */
+    bool may_be_joined;  /* to it, as in -psecret */
+} password_options;
+
+typedef struct {
     lc_buffer line;
-    secret_part awaited;  /* in the next value, because of the option before it */
-    char password_option; /* the letter that takes a password, in the program that was last named */
-    bool follows_set;     /* as in `aws configure set NAME VALUE`, where the name is no option */
-    char quote;           /* that is open in a script, or 0 */
-    bool is_cut;          /* the text may be only the start of what was given */
+    secret_part awaited;             /* in the next value, because of the option before it */
+    const password_options *options; /* of the program that was last named, or NULL */
+    bool follows_set;                /* as in `aws configure set NAME VALUE`, where the name is no option */
+    char quote;                      /* that is open in a script, or 0 */
+    bool is_cut;                     /* the text may be only the start of what was given */
 } masker;
 
 /* Words within a name, in lists that have a space on each side of every entry. */
 static const char secret_words[] = " key pass pw pwd auth authorization bearer cookie pat jwt sig signature creds pin ";
 static const char harmless_last_words[] = " file path dir size length len count type name url limit stdin ";
 /* These count even inside a word, as in PGPASSWORD. */
-static const char *const secret_stems[] = {"password", "passwd", "passphrase", "secret",     "credential",
-                                           "token ",   "apikey", "accesskey",  "privatekey", "sshpass"};
+static const char *const secret_stems[] = {"password", "passwd",    "passphrase", "secret",  "credential", "token ",
+                                           "apikey",   "accesskey", "privatekey", "sshpass", "storepass",  "keypass"};
 
 static const char *const token_prefixes[] = {"ghp_",   "gho_",  "ghu_",     "ghs_",     "ghr_",     "github_pat_",
                                              "glpat-", "sk-",   "sk_live_", "sk_test_", "rk_live_", "xoxb-",
@@ -40,11 +46,17 @@ static const char *const token_prefixes[] = {"ghp_",   "gho_",  "ghu_",     "ghs
 /* Whoever knows the rest of such an address can post to it. */
 static const char *const webhooks[] = {"hooks.slack.com/", "discord.com/api/webhooks/", "api.telegram.org/bot"};
 
-static const struct {
-    const char *program;
-    char letter;
-} password_options[] = {{"mysql", 'p'}, {"mariadb", 'p'}, {"mongo", 'p'},    {"sshpass", 'p'},
-                        {"login", 'p'}, {"sqlcmd", 'P'},  {"redis-cli", 'a'}};
+static const password_options known_options[] = {
+    {"mysql", "p", true},       {"mariadb", "p", true},   {"mongo", "p", true},     {"sshpass", "p", true},
+    {"login", "p", true},       {"sqlcmd", "P", true},    {"redis-cli", "a", true}, {"cqlsh", "p", true},
+    {"ssh-keygen", "NP", true}, {"openssl", "kK", false}, {"zip", "P", true},       {"unzip", "P", true},
+    {"7z", "p", true},          {"unrar", "p", true},     {"ldap", "w", true},      {"ipmitool", "P", true},
+    {"mosquitto_", "P", true}};
+
+static bool takes_password(const masker *self, lc_text name) {
+    return self->options && name.length >= 2 && *name.text == '-' && strchr(self->options->letters, name.text[1]) &&
+           (name.length == 2 || self->options->may_be_joined);
+}
 
 static bool is_listed(const char *list, const char *word, size_t length) {
     for (const char *at = list; (at = memmem(at + 1, strlen(at + 1), word, length));)
@@ -159,14 +171,14 @@ static secret_part secret_after(const masker *self, lc_text name) {
     static const char user_options[] = " -u -U --user --proxy-user ", schemes[] = " Bearer bearer Basic ";
     if (is_listed(schemes, name.text, name.length)) return WHOLE_VALUE;
     if (*name.text != '-') return self->follows_set && names_a_secret(name) ? WHOLE_VALUE : NO_SECRET;
-    if (name.length == 2 && name.text[1] == self->password_option) return WHOLE_VALUE;
+    if (name.length == 2 && takes_password(self, name)) return WHOLE_VALUE;
     if (is_listed(user_options, name.text, name.length)) return AFTER_COLON;
     return names_a_secret(name) && !lc_starts_with(name.text, "--no-") ? WHOLE_VALUE : NO_SECRET;
 }
 
 static void note_program(masker *self, const char *name) {
-    for (size_t i = 0; i < LC_COUNT_OF(password_options); i++)
-        if (lc_starts_with(name, password_options[i].program)) self->password_option = password_options[i].letter;
+    for (size_t i = 0; i < LC_COUNT_OF(known_options); i++)
+        if (lc_starts_with(name, known_options[i].program)) self->options = &known_options[i];
 }
 
 /* Returns where to go on. */
@@ -175,7 +187,7 @@ static const char *mask_from_name(masker *self, lc_text name) {
     if (lc_starts_with(text, "-----BEGIN")) return hide(self, text, strlen(text));
     if (looks_like_token(name, self->is_cut && !text[name.length]))
         return hide(self, text, strspn(text, NAME_CHARACTERS "+/="));
-    if (name.length > 2 && text[0] == '-' && text[1] == self->password_option)
+    if (name.length > 2 && takes_password(self, name))
         return hide(self, copy(self, text, 2), value_length(self, text + 2, SPACES));
     note_program(self, text);
     for (size_t i = 0; i < LC_COUNT_OF(webhooks); i++) {

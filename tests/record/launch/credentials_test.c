@@ -24,6 +24,9 @@ TEST(values_of_secret_options_and_variables_are_masked) {
     ASSERT_COMMAND("aws configure set aws_secret_access_key ***", "aws", "configure", "set", "aws_secret_access_key",
                    "x");
     ASSERT_COMMAND("mysql -p*** db", "mysql", "-px", "db");
+    ASSERT_COMMAND("ssh-keygen -p -P *** -N *** -f id", "ssh-keygen", "-p", "-P", "x", "-N", "y", "-f", "id");
+    ASSERT_COMMAND("openssl enc -k *** -kfile a", "openssl", "enc", "-k", "x", "-kfile", "a");
+    ASSERT_COMMAND("keytool -storepass ***", "keytool", "-storepass", "x");
     ASSERT_COMMAND("sshpass -p *** ssh host", "sshpass", "-p", "x", "ssh", "host");
 }
 
