@@ -65,10 +65,12 @@ static size_t room_for(char *const *environment) {
 
 typedef enum { BY_PATH, BY_COMMAND } naming;
 
-static char *const *environment_for(const char *program, naming named, char *const *environment, char **room) {
+static char *const *environment_for(const char *program, naming named, char *const *arguments, char *const *environment,
+                                    char **room) {
     int saved = errno;
     /* A bad name is for the call itself to refuse. */
-    bool can_load = agent_is_in_reach() && lc_is_readable((uintptr_t)program, 1) &&
+    bool can_load = lc_may_preload_for(arguments, environment) && agent_is_in_reach() &&
+                    lc_is_readable((uintptr_t)program, 1) &&
                     (named == BY_PATH ? lc_can_preload_into(program)
                                       : lc_can_preload_into_command(program, lc_environment_get(environ, "PATH")));
     errno = saved;
@@ -78,20 +80,22 @@ static char *const *environment_for(const char *program, naming named, char *con
 }
 
 /* A macro, because the room must belong to the caller's frame. */
-#define FOLLOW(program, named, environment)                                                                            \
+#define FOLLOW(program, named, arguments, environment)                                                                 \
     do {                                                                                                               \
         size_t pointers = room_for(environment);                                                                       \
-        if (pointers) (environment) = environment_for(program, named, environment, alloca(pointers * sizeof(char *))); \
+        if (pointers)                                                                                                  \
+            (environment) =                                                                                            \
+                environment_for(program, named, arguments, environment, alloca(pointers * sizeof(char *)));            \
     } while (0)
 
 static int hooked_execve(const char *path, char *const arguments[], char *const environment[]) {
-    FOLLOW(path, BY_PATH, environment);
+    FOLLOW(path, BY_PATH, arguments, environment);
     lc_notify_features(LC_ON_FLUSH);
     return execve(path, arguments, environment);
 }
 
 static int hooked_execvpe(const char *file, char *const arguments[], char *const environment[]) {
-    FOLLOW(file, BY_COMMAND, environment);
+    FOLLOW(file, BY_COMMAND, arguments, environment);
     lc_notify_features(LC_ON_FLUSH);
     return execvpe(file, arguments, environment);
 }
@@ -102,7 +106,7 @@ static int hooked_fexecve(int fd, char *const arguments[], char *const environme
     digit += fd <= 0;
     *digit = '\0';
     for (int rest = fd; rest > 0; rest /= 10) *--digit = (char)('0' + rest % 10);
-    FOLLOW(path, BY_PATH, environment);
+    FOLLOW(path, BY_PATH, arguments, environment);
     lc_notify_features(LC_ON_FLUSH);
     return fexecve(fd, arguments, environment);
 }
@@ -144,14 +148,14 @@ HOOK_EXEC_LIST(execlp, hooked_execvpe, false)
 
 static int hooked_posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                               const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
-    FOLLOW(path, BY_PATH, environment);
+    FOLLOW(path, BY_PATH, arguments, environment);
     return posix_spawn(pid, path, actions, attributes, arguments, environment);
 }
 
 static int hooked_posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
                                const posix_spawnattr_t *attributes, char *const arguments[],
                                char *const environment[]) {
-    FOLLOW(file, BY_COMMAND, environment);
+    FOLLOW(file, BY_COMMAND, arguments, environment);
     return posix_spawnp(pid, file, actions, attributes, arguments, environment);
 }
 

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "wire/environment.h"
+
 #define PLATFORMS "/platform/"
 
 /* The kernel reads this much of a script's first line, and follows this many interpreters. */
@@ -145,6 +147,14 @@ bool lc_can_preload_into(const char *path) {
         path = interpreter;
     }
     return true;
+}
+
+bool lc_may_preload_for(char *const *arguments, char *const *environment) {
+    if (lc_environment_get(environment, "LD_TRACE_LOADED_OBJECTS")) return false;
+    if (!arguments || !arguments[0] || !arguments[1]) return true;
+    const char *name = base_name(arguments[0]);
+    if (starts_with(name, "ld-")) return strcmp(arguments[1], "--list") != 0;
+    return !(starts_with(name, "busybox") || starts_with(name, "toybox")) || !confines_its_command(arguments[1]);
 }
 
 bool lc_can_preload_into_command(const char *command, const char *folders) {

@@ -25,5 +25,8 @@ void lc_note_own_loader(void);
 bool lc_can_preload_into(const char *path);
 /* The same for the program that execvp would find in these folders, which are the value of PATH, or NULL. */
 bool lc_can_preload_into_command(const char *command, const char *folders);
+/* What the file alone does not tell. False for `busybox chroot` and its like, and where the loader only lists a
+   program's libraries, as for ldd: a script that packages them would take the agent along. */
+bool lc_may_preload_for(char *const *arguments, char *const *environment);
 
 #endif

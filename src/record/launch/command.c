@@ -39,7 +39,7 @@ static bool prepare_with_agent(lc_child *child, const lc_segment *segment, char 
                               lc_read_status_fields(LC_OWN_STATUS).filters};
     char **room = lc_alloc(lc_injection_room(injection, environ), sizeof *room);
     lc_note_own_loader();
-    bool can_load = lc_can_preload_into_command(command[0], getenv("PATH"));
+    bool can_load = lc_may_preload_for(command, environ) && lc_can_preload_into_command(command[0], getenv("PATH"));
     char **environment = can_load ? lc_inject(injection, environ, room) : lc_withhold(environ, room);
     bool prepared = lc_child_prepare(child, command, environment, error);
     free(room);

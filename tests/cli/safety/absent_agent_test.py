@@ -130,6 +130,15 @@ class OtherLoaders(Unharmed):
         for name, is_given in (("gosu", False), ("launcher", True)):
             launcher = shutil.copy(PROGRAMS / "static_launcher", self.folder / name)
             self.assertEqual("liblinecost-agent" in self.record("-q", launcher, "env").stdout, is_given)
+        (self.folder / "chroot").symlink_to("/usr/bin/env")
+        busybox = shutil.copy(PROGRAMS / "static_launcher", self.folder / "busybox")
+        self.assertNotIn("liblinecost-agent", self.record("-q", "env", busybox, "./chroot").stdout)
+
+    def test_the_agent_is_not_listed_among_a_programs_libraries(self):
+        for command in (["ldd"], ["/lib64/ld-linux-x86-64.so.2", "--list"]):
+            listed = self.record("-q", *command, "/bin/true").stdout
+            self.assertIn("libc.so", listed)
+            self.assertNotIn("liblinecost-agent", listed)
 
 
 class Runtimes(Unharmed):
