@@ -21,6 +21,7 @@ import page
 import pprof
 import readers
 import roots
+import scaling
 import size
 import timeline
 import truth
@@ -34,6 +35,8 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "advice": advice.causes_and_cures,
     "analysis": advice.cost_of_analysis,
     "shares": known_shares.known_shares,
+    "parallel": scaling.known_answers,
+    "elapsed": scaling.cost_of_elapsed,
     "overhead": overhead.against_an_empty_handler,
     "diff": false_alarms.unchanged_pairs,
     "answer": footprint.time_to_an_answer,

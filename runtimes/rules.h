@@ -71,6 +71,14 @@ typedef struct {
     uint16_t flags;
 } lc_idle_rule;
 
+/* A call that hands pieces of work to a team of threads, and returns when all are done. The cures are sentences. */
+typedef struct {
+    const char *functions;    /* patterns, as in an lc_cause_rule but with no `@` */
+    const char *for_uneven;   /* pieces */
+    const char *for_too_many; /* threads */
+    bool is_library_work;     /* the team runs no code of the user's */
+} lc_fork_join_rule;
+
 /* Native functions of a tracing garbage collector, as patterns. The cause rules find the collector as a whole. */
 typedef struct {
     const char *collects;         /* runs on the one thread that has stopped the others */
@@ -124,6 +132,7 @@ typedef struct {
     const lc_chore_rule *chores;
     const lc_collector_rules *collector;
     const lc_idle_rule *idle_frames;
+    const lc_fork_join_rule *fork_joins;
 
     /* A thread that one of these starts serves whoever comes later, and does not belong to the line that started it. */
     const char *const *pool_binaries;  /* how their file names start */

@@ -44,5 +44,8 @@ endforeach()
 
 add_executable(many_stacks ${PROJECT_SOURCE_DIR}/bench/many_stacks.c)
 target_link_libraries(many_stacks PRIVATE core)
+add_executable(many_threads ${PROJECT_SOURCE_DIR}/bench/many_threads.c)
+target_include_directories(many_threads PRIVATE .)
+target_link_libraries(many_threads PRIVATE core PkgConfig::CMOCKA)
 add_executable(many_spans ${PROJECT_SOURCE_DIR}/bench/many_spans.c)
 target_link_libraries(many_spans PRIVATE core)

@@ -179,6 +179,14 @@ static const lc_chore_rule chores[] = {
     {0},
 };
 
+static const lc_fork_join_rule fork_joins[] = {
+    {"threading_run",
+     "@threads gives each thread one run of iterations: deal them out in turn, or start a task for each with @sync and "
+     "Threads.@spawn.",
+     "Start Julia with no more threads than cores, as -t auto does.", false},
+    {0},
+};
+
 const lc_runtime_rules lc_julia_rules = {
     .runtime = &lc_julia_runtime,
     .language = LC_LANGUAGE_JULIA,
@@ -194,6 +202,7 @@ const lc_runtime_rules lc_julia_rules = {
     .checks_sources = true,
     .find_function_start = lc_julia_function_start,
     .causes = causes,
+    .fork_joins = fork_joins,
     .chores = chores,
     .collector = &collector,
     .idle_frames = idle_frames,

@@ -26,10 +26,20 @@ static const lc_idle_rule idle_frames[] = {
     {0},
 };
 
+static const lc_fork_join_rule fork_joins[] = {
+    {"GOMP_parallel* __kmpc_fork_call",
+     "Add schedule(dynamic, N), with an N that makes about twenty pieces for each thread.",
+     "Set OMP_NUM_THREADS to the number of cores, and do not nest parallel regions.", false},
+    {"*exec_blas *exec_blas64_ *exec_blas_64 *exec_blas_async*", NULL,
+     "Give BLAS fewer threads, and one inside a parallel loop, as with OPENBLAS_NUM_THREADS=1.", true},
+    {0},
+};
+
 const lc_runtime_rules lc_openmp_rules = {
     .runtime = &lc_openmp_runtime,
     .causes = causes,
     .idle_frames = idle_frames,
+    .fork_joins = fork_joins,
     .pool_server = &pool_server,
     .pool_binaries = (const char *const[]){"libgomp", "libomp", "libiomp", "libopenblas", "libscipy_openblas", "libmkl",
                                            "libblis", NULL},

@@ -75,6 +75,8 @@ void lc_json_info(FILE *stream, const lc_profile *profile, const lc_quality *qua
     lc_json_number(json, "spans", (double)lc_span_count(&profile->samples));
     lc_json_number(json, "lost", (double)info->lost);
     lc_json_number(json, "truncated", (double)quality->truncated);
+    lc_json_number(json, "queued_ns", info->cores ? (double)info->queued : NAN);
+    lc_json_number(json, "cores", info->cores ? (double)info->cores : NAN);
     lc_json_number(json, "collections", (double)info->collections);
     lc_json_known(json, "rate_hz", quality->rate);
     lc_json_known(json, "asked_rate_hz", info->asked_rate);

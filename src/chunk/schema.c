@@ -105,6 +105,9 @@ static const lc_field info_fields[] = {
     FIELD(lc_info, collections, LC_FIELD_64),
     FIELD(lc_info, ending, LC_FIELD_U32),
     FIELD(lc_info, ending_code, LC_FIELD_U32),
+    FIELD(lc_info, queued, LC_FIELD_64),
+    FIELD(lc_info, cores, LC_FIELD_U32),
+    FIELD(lc_info, is_parallel, LC_FIELD_BOOL),
 };
 
 static const lc_field finding_fields[] = {

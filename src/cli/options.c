@@ -207,7 +207,8 @@ const lc_option lc_options[] = {
     {"viewer", 0, LC_OPTIONS_HTML, NULL, "Write the page with no profile: it opens a dropped file, or ?url=.", set_flag,
      FIELD(viewer), NULL},
 
-    {"metric", 0, LC_OPTIONS_QUERY, "NAME", "What to measure. The default is the profile's first, usually cpu.",
+    {"metric", 0, LC_OPTIONS_QUERY, "NAME",
+     "What to measure. The default is the profile's first, usually cpu. For a parallel program, try elapsed.",
      set_query_field, 0, NULL},
     {"all", 0, LC_OPTIONS_QUERY, NULL, "Show all frames, not only mine.", set_query_field, 0, NULL},
     {"mine", 0, LC_OPTIONS_QUERY | LC_OPTIONS_RECORD, "PATH", "Count the code in this folder, file or binary as mine.",

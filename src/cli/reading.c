@@ -9,6 +9,7 @@
 #include "format/format.h"
 #include "os/heap.h"
 #include "os/progress.h"
+#include "query/parallel/elapsed.h"
 #include "symbol/imported.h"
 
 lc_profile *lc_load_with_progress(const char *path, bool totals_only, lc_error *error) {
@@ -24,16 +25,27 @@ static bool can_read_twice(const char *path) {
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-lc_profile *lc_reload_for_chart(const lc_profile *totals, const char *path) {
-    lc_error ignored; /* the totals still serve for all but the chart */
-    bool wanted = totals->samples.totals_only && lc_profile_measures(totals, LC_MEASURE_LEAKED);
+/* What a command shows that totals cannot give, where the profile has it. */
+typedef enum { NOTHING_IN_TIME, HEAP_CHART, HEAP_CHART_AND_ELAPSED } timed_parts;
+
+static lc_profile *reload(const lc_profile *totals, const char *path, timed_parts parts) {
+    lc_error ignored; /* the totals still serve for all else */
+    bool lacks_elapsed =
+        parts == HEAP_CHART_AND_ELAPSED && lc_is_parallel(totals) && !lc_profile_measures(totals, LC_MEASURE_ELAPSED);
+    bool wanted = totals->samples.totals_only && (lacks_elapsed || lc_profile_measures(totals, LC_MEASURE_LEAKED));
     return wanted && can_read_twice(path) ? lc_load_with_progress(path, false, &ignored) : NULL;
 }
 
-/* Totals are far smaller, and most profiles have no heap. */
-static lc_profile *load_for_chart(const char *path, lc_error *error) {
+lc_profile *lc_reload_for_report(const lc_profile *totals, const char *path) {
+    lc_profile *timed = reload(totals, path, HEAP_CHART_AND_ELAPSED);
+    lc_offer_elapsed(timed, NULL);
+    return timed;
+}
+
+/* Totals are far smaller, and serve for most profiles. */
+static lc_profile *load_totals_first(const char *path, timed_parts parts, lc_error *error) {
     lc_profile *profile = lc_load_with_progress(path, can_read_twice(path), error);
-    lc_profile *timed = profile ? lc_reload_for_chart(profile, path) : NULL;
+    lc_profile *timed = profile ? reload(profile, path, parts) : NULL;
     if (timed) lc_profile_free(profile);
     return timed ? timed : profile;
 }
@@ -46,13 +58,17 @@ const char *lc_profile_path(const lc_arguments *arguments, lc_error *error) {
     return NULL;
 }
 
-static lc_profile *load(const lc_arguments *arguments, bool charts, lc_error *error) {
+static lc_profile *load(const lc_arguments *arguments, timed_parts parts, lc_error *error) {
     const char *path = lc_profile_path(arguments, error);
     if (!path) return NULL;
-    bool timed = arguments->query.by_time || arguments->needs_times;
+    bool timed = arguments->query.by_time || arguments->needs_times || lc_names_elapsed(arguments->query.metric);
     /* The tables of a query then take the room of the file. Columns of all samples grow best in their own mappings. */
-    if (!timed && !charts) lc_prepare_heap_for_queries();
-    return charts && !timed ? load_for_chart(path, error) : lc_load_with_progress(path, !timed, error);
+    if (!timed && !parts) lc_prepare_heap_for_queries();
+    lc_profile *profile =
+        parts && !timed ? load_totals_first(path, parts, error) : lc_load_with_progress(path, !timed, error);
+    if (parts == HEAP_CHART_AND_ELAPSED || lc_names_elapsed(arguments->query.metric))
+        lc_offer_elapsed(profile, arguments->query.metric);
+    return profile;
 }
 
 bool lc_flush_output(lc_error *error) {
@@ -60,11 +76,11 @@ bool lc_flush_output(lc_error *error) {
            lc_fail(error, "cannot write to standard output: %s", strerror(errno));
 }
 
-static int read_and_show(const lc_arguments *arguments, bool charts,
+static int read_and_show(const lc_arguments *arguments, timed_parts parts,
                          bool (*show)(lc_reading *reading, lc_error *error)) {
     lc_error error;
     lc_reading reading = {.arguments = arguments, .terminal = lc_terminal_for(stdout)};
-    lc_profile *profile = load(arguments, charts, &error);
+    lc_profile *profile = load(arguments, parts, &error);
     if (profile) lc_lint_attach(&arguments->lint, profile);
     bool fine = profile && lc_select(profile, &arguments->query, &reading.selection, &error);
     if (fine) {
@@ -79,11 +95,15 @@ static int read_and_show(const lc_arguments *arguments, bool charts,
 }
 
 int lc_read_and_show(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
-    return read_and_show(arguments, false, show);
+    return read_and_show(arguments, NOTHING_IN_TIME, show);
 }
 
 int lc_read_and_chart(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
-    return read_and_show(arguments, true, show);
+    return read_and_show(arguments, HEAP_CHART, show);
+}
+
+int lc_read_and_report(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error)) {
+    return read_and_show(arguments, HEAP_CHART_AND_ELAPSED, show);
 }
 
 size_t lc_reading_limit(const lc_reading *reading, size_t usual) {

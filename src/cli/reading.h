@@ -35,7 +35,9 @@ void lc_reading_finish(lc_reading *reading);
 
 /* As lc_read_and_show, but a profile with a heap to chart keeps the time of each sample. */
 int lc_read_and_chart(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error));
-/* Reads the file anew with those times, if `totals` lacks them and has a heap. Otherwise NULL. The caller frees it. */
-lc_profile *lc_reload_for_chart(const lc_profile *totals, const char *path);
+/* The same, and a parallel program also gets the metric `elapsed`. */
+int lc_read_and_report(const lc_arguments *arguments, bool (*show)(lc_reading *reading, lc_error *error));
+/* Reads the file anew with those times, if `totals` lacks them and needs them. Otherwise NULL. The caller frees it. */
+lc_profile *lc_reload_for_report(const lc_profile *totals, const char *path);
 
 #endif

@@ -34,6 +34,7 @@ enum {
     LC_FUNCTION_PLOT = 256,      /* a point of a series */
     /* The running program said what module it is in. Without this flag, `module` may be a guess from its path. */
     LC_FUNCTION_MODULE_KNOWN = 1024,
+    LC_FUNCTION_NOTHING_RAN = 1 << 14, /* a stand-in for elapsed time in which no code ran */
 };
 
 /* The name of the stand-in function for code that a macro expanded to, such as the body of a loop under @simd. */
@@ -218,6 +219,9 @@ typedef struct {
     uint64_t collections; /* of garbage, in all of its processes */
     uint32_t ending;      /* of the program: an lc_ending_kind */
     uint32_t ending_code; /* its exit status, or the signal */
+    int64_t queued;       /* ns that its threads, all together, were ready to run and had no processor */
+    uint32_t cores;       /* on which they were allowed to run */
+    bool is_parallel;     /* known only where `cores` is: several threads worked at once for a notable time */
 } lc_info;
 
 typedef struct {

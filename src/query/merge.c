@@ -359,6 +359,9 @@ static void add_info(translation *ids, bool is_first) {
         info->started_at = more.started_at;
     info->duration = LC_MAX(info->duration, more.duration);
     info->cpu_time = wrapping_sum(info->cpu_time, more.cpu_time);
+    info->queued = wrapping_sum(info->queued, more.queued);
+    info->cores = 0; /* ranks may share theirs */
+    info->is_parallel = false;
     info->lost += more.lost;
     info->collections += more.collections;
     info->complete &= more.complete;

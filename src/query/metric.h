@@ -14,6 +14,7 @@ typedef enum {
     LC_MEASURE_PEAK,
     LC_MEASURE_ZONE,
     LC_MEASURE_GPU,
+    LC_MEASURE_ELAPSED,
     LC_MEASURE_COUNT,
 } lc_measure;
 

@@ -26,6 +26,9 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     const lc_profile *profile = selection->profile;
     lc_metric_id id = 0;
     if (name && !lc_profile_find_metric(profile, name, &id)) {
+        if (lc_measure_named(name) == LC_MEASURE_ELAPSED)
+            return lc_fail(error, "elapsed needs the moment of each sample of CPU time, which this file does not hold. "
+                                  "Record with: linecost run COMMAND");
         lc_buffer names = {0};
         for (size_t i = 0; i < profile->metrics.count; i++)
             lc_buffer_format(&names, "%s%s", i ? ", " : "", lc_profile_text(profile, profile->metrics.items[i].name));

@@ -10,6 +10,7 @@
 #include "os/clock.h"
 #include "os/process.h"
 #include "record/build/builder.h"
+#include "record/build/parallel/findings.h"
 #include "record/outside/waits/waits.h"
 #include "record/tracy/capture.h"
 #include "record/transport/drain.h"
@@ -31,6 +32,7 @@ struct lc_recording_work {
     int64_t origin, saved_at;
     lc_samples unsaved;
     lc_builder *builder;
+    lc_parallel_tally parallel;
     lc_heap_metrics heap_metrics; /* zeroed unless allocations are recorded */
     char *zone_switches;          /* NULL unless zones are recorded, as is `zone_builder` */
     lc_lane_reader *lanes;
@@ -211,6 +213,7 @@ static void save(lc_recording *recording) {
         give_up_saving(recording, &error);
     profile->sources.count = sources;
     lc_samples_add_all(&profile->samples, &work->unsaved);
+    lc_tally_add(&work->parallel, profile, &work->unsaved, profile->info.duration);
     lc_samples_clear(&work->unsaved);
     /* Samples that could not be written are no reason to displace a recording. */
     if (work->writer) recording->output.is_empty = lc_recording_is_empty(profile);
@@ -282,6 +285,7 @@ static void *build(void *argument) {
         bool flushes = batch.flush_asked != atomic_load(&session->flush_done);
         if (flushes || batch.last || lc_now() - settled_at >= SETTLING_INTERVAL) {
             lc_builder_settle_waits(recording->work->builder, flushes || batch.last);
+            lc_builder_look_at_queues(recording->work->builder);
             settled_at = lc_now();
         }
         if (recording->work->zone_builder)
@@ -322,6 +326,14 @@ void lc_recording_add_note(lc_recording *recording, char *text) {
     LC_PUSH(recording->work->notes, text);
 }
 
+static void add_parallel_findings(lc_recording *recording) {
+    struct lc_recording_work *work = recording->work;
+    /* The tally gets the samples as they are saved. */
+    if (work->unsaved.count) save(recording);
+    lc_tally_finish(&work->parallel, recording->profile);
+    lc_add_parallel_findings(&work->parallel, recording->profile);
+}
+
 void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     struct lc_recording_work *work = recording->work;
     lc_info *info = &recording->profile->info;
@@ -358,9 +370,12 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     lc_heap_metrics_close(&work->heap_metrics, recording->peak_resident);
     info->ending = recording->ending;
     info->ending_code = recording->ending_code;
+    add_parallel_findings(recording);
     info->complete = true;
     save(recording);
     finish_file(recording);
+    /* For the report alone. A reader works it out from the times in the file. */
+    if (info->is_parallel) lc_tally_add_elapsed(&work->parallel, recording->profile);
     recording->saved = work->writer != NULL;
 }
 
@@ -375,6 +390,7 @@ void lc_recording_free(lc_recording *recording) {
     free(work->zone_switches);
     lc_store_writer_free(work->writer);
     lc_samples_free(&work->unsaved);
+    lc_tally_free(&work->parallel);
     for (size_t i = 0; i < work->notes.count; i++) free(work->notes.items[i]);
     LC_ARRAY_FREE(work->notes);
     free(work);

@@ -1,5 +1,6 @@
 #include "view/report.h"
 
+#include "query/parallel/elapsed.h"
 #include "query/runtimes.h"
 #include "view/compilation.h"
 
@@ -183,18 +184,41 @@ static void add_findings(lc_report *report, const lc_selection *selection) {
     LC_ARRAY_FREE(ranked);
 }
 
+/* The part that is the answer, and that of compilation if that would drown it. */
+static void add_time(lc_report *report, const lc_selection *selection, const lc_query *query, lc_report_part whole) {
+    const lc_profile *profile = selection->profile;
+    const char *running = selection->counts_waits ? "Running or waiting" : whole.title ? "Elapsed, running" : "Running";
+    if (lc_causes_apply(selection) && selection->cost.samples &&
+        selection->causes.of[LC_CAUSE_COMPILE] >= LC_DOMINANT_COMPILATION * selection->cost.value)
+        add_part(report, running, select_by_compilation(profile, *query, LC_FILTER_NOT_UNDER));
+    if (!report->parts.count) {
+        add_answer(report, whole, selection, lc_causes_apply(selection) ? NULL : query);
+        return;
+    }
+    add_compilation(report, select_by_compilation(profile, *query, LC_FILTER_UNDER));
+    free_narrowed(whole.narrowed);
+}
+
+/* In a parallel program, the line with the most CPU time is seldom the one that holds up the clock. */
+static bool add_elapsed_time(lc_report *report, const lc_selection *cpu, lc_query query) {
+    if (query.metric || cpu->measure != LC_MEASURE_CPU || !cpu->cost.samples) return false;
+    lc_selection *elapsed = select_measure(cpu->profile, &query, LC_MEASURE_ELAPSED);
+    if (!elapsed) return false;
+    double useful = (cpu->cost.value - cpu->causes.of[LC_CAUSE_SPIN]) / (double)LC_MAX(cpu->duration, 1);
+    uint32_t cores = cpu->profile->info.cores;
+    report->cores = lc_arena_format(&report->arena, "On average %.1f%s cores were busy with useful work.", useful,
+                                    cores ? lc_arena_format(&report->arena, " of %u", cores) : "");
+    const char *title =
+        lc_arena_format(&report->arena, "Elapsed: %s", lc_value_figure(elapsed->cost.value, elapsed->unit).text);
+    add_time(report, elapsed, &query, (lc_report_part){.title = title, .narrowed = elapsed});
+    return true;
+}
+
 lc_report lc_view_report(const lc_selection *selection, const lc_query *query, size_t height) {
     const lc_profile *profile = selection->profile;
     lc_report report = {.summary = lc_summarise(selection),
                         .height = LC_MIN(LC_MAX(height, (size_t)USUAL_HEIGHT), (size_t)MOST_HEIGHT)};
-    if (lc_causes_apply(selection) && selection->cost.samples &&
-        selection->causes.of[LC_CAUSE_COMPILE] >= LC_DOMINANT_COMPILATION * selection->cost.value)
-        add_part(&report, selection->counts_waits ? "Running or waiting" : "Running",
-                 select_by_compilation(profile, *query, LC_FILTER_NOT_UNDER));
-    if (report.parts.count)
-        add_compilation(&report, select_by_compilation(profile, *query, LC_FILTER_UNDER));
-    else
-        add_answer(&report, (lc_report_part){0}, selection, lc_causes_apply(selection) ? NULL : query);
+    if (!add_elapsed_time(&report, selection, *query)) add_time(&report, selection, query, (lc_report_part){0});
     report.advice = lc_advise(report.parts.items[0].rows.selection, true);
     add_findings(&report, report.parts.items[0].rows.selection);
     if (!query->metric && !selection->counts_waits) {

@@ -21,6 +21,7 @@ typedef struct {
     lc_advice advice;               /* on the first part */
     lc_finding_table findings;      /* of the first part, by stake; without those on the build */
     const char *build;              /* what is wrong with the build, which comes before all else; or NULL */
+    const char *cores;              /* for a parallel program, how many were busy; or NULL */
     lc_activity heap;               /* with no slices, where there is nothing to chart */
     size_t height;
     lc_arena arena;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "flame.h"
+#include "query/parallel/elapsed.h"
 #include "query/runtimes.h"
 #include "query/selection_cache.h"
 #include "store/store.h"
@@ -80,6 +81,7 @@ const lc_page_reply *lc_engine_load(lc_engine *engine) {
     start_reply(engine);
     bool fine = lc_store_read(*profile, engine->input.items, engine->input.count, &error);
     LC_ARRAY_FREE(engine->input);
+    if (fine) lc_offer_elapsed(*profile, NULL);
     if (fine && engine->old_profile) engine->join = lc_join_runs(engine->old_profile, engine->profile);
     return end_reply(engine, fine ? NULL : &error, (lc_hint_style){.front_end = LC_IN_PAGE});
 }

@@ -2,6 +2,7 @@
 #include "answer/views.h"
 #include "cli/message.h"
 #include "cli/reading.h"
+#include "query/parallel/elapsed.h"
 #include "ui/text/draw_diff.h"
 
 enum { USUAL_ROWS = 20 };
@@ -56,9 +57,13 @@ static int compare(const lc_arguments *arguments, const lc_profile *old, const l
 
 int lc_command_diff(const lc_arguments *arguments) {
     lc_error error;
-    bool totals_only = !arguments->query.by_time;
+    bool totals_only = !arguments->query.by_time && !lc_names_elapsed(arguments->query.metric);
     lc_profile *old = lc_load_with_progress(arguments->operands[0], totals_only, &error);
     lc_profile *new = old ? lc_load_with_progress(arguments->operands[1], totals_only, &error) : NULL;
+    if (new &&lc_names_elapsed(arguments->query.metric)) {
+        lc_derive_elapsed(old);
+        lc_derive_elapsed(new);
+    }
     int status = new ? compare(arguments, old, new) : lc_say_failure(&error);
     lc_profile_free(old);
     lc_profile_free(new);

@@ -10,6 +10,7 @@
 #include "query/diff/diff.h"
 #include "query/filter/mine.h"
 #include "query/merge.h"
+#include "query/parallel/elapsed.h"
 #include "query/source_files.h"
 #include "record/launch/credentials.h"
 #include "ui/html/page.h"
@@ -100,6 +101,7 @@ static lc_profile *load(report *page, const char *path, bool is_old, lc_error *e
     const lc_arguments *arguments = page->arguments;
     lc_profile *profile = lc_load_with_progress(path, false, error);
     if (!profile) return NULL;
+    if (lc_names_elapsed(arguments->query.metric)) lc_derive_elapsed(profile);
     if (!arguments->no_source && !profile->sources.count && !is_old) add_sources_from_disk(profile);
     lc_lint_attach(&arguments->lint, profile);
     profile = censored(profile, arguments->no_source);

@@ -60,7 +60,7 @@ static void print_report(const lc_profile *profile, const char *saved_to) {
 }
 
 void lc_print_report(const lc_profile *profile, const char *saved_to) {
-    lc_profile *timed = saved_to ? lc_reload_for_chart(profile, saved_to) : NULL;
+    lc_profile *timed = saved_to ? lc_reload_for_report(profile, saved_to) : NULL;
     print_report(timed ? timed : profile, saved_to);
     lc_profile_free(timed);
 }
@@ -71,5 +71,5 @@ static bool show(lc_reading *reading, lc_error *error __attribute__((unused))) {
 }
 
 int lc_command_report(const lc_arguments *arguments) {
-    return lc_read_and_chart(arguments, show);
+    return lc_read_and_report(arguments, show);
 }

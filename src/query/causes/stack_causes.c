@@ -76,11 +76,11 @@ typedef struct {
     uint8_t stall; /* an lc_stall_kind */
 } frame_facts;
 
-static frame_facts facts_of(const lc_selection *selection, lc_classifier *classifier, lc_frame_id frame) {
-    const lc_profile *profile = selection->profile;
+static frame_facts facts_of(const lc_frame_mark *marks, lc_classifier *classifier, lc_frame_id frame) {
+    const lc_profile *profile = classifier->profile;
     return (frame_facts){lc_traits_of(classifier, frame),
                          lc_frame_function(profile, frame)->flags,
-                         selection->marks[frame],
+                         marks[frame],
                          (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0,
                          lc_is_profiler_code(profile, frame),
                          lc_stall_in(profile->frames.items[frame].flags)};
@@ -93,19 +93,19 @@ static void disown_profiler_compilation(lc_stack_cause *state, lc_stack_cause ab
     state->root |= state->in_profiler && state->cause == LC_CAUSE_COMPILE && !was_disowned;
 }
 
-lc_stack_cause *lc_find_stack_causes(const lc_selection *selection) {
-    const lc_profile *profile = selection->profile;
-    lc_stack_cause *stack_causes = lc_alloc(profile->stacks.count, sizeof *stack_causes);
+void lc_extend_stack_causes(const lc_profile *profile, const lc_frame_mark *marks, bool counts_waits,
+                            lc_stack_cause *stack_causes, size_t first) {
     lc_classifier classifier;
     lc_classifier_init(&classifier, profile);
     frame_facts *facts = lc_alloc(profile->frames.count, sizeof *facts);
-    facts[0] = facts_of(selection, &classifier, 0);
-    for (size_t id = 1; id < profile->stacks.count; id++) {
+    facts[0] = facts_of(marks, &classifier, 0);
+    for (size_t id = LC_MAX(first, (size_t)1); id < profile->stacks.count; id++) {
         __builtin_prefetch(&profile->stacks.items[lc_parent_ahead(profile, id)]);
         __builtin_prefetch(&stack_causes[lc_parent_ahead(profile, id)]);
         lc_stack stack = profile->stacks.items[id];
         frame_facts *caller = &facts[profile->stacks.items[stack.parent].frame], *callee = &facts[stack.frame];
-        if (!callee->traits) *callee = facts_of(selection, &classifier, stack.frame);
+        if (!caller->traits) *caller = facts_of(marks, &classifier, profile->stacks.items[stack.parent].frame);
+        if (!callee->traits) *callee = facts_of(marks, &classifier, stack.frame);
         bool continues = callee->continues;
         lc_stack_cause state = stack_causes[stack.parent];
         if (continues) {
@@ -118,12 +118,17 @@ lc_stack_cause *lc_find_stack_causes(const lc_selection *selection) {
         call step = {(continues ? facts : caller)->traits, callee->traits, callee->flags, callee->mark.mine, continues};
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
         const lc_cause_rule *rule = deciding_rule(state, step);
-        if (rule) follow_rule(&state, rule, selection->counts_waits);
+        if (rule) follow_rule(&state, rule, counts_waits);
         if (callee->stall && !state.cause) state.cause = (uint8_t)(LC_CAUSE_MEMORY + callee->stall - LC_STALL_MEMORY);
         disown_profiler_compilation(&state, stack_causes[stack.parent], callee);
         stack_causes[id] = state;
     }
     free(facts);
     lc_classifier_free(&classifier);
+}
+
+lc_stack_cause *lc_find_stack_causes(const lc_selection *selection) {
+    lc_stack_cause *stack_causes = lc_alloc(selection->profile->stacks.count, sizeof *stack_causes);
+    lc_extend_stack_causes(selection->profile, selection->marks, selection->counts_waits, stack_causes, 0);
     return stack_causes;
 }

@@ -25,5 +25,9 @@ static inline lc_stack_id lc_parent_ahead(const lc_profile *profile, size_t id) 
 
 /* By stack, for a selection that has its marks. The caller frees the array. */
 lc_stack_cause *lc_find_stack_causes(const lc_selection *selection);
+/* For a profile that grows: fills in the stacks from `first` on. The array has room for all, and `marks` is by frame.
+ */
+void lc_extend_stack_causes(const lc_profile *profile, const lc_frame_mark *marks, bool counts_waits,
+                            lc_stack_cause *stack_causes, size_t first);
 
 #endif

@@ -151,9 +151,10 @@ bool lc_mark_frames(lc_selection *selection, const lc_query *query, lc_error *er
         lc_frame_mark *mark = &selection->marks[id];
         bool is_mark = lc_frame_function(selection->profile, (lc_frame_id)id)->flags & LC_FUNCTION_KERNEL;
         bool is_machinery = !selection->shows_libraries && lc_is_call_machinery(selection->profile, (lc_frame_id)id);
-        mark->role = only || !id || is_mark || is_machinery || mark->host ? LC_ROLE_HIDDEN
-                     : mark->mine || selection->shows_libraries           ? LC_ROLE_SHOWN
-                                                                          : LC_ROLE_CALLED;
+        bool stands_in = lc_frame_function(selection->profile, (lc_frame_id)id)->flags & LC_FUNCTION_NOTHING_RAN;
+        mark->role = only || !id || is_mark || is_machinery || mark->host    ? LC_ROLE_HIDDEN
+                     : mark->mine || stands_in || selection->shows_libraries ? LC_ROLE_SHOWN
+                                                                             : LC_ROLE_CALLED;
     }
     return give_role(selection, query, LC_FILTER_ONLY, LC_ROLE_SHOWN, error) &&
            give_role(selection, query, LC_FILTER_HIDE, LC_ROLE_HIDDEN, error);

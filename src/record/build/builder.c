@@ -8,6 +8,7 @@
 
 #include "os/clock.h"
 #include "record/build/image.h"
+#include "record/build/metrics/queueing.h"
 #include "record/build/metrics/wall.h"
 #include "record/build/stalls/analysis.h"
 #include "record/build/stalls/findings.h"
@@ -28,6 +29,7 @@ struct lc_builder {
     lc_collection_output collection_output;
     bool any_from_outside, omits_arguments;
     lc_wall wall;
+    lc_queueing queueing;
     lc_hot_code hot;
     lc_open_wait *open_waits;
     LC_ARRAY(lc_image) images;
@@ -104,6 +106,7 @@ void lc_builder_free(lc_builder *builder) {
     lc_hot_code_free(&builder->hot);
     lc_collector_frames_free(&builder->collection_output.frames);
     lc_wall_free(&builder->wall);
+    lc_queueing_free(&builder->queueing);
     lc_map_free(&builder->image_by_serial);
     lc_source_cache_free(&builder->symbols.sources);
     lc_stripped_sources_free(&builder->symbols.stripped_sources);
@@ -238,11 +241,16 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
     size_t count = 0;
     bool is_cpu = !builder->wall.metric || !(record->head.flags & (LC_SAMPLE_WAIT | LC_SAMPLE_DELAY));
     if (is_cpu) weights[count++] = (lc_weight){builder->cpu, (double)weight};
+    if (is_cpu && in->space.pid) lc_queueing_add_sample(&builder->queueing, of->id);
     int64_t wall = builder->wall.metric
                        ? lc_wall_time_of(&builder->wall, in, of->id, sample.stack, record->head.flags, weight)
                        : 0;
     if (wall) weights[count++] = (lc_weight){builder->wall.metric, (double)wall};
     if (count) keep_sample(builder, in, record, sample, weights, count);
+}
+
+void lc_builder_look_at_queues(lc_builder *builder) {
+    lc_queueing_look(&builder->queueing, builder->symbols.profile, lc_now() - builder->origin);
 }
 
 void lc_builder_settle_waits(lc_builder *builder, bool all) {

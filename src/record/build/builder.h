@@ -19,6 +19,8 @@ void lc_builder_count_wall(lc_builder *builder, lc_open_wait *open_waits);
 /* Charges the tasks that are still suspended: all, or those that have waited long or whose process has ended. Call it
    often, since an ended process is charged until the call that finds it so. */
 void lc_builder_settle_waits(lc_builder *builder, bool all);
+/* Call it often too. See record/build/metrics/queueing.h. */
+void lc_builder_look_at_queues(lc_builder *builder);
 
 /* Allocations are ignored until this is called. The metrics outlive the builder. */
 void lc_builder_count_allocations(lc_builder *builder, lc_heap_metrics *metrics);

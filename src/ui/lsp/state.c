@@ -3,6 +3,7 @@
 #include "format/format.h"
 #include "os/clock.h"
 #include "os/out_of_memory.h"
+#include "query/parallel/elapsed.h"
 #include "ui/lsp/features.h"
 #include "view/wording/query_flags.h"
 #include "view/wording/summary.h"
@@ -67,7 +68,14 @@ static void warn_of_query(lc_lsp_state *state) {
 }
 
 static lc_profile *load(const lc_lsp_state *state, const char *path, const lc_query *query, lc_error *error) {
-    lc_profile *profile = lc_load_profile(path, !query->by_time, error);
+    const char *metric = query->metric ? query->metric : state->metric;
+    lc_profile *profile = lc_load_profile(path, !query->by_time && !lc_names_elapsed(metric), error);
+    /* A hover and the list of metrics offer it. */
+    if (profile && profile->samples.totals_only && lc_is_parallel(profile)) {
+        lc_profile_free(profile);
+        profile = lc_load_profile(path, false, error);
+    }
+    lc_offer_elapsed(profile, metric);
     if (profile) lc_lint_attach(state->lint, profile);
     return profile;
 }

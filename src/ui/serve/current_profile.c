@@ -7,6 +7,7 @@
 #include "os/out_of_memory.h"
 #include "os/output.h"
 #include "query/diff/line_match.h"
+#include "query/parallel/elapsed.h"
 #include "record/launch/credentials.h"
 #include "ui/html/page.h"
 #include "ui/serve/cache.h"
@@ -95,6 +96,7 @@ static bool adopt(lc_current_profile *current, lc_profile *profile, profile_orig
     if (origin.is_typed || !profile->info.command) profile->info.command = lc_profile_intern(profile, title);
     free(title);
     lc_lint_attach(current->lint, profile);
+    if (lc_names_elapsed(current->query->metric)) lc_derive_elapsed(profile);
     if (!lc_attempt(encode, &input, origin.name, error)) {
         LC_ARRAY_FREE(input.bytes);
         return false;

@@ -75,6 +75,7 @@ void lc_draw_report(lc_terminal *terminal, const lc_report *report) {
     }
     lc_put(terminal, LC_BOLD, summary->headline);
     lc_put_line(terminal, LC_DIM, "%s", strcmp(summary->quantity, "time") == 0 ? " (time spent, not calls)" : "");
+    if (report->cores) lc_put_line(terminal, LC_PLAIN, "%s", report->cores);
     lc_end_line(terminal);
     draw_part(terminal, report, &report->parts.items[0]);
     lc_draw_advice(terminal, &report->advice);

@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "os/clock.h"
 #include "os/heap.h"
+#include "query/parallel/elapsed.h"
 
 enum { RECENT_SECONDS = 5, TENTH = 100 * 1000 * 1000 };
 
@@ -70,6 +71,7 @@ static void select_again(lc_tui_model *model) {
 static bool read_file(lc_tui_model *model, lc_error *error) {
     lc_follower_begin_reading(&model->file, model->path);
     lc_profile *profile = lc_load_profile(model->path, false, error);
+    lc_offer_elapsed(profile, model->query.metric);
     /* Only now, because the columns of samples grow best in mappings of their own. */
     if (!model->profile) lc_prepare_heap_for_queries();
     if (profile) lc_lint_attach(model->lint, profile);
@@ -90,6 +92,7 @@ bool lc_tui_model_open(lc_tui_model *model, const lc_tui_options *options, lc_er
                             .query = copy_of(options->query),
                             .recent_only = options->recent_only};
     if (model->old_path) model->old_profile = lc_load_profile(model->old_path, false, error);
+    lc_offer_elapsed(model->old_profile, model->query.metric);
     if ((model->old_path && !model->old_profile) || !read_file(model, error)) {
         lc_tui_model_free(model);
         return false;

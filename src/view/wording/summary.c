@@ -55,6 +55,8 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     if (phrase) return memory_headline(summary, selection, phrase);
     if (selection->counts_waits) return wall_headline(summary, selection, "running or waiting");
     if (selection->measure == LC_MEASURE_ZONE) return wall_headline(summary, selection, "in zones");
+    if (selection->measure == LC_MEASURE_ELAPSED)
+        return lc_arena_format(&summary->arena, "%s of elapsed time", cost.text);
     double duration = (double)selection->duration;
     if (selection->measure == LC_MEASURE_GPU && !selection->profile->info.origin)
         return lc_arena_format(&summary->arena, "%s on the GPU, in %s command%s", cost.text,

@@ -18,6 +18,7 @@ export function formatShare(part: number, whole: number): string {
 const METRIC_TITLES = new Map([
     ["cpu", "CPU time"],
     ["wall", "Wall time"],
+    ["elapsed", "Elapsed time"],
     ["gpu", "GPU time"],
     ["zone", "Zone time"],
     ["alloc-bytes", "Allocated"],

@@ -1,0 +1,242 @@
+#include "record/build/parallel/findings.h"
+
+#include "os/clock.h"
+#include "view/wording/units.h"
+
+/* A finding must be about so much time, and so much of the time in which the program ran. */
+#define LEAST_STAKE (30.0 * LC_MILLISECOND)
+#define LEAST_SHARE 0.05
+#define LEAST_SERIAL_SHARE 0.1
+/* Of the useful work, what must be in parallel for the rest to be called serial. */
+#define LEAST_PARALLEL_WORK 0.2
+/* Queueing, as a part of the CPU time, from which timing says more about the machine than about the program. */
+#define DISTURBED_FROM 0.15
+#define MOSTLY 0.8
+/* Of a region's time. */
+#define NOTABLE_PART 0.15
+#define LOCKED_PART 0.02
+#define OVERHEAD_PART 0.33
+
+typedef struct {
+    const lc_parallel_tally *tally;
+    lc_profile *profile;
+    bool is_disturbed;
+    uint32_t widest; /* the threads of the widest region that has notable work */
+} judge;
+
+/* The threads of one region. */
+typedef struct {
+    uint32_t width;     /* the most that were there at once */
+    double least, most; /* work of one */
+} team;
+
+typedef struct {
+    uint32_t region;
+    int64_t time;
+    int change;
+} membership;
+
+static lc_figure figure(double time) {
+    return lc_value_figure(time, "ns");
+}
+
+/* Takes over the message. */
+static void report(const judge *by, lc_frame_id line, const char *kind, double stake, char *message) {
+    lc_profile *profile = by->profile;
+    const lc_frame *frame = &profile->frames.items[line];
+    lc_finding finding = {frame->file, frame->line, .stake = (uint32_t)LC_MIN(stake / LC_MILLISECOND + 1, UINT32_MAX)};
+    finding.kind = lc_profile_intern(profile, kind);
+    finding.message = lc_profile_intern(profile, message);
+    free(message);
+    lc_profile_add_finding(profile, finding);
+    profile->info.is_parallel = true;
+}
+
+static bool matters(const judge *by, double stake, double share) {
+    return stake >= LEAST_STAKE && stake >= share * by->tally->running;
+}
+
+static int by_region_and_time(const void *left, const void *right) {
+    const membership *a = left, *b = right;
+    if (a->region != b->region) return a->region < b->region ? -1 : 1;
+    return a->time != b->time ? (a->time < b->time ? -1 : 1) : b->change - a->change;
+}
+
+/* By region. The caller frees the array. */
+static team *find_teams(const lc_parallel_tally *tally) {
+    team *teams = lc_alloc(tally->regions.count, sizeof *teams);
+    for (size_t i = 0; i < tally->regions.count; i++) teams[i].least = tally->regions.items[i].work;
+    LC_ARRAY(membership) changes = {0};
+    for (size_t i = 0; i < tally->members.count; i++) {
+        const lc_member_tally *member = &tally->members.items[i];
+        team *of = &teams[member->region];
+        /* A thread that only hands out the work is not one of those that do it. */
+        if (member->work == 0 && !member->has_spun) continue;
+        of->least = LC_MIN(of->least, member->work);
+        of->most = LC_MAX(of->most, member->work);
+        LC_PUSH(changes, (membership){member->region, member->first, 1});
+        LC_PUSH(changes, (membership){member->region, member->last, -1});
+    }
+    if (changes.count) qsort(changes.items, changes.count, sizeof *changes.items, by_region_and_time);
+    int present = 0;
+    for (size_t i = 0; i < changes.count; i++) {
+        team *of = &teams[changes.items[i].region];
+        present += changes.items[i].change;
+        of->width = LC_MAX(of->width, (uint32_t)present);
+    }
+    LC_ARRAY_FREE(changes);
+    return teams;
+}
+
+static void judge_oversubscription(const judge *by, const lc_region *region, const lc_region_tally *sums,
+                                   team threads) {
+    uint32_t cores = by->profile->info.cores;
+    bool is_nested = region->inner && sums->nested > NOTABLE_PART * sums->work;
+    double stake = sums->waste / cores;
+    if (!region->rule || !matters(by, stake, LEAST_SHARE)) return;
+    report(by, region->line, "oversubscribed", stake,
+           lc_format("%s%u threads share %u core%s, and spend %s of CPU time on waiting for each other. %s",
+                     is_nested ? "Its threads start threads of their own, so " : "", threads.width, cores,
+                     cores == 1 ? "" : "s", figure(sums->waste).text,
+                     (is_nested ? region->inner : region->rule)->for_too_many));
+}
+
+static bool judge_size(const judge *by, const lc_region *region, const lc_region_tally *sums) {
+    double whole = sums->elapsed + sums->overhead;
+    if (!region->rule || by->is_disturbed || sums->overhead < OVERHEAD_PART * whole || whole < MOSTLY * sums->work ||
+        sums->locked > NOTABLE_PART * sums->waste || !matters(by, sums->overhead, LEAST_SHARE))
+        return false;
+    report(by, region->line, "small-region", sums->overhead,
+           lc_format("It takes %s for %s of work, too little each time to repay starting and joining its threads. %s",
+                     figure(whole).text, figure(sums->work).text,
+                     region->rule->is_library_work ? region->rule->for_too_many
+                                                   : "Run it on one thread, or make an outer loop the parallel one."));
+    return true;
+}
+
+/* Where the large piece falls to another thread each time, their sums are alike, and only the clock shows the wait.
+   Locks, a busy machine and the cost of starting look the same on it, and must be ruled out. */
+static bool takes_turns_at_being_late(const judge *by, const lc_region *region, const lc_region_tally *sums,
+                                      team threads) {
+    return !by->is_disturbed && (region->rule || sums->members > threads.width) &&
+           sums->locked < LOCKED_PART * sums->work && sums->full_handed > 0 &&
+           2 * sums->long_short_handed >= sums->elapsed - sums->full_handed;
+}
+
+static void judge_balance(const judge *by, const lc_region *region, const lc_region_tally *sums, team threads) {
+    double mean = sums->work / threads.width;
+    if (sums->members > threads.width + 1) threads.most = 0; /* they came and went */
+    if (threads.most < MOSTLY * sums->elapsed && takes_turns_at_being_late(by, region, sums, threads)) {
+        threads.most = sums->elapsed;
+        threads.least = LC_MIN(sums->full_handed, mean);
+    }
+    double saving = threads.most - mean;
+    const char *cure = region->rule
+                           ? region->rule->for_uneven
+                           : "Cut the work into more pieces, and let each thread take the next when it is free.";
+    if (!cure || saving < NOTABLE_PART * threads.most || !matters(by, saving, LEAST_SHARE)) return;
+    report(
+        by, region->line, "imbalance", saving,
+        lc_format("Its %u threads work %s at least, %s on average and %s at most. Evening them out would save %s%s. %s",
+                  threads.width, figure(threads.least).text, figure(mean).text, figure(threads.most).text,
+                  figure(saving).text, threads.most < MOSTLY * sums->elapsed ? " or more" : "", cure));
+}
+
+static void judge_region(judge *by, const lc_region *region, const lc_region_tally *sums, team threads) {
+    if (threads.width < 2) return;
+    if (sums->work >= LEAST_STAKE) by->widest = LC_MAX(by->widest, threads.width);
+    if (!by->profile->frames.items[region->line].line) return;
+    if (threads.width > by->profile->info.cores)
+        judge_oversubscription(by, region, sums, threads);
+    else if (!judge_size(by, region, sums))
+        judge_balance(by, region, sums, threads);
+}
+
+typedef struct {
+    lc_frame_id frame;
+    double work, alone;
+    bool is_reported;
+} line_sum;
+
+typedef struct {
+    LC_ARRAY(line_sum) sums;
+    lc_map rows; /* by file and line, plus one */
+} line_sums;
+
+static line_sum *sum_of_line(line_sums *lines, const lc_profile *profile, lc_frame_id frame) {
+    uint32_t *row =
+        lc_map_at(&lines->rows, lc_pair(profile->frames.items[frame].file, profile->frames.items[frame].line));
+    if (!*row) {
+        LC_PUSH(lines->sums, (line_sum){.frame = frame});
+        *row = (uint32_t)lines->sums.count;
+    }
+    return &lines->sums.items[*row - 1];
+}
+
+static bool judge_line(const judge *by, line_sum *line, double alone, double work, double all_work) {
+    if (!by->profile->frames.items[line->frame].line || alone < MOSTLY * work ||
+        !matters(by, alone, LEAST_SERIAL_SHARE))
+        return false;
+    if (line->is_reported) return true;
+    uint32_t cores = LC_MIN(by->widest, by->profile->info.cores);
+    double saving = alone - alone / cores;
+    report(by, line->frame, "serial", saving,
+           lc_format("It ran alone for %s, which limits the speed-up to %.1f times on any number of cores. Sharing it "
+                     "among %u cores would save %s.",
+                     figure(alone).text, all_work / alone, cores, figure(saving).text));
+    return line->is_reported = true;
+}
+
+/* A line that is serial by itself comes first. What is spread over many goes to the innermost call that holds enough.
+ */
+static void judge_serial_lines(const judge *by, const team *teams) {
+    const lc_parallel_tally *tally = by->tally;
+    const lc_profile *profile = by->profile;
+    size_t count = tally->stacks.count;
+    lc_stack_tally *totals = lc_alloc(count, sizeof *totals);
+    line_sums lines = {0};
+    double work = 0, alone = 0;
+    for (size_t id = 1; id < count; id++) {
+        lc_stack_role role = tally->roles.of.items[id];
+        totals[id] = tally->stacks.items[id];
+        if (totals[id].work == 0) continue;
+        /* The last thread to finish a region runs alone too, and that is imbalance. */
+        if (teams[role.region].width > 1) totals[id].alone = 0;
+        line_sum *line = sum_of_line(&lines, profile, role.line);
+        line->work += totals[id].work;
+        line->alone += totals[id].alone;
+        work += totals[id].work;
+        alone += totals[id].alone;
+    }
+    bool is_parallel = work - alone >= LEAST_PARALLEL_WORK * work;
+    for (line_sum *line = lines.sums.items; is_parallel && line < lines.sums.items + lines.sums.count; line++)
+        judge_line(by, line, line->alone, line->work, work);
+    for (size_t id = count - 1; is_parallel && id > 0; id--) {
+        if (totals[id].work == 0) continue;
+        lc_stack stack = profile->stacks.items[id];
+        line_sum *line = sum_of_line(&lines, profile, tally->roles.of.items[id].line);
+        bool is_call_of_mine = tally->roles.of.items[id].line == stack.frame;
+        if (line->is_reported || (is_call_of_mine && judge_line(by, line, totals[id].alone, totals[id].work, work)))
+            totals[id].alone = 0;
+        totals[stack.parent].work += totals[id].work;
+        totals[stack.parent].alone += totals[id].alone;
+    }
+    LC_ARRAY_FREE(lines.sums);
+    lc_map_free(&lines.rows);
+    free(totals);
+}
+
+void lc_add_parallel_findings(const lc_parallel_tally *tally, lc_profile *profile) {
+    if (!tally->has_several_threads || !profile->info.cores) return;
+    profile->info.is_parallel = tally->running >= LEAST_STAKE && tally->cpu_time >= LC_PARALLEL_FROM * tally->running;
+    judge by = {tally, profile, .is_disturbed = lc_queueing_per_cpu_time(profile) > DISTURBED_FROM};
+    team *teams = find_teams(tally);
+    for (size_t i = 1; i < tally->regions.count; i++)
+        judge_region(&by, &tally->roles.regions.items[i], &tally->regions.items[i], teams[i]);
+    /* Child processes are in no region. */
+    if (profile->info.is_parallel && by.widest < 2) by.widest = profile->info.cores;
+    /* On a busy machine any line may seem to run alone. Outside a team's regions it is sure to. */
+    if (by.widest > 1 && profile->info.cores > 1 && (!by.is_disturbed || tally->roles.has_teams))
+        judge_serial_lines(&by, teams);
+    free(teams);
+}
