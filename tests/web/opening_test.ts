@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { drop, goBack, LINECOST, linecost, pageTest, report, SCRATCH, settled, sketch, visit, write } from "./harness";
 import { assertAgreesWithTop, tableOf } from "./reading";
 
@@ -85,4 +86,22 @@ test("html says that it embeds source, is small, and refuses what would mislead 
         assert.match(refused.stderr, message);
     }
     assert.match(linecost("top", profile), /solve\.c:2/);
+});
+
+pageTest("in a notebook's cell the page moves between screens and back, and leaves the notebook's history alone", async (page) => {
+    const text = readFileSync(new URL(report(sketch())), "utf8").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+    const cell = `<iframe sandbox="allow-scripts allow-downloads" width="1000" height="600" srcdoc="${text}"></iframe>`;
+    await page.goto(pathToFileURL(write("notebook.html", `<meta charset="utf-8">${cell}`)).href);
+    const frame = await (await page.locator("iframe").elementHandle())?.contentFrame();
+    assert.ok(frame);
+    await settled(frame);
+    const steps = await page.evaluate(() => history.length);
+    const shown = frame.locator("header [aria-current=page]");
+    const first = await shown.innerText();
+    await frame.locator("header").getByRole("link", { name: "Source" }).click();
+    await shown.filter({ hasText: "Source" }).waitFor();
+    await settled(frame);
+    await frame.getByRole("button", { name: "Back" }).click();
+    await shown.filter({ hasText: first }).waitFor();
+    assert.equal(await page.evaluate(() => history.length), steps);
 });

@@ -5,7 +5,7 @@ The package is a thin layer: linecost's agent samples this process, and the `lin
 """
 module LineCost
 
-import Sockets
+import Artifacts, Sockets
 
 export @profview, @profview_allocs, @linecost, @zone, @track
 
@@ -18,6 +18,7 @@ Base.showerror(io::IO, error::LineCostError) = print(io, "LineCost: ", error.mes
 
 say(message::String)::Nothing = print(stderr, "LineCost: $message\n")
 
+include("platform.jl")
 include("executable.jl")
 include("agent.jl")
 include("json.jl")
@@ -30,6 +31,7 @@ include("workers.jl")
 include("reading.jl")
 include("browser.jl")
 include("editor.jl")
+include("notebook.jl")
 include("prompt.jl")
 include("box.jl")
 include("standard_profiles.jl")

@@ -2,7 +2,8 @@
 
 using Base.Libc: Libdl
 
-global_symbol(name::Symbol)::Ptr{Cvoid} = ccall(:dlsym, Ptr{Cvoid}, (Ptr{Cvoid}, Cstring), C_NULL, name)
+global_symbol(name::Symbol)::Ptr{Cvoid} =
+    IS_SUPPORTED ? ccall(:dlsym, Ptr{Cvoid}, (Ptr{Cvoid}, Cstring), C_NULL, name) : C_NULL
 
 "An agent that is in the process already is the one to use: two would both take the sampling signal."
 function agent_function(name::Symbol)::Ptr{Cvoid}

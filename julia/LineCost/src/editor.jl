@@ -6,7 +6,7 @@ const EDITOR_PATIENCE_SECONDS = 15.0
 editor_address()::String = get(ENV, "LINECOST_EDITOR", "")
 
 "Whoever sends the output to a file or a pipe wants the report there."
-default_view()::Symbol = !isempty(editor_address()) && stdout isa Base.TTY ? :editor : :text
+default_view()::Symbol = is_in_notebook() ? :notebook : !isempty(editor_address()) && stdout isa Base.TTY ? :editor : :text
 
 "The answer is `shown`, or why not."
 function ask_editor(address::String, words::Vector{String})::String

@@ -4,6 +4,20 @@ const AGENT_NAME = "liblinecost-agent.so"
 
 is_program(path::String)::Bool = isfile(path) && filemode(path) & 0o111 != 0
 
+"What Pkg has fetched for this platform. Only the package that `make package` writes has such a thing."
+const ARTIFACT = let list = joinpath(dirname(@__DIR__), "Artifacts.toml")
+    isfile(list) && include_dependency(list)
+    isfile(list) ? Artifacts.artifact_hash("linecost", list) : nothing
+end
+
+"The artifact is the tarball, which has one folder."
+function executable_in_artifact()::Union{String,Nothing}
+    ARTIFACT === nothing && return nothing
+    folder = Artifacts.artifact_path(ARTIFACT)
+    isdir(folder) || throw(LineCostError("the linecost executable has not been downloaded. Run Pkg.instantiate()"))
+    return joinpath(only(readdir(folder; join=true)), "bin/linecost")
+end
+
 "The path of `linecost`: `ENV[\"LINECOST\"]`, the one that this package came with, or one on `PATH` or in `~/.local`."
 function executable()::String
     named = get(ENV, "LINECOST", "")
@@ -16,10 +30,12 @@ function executable()::String
     for place in ("../../build/linecost", "../../../../bin/linecost")
         is_program(joinpath(package, place)) && return realpath(joinpath(package, place))
     end
+    IS_SUPPORTED && (fetched = executable_in_artifact()) !== nothing && return realpath(fetched)
     on_path = Sys.which("linecost")
     on_path === nothing || return realpath(on_path)
     at_home = joinpath(homedir(), ".local/bin/linecost")
     is_program(at_home) && return realpath(at_home)
+    IS_SUPPORTED || throw(LineCostError(UNSUPPORTED))
     throw(LineCostError("cannot find the linecost executable. Unpack linecost's tarball and put its bin on PATH, or " *
                         "run `make install PREFIX=~/.local` in a clone; neither needs root. If it is installed " *
                         "elsewhere, set ENV[\"LINECOST\"] to its path"))
@@ -37,8 +53,8 @@ end
 message_in(said::String)::String =
     replace(strip(said), r"^linecost: "m => "", r" \(see linecost .* --help\)" => "", r" with -o$"m => " with output=")
 
-"Returns its output, unless that goes straight to ours. Its warnings are passed on, and its failure is thrown."
-function run_command(command::Cmd, capture::Bool)::String
+"Returns its output, unless that goes straight to ours. Its remarks are passed on, unless `quiet`, and its failure is thrown."
+function run_command(command::Cmd, capture::Bool, quiet::Bool=false)::String
     output, errors = Pipe(), Pipe()
     # A session that names nothing keeps a recording in progress from following this child.
     command = addenv(command, "LINECOST_SESSION" => "none", "LINECOST_HINTS" => "julia")
@@ -46,7 +62,7 @@ function run_command(command::Cmd, capture::Bool)::String
     answer = capture ? read_to_end(output) : ""
     said = message_in(read_to_end(errors))
     success(process) || throw(LineCostError(isempty(said) ? "$(command.exec[1]) was killed" : said))
-    isempty(said) || say(said)
+    isempty(said) || quiet || say(said)
     return answer
 end
 

@@ -11,12 +11,15 @@ function is_open(name::Symbol)::Bool
     end
 end
 
+"False where we are only another package's dependency."
+was_asked_for()::Bool = Base.identify_package("LineCost") !== nothing
+
 """
 Julia refuses a name that two used modules export, and VS Code and ProfileView export these too. A binding of
-`Main`'s own settles it, whichever comes first. Where we are only another package's dependency, nobody asked for ours.
+`Main`'s own settles it, whichever comes first.
 """
 function claim(name::Symbol)::Nothing
-    is_open(name) && Base.identify_package("LineCost") !== nothing || return
+    is_open(name) && was_asked_for() || return
     Core.eval(Main, Expr(:const, Expr(:(=), name, getfield(LineCost, name))))
     return nothing
 end
@@ -30,6 +33,10 @@ end
 
 function __init__()
     ccall(:jl_generating_output, Cint, ()) == 0 || return
+    if !IS_SUPPORTED
+        was_asked_for() && say(UNSUPPORTED)
+        return
+    end
     connect_zones()
     foreach(claim, SHARED_NAMES)
     push!(Base.include_callbacks, on_include)

@@ -30,8 +30,9 @@ interrupted, the profile is still saved and shown.
 - `gpu`: also record CUDA and OpenCL work, on the lines that launch it.
 - `lint`: afterwards, ask inference what in the hot methods has no concrete type.
 - `output`: where to save the profile. The default is a new file in a temporary folder.
-- `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, `:browser`, `:editor` or
-  `:none`. The default is `:editor` in the terminals of a VS Code that has linecost's extension, and else `:text`.
+- `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, `:browser`, `:editor`,
+  `:notebook` or `:none`. The default is `:notebook` in Jupyter and Pluto, `:editor` in the terminals of a VS Code that
+  has linecost's extension, and else `:text`.
 
 See also `LineCost.source`, `LineCost.tree`, `LineCost.rows` and `LineCost.start`.
 """

@@ -6,7 +6,7 @@ const Keywords = Vector{Pair{Symbol,Any}}
 keywords(@nospecialize(given::NamedTuple))::Keywords =
     Pair{Symbol,Any}[Pair{Symbol,Any}(fieldname(typeof(given), i), getfield(given, i)) for i in 1:nfields(given)]
 
-const VIEWS = (:text, :tui, :flame, :browser, :editor, :none)
+const VIEWS = (:text, :tui, :flame, :browser, :editor, :notebook, :none)
 
 "The keywords that are only true or false, and the recorder's flag for each."
 const SWITCHES = Dict{Symbol,String}(:wall => "--wall", :gpu => "--gpu", :lint => "--infer")

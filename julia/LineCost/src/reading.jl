@@ -15,10 +15,11 @@ function ask(command::String, path::AbstractString, query::Keywords)::JsonObject
     return read_json(IOBuffer(run_command(linecost_command(words), true)))
 end
 
-"A report covers every metric. An editor shows one, which `editor_query` may choose."
+"A report covers every metric. An editor or a page shows one, which `editor_query` may choose."
 function show_profile(path::String, view::Symbol, query::Keywords, editor_query::Keywords=query)::Nothing
     view === :none && return
     view === :browser && return Base.invokelatest(show_in_browser, path, query)
+    view === :notebook && return Base.invokelatest(show_in_notebook, Report(path, editor_query))
     view === :editor && show_in_editor(path, editor_query) &&
         return print(stdout, "Shown in VS Code, and saved to $path. As text: LineCost.view(view=:text)\n")
     command = view === :flame ? "flame" : view === :tui && stdout isa Base.TTY ? "tui" : "report"

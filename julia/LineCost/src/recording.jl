@@ -54,6 +54,7 @@ const RECORDED_FROM_OUTSIDE =
 is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session() !== nothing
 
 @noinline function begin_recording(recording::Recording)::Nothing
+    IS_SUPPORTED || throw(LineCostError(UNSUPPORTED))
     # This does nothing yet. Top-level code dispatches its call of it, and the first dispatch allocates.
     Base.invokelatest(finish, recording)
     replace_box_recording(recording)
@@ -64,6 +65,7 @@ is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session(
         workers = workers_here()
         forget_replacements()
         find_revisions()
+        is_in_pluto() && Base.invokelatest(find_pluto_notebook)
         recording.path = destination(recording.options)
         agent_start(push!(copy(recording.options.flags), output_flag(recording.path)))
         SESSION.running = recording
@@ -74,9 +76,11 @@ is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session(
     return nothing
 end
 
-"A script that has a `@profview` in it can still be run under `linecost run`."
-@noinline begin_unless_recorded(recording::Recording)::Nothing =
+"A script that has a `@profview` in it can still be run under `linecost run`, and on any platform."
+@noinline function begin_unless_recorded(recording::Recording)::Nothing
+    IS_SUPPORTED || return say("$UNSUPPORTED, so the expression is only evaluated")
     is_recorded_from_outside() ? say(RECORDED_FROM_OUTSIDE) : begin_recording(recording)
+end
 
 "An earlier recording or another run may have kept the name that was asked for."
 function stop_and_locate(recording::Recording)::Nothing

@@ -119,6 +119,8 @@ function offer_sources()::Nothing
     offer_snapshots()
     offer_command_line()
     offer_box_inputs()
+    offer_jupyter_cells()
+    is_in_pluto() && offer_pluto_cells()
     isdefined(Base, :active_repl) && offer_repl_inputs()
     return nothing
 end

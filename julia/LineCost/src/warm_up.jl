@@ -17,12 +17,13 @@ function warm_up()::Nothing
     stopped_midway([Version("", 0)], methods_by_file(Set([LineCost]))[Symbol(@__FILE__)])
     code = :(f(x) = x + 1)
     are_ambiguous(revision_of("a.jl", "f(x) = x + 1", Tracked[(only(methods(warm_up)), code, 1)], false).definitions)
-    run_command(`true`, true)
-    run_command(`true`, false)
+    foreach(capture -> run_command(`/bin/sh -c :`, capture), (true, false))
+    read_pluto_cells(@__FILE__)
+    pluto_cell_name(SubString("a"))
     return nothing
 end
 
-if ccall(:jl_generating_output, Cint, ()) != 0
+if IS_SUPPORTED && ccall(:jl_generating_output, Cint, ()) != 0
     warm_up()
     for action in (__init__, on_exit, start, stop, latest, view, top, tree, source, rows)
         Base.precompile(action, ())
@@ -52,6 +53,8 @@ if ccall(:jl_generating_output, Cint, ()) != 0
     Base.precompile(end_zone, (UInt64,))
     Base.precompile(show_in_browser, (String, Keywords))
     Base.precompile(show_in_editor, (String, Keywords))
+    Base.precompile(show_in_notebook, (Report,))
+    Base.precompile(find_pluto_notebook, ())
     Base.precompile(listen, (Browser,))
     Base.precompile(run_from_box, (Browser, String))
     Base.precompile(Recording, (Keywords,))

@@ -1,5 +1,6 @@
 #include "runtimes/julia/symbol/installation.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -100,10 +101,25 @@ static lc_julia_file locate(const lc_julia_installation *julia, lc_profile *prof
     return file;
 }
 
+/* Pluto gives a cell's code the file `NOTEBOOK#==#ID`, and adds `#@#==#ID` to the files of the macros that it expands.
+   A cell gets a short name, which the Julia package also makes. The caller frees the result. */
+static char *without_pluto_marks(const char *name) {
+    const char *expanded = strstr(name, "#@#==#"), *end = expanded ? expanded : name + strlen(name);
+    const char *cell = strstr(name, "#==#");
+    if (!cell || cell >= end) return lc_format("%.*s", (int)(end - name), name);
+    uint32_t number = 0;
+    for (const char *at = cell + strlen("#==#"); at < end; at++) number = number * 31 + (uint8_t)*at;
+    return lc_format("Cell[%08" PRIx32 "]", number);
+}
+
 lc_julia_file lc_julia_find_file(lc_julia_installation *julia, lc_profile *profile, const char *name) {
     lc_string id = lc_intern(&julia->names, name);
     if (!id) return (lc_julia_file){0};
     LC_EXTEND(julia->files, (size_t)id + 1);
-    if (!julia->files.items[id].path) julia->files.items[id] = locate(julia, profile, name);
+    if (!julia->files.items[id].path) {
+        char *plain = without_pluto_marks(name);
+        julia->files.items[id] = locate(julia, profile, plain);
+        free(plain);
+    }
     return julia->files.items[id];
 }

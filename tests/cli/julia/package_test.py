@@ -1,7 +1,7 @@
 """LineCost.jl in an ordinarily started Julia. Starting Julia is slow, so each script asserts several things itself."""
 import unittest
 
-from harness import LINECOST, PROGRAMS, SOURCES, Running, line_of, with_each_julia
+from harness import LINECOST, PROGRAMS, ROOT, SOURCES, Running, line_of, with_each_julia
 from package_harness import START, PackageCase
 
 HELPERS = START + """
@@ -36,6 +36,10 @@ class Package(PackageCase):
             self.assertEqual(said.count("Saved to"), 1)
             self.assertRegex(said, r"work  in \[jit\], from work\.jl")
             self.assertFalse((self.folder / "linecost.lcp").exists())
+
+    @with_each_julia
+    def test_the_packages_own_tests_which_try_notebooks_too(self, julia):
+        self.assertRegex(self.julia(julia, f'include("{ROOT}/julia/LineCost/test/runtests.jl")'), r"LineCost +\| +(\d+) +\1 ")
 
     @with_each_julia
     def test_a_recording_can_be_read_in_the_middle_and_beside_profile(self, julia):

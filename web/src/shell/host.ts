@@ -1,4 +1,4 @@
-// What the page needs of the program that shows it: a browser, or an editor's webview.
+// What the page needs of the program that shows it: a browser, a notebook, or an editor's webview.
 import type { Fields } from "../engine/messages";
 import type { Summary } from "../engine/views";
 import type { State } from "./state";
@@ -101,6 +101,40 @@ class Browser extends Choices implements Host {
     }
 }
 
+/** The steps that Back undoes, for a page that shares the browser's history with the program around it. */
+class Trail {
+    private readonly steps: string[] = [];
+
+    navigate(href: string, replace: boolean): void {
+        if (!replace) this.steps.push(location.hash || "#");
+        // In a frame with no URL of its own, a bare fragment would be one of the page around it.
+        history.replaceState(null, "", location.href.replace(/#.*|$/, () => href));
+    }
+
+    readonly back = (): void => {
+        const href = this.steps.pop();
+        if (href === undefined) return;
+        this.navigate(href, true);
+        dispatchEvent(new PopStateEvent("popstate"));
+    };
+}
+
+/** A frame in a notebook's cell. Its kernel's files may be on another machine, so no editor is opened. */
+class NotebookCell extends Browser {
+    override readonly editors = [];
+    private readonly trail = new Trail();
+    readonly back = this.trail.back;
+
+    override navigate(href: string, replace: boolean): void {
+        this.trail.navigate(href, replace);
+    }
+
+    override openInEditor(_profiled: ProfiledLine, otherwise: () => void): Promise<void> {
+        otherwise();
+        return Promise.resolve();
+    }
+}
+
 interface WebviewApi {
     postMessage(
         message:
@@ -114,8 +148,8 @@ declare const acquireVsCodeApi: (() => WebviewApi) | undefined;
 
 class Webview extends Choices implements Host {
     readonly editors = [];
-    /** A webview shares its history with the whole editor, so it keeps its own. */
-    private readonly trail: string[] = [];
+    private readonly trail = new Trail();
+    readonly back = this.trail.back;
     private ifMissing: (() => void) | undefined;
 
     constructor(private readonly api: WebviewApi) {
@@ -132,16 +166,8 @@ class Webview extends Choices implements Host {
     }
 
     navigate(href: string, replace: boolean): void {
-        if (!replace) this.trail.push(location.hash || "#");
-        history.replaceState(null, "", href);
+        this.trail.navigate(href, replace);
     }
-
-    readonly back = (): void => {
-        const href = this.trail.pop();
-        if (href === undefined) return;
-        this.navigate(href, true);
-        dispatchEvent(new PopStateEvent("popstate"));
-    };
 
     /** The query spells out the page's defaults, so that the editor's figures are the page's. */
     drawn(state: State, { metric, parts }: Summary): void {
@@ -172,5 +198,6 @@ class Webview extends Choices implements Host {
 }
 
 export function findHost(): Host {
-    return typeof acquireVsCodeApi === "function" ? new Webview(acquireVsCodeApi()) : new Browser();
+    if (typeof acquireVsCodeApi === "function") return new Webview(acquireVsCodeApi());
+    return location.protocol === "about:" ? new NotebookCell() : new Browser();
 }
