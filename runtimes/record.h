@@ -61,6 +61,8 @@ typedef struct {
     /* Parts of the names of its library's functions that, once inlined, hold the call that reports a bad index. */
     const char *const *bounds_checks;
 
+    const struct lc_threading_runtime *threading; /* record/build/stacks/runtime_calls.h */
+
     const char *zone_macro; /* with which its users mark a zone */
 
     /* For a runtime that has zones of its own, and sends them with a Tracy client. */

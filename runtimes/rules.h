@@ -55,6 +55,9 @@ typedef struct {
 /* The frame that an importer gives a sample of a thread with nothing to do. V8 has one of its own, `(idle)`. */
 #define LC_IDLE_FRAME "[idle]"
 
+/* The frame that the recorder puts above a threading runtime's own wait for the whole team, as at a region's end. */
+#define LC_BARRIER_FRAME "[barrier]"
+
 /* What a frame says about whether its thread is idle. `wall` leaves idle time out. */
 enum {
     LC_IDLE_NEUTRAL = 1,    /* nothing: every thread has such frames */
@@ -63,6 +66,7 @@ enum {
     LC_IDLE_SERVICE = 8,    /* idle while it is blocked, whatever else is on the stack */
     LC_IDLE_SCHEDULER = 16, /* it looks for a task to run */
     LC_IDLE_TASK_OVER = 32, /* the task whose stack this is will never run again */
+    LC_IDLE_NEVER = 64,     /* its thread waits for others that are still at work */
 };
 
 typedef struct {

@@ -20,7 +20,7 @@
 /* clang-format off */
 #define LC_RUNTIMES(RUNTIME, WALK, AGENT, TASKS, SYMBOL, RECORD, RULES)                                                \
     RUNTIME(go)                 AGENT(go)                                              RULES(go)                       \
-    RUNTIME(openmp)             AGENT(openmp)                                          RULES(openmp)                   \
+    RUNTIME(openmp)             AGENT(openmp)                           RECORD(openmp) RULES(openmp)                   \
     RUNTIME(julia)  WALK(julia) AGENT(julia)  TASKS(julia) SYMBOL(julia) RECORD(julia) RULES(julia)                    \
     RUNTIME(cuda)                                                                      RULES(cuda)                     \
     RUNTIME(mpi)                                                                       RULES(mpi)                      \

@@ -74,7 +74,6 @@ static void announce(const lc_agent_thread *thread, uint16_t origin, lc_dispatch
     record->parent = origin_if_mapped(origin)->parent;
     record->count = (uint16_t)count;
     record->starts_thread = call.starts_thread;
-    record->region = call.region;
     if (call.callee) record->frames[0] = call.callee;
     memcpy(record->frames + count - trace.count, trace.frames, trace.count * sizeof *trace.frames);
     lc_channel_send(record);

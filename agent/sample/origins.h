@@ -16,7 +16,7 @@ uint16_t lc_origin_here(lc_agent_thread *thread, uint64_t call_key);
 
 /* The call that a hook stands in front of. */
 typedef struct {
-    uint64_t callee, region; /* each may be 0; `region` is as in lc_wire_origin */
+    uint64_t callee, region; /* each may be 0; `region` is the function that is handed over */
     bool starts_thread;
 } lc_dispatch_call;
 

@@ -6,7 +6,10 @@ static const lc_cause_rule causes[] = {
     {LC_CAUSE_LOCK, LC_REACH_CALLEES,
      .functions = "GOMP_critical_* GOMP_atomic_* GOMP_ordered_* omp_set_*lock* omp_unset_*lock* __kmpc_critical* "
                   "__kmpc_end_critical __kmpc_ordered"},
-    /* Whatever an OpenMP runtime does for long by itself is waiting. A barrier also runs the program's tasks. */
+    /* Handing out chunks is work, though LLVM's code for it has a spin lock inlined. */
+    {LC_CAUSE_NONE, LC_REACH_CALLEES, .functions = "__kmpc_dispatch_next*"},
+    /* An OpenMP runtime is waiting, unless its frames have LC_FRAME_NEVER_SPINS. A barrier also runs the program's
+       tasks. */
     {LC_CAUSE_SPIN, LC_REACH_SELF, .functions = "blas_thread_server gomp_*barrier_wait* do_spin",
      .binaries = "libgomp* libomp.* libomp-* libiomp5*"},
     {LC_CAUSE_SPIN, LC_REACH_CALLEES, .functions = "exec_blas_async_wait"},
@@ -16,6 +19,7 @@ static const lc_cause_rule causes[] = {
 static const lc_cause_rule pool_server = {LC_CAUSE_SPIN, LC_REACH_SELF, .binaries = "libopenblas* libscipy_openblas*"};
 
 static const lc_idle_rule idle_frames[] = {
+    {"libgomp", LC_BARRIER_FRAME, LC_IDLE_NEVER},
     {"libgomp", "", LC_IDLE_POOL | LC_IDLE_SPINS},
     {"libomp", "", LC_IDLE_POOL | LC_IDLE_SPINS},
     {"libiomp", "", LC_IDLE_POOL | LC_IDLE_SPINS},

@@ -107,3 +107,11 @@ const lc_jump *lc_jumps_to(const lc_flow_graph *graph, uint32_t offset, size_t *
     while (low + *count < graph->jumps.count && jumps[low + *count].to == offset) ++*count;
     return jumps + low;
 }
+
+bool lc_has_pause(const lc_flow_graph *graph) {
+    lc_machine_instruction each;
+    for (uint32_t at = 0; at < graph->size && lc_decode_flow(graph->bytes + at, graph->size - at, &each);
+         at += each.length)
+        if (each.is_pause) return true;
+    return false;
+}

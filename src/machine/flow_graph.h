@@ -38,6 +38,9 @@ void lc_flow_graph_free(lc_flow_graph *graph);
 /* The offset of the call whose last byte is at `offset`, or LC_NO_OFFSET. It looks at those few bytes only. */
 uint32_t lc_call_ending_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *call);
 
+/* Whether it has the instruction that marks a spin loop. */
+bool lc_has_pause(const lc_flow_graph *graph);
+
 /* Decodes the whole function, unless that has been done. All that follows needs it. */
 void lc_flow_graph_build(lc_flow_graph *graph);
 

@@ -84,6 +84,7 @@ typedef struct {
     lc_target_kind target_kind;
     int64_t distance; /* from the instruction's start to its target, or to the slot that holds the target */
     bool is_padding;
+    bool is_pause; /* it tells the processor that this is a spin loop */
 
     /* Only lc_decode_instruction fills in the rest. */
     lc_latency latency;
@@ -129,6 +130,9 @@ enum { LC_LONGEST_ASSEMBLY = 160 };
    that may be the address of data are left out. */
 bool lc_format_instruction(const uint8_t *bytes, size_t length, uint64_t address, bool hides_addresses,
                            char text[LC_LONGEST_ASSEMBLY]);
+
+/* The number of the register in which a function gets its first argument. */
+unsigned lc_first_argument_register(void);
 
 /* In bytes: the widest vector that compilers use on this machine, and the one that they use if they are not told. */
 unsigned lc_native_vector_size(void);

@@ -34,6 +34,7 @@ enum {
     LC_FUNCTION_PLOT = 256,      /* a point of a series */
     /* The running program said what module it is in. Without this flag, `module` may be a guess from its path. */
     LC_FUNCTION_MODULE_KNOWN = 1024,
+    LC_FUNCTION_ASLEEP = 2048,         /* the stand-in leaf of a thread that is blocked in code which may also spin */
     LC_FUNCTION_NOTHING_RAN = 1 << 14, /* a stand-in for elapsed time in which no code ran */
 };
 
@@ -54,6 +55,8 @@ typedef struct {
 enum {
     LC_FRAME_INLINED = 1,   /* the compiler put this call's code into the frame above */
     LC_FRAME_CONTINUES = 2, /* the root of a task or a thread; the frames above it are those that gave it its work */
+    /* In a threading runtime: its function lacks the pause instruction that every spin loop has. */
+    LC_FRAME_NEVER_SPINS = 32,
 };
 
 /* What the instruction of a sample was waiting for. The flags of its stack's innermost frame hold one. */

@@ -230,6 +230,13 @@ lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64
     return code;
 }
 
+uint64_t lc_address_of_symbol(lc_symbolizer *symbolizer, lc_binary *binary, const char *name) {
+    begin_reading(symbolizer, binary);
+    uint64_t address = lc_symbol_address(lc_binary_symbols(binary), name);
+    if (!lc_sigbus_guard_end()) lc_binary_abandon(binary, symbolizer->resolver.profile, binary->file.path);
+    return address;
+}
+
 bool lc_is_unoptimised(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address) {
     if (binary->is_jit) return false;
     begin_reading(symbolizer, binary);

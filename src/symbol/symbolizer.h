@@ -76,6 +76,9 @@ typedef struct {
 
 lc_function_code lc_code_at(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
 
+/* Where the function of this name starts, as the binary counts; or 0. It looks at every symbol. */
+uint64_t lc_address_of_symbol(lc_symbolizer *symbolizer, lc_binary *binary, const char *name);
+
 /* Whether the function around an address is known to have been compiled without optimisation. */
 bool lc_is_unoptimised(lc_symbolizer *symbolizer, lc_binary *binary, uint64_t address);
 

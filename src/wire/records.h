@@ -146,7 +146,6 @@ typedef struct {
     uint16_t origin, parent; /* numbered within the image; 0 is none */
     uint16_t count;
     uint16_t starts_thread;
-    uint64_t region;   /* the function that gcc made of an OpenMP region, which frame 1 passed to frame 0; or 0 */
     uint64_t frames[]; /* innermost first */
 } lc_wire_origin;
 

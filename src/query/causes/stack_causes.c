@@ -5,12 +5,13 @@
 static const lc_cause_rule own_work = {LC_CAUSE_NONE, LC_REACH_NONE, .idle = false};
 static const lc_cause_rule kernel = {LC_CAUSE_SYSTEM, LC_REACH_SELF, .idle = false};
 static const lc_cause_rule native_call = {LC_CAUSE_NATIVE, LC_REACH_RUNTIME, .idle = false};
+static const lc_cause_rule asleep = {LC_CAUSE_LOCK, LC_REACH_SELF, .idle = false};
 static const lc_cause_rule compilation = {LC_CAUSE_COMPILE, LC_REACH_COMPILER, .idle = false};
 
 typedef struct {
     const lc_function_traits *caller, *callee;
     uint32_t flags; /* of the callee's function */
-    bool mine, starts_thread;
+    bool mine, starts_thread, never_spins;
 } call;
 
 /* For a frame that matches no rule: the rule that ends its caller's cause, or NULL if that cause goes on. */
@@ -29,9 +30,12 @@ static const lc_cause_rule *deciding_rule(lc_stack_cause above, call step) {
     if (step.flags & LC_FUNCTION_COMPILED) return &compilation;
     if (step.flags & LC_FUNCTION_KERNEL)
         return above.reach >= LC_REACH_CALLEES || above.cause == LC_CAUSE_SPIN ? NULL : &kernel;
+    if (step.flags & LC_FUNCTION_ASLEEP) return above.cause == LC_CAUSE_SPIN ? &asleep : NULL;
     /* My own `read` or `free` is not libc's. */
     if (step.mine) return above.reach > LC_REACH_CALLEES && !above.idle ? NULL : &own_work;
     const lc_cause_rule *rule = step.callee->rule;
+    /* A runtime's own work, such as creating a task, unless a spin loop called it. */
+    if (step.never_spins && rule && rule->cause == LC_CAUSE_SPIN && above.cause != LC_CAUSE_SPIN) rule = NULL;
     /* Only a signal handler runs other code in the middle of libc's system calls. */
     if (above.cause == LC_CAUSE_SYSTEM && step.caller->kind == LC_CODE_LIBC && step.callee->kind != LC_CODE_LIBC)
         return rule ? rule : &own_work;
@@ -72,7 +76,7 @@ typedef struct {
     const lc_function_traits *traits; /* NULL until the frame is met */
     uint32_t flags;                   /* of its function */
     lc_frame_mark mark;
-    bool continues, is_profiler;
+    bool continues, never_spins, is_profiler;
     uint8_t stall; /* an lc_stall_kind */
 } frame_facts;
 
@@ -82,6 +86,7 @@ static frame_facts facts_of(const lc_frame_mark *marks, lc_classifier *classifie
                          lc_frame_function(profile, frame)->flags,
                          marks[frame],
                          (profile->frames.items[frame].flags & LC_FRAME_CONTINUES) != 0,
+                         (profile->frames.items[frame].flags & LC_FRAME_NEVER_SPINS) != 0,
                          lc_is_profiler_code(profile, frame),
                          lc_stall_in(profile->frames.items[frame].flags)};
 }
@@ -115,7 +120,12 @@ void lc_extend_stack_causes(const lc_profile *profile, const lc_frame_mark *mark
         state.foreign &=
             !callee->mark.mine && (callee->traits->kind == LC_CODE_NATIVE || callee->traits->kind == LC_CODE_LIBC);
         leave_host(&state, caller->mark, callee->mark);
-        call step = {(continues ? facts : caller)->traits, callee->traits, callee->flags, callee->mark.mine, continues};
+        call step = {(continues ? facts : caller)->traits,
+                     callee->traits,
+                     callee->flags,
+                     callee->mark.mine,
+                     continues,
+                     callee->never_spins};
         step.starts_thread |= step.caller->kind == LC_CODE_LIBC;
         const lc_cause_rule *rule = deciding_rule(state, step);
         if (rule) follow_rule(&state, rule, counts_waits);

@@ -246,6 +246,7 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
                        ? lc_wall_time_of(&builder->wall, in, of->id, sample.stack, record->head.flags, weight)
                        : 0;
     if (wall) weights[count++] = (lc_weight){builder->wall.metric, (double)wall};
+    if (wall && !is_cpu) sample.stack = lc_mark_sleep(&builder->wall.sleeps, builder->symbols.profile, sample.stack);
     if (count) keep_sample(builder, in, record, sample, weights, count);
 }
 

@@ -72,7 +72,6 @@ static lc_stack_id push_frame(lc_image *in, lc_stack_id stack, uint64_t caller, 
 }
 
 void lc_image_add_origin(lc_image *in, const lc_wire_origin *record) {
-    if (record->region && record->count > 1) lc_address_space_add_region(&in->space, record->frames[1], record->region);
     lc_stack_id stack = lc_image_origin(in, record->parent);
     for (size_t i = record->count; i-- > 0;)
         stack = push_frame(in, stack, i + 1 < record->count ? record->frames[i + 1] : 0, record->frames[i], true, NULL);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "arch/x86_64/constants.h"
 #include "arch/x86_64/machine/operation.h"
 #include "base/memory.h"
 
@@ -27,7 +28,8 @@ static void describe_flow(const ZydisDecodedInstruction *decoded, lc_machine_ins
     *instruction = (lc_machine_instruction){.length = decoded->length,
                                             .flow = flow_of(decoded),
                                             .target_kind = LC_TARGET_COMPUTED,
-                                            .is_padding = decoded->mnemonic == ZYDIS_MNEMONIC_NOP};
+                                            .is_padding = decoded->mnemonic == ZYDIS_MNEMONIC_NOP,
+                                            .is_pause = decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE};
     if (decoded->raw.imm[0].is_relative) {
         instruction->target_kind = LC_TARGET_DIRECT;
         instruction->distance = decoded->length + decoded->raw.imm[0].value.s;
@@ -191,4 +193,8 @@ lc_branch_outcome lc_outcome_of_branch(const lc_machine_instruction *branch, uin
 
 bool lc_instruction_had_begun(uint32_t flags) {
     return flags & RESUME_FLAG;
+}
+
+unsigned lc_first_argument_register(void) {
+    return LC_RDI;
 }

@@ -41,7 +41,7 @@ bool lc_is_idle(lc_idle_traits *known, const lc_profile *profile, lc_stack_id st
     uint16_t traits = traits_of(known, profile, stack);
     bool waits = flags & LC_SAMPLE_WAIT;
     if (traits & LC_IDLE_SCHEDULER) return has_agent || (traits & LC_IDLE_TASK_OVER);
-    if ((traits & (LC_IDLE_POOL | OTHER)) == LC_IDLE_POOL) return waits || (traits & LC_IDLE_SPINS);
+    if ((traits & (LC_IDLE_POOL | LC_IDLE_NEVER | OTHER)) == LC_IDLE_POOL) return waits || (traits & LC_IDLE_SPINS);
     if (flags & LC_SAMPLE_FOR_CHILDREN) return !(traits & HAS_SOURCE);
     return waits && (traits & (LC_IDLE_SERVICE | LC_IDLE_TASK_OVER));
 }

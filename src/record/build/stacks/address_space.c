@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "query/runtimes.h"
+#include "record/build/stacks/runtime_calls.h"
 #include "record/build/stacks/tail_calls.h"
 
 /* The first range that ends above the address. */
@@ -27,7 +28,6 @@ static void replace(lc_address_space *space, lc_code_range range) {
     size_t first = position_of(space, range.start), past = first;
     while (past < space->ranges.count && space->ranges.items[past].start < range.end)
         free(space->ranges.items[past++].bytes);
-    if (past > first) lc_map_clear(&space->region_frames);
     LC_RESERVE(space->ranges, space->ranges.count + 1);
     lc_code_range *ranges = space->ranges.items;
     memmove(ranges + first + 1, ranges + past, (space->ranges.count - past) * sizeof *ranges);
@@ -38,6 +38,7 @@ static void replace(lc_address_space *space, lc_code_range range) {
 
 static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, int fd) {
     lc_forget_tail_calls(space);
+    lc_forget_runtime_calls(space);
     char *real = realpath(code->path, NULL);
     const char *path = real ? real : code->path;
     lc_runtimes_note_file(&space->runtimes, path);
@@ -49,7 +50,11 @@ static lc_binary *add_file(lc_address_space *space, const lc_wire_code *code, in
 
 void lc_address_space_add(lc_address_space *space, const lc_wire_code *code, int fd) {
     lc_code_range range = {.start = code->start, .end = code->end, .bias = code->bias};
-    if (code->kind == LC_CODE_FILE) range.binary = add_file(space, code, fd);
+    if (code->kind == LC_CODE_FILE) {
+        range.binary = add_file(space, code, fd);
+        range.threading = lc_threading_runtime_of(lc_binary_path(range.binary));
+        if (range.threading) space->threading = range.threading;
+    }
     if (code->kind == LC_CODE_MEMORY) {
         range.is_vdso = code->path[0];
         if (range.is_vdso) range.binary = space->symbols->vdso;
@@ -185,31 +190,20 @@ lc_location_id lc_address_space_location_of(lc_address_space *space, uint64_t ad
     return range ? lc_add_location(space->symbols->symbolizer, range->binary, address - range->bias, frames) : 0;
 }
 
-void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region) {
-    lc_profile *profile = space->symbols->profile;
-    lc_inline_stack caller = lc_address_space_locate(space, call), start = lc_address_space_locate(space, region);
-    if (!caller.count || !start.count) return;
-    lc_frame frame = profile->frames.items[caller.frames[caller.count - 1]],
-             first = profile->frames.items[start.frames[0]];
-    if (frame.file != first.file || !first.line) return;
-    frame.line = first.line;
-    *lc_map_at(&space->region_frames, call) = lc_profile_add_frame(profile, frame);
-}
-
-static lc_frame_id as_continuation(lc_profile *profile, lc_frame_id id) {
+static lc_frame_id with_flags(lc_profile *profile, lc_frame_id id, uint32_t flags) {
     lc_frame frame = profile->frames.items[id];
-    frame.flags |= LC_FRAME_CONTINUES;
+    frame.flags |= flags;
     return lc_profile_add_frame(profile, frame);
 }
 
 static lc_stack_id push_location(lc_address_space *space, lc_stack_id caller, uint64_t address,
                                  lc_inline_stack location, bool is_root) {
     lc_profile *profile = space->symbols->profile;
-    lc_frame_id opener = lc_map_get(&space->region_frames, address);
+    uint32_t flags = lc_runtime_frame_flags(space, address);
     for (uint32_t i = 0; i < location.count; i++) {
-        lc_frame_id frame = i + 1 == location.count && opener ? opener : location.frames[i];
-        frame = lc_moved_lines_renumber(&space->moved_lines, profile, caller, frame);
-        if (is_root && caller && !i) frame = as_continuation(profile, frame);
+        lc_frame_id frame = lc_moved_lines_renumber(&space->moved_lines, profile, caller, location.frames[i]);
+        if (flags) frame = with_flags(profile, frame, flags);
+        if (is_root && caller && !i) frame = with_flags(profile, frame, LC_FRAME_CONTINUES);
         caller = lc_runtimes_push_frame(&space->runtimes, caller, frame,
                                         i + 1 < location.count ? location.frames[i + 1] : 0);
     }
@@ -232,7 +226,7 @@ static lc_stack_id close_call(lc_address_space *space, lc_frame_id callee) {
 }
 
 lc_stack_id lc_address_space_push(lc_address_space *space, lc_stack_id caller, uint64_t address, bool is_root) {
-    return lc_address_space_push_frames(space, caller, address, lc_address_space_locate(space, address), is_root);
+    return lc_address_space_push_frames(space, caller, address, lc_frames_of_call(space, address), is_root);
 }
 
 lc_stack_id lc_address_space_push_frames(lc_address_space *space, lc_stack_id caller, uint64_t address,
@@ -256,7 +250,7 @@ void lc_address_space_free(lc_address_space *space) {
     lc_moved_lines_free(&space->moved_lines);
     lc_map_free(&space->place_rows);
     LC_ARRAY_FREE(space->places);
-    lc_map_free(&space->region_frames);
+    lc_forget_runtime_calls(space);
     lc_map_free(&space->code_checks);
     lc_map_free(&space->load_lines.rows);
     LC_ARRAY_FREE(space->load_lines.answers);

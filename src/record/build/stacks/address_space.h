@@ -26,6 +26,7 @@ typedef struct {
     uint8_t *bytes;
     size_t received, expected;
     bool is_vdso;
+    const struct lc_threading_runtime *threading; /* whose code it is, or NULL */
 } lc_code_range;
 
 /* A call that has just been pushed, and whose line depends on the function that is pushed next. */
@@ -51,10 +52,11 @@ typedef struct {
     lc_process_runtimes runtimes;
     uint32_t version;                 /* changes whenever an address may have come to mean something else */
     LC_ARRAY(lc_code_range) ranges;   /* in order, and apart */
-    lc_map region_frames;             /* from a call that opens an OpenMP region to its innermost frame */
     lc_map code_checks;               /* by a function's address, for record/build/stacks/charged_instruction.c */
     struct lc_tail_calls *tail_calls; /* or NULL */
-    lc_map place_rows;                /* by the address that a runtime made up: an index, plus one */
+    const struct lc_threading_runtime *threading; /* that it has loaded, or NULL */
+    struct lc_runtime_calls *runtime_calls;       /* or NULL */
+    lc_map place_rows;                            /* by the address that a runtime made up: an index, plus one */
     LC_ARRAY(lc_inline_stack) places;
     lc_moved_lines moved_lines;
     lc_load_lines load_lines;
@@ -68,10 +70,6 @@ void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_byte
 void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method);
 void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_lines *record);
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_place *place);
-
-/* gcc leaves the call that opens an OpenMP region on whatever line came before it. The function that it made of the
-   region starts on the right one, which the call gets from now on. */
-void lc_address_space_add_region(lc_address_space *space, uint64_t call, uint64_t region);
 
 /* Brings a JIT's names up to the sample's time. False if it would be better to wait for more of them. */
 bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample);

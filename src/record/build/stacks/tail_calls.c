@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "record/build/stacks/call_targets.h"
+#include "record/build/stacks/runtime_calls.h"
 
 enum { LONGEST_CHAIN = 4, MOST_JUMPS_FOLLOWED = 256, MOST_SEEN_TARGETS = 4 };
 
@@ -222,15 +223,15 @@ static lc_stack_id push_function_without_line(lc_address_space *space, lc_stack_
 lc_stack_id lc_push_tail_calls(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee,
                                const lc_wire_sample *sample) {
     call_target called = target_of_call(space, caller);
-    if (holds(called.code, callee) || callee & LC_PLACE_BIT) return stack;
+    if (callee & LC_PLACE_BIT) return stack;
     jump_chain chain = {0};
-    if (called.code.graph) chain = chain_between(space, called.code, callee);
+    if (called.code.graph && !holds(called.code, callee)) chain = chain_between(space, called.code, callee);
     if (called.is_by_pointer) chain = chain_through_pointer(space, stack, caller, callee, sample);
     for (uint32_t i = 0; i < chain.count; i++)
         stack = i + 1 == chain.count && chain.last_line_is_unsure
                     ? push_function_without_line(space, stack, chain.jumps[i])
                     : lc_address_space_push(space, stack, chain.jumps[i], false);
-    return stack;
+    return lc_push_runtime_entry(space, stack, chain.count ? chain.jumps[chain.count - 1] : caller, callee);
 }
 
 void lc_note_callee(lc_address_space *space, lc_stack_id stack, uint64_t caller, uint64_t callee) {

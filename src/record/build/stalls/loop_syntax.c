@@ -199,6 +199,10 @@ uint32_t lc_end_of_loop(const lc_stripped_source *source, uint32_t line) {
     return (source->language >= LC_FIRST_RUNTIME_LANGUAGE ? end_by_indentation : end_in_c)(source, line);
 }
 
+uint32_t lc_end_of_c_statement(const lc_stripped_source *source, uint32_t line) {
+    return end_by_brackets(cursor_at(source, line));
+}
+
 uint32_t lc_end_of_macro_block(const lc_stripped_source *source, uint32_t line) {
     cursor name = cursor_at(source, line), arguments = advanced(name);
     if ((source->language != LC_LANGUAGE_C && source->language != LC_LANGUAGE_CPP) || !length_of_word(name.rest) ||

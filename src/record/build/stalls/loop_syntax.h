@@ -7,6 +7,9 @@
 /* The last line of the loops that start anywhere on `line`, or 0 if none does. */
 uint32_t lc_end_of_loop(const lc_stripped_source *source, uint32_t line);
 
+/* The last line of the statement that starts the line, in a language like C. */
+uint32_t lc_end_of_c_statement(const lc_stripped_source *source, uint32_t line);
+
 /* The last line of the statement that follows a macro, as in `FOR_EACH(item, list) { ... }`; or 0 if the line is not of
    that form. The text does not tell whether the macro is a loop. */
 uint32_t lc_end_of_macro_block(const lc_stripped_source *source, uint32_t line);
