@@ -42,6 +42,10 @@ LC_EXPORTED const char *linecost_move_lines(const char *file, const char *functi
 /* While this is on, what the calling Julia task allocates is not recorded. It needs no recording. */
 LC_EXPORTED void linecost_ignore_allocations(bool ignore);
 
+/* For a worker that has joined a recording which is about to stop: if its share of dispatch calls for inference, ends
+   its sampling and sends the findings. */
+LC_EXPORTED void linecost_infer(void);
+
 /* Zones, for the Julia package. They need no recording, and return no message.
    The first gives the address of 32 bits that are 0 while zones are not being recorded. */
 LC_EXPORTED const void *linecost_zone_image(void);

@@ -11,6 +11,7 @@ import false_alarms
 import footprint
 import gpu
 import julia_allocations
+import julia_tips
 import known_shares
 import latency
 import lsp
@@ -33,6 +34,7 @@ from measure import Failed, Figure, NotMeasured
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "truth": truth.guilty_lines,
     "advice": advice.causes_and_cures,
+    "julia-tips": julia_tips.named_cures,
     "analysis": advice.cost_of_analysis,
     "shares": known_shares.known_shares,
     "parallel": scaling.known_answers,

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "model/profile.h"
+#include "record/build/metrics/block_sizes.h"
 #include "runtimes/runtime.h"
 #include "wire/session.h"
 
@@ -50,10 +51,12 @@ typedef struct {
     /* A better name for a process that the runtime starts for a job of its own, or 0. */
     lc_string (*label_process)(lc_profile *profile, const char *name, const char *command);
 
-    /* For --infer, before the program starts. */
+    /* Unless inference is switched off, before the program starts. */
     bool (*request_lint)(lc_session *session, lc_error *error);
-    /* An agent is waiting, and all that it has sent is in the profile. */
-    void (*on_flush)(lc_session *session, const lc_profile *profile);
+    /* An agent waits to hear what inference is due, and all that it has sent is in the profile. */
+    void (*answer_lint)(lc_session *session, const lc_profile *profile);
+    /* From the samples so far. It is called again as they grow, and then adds only those that are new. */
+    void (*add_findings)(lc_profile *profile, const lc_block_sizes *sizes);
     /* The program has ended, and the profile has its duration. The place for notes on what fell short. */
     void (*on_end)(const lc_session *session, lc_profile *profile);
 

@@ -108,6 +108,13 @@ typedef struct {
     const char *shell, *prompt;
 } lc_prompt_hint;
 
+/* A kind of finding that a runtime makes, and the causes on whose general advice it improves: a bit for each lc_cause.
+ */
+typedef struct {
+    const char *kind;
+    unsigned causes;
+} lc_finding_kind;
+
 typedef enum { LC_OWNER_UNDECIDED, LC_OWNER_LIBRARY, LC_OWNER_USER } lc_owner;
 
 /* Each list ends with a zeroed element. Among rules the first match decides, in the order of the table of runtimes. */
@@ -137,6 +144,7 @@ typedef struct {
     const lc_collector_rules *collector;
     const lc_idle_rule *idle_frames;
     const lc_fork_join_rule *fork_joins;
+    const lc_finding_kind *finding_kinds;
 
     /* A thread that one of these starts serves whoever comes later, and does not belong to the line that started it. */
     const char *const *pool_binaries;  /* how their file names start */

@@ -48,7 +48,9 @@ static const lc_cause_rule causes[] = {
     {LC_CAUSE_DISPATCH, LC_REACH_RUNTIME,
      .functions = "ijl_apply_generic jl_apply_generic jl_lookup_generic_ ijl_invoke _jl_invoke sig_match_* "
                   "jl_f__apply_iterate jl_f__call_latest jl_f_invokelatest jl_f_getfield jl_f_setfield "
-                  "ijl_get_nth_field_checked jl_f_apply_type jl_f__compute_sparams jl_f_isa"},
+                  "ijl_get_nth_field_checked jl_f_apply_type ijl_apply_type jl_f__compute_sparams jl_f_isa"},
+    /* Julia copies and fills with libc, whose functions for that may have no name. */
+    {LC_CAUSE_NONE, LC_REACH_RUNTIME, .functions = "mem*@cmem.jl fill!@array.jl"},
     {LC_CAUSE_NONE, LC_REACH_SELF, .functions = "jfptr_* jlplt_* jlcapi_* tojlinvoke*"},
     {0},
 };
@@ -187,6 +189,30 @@ static const lc_fork_join_rule fork_joins[] = {
     {0},
 };
 
+enum {
+    GARBAGE = 1 << LC_CAUSE_ALLOC | 1 << LC_CAUSE_GC | 1 << LC_CAUSE_SYSTEM,
+    COPIES = GARBAGE | 1 << LC_CAUSE_MEMORY,
+    BOXES = GARBAGE | 1 << LC_CAUSE_DISPATCH,
+    ANY_CAUSE = (1 << LC_CAUSE_COUNT) - 1,
+};
+
+static const lc_finding_kind finding_kinds[] = {
+    {"slice-copy", COPIES},
+    {"temporaries", COPIES},
+    {"small-arrays", GARBAGE},
+    {"regrowing", COPIES | BOXES},
+    {"generic-fallback", ANY_CAUSE},
+    {"oversubscribed", 1 << LC_CAUSE_SPIN | 1 << LC_CAUSE_LOCK | 1 << LC_CAUSE_NATIVE},
+    {"deprecated", ANY_CAUSE},
+    {"cheaper-call", 1 << LC_CAUSE_DIVIDE},
+    {"top-level-loop", BOXES},
+    {"unspecialised", BOXES},
+    {"unstable", BOXES},
+    {"untyped-global", BOXES},
+    {"boxed", BOXES},
+    {0},
+};
+
 const lc_runtime_rules lc_julia_rules = {
     .runtime = &lc_julia_runtime,
     .language = LC_LANGUAGE_JULIA,
@@ -206,6 +232,7 @@ const lc_runtime_rules lc_julia_rules = {
     .chores = chores,
     .collector = &collector,
     .idle_frames = idle_frames,
+    .finding_kinds = finding_kinds,
     .pool_binaries = (const char *const[]){"libjulia", NULL},
     .launchers = (const char *const[]){"julialauncher", NULL},
     .library_places = library_places,

@@ -165,8 +165,11 @@ const lc_option lc_options[] = {
     {"gpu", 0, LC_OPTIONS_RECORD | LC_OPTIONS_AGENT, NULL,
      "Also record CUDA and OpenCL kernels and copies, as the metric gpu.", set_flag, FIELD(record.gpu), NULL},
     {"infer", 0, LC_OPTIONS_RECORD | LC_OPTIONS_AGENT, NULL,
-     "Afterwards, ask Julia's inference about the hot methods, and store what it finds. This takes seconds.", set_flag,
-     FIELD(record.infer), NULL},
+     "Afterwards, ask Julia's inference about all hot methods. Without this it is asked only where dispatch is costly.",
+     set_flag, FIELD(record.infer), NULL},
+    {"no-infer", 0, LC_OPTIONS_RECORD | LC_OPTIONS_AGENT, NULL,
+     "Never ask Julia's inference, which takes a second or two after the measured time.", set_flag,
+     FIELD(record.no_infer), NULL},
 
     {"port", 0, LC_OPTIONS_SERVE, "N", "The port to listen on. The default is any that is free.", set_port, 0, NULL},
     {"open", 0, LC_OPTIONS_SERVE, NULL, "Open the page in this desktop's browser.", set_flag, FIELD(open), NULL},

@@ -8,10 +8,10 @@
 typedef enum { LC_NO_TRACY, LC_TRACY_WITH_SAMPLES, LC_TRACY_ALONE } lc_tracy_use;
 
 typedef struct {
-    const char *output; /* a pattern, as lc_destination_path takes it */
-    uint32_t rate;      /* Hz */
-    const char *engine; /* "auto", "perf" or "timer" */
-    bool infer;
+    const char *output;   /* a pattern, as lc_destination_path takes it */
+    uint32_t rate;        /* Hz */
+    const char *engine;   /* "auto", "perf" or "timer" */
+    bool infer, no_infer; /* with neither, inference runs where dispatch is costly */
     bool wall;
     bool gpu;
     bool no_source;    /* the file gets no source text, and no command's arguments */

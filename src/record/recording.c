@@ -9,6 +9,7 @@
 #include "format/settings.h"
 #include "os/clock.h"
 #include "os/process.h"
+#include "query/runtimes.h"
 #include "record/build/builder.h"
 #include "record/build/parallel/findings.h"
 #include "record/outside/waits/waits.h"
@@ -33,6 +34,7 @@ struct lc_recording_work {
     lc_samples unsaved;
     lc_builder *builder;
     lc_parallel_tally parallel;
+    lc_block_sizes block_sizes;
     lc_heap_metrics heap_metrics; /* zeroed unless allocations are recorded */
     char *zone_switches;          /* NULL unless zones are recorded, as is `zone_builder` */
     lc_lane_reader *lanes;
@@ -118,7 +120,9 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (!choose_engine(options->engine, &use_perf, error) ||
         !lc_segment_create(&recording->segment, LC_SECOND / options->rate, error))
         return false;
-    if (options->infer && !request_lint(recording->segment.session, error)) {
+    recording->segment.session->lint.always = options->infer;
+    /* Inference that nobody asked for is no reason to fail. */
+    if ((options->infer || !options->no_infer) && !request_lint(recording->segment.session, error) && options->infer) {
         lc_segment_close(&recording->segment);
         return false;
     }
@@ -133,6 +137,7 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     /* The first metric is the default. */
     if (options->tracy == LC_TRACY_ALONE) lc_profile_add_metric(recording->profile, "zone", "ns", &(lc_metric_id){0});
     work->builder = lc_builder_new(recording->profile, &work->unsaved, work->origin);
+    lc_builder_count_blocks(work->builder, &work->block_sizes);
     work->no_source = options->no_source;
     if (options->no_source) lc_builder_omit_text(work->builder);
     if (options->wall) {
@@ -272,6 +277,31 @@ static int64_t finish_tracy(lc_recording *recording, int64_t duration) {
     return LC_MAX(duration, latest);
 }
 
+/* Returns whether any is new. */
+static bool add_runtimes_findings(lc_recording *recording) {
+    lc_profile *profile = recording->profile;
+    size_t before = profile->findings.count;
+    if (!lc_managed_runtime_in(profile)) return false;
+    /* They go by the profile's samples, which gain the latest as those are saved. */
+    if (recording->work->unsaved.count) save(recording);
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, add_findings)
+        lc_recorder_of[id]->add_findings(profile, &recording->work->block_sizes);
+    return profile->findings.count > before;
+}
+
+static void save_with_findings(lc_recording *recording) {
+    lc_builder_add_findings(recording->work->builder);
+    save(recording);
+    if (add_runtimes_findings(recording)) save(recording);
+}
+
+/* No findings are added here. They are never revised, and the process that asks may be one of many. */
+static void answer_lint(lc_recording *recording) {
+    save(recording);
+    LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, answer_lint)
+        lc_recorder_of[id]->answer_lint(recording->segment.session, recording->profile);
+}
+
 static void *build(void *argument) {
     lc_recording *recording = argument;
     lc_session *session = recording->segment.session;
@@ -293,10 +323,10 @@ static void *build(void *argument) {
         if (recording->tracy) build_from_tracy(recording, batch.zones_until - LATEST_SAMPLE);
         if (recording->work->gpu_builder) lc_gpu_builder_settle(recording->work->gpu_builder);
         if (flushes) {
-            lc_builder_add_findings(recording->work->builder);
-            save(recording);
-            LC_FOR_RUNTIMES_WITH (id, lc_recorder_of, on_flush)
-                lc_recorder_of[id]->on_flush(session, recording->profile);
+            if (atomic_exchange(&session->lint.question, false))
+                answer_lint(recording);
+            else
+                save_with_findings(recording);
             atomic_store(&session->flush_done, batch.flush_asked);
             lc_announce_change(&session->flush_done);
         }
@@ -357,6 +387,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
         duration = finish_tracy(recording, duration);
         lc_tracy_capture_note(recording->tracy, recording->profile);
     }
+    add_runtimes_findings(recording);
     info->duration = duration;
     info->cpu_time = cpu_time;
     lc_add_pace_notes(recording->profile, &recording->segment.session->pace);
@@ -389,6 +420,7 @@ void lc_recording_free(lc_recording *recording) {
     lc_lane_reader_free(work->lanes);
     free(work->zone_switches);
     lc_store_writer_free(work->writer);
+    lc_block_sizes_free(&work->block_sizes);
     lc_samples_free(&work->unsaved);
     lc_tally_free(&work->parallel);
     for (size_t i = 0; i < work->notes.count; i++) free(work->notes.items[i]);

@@ -16,7 +16,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 7, LC_HOT_LINES_BYTES = 1 << 17 };
+enum { LC_SESSION_LAYOUT = 8, LC_HOT_LINES_BYTES = 1 << 17, LC_MOST_DUE = 256, LC_MOST_LEAVING = 2 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -71,11 +71,15 @@ typedef struct {
     char path[4096];   /* where the file is now; set as `failure` is */
 
     struct {
-        char script[4096];        /* the path of lint.jl, or empty if no lint is wanted */
-        _Atomic bool asked;       /* once an agent has set it, each flush brings `hot_lines` up to date */
-        _Atomic uint32_t version; /* odd while they are being written */
+        char script[4096];     /* the path of lint.jl, or empty if no lint is wanted */
+        bool always;           /* or else only in the processes that are due, and for a limited time */
+        _Atomic bool question; /* an agent sets it, and the next flush brings `due` and `hot_lines` up to date */
+        _Atomic bool has_run;
+        _Atomic uint32_t version;                  /* odd while they are being written */
+        uint32_t due[LC_MOST_DUE];                 /* pids, and then zeros */
+        _Atomic uint32_t leaving[LC_MOST_LEAVING]; /* the pids of workers that run it as they exit, or zeros */
         char hot_lines[LC_HOT_LINES_BYTES];
-        _Atomic int64_t duration, cpu_time; /* ns that the last lint took, and that all of them used */
+        _Atomic int64_t duration, cpu_time; /* ns that the longest lint took, and that all of them used */
     } lint;
 
     _Atomic uint32_t readable_pids[LC_READ_TESTS]; /* at its pid modulo the size, a process that passed a read test */

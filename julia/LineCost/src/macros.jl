@@ -17,7 +17,7 @@ function recorded(expression::Any, @nospecialize(options::Tuple))::Expr
 end
 
 """
-    @profview expression [rate=1000] [wall=false] [allocs=false] [zones=false] [lint=false]
+    @profview expression [rate=1000] [wall=false] [allocs=false] [zones=false] [lint]
                          [output="name.lcp"] [view=:text]
 
 Records the expression, shows which of your lines it spent its time in, and returns its value. If it throws, or is
@@ -28,7 +28,8 @@ interrupted, the profile is still saved and shown.
 - `allocs`: also record allocations: `true`, `:all`, or the mean number of bytes between samples.
 - `zones`: also record [`@zone`](@ref), [`@track`](@ref) and Julia's runtime: `true`, or switches such as `"-GC"`.
 - `gpu`: also record CUDA and OpenCL work, on the lines that launch it.
-- `lint`: afterwards, ask inference what in the hot methods has no concrete type.
+- `lint`: `true` asks inference about all hot methods afterwards, and `false` never. By default it is asked where
+  dispatch has a tenth of the time.
 - `output`: where to save the profile. The default is a new file in a temporary folder.
 - `view`: `:text`, `:tui` to explore it in the terminal, `:flame` for a flame graph, `:browser`, `:editor`,
   `:notebook` or `:none`. The default is `:notebook` in Jupyter and Pluto, `:editor` in the terminals of a VS Code that

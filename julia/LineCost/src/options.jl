@@ -48,7 +48,9 @@ function Options(given::Keywords)::Options
         if name === :rate
             push!(options.flags, "--rate=$(Int(expect(name, value, Integer, "a whole number of Hz"))::Int)")
         elseif haskey(SWITCHES, name)
-            expect(name, value, Bool, "true or false")::Bool && push!(options.flags, SWITCHES[name])
+            is_on = expect(name, value, Bool, "true or false")::Bool
+            is_on && push!(options.flags, SWITCHES[name])
+            name === :lint && !is_on && push!(options.flags, "--no-infer")
         elseif name === :allocs
             value === false || push!(options.flags, allocs_flag(value))
         elseif name === :sample_rate

@@ -131,7 +131,7 @@ end
 end
 
 """
-    LineCost.start(; rate=1000, wall=false, allocs=false, zones=false, lint=false, output, view=:text)
+    LineCost.start(; rate=1000, wall=false, allocs=false, zones=false, lint, output, view=:text)
 
 Records every thread of this process, and the processes that it starts, until [`stop`](@ref).
 The options are those of [`@profview`](@ref).

@@ -1,11 +1,14 @@
 #include "runtimes/julia/agent/lint.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/api.h"
+#include "agent/features.h"
 #include "agent/sample/threads.h"
 #include "agent/support/channel.h"
 #include "agent/support/own_memory.h"
@@ -15,13 +18,18 @@
 
 /* What Julia passes to its exit hook when a signal ends it. It may then have stopped anywhere, holding any lock. */
 enum { ENDED_BY_SIGNAL = 128 };
-enum { LONGEST_WAIT_S = 120 };
+/* Seconds: for the recorder, when inference was asked for and when it was not; and for inference that was not. */
+enum { LONGEST_WAIT_S = 120, WAIT_FOR_ANSWER_S = 10, TIME_LIMIT_S = 5 };
+/* That limit is on CPU time, of which a worker on a busy machine gets little. */
+enum { WAIT_FOR_WORKERS_S = 60 };
 
 static lc_original at_exit, eval_string, generating_output, base_module, symbol, get_global, get_field, call, box_int32,
     unbox_int8;
 
 static uint32_t linted_image;
 static char script[PATH_MAX], *hot_lines;
+static uint32_t due[LC_MOST_DUE];
+static bool always;
 
 /* NULL if it threw. The code is evaluated in Main, so it must define nothing, and name only Base and Core. */
 static void *evaluate(const char *code) {
@@ -71,21 +79,48 @@ static bool can_call_julia(void) {
            generating_output.function && !((int (*)(void))generating_output.function)();
 }
 
-/* Another process's flush may make the recorder write the list again. */
-static void copy_hot_lines(lc_session *session) {
+/* Another process's flush may make the recorder write the lists again. */
+static void copy_answer(lc_session *session) {
     while (lc_session_recorder_lives(session)) {
         uint32_t version = atomic_load(&session->lint.version);
-        memcpy(hot_lines, session->lint.hot_lines, LC_HOT_LINES_BYTES - 1);
+        memcpy(due, session->lint.due, sizeof due);
+        if (hot_lines) memcpy(hot_lines, session->lint.hot_lines, LC_HOT_LINES_BYTES - 1);
         atomic_thread_fence(memory_order_acquire);
         if (version % 2 == 0 && version == atomic_load(&session->lint.version)) return;
     }
-    hot_lines[0] = '\0';
+    due[0] = 0;
+    if (hot_lines) hot_lines[0] = '\0';
 }
 
-/* False if there is nothing to look at. Needs the lock. */
-static bool end_measuring(void) {
+/* Needs the lock, as do the next three. */
+static bool ask_recorder(void) {
     lc_session *session = lc_channel_session();
+    atomic_store(&session->lint.question, true);
+    if (!lc_channel_flush((session->lint.always ? LONGEST_WAIT_S : WAIT_FOR_ANSWER_S) * LC_SECOND)) return false;
+    copy_answer(session);
+    return true;
+}
+
+typedef struct {
+    bool here, elsewhere;
+} duty;
+
+static duty find_duty(void) {
+    duty found = {false, false};
+    if (!is_wanted() || !ask_recorder()) return found;
+    always = lc_channel_session()->lint.always;
+    memcpy(script, lc_channel_session()->lint.script, sizeof script - 1);
+    for (size_t i = 0; i < LC_MOST_DUE && due[i]; i++)
+        *(due[i] == (uint32_t)getpid() ? &found.here : &found.elsewhere) = true;
+    found.here |= always;
+    return found;
+}
+
+/* False if there is nothing to look at. */
+static bool end_measuring(void) {
+    if (!is_wanted()) return false;
     linted_image = lc_channel_image();
+    lc_notify_features(LC_ON_FLUSH);
     /* Stopped threads cannot announce a zone, so the lint's own would count as lost. */
     lc_zone_image = 0;
     lc_threads_stop_all();
@@ -93,50 +128,140 @@ static bool end_measuring(void) {
     if (!lc_channel_flush(LONGEST_WAIT_S * LC_SECOND)) return false;
     lc_wire_head *record = lc_channel_reserve_patiently(LC_WIRE_MEASURED, sizeof *record, syscall(SYS_gettid));
     if (record) lc_channel_send(record);
-    atomic_store(&session->lint.asked, true);
-    if (!lc_channel_flush(LONGEST_WAIT_S * LC_SECOND)) return false;
-    memcpy(script, session->lint.script, sizeof script - 1);
+    atomic_store(&lc_channel_session()->lint.has_run, true);
     if (!hot_lines && !(hot_lines = lc_map_zeroed(LC_HOT_LINES_BYTES))) return false;
-    copy_hot_lines(session);
-    return hot_lines[0];
+    return ask_recorder() && hot_lines[0];
 }
+
+/* Changes one place in the list of workers that run the lint as they exit. False if none held `from`. */
+static bool replace_leaving(uint32_t from, uint32_t to) {
+    lc_session *session = lc_channel_session();
+    for (size_t i = 0; session && i < LC_MOST_LEAVING; i++)
+        if (atomic_compare_exchange_strong(&session->lint.leaving[i], &(uint32_t){from}, to)) return true;
+    return false;
+}
+
+/* The recording may end with this process, before their findings have come. */
+static void wait_for_leaving_workers(void) {
+    int64_t deadline = lc_now() + WAIT_FOR_WORKERS_S * LC_SECOND;
+    lc_agent_lock();
+    lc_session *session = lc_channel_session();
+    for (size_t i = 0; session && i < LC_MOST_LEAVING; i++)
+        for (uint32_t pid; (pid = session->lint.leaving[i]) && lc_now() < deadline && kill((pid_t)pid, 0) == 0;)
+            lc_wait_for_change(&session->lint.leaving[i], pid, 20 * LC_MILLISECOND);
+    lc_agent_unlock();
+}
+
+#define STRING_AT "Base.unsafe_string(Core.Ptr{Core.UInt8}(%" PRIuPTR "))"
 
 static void run_script(void) {
     char code[512];
     (void)snprintf(code, sizeof code,
-                   "Base.invokelatest(Base.include(Core.Module(), Base.unsafe_string(Core.Ptr{Core.UInt8}(%" PRIuPTR
-                   "))), Base.unsafe_string(Core.Ptr{Core.UInt8}(%" PRIuPTR ")), Core.Ptr{Core.Nothing}(%" PRIuPTR "))",
-                   (uintptr_t)script, (uintptr_t)hot_lines, (uintptr_t)send_finding);
+                   "Base.invokelatest(Base.include(Core.Module(), " STRING_AT "), " STRING_AT
+                   ", Core.Ptr{Core.Nothing}(%" PRIuPTR "), %d)",
+                   (uintptr_t)script, (uintptr_t)hot_lines, (uintptr_t)send_finding, always ? 0 : TIME_LIMIT_S);
     if (!evaluate(code))
-        send_finding("", 0, "", "The lint was interrupted, or does not know this Julia, so findings are missing.");
+        send_finding("", 0, "",
+                     "Inference was interrupted, or the lint does not know this Julia, so findings are missing.");
+}
+
+/* `arguments` is empty, or starts with a comma. A failure costs only the workers' findings. */
+static void call_for_workers(const char *function, const char *arguments) {
+    static char code[512 + 12 * LC_MOST_DUE];
+    (void)snprintf(code, sizeof code,
+                   "Base.invokelatest(Base.invokelatest(Core.getglobal, Base.include(Core.Module(), Base.joinpath("
+                   "Base.dirname(" STRING_AT "), \"lint\", \"workers.jl\")), :%s)%s)",
+                   (uintptr_t)script, function, arguments);
+    evaluate(code);
+}
+
+static void ask_workers(void) {
+    static char arguments[32 + 12 * LC_MOST_DUE];
+    size_t used = (size_t)snprintf(arguments, sizeof arguments, ", \"");
+    for (size_t i = 0; i < LC_MOST_DUE && due[i]; i++)
+        used += (size_t)snprintf(arguments + used, sizeof arguments - used, " %" PRIu32, due[i]);
+    (void)snprintf(arguments + used, sizeof arguments - used, "\", %d", WAIT_FOR_WORKERS_S);
+    call_for_workers("ask", arguments);
+}
+
+typedef struct {
+    int64_t wall, cpu;
+} moment;
+
+static moment now(void) {
+    return (moment){lc_now(), lc_clock_read(CLOCK_PROCESS_CPUTIME_ID)};
+}
+
+/* Keeps the time since `start` out of the profile's totals. A worker's time holds nobody up but its master. */
+static void discount(moment start, bool held_up_the_run) {
+    moment end = now();
+    lc_agent_lock();
+    lc_session *session = lc_channel_session();
+    if (session && held_up_the_run && end.wall - start.wall > session->lint.duration)
+        atomic_store(&session->lint.duration, end.wall - start.wall);
+    if (session && linted_image == lc_channel_image()) atomic_fetch_add(&session->lint.cpu_time, end.cpu - start.cpu);
+    lc_agent_unlock();
+}
+
+static bool end_measuring_under_lock(void) {
+    lc_agent_lock();
+    bool has_lines = end_measuring();
+    lc_agent_unlock();
+    return has_lines;
 }
 
 void lc_julia_lint(void) {
     if (!can_call_julia()) return;
-    int64_t start = lc_now(), cpu_start = lc_clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    moment start = now();
     lc_agent_lock();
-    bool wanted = is_wanted(), has_lines = wanted && end_measuring();
+    duty found = find_duty();
     lc_agent_unlock();
-    if (has_lines) run_script();
-    lc_agent_lock();
-    lc_session *session = lc_channel_session();
-    if (wanted && session) {
-        atomic_store(&session->lint.duration, lc_now() - start);
-        atomic_fetch_add(&session->lint.cpu_time, lc_clock_read(CLOCK_PROCESS_CPUTIME_ID) - cpu_start);
+    if ((found.here || found.elsewhere) && end_measuring_under_lock()) {
+        if (found.elsewhere && !is_worker()) ask_workers();
+        if (found.here) run_script();
     }
+    if (found.elsewhere && !is_worker()) wait_for_leaving_workers();
+    discount(start, true);
+}
+
+void linecost_infer(void) {
+    lc_julia_lint();
+}
+
+static void lint_in_leaving_worker(int status) {
+    lc_agent_lock();
+    bool has_place = replace_leaving(0, (uint32_t)getpid());
+    lc_agent_unlock();
+    if (!has_place) return;
+    call_in_base("_atexit", &status);
+    moment start = now();
+    if (end_measuring_under_lock()) {
+        call_for_workers("hang_up", "");
+        run_script();
+    }
+    discount(start, false);
+    lc_agent_lock();
+    replace_leaving((uint32_t)getpid(), 0);
     lc_agent_unlock();
 }
 
-/* The program's own exit hooks belong to the measured time, so they run first; Julia runs each only once. A worker is
-   spared, because its master gives it only moments to end. */
+/* The program's own exit hooks belong to the measured time, so they run first; Julia runs each only once. One of them
+   ends the workers. */
 static void lint_at_exit(int status) {
     /* A fatal error may have come while this thread held the lock. */
     if (status == ENDED_BY_SIGNAL || !can_call_julia() || !lc_agent_try_lock()) return;
-    bool wanted = is_wanted();
+    duty found = find_duty();
     lc_agent_unlock();
-    if (!wanted || is_worker()) return;
+    if (!found.here && !found.elsewhere) return;
+    if (is_worker()) {
+        if (found.here) lint_in_leaving_worker(status);
+        return;
+    }
     call_in_base("_atexit", &status);
-    lc_julia_lint();
+    moment start = now();
+    if (found.here && end_measuring_under_lock()) run_script();
+    wait_for_leaving_workers();
+    discount(start, true);
 }
 
 static void hooked_at_exit(int status) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/process.h"
+#include "runtimes/julia/record/advice/findings.h"
 #include "runtimes/julia/record/known_program.h"
 #include "runtimes/julia/record/lint.h"
 #include "runtimes/julia/record/process_labels.h"
@@ -66,7 +67,8 @@ const lc_runtime_recorder lc_julia_recorder = {
     .known_program = &lc_julia_known_program,
     .label_process = lc_julia_label_process,
     .request_lint = lc_julia_lint_request,
-    .on_flush = lc_julia_lint_answer,
+    .answer_lint = lc_julia_lint_answer,
+    .add_findings = lc_julia_add_findings,
     .on_end = on_end,
     .cures = &cures,
     .bounds_checks = (const char *const[]){"checkbounds", "throw_boundserror", "getindex", "setindex!", NULL},

@@ -117,5 +117,7 @@ const lc_function_traits *lc_traits_of(lc_classifier *classifier, lc_frame_id id
     if (traits->kind == LC_CODE_UNKNOWN && is_runtime_function(name)) traits->kind = LC_CODE_RUNTIME;
     const lc_cause_rule *rule = rule_by_name(classifier, name, NULL);
     if (rule) traits->rule = rule;
+    traits->is_memory_routine =
+        traits->kind == LC_CODE_LIBC && lc_matches_any("*memcpy* *memmove* *memset* *memcmp* *memchr*", name);
     return traits;
 }

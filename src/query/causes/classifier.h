@@ -20,6 +20,7 @@ typedef struct {
     const lc_cause_rule *pool_server; /* applies instead if it is a thread's main function; or NULL */
     lc_code_class kind;
     bool known;
+    bool is_memory_routine; /* such as memcpy, which a compiler calls in place of a loop */
 } lc_function_traits;
 
 typedef struct {

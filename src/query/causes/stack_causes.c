@@ -21,6 +21,7 @@ static const lc_cause_rule *unmarked(lc_stack_cause above, call step) {
     if (kind == LC_CODE_MANAGED) return &own_work;
     if (above.cause == LC_CAUSE_NATIVE) return NULL;
     if (above.reach == LC_REACH_RUNTIME && (kind == LC_CODE_RUNTIME || kind == LC_CODE_LIBC)) return NULL;
+    if (step.callee->is_memory_routine) return &own_work;
     bool leaves_managed_code =
         (step.caller->kind == LC_CODE_MANAGED || above.foreign) && (kind == LC_CODE_NATIVE || kind == LC_CODE_LIBC);
     return leaves_managed_code ? &native_call : &own_work;

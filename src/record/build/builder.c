@@ -26,6 +26,7 @@ struct lc_builder {
     lc_heap_metrics *heap_metrics; /* or NULL */
     lc_zone_builder *zone_builder; /* or NULL */
     lc_gpu_builder *gpu_builder;   /* or NULL */
+    lc_block_sizes *block_sizes;   /* or NULL */
     lc_collection_output collection_output;
     bool any_from_outside, omits_arguments;
     lc_wall wall;
@@ -55,6 +56,10 @@ void lc_builder_count_wall(lc_builder *builder, lc_open_wait *open_waits) {
 
 void lc_builder_count_allocations(lc_builder *builder, lc_heap_metrics *metrics) {
     builder->heap_metrics = metrics;
+}
+
+void lc_builder_count_blocks(lc_builder *builder, lc_block_sizes *sizes) {
+    builder->block_sizes = sizes;
 }
 
 void lc_builder_count_zones(lc_builder *builder, lc_zone_builder *zones) {
@@ -197,6 +202,13 @@ static int64_t time_in_profile(const lc_builder *builder, int64_t time) {
     return LC_MAX(time - builder->origin, 0) / LC_MICROSECOND * LC_MICROSECOND;
 }
 
+static void add_allocated_bytes(lc_builder *builder, lc_image *in, lc_sample at, int64_t number) {
+    double bytes = (double)lc_allocated_bytes_in(number);
+    lc_collections_add_allocation(&in->collections, &builder->collection_output, at, bytes);
+    if (builder->block_sizes)
+        lc_block_sizes_add(builder->block_sizes, at.stack, bytes, (double)lc_block_size_in(number));
+}
+
 static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *record) {
     lc_followed_thread *of = in ? lc_image_find_thread(in, record->thread) : NULL;
     if (!of || record->kept > of->levels.count) {
@@ -216,7 +228,7 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
         lc_sample at = {.time = time_in_profile(builder, record->time), .stack = stack};
         at.context = zones ? lc_zone_builder_context_now(zones, of->context, record->task) : of->context;
         if (value.type == LC_VALUE_ALLOCATED_BYTES)
-            lc_collections_add_allocation(&in->collections, &builder->collection_output, at, (double)value.number);
+            add_allocated_bytes(builder, in, at, value.number);
         else if (value.type == LC_VALUE_COLLECTION)
             lc_collections_add_event(&in->collections, &builder->collection_output, at,
                                      (lc_collection_event)value.number);

@@ -4,6 +4,7 @@
 #define LC_RECORD_BUILD_BUILDER_H
 
 #include "model/profile.h"
+#include "record/build/metrics/block_sizes.h"
 #include "record/build/metrics/heap.h"
 #include "record/gpu/gpu_builder.h"
 #include "record/zones/zone_builder.h"
@@ -24,6 +25,8 @@ void lc_builder_look_at_queues(lc_builder *builder);
 
 /* Allocations are ignored until this is called. The metrics outlive the builder. */
 void lc_builder_count_allocations(lc_builder *builder, lc_heap_metrics *metrics);
+/* From now on, the sizes of blocks from collected heaps are added up there. It borrows them. */
+void lc_builder_count_blocks(lc_builder *builder, lc_block_sizes *sizes);
 
 /* Likewise zones, and GPU work. */
 void lc_builder_count_zones(lc_builder *builder, lc_zone_builder *zones);

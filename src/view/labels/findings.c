@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "query/runtimes.h"
 #include "view/wording/causes.h"
 
 static int by_place(const void *left, const void *right) {
@@ -103,5 +104,8 @@ bool lc_finding_explains(const lc_finding_row *finding, lc_cause cause) {
     };
     for (size_t i = 0; finding->stake && i < LC_COUNT_OF(explained); i++)
         if (strcmp(finding->kind, explained[i].kind) == 0) return explained[i].causes >> cause & 1;
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, finding_kinds)
+        for (const lc_finding_kind *each = lc_rules_of[id]->finding_kinds; each->kind; each++)
+            if (strcmp(finding->kind, each->kind) == 0) return each->causes >> cause & 1;
     return false;
 }

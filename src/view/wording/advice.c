@@ -1,5 +1,7 @@
 #include "view/wording/advice.h"
 
+#include <string.h>
+
 #include "query/groups/group.h"
 #include "view/labels/label.h"
 #include "view/wording/causes.h"
@@ -70,7 +72,7 @@ static double set_chore_apart(adviser *from, lc_chore chore, double in_kernel) {
 }
 
 /* A finding stands under one line, and speaks for the others of its loop too. NULL if none explains the cause. */
-static const lc_finding_row *finding_for(const adviser *from, lc_frame_id id, lc_cause cause) {
+static const lc_finding_row *finding_for(adviser *from, lc_frame_id id, lc_cause cause) {
     lc_frame frame = from->selection->profile->frames.items[id];
     const lc_nested_loop *loop = lc_loop_of_line(&from->loops, frame.file, frame.line);
     for (size_t i = 0; i < from->findings.count; i++) {
@@ -79,13 +81,25 @@ static const lc_finding_row *finding_for(const adviser *from, lc_frame_id id, lc
                        (loop && loop == lc_loop_of_line(&from->loops, finding->place >> 32, (uint32_t)finding->place));
         if (is_near && lc_finding_explains(finding, cause)) return finding;
     }
+    if (!id || !from->selection->profile->findings.count) return NULL;
+    /* Inference's findings have no stake, and stand where a type is lost, which may be earlier in the function. */
+    lc_label label = lc_label_frame(&from->labeller, id, LC_BY_LINE);
+    const lc_line_findings near[] = {label.findings, label.findings_above};
+    for (size_t i = 0; i < LC_COUNT_OF(near); i++)
+        for (size_t k = 0; k < near[i].count; k++)
+            if (!near[i].items[k].stake && lc_finding_explains(&near[i].items[k], cause)) return &near[i].items[k];
     return NULL;
 }
 
 static void set_findings_apart(adviser *from) {
-    for (size_t i = 0; from->findings.count && i < from->lines.count; i++) {
+    if (!from->selection->profile->findings.count) return;
+    for (size_t i = 0; i < from->chores.count; i++) {
+        lc_line_chores *line = &from->chores.items[i];
+        if (finding_for(from, line->frame, LC_CAUSE_ALLOC)) memset(line->costs, 0, sizeof line->costs);
+    }
+    for (size_t i = 0; i < from->lines.count; i++) {
         lc_group *line = &from->lines.items[i];
-        for (lc_cause cause = LC_CAUSE_MEMORY; cause < LC_CAUSE_COUNT; cause++) {
+        for (lc_cause cause = LC_CAUSE_NONE + 1; cause < LC_CAUSE_COUNT; cause++) {
             if (line->causes.of[cause] <= 0 || !finding_for(from, line->frame, cause)) continue;
             from->explained.of[cause] += line->causes.of[cause];
             line->causes.of[cause] = 0;
@@ -110,12 +124,6 @@ static const char *tip_on_chore(adviser *from, topic on, lc_arena *arena) {
                            cure_for(costliest, on.chore));
 }
 
-static const char *next_step(const lc_profile *profile, lc_cause cause) {
-    for (size_t i = 0; i < profile->findings.count; i++)
-        if (!profile->findings.items[i].stake) return "";
-    return cause == LC_CAUSE_DISPATCH ? " To find the values that have none, record with --infer." : "";
-}
-
 static const char *count_of_collections(lc_arena *arena, const lc_profile *profile, lc_cause cause) {
     uint64_t count = profile->info.collections;
     if (!count || (cause != LC_CAUSE_GC && cause != LC_CAUSE_ALLOC)) return "";
@@ -133,12 +141,12 @@ static const char *tip_on_cause(adviser *from, topic on, lc_arena *arena) {
     }
     const lc_cause_words *words = lc_cause_words_in(selection, on.cause);
     const lc_finding_row *finding = most > on.cost / 2 ? finding_for(from, line, on.cause) : NULL;
-    return lc_arena_format(arena, "%s%s takes %s%s%s.%s %s%s", words->label,
+    return lc_arena_format(arena, "%s%s takes %s%s%s.%s %s", words->label,
                            from->joins_gc && on.cause == LC_CAUSE_GC ? ", with allocation," : "",
                            from->explained.of[on.cause] > 0 ? "another " : "",
                            lc_share_figure(on.cost, selection->cost.value).text, place_of(from, line, most, on.cost),
                            count_of_collections(arena, selection->profile, on.cause),
-                           finding ? finding->message : words->advice, next_step(selection->profile, on.cause));
+                           finding ? finding->message : words->advice);
 }
 
 static int costliest_first(const void *left, const void *right) {
@@ -195,6 +203,8 @@ void lc_advice_free(lc_advice *advice) {
 
 const char *lc_advice_on_line(const lc_selection *selection, const lc_chores *chores, uint64_t place,
                               const lc_causes *causes, lc_cause cause, lc_line_findings findings) {
+    for (size_t i = 0; i < findings.count; i++)
+        if (lc_finding_explains(&findings.items[i], cause)) return NULL;
     for (size_t i = 0; i < chores->count; i++) {
         const lc_line_chores *line = &chores->items[i];
         if (lc_frame_key(selection->profile, line->frame, LC_BY_LINE) != place) continue;
@@ -203,7 +213,5 @@ const char *lc_advice_on_line(const lc_selection *selection, const lc_chores *ch
                 (!cause || line->costs[chore].of[cause] > 0))
                 return cure_for(line, chore);
     }
-    for (size_t i = 0; i < findings.count; i++)
-        if (lc_finding_explains(&findings.items[i], cause)) return NULL;
     return cause ? lc_cause_words_in(selection, cause)->advice : NULL;
 }

@@ -1,12 +1,47 @@
-"""--infer and lint=true, on a program whose comments say what must be found."""
+"""Julia's findings, with no option and with --infer, on programs whose comments say what must be found."""
 import re
 import unittest
 
-from harness import ROOT, SOURCES, LINECOST, Case, with_each_julia
+from harness import BUILD, JULIAS, ROOT, SOURCES, LINECOST, Case, with_each_julia
 
 WORKLOAD = SOURCES / "unstable.jl"
 TRUTH = sorted((number, *match.groups()) for number, line in enumerate(WORKLOAD.read_text().splitlines(), 1)
                if (match := re.search(r"# finds (\S+) (\S+)$", line)))
+
+ADVISED = SOURCES / "advised.jl"
+PACKAGE = """module Installed
+gravity = 9.8
+setting() = gravity
+@noinline function weigh(masses)
+    return sum(mass -> mass * gravity, masses)::Float64
+end
+end"""
+
+
+class Unasked(Case):
+    def check_findings(self, *command: str) -> None:
+        package = self.folder / "packages/Installed/Ab1Cd/src/Installed.jl"
+        package.parent.mkdir(parents=True, exist_ok=True)
+        package.write_text(PACKAGE)
+        done = self.call("env", f"ADVISED_PACKAGE={package}", *command)
+        self.assertNotRegex(done.stderr, "(?i)error|warning|worker")
+        [file] = self.ask("source", "--file", ADVISED.name)["files"]
+        found = {line["line"]: [each for each in line["findings"] if each["kind"] != "unsure-line"] for line in file["lines"]}
+        for number, text in enumerate(ADVISED.read_text().splitlines(), 1):
+            due = re.search(r" # finds (\S+) (.*)$", text)
+            with self.subTest(text):
+                self.assertEqual([each["kind"] for each in found.get(number, [])], [due[1]] if due else [], found.get(number))
+                if due:
+                    self.assertIn(due[2], found[number][0]["message"])
+
+    @with_each_julia
+    def test_a_program_its_package_and_its_worker_get_their_cures(self, julia: str) -> None:
+        """A worker takes long to start, so the first Julia is run as a script, and any other records itself."""
+        if julia == JULIAS[0]:
+            self.check_findings(str(LINECOST), "run", "-q", "--", julia, "--startup-file=no", str(ADVISED))
+        else:
+            self.check_findings(f"JULIA_LOAD_PATH={ROOT}/julia:@stdlib", f"JULIA_DEPOT_PATH={BUILD}/tests/depot:", f"LINECOST={LINECOST}",
+                                julia, "--startup-file=no", str(ADVISED), "session")
 
 
 class Lint(Case):

@@ -88,10 +88,20 @@ TEST(a_tip_never_repeats_a_finding_that_the_reader_sees) {
     assert_tips(profile, true, TIPS("Branch misprediction takes 50%, all at kernel.c:5. Compute both"));
 }
 
-TEST(a_finding_from_machine_code_does_not_pass_for_one_of_inference) {
-    lc_profile *profile = sketch_kernel();
-    sketch(profile, "f@/a.jl:1;ijl_apply_generic", 9000);
-    assert_tips(profile, true, TIPS("record with --infer"));
+static lc_profile *sketch_dispatch(uint32_t line_of_finding) {
+    lc_profile *profile = lc_profile_new();
+    sketch(profile, "f@/a.jl:3;ijl_apply_generic", 9000);
+    sketch(profile, "g@/a.jl:9;ijl_gc_collect", 3000);
+    lc_profile_add_finding(profile, (lc_finding){lc_profile_intern(profile, "/a.jl"), line_of_finding,
+                                                 lc_profile_intern(profile, "unspecialised"),
+                                                 lc_profile_intern(profile, "Add `where {F}`"), 0});
+    return profile;
+}
+
+TEST(a_finding_of_inference_takes_the_place_of_the_advice_on_its_line) {
+    assert_tips(sketch_dispatch(3), true, TIPS("Garbage collection takes 25%"));
+    assert_tips(sketch_dispatch(3), false, TIPS("all at a.jl:3. Add `where {F}`", "Garbage collection takes 25%"));
+    assert_tips(sketch_dispatch(20), true, TIPS("Give fields, containers", "Garbage collection takes 25%"));
 }
 
 int main(void) {
@@ -101,7 +111,7 @@ int main(void) {
         cmocka_unit_test(my_own_functions_are_no_chore_whatever_their_names),
         cmocka_unit_test(the_writes_under_printf_are_blamed_only_where_they_cost_more_than_the_text),
         cmocka_unit_test(a_tip_never_repeats_a_finding_that_the_reader_sees),
-        cmocka_unit_test(a_finding_from_machine_code_does_not_pass_for_one_of_inference),
+        cmocka_unit_test(a_finding_of_inference_takes_the_place_of_the_advice_on_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

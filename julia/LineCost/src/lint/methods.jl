@@ -6,26 +6,50 @@ struct Place
     line::Int
 end
 
+"Its figures are shares: of the time in the user's lines, and of all dispatch."
 struct HotLine
     place::Place
     share::Float64
-    signature::String # empty where the method was inlined
+    dispatch::Float64
+    in_library::Float64          # the part of that in the functions that it called
+    signature::String            # empty where the method was inlined
+    owner::Union{Nothing,Place}  # for a package's line, the user's that called it
+    callee::String               # a method that the library dispatched to; or empty
 end
 
 struct HotLines
-    lines::Vector{Any}
+    lines::Vector{Any}         # the most dispatch first
+    needs_evidence::Bool       # a finding must lead to a line on which dispatch was sampled
     spellings::IdDict{Any,Any} # from Julia's name for a file to the profile's, or to `nothing` if it is not hot
+    methods::Vector{Any}       # to examine, in the order of their lines, each with its signatures
+    callers::Vector{Any}       # likewise, those that only lead to them
 end
 
-"Each line of `list` has a share in thousandths, a line number, a signature and a file, between tabs."
-function HotLines(list::String)
+"Each line of `list` has the fields of a HotLine between tabs, with shares in thousandths, and places as a file and a line."
+function HotLines(list::String, needs_evidence::Bool)
     lines = Any[]
     for row in split(list, '\n'; keepempty=false)
-        fields = split(row, '\t'; limit=4)
-        place = Place(String(fields[4]), parse(Int, fields[2]))
-        push!(lines, HotLine(place, parse(Int, fields[1]) / 1000, String(fields[3])))
+        share, dispatch, in_library, signature, file, line, owner_file, owner_line, callee = split(row, '\t')
+        owner = isempty(owner_file) ? nothing : Place(String(owner_file), parse(Int, owner_line))
+        push!(lines, HotLine(Place(String(file), parse(Int, line)), parse(Int, share) / 1000, parse(Int, dispatch) / 1000,
+                             parse(Int, in_library) / 1000, String(signature), owner, String(callee)))
     end
-    return HotLines(lines, IdDict{Any,Any}())
+    hot = HotLines(lines, needs_evidence, IdDict{Any,Any}(), Any[], Any[])
+    find_methods!(hot)
+    return hot
+end
+
+"Of those at that place, the one with most dispatch; or `nothing`."
+function hot_line(hot::HotLines, place::Union{Nothing,Place})::Union{Nothing,HotLine}
+    for line in hot.lines
+        line.place === place && return line
+    end
+    return nothing
+end
+
+function comes_with_julia(home::Module)::Bool
+    root = Base.moduleroot(home)
+    return root === Base || root === Core || startswith(something(pathof(root), ""), Sys.STDLIB)
 end
 
 function spelling(hot::HotLines, file::Symbol)::Union{Nothing,String}
@@ -77,8 +101,11 @@ end
 "Where a statement is, or `nothing` if a library's macro wrote it."
 function place_of(method::Method, source::Core.CodeInfo, index::Int, hot::HotLines)::Union{Nothing,Place}
     nodes = locations(source, index)
-    file = isempty(nodes) ? nothing : spelling(hot, nodes[1].file)
-    (file === nothing || nodes[1].line <= 0) && return nothing
+    # Julia 1.10 gives no line to the only statement of a method such as `f() = x`.
+    isempty(nodes) && length(source.code) == 1 && push!(nodes, method)
+    (isempty(nodes) || nodes[1].line <= 0) && return nothing
+    file = spelling(hot, nodes[1].file)
+    file === nothing && return nodes[1].file === method.file ? Place(String(method.file), Int(nodes[1].line)) : nothing
     return Place(file, nodes[1].file === method.file ? profiled_line(method, nodes[1].line) : nodes[1].line)
 end
 
@@ -118,8 +145,8 @@ const LEAST_SHARE_OF_METHOD = 0.05
 function main_signatures(lines::Vector{Any})::Vector{Any}
     shares, total = IdDict{Any,Any}(), 0.0
     for line in lines
-        shares[line.signature] = get(shares, line.signature, 0.0) + line.share
-        total += line.share
+        shares[line.signature] = get(shares, line.signature, 0.0) + line.share + line.dispatch
+        total += line.share + line.dispatch
     end
     signatures = Any[]
     for (signature, part) in shares
@@ -128,24 +155,31 @@ function main_signatures(lines::Vector{Any})::Vector{Any}
     return signatures
 end
 
-"Each method that has a statement on a hot line, with the signatures under which those lines were sampled."
-function hot_methods(hot::HotLines)::Vector{Any}
-    found = Any[]
+"Finds each method that has a statement on a hot line, with the signatures under which those lines were sampled."
+function find_methods!(hot::HotLines)::Nothing
+    by_first_line = empty_lists(length(hot.lines))
     for method in all_methods()
         spelling(hot, method.file) === nothing && continue
         # Sorting keyword arguments is the compiler's code, and the body is a method of its own.
         (!isdefined(method, :source) || function_type(method.sig) === typeof(Core.kwcall)) && continue
+        isempty(Base.specializations(method)) && continue
         source = Base.uncompressed_ir(method)
-        places, lines = IdDict{Any,Any}(), Any[]
+        places, lines, first, is_suspect = IdDict{Any,Any}(), Any[], 0, false
         for index in 1:length(source.code)
             places[place_of(method, source, index, hot)] = true
         end
-        for line in hot.lines
-            haskey(places, line.place) && push!(lines, line)
+        for index in 1:length(hot.lines)
+            line = hot.lines[index]
+            haskey(places, line.place) || continue
+            push!(lines, line)
+            first == 0 && (first = index)
+            is_suspect |= line.dispatch > 0 || (line.share > 0 && !hot.needs_evidence)
         end
-        isempty(lines) || push!(found, Any[method, main_signatures(lines)])
+        first == 0 || push!(is_suspect ? by_first_line[first] : hot.callers, Any[method, main_signatures(lines)])
     end
-    return found
+    for methods in by_first_line
+        append!(hot.methods, methods)
+    end
 end
 
 "As the profile prints types: without their modules."

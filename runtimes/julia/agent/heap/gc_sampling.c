@@ -92,10 +92,10 @@ static __attribute__((noinline)) void send(lc_wire_value_type type, int64_t numb
     errno = saved;
 }
 
-static void send_allocation(int64_t bytes) {
+static void send_allocation(int64_t bytes, int64_t size) {
     if (lc_julia_task_is_ignored()) return;
     lc_julia_touch_stack();
-    send(LC_VALUE_ALLOCATED_BYTES, bytes);
+    send(LC_VALUE_ALLOCATED_BYTES, lc_pack_allocation(bytes, size));
 }
 
 static const volatile int64_t *own_state(void) {
@@ -181,7 +181,7 @@ void lc_gc_sampling_on_report(size_t size) {
     catch_up();
     int64_t bytes = own.small.bytes;
     restart(&own.small);
-    send_allocation(bytes);
+    send_allocation(bytes, (int64_t)size);
 }
 
 static void *hooked_add_page(void *pool) {
@@ -195,7 +195,7 @@ static void *hooked_add_page(void *pool) {
 /* A block that is longer than the interval stands for itself, and leaves the tally to the shorter ones. */
 static void count_large(int64_t size) {
     if (size >= interval()) {
-        send_allocation(size);
+        send_allocation(size, size);
         return;
     }
     if (!own.large.due_at) restart(&own.large);
@@ -206,7 +206,7 @@ static void count_large(int64_t size) {
     tally spent = own.large;
     restart(&own.large);
     own.large.bytes = spent.bytes - spent.due_at;
-    send_allocation(spent.due_at);
+    send_allocation(spent.due_at, size);
 }
 
 void lc_gc_sampling_on_malloc(size_t size) {

@@ -1,0 +1,32 @@
+/* What the text of one line of Julia shows. Stacks say what a line spent its time on, and these tell the slow use of an
+   operation from a sound one. Each is false for an empty text, so a line without source gets no such finding. */
+#ifndef LC_RUNTIMES_JULIA_RECORD_ADVICE_LINE_SYNTAX_H
+#define LC_RUNTIMES_JULIA_RECORD_ADVICE_LINE_SYNTAX_H
+
+#include "base/strings.h"
+
+/* The line without its comment. The caller frees it. */
+char *lc_julia_code_in(lc_text line);
+
+/* The variable that is given a value made from its old one, as in `s *= t` or `v = vcat(v, x)`; or an empty text. */
+lc_text lc_updated_variable(const char *code);
+/* As in `x[2:end]` or `A[:, j]`. */
+bool lc_indexes_by_range(const char *code);
+/* As in `A[i, :]`. */
+bool lc_indexes_row(const char *code);
+/* Whether a result is put into a container or a field, and so cannot share its memory with the next. */
+bool lc_stores_result(const char *code);
+/* As in `a * x + y`. */
+bool lc_has_several_operators(const char *code);
+/* The name of a function such as `sum` whose argument is a broadcast or a comprehension; or NULL. */
+const char *lc_reduction_of_new_array(const char *code);
+/* As in `println(io, "$a $b")`. */
+bool lc_prints_interpolation(const char *code);
+/* As in `check(ok, "$x is too large")`: a sentence with a value in it, as a later argument of a call. */
+bool lc_passes_message(const char *code);
+/* As in `abs(z)^2`. */
+bool lc_squares_abs(const char *code);
+/* For `trunc(Int, a / b)` it is "div", and "fld" or "cld" for `floor` or `ceil`. Otherwise NULL. */
+const char *lc_integer_division_for(const char *code);
+
+#endif
