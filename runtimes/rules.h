@@ -151,6 +151,10 @@ typedef struct {
     const char *const *pool_functions; /* parts of names, in either case */
     const char *const *launchers;      /* programs that only start others and wait for them */
 
+    /* For a function in which a rank may wait for others: the name that users know it by, which lies within the given
+       one. Otherwise NULL. */
+    const char *(*call_between_ranks)(const char *function);
+
     /* Whose code it is. */
     const char *const *library_places; /* where packages are installed, as lc_path_within takes places */
     bool (*is_installed)(const char *path);

@@ -23,7 +23,7 @@
     RUNTIME(openmp)             AGENT(openmp)                           RECORD(openmp) RULES(openmp)                   \
     RUNTIME(julia)  WALK(julia) AGENT(julia)  TASKS(julia) SYMBOL(julia) RECORD(julia) RULES(julia)                    \
     RUNTIME(cuda)                                                                      RULES(cuda)                     \
-    RUNTIME(mpi)                                                                       RULES(mpi)                      \
+    RUNTIME(mpi)                AGENT(mpi)                                             RULES(mpi)                      \
     RUNTIME(native)                                                                    RULES(native)
 /* clang-format on */
 

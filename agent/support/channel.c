@@ -108,6 +108,10 @@ void lc_channel_set_start_time(int64_t time) {
     started_at = time;
 }
 
+int32_t lc_channel_rank(void) {
+    return rank;
+}
+
 void lc_channel_set_rank(int32_t own) {
     rank = own;
 }

@@ -27,6 +27,7 @@ void lc_channel_begin_image(const char *command);
 void lc_channel_set_start_time(int64_t time);
 /* In a parallel job, or else -1. A forked child keeps it. */
 void lc_channel_set_rank(int32_t own);
+int32_t lc_channel_rank(void);
 /* The current image's serial number, or 0 when the channel is closed. */
 uint32_t lc_channel_image(void);
 /* False in a child that was made without the fork handlers, as by vfork or clone, and once the agent has stopped. */

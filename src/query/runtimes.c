@@ -41,6 +41,14 @@ const lc_runtime_rules *lc_collected_runtime_in(const lc_profile *profile) {
     return NULL;
 }
 
+const char *lc_call_between_ranks(const char *function) {
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, call_between_ranks) {
+        const char *name = lc_rules_of[id]->call_between_ranks(function);
+        if (name) return name;
+    }
+    return NULL;
+}
+
 bool lc_is_top_level(const char *function) {
     LC_FOR_RUNTIMES_WITH (id, lc_rules_of, top_level)
         if (strcmp(function, lc_rules_of[id]->top_level) == 0) return true;

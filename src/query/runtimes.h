@@ -14,6 +14,7 @@ const lc_runtime_rules *lc_runtime_of_interpreter(const char *command);
 /* One whose code is in the profile, and whose garbage collector frees objects without our seeing it. */
 const lc_runtime_rules *lc_collected_runtime_in(const lc_profile *profile);
 
+const char *lc_call_between_ranks(const char *function);
 bool lc_is_top_level(const char *function);
 bool lc_is_host_module(const char *module);
 bool lc_is_linked_in_runtime(const char *function);

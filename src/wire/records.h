@@ -33,9 +33,10 @@ typedef enum {
     LC_WIRE_LANE,
     LC_WIRE_EVENTS,
     LC_WIRE_RANGE,
-    LC_WIRE_METHOD,      /* wire/method.h */
-    LC_WIRE_GPU_WORK,    /* wire/gpu.h */
-    LC_WIRE_MOVED_LINES, /* wire/moved_lines.h */
+    LC_WIRE_METHOD,        /* wire/method.h */
+    LC_WIRE_GPU_WORK,      /* wire/gpu.h */
+    LC_WIRE_MOVED_LINES,   /* wire/moved_lines.h */
+    LC_WIRE_COMMUNICATION, /* wire/communication.h */
     LC_WIRE_STOPPED,
     LC_WIRE_READ_TEST,
 } lc_wire_type;

@@ -63,8 +63,10 @@ endforeach()
 
 pkg_check_modules(OPEN_MPI IMPORTED_TARGET ompi-c)
 if(OPEN_MPI_FOUND)
-  add_program(imbalance mpi/imbalance.c)
-  target_link_libraries(workload_imbalance PRIVATE PkgConfig::OPEN_MPI)
+  foreach(name imbalance late)
+    add_program(${name} mpi/${name}.c)
+    target_link_libraries(workload_${name} PRIVATE PkgConfig::OPEN_MPI)
+  endforeach()
 endif()
 
 add_library(workload_mock_cuda SHARED gpu/mock_cuda.c)

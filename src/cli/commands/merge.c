@@ -5,17 +5,21 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/scratch.h"
 #include "cli/writing.h"
 #include "format/format.h"
 #include "os/progress.h"
 #include "query/merge.h"
 #include "store/store.h"
 #include "symbol/imported.h"
+#include "view/wording/lateness.h"
 
 typedef struct {
     const lc_arguments *arguments;
     lc_merger merger;
     lc_clocks clocks;
+    lc_traces traces;
+    lc_scratch scratch;
     lc_profile **kept; /* by input: one that cannot be read twice, or need not be; or NULL */
 } merging;
 
@@ -53,6 +57,7 @@ static bool add_input(lc_output *output, merging *work, int index, lc_error *err
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     lc_placement placement = lc_clocks_place(&work->clocks, input);
     bool added = lc_merge(&work->merger, input, placement, name, error);
+    if (added && !lc_has_lateness_findings(input)) lc_traces_add(&work->traces, input, placement);
     if (added) lc_narrow_to_input(&output->readers, input, path, output->stream == stdout ? "-" : output->name);
     if (output->stream == stdout) lc_restrict_standard_output(output->readers);
     if (added && !input->info.complete) lc_say("%s is incomplete; what it holds is merged", name);
@@ -63,6 +68,11 @@ static bool add_input(lc_output *output, merging *work, int index, lc_error *err
 static void finish(merging *work) {
     lc_merger_finish(&work->merger);
     lc_clocks_add_notes(&work->clocks, work->merger.profile);
+    lc_add_lateness_findings(&work->traces);
+    if (work->traces.has_failed)
+        lc_profile_add_note(work->merger.profile,
+                            "The waits between ranks were not worked out: %s. Set TMPDIR to a folder with more room.",
+                            work->scratch.error.message);
 }
 
 /* The writer looks at every process and thread each time, so it waits for as many samples, and time stays linear. */
@@ -119,6 +129,8 @@ int lc_command_merge(const lc_arguments *arguments) {
     lc_error error;
     size_t count = (size_t)arguments->operand_count;
     merging work = {arguments, lc_merger_new(), .kept = lc_alloc(count, sizeof(lc_profile *))};
+    work.traces =
+        (lc_traces){.merged = work.merger.profile, .spool = {lc_scratch_append, lc_scratch_read, &work.scratch}};
     lc_output standard = {.stream = stdout, .name = "standard output"};
     bool fine =
         strcmp(arguments->output, "-") == 0 ? merge_into(&standard, &work, &error) : merge_into_file(&work, &error);
@@ -127,6 +139,8 @@ int lc_command_merge(const lc_arguments *arguments) {
         lc_say("%s", lc_profile_text(merged, merged->notes.items[i]));
     for (size_t i = 0; i < count; i++) lc_profile_free(work.kept[i]);
     free((void *)work.kept);
+    lc_scratch_close(&work.scratch);
+    lc_traces_free(&work.traces);
     lc_clocks_free(&work.clocks);
     lc_merger_free(&work.merger);
     return fine ? LC_EXIT_OK : lc_say_failure(&error);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "record/build/communications.h"
 #include "record/build/image.h"
 #include "record/build/metrics/queueing.h"
 #include "record/build/metrics/wall.h"
@@ -353,6 +354,9 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_EVENTS: add_zone_record(builder, in, body); break;
         case LC_WIRE_GPU_WORK:
             if (builder->gpu_builder) lc_gpu_add_work(builder->gpu_builder, &in->gpu, in->id, body);
+            break;
+        case LC_WIRE_COMMUNICATION:
+            lc_add_communication(builder->symbols.profile, builder->samples, in, builder->origin, body);
             break;
         case LC_WIRE_CODE: lc_address_space_add(&in->space, body, fd); break;
         case LC_WIRE_SOURCE: lc_offer_source(&builder->symbols.sources, builder->symbols.profile, body); break;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "wire/communication.h"
 #include "wire/gpu.h"
 #include "wire/heap.h"
 #include "wire/method.h"
@@ -22,6 +23,7 @@ static bool is_zone_kind(const lc_wire_zone_kind *kind, size_t size) {
 
 bool lc_record_is_well_formed(const void *record, size_t size) {
     if (size < sizeof(lc_wire_head)) return false;
+    const lc_wire_communication *call = record;
     const lc_wire_code *code = record;
     const lc_wire_code_bytes *part = record;
     const lc_wire_source *source = record;
@@ -53,6 +55,8 @@ bool lc_record_is_well_formed(const void *record, size_t size) {
         return size >= sizeof *method && method->line_count * sizeof *method->lines <= size - sizeof *method;
     case LC_WIRE_MOVED_LINES:
         return size >= sizeof *moved && moved->count * sizeof *moved->pairs <= size - sizeof *moved;
+    case LC_WIRE_COMMUNICATION:
+        return size >= sizeof *call && call->range_count * sizeof *call->peers <= size - sizeof *call;
     case LC_WIRE_LANE: return size >= sizeof(lc_wire_lane);
     case LC_WIRE_GPU_WORK: return ends_in_text(record, size, offsetof(lc_wire_gpu_work, name));
     case LC_WIRE_MEASURED: return true;

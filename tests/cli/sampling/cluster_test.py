@@ -226,6 +226,21 @@ class OpenMpi(Job):
         self.assertEqual(found, {("mpirun.openmpi", None), ("imbalance", 0), ("imbalance", 1), ("imbalance", 2)})
         self.assert_imbalance("linecost.lcp")
 
+    def test_a_call_names_its_bytes_and_the_late_ranks_line(self) -> None:
+        self.call(*MPIRUN, "--mca", "mpi_yield_when_idle", 0, "-n", 3, LINECOST, "run", "-q", PROGRAMS / "late")
+        ranks = sorted(self.folder.glob("linecost.rank*.lcp"))
+        self.call(LINECOST, "merge", *ranks, "-o", "job.lcp")
+        self.call(LINECOST, "merge", "job.lcp", "-o", "again.lcp")
+        for file in ("job.lcp", "again.lcp"):
+            found = {(row["line"], each["kind"]): each["message"]
+                     for row in self.ask("top", file, "--limit", 0)["rows"] for each in row["findings"]}
+            for call, size, rank, mark in [("MPI_Allreduce", 16, 2, "the sum"), ("MPI_Waitall", 800, 0, "the message")]:
+                waits, late = line_of("mpi/late.c", f"{call}("), line_of("mpi/late.c", f"late for {mark}")
+                self.assertRegex(found[waits, "communication"], rf"^{call} of {size} B, .* rank {rank}\b.* late\.c:{late}\b")
+                self.assertRegex(found[late, "late-rank"], rf"on rank {rank}\b.* in {call} at late\.c:{waits}\b")
+        said = self.call("env", "TMPDIR=absent", LINECOST, "merge", *ranks, "-o", "job.lcp").stderr
+        self.assertIn("were not worked out: cannot make a file in absent", said)
+
 
 if __name__ == "__main__":
     unittest.main()
