@@ -1,9 +1,10 @@
-/* The one table of options. Parsing and help both derive from it. */
+/* The one table of options. Parsing, help and the checkboxes of `serve` derive from it. */
 #ifndef LC_CLI_OPTIONS_H
 #define LC_CLI_OPTIONS_H
 
 #include "answer/query_parser.h"
 #include "cli/arguments.h"
+#include "ui/serve/checkbox.h"
 
 /* A command takes the options of the groups that it names. */
 enum {
@@ -37,8 +38,9 @@ struct lc_option {
     const char *value; /* what help calls its value, or NULL if it takes none; `[=…]` if it may be left out */
     const char *help;
     bool (*set)(const lc_option *option, const char *value, lc_arguments *arguments, lc_error *error);
-    size_t target;      /* for `set`: the offset of a field */
-    lc_choices *choice; /* or NULL, if any value will do */
+    size_t target;               /* for `set`: the offset of a field */
+    lc_choices *choice;          /* or NULL, if any value will do */
+    const lc_checkbox *checkbox; /* or NULL, if the page does not offer it */
 };
 
 /* Ends with a row that has no name. */

@@ -3,11 +3,23 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/options.h"
 #include "os/process.h"
+
+/* The caller frees them. */
+static lc_extra *list_extras(void) {
+    LC_ARRAY(lc_extra) extras = {0};
+    for (const lc_option *option = lc_options; option->name; option++)
+        if (option->checkbox) LC_PUSH(extras, ((lc_extra){option->name, *option->checkbox}));
+    LC_PUSH(extras, (lc_extra){0});
+    return extras.items;
+}
 
 int lc_command_serve(const lc_arguments *arguments) {
     lc_reserve_standard_streams();
-    lc_serve_options options = {.port = arguments->port,
+    lc_extra *extras = list_extras();
+    lc_serve_options options = {.extras = extras,
+                                .port = arguments->port,
                                 .opens_browser = arguments->open,
                                 .has_session = arguments->has_session,
                                 .query = &arguments->query,
@@ -20,5 +32,7 @@ int lc_command_serve(const lc_arguments *arguments) {
         options.may_be_missing = true;
     }
     lc_error error;
-    return lc_serve(&options, &error) ? LC_EXIT_OK : lc_say_failure(&error);
+    bool has_served = lc_serve(&options, &error);
+    free(extras);
+    return has_served ? LC_EXIT_OK : lc_say_failure(&error);
 }

@@ -6,14 +6,6 @@
 #include "os/own_file.h"
 #include "ui/serve/cache.h"
 
-const lc_extra lc_extras[] = {
-    {"wall", "--wall", "Waits", "Also record where threads wait"},
-    {"allocs", "--allocs", "Allocations", "Also record allocations"},
-    {"zones", "--zones", "Zones", "Also record zones and timed calls"},
-    {"gpu", "--gpu", "GPU", "Also record CUDA and OpenCL kernels and copies"},
-    {"lint", "--infer", "Lint", "Afterwards, ask the language's type inference about the hot methods"},
-    {0}};
-
 typedef struct {
     LC_ARRAY(char *) words;
     lc_arena *arena;
@@ -31,7 +23,7 @@ static bool is_simple(const char *text) {
     return !strpbrk(text, "|&;<>(){}`\n") && text[strcspn(text, "= \t")] != '=';
 }
 
-static void add_recorder(command_line *line, unsigned extras, const char *profile) {
+static void add_recorder(command_line *line, const lc_box_input *input, const char *profile) {
     char *self = realpath("/proc/self/exe", NULL);
     add(line, self ? self : "linecost");
     free(self);
@@ -42,8 +34,8 @@ static void add_recorder(command_line *line, unsigned extras, const char *profil
     for (const char *at = profile; *at; at++) lc_buffer_format(&output, *at == '%' ? "%%%c" : "%c", *at);
     add(line, lc_buffer_text(&output));
     LC_ARRAY_FREE(output);
-    for (size_t i = 0; lc_extras[i].name; i++)
-        if (extras & 1U << i) add(line, lc_extras[i].flag);
+    for (size_t i = 0; input->offered[i].option; i++)
+        if (input->extras & 1U << i) add(line, lc_arena_format(line->arena, "--%s", input->offered[i].option));
     add(line, "--");
 }
 
@@ -75,7 +67,7 @@ char **lc_box_input_command(const lc_box_input *input, const char *profile, lc_a
         add_shell(&line, lc_arena_format(arena, "exec \"$@\" %s", input->text));
         add(&line, "sh");
     }
-    add_recorder(&line, input->extras, profile);
+    add_recorder(&line, input, profile);
     if (!input->language && !simple) add_shell(&line, input->text);
     char **words = NULL;
     if (!input->language || add_interpreter(&line, input->language, input->text, profile, error)) {

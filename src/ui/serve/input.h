@@ -4,23 +4,15 @@
 
 #include "base/error.h"
 #include "runtimes/rules.h"
+#include "ui/serve/checkbox.h"
 
 enum { LC_LONGEST_INPUT = 32 * 1024 };
-
-/* A checkbox of the page. */
-typedef struct {
-    const char *name; /* in the request, and as a keyword of @profview */
-    const char *flag; /* of `linecost run` */
-    const char *label, *help;
-} lc_extra;
-
-/* Ends with a row that has no name. */
-extern const lc_extra lc_extras[];
 
 typedef struct {
     const char *text;
     const lc_runtime_rules *language; /* of the code; or NULL for a command */
-    unsigned extras;                  /* a bit for each row of lc_extras */
+    const lc_extra *offered;
+    unsigned extras; /* a bit for each of those */
 } lc_box_input;
 
 /* The words, in the arena, of a command that records the input as `profile`. Code is saved beside that. */

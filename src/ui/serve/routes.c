@@ -62,7 +62,7 @@ static bool has_file_to_return_to(const lc_current_profile *current) {
     return !current->shows_followed && lc_can_follow(current->followed, &(struct stat){0});
 }
 
-static void put_run(yajl_gen json, const lc_run *run, const lc_current_profile *current) {
+static void put_run(yajl_gen json, const lc_run *run, const lc_current_profile *current, const lc_extra *extras) {
     static const char *const phases[] = {[LC_RUN_WAITING] = "waiting",
                                          [LC_RUN_RUNNING] = "running",
                                          [LC_RUN_DONE] = "done",
@@ -82,15 +82,16 @@ static void put_run(yajl_gen json, const lc_run *run, const lc_current_profile *
     yajl_gen_bool(lc_json_key(json, "unseen"), run->is_unseen);
     yajl_gen_bool(lc_json_key(json, "outdated"), lc_run_is_outdated(run, current));
     yajl_gen_array_open(lc_json_key(json, "extras"));
-    for (size_t i = 0; lc_extras[i].name; i++)
-        if (run->extras & 1U << i)
-            yajl_gen_string(json, (const unsigned char *)lc_extras[i].name, strlen(lc_extras[i].name));
+    for (size_t i = 0; extras[i].option; i++) {
+        const char *name = extras[i].checkbox.name;
+        if (run->extras & 1U << i) yajl_gen_string(json, (const unsigned char *)name, strlen(name));
+    }
     yajl_gen_array_close(json);
     yajl_gen_map_close(json);
 }
 
 /* What the box offers. */
-static void put_choices(yajl_gen json) {
+static void put_choices(yajl_gen json, const lc_extra *extras) {
     yajl_gen_array_open(lc_json_key(json, "languages"));
     LC_FOR_RUNTIMES_WITH (id, lc_rules_of, box_script) {
         yajl_gen_map_open(json);
@@ -100,11 +101,11 @@ static void put_choices(yajl_gen json) {
     }
     yajl_gen_array_close(json);
     yajl_gen_array_open(lc_json_key(json, "extras"));
-    for (const lc_extra *extra = lc_extras; extra->name; extra++) {
+    for (const lc_extra *extra = extras; extra->option; extra++) {
         yajl_gen_map_open(json);
-        put_if_any(json, "name", extra->name);
-        put_if_any(json, "label", extra->label);
-        put_if_any(json, "help", extra->help);
+        put_if_any(json, "name", extra->checkbox.name);
+        put_if_any(json, "label", extra->checkbox.label);
+        put_if_any(json, "help", extra->checkbox.help);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
@@ -124,11 +125,11 @@ static lc_http_reply get_state(void *context, lc_http_request *request) {
     free(folder);
     yajl_gen_bool(lc_json_key(json, "session"), state->has_session);
     yajl_gen_integer(lc_json_key(json, "largest_file"), LARGEST_UPLOAD);
-    put_choices(json);
+    put_choices(json, state->extras);
     put_if_any(json, "trouble", state->current.problem);
     if (has_file_to_return_to(&state->current)) put_if_any(json, "followed", state->current.followed);
     if (lc_current_profile_exists(&state->current)) put_profile(json, &state->current);
-    if (state->run.phase != LC_RUN_NONE) put_run(json, &state->run, &state->current);
+    if (state->run.phase != LC_RUN_NONE) put_run(json, &state->run, &state->current, state->extras);
     lc_json_end_document(json, stream);
     (void)fclose(stream);
     return reply;
@@ -162,17 +163,17 @@ static lc_http_reply get_line(void *context, lc_http_request *request) {
     return reply;
 }
 
-static bool read_input(lc_http_request *request, lc_box_input *input, lc_error *error) {
+static bool read_input(lc_http_request *request, const lc_extra *extras, lc_box_input *input, lc_error *error) {
     const char *kind = lc_http_parameter(request, "kind");
-    *input = (lc_box_input){.text = lc_buffer_text(&request->body)};
+    *input = (lc_box_input){.text = lc_buffer_text(&request->body), .offered = extras};
     LC_FOR_RUNTIMES_WITH (id, lc_rules_of, box_script)
         if (kind && strcmp(kind, lc_rules_of[id]->interpreter) == 0) input->language = lc_rules_of[id];
     if (kind && !input->language && strcmp(kind, "command") != 0)
         return lc_fail(error, "kind is command, or one of the languages that /state lists.");
     if (strlen(input->text) != request->body.count) return lc_fail(error, "The text holds a null character.");
     if (!input->text[strspn(input->text, " \t\r\n")]) return lc_fail(error, "Type something to profile first.");
-    for (size_t i = 0; lc_extras[i].name; i++)
-        if (lc_http_parameter(request, lc_extras[i].name)) input->extras |= 1U << i;
+    for (size_t i = 0; extras[i].option; i++)
+        if (lc_http_parameter(request, extras[i].checkbox.name)) input->extras |= 1U << i;
     return true;
 }
 
@@ -180,7 +181,8 @@ static lc_http_reply post_run(void *context, lc_http_request *request) {
     lc_serve_state *state = context;
     lc_box_input input;
     lc_error error;
-    if (!read_input(request, &input, &error)) return lc_http_text_reply(MHD_HTTP_BAD_REQUEST, error.message);
+    if (!read_input(request, state->extras, &input, &error))
+        return lc_http_text_reply(MHD_HTTP_BAD_REQUEST, error.message);
     if (lc_run_is_active(&state->run))
         return lc_http_text_reply(MHD_HTTP_CONFLICT, "Something is running already. Stop it first.");
     return outcome(lc_run_start(&state->run, &input, state->has_session, &error), MHD_HTTP_INTERNAL_SERVER_ERROR,

@@ -9,6 +9,7 @@
 typedef struct {
     lc_current_profile current;
     lc_run run;
+    const lc_extra *extras;
     bool has_session;
 } lc_serve_state;
 

@@ -25,8 +25,8 @@ static void replace(char **text, char *with) {
 static void ask_session(const lc_run *run, const lc_box_input *input) {
     lc_buffer body = {0};
     lc_buffer_format(&body, "%s\n", run->console.device);
-    for (size_t i = 0; lc_extras[i].name; i++)
-        if (input->extras & 1U << i) lc_buffer_format(&body, "%s ", lc_extras[i].name);
+    for (size_t i = 0; input->offered[i].option; i++)
+        if (input->extras & 1U << i) lc_buffer_format(&body, "%s ", input->offered[i].checkbox.name);
     lc_buffer_format(&body, "\n%s", input->text);
     lc_parent_channel_send("run", lc_buffer_text(&body));
     LC_ARRAY_FREE(body);

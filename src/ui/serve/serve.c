@@ -140,9 +140,10 @@ static bool open_first(lc_current_profile *current, const lc_serve_options *opti
 }
 
 bool lc_serve(const lc_serve_options *options, lc_error *error) {
-    server self = {
-        .options = options,
-        .state = {.current = {.query = options->query, .lint = options->lint}, .has_session = options->has_session}};
+    server self = {.options = options,
+                   .state = {.current = {.query = options->query, .lint = options->lint},
+                             .extras = options->extras,
+                             .has_session = options->has_session}};
     self.http = (lc_http){.routes = lc_routes, .context = &self.state, .port = options->port};
     bool started = lc_page_is_built(error) && lc_http_start(&self.http, error) &&
                    open_first(&self.state.current, options, error) &&

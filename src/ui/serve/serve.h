@@ -7,13 +7,15 @@
 
 #include "format/lint.h"
 #include "query/query.h"
+#include "ui/serve/checkbox.h"
 
 typedef struct {
     const char *path; /* or NULL */
     bool may_be_missing;
     const lc_query *query; /* the page's first state */
     const lc_lint *lint;   /* added to every profile that is shown */
-    uint16_t port;         /* 0 for any that is free */
+    const lc_extra *extras;
+    uint16_t port; /* 0 for any that is free */
     bool opens_browser;
     bool has_session; /* the parent is Julia, on standard input and output */
     void (*say)(const char *format, ...) LC_PRINTF(1, 2);
