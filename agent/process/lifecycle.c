@@ -15,6 +15,7 @@
 #include "agent/process/library_loads.h"
 #include "agent/process/ptracer.h"
 #include "agent/process/restrictions.h"
+#include "agent/process/shutdown.h"
 #include "agent/sample/sampler.h"
 #include "agent/sample/signal_stack.h"
 #include "agent/sample/wait_mask.h"
@@ -88,6 +89,7 @@ static void install_once(void) {
     installed = true;
     lc_children_prepare();
     lc_signals_install(lc_take_sample);
+    lc_signal_stack_prepare(lc_agent_stop);
     install_hooks();
     lc_hooks_after_each_load(on_library_load);
     on_library_load();

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "agent/features.h"
-#include "agent/process/shutdown.h"
 #include "agent/sample/signals.h"
 #include "agent/sample/threads.h"
 #include "agent/sample/wait_mask.h"
@@ -206,11 +205,17 @@ static int set_programs_stack(const stack_t *stack, bool is_standing_in) {
     return is_standing_in ? 0 : use_own_stack();
 }
 
+static lc_agent_stopper *stop_agent;
+
+void lc_signal_stack_prepare(lc_agent_stopper *stop) {
+    stop_agent = stop;
+}
+
 /* Samples would land on such a stack, even after it has been freed. */
 static void stop_before_disarming_stack(const stack_t *stack) {
     int saved = errno;
     if (stack && !has_plain_flags(stack) && range_of(stack).size && is_sampled() && !may_share_parents_memory())
-        lc_agent_stop(LC_STOPPED_BY_DISARMING_STACK);
+        stop_agent(LC_STOPPED_BY_DISARMING_STACK);
     errno = saved;
 }
 

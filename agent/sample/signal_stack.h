@@ -11,6 +11,11 @@
 #include <stdbool.h>
 
 #include "agent/hook/hook.h"
+#include "wire/presence.h"
+
+typedef void lc_agent_stopper(lc_agent_state reason);
+/* Before the hooks are installed. `stop` is called if the program sets a stack that ours cannot stand in for. */
+void lc_signal_stack_prepare(lc_agent_stopper *stop);
 
 /* For the calling thread, whose ordinary stack has this size; 0 if that is not known. False if there is no memory: the
    thread must then get no samples. Not signal-safe. */

@@ -22,6 +22,9 @@ static int stack_flags;
 static sigjmp_buf recovery;
 
 NOINLINE void spin(void) {
+#ifdef WITHOUT_LIBC
+    BURN_SECONDS(0.3); /* long enough to be found from outside */
+#endif
     BURN(100000000);
 }
 

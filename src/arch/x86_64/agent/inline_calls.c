@@ -1,9 +1,9 @@
 #include "arch/inline_calls.h"
 
-#include <emmintrin.h>
 #include <linux/prctl.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <x86intrin.h>
 
 #include "arch/x86_64/unwind/decode.h"
 
