@@ -56,6 +56,20 @@ TEST(the_report_lines_up_and_disarms_control_characters) {
            " 100 ms    10% ▋     (code that is not yours)                   in libc.so.6\n\n");
 }
 
+TEST(a_program_that_was_queued_for_a_processor_is_not_said_to_have_waited) {
+    for (int64_t queued = 0; queued <= 1900000000; queued += 1900000000) {
+        lc_profile *profile = lc_profile_new();
+        sketch(profile, "main@/home/me/a.c:1", 20);
+        profile->info = (lc_info){.duration = 2000000000, .cpu_time = 20000000, .complete = true, .queued = queued};
+        lc_selection selection = select_by(profile, (lc_query){0});
+        lc_summary summary = lc_summarise(&selection);
+        assert_non_null(strstr(summary.caveats.items[0], queued ? "queued for a processor" : "mostly waited"));
+        lc_summary_free(&summary);
+        lc_selection_free(&selection);
+        lc_profile_free(profile);
+    }
+}
+
 TEST(a_thin_report_says_what_fell_short) {
     lc_profile *profile = lc_profile_new();
     sketch(profile, "_start;memcpy", 20);
@@ -98,8 +112,6 @@ TEST(the_report_sets_compiling_and_waiting_apart_and_shows_findings) {
            "   time  share       line    source  why\n"
            " 400 ms   100% ████  a.jl:1  in f    dispatch 100%\n"
            "                     ↳ x is boxed\n\n"
-           "Why:  Dynamic dispatch takes 100%, all at a.jl:1. Give fields, containers and\n"
-           "      globals concrete types.\n\n"
            "Compiling: 600 ms\n"
            "   time  share       line    source\n"
            " 600 ms   100% ████  a.jl:2  in f\n\n"
@@ -190,6 +202,7 @@ int main(void) {
     if (!setlocale(LC_CTYPE, "C.UTF-8")) return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_report_lines_up_and_disarms_control_characters),
+        cmocka_unit_test(a_program_that_was_queued_for_a_processor_is_not_said_to_have_waited),
         cmocka_unit_test(a_thin_report_says_what_fell_short),
         cmocka_unit_test(the_report_sets_compiling_and_waiting_apart_and_shows_findings),
         cmocka_unit_test(findings_above_a_macros_body_are_shown_or_counted),

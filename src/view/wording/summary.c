@@ -77,19 +77,21 @@ static void check_evidence(lc_summary *summary, const lc_selection *selection) {
     if (samples >= ENOUGH_SAMPLES || !is_sampled_cpu(selection)) return;
     bool waited =
         (double)info->duration > 10 * NOTABLE_NANOSECONDS && info->cpu_time && info->cpu_time < info->duration / 10;
+    bool was_queued = waited && info->queued > info->duration / 4;
     lc_metric_id wall;
     bool has_waits = lc_profile_find_metric(selection->profile, "wall", &wall);
     bool unseen =
         !samples && (double)info->cpu_time > NOTABLE_NANOSECONDS && !lc_measure_quality(selection->profile).samples;
     bool can_sample_faster = !info->origin && info->asked_rate < HIGH_RATE &&
                              strcmp(lc_profile_text(selection->profile, info->engine), "timer") != 0;
-    const char *advice = unseen ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
-                                  "what can be sampled here."
-                         : waited && has_waits ? "The program mostly waited; --metric wall shows where."
-                         : waited
-                             ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
-                         : can_sample_faster ? "Give the program more work, or record with --rate 10000."
-                                             : "Give the program more work.";
+    const char *advice =
+        unseen                ? "The program did use the CPU, but out of the sampler's sight; linecost doctor shows "
+                                "what can be sampled here."
+        : was_queued          ? "The machine was busy, and the program was queued for a processor. Give it more work."
+        : waited && has_waits ? "The program mostly waited; --metric wall shows where."
+        : waited              ? "The program mostly waited, which takes no CPU time. To see where, record with --wall."
+        : can_sample_faster   ? "Give the program more work, or record with --rate 10000."
+                              : "Give the program more work.";
     /* Two standard errors of a share of one half. */
     if (samples)
         ADD_CAVEAT(summary, "Too few samples to trust: a share may be off by %.0f points. %s",
