@@ -31,6 +31,11 @@ function on_exit()::Nothing
     return nothing
 end
 
+function after_loading(package::Base.PkgId)::Nothing
+    package == TIMER_OUTPUTS && follow_sections_if_recorded()
+    mark_loaded(package)
+end
+
 function __init__()
     ccall(:jl_generating_output, Cint, ()) == 0 || return
     if !IS_SUPPORTED
@@ -40,6 +45,7 @@ function __init__()
     connect_zones()
     foreach(claim, SHARED_NAMES)
     push!(Base.include_callbacks, on_include)
-    push!(Base.package_callbacks, on_package)
+    push!(Base.package_callbacks, on_package, after_loading)
+    follow_sections_if_recorded()
     atexit(on_exit)
 end

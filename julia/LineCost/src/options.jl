@@ -16,6 +16,8 @@ Base.@kwdef mutable struct Options
     flags::Vector{String} = String[]
     output::Union{String,Nothing} = nothing
     view::Symbol = default_view()
+    rate::Int = 1000
+    leads_with_allocations::Bool = false
 end
 
 function expect(name::Symbol, @nospecialize(value), type::Type, what::String)::Any
@@ -46,7 +48,8 @@ function Options(given::Keywords)::Options
     options = Options()
     for (name, value) in given
         if name === :rate
-            push!(options.flags, "--rate=$(Int(expect(name, value, Integer, "a whole number of Hz"))::Int)")
+            options.rate = Int(expect(name, value, Integer, "a whole number of Hz"))::Int
+            push!(options.flags, "--rate=$(options.rate)")
         elseif haskey(SWITCHES, name)
             is_on = expect(name, value, Bool, "true or false")::Bool
             is_on && push!(options.flags, SWITCHES[name])
@@ -63,7 +66,7 @@ function Options(given::Keywords)::Options
             options.view = checked_view(value)
         else
             throw(ArgumentError("there is no option $name=. The options are rate=, allocs=, sample_rate=, zones=, " *
-                                "$(join(sort!(collect(keys(SWITCHES))), "=, "))=, output= and view="))
+                                "$(join(sort!(collect(keys(SWITCHES))), "=, "))=, output=, view= and, for the macros, repeat="))
         end
     end
     return options

@@ -1,4 +1,4 @@
-# Showing a profile, and giving it to Julia code.
+# Showing a profile.
 
 reader_flags(path::AbstractString, query::Keywords)::Vector{String} =
     append!(path == SESSION.latest ? query_flags(SESSION.latest_query) : String[], query_flags(query))
@@ -55,27 +55,3 @@ asm(@nospecialize(of::Union{Function,Module,Regex,AbstractString,Symbol}), path:
 
 "    LineCost.flame([path]; query...)\n\nPrints a flame graph."
 flame(path::AbstractString=latest(); query...)::Nothing = print_reader("flame", path, keywords(values(query)))
-
-"One row of [`rows`](@ref). `func` and `mod` are so named because `function` and `module` are keywords."
-const Row = NamedTuple{(:name, :func, :signature, :file, :line, :mod, :self, :total, :samples, :causes)}
-
-function row_from(json::JsonObject)::Row
-    line = json["line"]
-    causes = Dict{Symbol,Float64}(Symbol(cause) => cost for (cause, cost) in json["causes"]::JsonObject)
-    return Row((json["name"], json["function"], json["signature"], json["file"], line === nothing ? line : Int(line),
-                json["module"], json["self"], json["total"], Int(json["samples"]), causes))
-end
-
-"""
-    LineCost.rows([path]; by=:line, query...) -> Vector{<:NamedTuple}
-
-The rows of `linecost top`, costliest first, with the fields `name`, `func`, `signature`, `file`, `line`, `mod`, `self`,
-`total`, `samples` and `causes`. Times are in nanoseconds, and a field that does not apply is `nothing`.
-
-Each option of `linecost top` is a keyword: `by=:function`, `all=true`, `metric=:wall`, `time=(1, 2.5)`, `limit=5`,
-`under=solve`, `not_under=r"^print"`, `hide=["file:io.jl", Base]`.
-"""
-rows(path::AbstractString=latest(); query...)::Vector{Row} = rows_of(String(path), keywords(values(query)))
-
-rows_of(path::String, query::Keywords)::Vector{Row} =
-    Row[row_from(json) for json in ask("top", path, query)["rows"]::Vector{Any}]

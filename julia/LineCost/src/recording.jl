@@ -67,6 +67,7 @@ is_recorded_from_outside()::Bool = SESSION.running === nothing && agent_session(
         find_revisions()
         is_in_pluto() && Base.invokelatest(find_pluto_notebook)
         recording.path = destination(recording.options)
+        any(startswith("--zones"), recording.options.flags) && follow_sections()
         agent_start(push!(copy(recording.options.flags), output_flag(recording.path)))
         SESSION.running = recording
         announce_revisions()
@@ -102,6 +103,7 @@ function end_recording(recording::Recording)::Bool
     exclusively() do
         SESSION.running === recording || return false
         SESSION.running = nothing
+        stop_watching_loading()
         SESSION.latest_query = recording.query
         try
             offer_sources()
@@ -116,7 +118,13 @@ end
 function present(recording::Recording)::Nothing
     has_allocations = any(startswith("--allocs"), recording.options.flags)
     editor_query = has_allocations ? Pair{Symbol,Any}[:metric => "alloc-bytes"] : Keywords()
-    show_profile(recording.path, recording.options.view, Keywords(), editor_query)
+    view = recording.options.view
+    if LOADING.recording === recording
+        read_invalidations()
+        view === :none || Base.invokelatest(print_loads, stdout, loads(), LOADING.recompiling)
+    end
+    leads = has_allocations && recording.options.leads_with_allocations
+    show_profile(recording.path, view, leads ? editor_query : Keywords(), editor_query)
 end
 
 @noinline function finish(recording::Recording)::Nothing

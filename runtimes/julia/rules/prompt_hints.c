@@ -24,6 +24,7 @@ const lc_prompt_hint lc_julia_prompt_hints[] = {
     {"--zones", "zones=true"},
     {"--gpu", "gpu=true"},
     {"--infer", "lint=true"},
+    {"more work, or", "more work, as repeat=true does, or"},
     {"--rate 10000", "rate=10000"},
     {"--rate", "rate="},
     {"linecost run COMMAND", "@profview CODE"},

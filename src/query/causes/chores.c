@@ -81,7 +81,7 @@ static bool is_page_fault(survey *all, const lc_node *node) {
     lc_code_class kind = lc_traits_of(&all->classifier, caller->frame)->kind;
     if (kind == LC_CODE_LIBC || kind == LC_CODE_UNKNOWN)
         return lc_matches_any("*memset* *memcpy* *memmove* *bzero*", name);
-    return !lc_matches_any("*yscall*", name);
+    return !lc_matches_any("*yscall* *vdso* *clock_gettime*", name);
 }
 
 static lc_chore chore_of(survey *all, const lc_node *node, call_state state) {

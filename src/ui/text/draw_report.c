@@ -46,7 +46,8 @@ static void draw_other_findings(lc_terminal *terminal, const lc_profile *profile
 static void draw_part(lc_terminal *terminal, const lc_report *report, const lc_report_part *part) {
     const lc_top_view *view = &part->rows;
     const lc_profile *profile = view->selection->profile;
-    bool has_findings = view->selection == report->parts.items[0].rows.selection && view->by == LC_BY_LINE;
+    bool has_findings = view->selection == report->parts.items[0].rows.selection &&
+                        (view->by == LC_BY_LINE || view->by == LC_BY_STATEMENT);
     lc_finding_table ranked = has_findings ? report->findings : (lc_finding_table){0};
     lc_line_findings spelled_out = {ranked.items, count_spelled_out(terminal, &ranked, view)};
     if (part->title) lc_put_line(terminal, LC_BOLD, "%s", part->title);

@@ -108,10 +108,9 @@ static void add_causes(top_table *top, const lc_top_row *row) {
     add_callee(table, top->narrow ? NULL : row->mostly_in);
 }
 
-/* A finding with a stake is about time, and says nothing of another metric. */
 static bool may_show(const top_table *top, const lc_finding_row *finding) {
     if (!finding->stake) return true;
-    return top->allowed ? lc_holds_finding(*top->allowed, finding) : lc_causes_apply(top->view->selection);
+    return top->allowed ? lc_holds_finding(*top->allowed, finding) : lc_finding_applies(top->view->selection, finding);
 }
 
 /* A type is often lost on a line that takes no time and has no row, such as `total = 0` or a loop's head. Its finding

@@ -65,14 +65,21 @@ static lc_map lines_with_cost(const lc_selection *selection) {
     return lines;
 }
 
+bool lc_finding_applies(const lc_selection *selection, const lc_finding_row *finding) {
+    bool counts_allocations =
+        selection->measure == LC_MEASURE_ALLOC_BYTES || selection->measure == LC_MEASURE_ALLOC_COUNT;
+    return !finding->stake || lc_causes_apply(selection) ||
+           (counts_allocations && lc_finding_explains(finding, LC_CAUSE_ALLOC));
+}
+
 lc_finding_table lc_rank_findings(const lc_selection *selection) {
-    if (!lc_causes_apply(selection)) return (lc_finding_table){0};
     lc_finding_table table = lc_sort_findings(selection->profile);
     lc_sort_by_stake(table.items, table.count);
     lc_map lines = table.count && table.items[0].stake ? lines_with_cost(selection) : (lc_map){0};
     size_t kept = 0;
     for (size_t i = 0; i < table.count && table.items[i].stake; i++)
-        if (lc_map_get(&lines, table.items[i].place)) table.items[kept++] = table.items[i];
+        if (lc_finding_applies(selection, &table.items[i]) && lc_map_get(&lines, table.items[i].place))
+            table.items[kept++] = table.items[i];
     table.count = kept;
     lc_map_free(&lines);
     return table;

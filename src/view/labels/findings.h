@@ -26,8 +26,10 @@ lc_finding_table lc_sort_findings(const lc_profile *profile);
 lc_line_findings lc_findings_between(const lc_finding_table *table, lc_string file, uint32_t from, uint32_t to);
 lc_line_findings lc_findings_at(const lc_finding_table *table, lc_string file, uint32_t line);
 
-/* Those that have a stake, on lines that the selection shows with a cost, the largest first. None for a metric that is
-   not time. The caller frees the array. */
+/* A finding with a stake is about time, and says nothing of another metric, unless it is about allocations too. */
+bool lc_finding_applies(const lc_selection *selection, const lc_finding_row *finding);
+/* Those that have a stake and apply, on lines that the selection shows with a cost, the largest first. The caller frees
+   the array. */
 lc_finding_table lc_rank_findings(const lc_selection *selection);
 /* Puts the largest stakes first, and otherwise keeps the order of the lines. */
 void lc_sort_by_stake(lc_finding_row *findings, size_t count);
