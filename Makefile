@@ -17,14 +17,17 @@ install: all
 	@cmake --install build --prefix '$(patsubst ~/%,$(HOME)/%,$(PREFIX))' >/dev/null
 	@echo 'Installed in $(DESTDIR)$(PREFIX)'
 
-# A .deb and a tarball, in build/packages.
+# A .deb, a tarball and the Julia package, in build/packages. ARTIFACT_URL is where that will fetch the tarball from.
 package: all
 	@scripts/install-packages package
 	@packaging/deb build/packages
 	@packaging/tarball build/packages
+	@packaging/julia-package build/packages "$$ARTIFACT_URL"
 
 test-package: with-tests package
 	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" PYTHONPATH=tests/cli python3 -B tests/packaging/packages.py -v
+	@LINECOST_TEST_JULIAS="$$(scripts/find-julias)" PYTHONPATH=tests/cli \
+	    scripts/offline python3 -B tests/packaging/julia_package.py -v
 
 with-tests:
 	@scripts/install-packages build page test
