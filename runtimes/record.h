@@ -14,18 +14,20 @@ enum { LC_LONGEST_SUBSYSTEM = 64 };
 /* What to do about a finding in machine code, in the terms of one language. Each is one or two sentences. Where one is
    NULL, the language has no cure that is sure to help, and that finding is not made. */
 typedef struct {
-    const char *loop_order;     /* a loop jumps through an array by long strides */
-    const char *padding;        /* threads write to one cache line */
-    const char *reduction;      /* a sum of floats may not be reordered */
-    const char *product;        /* nor may a product */
-    const char *extreme;        /* nor a search for the largest or smallest */
-    const char *reduction_done; /* no cure, but the text in a loop's header which shows those to have been tried */
-    const char *maths_call;     /* a call of `exp` or the like */
-    const char *square_root;    /* it is guarded by a call, which sets errno */
-    const char *not_vectorised; /* for no reason that the code shows */
-    const char *baseline;       /* follows another cure: how to build for this processor */
+    const char *loop_order;      /* a loop jumps through an array by long strides */
+    const char *padding;         /* threads write to one cache line */
+    const char *reduction;       /* a sum of floats may not be reordered */
+    const char *product;         /* nor may a product */
+    const char *extreme;         /* nor a search for the largest or smallest */
+    const char *reduction_done;  /* no cure, but the text in a loop's header which shows those to have been tried */
+    const char *maths_call;      /* a call of `exp` or the like */
+    const char *sine_and_cosine; /* comes before that, if the compiler has joined those two into one call */
+    const char *square_root;     /* it is guarded by a call, which sets errno */
+    const char *not_vectorised;  /* for no reason that the code shows */
+    const char *baseline;        /* follows another cure: how to build for this processor */
     const char *bounds_check;
     const char *parallel_reduction; /* for a loop that already has a directive for threads */
+    const char *parallel_header;    /* no cure, but the text in a loop's header which is such a directive */
     const char *subnormal;
     const char *unoptimised;
 } lc_cures;

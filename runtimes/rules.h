@@ -145,6 +145,7 @@ typedef struct {
     const lc_idle_rule *idle_frames;
     const lc_fork_join_rule *fork_joins;
     const lc_finding_kind *finding_kinds;
+    const char *round_dealers; /* patterns for the functions that give a thread its next share of a loop's rounds */
 
     /* A thread that one of these starts serves whoever comes later, and does not belong to the line that started it. */
     const char *const *pool_binaries;  /* how their file names start */

@@ -48,8 +48,9 @@ static bool send_stack(lc_agent_thread *thread, lc_stack_trace trace, int64_t ti
     uint32_t added = trace.count, unmatched = thread->own.previous_count;
     while (added && unmatched && frames[added - 1] == previous[unmatched - 1]) added--, unmatched--;
 
-    uint32_t registers = lc_registers_to_send(&trace);
-    lc_wire_sample *record = lc_channel_reserve(LC_WIRE_SAMPLE, lc_wire_sample_size(added, registers), thread->tid);
+    uint32_t registers = lc_registers_to_send(&trace), vectors = registers && trace.vectors ? LC_SAMPLED_VECTORS : 0;
+    lc_wire_sample *record =
+        lc_channel_reserve(LC_WIRE_SAMPLE, lc_wire_sample_size(added, registers + vectors), thread->tid);
     if (!record) return false;
     record->head.flags |= flags | (trace.complete ? 0 : LC_STACK_TRUNCATED);
     record->time = time;
@@ -61,9 +62,10 @@ static bool send_stack(lc_agent_thread *thread, lc_stack_trace trace, int64_t ti
     record->added = (uint16_t)added;
     lc_origins_of(thread, trace, record->origins);
     memcpy(record->frames, frames, added * sizeof *frames);
-    record->register_count = registers;
+    record->register_count = registers + vectors;
     record->subnormals = registers ? trace.registers->subnormals : 0;
     if (registers) memcpy(record->frames + added, trace.registers->value, registers * sizeof *frames);
+    if (vectors) memcpy(record->frames + added + registers, trace.vectors, vectors * sizeof *frames);
     lc_channel_send(record);
     thread->own.previous = !thread->own.previous;
     thread->own.previous_count = trace.count;
@@ -162,6 +164,8 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
     lc_registers registers;
     lc_registers_from_signal(&registers, context);
     registers.subnormals = lc_subnormals_at_signal(context);
+    uint64_t vectors[LC_SAMPLED_VECTORS];
+    if (lc_vectors_at_signal(vectors, context)) trace.vectors = vectors;
     if (!read.in_kernel) trace.registers = &registers;
     if (has_ticks_only) hand_over_if_in_step(thread, &session->pace, &registers, read.in_kernel);
     if (!read.in_kernel)

@@ -153,6 +153,6 @@ lc_stack_trace lc_stack_walk(lc_agent_thread *thread, const void *context) {
         lc_interleave(in);
     } while (in->is_cut && make_room_for_more_frames(thread));
     return (lc_stack_trace){
-        in->frames,  in->count, result.complete && !in->is_cut, lc_leaf_flags(&registers, in->frames, in->count),
-        has_runtime, NULL};
+        in->frames,  in->count,        result.complete && !in->is_cut, lc_leaf_flags(&registers, in->frames, in->count),
+        has_runtime, .registers = NULL};
 }

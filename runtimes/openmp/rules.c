@@ -44,6 +44,7 @@ const lc_runtime_rules lc_openmp_rules = {
     .causes = causes,
     .idle_frames = idle_frames,
     .fork_joins = fork_joins,
+    .round_dealers = "GOMP_loop_* __kmpc_dispatch_*",
     .pool_server = &pool_server,
     .pool_binaries = (const char *const[]){"libgomp", "libomp", "libiomp", "libopenblas", "libscipy_openblas", "libmkl",
                                            "libblis", NULL},

@@ -30,5 +30,7 @@ static inline uint32_t lc_leaf_flags(const lc_registers *registers, const uint64
 /* From the third argument of a signal handler. */
 void lc_registers_from_signal(lc_registers *registers, const void *context);
 uint32_t lc_subnormals_at_signal(const void *context);
+/* The first eight bytes of each vector register. False, and nothing is written, unless wide vectors are in use. */
+bool lc_vectors_at_signal(uint64_t vectors[LC_SAMPLED_VECTORS], const void *context);
 
 #endif

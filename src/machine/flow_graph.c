@@ -52,6 +52,7 @@ void lc_flow_graph_build(lc_flow_graph *graph) {
     bool runs_on = false;
     for (uint32_t at = 0; at < size && lc_decode_flow(graph->bytes + at, size - at, &each); at += each.length) {
         graph->marks[at] |= STARTS_INSTRUCTION | (runs_on ? FALLEN_INTO : 0) | (each.is_padding ? PADDING : 0);
+        graph->has_frame_pointer |= each.sets_frame_pointer;
         runs_on = each.flow != LC_FLOW_JUMP && each.flow != LC_FLOW_STOP;
         if (each.flow == LC_FLOW_JUMP || each.flow == LC_FLOW_BRANCH) add_jump(graph, at, &each);
     }
@@ -69,12 +70,17 @@ void lc_flow_graph_free(lc_flow_graph *graph) {
     lc_loop_forest_free(graph->loops);
     lc_map_free(&graph->landed);
     lc_map_free(&graph->moved);
+    lc_map_free(&graph->shadows);
+    lc_map_free(&graph->late_loads);
     free(graph);
 }
 
 bool lc_instruction_at(const lc_flow_graph *graph, uint64_t offset, lc_machine_instruction *instruction) {
-    return offset < graph->size && graph->marks[offset] & STARTS_INSTRUCTION &&
-           lc_decode_instruction(graph->bytes + offset, graph->size - offset, instruction);
+    if (offset >= graph->size || !(graph->marks[offset] & STARTS_INSTRUCTION) ||
+        !lc_decode_instruction(graph->bytes + offset, graph->size - offset, instruction))
+        return false;
+    instruction->uses_fixed_memory |= instruction->may_use_frame && graph->has_frame_pointer;
+    return true;
 }
 
 static uint32_t start_at_or_before(const lc_flow_graph *graph, uint32_t offset) {

@@ -23,12 +23,16 @@ typedef struct {
     uint32_t size;
 
     /* The rest is empty until lc_flow_graph_build. */
+    bool has_frame_pointer;
     uint8_t *marks;               /* what lies at each offset */
     LC_ARRAY(lc_jump) jumps;      /* and branches, within the function, in the order of their targets */
     lc_offsets exits;             /* jumps and branches to other functions */
     lc_offsets computed_jumps;    /* which may go to either */
     struct lc_loop_forest *loops; /* NULL until lc_find_loops */
     lc_map landed, moved;         /* counts of samples by offset, for machine/skid.c */
+    /* What machine/stalls/ has found out from the samples so far, by offset. It corrects the later ones. */
+    lc_map shadows;    /* of a quick instruction soon after a mispredicted jump: the start of its path, plus one */
+    lc_map late_loads; /* of a load outside loops: whether it misses the cache */
 } lc_flow_graph;
 
 /* Copies the bytes. NULL if there are none, or more than LC_LARGEST_FUNCTION. */

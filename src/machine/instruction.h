@@ -65,6 +65,9 @@ typedef enum {
     LC_OP_SHIFT_LEFT,
     LC_OP_SHIFT_RIGHT,
     LC_OP_SHIFT_SIGNED,
+    LC_OP_ROTATE_LEFT,
+    LC_OP_ROTATE_RIGHT,
+    LC_OP_MULTIPLY_WIDE,
     LC_OP_SELECT, /* `right` if its condition holds, and else `left` */
     LC_OP_SET,    /* 1 if its condition holds, and else 0 */
 } lc_operation;
@@ -84,7 +87,8 @@ typedef struct {
     lc_target_kind target_kind;
     int64_t distance; /* from the instruction's start to its target, or to the slot that holds the target */
     bool is_padding;
-    bool is_pause; /* it tells the processor that this is a spin loop */
+    bool is_pause;           /* it tells the processor that this is a spin loop */
+    bool sets_frame_pointer; /* only lc_decode_flow tells this */
 
     /* Only lc_decode_instruction fills in the rest. */
     lc_latency latency;
@@ -93,6 +97,7 @@ typedef struct {
     bool changes_flags;
     bool uses_memory;
     bool uses_fixed_memory; /* only a variable on the stack or a global, which is nearly always in the cache */
+    bool may_use_frame;     /* that is so too if its function keeps a frame pointer, which lc_instruction_at knows */
     bool reads_memory, writes_memory;
     lc_memory_operand memory;
     lc_register_set read_registers, written_registers; /* those read include the address's */
@@ -103,12 +108,19 @@ typedef struct {
 
     lc_operation operation;
     lc_operand result, left, right; /* a comparison is a subtraction that has no result */
+    lc_operand second_result;       /* the remainder of an integer division, or the upper half of a wide product */
+    bool is_signed;                 /* for those two */
+    lc_operation lane_operation; /* what it does to each integer of a vector, if that is no more than the name says */
     bool is_float, is_atomic;
     bool is_baseline;     /* it is in the encoding that the oldest processors of its kind have for vectors */
     uint8_t element_size; /* in bytes, of each number in a vector register; or 0 */
     uint8_t vector_size;  /* in bytes, if it works on several numbers at once; or 0 */
     uint8_t cycles;       /* until its result is there, on a typical processor, leaving aside its memory operand */
 } lc_machine_instruction;
+
+static inline bool lc_uses_stack(const lc_machine_instruction *instruction) {
+    return instruction->uses_fixed_memory && instruction->memory.base;
+}
 
 /* Both are false for bytes that are no instruction. The first is several times as fast. */
 bool lc_decode_flow(const uint8_t *bytes, size_t length, lc_machine_instruction *instruction);

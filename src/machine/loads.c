@@ -85,8 +85,10 @@ lc_load lc_examine_load(lc_flow_graph *graph, uint32_t offset) {
     if (!lc_instruction_at(graph, offset, &instruction) || !instruction.uses_memory || instruction.uses_fixed_memory ||
         instruction.writes_memory || instruction.flow != LC_FLOW_NEXT || instruction.latency == LC_LATENCY_LONG)
         return (lc_load){0};
-    lc_load load = {
-        .is_load = true, .is_quick = instruction.latency == LC_LATENCY_QUICK, .address_source = LC_NO_OFFSET};
+    lc_load load = {.is_load = true,
+                    .is_quick = instruction.latency == LC_LATENCY_QUICK,
+                    .is_indexed = instruction.memory.index != 0,
+                    .address_source = LC_NO_OFFSET};
     loop_round round = {0};
     if (find_round(graph, offset, &round)) find_pattern(&round, &instruction.memory, &load);
     find_uses(graph, offset, instruction, &load);

@@ -15,7 +15,8 @@ enum { LC_MOST_USES = 4 };
 
 typedef struct {
     bool is_load; /* it only reads memory that may miss the cache, and is not slow by itself. Else the rest is empty. */
-    bool is_quick; /* it does nothing else that takes more than a cycle */
+    bool is_quick;   /* it does nothing else that takes more than a cycle */
+    bool is_indexed; /* its address has an index, as an array's element has and a member has not */
     lc_address_pattern pattern;
     uint32_t address_source;     /* the instruction that scatters the address, or LC_NO_OFFSET */
     uint32_t uses[LC_MOST_USES]; /* the first instructions that depend on its value, in the order of execution */

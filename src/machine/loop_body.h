@@ -4,7 +4,7 @@
 
 #include "machine/loops.h"
 
-/* What one round hands to the next in registers. Each kind is worse than the one before. */
+/* What one round hands to the next, in registers or on the stack. Each kind is worse than the one before. */
 typedef enum {
     LC_CARRIES_COUNTERS,
     LC_CARRIES_INTEGER_SUM, /* or a like reduction, which a compiler may reorder */
@@ -20,7 +20,12 @@ typedef enum {
     LC_REDUCES_OTHERWISE
 } lc_reduction_kind;
 
-enum { LC_MOST_LOOP_EXITS = 32 };
+enum { LC_MOST_LOOP_EXITS = 32, LC_MOST_LOOP_CALLS = 8 };
+
+typedef struct {
+    uint32_t offset;
+    bool is_detour; /* most rounds go past it */
+} lc_loop_call;
 
 typedef struct {
     uint32_t lanes;        /* numbers that it works on at once: 1 unless most of its arithmetic is on vectors */
@@ -31,11 +36,13 @@ typedef struct {
        the rest set. */
     bool is_straight;
     bool has_unvectorisable; /* an instruction that has no counterpart for vectors, such as an integer division */
+    bool goes_in_order;      /* its addresses plainly move by small constants, and it has some or carries a float sum */
+    bool has_float_counter;  /* as in `x += step`, which only a build that may reorder it can put in vectors */
     lc_carried_kind carries;
-    lc_reduction_kind reduction;       /* if it carries a float sum */
-    bool stores_sum;                   /* in each round, to one place: an array might overlap that */
-    uint32_t call_count, call;         /* the offset of the last */
-    bool is_call_a_detour;             /* most rounds go past it */
+    lc_reduction_kind reduction; /* if it carries a float sum */
+    bool stores_sum;             /* in each round, to one place: an array might overlap that */
+    lc_loop_call calls[LC_MOST_LOOP_CALLS];
+    uint32_t call_count;
     lc_jump exits[LC_MOST_LOOP_EXITS]; /* a target may lie outside the function */
     uint32_t exit_count;
 } lc_loop_body;

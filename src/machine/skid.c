@@ -156,6 +156,10 @@ lc_stall lc_undo_skid(lc_flow_graph *graph, lc_interruption at) {
     /* After a call, it is the callee's return that ran last. */
     if (last.is.flow == LC_FLOW_CALL) return (lc_stall){.offset = last.offset};
 
+    uint32_t path = lc_map_get(&graph->shadows, last.offset);
+    step guess = path ? predecessor(graph, path - 1, 0, true) : (step){.offset = LC_NO_OFFSET};
+    if (exists(&guess)) return after_jump(guess.offset, guess.offset, path - 1);
+
     step branch = predecessor(graph, last.offset, last.is.changes_flags ? 0 : at.flags, true);
     if (exists(&branch))
         return waited_for_branch(graph, &last, &branch) ? after_jump(branch.offset, branch.offset, last.offset)

@@ -88,6 +88,7 @@ typedef struct lc_stack_trace {
     uint32_t leaf_flags;           /* as in lc_wire_sample */
     bool is_interleaved;           /* it depends on a runtime's state, and not only on return addresses */
     const lc_registers *registers; /* that it was walked from, if they are to be sent too; or NULL */
+    const uint64_t *vectors;       /* from lc_vectors_at_signal, to be sent with those; or NULL */
 } lc_stack_trace;
 
 static inline uint32_t lc_registers_to_send(const lc_stack_trace *trace) {

@@ -180,7 +180,7 @@ typedef struct {
     uint32_t leaf_flags; /* the processor's, if the innermost frame is the instruction that was interrupted; or 0 */
     uint16_t kept, added;
     uint16_t origins[LC_ORIGIN_KINDS];
-    uint32_t register_count; /* of the general registers that follow the frames, in a sample of running code; or 0 */
+    uint32_t register_count; /* after the frames, in a sample of running code: general ones, perhaps then vectors */
     uint32_t subnormals;     /* as in lc_registers */
     uint64_t frames[];       /* innermost first */
 } lc_wire_sample;

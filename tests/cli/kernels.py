@@ -12,7 +12,7 @@ STALLS = ("memory", "branch", "divide", "atomic", "chain")
 C_FLAGS = ("-O2", "-g", "-fopenmp-simd", "-pthread")
 COMPILERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "gcc": ("kernels.c", C_FLAGS),
-    "clang": ("kernels.c", (*C_FLAGS, "-fveclib=libmvec")),
+    "clang": ("kernels.c", (*C_FLAGS, "-fveclib=libmvec", "-Wno-pass-failed")),
     "gfortran": ("kernels.f90", ("-O2", "-g", "-fopenmp", "-fno-inline", "-fno-ipa-cp", "-fno-ipa-pure-const")),
     "rustc": ("kernels.rs", ("-Copt-level=3", "-g")),
 }

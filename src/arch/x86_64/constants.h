@@ -5,6 +5,8 @@
 /* DWARF's numbers for the registers. */
 enum { LC_RAX, LC_RDX, LC_RCX, LC_RBX, LC_RSI, LC_RDI, LC_RBP, LC_RSP, LC_R8, LC_R12 = 12, LC_RIP = 16, LC_REGISTERS };
 enum { LC_PC = LC_RIP, LC_SP = LC_RSP, LC_GENERAL_REGISTERS = LC_RIP };
+/* Those that a sample may carry, after the general ones. */
+enum { LC_SAMPLED_VECTORS = 16 };
 
 /* Code may use this much below its stack pointer. */
 enum { LC_RED_ZONE_BYTES = 128 };

@@ -9,6 +9,9 @@ enum {
     THREAD_GONE = 20 * 1000 * 1000,
     MOST_STREAMS = 32
 };
+/* A probe sees two rounds only of a short loop. In a longer one, a shared line is a small part of the work. */
+enum { PROBE_STEPS = 96, MOST_STORES = 4, BETWEEN_PROBES = 500 * 1000 };
+enum { SHADOW_OF_A_JUMP = 6, LANDINGS_FOR_A_CHECK = 4 };
 /* Bytes a cycle that prefetching brings to one core without holding it up: from memory, and from the shared cache. */
 #define FROM_MEMORY 2.0
 #define FROM_SHARED_CACHE 10.0
@@ -24,6 +27,13 @@ bool lc_stands_out(const lc_function_evidence *function, lc_loop_number loop, ui
     if (samples < FEWEST_SAMPLES) return false;
     return of->sampled_instructions < 2 ||
            samples >= factor * ((double)of->samples - samples) / (of->sampled_instructions - 1);
+}
+
+/* The copies of a slow instruction in an unrolled loop do not stand out from each other. But a quick one seldom has as
+   many samples as an eighth of its loop. */
+static bool is_hot(const lc_function_evidence *function, const lc_instruction_evidence *it) {
+    return lc_stands_out(function, it->loop, it->samples, STANDING_OUT) ||
+           (it->loop && it->samples >= FEWEST_SAMPLES && 8 * it->samples >= function->loops[it->loop].samples);
 }
 
 /* Adds up the arrays of a loop's instructions. An array that several use counts once. */
@@ -63,17 +73,77 @@ lc_streams lc_streams_of(lc_function_evidence *function, lc_loop_number loop, lc
                         is_too_slow(&all, of, caches)};
 }
 
+static bool misses_cache(const lc_function_evidence *function, lc_instruction_evidence *evidence,
+                         lc_cache_sizes caches) {
+    uint64_t bytes = lc_footprint_of(&evidence->addresses).bytes;
+    switch (lc_access_of(evidence)) {
+    case LC_ACCESS_FIXED: return false;
+    case LC_ACCESS_DENSE:
+    case LC_ACCESS_NEARBY: return function->loops[evidence->loop].is_streaming;
+    case LC_ACCESS_STRIDED:
+    case LC_ACCESS_SCATTERED: return bytes > caches.own;
+    default: return bytes > 4 * caches.own && is_hot(function, evidence);
+    }
+}
+
+static bool has_access_that_misses(lc_function_evidence *function, const lc_loop_evidence *loop,
+                                   lc_cache_sizes caches) {
+    for (size_t i = 0; i < loop->accesses.count; i++)
+        if (misses_cache(function, lc_evidence_at(function, loop->accesses.items[i]), caches)) return true;
+    return false;
+}
+
+/* The addresses, off the stack, to which the first rounds of a look store again and again. Returns their number. */
+static size_t find_stores_in_place(const lc_function_evidence *function, const lc_lookahead *look,
+                                   uint64_t found[MOST_STORES]) {
+    const lc_lookahead_step *end = look->steps + LC_MIN(look->close_count, (uint32_t)PROBE_STEPS);
+    size_t count = 0;
+    for (const lc_lookahead_step *step = look->steps; step < end && count < MOST_STORES; step++) {
+        const lc_machine_instruction *it = &function->cache.instructions.items[step->instruction];
+        if (!step->is_inside || !step->address || !it->writes_memory || lc_uses_stack(it)) continue;
+        const lc_lookahead_step *next = step + 1;
+        while (next < end && next->offset != step->offset) next++;
+        bool is_new = next < end && next->address == step->address;
+        for (size_t i = 0; i < count; i++) is_new &= found[i] != step->address;
+        if (is_new) found[count++] = step->address;
+    }
+    return count;
+}
+
+/* A plain store does not wait for its cache line, so samples land anywhere in its loop. A short look tells where the
+   sampled thread stores. */
+static void probe_if_due(lc_function_evidence *function, lc_loop_number loop, const lc_stall_sample *sample) {
+    lc_loop_evidence *of = &function->loops[loop];
+    lc_process_evidence *process = sample->process;
+    if (process->last_thread && process->last_thread != sample->thread) process->switched_at = sample->time;
+    process->last_thread = sample->thread;
+    bool has_company = process->switched_at && sample->time - process->switched_at < THREAD_GONE;
+    if (!has_company) of->is_contended = false;
+    if (!has_company || !of->stores_in_place || llabs(sample->time - of->probed_at) < BETWEEN_PROBES) return;
+    of->probed_at = sample->time;
+    lc_lookahead *look = lc_resize(NULL, 1, sizeof *look);
+    lc_look_ahead(function->graph, function->forest, &function->cache, loop, &sample->state, PROBE_STEPS, look);
+    uint64_t addresses[MOST_STORES];
+    size_t count = find_stores_in_place(function, look, addresses);
+    if (count) of->is_contended = false;
+    for (size_t i = 0; i < count; i++)
+        of->is_contended |= lc_note_write(&process->written, addresses[i], sample->thread, sample->time);
+    free(look);
+}
+
 /* Looks get rarer as samples come, so their cost grows only with the logarithm of the run's length. */
 static bool look_if_due(lc_function_evidence *function, lc_loop_number loop, const lc_stall_sample *sample) {
     lc_loop_evidence *of = &function->loops[loop];
     if (!loop || ++of->own_samples < of->next_look) return false;
     of->next_look = of->own_samples + 1 + (++of->looks < FIRST_LOOKS ? 0 : of->own_samples / LOOKS_FOR_A_DOUBLING);
     lc_lookahead *look = lc_resize(NULL, 1, sizeof *look);
-    lc_look_ahead(function->graph, function->forest, &function->cache, loop, &sample->state, look);
+    lc_look_ahead(function->graph, function->forest, &function->cache, loop, &sample->state, LC_MOST_STEPS, look);
     lc_add_patterns(function, loop, look, sample->caches);
+    of->stores_in_place |= find_stores_in_place(function, look, (uint64_t[MOST_STORES]){0}) > 0;
     free(look);
     of->working_set = lc_footprint_of(&sample->process->streamed).bytes;
     of->is_streaming = lc_streams_of(function, loop, sample->caches).is_too_slow;
+    of->misses_cache = has_access_that_misses(function, of, sample->caches);
     return true;
 }
 
@@ -93,33 +163,28 @@ static bool add_sample(lc_function_evidence *function, lc_instruction_evidence *
     lc_loop_evidence *loop = &function->loops[evidence->loop];
     loop->samples++;
     loop->sampled_instructions += !evidence->samples++;
-    evidence->subnormal_samples += has_subnormal(it, sample->subnormals);
+    bool is_subnormal = has_subnormal(it, sample->subnormals);
+    evidence->subnormal_samples += is_subnormal;
+    loop->subnormal_samples += is_subnormal;
     if (!sample->state.register_count) return false;
     if (sample->time - function->thread_seen_at > THREAD_GONE || !function->thread) function->thread = sample->thread;
     uint64_t address = lc_address_just_used(it, evidence->offset, &sample->state);
     if (function->thread == sample->thread) {
         function->thread_seen_at = sample->time;
         bool has_looked = look_if_due(function, evidence->loop, sample) && evidence->from_load.all;
-        if (address && !has_looked && !it->uses_fixed_memory) lc_address_sample_add(&evidence->addresses, address);
+        if (address && !has_looked && !it->uses_fixed_memory) {
+            lc_address_sample_add(&evidence->addresses, address);
+            lc_add_move(&evidence->moves, address, sample->time, lc_footprint_of(&evidence->addresses).bytes);
+        }
     }
     if (address && lc_most_agree(evidence->streams)) lc_address_sample_add(&sample->process->streamed, address);
     bool is_contended = address && (it->writes_memory || evidence->is_written) &&
                         lc_note_write(&sample->process->written, address, sample->thread, sample->time);
+    probe_if_due(function, evidence->loop, sample);
+    is_contended |= loop->is_contended;
+    loop->contended_samples += is_contended;
     evidence->contended_samples += is_contended;
     return is_contended;
-}
-
-static bool misses_cache(const lc_function_evidence *function, lc_instruction_evidence *evidence,
-                         lc_cache_sizes caches) {
-    uint64_t bytes = lc_footprint_of(&evidence->addresses).bytes;
-    switch (lc_access_of(evidence)) {
-    case LC_ACCESS_FIXED: return false;
-    case LC_ACCESS_DENSE:
-    case LC_ACCESS_NEARBY: return function->loops[evidence->loop].is_streaming;
-    case LC_ACCESS_STRIDED:
-    case LC_ACCESS_SCATTERED: return bytes > caches.own;
-    default: return bytes > 4 * caches.own && lc_stands_out(function, evidence->loop, evidence->samples, STANDING_OUT);
-    }
 }
 
 static lc_instruction_evidence *add_landing(lc_function_evidence *function, lc_jump jump) {
@@ -137,12 +202,44 @@ static bool is_mispredicted(const lc_function_evidence *function, const lc_instr
            lc_stands_out(function, of->loop, of->landings, of->erratic.all ? 1 : STANDING_OUT);
 }
 
+static bool is_quick(lc_function_evidence *function, const lc_machine_instruction *it, uint32_t offset,
+                     lc_cache_sizes caches) {
+    lc_instruction_evidence *evidence = lc_evidence_at(function, offset);
+    if (it->latency == LC_LATENCY_LONG || lc_most_agree(evidence->on_chain) || evidence->contended_samples)
+        return false;
+    if (evidence->fed_by && misses_cache(function, lc_evidence_at(function, evidence->fed_by - 1), caches))
+        return false;
+    return !it->uses_memory || it->uses_fixed_memory ||
+           (lc_access_of(evidence) && !misses_cache(function, evidence, caches));
+}
+
+/* After a wrong guess nothing has been started ahead, so even a cached load on the right path is waited for. The first
+   instructions there are marked, and later samples of theirs go to the jump. */
+static void mark_shadow(lc_function_evidence *function, lc_jump jump, bool is_wrong, lc_cache_sizes caches) {
+    lc_flow_graph *graph = function->graph;
+    uint32_t offset = jump.to;
+    for (int i = 0; i < SHADOW_OF_A_JUMP; i++) {
+        const lc_machine_instruction *it = lc_cached_instruction(&function->cache, graph, offset);
+        if (!it || it->flow != LC_FLOW_NEXT) return;
+        size_t ways_in;
+        lc_jumps_to(graph, offset, &ways_in);
+        if (ways_in + (lc_falls_from(graph, offset) != LC_NO_OFFSET) > 1) return;
+        is_wrong = is_wrong && is_quick(function, it, offset, caches);
+        *lc_map_at(&graph->shadows, offset) = is_wrong ? jump.to + 1 : 0;
+        offset += it->length;
+    }
+}
+
 /* After a wrong guess the next condition has not been worked out ahead, so the wait for it is part of the price. */
-static bool waits_for_jump(lc_function_evidence *function, const lc_machine_instruction *it, lc_stall stall) {
+static bool waits_for_jump(lc_function_evidence *function, const lc_machine_instruction *it,
+                           const lc_stall_sample *sample) {
+    lc_stall stall = sample->stall;
     if (stall.follows_jump) {
         lc_instruction_evidence *jump = add_landing(function, stall.jump);
         bool is_wrong = is_mispredicted(function, jump);
         if (is_wrong && jump->fed_by) lc_evidence_at(function, jump->fed_by - 1)->decides = jump->offset + 1;
+        if (jump->loop && jump->landings % LANDINGS_FOR_A_CHECK == 0)
+            mark_shadow(function, stall.jump, is_wrong, sample->caches);
         return is_wrong;
     }
     uint32_t decides = lc_evidence_at(function, (uint32_t)stall.offset)->decides;
@@ -158,23 +255,20 @@ lc_stall_kind lc_diagnose(lc_function_evidence *function, const lc_stall_sample 
     lc_machine_instruction it = *cached;
     lc_instruction_evidence *evidence = lc_evidence_at(function, (uint32_t)sample->stall.offset);
     bool is_contended = add_sample(function, evidence, &it, sample);
-    bool is_jump_wrong = waits_for_jump(function, &it, sample->stall);
+    bool is_jump_wrong = waits_for_jump(function, &it, sample);
     if (it.is_atomic) return LC_STALL_ATOMIC;
-    if (is_contended || (it.uses_memory && !it.uses_fixed_memory && misses_cache(function, evidence, sample->caches)))
-        return LC_STALL_MEMORY;
+    bool is_late = it.uses_memory && !it.uses_fixed_memory && misses_cache(function, evidence, sample->caches);
+    if (!evidence->loop && it.reads_memory) *lc_map_at(&function->graph->late_loads, evidence->offset) = is_late;
+    if (is_contended || is_late) return LC_STALL_MEMORY;
     /* A gather makes a load for each lane, so it is slow wherever its data lies. */
-    if (it.memory.index >> LC_FIRST_VECTOR && lc_stands_out(function, evidence->loop, evidence->samples, STANDING_OUT))
-        return LC_STALL_MEMORY;
+    if (it.memory.index >> LC_FIRST_VECTOR && is_hot(function, evidence)) return LC_STALL_MEMORY;
     if (it.operation == LC_OP_DIVIDE) return LC_STALL_DIVIDE;
     if (is_jump_wrong) return LC_STALL_BRANCH;
     /* When a load's data comes late, the work that has queued up behind it is late too. */
     if (evidence->fed_by && misses_cache(function, lc_evidence_at(function, evidence->fed_by - 1), sample->caches))
         return LC_STALL_MEMORY;
     const lc_loop_evidence *loop = &function->loops[evidence->loop];
-    if (!lc_most_agree(loop->waits_for_chain)) return LC_STALL_NONE;
-    for (size_t i = 0; i < loop->accesses.count; i++)
-        if (misses_cache(function, lc_evidence_at(function, loop->accesses.items[i]), sample->caches))
-            return LC_STALL_NONE;
+    if (!lc_most_agree(loop->waits_for_chain) || loop->misses_cache) return LC_STALL_NONE;
     /* Instructions finish in groups, so the wait for a chain lands on any of a loop's. */
     if (!lc_most_agree(loop->chain_divides)) return LC_STALL_CHAIN;
     return lc_most_agree(evidence->on_chain) ? LC_STALL_DIVIDE : LC_STALL_NONE;

@@ -10,6 +10,8 @@
 /* What the samples of one process have shown, across its functions. Zeroed to start with. */
 typedef struct {
     lc_written_lines written;
+    uint32_t last_thread;
+    int64_t switched_at;        /* when a sample last came from another thread than the one before */
     lc_address_sample streamed; /* the latest addresses of loops that go through memory in order */
 } lc_process_evidence;
 

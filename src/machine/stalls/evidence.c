@@ -48,5 +48,5 @@ lc_access_kind lc_access_of(const lc_instruction_evidence *instruction) {
     for (lc_access_kind kind = 0; kind < LC_ACCESS_KINDS; kind++) all += instruction->access_votes[kind];
     for (lc_access_kind kind = 0; kind < LC_ACCESS_KINDS; kind++)
         if (2 * instruction->access_votes[kind] > all) return kind;
-    return LC_ACCESS_UNKNOWN;
+    return lc_jumps_about(&instruction->moves) ? LC_ACCESS_SCATTERED : LC_ACCESS_UNKNOWN;
 }

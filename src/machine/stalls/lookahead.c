@@ -8,7 +8,7 @@
 
 /* The flags are followed like a register, under a number that none has. */
 enum { FLAGS = LC_FIRST_VECTOR - 1, LOAD_CYCLES = 5, FORWARDING_CYCLES = 4, ROUNDS_BEFORE_END = 1 };
-enum { ROUNDS_BEFORE_SKIPPING = 4, ENOUGH_ROUNDS = 9 };
+enum { ROUNDS_BEFORE_SKIPPING = 4, ENOUGH_ROUNDS = 9, PASSES_OF_A_SHORT_LOOP = 3 };
 
 typedef struct {
     uint64_t value[LC_REGISTER_BITS]; /* of a vector register, its first eight bytes */
@@ -19,6 +19,7 @@ typedef struct {
     const lc_loop_forest *forest;
     lc_loop_number loop;
     uint64_t start;
+    uint64_t seed; /* for its guesses, which differ from look to look */
     lc_lookahead *trace;
     register_file now;
     uint32_t flags;
@@ -62,6 +63,9 @@ static uint64_t sign_extended(uint64_t value, unsigned size) {
 static register_file registers_of(const lc_sampled_state *thread) {
     register_file file = {.known = (UINT64_C(1) << thread->register_count) - 1};
     memcpy(file.value, thread->registers, thread->register_count * sizeof *file.value);
+    file.known |= ((UINT64_C(1) << thread->vector_count) - 1) << LC_FIRST_VECTOR;
+    memcpy(file.value + LC_FIRST_VECTOR, thread->registers + thread->register_count,
+           thread->vector_count * sizeof *file.value);
     return file;
 }
 
@@ -92,6 +96,7 @@ typedef struct {
     const lc_shadow_store *store; /* that it reads, or NULL */
     uint64_t address;
     bool has_address;
+    uint64_t second_result;
 } execution;
 
 static bool read_operand(machine *state, const execution *of, lc_operand operand, uint64_t *value) {
@@ -106,7 +111,7 @@ static bool read_operand(machine *state, const execution *of, lc_operand operand
 }
 
 static bool apply(lc_operation operation, unsigned size, uint64_t left, uint64_t right, uint64_t *result) {
-    unsigned shift = right % (size == sizeof left ? 64 : 32);
+    unsigned bits = size == sizeof left ? 64 : 32, shift = right % bits;
     switch (operation) {
     case LC_OP_ADD: *result = left + right; break;
     case LC_OP_SUBTRACT: *result = left - right; break;
@@ -117,17 +122,61 @@ static bool apply(lc_operation operation, unsigned size, uint64_t left, uint64_t
     case LC_OP_SHIFT_LEFT: *result = left << shift; break;
     case LC_OP_SHIFT_RIGHT: *result = left >> shift; break;
     case LC_OP_SHIFT_SIGNED: *result = (uint64_t)((int64_t)sign_extended(left, size) >> shift); break;
+    case LC_OP_ROTATE_LEFT: *result = left << shift | left >> (bits - shift) % bits; return size * CHAR_BIT == bits;
+    case LC_OP_ROTATE_RIGHT: *result = left >> shift | left << (bits - shift) % bits; return size * CHAR_BIT == bits;
     default: return false;
     }
     return true;
 }
 
+/* A shift by a whole lane or more is left unknown, since vectors do not wrap the count. */
+static bool apply_to_lanes(const lc_machine_instruction *it, uint64_t left, uint64_t right, uint64_t *result) {
+    unsigned size = it->element_size == sizeof(uint32_t) ? sizeof(uint32_t) : sizeof(uint64_t);
+    bool shifts = it->lane_operation >= LC_OP_SHIFT_LEFT && it->lane_operation <= LC_OP_SHIFT_SIGNED;
+    bool is_shared = shifts || it->right.size == size;
+    *result = 0;
+    for (unsigned at = 0; at < CHAR_BIT * sizeof left; at += CHAR_BIT * size) {
+        uint64_t lane;
+        if ((shifts && right >= (uint64_t)CHAR_BIT * size) ||
+            !apply(it->lane_operation, size, truncated(left >> at, size), is_shared ? right : right >> at, &lane))
+            return false;
+        *result |= truncated(lane, size) << at;
+    }
+    return true;
+}
+
+/* For the operations that have two results. A dividend's upper half is taken to be the sign of its lower. */
+static bool apply_wide(const lc_machine_instruction *it, uint64_t left, uint64_t right, uint64_t *result,
+                       uint64_t *second) {
+    unsigned size = it->result.size;
+    if (it->is_signed) left = sign_extended(left, size), right = sign_extended(right, size);
+    bool is_left_negative = it->is_signed && (int64_t)left < 0, is_right_negative = it->is_signed && (int64_t)right < 0;
+    if (it->operation == LC_OP_DIVIDE) {
+        uint64_t divisor = is_right_negative ? -right : right;
+        if (!divisor) return false;
+        uint64_t quotient = (is_left_negative ? -left : left) / divisor;
+        *result = is_left_negative != is_right_negative ? -quotient : quotient;
+        *second = left - *result * right;
+        return true;
+    }
+    __extension__ unsigned __int128 product = (unsigned __int128)left * right;
+    *result = (uint64_t)product;
+    *second = (uint64_t)(product >> CHAR_BIT * size);
+    if (size == sizeof left) *second -= (is_left_negative ? right : 0) + (is_right_negative ? left : 0);
+    return true;
+}
+
 /* Returns whether the result is known. It also sets the flags. */
-static bool evaluate(machine *state, const execution *of, uint64_t *result) {
+static bool evaluate(machine *state, execution *of, uint64_t *result) {
     const lc_machine_instruction *it = of->is;
     lc_branch_outcome holds = lc_outcome_of_branch(it, state->flags);
     if (it->changes_flags) state->flags = 0;
     if (it->is_float) return false;
+    uint64_t left, right;
+    if (it->lane_operation || it->second_result.kind)
+        return read_operand(state, of, it->left, &left) && read_operand(state, of, it->right, &right) &&
+               (it->lane_operation ? apply_to_lanes(it, left, right, result)
+                                   : apply_wide(it, left, right, result, &of->second_result));
     switch (it->operation) {
     case LC_OP_OTHER:
     case LC_OP_DIVIDE: return false;
@@ -143,7 +192,6 @@ static bool evaluate(machine *state, const execution *of, uint64_t *result) {
     }
     /* The operand in memory comes last, so that it is read only if that can be of use. */
     bool is_left_last = it->left.kind == LC_OPERAND_MEMORY;
-    uint64_t left, right;
     if (it->element_size || (is_left_last && !read_operand(state, of, it->right, &right)) ||
         !read_operand(state, of, it->left, &left) || (!is_left_last && !read_operand(state, of, it->right, &right)) ||
         !apply(it->operation, it->result.size, left, right, result))
@@ -210,6 +258,9 @@ static void write_result(machine *state, const execution *of, bool is_known, uin
     bool is_partial = it->result.size < sizeof(uint32_t);
     *value = truncated(result, it->result.size) | (is_partial ? *value - truncated(*value, it->result.size) : 0);
     if (!is_partial || were_known & bit) state->now.known |= bit;
+    if (!it->second_result.kind) return;
+    state->now.value[it->second_result.number] = truncated(of->second_result, it->second_result.size);
+    state->now.known |= UINT64_C(1) << it->second_result.number;
 }
 
 /* The two values that an exit compares draw closer with each round, which tells when they will meet. */
@@ -232,7 +283,14 @@ static uint32_t take_branch(machine *state, const execution *of, const lc_lookah
     step->outcome = lc_outcome_of_branch(of->is, state->flags);
     if (step->is_inside && onward_stays != target_stays) count_rounds_left(state, step, earlier);
     if (step->outcome) return step->outcome == LC_BRANCH_TAKEN ? target : onward;
-    return (onward_stays == target_stays ? lc_hash_word(state->trace->count) & 1 : target_stays) ? target : onward;
+    /* A short search, as in a hash table, would seem to go on for ever once no more data can be read. */
+    if (onward_stays != target_stays && state->pass >= PASSES_OF_A_SHORT_LOOP &&
+        state->memory.block_count == LC_SHADOW_BLOCKS)
+        return LC_NO_OFFSET;
+    if (step->is_inside && onward_stays == target_stays)
+        state->trace->sure_count = LC_MIN(state->trace->sure_count, state->trace->count);
+    return (onward_stays == target_stays ? lc_hash_word(state->seed + state->trace->count) & 1 : target_stays) ? target
+                                                                                                               : onward;
 }
 
 /* Returns the offset of the next instruction, or LC_NO_OFFSET. */
@@ -293,19 +351,21 @@ static void begin_round(machine *state) {
 }
 
 void lc_look_ahead(const lc_flow_graph *graph, const lc_loop_forest *forest, lc_instruction_cache *cache,
-                   lc_loop_number loop, const lc_sampled_state *thread, lc_lookahead *trace) {
+                   lc_loop_number loop, const lc_sampled_state *thread, uint32_t most_steps, lc_lookahead *trace) {
     machine *state = lc_alloc(1, sizeof *state);
     state->forest = forest;
     state->loop = loop;
     state->start = thread->start;
+    state->seed = lc_hash_bytes(thread->registers, thread->register_count * sizeof *thread->registers);
     state->trace = trace;
     state->now = registers_of(thread);
     state->flags = thread->flags;
     state->memory.reader = thread->memory;
     trace->count = trace->close_count = trace->skipped_rounds = trace->has_call = 0;
+    trace->sure_count = LC_MOST_STEPS;
     bool was_within = false;
     for (uint32_t offset = thread->offset;
-         trace->count < (state->round < ENOUGH_ROUNDS ? LC_MOST_STEPS : LC_USUAL_STEPS);) {
+         trace->count < (state->round < ENOUGH_ROUNDS ? most_steps : LC_MIN(most_steps, (uint32_t)LC_USUAL_STEPS));) {
         lc_loop_number innermost = lc_loop_at(forest, offset);
         const lc_machine_instruction *it = innermost ? lc_cached_instruction(cache, graph, offset) : NULL;
         bool is_within = innermost == loop || lc_loop_holds(forest, loop, offset);

@@ -1,5 +1,6 @@
 /* Runs a loop ahead from a sample's registers, to learn which addresses it is about to use, and which way its branches
-   go. Only integer arithmetic is carried out. Any other result is unknown, and so is all that follows from it.
+   go. Only integer arithmetic is carried out, and of a vector only on the first eight bytes. Any other result is
+   unknown, and so is all that follows from it.
 
    It reads the program's memory and never writes there. That memory has moved on since the sample, so one run can be
    wrong, and callers go by the majority of several. */
@@ -19,9 +20,10 @@ typedef struct {
     uint64_t start;  /* the address of its function */
     uint32_t offset; /* of the instruction that was to run next */
     uint32_t flags;
-    const uint64_t *registers; /* the general ones */
+    const uint64_t *registers; /* the general ones, and then the first eight bytes of some vector ones */
     uint32_t register_count;
     lc_memory_reader memory;
+    uint32_t vector_count;
 } lc_sampled_state;
 
 /* The instructions of one function that have been decoded so far. Zeroed to start with. */
@@ -60,10 +62,12 @@ typedef struct {
     uint32_t close_count;
     uint64_t skipped_rounds;
     bool has_call;
+    uint32_t sure_count; /* the steps before it first guessed which way a branch within the loop goes */
 } lc_lookahead;
 
+/* It takes no more than `most_steps`, which is at most LC_MOST_STEPS. */
 void lc_look_ahead(const lc_flow_graph *graph, const lc_loop_forest *forest, lc_instruction_cache *cache,
-                   lc_loop_number loop, const lc_sampled_state *thread, lc_lookahead *trace);
+                   lc_loop_number loop, const lc_sampled_state *thread, uint32_t most_steps, lc_lookahead *trace);
 
 /* The address that the instruction at `offset` has just used, or 0 if it has changed the registers that tell. */
 uint64_t lc_address_just_used(const lc_machine_instruction *instruction, uint32_t offset,

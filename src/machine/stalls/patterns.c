@@ -146,8 +146,16 @@ static bool is_chased(const reading *in, const lc_lookahead_step *step) {
     return false;
 }
 
+/* A look follows only the first lane of a gather or a scatter. The others are taken to lie between its steps. */
+static int64_t lanes_of(const history *of) {
+    const lc_machine_instruction *it = of->is;
+    return it->memory.index >> LC_FIRST_VECTOR
+               ? LC_MAX(it->vector_size / LC_MAX(it->memory.size, it->memory.index_size), 1)
+               : 1;
+}
+
 /* An unrolled loop takes several steps in a round, each by a copy of the instruction. */
-static int64_t step_in_source(const reading *in, const history *of) {
+static int64_t step_of_copy(const reading *in, const history *of) {
     uint64_t size = magnitude(of->step), own = address_of(in, of, 1);
     for (uint64_t copies = MOST_COPIES; copies > 1; copies--) {
         uint32_t found = 0;
@@ -163,22 +171,39 @@ static int64_t step_in_source(const reading *in, const history *of) {
     return of->step;
 }
 
+static int64_t step_in_source(const reading *in, const history *of) {
+    int64_t step = step_of_copy(in, of);
+    return step % lanes_of(of) ? step : step / lanes_of(of);
+}
+
 /* A pass that is short, and followed by one beside it, is a tile. Half of a pass is left at the average sample. */
 static bool is_tile(const reading *in, const history *of) {
     uint32_t next = start_of_next_pass(in, of);
     if (comes_back(in, of, LC_CACHE_LINE, 1)) return true;
-    if (!next || next + in->look->skipped_rounds >= SHORT_PASS / 2) return false;
+    if (!next || (next + in->look->skipped_rounds) * (uint64_t)lanes_of(of) >= SHORT_PASS / 2) return false;
     uint64_t stride = magnitude(step_in_source(in, of));
     uint64_t aside = distance(address_of(in, of, next), address_of(in, of, next - 1)) % stride;
     return LC_MIN(aside, stride - aside) <= LC_CACHE_LINE;
 }
 
+/* Long steps that go round and round a table within one pass, as `i * prime % size` does, are no walk down a column. */
+static bool wraps_round(const reading *in, const history *of) {
+    for (uint32_t i = 1; magnitude(of->step) >= LC_PAGE && i < of->close_count; i++)
+        if (step_of(in, of, i)->pass == step_of(in, of, i - 1)->pass &&
+            (address_of(in, of, i) < address_of(in, of, i - 1)) != (of->step < 0))
+            return true;
+    return false;
+}
+
 static lc_access_kind kind_of_access(const reading *in, const history *of, lc_instruction_evidence *evidence) {
-    if (!of->has_step)
+    if (!of->has_step || wraps_round(in, of))
         return span_of(in, of) < in->caches.own || comes_back(in, of, NEAR, 3) ? LC_ACCESS_NEARBY : LC_ACCESS_SCATTERED;
     if (!of->step) return LC_ACCESS_FIXED;
     uint64_t size = magnitude(of->step);
+    if (evidence->last_step) lc_vote(&evidence->keeps_step, of->step == evidence->last_step);
+    evidence->last_step = of->step;
     vote_for(of->step, &evidence->step, &evidence->step_lead);
+    if (lanes_of(of) > 1 && magnitude(step_in_source(in, of)) < LC_CACHE_LINE) return LC_ACCESS_NEARBY;
     if (size < LC_PAGE && bytes_used_around(in, of, size) == size) return LC_ACCESS_DENSE;
     uint32_t used = (uint32_t)bytes_used_around(in, of, LC_CACHE_LINE);
     bool wastes_lines = size >= LC_CACHE_LINE && used <= LC_CACHE_LINE / 2;
@@ -197,6 +222,17 @@ static bool is_stored_to(const reading *in, const history *of) {
     return false;
 }
 
+/* After a guessed branch, as in a binary search, addresses are not typical. Samples give true ones, unless the
+   instruction overwrites its own. The neighbours that a search goes on to would make a table look small. */
+static void add_addresses(const reading *in, const history *of, uint32_t most, lc_address_sample *addresses) {
+    bool needs_guesses = of->is->written_registers & (of->is->memory.base | of->is->memory.index);
+    lc_address_sample_add(addresses, address_of(in, of, 0));
+    for (uint32_t i = 1; i < LC_MIN(of->close_count, most) && (needs_guesses || of->steps[i] < in->look->sure_count);
+         i++)
+        if (distance(address_of(in, of, i), address_of(in, of, i - 1)) >= NEAR)
+            lc_address_sample_add(addresses, address_of(in, of, i));
+}
+
 static lc_access_kind add_access(const reading *in, const history *of, lc_instruction_evidence *evidence) {
     if (of->close_count < FEWEST_ROUNDS) return LC_ACCESS_UNKNOWN;
     if (!evidence->from_load.all) LC_PUSH(in->function->loops[evidence->loop].accesses, evidence->offset);
@@ -207,8 +243,7 @@ static lc_access_kind add_access(const reading *in, const history *of, lc_instru
     lc_vote(&evidence->chased, is_chased(in, last));
     lc_vote(&evidence->streams, of->has_step && of->step && magnitude(of->step) < LC_PAGE && goes_on(in, of));
     evidence->is_written |= is_stored_to(in, of);
-    uint32_t wanted = kind == LC_ACCESS_SCATTERED ? LC_MIN(of->close_count, (uint32_t)ADDRESSES_FROM_A_LOOK) : 1;
-    for (uint32_t i = 0; i < wanted; i++) lc_address_sample_add(&evidence->addresses, address_of(in, of, i));
+    add_addresses(in, of, kind == LC_ACCESS_SCATTERED ? ADDRESSES_FROM_A_LOOK : 1, &evidence->addresses);
     return kind;
 }
 
@@ -287,6 +322,13 @@ static void add_rounds(const reading *in, lc_loop_number loop, double cycles) {
     evidence->cycles_per_round += (cycles / last->round - evidence->cycles_per_round) / evidence->depends_on_stores.all;
 }
 
+/* As a quadrature does. A loop with no array that stores something has a state in memory, or works for its effects. */
+static bool only_reduces(const reading *in, const lc_loop_evidence *loop) {
+    for (const history *of = in->histories.items; of < in->histories.items + in->histories.count; of++)
+        if (of->is->writes_memory && !lc_uses_stack(of->is)) return false;
+    return loop->body->carries == LC_CARRIES_FLOAT_SUM;
+}
+
 static void add_instructions(const reading *in, lc_loop_evidence *loop) {
     size_t kinds[LC_ACCESS_KINDS] = {0}, accesses = 0;
     for (const history *of = in->histories.items; of < in->histories.items + in->histories.count; of++) {
@@ -303,8 +345,8 @@ static void add_instructions(const reading *in, lc_loop_evidence *loop) {
         if (kind && !step_of(in, of, of->close_count - 1)->source) kinds[kind]++;
     }
     if (in->look->steps[in->look->close_count - 1].round > FEWEST_ROUNDS)
-        lc_vote(&loop->is_elementwise,
-                kinds[LC_ACCESS_DENSE] && kinds[LC_ACCESS_DENSE] + kinds[LC_ACCESS_FIXED] == accesses);
+        lc_vote(&loop->is_elementwise, (kinds[LC_ACCESS_DENSE] || only_reduces(in, loop)) &&
+                                           kinds[LC_ACCESS_DENSE] + kinds[LC_ACCESS_FIXED] == accesses);
 }
 
 void lc_add_patterns(lc_function_evidence *function, lc_loop_number loop, const lc_lookahead *look,

@@ -92,6 +92,53 @@ TEST(a_sum_is_told_from_a_recurrence) {
     assert_int_equal(body_of(GRAPH(mixing)).carries, LC_CARRIES_RECURRENCE);
 }
 
+/* rbx and rbp outlast a call. */
+#define CALLING(name, text) FUNCTION(name, "1: " text "\n add $8, %rbx\n cmp %rbx, %rbp\n jne 1b\n ret")
+CALLING(spilled_sum,
+        "pxor %xmm0, %xmm0\n cvtsi2sd %rbx, %xmm0\n call *%r12\n addsd 8(%rsp), %xmm0\n movsd %xmm0, 8(%rsp)");
+CALLING(spilled_state, "movsd 8(%rsp), %xmm0\n call *%r12\n addsd 8(%rsp), %xmm0\n movsd %xmm0, 8(%rsp)");
+CALLING(fixed_point, "call *%r12");
+CALLING(mapping, "movsd (%rbx), %xmm0\n call *%r12\n movsd %xmm0, (%rbx)");
+CALLING(feeding_on, "movsd -8(%rbx), %xmm0\n call *%r12\n movsd %xmm0, (%rbx)");
+CALLING(looking_up, "mov (%rbx), %rax\n movsd (%rax), %xmm0\n call *%r12\n movsd %xmm0, (%r13,%rbx)");
+
+TEST(a_value_is_followed_through_calls_and_the_stack) {
+    assert_int_equal(body_of(GRAPH(spilled_sum)).carries, LC_CARRIES_FLOAT_SUM);
+    assert_int_equal(body_of(GRAPH(spilled_state)).carries, LC_CARRIES_RECURRENCE);
+    assert_int_equal(body_of(GRAPH(fixed_point)).carries, LC_CARRIES_RECURRENCE);
+    assert_int_equal(body_of(GRAPH(mapping)).carries, LC_CARRIES_COUNTERS);
+}
+
+TEST(the_code_alone_can_show_that_a_loop_goes_in_order) {
+    assert_true(body_of(GRAPH(mapping)).goes_in_order);
+    assert_true(body_of(GRAPH(spilled_sum)).goes_in_order);
+    assert_false(body_of(GRAPH(feeding_on)).goes_in_order);
+    assert_false(body_of(GRAPH(looking_up)).goes_in_order);
+}
+
+LOOP(float_counter, "addsd %xmm1, %xmm0\n movsd %xmm0, (%rdi)");
+
+TEST(a_float_that_grows_by_a_constant_is_a_counter) {
+    assert_true(body_of(GRAPH(float_counter)).has_float_counter);
+    assert_false(body_of(GRAPH(fused_sum)).has_float_counter);
+}
+
+FUNCTION(framed, "push %rbp\n mov %rsp, %rbp\n framed_load: mov -16(%rbp), %rax");
+FUNCTION(frameless, "push %rbp\n mov %rdi, %rbp\n frameless_load: mov -16(%rbp), %rax");
+
+static bool is_on_stack(lc_flow_graph *graph, uint64_t offset) {
+    lc_machine_instruction it;
+    lc_flow_graph_build(graph);
+    assert_true(lc_instruction_at(graph, offset, &it));
+    lc_flow_graph_free(graph);
+    return lc_uses_stack(&it);
+}
+
+TEST(rbp_points_to_the_stack_only_in_a_function_that_sets_it_so) {
+    assert_true(is_on_stack(GRAPH(framed), AT(framed, load)));
+    assert_false(is_on_stack(GRAPH(frameless), AT(frameless, load)));
+}
+
 FUNCTION(constants, "movabs $0x7f1234567890, %rax");
 
 TEST(the_text_of_a_jit_holds_no_address_of_data) {
@@ -111,6 +158,10 @@ int main(void) {
         cmocka_unit_test(the_width_is_that_of_most_arithmetic),
         cmocka_unit_test(a_reduction_has_its_operation_and_may_be_stored_in_each_round),
         cmocka_unit_test(a_sum_is_told_from_a_recurrence),
+        cmocka_unit_test(a_value_is_followed_through_calls_and_the_stack),
+        cmocka_unit_test(the_code_alone_can_show_that_a_loop_goes_in_order),
+        cmocka_unit_test(a_float_that_grows_by_a_constant_is_a_counter),
+        cmocka_unit_test(rbp_points_to_the_stack_only_in_a_function_that_sets_it_so),
         cmocka_unit_test(the_text_of_a_jit_holds_no_address_of_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

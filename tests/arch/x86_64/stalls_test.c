@@ -6,9 +6,11 @@
 #include "assembled.h"
 #include "base/hash.h"
 #include "machine/stalls/diagnosis.h"
+#include "record/build/stalls/messages.h"
 #include "support/unit.h"
 
 enum { MIB = 1 << 20, SAMPLES = 40, NO_FLAGS_SET = 2 };
+#define MILLISECOND INT64_C(1000000)
 #define ARRAY (UINT64_C(1) << 40)
 static const lc_cache_sizes caches = {MIB, 32 * (uint64_t)MIB};
 
@@ -36,8 +38,8 @@ static lc_stall_kind diagnose(lc_function_evidence *function, uint64_t offset, s
     for (int64_t i = 0; i < SAMPLES; i++) {
         uint64_t registers[LC_GENERAL_REGISTERS] = {
             [LC_RDI] = ARRAY + random_word(&seed) % of.bytes / 8 * 8, [LC_RSI] = ARRAY + of.bytes, [LC_RDX] = of.rdx};
-        lc_sampled_state state = {0,         (uint32_t)offset + it.length, NO_FLAGS_SET,
-                                  registers, LC_GENERAL_REGISTERS,         {read_noise, &of.noise}};
+        lc_sampled_state state = {
+            0, (uint32_t)offset + it.length, NO_FLAGS_SET, registers, LC_GENERAL_REGISTERS, {read_noise, &of.noise}, 0};
         lc_stall stall = {offset, .follows_jump = it.flow == LC_FLOW_BRANCH, .jump = {(uint32_t)offset, state.offset}};
         found = lc_diagnose(function, &(lc_stall_sample){stall, state, 0, 1, i, &process, caches});
     }
@@ -108,14 +110,153 @@ TEST(a_branch_is_to_blame_only_if_it_has_no_pattern) {
     assert_int_equal(STALL(choosing, 32768, 2048, 1024), LC_STALL_NONE);
 }
 
+/* `number` counts the samples. */
+typedef void register_setter(uint64_t *registers, uint32_t number);
+
+/* Samples that land just after one instruction, a millisecond apart, from threads that take turns. */
+static lc_stall_kind feed(lc_function_evidence *function, uint64_t offset, register_setter *set, uint32_t threads) {
+    uint64_t noise = 1024;
+    lc_process_evidence process = {0};
+    lc_machine_instruction it;
+    assert_true(lc_instruction_at(function->graph, offset, &it));
+    lc_stall_kind found = LC_STALL_NONE;
+    for (uint32_t i = 1; i <= 2 * SAMPLES; i++) {
+        uint64_t registers[LC_GENERAL_REGISTERS + LC_SAMPLED_VECTORS] = {[LC_RSI] = UINT64_MAX};
+        set(registers, i);
+        lc_sampled_state state = {0,
+                                  (uint32_t)offset + it.length,
+                                  NO_FLAGS_SET,
+                                  registers,
+                                  LC_GENERAL_REGISTERS,
+                                  {read_noise, &noise},
+                                  LC_SAMPLED_VECTORS};
+        found = lc_diagnose(
+            function, &(lc_stall_sample){
+                          {.offset = offset}, state, UINT32_MAX, 1 + i % threads, i * MILLISECOND, &process, caches});
+    }
+    lc_process_evidence_free(&process);
+    return found;
+}
+
+/* What a finding of this kind says of the instruction after such samples, or "". The caller frees it. */
+static char *finding_at(const lc_finding_rule *kind, lc_flow_graph *graph, uint64_t offset, register_setter *set,
+                        uint32_t threads, bool subnormals_are_slow) {
+    lc_function_evidence function = lc_function_evidence_new(graph);
+    feed(&function, offset, set, threads);
+    lc_instruction_evidence *it = lc_evidence_at(&function, (uint32_t)offset);
+    lc_finding_subject subject = {&function,
+                                  it,
+                                  &function.loops[it->loop],
+                                  .cures = lc_cures_for(LC_LANGUAGE_C),
+                                  .caches = caches,
+                                  .subnormals_are_slow = subnormals_are_slow};
+    char *message = kind->applies(&subject) ? kind->message(&subject) : lc_format("%s", "");
+    lc_function_evidence_free(&function);
+    lc_flow_graph_free(graph);
+    return message;
+}
+
+static void assert_starts(char *message, const char *start) {
+    if (*start ? !lc_starts_with(message, start) : *message) fail_msg("\"%s\" is not \"%s...\"", message, start);
+    free(message);
+}
+
+#define FINDING(kind, name, set) finding_at(&lc_##kind##_finding, GRAPH(name), AT(name, slow), set, 1, true)
+
+static void anywhere(uint64_t *registers, uint32_t number) {
+    registers[LC_RDI] = ARRAY + lc_hash_word(number) % (128 * (uint64_t)MIB);
+}
+
+/* It comes round so often that it is behind its last address at half of the samples. */
+static void in_order(uint64_t *registers, uint32_t number) {
+    registers[LC_RDI] = ARRAY + number * (61 * (uint64_t)MIB + 64) % (128 * (uint64_t)MIB);
+}
+
+FUNCTION(accessor, "accessor_slow: addsd (%rdi), %xmm0\n ret");
+
+TEST(outside_loops_the_order_of_sampled_addresses_tells_whether_they_jump_about) {
+    assert_starts(FINDING(indirect, accessor, anywhere), "The address jumps about");
+    assert_starts(FINDING(indirect, accessor, in_order), "");
+}
+
+LOOP(hashed_gather,
+     "vmovdqa32 %xmm5, %xmm1\n vpmulld %xmm4, %xmm1, %xmm1\n vpsrld $8, %xmm1, %xmm1\n vpmulld %xmm1, %xmm1, %xmm1\n "
+     "vpsrld $8, %xmm1, %xmm1\n"
+     "hashed_gather_slow: vgatherdpd %ymm2, (%rdx,%xmm1,8), %ymm0\n vpaddd %xmm3, %xmm5, %xmm5\n inc %rdi");
+
+/* Four lanes, of which each is 2,000 numbers after the last. */
+static void with_vectors(uint64_t *registers, uint32_t number) {
+    uint64_t *vectors = registers + LC_GENERAL_REGISTERS;
+    registers[LC_RDX] = ARRAY;
+    vectors[1] = vectors[5] = lc_hash_word(number) % (16 * (uint64_t)MIB);
+    vectors[3] = 4 * UINT64_C(2000);
+    vectors[4] = 2654435761;
+}
+
+TEST(a_gather_is_followed_by_its_first_lane) {
+    assert_starts(FINDING(indirect, hashed_gather, with_vectors), "The address jumps about");
+    assert_starts(FINDING(stride, vector_gathering, with_vectors), "Each step jumps 16,000 bytes, so 8 bytes");
+}
+
+LOOP(multiplying, "multiplying_slow: mulsd %xmm1, %xmm0\n inc %rdi");
+LOOP(dividing, "dividing_slow: divsd %xmm1, %xmm0\n inc %rdi");
+
+TEST(subnormals_are_blamed_only_in_products_and_quotients_where_the_processor_is_slow_at_them) {
+    assert_starts(FINDING(subnormal, multiplying, anywhere), "Its operands are subnormal");
+    assert_starts(FINDING(subnormal, dividing, anywhere), "Its operands are subnormal");
+    assert_starts(FINDING(subnormal, summing, anywhere), "");
+    assert_starts(finding_at(&lc_subnormal_finding, GRAPH(multiplying), 0, anywhere, 1, false), "");
+}
+
+LOOP(counting, "mov (%rdx), %rax\n inc %rax\n mov %rax, (%rdx)\n counting_slow: inc %rdi");
+
+static void neighbours(uint64_t *registers, uint32_t number) {
+    registers[LC_RDX] = ARRAY + number % 2 * sizeof(uint64_t);
+}
+
+static void padded(uint64_t *registers, uint32_t number) {
+    registers[LC_RDX] = ARRAY + (uint64_t)number % 2 * LC_CACHE_LINE;
+}
+
+TEST(a_plain_store_is_falsely_shared_wherever_its_loop_is_sampled_and_however_briefly_threads_live) {
+    const lc_finding_rule *kind = &lc_false_sharing_finding;
+    assert_starts(finding_at(kind, GRAPH(counting), AT(counting, slow), neighbours, 2, false), "Two threads");
+    assert_starts(finding_at(kind, GRAPH(counting), AT(counting, slow), neighbours, SAMPLES, false), "Two threads");
+    assert_starts(finding_at(kind, GRAPH(counting), AT(counting, slow), neighbours, 1, false), "");
+    assert_starts(finding_at(kind, GRAPH(counting), AT(counting, slow), padded, 2, false), "");
+}
+
+LOOP(cached_path, "mov (%rdi), %rcx\n test $8, %cl\n cached_path_slow: jne 2f\n inc %r8\n mov (%rdx,%rcx), %rax\n"
+                  "cached_path_after: inc %r9\n 2: add $8, %rdi");
+
+static bool goes_to_branch(uint64_t table_size) {
+    lc_flow_graph *graph = GRAPH(cached_path);
+    lc_function_evidence function = lc_function_evidence_new(graph);
+    diagnose(&function, AT(cached_path, slow), (setting){32768, 2 * ARRAY, table_size});
+    lc_stall stall = lc_undo_skid(graph, (lc_interruption){AT(cached_path, after), NO_FLAGS_SET, false});
+    lc_function_evidence_free(&function);
+    lc_flow_graph_free(graph);
+    return stall.offset == AT(cached_path, slow);
+}
+
+LOOP(probing, "mov (%rdi), %rcx\n probing_slow: 2: cmpb $128, (%rdx,%rcx)\n lea 8(%rcx), %rcx\n ja 2b\n add $8, %rdi");
+
+TEST(a_short_search_from_a_scattered_start_waits_for_memory) {
+    assert_int_equal(STALL(probing, 65536, 2 * ARRAY, 128 * (uint64_t)MIB), LC_STALL_MEMORY);
+}
+
+TEST(a_load_after_a_mispredicted_branch_keeps_its_samples_only_if_it_misses_the_cache) {
+    assert_true(goes_to_branch(4096));
+    assert_false(goes_to_branch(128 * (uint64_t)MIB));
+}
+
 TEST(false_sharing_needs_two_threads_at_one_time_on_different_bytes_of_one_line) {
-    const int64_t millisecond = 1000000;
     const struct {
         uint64_t apart;
         int64_t pause;
         bool is_shared;
     } cases[] = {
-        {8, millisecond, true}, {0, millisecond, false}, {64, millisecond, false}, {8, 1000 * millisecond, false}};
+        {8, MILLISECOND, true}, {0, MILLISECOND, false}, {64, MILLISECOND, false}, {8, 1000 * MILLISECOND, false}};
     for (size_t i = 0; i < LC_COUNT_OF(cases); i++) {
         lc_written_lines written = {0};
         bool is_shared = false;
@@ -150,7 +291,14 @@ FUNCTION(
     "lea -8(%rdi,%rsi,4), %rdx; nop; lea (%rdx,%rdi), %edi; nop; movq %rsi, %xmm3; movq %xmm3, %rdi; nop;"
     "mov %rdx, -8(%rsp); add -8(%rsp), %rdi; nop; mov %esi, %eax; cltq; add %rax, %rdi; nop;"
     "cmp %rsi, %rdi; cmovl %rdx, %rdi; nop; cmp %edx, %esi; cmova %esi, %edi; nop; test %sil, %sil; sets %dil; nop;"
-    "add %esi, %edx; cmovo %rsi, %rdi; nop; sub %si, %dx; setbe %dil; nop; cmp $-1, %edx; cmovge %rdx, %rdi; nop;");
+    "add %esi, %edx; cmovo %rsi, %rdi; nop; sub %si, %dx; setbe %dil; nop; cmp $-1, %edx; cmovge %rdx, %rdi; nop;"
+    "rol $13, %rdi; nop; ror $7, %esi; nop; mov %rdi, %rax; mul %rsi; mov %rax, %rdi; nop;"
+    "mov %rdi, %rax; imul %rsi; mov %rdx, %rdi; nop; mov %edi, %eax; imul %esi; xor %rdx, %rdi; nop;"
+    "mov %rdi, %rax; xor %edx, %edx; mov $1000003, %ecx; div %rcx; lea (%rax,%rdx), %rdi; nop;"
+    "mov %edi, %eax; cltd; mov $-77, %ecx; idiv %ecx; lea (%rax,%rdx), %rdi; nop;"
+    "movq %rdi, %xmm1; movq %rsi, %xmm2; paddd %xmm2, %xmm1; psrad $3, %xmm1; movq %xmm1, %rdi; nop;"
+    "movq %rdi, %xmm1; movq %rdx, %xmm2; psubq %xmm2, %xmm1; psllq $9, %xmm1; pxor %xmm2, %xmm1; movq %xmm1, %rdi; "
+    "nop;");
 FUNCTION(returning, "mov %rdi, %rax\n ret");
 FUNCTION(using, "mov (%rdi), %r8");
 
@@ -184,8 +332,8 @@ static uint64_t look_ahead(machine_code *code, const uint64_t *registers) {
     static lc_lookahead look;
     uint64_t noise = 8;
     lc_look_ahead(graph, function.forest, &function.cache, 1,
-                  &(lc_sampled_state){0, 0, NO_FLAGS_SET, registers, LC_GENERAL_REGISTERS, {read_noise, &noise}},
-                  &look);
+                  &(lc_sampled_state){0, 0, NO_FLAGS_SET, registers, LC_GENERAL_REGISTERS, {read_noise, &noise}, 0},
+                  LC_MOST_STEPS, &look);
     size_t step = 0;
     while (look.steps[step].offset != load) step++;
     lc_function_evidence_free(&function);
@@ -231,7 +379,7 @@ TEST(any_bytes_are_safe_to_diagnose) {
                 registers[i] = random_word(&seed) >> random_below(&seed, 64);
             lc_stall_sample sample = {
                 lc_undo_skid(graph, (lc_interruption){offset, NO_FLAGS_SET, false}),
-                {ARRAY, offset, NO_FLAGS_SET, registers, LC_GENERAL_REGISTERS, {read_noise, &noise}},
+                {ARRAY, offset, NO_FLAGS_SET, registers, LC_GENERAL_REGISTERS, {read_noise, &noise}, 0},
                 UINT32_MAX,
                 1,
                 offset,
@@ -255,6 +403,12 @@ int main(void) {
         cmocka_unit_test(a_gather_with_unknown_indices_waits_for_memory),
         cmocka_unit_test(one_instruction_waits_for_its_last_result_or_for_memory_by_the_size_of_its_array),
         cmocka_unit_test(a_branch_is_to_blame_only_if_it_has_no_pattern),
+        cmocka_unit_test(outside_loops_the_order_of_sampled_addresses_tells_whether_they_jump_about),
+        cmocka_unit_test(a_gather_is_followed_by_its_first_lane),
+        cmocka_unit_test(subnormals_are_blamed_only_in_products_and_quotients_where_the_processor_is_slow_at_them),
+        cmocka_unit_test(a_plain_store_is_falsely_shared_wherever_its_loop_is_sampled_and_however_briefly_threads_live),
+        cmocka_unit_test(a_short_search_from_a_scattered_start_waits_for_memory),
+        cmocka_unit_test(a_load_after_a_mispredicted_branch_keeps_its_samples_only_if_it_misses_the_cache),
         cmocka_unit_test(false_sharing_needs_two_threads_at_one_time_on_different_bytes_of_one_line),
         cmocka_unit_test(a_footprint_leaves_out_the_space_between_arrays_and_between_a_few_lines),
         cmocka_unit_test(looking_ahead_computes_what_the_processor_does),

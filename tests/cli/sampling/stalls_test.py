@@ -36,17 +36,27 @@ class KernelCase(Case):
 
 class Native(KernelCase):
     def test_slow_kernels_in_c(self) -> None:
-        self.check(C, "cube one_field scatter many_passes dot exponentials roots remainders filter",
+        self.check(C, "cube one_field scatter many_passes dot quadrature waves roots remainders filter",
                    build("gcc", self.folder))
 
     def test_well_written_kernels_in_c(self) -> None:
-        self.check(C, "axpy tiled_product running_total small_histogram mesh_assembly smoothing", build("gcc", self.folder))
+        self.check(C, "axpy tiled_product running_total small_histogram mesh_assembly smoothing first_touch",
+                   build("gcc", self.folder))
 
     def test_a_finding_goes_away_when_its_line_is_mended(self) -> None:
         program = build("gcc", self.folder)
         for name in "transpose", "many_passes", "dot":
             with self.subTest(name):
                 self.assertFalse(set(C[name].findings) & set(kinds_found(self.top_of(program, C[name].mended_name))))
+
+    def test_a_load_that_is_folded_into_a_sum_outside_loops_keeps_its_line(self) -> None:
+        rows = self.top_of(build("gcc", self.folder), "lookups")["rows"]
+        costs = {row["line"]: row["self"] for row in rows}
+        self.assertGreater(costs[C["lookups"].line], costs.get(C["lookups"].line + 1, 0))
+
+    def test_a_square_root_in_a_sum_gets_both_cures(self) -> None:
+        self.assertRegex(self.message_for(build("gcc", self.folder), "distances"),
+                         r"sqrt must be able to set errno.*-fno-math-errno.*omp simd reduction\(\+")
 
     def test_an_inlined_loop_has_its_own_lines_however_it_is_written(self) -> None:
         lines = (FOLDER / "kernels.c").read_text().splitlines()

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #define KERNEL __attribute__((noinline)) static void
@@ -178,6 +179,60 @@ KERNEL roots(void) {
     }
 }
 
+KERNEL distances(void) {
+    float sum = 0;
+    for (long i = 0, n = size; i < n; i++) {
+        sum += sqrtf(floats[0][i]); // distances: - scalar | -O3 -fno-math-errno -march=native
+    }
+    sink = sum;
+}
+
+KERNEL distances_mended(void) {
+    float sum = 0;
+    long n = size;
+#pragma omp simd reduction(+ : sum)
+    for (long i = 0; i < n; i++) sum += sqrtf(floats[0][i]);
+    sink = sum;
+}
+
+KERNEL quadrature(void) {
+    double sum = 0;
+    for (int i = 0, n = (int)size; i < n; i++) {
+        sum += exp(-1e-6 * i * i) * cos(0.01 * i); // quadrature: - scalar | -O3 -ffast-math -march=native
+    }
+    sink = sum;
+}
+
+KERNEL waves(void) {
+    for (long i = 0, n = size; i < n; i++) {
+        small[2][i] = sin(small[0][i]) * cos(small[0][i]); // waves: - scalar | -O3 -ffast-math -march=native
+    }
+}
+
+KERNEL waves_mended(void) {
+    for (long i = 0, n = size; i < n; i++) small[2][i] = sin(small[0][i]);
+    for (long i = 0, n = size; i < n; i++) small[2][i] *= cos(small[0][i]);
+}
+
+__attribute__((noinline)) static double plus_entry(double sum, const double *table, uint32_t index) {
+    double entry = table[index]; // lookups: memory indirect
+    return sum + entry;
+}
+
+static void look_up(const uint32_t *where) {
+    double sum = 0;
+    for (long i = 0; i < 4L * VISITS; i++) sum = plus_entry(sum, big, where[i]);
+    sink = sum;
+}
+
+KERNEL lookups(void) {
+    look_up(indices);
+}
+
+KERNEL lookups_mended(void) {
+    look_up(sorted_indices);
+}
+
 KERNEL remainders(void) {
     uint64_t hash = 1, modulus = (uint64_t)divisor;
     for (long i = 0; i < SMALL; i++) {
@@ -337,9 +392,19 @@ KERNEL smoothing(void) {
     }
 }
 
+/* Its time is that of page faults. */
+KERNEL first_touch(void) {
+    long bytes = 8L * LARGE;
+    char *pages = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (long i = 0; i < bytes; i += 4096) {
+        pages[i] = 1; // first_touch: good
+    }
+    munmap(pages, (size_t)bytes);
+}
+
 /* Loops that do not start their lines with a keyword. Each is marked on its first line. */
 /* clang-format off */
-#define EACH(i, n) for (long i = 0; (i) < (n); (i)++)
+#define BELOW(n) for (long i = 0; i < (n); i++)
 #define AS_STATEMENT(call) do { call; } while (0)
 static inline void after_header(double *y, long n) { for (long i = 0; i < n; i++) { // loop of 3 lines
     y[i] = y[i] * 0.5 + 1;
@@ -349,7 +414,7 @@ static inline void after_condition(double *y, long n) {
         y[i] = y[i] * 0.25 + 1;
 }
 static inline void by_macro(double *y, long n) {
-    EACH(i, n) { // loop of 3 lines
+    BELOW(n) { // loop of 3 lines
         y[i] = y[i] * 0.125 + 1;
     }
 }
@@ -423,6 +488,10 @@ int main(int count, char **words) {
                    PAIR(dot, 0),
                    ROW(exponentials, 0),
                    ROW(roots, 0),
+                   PAIR(distances, 0),
+                   ROW(quadrature, 0),
+                   PAIR(waves, 0),
+                   PAIR(lookups, 'i'),
                    PAIR(remainders, 0),
                    PAIR(filter, 'i'),
                    PAIR(neighbours, 0),
@@ -434,6 +503,7 @@ int main(int count, char **words) {
                    ROW(small_histogram, 'i'),
                    ROW(mesh_assembly, 0),
                    ROW(smoothing, 0),
+                   ROW(first_touch, 0),
                    ROW(unusual_loops, 0)};
     for (size_t i = 0; count == 3 && i < sizeof kernels / sizeof *kernels; i++) {
         if (strcmp(kernels[i].name, words[1]) != 0) continue;

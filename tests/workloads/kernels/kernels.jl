@@ -39,6 +39,15 @@ function permuted(out, from, order)
 end
 permuted_mended(out, from, order) = permuted(out, from, order)
 
+function lookups(table, keys)
+    total = 0
+    for key in keys
+        total += table[key] # lookups: memory indirect
+    end
+    return total
+end
+lookups_mended(table, keys) = lookups(table, keys)
+
 function variance(values, mean)
     total = 0.0
     for value in values
@@ -137,6 +146,8 @@ function arguments(name)
     kernel == "row_norms" && return zeros(2000), ones(2000, 2000)
     order = kernel == "permuted" ? rand(Xoshiro(1), 1:1<<23, 1 << 21) : Int[]
     kernel == "permuted" && return zeros(1 << 21), ones(1 << 23), name == kernel ? order : sort!(order)
+    entries = name == kernel ? 1 << 20 : 1 << 12
+    kernel == "lookups" && return Dict(i => i for i in 1:entries), rand(Xoshiro(1), 1:entries, 1 << 20)
     kernel == "shifted" && return ones(Float32, 1024, 2), ones(Float32, 1024, 2), 1, 1024
     kernel == "positives" && return zeros(1 << 18 + 1), rand(Xoshiro(1), 1 << 18)
     kernel == "digit_sums" && return (UInt(10),)

@@ -1,6 +1,7 @@
 #include "machine/instruction.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "arch/x86_64/constants.h"
 #include "arch/x86_64/machine/operation.h"
@@ -51,6 +52,9 @@ bool lc_decode_flow(const uint8_t *bytes, size_t length, lc_machine_instruction 
     ZydisDecodedInstruction decoded;
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, length, &decoded))) return false;
     describe_flow(&decoded, instruction);
+    /* The two encodings of `mov rbp, rsp`. */
+    instruction->sets_frame_pointer =
+        decoded.length == 3 && (!memcmp(bytes, "\x48\x89\xe5", 3) || !memcmp(bytes, "\x48\x8b\xec", 3));
     return true;
 }
 
@@ -125,9 +129,8 @@ static void add_memory_operand(const ZydisDecodedInstruction *decoded, const Zyd
     }
     ZydisRegister base = operand->mem.base;
     bool is_fixed = !operand->mem.index && (!base || base == ZYDIS_REGISTER_RIP || base == ZYDIS_REGISTER_RSP);
-    /* rbp may be an ordinary pointer, but then it seldom has a negative displacement. */
-    is_fixed |= !operand->mem.index && base == ZYDIS_REGISTER_RBP && operand->mem.disp.value < 0;
     if (instruction->uses_memory && is_fixed) return;
+    instruction->may_use_frame = !operand->mem.index && base == ZYDIS_REGISTER_RBP;
     instruction->uses_memory = true;
     instruction->writes_memory = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     instruction->uses_fixed_memory = is_fixed;

@@ -60,7 +60,12 @@ static lc_operation integer_operation(const ZydisDecodedInstruction *decoded) {
     case ZYDIS_MNEMONIC_DEC:
     case ZYDIS_MNEMONIC_NEG:
     case ZYDIS_MNEMONIC_CMP: return LC_OP_SUBTRACT;
-    case ZYDIS_MNEMONIC_IMUL: return decoded->operand_count_visible > 1 ? LC_OP_MULTIPLY : LC_OP_OTHER;
+    case ZYDIS_MNEMONIC_IMUL: return decoded->operand_count_visible > 1 ? LC_OP_MULTIPLY : LC_OP_MULTIPLY_WIDE;
+    case ZYDIS_MNEMONIC_MUL:
+    case ZYDIS_MNEMONIC_MULX: return LC_OP_MULTIPLY_WIDE;
+    case ZYDIS_MNEMONIC_ROL: return LC_OP_ROTATE_LEFT;
+    case ZYDIS_MNEMONIC_ROR:
+    case ZYDIS_MNEMONIC_RORX: return LC_OP_ROTATE_RIGHT;
     case ZYDIS_MNEMONIC_AND:
     case ZYDIS_MNEMONIC_TEST: return LC_OP_AND;
     case ZYDIS_MNEMONIC_OR: return LC_OP_OR;
@@ -92,6 +97,23 @@ static lc_operation vector_operation(const char *name) {
     return found;
 }
 
+/* It leaves out the likes of `pandn`, `pmuludq` and `psrldq`. The last letter of a name is the size of a lane. */
+static void describe_lanes(const char *name, lc_machine_instruction *instruction) {
+    static const struct {
+        const char *stem;
+        lc_operation operation;
+    } plain[] = {{"padd", LC_OP_ADD},        {"psub", LC_OP_SUBTRACT},    {"pmull", LC_OP_MULTIPLY},
+                 {"pand", LC_OP_AND},        {"por", LC_OP_OR},           {"pxor", LC_OP_XOR},
+                 {"psll", LC_OP_SHIFT_LEFT}, {"psrl", LC_OP_SHIFT_RIGHT}, {"psra", LC_OP_SHIFT_SIGNED}};
+    for (size_t i = 0; i < LC_COUNT_OF(plain); i++) {
+        if (!lc_starts_with(name, plain[i].stem)) continue;
+        const char *size = name + strlen(plain[i].stem);
+        if (*size && (!strchr("dq", *size) || size[1])) return;
+        instruction->lane_operation = plain[i].operation;
+        if (*size) instruction->element_size = *size == 'd' ? sizeof(uint32_t) : sizeof(uint64_t);
+    }
+}
+
 /* The end of a name tells the type: `ps` is packed singles, and `sd` a scalar double. Integers have a `p` in front. */
 static void describe_vector(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands,
                             lc_machine_instruction *instruction) {
@@ -110,15 +132,19 @@ static void describe_vector(const ZydisDecodedInstruction *decoded, const ZydisD
     instruction->vector_size = is_scalar ? 0 : (uint8_t)size;
     instruction->element_size = instruction->is_float ? (type[1] == 's' ? sizeof(float) : sizeof(double))
                                                       : (uint8_t)(operands[0].element_size / CHAR_BIT);
+    describe_lanes(name, instruction);
 }
 
 /* The inputs are the last two operands. With only two in all, the first is also the result. */
 static bool find_operands(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands,
                           lc_machine_instruction *instruction) {
     size_t count = decoded->mnemonic == ZYDIS_MNEMONIC_CDQE ? 2 : decoded->operand_count_visible;
+    /* AVX-512 has a mask after the result, which is no input. */
+    bool has_mask = count == 3 && operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                    ZydisRegisterGetClass(operands[1].reg.value) == ZYDIS_REGCLASS_MASK;
     if (!count || !translate(&operands[0], &instruction->result) ||
         !translate(&operands[count - 1], &instruction->right) ||
-        !translate(&operands[count > 1 ? count - 2 : 0], &instruction->left))
+        !translate(&operands[count > 1 && !has_mask ? count - 2 : 0], &instruction->left))
         return false;
     switch (decoded->mnemonic) {
     case ZYDIS_MNEMONIC_INC:
@@ -135,6 +161,21 @@ static bool find_operands(const ZydisDecodedInstruction *decoded, const ZydisDec
     return true;
 }
 
+/* `div`, and `mul` with one operand, work on rax and rdx. `mulx` multiplies rdx, and names both of its results. */
+static void find_wide_operands(const ZydisDecodedInstruction *decoded, lc_machine_instruction *instruction) {
+    lc_operand rax = {LC_OPERAND_REGISTER, instruction->right.size, LC_RAX, 0}, rdx = rax;
+    rdx.number = LC_RDX;
+    bool names_results = decoded->mnemonic == ZYDIS_MNEMONIC_MULX;
+    instruction->is_signed = decoded->mnemonic == ZYDIS_MNEMONIC_IDIV || decoded->mnemonic == ZYDIS_MNEMONIC_IMUL;
+    if (rax.size < sizeof(uint32_t)) {
+        instruction->result = instruction->left = (lc_operand){0};
+        return;
+    }
+    instruction->second_result = names_results ? instruction->result : rdx;
+    instruction->result = names_results ? instruction->left : rax;
+    instruction->left = names_results ? rdx : rax;
+}
+
 /* `xor eax, eax` is how compilers write `eax = 0`. It waits for nothing. */
 static bool clears_register(const lc_machine_instruction *it) {
     return (it->operation == LC_OP_XOR || (it->operation == LC_OP_SUBTRACT && !it->is_float)) &&
@@ -148,7 +189,7 @@ static uint8_t cycles_of(const lc_machine_instruction *instruction) {
     if (instruction->latency == LC_LATENCY_QUICK) return 1;
     bool multiplies = instruction->operation == LC_OP_MULTIPLY || instruction->operation == LC_OP_MULTIPLY_ADD;
     if (instruction->is_float) return multiplies ? 4 : 3;
-    return multiplies ? 3 : 1;
+    return multiplies || instruction->operation == LC_OP_MULTIPLY_WIDE ? 3 : 1;
 }
 
 void lc_describe_operation(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands,
@@ -163,8 +204,12 @@ void lc_describe_operation(const ZydisDecodedInstruction *decoded, const ZydisDe
         instruction->operation = LC_OP_OTHER;
         instruction->result = instruction->left = instruction->right = (lc_operand){0};
     }
+    if (instruction->operation == LC_OP_MULTIPLY_WIDE || decoded->mnemonic == ZYDIS_MNEMONIC_DIV ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_IDIV)
+        find_wide_operands(decoded, instruction);
     if (clears_register(instruction)) {
         instruction->operation = LC_OP_MOVE;
+        instruction->lane_operation = LC_OP_OTHER;
         instruction->right = constant(0);
         instruction->data_registers = instruction->vector_size = 0;
     }

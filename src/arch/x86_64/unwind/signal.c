@@ -36,6 +36,18 @@ uint32_t lc_subnormals_at_signal(const void *context) {
     return found;
 }
 
+/* The kernel marks a state that was saved by `xsave`, and the header after it lists the parts that are in use. */
+bool lc_vectors_at_signal(uint64_t vectors[LC_SAMPLED_VECTORS], const void *context) {
+    enum { MARK_AT = 464, XSAVE_MARK = 0x46505853, HEADER_AT = 512, UPPER_HALVES = 4 };
+    fpregset_t state = ((const ucontext_t *)context)->uc_mcontext.fpregs;
+    const uint32_t *words = (const uint32_t *)state;
+    if (!state || words[MARK_AT / sizeof *words] != XSAVE_MARK || !(words[HEADER_AT / sizeof *words] & UPPER_HALVES))
+        return false;
+    for (unsigned i = 0; i < LC_SAMPLED_VECTORS; i++)
+        vectors[i] = state->_xmm[i].element[0] | (uint64_t)state->_xmm[i].element[1] << 32;
+    return true;
+}
+
 bool lc_signal_frame_leave(lc_unwind_target *target, lc_registers *registers) {
     uint64_t saved = registers->value[LC_RSP] + offsetof(ucontext_t, uc_mcontext.gregs);
     for (unsigned i = 0; i < LC_REGISTERS; i++)

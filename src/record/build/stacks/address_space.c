@@ -28,6 +28,7 @@ static void replace(lc_address_space *space, lc_code_range range) {
     size_t first = position_of(space, range.start), past = first;
     while (past < space->ranges.count && space->ranges.items[past].start < range.end)
         free(space->ranges.items[past++].bytes);
+    if (past > first) lc_map_clear(&space->moved_calls);
     LC_RESERVE(space->ranges, space->ranges.count + 1);
     lc_code_range *ranges = space->ranges.items;
     memmove(ranges + first + 1, ranges + past, (space->ranges.count - past) * sizeof *ranges);
@@ -190,6 +191,11 @@ lc_location_id lc_address_space_location_of(lc_address_space *space, uint64_t ad
     return range ? lc_add_location(space->symbols->symbolizer, range->binary, address - range->bias, frames) : 0;
 }
 
+void lc_address_space_move_call(lc_address_space *space, uint64_t call, lc_frame frame) {
+    *lc_map_at(&space->moved_calls, call) = lc_profile_add_frame(space->symbols->profile, frame);
+    space->version++;
+}
+
 static lc_frame_id with_flags(lc_profile *profile, lc_frame_id id, uint32_t flags) {
     lc_frame frame = profile->frames.items[id];
     frame.flags |= flags;
@@ -200,8 +206,10 @@ static lc_stack_id push_location(lc_address_space *space, lc_stack_id caller, ui
                                  lc_inline_stack location, bool is_root) {
     lc_profile *profile = space->symbols->profile;
     uint32_t flags = lc_runtime_frame_flags(space, address);
+    lc_frame_id moved = lc_map_get(&space->moved_calls, address);
     for (uint32_t i = 0; i < location.count; i++) {
-        lc_frame_id frame = lc_moved_lines_renumber(&space->moved_lines, profile, caller, location.frames[i]);
+        lc_frame_id frame = moved && i + 1 == location.count ? moved : location.frames[i];
+        frame = lc_moved_lines_renumber(&space->moved_lines, profile, caller, frame);
         if (flags) frame = with_flags(profile, frame, flags);
         if (is_root && caller && !i) frame = with_flags(profile, frame, LC_FRAME_CONTINUES);
         caller = lc_runtimes_push_frame(&space->runtimes, caller, frame,
@@ -251,6 +259,7 @@ void lc_address_space_free(lc_address_space *space) {
     lc_map_free(&space->place_rows);
     LC_ARRAY_FREE(space->places);
     lc_forget_runtime_calls(space);
+    lc_map_free(&space->moved_calls);
     lc_map_free(&space->code_checks);
     lc_map_free(&space->load_lines.rows);
     LC_ARRAY_FREE(space->load_lines.answers);

@@ -52,6 +52,7 @@ typedef struct {
     lc_process_runtimes runtimes;
     uint32_t version;                 /* changes whenever an address may have come to mean something else */
     LC_ARRAY(lc_code_range) ranges;   /* in order, and apart */
+    lc_map moved_calls;               /* by the address of a call whose line is wrong: its right innermost frame */
     lc_map code_checks;               /* by a function's address, for record/build/stacks/charged_instruction.c */
     struct lc_tail_calls *tail_calls; /* or NULL */
     const struct lc_threading_runtime *threading; /* that it has loaded, or NULL */
@@ -70,6 +71,8 @@ void lc_address_space_add_bytes(lc_address_space *space, const lc_wire_code_byte
 void lc_address_space_add_method(lc_address_space *space, const lc_wire_method *method);
 void lc_address_space_move_lines(lc_address_space *space, const lc_wire_moved_lines *record);
 void lc_address_space_add_place(lc_address_space *space, const lc_wire_place *place);
+/* Later stacks that run through the call have this as its innermost frame. */
+void lc_address_space_move_call(lc_address_space *space, uint64_t call, lc_frame frame);
 
 /* Brings a JIT's names up to the sample's time. False if it would be better to wait for more of them. */
 bool lc_address_space_is_ready_for(lc_address_space *space, const lc_wire_sample *sample);

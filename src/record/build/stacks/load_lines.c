@@ -44,10 +44,11 @@ static bool has_moved_lines(const lc_address_space *space, lc_string file) {
 }
 
 /* An addition that reads the next element of an array is waiting for its own last result, and keeps its line.
-   Outside a loop only the text is evidence, and only C spells out each read: elsewhere a plain name may be a member, a
-   reference or a captured variable. */
-static bool may_belong_elsewhere(const lc_load *load, lc_language language) {
-    if (load->pattern == LC_ADDRESS_UNKNOWN) return load->is_quick && language == LC_LANGUAGE_C;
+   Outside a loop, one that also computes must have been seen to miss the cache. Only C spells out each read: elsewhere
+   a plain name may be a member, a reference or a captured variable, so the load must also have an index. */
+static bool may_belong_elsewhere(const lc_load *load, bool is_late, lc_language language) {
+    if (load->pattern == LC_ADDRESS_UNKNOWN)
+        return language == LC_LANGUAGE_C ? load->is_quick || is_late : load->is_indexed && is_late;
     return load->pattern != LC_ADDRESS_REGULAR;
 }
 
@@ -60,7 +61,7 @@ static lc_inline_stack with_line(lc_address_space *space, lc_inline_stack locati
     return (lc_inline_stack){.frames = frames, .count = location.count};
 }
 
-static lc_inline_stack find_frames(lc_address_space *space, lc_function_code code, uint64_t address) {
+static lc_inline_stack find_frames(lc_address_space *space, lc_function_code code, uint64_t address, bool is_late) {
     lc_inline_stack location = own_frames(space, address);
     if (!location.count) return location;
     lc_load load = lc_examine_load(code.graph, (uint32_t)(address - code.start));
@@ -76,7 +77,7 @@ static lc_inline_stack find_frames(lc_address_space *space, lc_function_code cod
 
     lc_source_line at = source_line_of(space->symbols, frame);
     uint32_t line = had_no_line && load.pattern == LC_ADDRESS_CHASED ? lc_line_that_follows_link(at) : 0;
-    if (!line && (had_no_line || may_belong_elsewhere(&load, at.language)))
+    if (!line && (had_no_line || may_belong_elsewhere(&load, is_late, at.language)))
         line = lc_line_that_loads_operand(at, is_beside ? source.line : 0);
     if (!line && had_no_line) line = frame.line;
     return line ? with_line(space, location, line) : (lc_inline_stack){0};
@@ -85,11 +86,13 @@ static lc_inline_stack find_frames(lc_address_space *space, lc_function_code cod
 lc_inline_stack lc_frames_of_load(lc_address_space *space, lc_function_code code, uint64_t address,
                                   lc_location_id location) {
     if (!location) return (lc_inline_stack){0};
-    uint32_t row = lc_map_get(&space->load_lines.rows, location);
+    bool is_late = lc_map_get(&code.graph->late_loads, address - code.start);
+    uint64_t key = lc_pair(is_late, location);
+    uint32_t row = lc_map_get(&space->load_lines.rows, key);
     if (!row) {
-        lc_inline_stack found = find_frames(space, code, address);
+        lc_inline_stack found = find_frames(space, code, address, is_late);
         LC_PUSH(space->load_lines.answers, found);
-        row = *lc_map_at(&space->load_lines.rows, location) = (uint32_t)space->load_lines.answers.count;
+        row = *lc_map_at(&space->load_lines.rows, key) = (uint32_t)space->load_lines.answers.count;
     }
     return space->load_lines.answers.items[row - 1];
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "arch/registers.h"
 #include "os/process_memory.h"
 #include "query/filter/mine.h"
 #include "record/build/stalls/listing.h"
@@ -68,10 +69,13 @@ static void place_callers(lc_hot_code *hot, lc_address_space *space, lc_followed
     }
 }
 
-static void examine_loop(lc_hot_code *hot, lc_address_space *space, const lc_hot_spot *spot, uint64_t start) {
+static void examine_loop(lc_hot_code *hot, lc_address_space *space, const lc_hot_spot *spot, uint64_t start,
+                         double weight, bool in_kernel) {
     lc_hot_function *function = spot->function;
     lc_loop_number loop = lc_evidence_at(&function->evidence, spot->offset)->loop;
     if (!loop) return;
+    function->loops[loop].cost += weight;
+    if (in_kernel) function->loops[loop].system_cost += weight;
     lc_place_loops(hot, space, function, start, loop);
     lc_update_width(hot, function, loop);
     if (!function->loops[loop].has_obstacles && function->evidence.loops[loop].samples >= SAMPLES_TO_LOOK_CLOSER)
@@ -98,10 +102,17 @@ static void charge_call(lc_hot_code *hot, lc_address_space *space, const lc_foll
         lc_hot_spot_of(hot, function, offset, lc_address_space_location_of(space, code.start + offset), line);
     spot->samples++;
     spot->cost += weight;
-    lc_inline_stack callee = lc_address_space_locate(space, of->levels.items[level + 1].address);
-    if (!function->loops[loop].callee && callee.count)
-        function->loops[loop].callee =
-            lc_profile_text(hot->profile, lc_frame_function(hot->profile, callee.frames[0])->name);
+    function->loops[loop].cost += weight;
+    if (!function->loops[loop].has_obstacles && spot->samples >= SAMPLES_TO_LOOK_CLOSER)
+        lc_find_obstacles(space, function, code.start, loop);
+    const lc_loop_body *body = lc_body_of(&function->evidence, loop);
+    for (uint32_t i = 0; i < body->call_count; i++) {
+        const char **name = &function->loops[loop].callees[i];
+        if (body->calls[i].offset != offset || *name) continue;
+        lc_inline_stack callee = lc_address_space_locate(space, of->levels.items[level + 1].address);
+        if (callee.count)
+            *name = lc_profile_text(hot->profile, lc_frame_function(hot->profile, callee.frames[0])->name);
+    }
 }
 
 static lc_stack_id with_stall(lc_profile *profile, lc_stack_id stack, lc_stall_kind stall) {
@@ -118,8 +129,10 @@ static lc_stall_kind diagnose(const lc_hot_code *hot, lc_image *in, const lc_fol
                               (uint32_t)(LC_LAST(of->levels).address - start),
                               record->leaf_flags,
                               record->frames + record->added,
-                              record->register_count,
-                              {read_program, &in->space}};
+                              LC_MIN(record->register_count, (uint32_t)LC_GENERAL_REGISTERS),
+                              {read_program, &in->space},
+                              record->register_count == LC_GENERAL_REGISTERS + LC_SAMPLED_VECTORS ? LC_SAMPLED_VECTORS
+                                                                                                  : 0};
     lc_stall_sample sample = {of->charged.stall, state,       record->subnormals, of->id,
                               record->time,      &in->stalls, hot->caches};
     return lc_diagnose(&function->evidence, &sample);
@@ -145,12 +158,13 @@ lc_stack_id lc_analyse_sample(lc_hot_code *hot, lc_image *in, lc_followed_thread
                                        function->is_diagnosed && !in_kernel ? lc_own_line_of(hot, stack, 0) : 0);
     lc_stall_kind stall =
         function->is_diagnosed && !in_kernel ? diagnose(hot, in, of, record, function) : LC_STALL_NONE;
+    spot->is_in_library = stack && hot->profile->stacks.items[stack].frame != spot->line;
     spot->samples++;
     spot->cost += weight;
     if (stall == LC_STALL_MEMORY) spot->memory_cost += weight;
     if (function->is_diagnosed) {
         hot->diagnosed_cost += weight;
-        examine_loop(hot, space, spot, charged->code.start);
+        examine_loop(hot, space, spot, charged->code.start, weight, in_kernel);
     }
     if (!hot->omits_instructions) lc_list_if_hot(hot, space, spot, charged->code.start);
     return stall && stack && charged->frames.count ? with_stall(hot->profile, stack, stall) : stack;

@@ -5,6 +5,7 @@
 #define SCALE_VALUES "Scale the values, or set tiny ones to zero."
 #define GCC_CURES                                                                                                      \
     .maths_call = "With -O3 -ffast-math, gcc calls one for vectors; clang also needs -fveclib=libmvec.",               \
+    .sine_and_cosine = "That has no form for vectors, so give sin and cos a loop each.",                               \
     .baseline = "Add -march=native for the full width.",                                                               \
     .subnormal = "Link with -ffast-math, which flushes them to zero, or scale the values.",                            \
     .unoptimised = "Build with -O2 -g, and record again."

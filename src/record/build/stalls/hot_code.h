@@ -12,7 +12,9 @@ typedef struct {
 
     bool has_obstacles; /* the next three have been looked for */
     uint32_t bounds_checks, other_exits;
-    const char *callee; /* the profile's; or NULL */
+    const char *callees[LC_MOST_LOOP_CALLS]; /* for the calls of its body: the profile's, or NULL */
+
+    double cost, system_cost; /* ns: with what it calls; and of its own instructions' page faults */
 } lc_hot_loop;
 
 typedef struct {
@@ -28,7 +30,8 @@ typedef struct {
 typedef struct {
     lc_hot_function *function;
     uint32_t offset;
-    lc_frame_id line; /* or 0 */
+    lc_frame_id line;   /* or 0 */
+    bool is_in_library; /* and not in that line's own code */
     uint32_t samples;
     double cost, memory_cost; /* ns */
 } lc_hot_spot;
@@ -36,10 +39,11 @@ typedef struct {
 /* A loop of the source. Compilers often make several of one: for vectors, and for the elements that are left over. */
 typedef struct {
     lc_loop row;
-    bool is_written_out; /* with a keyword, and not as an operation on whole arrays or a call */
-    bool is_parallel;    /* an OpenMP directive without `simd` shares its rounds among threads */
-    lc_text header;      /* its line's code; or empty */
-    uint32_t samples;    /* of the machine loop that `row.lanes` is from */
+    bool is_written_out;     /* with a keyword, and not as an operation on whole arrays or a call */
+    bool is_parallel;        /* an OpenMP directive without `simd` shares its rounds among threads */
+    lc_text header;          /* its line's code; or empty */
+    uint32_t vector_samples; /* of the hottest machine loop that has vectors */
+    uint32_t samples;        /* of the machine loop that `row.lanes` is from */
 } lc_source_loop;
 
 typedef struct {

@@ -230,20 +230,26 @@ uint32_t lc_loop_around(const lc_stripped_source *source, uint32_t first, uint32
 lc_loop_directive lc_directive_of_loop(const lc_stripped_source *source, uint32_t line) {
     if (source->language == LC_LANGUAGE_FORTRAN && has_word(code_of(source, line), "concurrent"))
         return LC_DIRECTIVE_CONCURRENT;
-    bool is_nested = false, is_openmp = false, has_simd = false, has_loop = false, collapses = false;
+    bool is_nested = false, is_directive = false, has_simd = false, has_loop = false, collapses = false;
     for (line = line <= source->lines.count ? line : 0; line-- > 1;) {
         if (code_of(source, line).length) {
-            if (is_openmp || lc_end_of_loop(source, line) <= line) break;
+            if (is_directive || lc_end_of_loop(source, line) <= line) break;
             is_nested = true;
             continue;
         }
         lc_text text = source->original.items[line - 1];
         if (has_word(text, "end")) break;
-        is_openmp |= has_word(text, "omp") || has_word(text, "$omp") || has_word(text, "c$omp");
+        is_directive |= has_word(text, "omp") || has_word(text, "$omp") || has_word(text, "c$omp");
         has_simd |= has_word(text, "simd");
         has_loop |= has_word(text, "for") || has_word(text, "do") || has_word(text, "taskloop");
         collapses |= has_word(text, "collapse");
     }
-    if (!is_openmp || (is_nested && !collapses)) return LC_DIRECTIVE_NONE;
+    if (!is_directive || (is_nested && !collapses)) return LC_DIRECTIVE_NONE;
     return has_simd ? LC_DIRECTIVE_SIMD : has_loop ? LC_DIRECTIVE_PARALLEL : LC_DIRECTIVE_NONE;
+}
+
+uint32_t lc_past_directive(const lc_stripped_source *source, uint32_t line) {
+    if (code_of(source, line).length) return line;
+    uint32_t next = advanced(cursor_at(source, line)).line;
+    return lc_directive_of_loop(source, next) ? next : line;
 }

@@ -26,5 +26,7 @@ typedef enum { LC_DIRECTIVE_NONE, LC_DIRECTIVE_PARALLEL, LC_DIRECTIVE_SIMD, LC_D
 /* The OpenMP directive that applies to the loop on this line. One that asks for threads and vectors is SIMD.
    Fortran's `do concurrent` counts as one too. */
 lc_loop_directive lc_directive_of_loop(const lc_stripped_source *source, uint32_t line);
+/* The line of the loop, for a line of its directive. Any other line stays as it is. */
+uint32_t lc_past_directive(const lc_stripped_source *source, uint32_t line);
 
 #endif

@@ -1,12 +1,13 @@
 #include "record/build/stalls/obstacles.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "record/build/stacks/call_targets.h"
 #include "runtimes/record.h"
 #include "runtimes/rules.h"
 
-enum { LONGEST_WAY_TO_ERROR = 128 };
+enum { LONGEST_WAY_TO_ERROR = 128, FURTHEST_SINE = 16 };
 
 static bool has_any(const char *name, const char *const *parts) {
     for (; name && *parts; parts++)
@@ -67,6 +68,27 @@ static bool leads_to_bounds_error(lc_address_space *space, uint64_t start) {
     return has_report;
 }
 
+/* gcc gives no line to the call that it makes of `sin(x)` and `cos(x)`, which then has that of the code before it. The
+   right one is the first from there on that names either. `call` is the address of its last byte. */
+static void mend_line_of_sincos(lc_address_space *space, uint64_t call) {
+    lc_symbol_context *symbols = space->symbols;
+    lc_inline_stack frames = lc_address_space_locate(space, call);
+    if (!frames.count) return;
+    lc_frame frame = symbols->profile->frames.items[frames.frames[frames.count - 1]];
+    lc_lines lines = lc_stripped_source_of(&symbols->stripped_sources, symbols->profile, frame).lines;
+    for (uint32_t first = frame.line; first && frame.line <= LC_MIN(lines.count, (size_t)first + FURTHEST_SINE);
+         frame.line++) {
+        lc_text code = lines.items[frame.line - 1];
+        for (size_t at = 0; at + strlen("sin") <= code.length; at++) {
+            if ((at && lc_is_in_word(code.text[at - 1])) ||
+                (strncasecmp(code.text + at, "sin", 3) != 0 && strncasecmp(code.text + at, "cos", 3) != 0))
+                continue;
+            if (frame.line > first) lc_address_space_move_call(space, call, frame);
+            return;
+        }
+    }
+}
+
 void lc_find_obstacles(lc_address_space *space, lc_hot_function *function, uint64_t start, lc_loop_number loop) {
     lc_hot_loop *of = &function->loops[loop];
     const lc_loop_body *body = lc_body_of(&function->evidence, loop);
@@ -77,9 +99,12 @@ void lc_find_obstacles(lc_address_space *space, lc_hot_function *function, uint6
         of->bounds_checks += is_check;
         of->other_exits += !is_check;
     }
-    lc_machine_instruction call;
-    if (body->call_count && lc_instruction_at(function->evidence.graph, body->call, &call)) {
-        const char *name = lc_name_of_target(space, &call, start + body->call);
-        if (name) of->callee = name;
+    for (uint32_t i = 0; i < body->call_count; i++) {
+        lc_machine_instruction call;
+        if (!lc_instruction_at(function->evidence.graph, body->calls[i].offset, &call)) continue;
+        const char *name = lc_name_of_target(space, &call, start + body->calls[i].offset);
+        if (name) of->callees[i] = name;
+        if (name && lc_starts_with(name, "sincos"))
+            mend_line_of_sincos(space, start + body->calls[i].offset + call.length - 1);
     }
 }

@@ -1,5 +1,6 @@
 #include "record/build/stalls/source_loops.h"
 
+#include "query/causes/classifier.h"
 #include "record/build/stacks/call_targets.h"
 #include "record/build/stalls/loop_syntax.h"
 
@@ -98,7 +99,13 @@ static spread spread_of(const search *in, uint32_t depth) {
     return found;
 }
 
-/* Whether it is the loop in which a thread asks OpenMP for its next share of the rounds. */
+static bool deals_rounds(const char *function) {
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, round_dealers)
+        if (lc_matches_any(lc_rules_of[id]->round_dealers, function)) return true;
+    return false;
+}
+
+/* Whether it is the loop in which a thread asks a runtime for its next share of the rounds. */
 static bool fetches_rounds(const search *in, lc_loop_number loop) {
     const lc_function_evidence *code = &in->function->evidence;
     const lc_offsets *blocks = &code->forest->loops.items[loop].blocks;
@@ -108,7 +115,7 @@ static bool fetches_rounds(const search *in, lc_loop_number loop) {
         for (uint32_t at = block->start;
              block->has_call && at <= block->last && lc_instruction_at(code->graph, at, &each); at += each.length) {
             const char *name = each.flow == LC_FLOW_CALL ? lc_name_of_target(in->space, &each, in->start + at) : NULL;
-            if (name && (lc_starts_with(name, "GOMP_loop") || lc_starts_with(name, "__kmpc_dispatch"))) return true;
+            if (name && deals_rounds(name)) return true;
         }
     }
     return false;
@@ -151,6 +158,8 @@ static bool find_lines(const search *in, uint32_t depth, lc_frame *header, lc_so
     const lc_function *function = &in->hot->profile->functions.items[header->function];
     lc_stripped_source text = lc_stripped_source_of(&in->space->symbols->stripped_sources, in->hot->profile, *header);
     lc_line_range lines = lines_of_jumps(in, depth);
+    /* clang gives the jumps of an OpenMP loop the line of its directive. */
+    lines = (lc_line_range){lc_past_directive(&text, lines.first), lc_past_directive(&text, lines.last)};
     lc_line_range written = written_loop(&text, lines, function->file == header->file ? function->line : 0);
     lc_loop_directive directive = lc_directive_of_loop(&text, written.first);
     spread code = spread_of(in, depth);
@@ -213,6 +222,7 @@ void lc_update_width(lc_hot_code *hot, lc_hot_function *function, lc_loop_number
     if (!entry || !function->evidence.forest->loops.items[loop].is_innermost) return;
     lc_source_loop *of = &hot->source_loops.items[entry - 1];
     uint32_t lanes = lc_body_of(&function->evidence, loop)->lanes;
+    if (lanes > 1) of->vector_samples = LC_MAX(of->vector_samples, samples);
     /* Two loops that are about as hot must not take turns, each time with a new row. */
     if (lanes != of->row.lanes && samples > of->samples + of->samples / 4) {
         of->row.lanes = lanes;

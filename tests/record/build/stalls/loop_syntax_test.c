@@ -91,6 +91,7 @@ TEST(a_directive_applies_to_the_next_loop_and_to_those_that_it_collapses) {
     assert_int_equal(ask(directive, LC_LANGUAGE_FORTRAN, "!$omp end do\ndo i=1,n\nend do", 2), LC_DIRECTIVE_NONE);
     assert_int_equal(ask(directive, LC_LANGUAGE_C, "#pragma omp for \\\nsimd\nfor (;;) a++;", 3), LC_DIRECTIVE_SIMD);
     assert_int_equal(ask(directive, LC_LANGUAGE_C, "#pragma omp for\nfor (;;)\nfor (;;) a++;", 3), LC_DIRECTIVE_NONE);
+    assert_int_equal(ask(lc_past_directive, LC_LANGUAGE_C, "#pragma omp simd\n\nfor (;;) a++;", 1), 3);
     assert_int_equal(ask(directive, LC_LANGUAGE_C, "#pragma omp for collapse(2)\nfor (;;)\nfor (;;) a++;", 3),
                      LC_DIRECTIVE_PARALLEL);
 }
