@@ -48,7 +48,9 @@ def findings_of(name: str) -> list[Finding]:
 def verdict_on(tip: Tip, found: list[Finding]) -> str:
     if any(each.kind != tip.kind for each in found):
         return "wrong"
-    is_cured = any((each.file, each.line) == (tip.file, tip.line) and tip.cure in each.message for each in found)
+    # A finding about a whole loop stands under its costliest line, which may be its header.
+    lines = (tip.line - 1, tip.line) if tip.kind in ("scalar", "bounds-check") else (tip.line,)
+    is_cured = any(each.file == tip.file and each.line in lines and tip.cure in each.message for each in found)
     return "right" if is_cured else "vague" if found else "silent"
 
 

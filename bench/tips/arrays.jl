@@ -26,6 +26,7 @@ unfused() = 2 * LONG .^ 2 + 5 * OTHER + LONG .* OTHER # unfused: temporaries "@.
 unfused_mended() = @. 2 * LONG^2 + 5 * OTHER + LONG * OTHER
 
 const GRID, WEIGHTS = rand(300, 300), rand(300)
+# No rule names this cure. The finding that the line gets is true, and counts as vague.
 overfused() = GRID .= cos.(WEIGHTS) .* WEIGHTS' # overfused: scalar "before the broadcast"
 overfused_mended() = GRID .= map(cos, WEIGHTS) .* WEIGHTS'
 

@@ -192,10 +192,10 @@ function changing_variable_mended()
     end
 end
 
-const BUFFERS = Dict{Symbol,Vector}(:whole => zeros(Int, 2000), :real => zeros(2000))
+const BUFFERS = Dict{Symbol,Vector}(:whole => zeros(Int, 20_000), :real => zeros(20_000))
 function no_barrier()
     buffer = BUFFERS[:real] # no_barrier: unstable "function of its own"
-    for i in 1:2000
+    for i in 1:20_000
         buffer[i] = 2
     end
 end

@@ -25,7 +25,7 @@ function repeat_until(again::F, enough::Union{Int,Nothing})::Nothing where {F}
             Base.donotdelete(@noinline again())
         end
         # Reading the clocks must be no part of the profile of an expression that takes nanoseconds.
-        time_ns() - start < 10^6 && (batch *= 2)
+        time_ns() - start < 10^7 && (batch *= 2)
     end
 end
 

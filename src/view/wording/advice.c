@@ -38,6 +38,7 @@ typedef struct {
     lc_chores chores;
     lc_labeller labeller;
     lc_finding_table findings;
+    lc_map inferred; /* by function: a row of the labeller's findings, plus one, that explains dispatch in it */
     lc_loop_nest loops;
     lc_causes explained; /* by the findings that the reader sees */
     bool joins_gc;
@@ -88,7 +89,21 @@ static const lc_finding_row *finding_for(adviser *from, lc_frame_id id, lc_cause
     for (size_t i = 0; i < LC_COUNT_OF(near); i++)
         for (size_t k = 0; k < near[i].count; k++)
             if (!near[i].items[k].stake && lc_finding_explains(&near[i].items[k], cause)) return &near[i].items[k];
-    return NULL;
+    uint32_t row = cause == LC_CAUSE_DISPATCH ? lc_map_get(&from->inferred, frame.function) : 0;
+    return row ? &from->labeller.findings.items[row - 1] : NULL;
+}
+
+/* One lost type makes many lines of its function dispatch, and only the costliest get its finding. */
+static void index_inferred(adviser *from) {
+    const lc_profile *profile = from->selection->profile;
+    const lc_finding_table *all = &from->labeller.findings;
+    for (size_t id = 1; all->count && id < profile->frames.count; id++) {
+        lc_frame frame = profile->frames.items[id];
+        lc_line_findings here = lc_findings_at(all, frame.file, frame.line);
+        for (size_t i = 0; i < here.count; i++)
+            if (!here.items[i].stake && lc_finding_explains(&here.items[i], LC_CAUSE_DISPATCH))
+                *lc_map_at(&from->inferred, frame.function) = (uint32_t)(&here.items[i] - all->items) + 1;
+    }
 }
 
 static void set_findings_apart(adviser *from) {
@@ -182,6 +197,7 @@ lc_advice lc_advise(const lc_selection *selection, bool shows_findings) {
                     .loops = lc_nest_loops(selection->profile)};
     for (uint32_t i = 0; from.chores.count && i < from.lines.count; i++)
         *lc_map_at(&from.rows, lc_group_key(selection->profile, &from.lines.items[i], LC_BY_LINE)) = i + 1;
+    index_inferred(&from);
     if (shows_findings) set_findings_apart(&from);
     topic topics[LC_CHORE_COUNT + LC_CAUSE_COUNT];
     size_t count = rank_topics(&from, topics);
@@ -189,6 +205,7 @@ lc_advice lc_advise(const lc_selection *selection, bool shows_findings) {
         LC_PUSH(advice.tips, (topics[i].chore ? tip_on_chore : tip_on_cause)(&from, topics[i], &advice.arena));
     LC_ARRAY_FREE(from.lines);
     lc_map_free(&from.rows);
+    lc_map_free(&from.inferred);
     LC_ARRAY_FREE(from.chores);
     lc_labeller_free(&from.labeller);
     LC_ARRAY_FREE(from.findings);

@@ -67,6 +67,11 @@ TEST(a_slice_is_named_only_where_the_line_takes_it) {
     SOUND("B = A[rows, rows] # not: x[1:2]", "getindex@abstractarray.jl:1;_unsafe_getindex@multidimensional.jl:1", 0,
           0);
     SOUND("median(x[1:n])", "median@/home/me/.julia/packages/Statistics/Ab1Cd/src/S.jl:1;" SLICE, LARGE, 1000);
+    SLOW("part = x[1:n]\ny[i] = part[1] + f(part)\nparts[1] = 0", SLICE, LARGE, 1000, "slice-copy", "@views");
+    SOUND("key = x[1:n]\nif !haskey(seen, key)\n    seen[key] = 1", SLICE, LARGE, 1000);
+    SOUND("part = x[1:n]\npush!(parts, part)", SLICE, LARGE, 1000);
+    SOUND("part = x[1:n]\nsort!(part)", SLICE, LARGE, 1000);
+    SOUND("part = x[1:n]\n  part[1] = 0", SLICE, LARGE, 1000);
     SOUND("x[i]", "getindex@array.jl:1", 0, 0);
 }
 
@@ -84,6 +89,8 @@ TEST(temporaries_get_the_cure_that_fits) {
     SLOW("work = zeros(n)", "zeros@array.jl:1" ALLOCATES, LARGE, 1000, "temporaries", "outside the loop");
     SLOW("y = A * x", "*@matmul.jl:1" ALLOCATES, LARGE, 1000, "temporaries", "mul!");
     SOUND("work = zeros(n)", "zeros@array.jl:1" ALLOCATES, LARGE, 1);
+    SLOW("noise = randn(n)", "randn@normal.jl:1" ALLOCATES, LARGE, 1000, "temporaries", "randn!");
+    SOUND("row = zeros(n)\nrows[i] = row", "zeros@array.jl:1" ALLOCATES, LARGE, 1000);
     SOUND("rows[i] = zeros(n)", "zeros@array.jl:1" ALLOCATES, LARGE, 1000);
     SOUND("push!(rows, copy(x))", "copy@array.jl:1" ALLOCATES, LARGE, 1000);
     SLOW("n += m", "+@gmp.jl:1;ijl_gc_small_alloc", TINY, 1000, "temporaries", "MutableArithmetics");
@@ -93,6 +100,7 @@ TEST(small_arrays_are_told_by_their_size) {
     SLOW("norm([x, y, z])", "vect@array.jl:1" ALLOCATES, TINY, 1e6, "small-arrays", "StaticArrays");
     SLOW("r = a + b", PLUS, TINY, 1e6, "small-arrays", "tuple");
     SLOW("r = zeros(3)", "zeros@array.jl:1" ALLOCATES, TINY, 1e6, "small-arrays", "tuple");
+    SOUND("found = similar(x, 0)", "similar@array.jl:1" ALLOCATES, TINY, 1e6);
     SOUND("found = Int[]", "getindex@array.jl:1" ALLOCATES, TINY, 1e6);
 }
 

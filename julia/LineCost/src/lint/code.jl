@@ -172,7 +172,7 @@ end
 function is_dispatched(code::Code, index::Int)::Bool
     callee = callee_type(code, index)
     callee === nothing && return false
-    callee === typeof(Core.apply_type) && return is_unstable(statement_type(code, index))
+    callee === typeof(Core.apply_type) && return !is_exact(statement_type(code, index))
     callee <: Core.Builtin && isconcretetype(callee) && callee !== typeof(Core._apply_iterate) && return false
     for operand in operands(value_of(code, index))
         is_unstable(operand_type(code, operand)) && return true

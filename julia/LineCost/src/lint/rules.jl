@@ -112,7 +112,10 @@ function abstract_container!(found::Vector{Any}, code::Code, index::Int)::Bool
     (callee <: Core.Builtin || callee <: Type || callee in HANDLES_NO_ELEMENTS) && return false
     for operand in operands(value_of(code, index))
         holds_unstable(operand_type(code, operand)) || continue
+        # In `map(f, filter(g, v))`, what is said of `v` covers the rest.
+        !isempty(found) && found[end].place === code.places[index] && endswith(spell(code, operand), "(…)") && return true
         name, (container, cure) = spell(code, operand), describe_container(code, operand)
+        occursin(r" as in |;", cure) || (cure *= ", if the elements can have one; or else loop over them, and branch with `isa`")
         call = isempty(line.callee) ? "a call on each element" : "`$(shorten(line.callee, LONGEST_CALL))`"
         add!(found, code, index, index, "unstable", "`$name` is a $container", cure, cause_in(code, name), callee,
              "$call is dispatched in `$(spell(code, Core.SSAValue(index)))`")
@@ -149,7 +152,6 @@ function explain(code::Code, index::Int)::Tuple{String,String,String}
     end
     cure = callee === typeof(ntuple) ? "pass the length as Val(N), with N a type parameter of the method" :
            callee === Type{Val} ? "make the Val once, outside the loop, and pass it to a function that holds the loop" :
-           callee === typeof(Core.apply_type) ? "a type is chosen at run time; do the work on the value in a function of its own" :
            "assert the type of `$call`, or do the work on it in a function of its own"
     return "", cure, cause_in(code, call)
 end
@@ -164,11 +166,17 @@ end
 
 function unstable_call!(found::Vector{Any}, code::Code, index::Int)::Nothing
     callee = callee_type(code, index)
-    callee !== nothing && is_unstable(statement_type(code, index)) && !has_uncertain_operand(code, index) || return nothing
+    (callee === nothing || has_uncertain_operand(code, index)) && return nothing
+    is_unstable(statement_type(code, index)) || (callee === typeof(Core.apply_type) && is_dispatched(code, index)) ||
+        return nothing
     # The unions that meet here have findings of their own.
     combinations(code, index) > LARGEST_SPLIT_UNION && return nothing
     call, naming = follow(code, Any[index])
     matters(code, call) || return nothing
+    if callee === typeof(Core.apply_type)
+        return add!(found, code, index, call, "unstable", "The type `$(spell(code, Core.SSAValue(index)))` is made at run time",
+                    "make it once, and do the work on its values in a function of its own", cause_in(code, "type"), nothing, "")
+    end
     name = naming == 0 ? spell(code, Core.SSAValue(index)) : slot_name(code, assigned_slot(code, naming))
     problem = "`$name` is inferred as $(brief(statement_type(code, naming == 0 ? index : naming)))"
     inner = cause_inside(code, index)

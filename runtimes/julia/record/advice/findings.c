@@ -11,15 +11,19 @@
 #define LEAST_SHARE 0.05
 enum { FEWEST_SAMPLES = 12, LINES_OF_A_LOOP = 20 };
 
-/* The caller frees it. */
-static char *code_at(const lc_profile *profile, lc_frame frame) {
+/* From the frame's line plus `skipped` on. Empty where the source is missing, or may have changed. */
+static lc_text lines_at(const lc_profile *profile, lc_frame frame, size_t skipped, size_t count) {
     const lc_source *source = lc_profile_find_source(profile, frame.file);
     bool is_sure = source && !(source->flags & LC_SOURCE_NEWER_THAN_CODE);
     lc_lines lines = is_sure ? lc_split_lines(source->text, source->length) : (lc_lines){0};
-    char *code =
-        lc_julia_code_in(frame.line && frame.line <= lines.count ? lines.items[frame.line - 1] : (lc_text){"", 0});
+    size_t first = frame.line - 1 + skipped;
+    lc_text text = {"", 0};
+    if (first < lines.count) {
+        lc_text last = lines.items[LC_MIN(first + count, lines.count) - 1];
+        text = (lc_text){lines.items[first].text, (size_t)(last.text - lines.items[first].text) + last.length};
+    }
     LC_ARRAY_FREE(lines);
-    return code;
+    return text;
 }
 
 /* A loop at top level is slow in all of its lines, and its costliest speaks for them. */
@@ -36,10 +40,12 @@ static bool is_said_already(const lc_profile *profile, lc_frame frame, const cha
 
 static void judge_line(lc_profile *profile, const lc_survey *survey, const lc_line_survey *line) {
     lc_frame frame = profile->frames.items[line->frame];
-    char *code = code_at(profile, frame);
+    char *code = lc_julia_code_in(lines_at(profile, frame, 0, 1));
     lc_arena arena = {0};
+    lc_text next = lines_at(profile, frame, 1, LINES_OF_A_LOOP);
+    const char *after = lc_arena_text(&arena, next.text, next.length);
     for (const lc_advice_rule *rule = lc_julia_advice_rules; rule->kind; rule++) {
-        lc_verdict verdict = rule->judge(&(lc_advice_subject){survey, line, code, &arena});
+        lc_verdict verdict = rule->judge(&(lc_advice_subject){survey, line, code, after, &arena});
         if (!verdict.message || verdict.stake < LEAST_SHARE * survey->running ||
             verdict.stake * line->whole.samples < FEWEST_SAMPLES * line->whole.cost ||
             is_said_already(profile, frame, rule->kind))

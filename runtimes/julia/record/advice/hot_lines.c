@@ -13,6 +13,8 @@ enum { FEWEST_DISPATCH_SAMPLES = 10 };
 /* Of all dispatch, and of the time in the user's lines. */
 #define LEAST_DISPATCH 0.02
 #define LEAST_SHARE 0.001
+/* Of a line's time, with its callee's. With less dispatch, the call is a function barrier that does its job. */
+#define FUNCTION_BARRIER 0.05
 /* One call that is dispatched once may happen to be sampled. */
 #define LEAST_SAMPLES_ON_LINE 2.5
 /* Frames that are looked at, around the innermost one of the user's. */
@@ -53,6 +55,7 @@ typedef struct {
     lc_frame_id frame;
     lc_frame_id owner; /* for a package's line, the user's that called it; or 0 */
     double cost;       /* of the samples in which it is the user's innermost */
+    double in_callees; /* of those in which it called that one */
     double dispatch;   /* in the machine code that holds it, or in the library beneath */
     double in_library; /* the part of that in the library */
     double on_path;    /* all dispatch beneath it */
@@ -111,11 +114,13 @@ static void add_dispatch(tally *all, lc_stack_id leaf, double cost) {
     lc_stack_id site = add_package_lines(all, leaf, cost), at = all->survey->stacks[leaf].payer;
     all->dispatch += cost;
     /* A function that was inlined has the types that its caller knew. */
-    bool shares_code = true;
+    bool shares_code = true, is_direct = true;
+    for (lc_stack_id below = site; site && is_direct && below != at; below = profile->stacks.items[below].parent)
+        is_direct = is_inlined(profile, below);
     for (int callers = 0, steps = 0; at && callers < MOST_CALLERS && steps < MOST_STEPS; steps++) {
         hot_line *line = line_for(all, profile->stacks.items[at].frame, 0);
         line->on_path += cost;
-        if (shares_code) line->dispatch += cost;
+        if (shares_code && (is_direct || !steps)) line->dispatch += cost;
         if (site && !steps) line->in_library += cost;
         if (site && !steps && cost > line->site_cost) line->site = site, line->site_cost = cost;
         lc_stack_id caller = all->survey->stacks[profile->stacks.items[at].parent].payer;
@@ -124,6 +129,13 @@ static void add_dispatch(tally *all, lc_stack_id leaf, double cost) {
         callers += !shares_code;
         at = caller;
     }
+}
+
+static void add_to_caller(tally *all, lc_stack_id payer, double cost) {
+    const lc_stack *stacks = all->survey->profile->stacks.items;
+    lc_stack_id caller = all->survey->stacks[stacks[payer].parent].payer;
+    if (caller && stacks[caller].frame != stacks[payer].frame)
+        line_for(all, stacks[caller].frame, 0)->in_callees += cost;
 }
 
 /* A `!` on the result of a comparison is dispatched too. */
@@ -177,6 +189,7 @@ void lc_list_hot_lines(const lc_survey *survey, bool all, char *list, size_t roo
         if (!payer || cost <= 0 || !lc_is_running(survey, stack)) continue;
         sum.cost += cost;
         line_for(&sum, survey->profile->stacks.items[payer].frame, 0)->cost += cost;
+        add_to_caller(&sum, payer, cost);
         if (!dispatches_in_method(survey, stack)) continue;
         add_dispatch(&sum, stack, cost);
         sum.dispatch_samples += samples->counts[row];
@@ -187,7 +200,7 @@ void lc_list_hot_lines(const lc_survey *survey, bool all, char *list, size_t roo
     double least = LC_MAX(LEAST_DISPATCH, LEAST_SAMPLES_ON_LINE / LC_MAX(sum.dispatch_samples, 1)) * sum.dispatch;
     for (size_t i = 0; i < sum.lines.count; i++) {
         hot_line *line = &sum.lines.items[i];
-        if (line->dispatch <= least) line->dispatch = 0;
+        if (line->dispatch <= LC_MAX(least, FUNCTION_BARRIER * (line->cost + line->in_callees))) line->dispatch = 0;
         if (line->in_library <= least) line->in_library = 0;
         if (line->on_path <= least && !(all && line->cost > LEAST_SHARE * sum.cost)) continue;
         char *row = row_for(&sum, line);

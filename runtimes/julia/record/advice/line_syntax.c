@@ -112,6 +112,58 @@ bool lc_stores_result(const char *code) {
     return end > code && end[-1] == ']' && !holds(code, end, ":");
 }
 
+/* Empty unless the line starts with `name =`. */
+static lc_text assigned_variable(const char *code) {
+    lc_text name = {code + strspn(code, " \t"), 0};
+    while (is_in_name(name.text[name.length])) name.length++;
+    const char *sign = name.text + name.length + strspn(name.text + name.length, " ");
+    return sign[0] == '=' && sign[1] != '=' ? name : (lc_text){"", 0};
+}
+
+/* Whether `test` holds for a use of the line's variable in the lines after it. It is given that line, and the use. */
+static bool any_later_use(const char *code, const char *after, bool (*test)(const char *, const char *, const char *)) {
+    lc_text name = assigned_variable(code);
+    bool found = false;
+    for (const char *end; name.length && *after && !found; after = end + (*end != 0)) {
+        end = after + strcspn(after, "\n");
+        char *line = lc_julia_code_in((lc_text){after, (size_t)(end - after)});
+        for (const char *use = line; !found && (use = find_name(line, use, name)); use++)
+            found = test(line, use, use + name.length);
+        free(line);
+    }
+    return found;
+}
+
+/* As in `push!(all, x)`, `all[i] = x` or `table[x] = 1`. */
+static bool keeps(const char *line, const char *use, const char *end) {
+    if (use == line || !lc_stores_result(line)) return false;
+    if (use[-1] == '[') return *end == ']' && find_assignment(line, line) > end;
+    const char *before = use - 1;
+    while (before > line && *before == ' ') before--;
+    if (*before == '=') return !end[strspn(end, " \r")];
+    return *before == ',' && *end == ')' && holds(line, use, "!(");
+}
+
+/* As in `x[i] = 0`, `x .*= 2` or `sort!(x)`. */
+static bool changes(const char *line, const char *use, const char *end) {
+    if (use - line >= 2 && use[-1] == '(' && use[-2] == '!') return true;
+    const char *sign = find_assignment(line, line);
+    return sign && sign > use && use == line + strspn(line, " \t") && (*end == '[' || holds(end, sign, "."));
+}
+
+bool lc_result_is_kept(const char *code, const char *after) {
+    return any_later_use(code, after, keeps);
+}
+
+bool lc_result_is_changed(const char *code, const char *after) {
+    return any_later_use(code, after, changes);
+}
+
+bool lc_makes_empty_array(const char *code) {
+    return strstr(code, "[]") || strstr(code, ", 0)") || strstr(code, ",0)") || strstr(code, "(0)") ||
+           strstr(code, "}()");
+}
+
 bool lc_has_several_operators(const char *code) {
     int count = 0;
     for (const char *at = code; *at; at++) {

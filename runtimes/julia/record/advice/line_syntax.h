@@ -16,6 +16,12 @@ bool lc_indexes_by_range(const char *code);
 bool lc_indexes_row(const char *code);
 /* Whether a result is put into a container or a field, and so cannot share its memory with the next. */
 bool lc_stores_result(const char *code);
+/* For a line that assigns a variable: whether the lines `after` it put that into a container or a field, and whether
+   they change its elements. */
+bool lc_result_is_kept(const char *code, const char *after);
+bool lc_result_is_changed(const char *code, const char *after);
+/* As in `Int[]` or `similar(x, 0)`. */
+bool lc_makes_empty_array(const char *code);
 /* As in `a * x + y`. */
 bool lc_has_several_operators(const char *code);
 /* The name of a function such as `sum` whose argument is a broadcast or a comprehension; or NULL. */

@@ -23,6 +23,7 @@ static const rule when_called[] = {
     {LC_BROADCAST, "materialize", "broadcast.jl"},
     {LC_BROADCAST_IN_PLACE, "materialize!", "broadcast.jl"},
     {LC_NEW_ARRAY, "zeros ones fill similar copy collect map Array", ARRAY_FILES},
+    {LC_NEW_ARRAY, "rand randn", "Random.jl normal.jl"},
     {LC_MATRIX_PRODUCT, "*", "matmul.jl"},
     {LC_CONCATENATION, "vcat hcat cat", ARRAY_FILES " special.jl"},
     {LC_NEW_TEXT, "* string", "basic.jl io.jl substring.jl"},

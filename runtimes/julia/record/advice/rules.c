@@ -50,6 +50,7 @@ static bool mostly_dispatches(const lc_advice_subject *of) {
 }
 
 static lc_verdict array_slice(const lc_advice_subject *of) {
+    if (lc_result_is_kept(of->code, of->after) || lc_result_is_changed(of->code, of->after)) return silence;
     /* A copy by a mask or a list of indices is often faster to work on than a view. */
     lc_operation_cost slices =
         lc_indexes_by_range(of->code) ? COST_OF(of, LC_RANGE_SLICE, LC_ANY_SLICE) : COST_OF(of, LC_RANGE_SLICE);
@@ -107,7 +108,7 @@ static bool is_small(lc_operation_cost arrays, double largest) {
 }
 
 static lc_verdict small_arrays(const lc_advice_subject *of) {
-    if (mostly_dispatches(of) || strstr(of->code, "[]")) return silence;
+    if (mostly_dispatches(of) || lc_makes_empty_array(of->code)) return silence;
     lc_operation_cost written = COST_OF(of, LC_LITERAL);
     lc_operation_cost computed = COST_OF(of, LC_OPERATOR, LC_BROADCAST, LC_MATRIX_PRODUCT);
     lc_operation_cost made = COST_OF(of, LC_NEW_ARRAY, LC_CONCATENATION);
@@ -115,7 +116,7 @@ static lc_verdict small_arrays(const lc_advice_subject *of) {
                    (is_small(made, TINY_BLOCK) && !lc_updated_variable(of->code).length ? made.cost : 0);
     return SAY(of, stake,
                "Making arrays of a few elements, each on the heap, is %s of this line. If their length is fixed, use a "
-               "tuple, or an SVector or SMatrix of StaticArrays.",
+               "tuple, or an SVector or SMatrix of StaticArrays. Otherwise reuse one array.",
                share_of_line(of, stake).text);
 }
 
@@ -138,8 +139,8 @@ static lc_verdict unfused_arithmetic(const lc_advice_subject *of) {
     /* `@.` would make a product of matrices one of elements. */
     const char *cure = COST_OF(of, LC_MATRIX_PRODUCT, LC_GENERIC_ALGEBRA, LC_THREADED_BLAS).cost > 0
                            ? "Put a dot before each that works by element, as in .+, and use mul! for the product"
-                           : "Fuse them with @. or with dots, and where you can, write into an array that exists: "
-                             "@. out = a * x + y";
+                           : "Fuse them with dots, best into an array that exists: out .= a .* x .+ y. @. dots every "
+                             "operator and call of a line";
     return SAY(of, arrays.cost, "Each operator on whole arrays, such as `%s` here, makes a new array%s. %s.",
                name_of(of, of->line->of[LC_OPERATOR].witness), volume_of(of, arrays.blocks), cure);
 }
@@ -158,14 +159,17 @@ static lc_verdict replaced_array(const lc_advice_subject *of) {
 static lc_verdict fresh_result(const lc_advice_subject *of) {
     lc_operation_cost results = COST_OF(of, LC_NEW_ARRAY, LC_MATRIX_PRODUCT);
     if (results.blocks.count < MANY_BLOCKS || is_small(results, SMALL_BLOCK) || lc_stores_result(of->code) ||
-        results.allocating < COSTLY_RESULTS * of->survey->running || mostly_dispatches(of))
+        lc_result_is_kept(of->code, of->after) || results.allocating < COSTLY_RESULTS * of->survey->running ||
+        mostly_dispatches(of))
         return silence;
-    bool is_product = of->line->of[LC_MATRIX_PRODUCT].allocating > of->line->of[LC_NEW_ARRAY].allocating;
+    const lc_operation_cost *plain = &of->line->of[LC_NEW_ARRAY];
+    const char *cure = of->line->of[LC_MATRIX_PRODUCT].allocating > plain->allocating ? "mul!(out, A, B)"
+                       : lc_starts_with(name_of(of, plain->witness), "rand")          ? "rand! or randn!, of Random"
+                                                                                      : ".=, fill!, map! or copyto!";
     return SAY(of, results.allocating,
                "A new array each time%s: allocating and freeing them is %s of this line. Unless each is kept, make one "
                "once, outside the loop, and fill it with %s.",
-               volume_of(of, results.blocks), share_of_line(of, results.allocating).text,
-               is_product ? "mul!(out, A, B)" : ".=, fill!, map! or copyto!");
+               volume_of(of, results.blocks), share_of_line(of, results.allocating).text, cure);
 }
 
 static lc_verdict printed_text(const lc_advice_subject *of) {

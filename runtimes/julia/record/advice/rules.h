@@ -9,8 +9,9 @@
 typedef struct {
     const lc_survey *survey;
     const lc_line_survey *line;
-    const char *code; /* the line's, without its comment; empty if its source is missing */
-    lc_arena *arena;  /* for the message */
+    const char *code;  /* the line's, without its comment; empty if its source is missing */
+    const char *after; /* the next few lines, as they are */
+    lc_arena *arena;   /* for the message */
 } lc_advice_subject;
 
 typedef struct {
