@@ -10,7 +10,7 @@
 #include "wire/environment.h"
 
 /* Each row is a constant `lc_NAME_feature`. The runtimes come from their own table. */
-#define LC_EACH_FEATURE(X) X(heap) X(zones) X(tracy) X(gpu) LC_EACH_RUNTIME_AGENT(X)
+#define LC_EACH_FEATURE(X) X(heap) X(zones) X(tracy) X(gpu) LC_EACH_RUNTIME_AGENT(X) X(locks)
 
 struct lc_agent_thread;
 struct lc_hook;
@@ -74,6 +74,10 @@ typedef struct {
     void (*prepare_child)(lc_injection *injection);
     /* For a thread that `creator`, which may be NULL, is about to start. Returns whether it will be a pool's worker. */
     bool (*on_thread_create)(struct lc_agent_thread *thread, const struct lc_agent_thread *creator);
+    /* Locked: the thread, which need not be the calling one, is about to be sampled. */
+    void (*on_thread_start)(struct lc_agent_thread *thread);
+    /* In the signal handler, just before the thread sends its CPU sample of this time. */
+    void (*before_cpu_sample)(struct lc_agent_thread *thread, int64_t time);
     /* The origin of the work that the calling thread does for a pool, given its stack; or 0. Signal-safe. */
     uint16_t (*origin_of_sample)(const struct lc_agent_thread *thread, const struct lc_stack_trace *trace);
     /* Whether a handler that blocks these signals must run on the alternate stack that the kernel knows. Signal-safe.

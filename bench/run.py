@@ -14,6 +14,7 @@ import julia_allocations
 import julia_tips
 import known_shares
 import latency
+import locks
 import lsp
 import merge
 import overhead
@@ -50,6 +51,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "search": size.ever_new_stacks,
     "merge": merge.many_ranks,
     "text": readers.text_formats,
+    "locks": locks.cost_of_a_free_lock,
     "latency": latency.report_delay,
     "allocs": allocations.native_allocations,
     "julia-allocs": julia_allocations.sampling_cost,

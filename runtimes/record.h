@@ -44,6 +44,9 @@ typedef struct {
     const lc_known_answer *answers; /* the last is zero */
 } lc_known_program;
 
+/* A lock of a runtime's own. The agent can tell which one a task waits for only while that is in the lock's queue. */
+typedef enum { LC_NO_LOCK, LC_SPIN_LOCK, LC_QUEUED_LOCK } lc_lock_kind;
+
 typedef struct {
     /* For `linecost doctor`: says what is installed, and returns whether that can be profiled. */
     bool (*check_installation)(lc_error *finding);
@@ -66,6 +69,8 @@ typedef struct {
     /* Parts of the names of its library's functions that, once inlined, hold the call that reports a bad index. */
     const char *const *bounds_checks;
 
+    /* The kind of lock that a task with this stack is waiting for. */
+    lc_lock_kind (*awaited_lock)(const lc_profile *profile, lc_stack_id stack);
     const struct lc_threading_runtime *threading; /* record/build/stacks/runtime_calls.h */
 
     const char *zone_macro; /* with which its users mark a zone */

@@ -172,6 +172,9 @@ static void sample(lc_agent_thread *thread, lc_session *session, bool from_timer
         read.weight = lc_accounting_on_stack(accounting, trace.frames, trace.count, from_timer, read.weight);
     if (!read.weight) return;
     if (lc_accounting_is_unsure(accounting)) session->pace.time_in_step += read.weight;
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->before_cpu_sample) lc_features[i]->before_cpu_sample(thread, start);
+    }
     send_trace(thread, trace, start, (lc_wire_value){LC_VALUE_TIME, read.weight},
                read.in_kernel ? LC_SAMPLE_IN_KERNEL : 0);
     lc_notify_features(LC_ON_SAMPLE);

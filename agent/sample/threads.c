@@ -107,6 +107,9 @@ static void start_sampling(lc_agent_thread *thread, uint32_t tid) {
     thread->entries += thread->entries % 2;
     thread->image = lc_channel_image();
     thread->tid = tid;
+    LC_FOR_EACH_FEATURE (i) {
+        if (lc_features[i]->on_thread_start) lc_features[i]->on_thread_start(thread);
+    }
 
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = LC_SAMPLE_SIGNAL};
     event.sigev_value.sival_ptr = thread;

@@ -5,7 +5,8 @@
 #include "arch/registers.h"
 
 typedef struct {
-    long call; /* the system call, or -1 in a page fault or a stop */
+    long call;             /* the system call, or -1 in a page fault or a stop */
+    uint64_t arguments[3]; /* its first */
     uint64_t sp, pc;
     lc_registers registers;
 } lc_blocked;

@@ -12,6 +12,7 @@ const lc_measure_words *lc_measure_words_for(lc_measure measure) {
         [LC_MEASURE_PEAK] = {"peak-bytes", "--allocs", "live at the peak", "No native memory was recorded."},
         [LC_MEASURE_ZONE] = {.name = "zone", .flag = "--zones", .nothing = "No zone was recorded."},
         [LC_MEASURE_GPU] = {.name = "gpu", .flag = "--gpu", .nothing = "No GPU work was recorded."},
+        [LC_MEASURE_BLOCKING] = {.name = "blocking", .flag = "--wall", .nothing = "No thread waited for a lock."},
         [LC_MEASURE_ELAPSED] = {.name = "elapsed"},
     };
     return &words[measure];

@@ -15,6 +15,7 @@ typedef enum {
     LC_MEASURE_ZONE,
     LC_MEASURE_GPU,
     LC_MEASURE_ELAPSED,
+    LC_MEASURE_BLOCKING,
     LC_MEASURE_COUNT,
 } lc_measure;
 

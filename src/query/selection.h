@@ -69,7 +69,7 @@ typedef struct {
     double *passed;            /* by sample: its weight, or 0 if it was left out */
     uint32_t *stack_nodes;     /* by stack: its node, or 0 if it has none. NULL with neither ranks nor instructions. */
     lc_frame_mark *marks;      /* by frame */
-    bool counts_waits;         /* the metric is wall time */
+    bool counts_waits;         /* the metric is of wall time */
     bool nothing_mine;         /* in the whole profile, or in this metric of an import; whatever the filters */
     bool only_mine;            /* the frames that are not shown are those that are not mine */
     bool shows_libraries;      /* no frame is LC_ROLE_CALLED */

@@ -41,6 +41,7 @@ struct lc_recording_work {
     lc_zone_builder *zone_builder;
     lc_tracy_importer *tracy_importer; /* or NULL */
     lc_gpu_builder *gpu_builder;       /* or NULL */
+    lc_blocking *blocking;             /* or NULL */
     lc_store_writer *writer;           /* NULL once writing has failed */
     lc_drain *drain;
     pid_t pid;
@@ -107,6 +108,7 @@ static bool open_zones(lc_recording *recording, const lc_record_options *options
     }
     work->zone_builder = lc_zone_builder_new(recording->profile, &work->unsaved, work->zone_switches);
     lc_builder_count_zones(work->builder, work->zone_builder);
+    if (work->blocking) lc_blocking_follow_zones(work->blocking, work->zone_builder);
     if (work->gpu_builder) lc_gpu_builder_follow_zones(work->gpu_builder, work->zone_builder);
     if (options->tracy)
         work->tracy_importer = lc_tracy_importer_new(recording->profile, &work->unsaved, work->zone_builder,
@@ -142,6 +144,8 @@ bool lc_recording_create(lc_recording *recording, const lc_record_options *optio
     if (options->no_source) lc_builder_omit_text(work->builder);
     if (options->wall) {
         lc_builder_count_wall(work->builder, recording->segment.session->open_waits);
+        work->blocking = lc_blocking_new(recording->profile, &work->unsaved, recording->segment.session->period);
+        lc_builder_count_blocking(work->builder, work->blocking);
         recording->segment.session->wall_since = work->origin;
     }
 
@@ -291,6 +295,7 @@ static bool add_runtimes_findings(lc_recording *recording) {
 
 static void save_with_findings(lc_recording *recording) {
     lc_builder_add_findings(recording->work->builder);
+    if (recording->work->blocking) lc_blocking_settle(recording->work->blocking, true);
     save(recording);
     if (add_runtimes_findings(recording)) save(recording);
 }
@@ -333,6 +338,7 @@ static void *build(void *argument) {
         save_if_due(recording);
         if (lc_now() - tidied_at < LC_SECOND) continue;
         lc_builder_forget_ended(recording->work->builder);
+        if (recording->work->blocking) lc_blocking_settle(recording->work->blocking, false);
         tidied_at = lc_now();
     }
     LC_ARRAY_FREE(batch.records);
@@ -396,6 +402,7 @@ void lc_recording_end(lc_recording *recording, int64_t cpu_time) {
     if (work->zone_builder)
         lc_zone_builder_close(work->zone_builder, info->duration, recording->segment.session->zones.lost);
     work->zone_builder = NULL;
+    if (work->blocking) lc_blocking_settle(work->blocking, true);
     if (work->gpu_builder) lc_gpu_builder_conclude(work->gpu_builder, &recording->segment.session->gpu);
     for (size_t i = 0; i < work->notes.count; i++) lc_profile_add_note(recording->profile, "%s", work->notes.items[i]);
     lc_heap_metrics_close(&work->heap_metrics, recording->peak_resident);
@@ -416,6 +423,7 @@ void lc_recording_free(lc_recording *recording) {
     if (work->tracy_importer) lc_tracy_importer_close(work->tracy_importer);
     if (recording->tracy) lc_tracy_capture_free(recording->tracy);
     if (work->zone_builder) lc_zone_builder_close(work->zone_builder, 0, 0);
+    lc_blocking_free(work->blocking);
     lc_gpu_builder_free(work->gpu_builder);
     lc_lane_reader_free(work->lanes);
     free(work->zone_switches);

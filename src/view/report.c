@@ -16,6 +16,9 @@ enum {
     HEAP_SLICES = 48
 };
 
+/* Of the run's duration. */
+#define NOTABLE_BLOCKING 0.05
+
 static void free_narrowed(lc_selection *narrowed) {
     if (narrowed) lc_selection_free(narrowed);
     free(narrowed);
@@ -86,6 +89,14 @@ static void add_compilation(lc_report *report, lc_selection *compiling) {
 static lc_selection *select_measure(const lc_profile *profile, lc_query *query, lc_measure measure) {
     query->metric = lc_measure_words_for(measure)->name;
     return select_part(profile, query);
+}
+
+static void add_blocking(lc_report *report, const lc_profile *profile, lc_query query) {
+    lc_selection *part = select_measure(profile, &query, LC_MEASURE_BLOCKING);
+    if (part && part->cost.value >= NOTABLE_BLOCKING * (double)part->duration)
+        add_part(report, "Waiting for locks, by the line that their holder ran", part);
+    else
+        free_narrowed(part);
 }
 
 static void add_allocations(lc_report *report, const lc_profile *profile, lc_query query) {
@@ -226,6 +237,7 @@ lc_report lc_view_report(const lc_selection *selection, const lc_query *query, s
         waits.metric = "wall";
         waits.waits_only = true;
         add_part(&report, "Waiting, over all threads and tasks", select_part(profile, &waits));
+        add_blocking(&report, profile, *query);
     }
     add_memory(&report, selection, query);
     if (!query->metric && selection->measure != LC_MEASURE_ZONE) add_zones(&report, profile, *query);

@@ -39,6 +39,7 @@ typedef enum {
     LC_WIRE_COMMUNICATION, /* wire/communication.h */
     LC_WIRE_STOPPED,
     LC_WIRE_READ_TEST,
+    LC_WIRE_LOCKS, /* wire/locks.h */
 } lc_wire_type;
 
 enum {

@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "wire/gpu.h"
+#include "wire/locks.h"
 #include "wire/pace.h"
 #include "wire/ring.h"
 #include "wire/tracy.h"
@@ -16,7 +17,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 8, LC_HOT_LINES_BYTES = 1 << 17, LC_MOST_DUE = 256, LC_MOST_LEAVING = 2 };
+enum { LC_SESSION_LAYOUT = 9, LC_HOT_LINES_BYTES = 1 << 17, LC_MOST_DUE = 256, LC_MOST_LEAVING = 2 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -38,9 +39,14 @@ typedef struct {
     _Atomic uint64_t task; /* who holds the slot, or 0 */
     _Atomic int64_t since; /* CLOCK_MONOTONIC, or 0 while the fields below mean nothing */
     uint32_t image, thread;
-    uint16_t origin; /* its stack */
-    uint64_t frame;  /* where on that stack it waits; for the agent alone */
+    uint16_t origin;       /* its stack */
+    uint64_t frame;        /* where on that stack it waits; for the agent alone */
+    uint64_t awaited;      /* a lock, or 0 */
+    _Atomic uint64_t held; /* likewise */
 } lc_open_wait;
+
+/* The bits of `task` that a sample has too. The image is above them. */
+#define LC_TASK_IN_OPEN_WAIT ((UINT64_C(1) << 48) - 1)
 
 enum { LC_OPEN_WAITS = 1 << 14, LC_READ_TESTS = 1024 };
 
@@ -86,6 +92,7 @@ typedef struct {
 
     lc_pace pace;
     lc_open_wait open_waits[LC_OPEN_WAITS];
+    _Atomic uint64_t thread_notes[LC_THREAD_NOTES]; /* at its tid modulo the size, the address of a thread's note */
     lc_ring ring;
 } lc_session;
 

@@ -21,7 +21,7 @@ AGENT_HEADERS = ["src/base/hash.h", "src/base/memory.h", "src/os/clock.h"]
 
 # The same for the rooms of agent/. Its core ends with process/, and the features lie above that.
 AGENT_CORE = ["support", "hook", "code", "sample", "process"]
-AGENT_ORDER = [*AGENT_CORE, "zones", "heap", "gpu", "runtimes"]
+AGENT_ORDER = [*AGENT_CORE, "zones", "heap", "gpu", "locks", "runtimes"]
 AGENT_LIBRARIES = ["arch", "wire", "unwind", "walk"]
 
 # The parts of a runtime's or a processor's folder, and the layers that they are built into.

@@ -10,6 +10,7 @@
 #include "runtimes/julia/agent/heap/untagged.h"
 #include "runtimes/julia/agent/interpreter.h"
 #include "runtimes/julia/agent/lint.h"
+#include "runtimes/julia/agent/locks.h"
 #include "runtimes/julia/agent/missing_hooks.h"
 #include "runtimes/julia/agent/objects.h"
 #include "runtimes/julia/agent/tasks.h"
@@ -19,7 +20,7 @@
 static void hook_waits(void) {
     lc_julia_hooks_are_pending();
     if (lc_channel_session()->wall_since)
-        lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, lc_julia_exception_hooks, NULL});
+        lc_hooks_install((const lc_hook *[]){lc_julia_wait_hooks, lc_julia_lock_hooks, lc_julia_exception_hooks, NULL});
 }
 
 static void hook_zones(void) {
@@ -31,6 +32,11 @@ static void hook_zones(void) {
 static void on_sample(void) {
     lc_gc_sampling_on_tick();
     lc_julia_note_missing_hooks();
+}
+
+static void before_cpu_sample(lc_agent_thread *thread, int64_t time) {
+    (void)time;
+    lc_julia_describe_locks(thread);
 }
 
 static const lc_hook *const hooks[] = {
@@ -56,4 +62,5 @@ const lc_feature lc_julia_feature = {
     .on[LC_BEFORE_STOP] = lc_julia_lint,
     .thread_data = &lc_julia_thread_data,
     .allocator = &allocator,
+    .before_cpu_sample = before_cpu_sample,
 };

@@ -24,6 +24,7 @@
 #define LC_JULIA_OBJECT_FIELDS(X)                                                                                      \
     X(VECTOR_OF_ANY, SIZE, "size")                                                                                     \
     X(TASK, STATE, "_state")                                                                                           \
+    X(TASK, QUEUE, "queue")                                                                                            \
     X(EXPR, ARGUMENTS, "args")                                                                                         \
     X(LINE_NUMBER_NODE, FILE, "file")                                                                                  \
     X(LINE_NUMBER_NODE, LINE, "line")                                                                                  \

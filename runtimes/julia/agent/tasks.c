@@ -13,10 +13,19 @@ LC_DEFINE_SPARSE_ARRAY(slot, _Atomic uint64_t, TASK_SLOTS, 2048)
 
 static lc_original tls_offset, new_task, current_task, set_gc_callback;
 
-uint64_t lc_julia_pgcstack(void) {
+uint64_t lc_julia_pgcstack_variable(void) {
     /* It is 0 before Julia has started, and -1 where Julia is embedded and its variable cannot be read directly. */
     int64_t offset = tls_offset.variable ? *(const int64_t *)tls_offset.variable : 0;
-    return offset && offset != -1 ? *(const uint64_t *)((const char *)__builtin_thread_pointer() + offset) : 0;
+    return offset && offset != -1 ? (uintptr_t)__builtin_thread_pointer() + (uint64_t)offset : 0;
+}
+
+uint64_t lc_julia_pgcstack(void) {
+    const uint64_t *variable = lc_pointer_to(lc_julia_pgcstack_variable());
+    return variable ? *variable : 0;
+}
+
+uint64_t lc_julia_running_task(void) {
+    return current_task.function && lc_julia_pgcstack() ? ((uint64_t(*)(void))current_task.function)() : 0;
 }
 
 /* A task's innermost `try` comes four words after its pgcstack. */

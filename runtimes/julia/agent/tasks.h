@@ -11,6 +11,10 @@
 /* The running task's `pgcstack`: the address, within the task, of the head of its list of GC frames. It is 0 on a
    thread that is not Julia's. Signal-safe. */
 uint64_t lc_julia_pgcstack(void);
+/* The address of the calling thread's variable that holds it, or 0. Signal-safe. */
+uint64_t lc_julia_pgcstack_variable(void);
+/* The running task itself, or 0. Signal-safe. */
+uint64_t lc_julia_running_task(void);
 
 /* Whether the running task has finished, and only looks for its successor. For a hook on one of Julia's threads. */
 bool lc_julia_task_is_over(void);

@@ -2,17 +2,19 @@
 
 #include <errno.h>
 
+#include "agent/locks/notes.h"
 #include "agent/sample/origins.h"
 #include "agent/sample/sampler.h"
 #include "agent/support/channel.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "os/clock.h"
+#include "runtimes/julia/agent/locks.h"
 #include "runtimes/julia/agent/tasks.h"
 
 /* Each sample puts its class of waits into debt, which time pays off. The more debt, the fewer of them are sent. */
 enum { PERIODS_A_SAMPLE = 4, SAMPLES_A_HALVING = 32, MOST_HALVINGS = 24 };
-enum { MOST_PROBES = 8, ADDRESS_BITS = 48 };
+enum { MOST_PROBES = 8 };
 enum { FRAMES_IN_A_KEY = 32, LARGEST_FRAME = 16 << 10, FRAME_ALIGNMENT = 16 };
 
 /* A class for each doubling of the length, so that a flood of short waits never thins out the one long one. */
@@ -31,16 +33,22 @@ static int64_t weigh(int64_t length, int64_t period, int64_t now) {
     return weight;
 }
 
-static uint64_t running_task(void) {
-    return (uint64_t)lc_channel_image() << ADDRESS_BITS | lc_julia_pgcstack();
+/* When a wait began, and the lock that it is for, or 0. */
+typedef struct {
+    int64_t start;
+    uint64_t lock;
+} begun_wait;
+
+static uint64_t key_of_task(uint64_t pgcstack) {
+    return lc_channel_image() * (LC_TASK_IN_OPEN_WAIT + 1) | pgcstack;
 }
 
 static lc_open_wait *slot_for(uint64_t task, unsigned probe) {
     return &lc_channel_session()->open_waits[(lc_hash_word(task) + probe) % LC_OPEN_WAITS];
 }
 
-static lc_open_wait *own_wait(void) {
-    uint64_t task = running_task();
+static lc_open_wait *wait_of(uint64_t pgcstack) {
+    uint64_t task = key_of_task(pgcstack);
     for (unsigned probe = 0; lc_channel_session()->wall_since && probe < MOST_PROBES; probe++)
         if (atomic_load_explicit(&slot_for(task, probe)->task, memory_order_relaxed) == task)
             return slot_for(task, probe);
@@ -49,15 +57,15 @@ static lc_open_wait *own_wait(void) {
 
 /* Gives the time up to which the recorder has charged the running task's wait, or 0. */
 static int64_t close_wait(void) {
-    lc_open_wait *wait = own_wait();
+    lc_open_wait *wait = wait_of(lc_julia_pgcstack());
     if (!wait) return 0;
     int64_t since = atomic_exchange(&wait->since, 0);
     atomic_store_explicit(&wait->task, 0, memory_order_release);
     return since;
 }
 
-static void open_wait(const lc_agent_thread *thread, uint16_t origin, int64_t start) {
-    uint64_t task = running_task();
+static void open_wait(const lc_agent_thread *thread, uint16_t origin, begun_wait begun) {
+    uint64_t task = key_of_task(lc_julia_pgcstack());
     for (unsigned probe = 0; origin && probe < MOST_PROBES; probe++) {
         lc_open_wait *wait = slot_for(task, probe);
         if (!atomic_compare_exchange_strong(&wait->task, &(uint64_t){0}, task)) continue;
@@ -65,7 +73,9 @@ static void open_wait(const lc_agent_thread *thread, uint16_t origin, int64_t st
         wait->thread = thread->own.serial;
         wait->origin = origin;
         wait->frame = (uintptr_t)__builtin_frame_address(0);
-        atomic_store_explicit(&wait->since, start, memory_order_release);
+        wait->awaited = begun.lock;
+        atomic_store_explicit(&wait->held, lc_own_locks(thread).held[0], memory_order_relaxed);
+        atomic_store_explicit(&wait->since, begun.start, memory_order_release);
         return;
     }
 }
@@ -97,18 +107,27 @@ static uint64_t key_of_wait(uint64_t frame) {
     return call_key;
 }
 
-/* Gives the time. */
-static __attribute__((noinline)) int64_t begin_wait(const void *frame) {
-    int64_t start = lc_now();
+/* A holder that was suspended before anybody wanted its lock did not know that by name. */
+static void tell_holder(uint64_t lock) {
+    lc_open_wait *wait = wait_of(lc_julia_holder_of(lock));
+    if (wait) atomic_compare_exchange_strong(&wait->held, &(uint64_t){LC_UNNAMED_LOCK}, lock);
+}
+
+static __attribute__((noinline)) begun_wait begin_wait(const void *frame) {
+    begun_wait begun = {.start = lc_now()};
     bool is_over = !lc_julia_pgcstack() || lc_julia_task_is_over();
     lc_agent_thread *thread = lc_thread_enter(NULL);
-    if (!thread) return start;
-    if (lc_channel_session()->wall_since) {
-        close_wait(); /* one that a freed task left at this address */
-        if (!is_over) open_wait(thread, lc_origin_here(thread, key_of_wait((uintptr_t)frame)), start);
+    if (!thread) return begun;
+    if (lc_channel_session()->wall_since) close_wait(); /* one that a freed task left at this address */
+    if (lc_channel_session()->wall_since && !is_over) {
+        uint16_t origin = lc_origin_here(thread, key_of_wait((uintptr_t)frame));
+        lc_julia_describe_locks(thread);
+        begun.lock = lc_julia_awaited_lock(origin, end_of_known_stack((uintptr_t)frame));
+        if (begun.lock) tell_holder(begun.lock);
+        open_wait(thread, origin, begun);
     }
     lc_thread_leave(thread);
-    return start;
+    return begun;
 }
 
 /* For a thread that is not sampled. */
@@ -119,7 +138,7 @@ static void abandon_wait(void) {
 }
 
 /* Not inlined: the task may have come back on another thread, whose variables lie elsewhere. */
-static __attribute__((noinline)) void charge_wait(int64_t start) {
+static __attribute__((noinline)) void charge_wait(begun_wait begun) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) {
         abandon_wait();
@@ -128,26 +147,29 @@ static __attribute__((noinline)) void charge_wait(int64_t start) {
     int saved = errno;
     const lc_session *session = lc_channel_session();
     int64_t charged_until = close_wait();
-    start = LC_MAX(start, charged_until);
+    int64_t start = LC_MAX(begun.start, charged_until);
     int64_t now = lc_now(), weight = weigh(now - LC_MAX(start, session->wall_since), session->period, now);
-    if (weight && session->wall_since && lc_session_is_recording(session))
+    if (weight && session->wall_since && lc_session_is_recording(session)) {
+        lc_julia_describe_locks(thread);
+        lc_send_locks(thread, now, begun.lock);
         lc_send_sample(thread, NULL, now, (lc_wire_value){LC_VALUE_TIME, weight}, LC_SAMPLE_WAIT);
+    }
     errno = saved;
     lc_thread_leave(thread);
 }
 
 /* It returns when the task runs again, with the stack that it had. */
 static void hooked_switch(void) {
-    int64_t start = begin_wait(__builtin_frame_address(0));
+    begun_wait begun = begin_wait(__builtin_frame_address(0));
     switch_task.function();
-    charge_wait(start);
+    charge_wait(begun);
 }
 
 /* With nothing else to run, the thread idles in here, on the stack of the task that waits. */
 static void *hooked_next_task(void *try_to_pop, void *queue, void *check_empty) {
-    int64_t start = begin_wait(__builtin_frame_address(0));
+    begun_wait begun = begin_wait(__builtin_frame_address(0));
     void *task = ((void *(*)(void *, void *, void *))next_task.function)(try_to_pop, queue, check_empty);
-    charge_wait(start);
+    charge_wait(begun);
     return task;
 }
 
@@ -156,10 +178,10 @@ void lc_julia_end_waits_below(uint64_t frame) {
     if (!switch_task.function) return;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
-    const lc_open_wait *wait = own_wait();
-    int64_t since = wait && wait->frame < frame ? wait->since : 0;
+    const lc_open_wait *wait = wait_of(lc_julia_pgcstack());
+    begun_wait begun = wait && wait->frame < frame ? (begun_wait){wait->since, wait->awaited} : (begun_wait){0};
     lc_thread_leave(thread);
-    if (since) charge_wait(since);
+    if (begun.start) charge_wait(begun);
 }
 
 const lc_hook lc_julia_wait_hooks[] = {

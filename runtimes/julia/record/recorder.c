@@ -7,6 +7,7 @@
 #include "runtimes/julia/record/advice/findings.h"
 #include "runtimes/julia/record/known_program.h"
 #include "runtimes/julia/record/lint.h"
+#include "runtimes/julia/record/locks.h"
 #include "runtimes/julia/record/process_labels.h"
 #include "runtimes/record.h"
 
@@ -74,6 +75,7 @@ const lc_runtime_recorder lc_julia_recorder = {
     .on_end = on_end,
     .cures = &cures,
     .bounds_checks = (const char *const[]){"checkbounds", "throw_boundserror", "getindex", "setindex!", NULL},
+    .awaited_lock = lc_julia_lock_in,
     .zone_macro = "@zone",
     .subsystem_of_zone = subsystem_of_zone,
 };

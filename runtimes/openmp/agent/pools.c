@@ -5,10 +5,12 @@
 
 #include "agent/code/private_symbols.h"
 #include "agent/features.h"
+#include "agent/locks/notes.h"
 #include "agent/sample/origins.h"
 #include "agent/support/own_memory.h"
 #include "arch/arch.h"
 #include "base/memory.h"
+#include "runtimes/openmp/agent/locks.h"
 
 #include LC_ARCH_HEADER(copy_hooks.h)
 
@@ -43,6 +45,9 @@ static lc_thread_data regions = {.size = MOST_POOLS * sizeof(_Atomic uint16_t)};
 static _Atomic uint16_t *regions_of(const lc_agent_thread *thread) {
     return lc_thread_data_of(thread, &regions);
 }
+
+/* The last region that this thread opened is gcc's, and lies inside another. */
+static _Thread_local bool opens_inner_region;
 
 /* One copy of a library. */
 typedef struct {
@@ -107,12 +112,15 @@ static void publish(_Atomic uint16_t *place, uint16_t origin) {
 /* A region inside another is nearly always run by one thread, and must not take the outer one's workers. */
 __attribute__((used)) static void before_region(const lc_hooked_copy *opener, uint64_t region) {
     thread_pool *pool = opener->context;
-    if (pool->nesting_level.function && ((int (*)(void))pool->nesting_level.function)() != 0) return;
+    bool is_inner = pool->nesting_level.function && ((int (*)(void))pool->nesting_level.function)() != 0;
+    opens_inner_region = is_inner && region;
+    if (is_inner) return;
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
     uint16_t origin = lc_origin_of_dispatch(thread, (lc_dispatch_call){.callee = opener->definition, .region = region});
     publish(&pool->latest, origin);
     publish(&regions_of(thread)[pool - pools], origin);
+    lc_note_of(thread)->last_region = origin;
     lc_thread_leave(thread);
 }
 
@@ -191,6 +199,13 @@ static bool on_thread_create(lc_agent_thread *thread, const lc_agent_thread *cre
     const thread_pool *pool = pool_around((uintptr_t)thread->routine);
     /* Each thread that opens OpenMP regions creates a team of its own. */
     if (pool && creator) thread->worker_origin = &regions_of(creator)[pool - pools];
+    /* gcc starts new threads for each inner region. They open no outer one, so their own place for that is free. */
+    lc_agent_thread *entered = pool && opens_inner_region ? lc_thread_enter(NULL) : NULL;
+    if (entered) {
+        regions_of(thread)[pool - pools] = lc_origin_here(entered, LC_STACK_DEPTH());
+        thread->worker_origin = &regions_of(thread)[pool - pools];
+        lc_thread_leave(entered);
+    }
     return pool;
 }
 
@@ -220,6 +235,7 @@ static const lc_hook hooks[] = {
 
 const lc_feature lc_openmp_feature = {
     .hooks = (const lc_hook *const[]){hooks, NULL},
+    .on[LC_BEFORE_START] = lc_openmp_hook_locks,
     .thread_data = &regions,
     .on_thread_create = on_thread_create,
     .origin_of_sample = origin_of_sample,

@@ -4,6 +4,7 @@
 
 #include "wire/gpu.h"
 #include "wire/heap.h"
+#include "wire/locks.h"
 #include "wire/zones.h"
 
 /* Past this, the oldest samples go on with the names that they have. */
@@ -17,6 +18,7 @@ static size_t size_of(const lc_wire_head *record) {
     case LC_WIRE_SAMPLE: return lc_wire_sample_size(sample->added, sample->register_count);
     case LC_WIRE_HEAP: return sizeof *heap + heap->count * sizeof *heap->changes;
     case LC_WIRE_EVENTS: return sizeof(lc_wire_events) + ((const lc_wire_events *)record)->count * sizeof(uint64_t);
+    case LC_WIRE_LOCKS: return sizeof(lc_wire_locks);
     case LC_WIRE_RANGE: return sizeof(lc_wire_range);
     case LC_WIRE_GPU_WORK: return sizeof(lc_wire_gpu_work) + strlen(((const lc_wire_gpu_work *)record)->name) + 1;
     case LC_WIRE_THREAD_END: return sizeof(lc_wire_thread_end);

@@ -10,7 +10,9 @@
 #include "record/build/communications.h"
 #include "record/build/image.h"
 #include "record/build/metrics/queueing.h"
+#include "record/build/metrics/sleeps.h"
 #include "record/build/metrics/wall.h"
+#include "record/build/stacks/runtime_calls.h"
 #include "record/build/stalls/analysis.h"
 #include "record/build/stalls/findings.h"
 #include "record/launch/credentials.h"
@@ -31,6 +33,8 @@ struct lc_builder {
     lc_collection_output collection_output;
     bool any_from_outside, omits_arguments;
     lc_wall wall;
+    lc_sleeps sleeps;
+    lc_blocking *blocking; /* or NULL */
     lc_queueing queueing;
     lc_hot_code hot;
     lc_open_wait *open_waits;
@@ -53,6 +57,10 @@ void lc_builder_count_wall(lc_builder *builder, lc_open_wait *open_waits) {
     builder->open_waits = open_waits;
     lc_profile_add_metric(builder->symbols.profile, "wall", "ns", &builder->wall.metric);
     builder->wall.profile = builder->symbols.profile;
+}
+
+void lc_builder_count_blocking(lc_builder *builder, lc_blocking *blocking) {
+    builder->blocking = blocking;
 }
 
 void lc_builder_count_allocations(lc_builder *builder, lc_heap_metrics *metrics) {
@@ -112,6 +120,7 @@ void lc_builder_free(lc_builder *builder) {
     lc_hot_code_free(&builder->hot);
     lc_collector_frames_free(&builder->collection_output.frames);
     lc_wall_free(&builder->wall);
+    lc_sleeps_free(&builder->sleeps);
     lc_queueing_free(&builder->queueing);
     lc_map_free(&builder->image_by_serial);
     lc_source_cache_free(&builder->symbols.sources);
@@ -210,6 +219,25 @@ static void add_allocated_bytes(lc_builder *builder, lc_image *in, lc_sample at,
         lc_block_sizes_add(builder->block_sizes, at.stack, bytes, (double)lc_block_size_in(number));
 }
 
+static void note_locks(lc_image *in, const lc_wire_locks *record) {
+    lc_followed_thread *of = lc_image_find_thread(in, record->thread);
+    if (of) of->locks = *record;
+}
+
+static void add_to_blocking(lc_builder *builder, const lc_image *in, const lc_followed_thread *of,
+                            const lc_wire_sample *record, lc_sample sample, int64_t wall) {
+    lc_lock_sample added = {sample, wall, record->task, .is_wait = record->head.flags & LC_SAMPLE_WAIT,
+                            .has_task_locks = in->space.runtimes.has_runtime};
+    added.is_unwatched = source_of(&record->head) == LC_FROM_OUTSIDE && (!added.is_wait || !in->serials[LC_FROM_AGENT]);
+    if (of->locks.time == record->time) added.locks = of->locks.state;
+    if (added.locks.owner) {
+        added.owner = lc_map_get(&in->rows, added.locks.owner);
+        added.locks.owned_from = time_in_profile(builder, added.locks.owned_from);
+        added.locks.owned_until = time_in_profile(builder, added.locks.owned_until);
+    }
+    lc_blocking_add(builder->blocking, &added);
+}
+
 static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *record) {
     lc_followed_thread *of = in ? lc_image_find_thread(in, record->thread) : NULL;
     if (!of || record->kept > of->levels.count) {
@@ -259,7 +287,10 @@ static void add_sample(lc_builder *builder, lc_image *in, const lc_wire_sample *
                        ? lc_wall_time_of(&builder->wall, in, of->id, sample.stack, record->head.flags, weight)
                        : 0;
     if (wall) weights[count++] = (lc_weight){builder->wall.metric, (double)wall};
-    if (wall && !is_cpu) sample.stack = lc_mark_sleep(&builder->wall.sleeps, builder->symbols.profile, sample.stack);
+    if (is_cpu ? lc_is_runtime_system_call(&in->space, &of->charged) : wall)
+        sample.stack = lc_mark_sleep(&builder->sleeps, builder->symbols.profile, sample.stack);
+    if (wall && builder->blocking) add_to_blocking(builder, in, of, record, sample, wall);
+    of->locks.time = 0; /* the end of one wait and the start of the next have the same time */
     if (count) keep_sample(builder, in, record, sample, weights, count);
 }
 
@@ -279,8 +310,15 @@ void lc_builder_settle_waits(lc_builder *builder, bool all) {
         int64_t since = atomic_load(&wait->since);
         lc_image *in = since ? find_image(builder, wait->image) : NULL;
         lc_sample sample = {.time = time_in_profile(builder, now), .count = 1};
-        int64_t weight = in ? lc_wall_settle(&builder->wall, in, wait, since, now, all, &sample) : 0;
-        if (weight) lc_samples_add(builder->samples, sample, &(lc_weight){builder->wall.metric, (double)weight}, 1);
+        if (!in) continue;
+        uint64_t task = wait->task & LC_TASK_IN_OPEN_WAIT, held = wait->held;
+        lc_lock_state locks = {wait->awaited, {held}, .count = held != 0};
+        int64_t weight = lc_wall_settle(&builder->wall, in, wait, since, now, all, &sample);
+        if (!weight) continue;
+        lc_samples_add(builder->samples, sample, &(lc_weight){builder->wall.metric, (double)weight}, 1);
+        if (builder->blocking)
+            lc_blocking_add(builder->blocking,
+                            &(lc_lock_sample){sample, weight, task, locks, .is_wait = true, .has_task_locks = true});
     }
 }
 
@@ -344,6 +382,7 @@ static void apply(lc_builder *builder, lc_image *in, const lc_wire_head *record,
         case LC_WIRE_THREAD: lc_image_add_thread(builder->symbols.profile, in, body); break;
         case LC_WIRE_THREAD_START: lc_image_note_start(in, body); break;
         case LC_WIRE_THREAD_END: lc_image_remove_thread(in, ((const lc_wire_thread_end *)body)->thread); break;
+        case LC_WIRE_LOCKS: note_locks(in, body); break;
         case LC_WIRE_ORIGIN: lc_image_add_origin(in, body); break;
         case LC_WIRE_MOVED_LINES: lc_address_space_move_lines(&in->space, body); break;
         case LC_WIRE_PLACE: lc_address_space_add_place(&in->space, body); break;

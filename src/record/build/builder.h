@@ -4,6 +4,7 @@
 #define LC_RECORD_BUILD_BUILDER_H
 
 #include "model/profile.h"
+#include "record/build/locks/blocking.h"
 #include "record/build/metrics/block_sizes.h"
 #include "record/build/metrics/heap.h"
 #include "record/gpu/gpu_builder.h"
@@ -17,6 +18,8 @@ lc_builder *lc_builder_new(lc_profile *profile, lc_samples *samples, int64_t ori
 void lc_builder_free(lc_builder *builder);
 /* Adds the metric `wall`. Call it before the first record. */
 void lc_builder_count_wall(lc_builder *builder, lc_open_wait *open_waits);
+/* After that, also tells `blocking`, which outlives the builder, of the locks. */
+void lc_builder_count_blocking(lc_builder *builder, lc_blocking *blocking);
 /* Charges the tasks that are still suspended: all, or those that have waited long or whose process has ended. Call it
    often, since an ended process is charged until the call that finds it so. */
 void lc_builder_settle_waits(lc_builder *builder, bool all);

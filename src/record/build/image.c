@@ -94,6 +94,17 @@ static lc_stack_id origin_of_sample(const lc_profile *profile, const lc_image *i
     return lc_image_origin(in, origin);
 }
 
+/* A blocked thread's stack cannot be walked through the code that starts a team, whose frame varies in size. But the
+   agent walked it when the region was opened. */
+static lc_stack_id root_of_cut_stack(lc_profile *profile, const lc_image *in, const lc_followed_thread *of,
+                                     const lc_wire_sample *sample) {
+    bool is_outside = sample->head.flags & LC_WIRE_FROM_OUTSIDE && of->levels.count;
+    const lc_code_range *cut_in =
+        is_outside ? lc_address_space_range_at(&in->space, of->levels.items[0].address) : NULL;
+    lc_stack_id opener = cut_in && cut_in->threading ? lc_image_origin(in, sample->origins[LC_ORIGIN_TASK]) : 0;
+    return opener ? opener : lc_profile_truncated_root(profile);
+}
+
 /* Only the frames that differ from the thread's last stack cost anything. */
 lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed_thread *of,
                                   const lc_wire_sample *sample) {
@@ -104,7 +115,8 @@ lc_stack_id lc_image_follow_stack(lc_profile *profile, lc_image *in, lc_followed
     lc_stack_level *levels = of->levels.items;
     lc_folding folding = lc_fold_stack(&in->folder, &in->space, levels, of->levels.count);
     bool truncated = sample->head.flags & LC_STACK_TRUNCATED || folding.is_cut;
-    lc_stack_id stack = truncated ? lc_profile_truncated_root(profile) : origin_of_sample(profile, in, of, sample);
+    lc_stack_id stack =
+        truncated ? root_of_cut_stack(profile, in, of, sample) : origin_of_sample(profile, in, of, sample);
     size_t still_right = of->base == stack && of->space_version == in->space.version ? sample->kept : 0;
     of->base = stack;
     of->space_version = in->space.version;

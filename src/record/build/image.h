@@ -12,6 +12,7 @@
 #include "record/build/stacks/stack_folding.h"
 #include "record/gpu/gpu_builder.h"
 #include "record/zones/events.h"
+#include "wire/locks.h"
 
 /* Who sent a record. Besides its agent, up to three samplers outside may describe one process: for its CPU time, for
    its system calls, and for its waits. */
@@ -28,6 +29,7 @@ typedef struct {
     lc_stack_id base;
     lc_origin_kind pool;
     lc_charged_instruction charged; /* of its last stack; or zeroed */
+    lc_wire_locks locks;            /* for its next sample */
 } lc_followed_thread;
 
 typedef struct {

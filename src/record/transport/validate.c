@@ -5,6 +5,7 @@
 #include "wire/communication.h"
 #include "wire/gpu.h"
 #include "wire/heap.h"
+#include "wire/locks.h"
 #include "wire/method.h"
 #include "wire/moved_lines.h"
 #include "wire/place.h"
@@ -28,6 +29,7 @@ bool lc_record_is_well_formed(const void *record, size_t size) {
     const lc_wire_code_bytes *part = record;
     const lc_wire_source *source = record;
     const lc_wire_heap *heap = record;
+    const lc_wire_locks *locks = record;
     const lc_wire_method *method = record;
     const lc_wire_origin *origin = record;
     const lc_wire_sample *sample = record;
@@ -57,6 +59,7 @@ bool lc_record_is_well_formed(const void *record, size_t size) {
         return size >= sizeof *moved && moved->count * sizeof *moved->pairs <= size - sizeof *moved;
     case LC_WIRE_COMMUNICATION:
         return size >= sizeof *call && call->range_count * sizeof *call->peers <= size - sizeof *call;
+    case LC_WIRE_LOCKS: return size >= sizeof *locks && locks->state.count <= LC_MOST_HELD_LOCKS;
     case LC_WIRE_LANE: return size >= sizeof(lc_wire_lane);
     case LC_WIRE_GPU_WORK: return ends_in_text(record, size, offsetof(lc_wire_gpu_work, name));
     case LC_WIRE_MEASURED: return true;

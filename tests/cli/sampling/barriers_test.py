@@ -27,7 +27,7 @@ class Barriers(Case):
         self.assertLess(top["causes"].get("spin", 0), 0.05 * top["total"])
 
     def test_a_sleep_at_a_barrier_is_a_lock_on_its_directive(self) -> None:
-        self.assert_sleeps(PROGRAMS / "barriers", "barriers.c", "the worker, at the end")
+        self.assert_sleeps(PROGRAMS / "barriers", "barriers.c")
 
     def test_so_it_is_in_fortran(self) -> None:
         self.call("gfortran", "-O2", "-g", "-fopenmp", SOURCES / "barriers.f90", "-o", "barriers")

@@ -19,6 +19,7 @@ const METRIC_TITLES = new Map([
     ["cpu", "CPU time"],
     ["wall", "Wall time"],
     ["elapsed", "Elapsed time"],
+    ["blocking", "Blocking others"],
     ["gpu", "GPU time"],
     ["zone", "Zone time"],
     ["alloc-bytes", "Allocated"],

@@ -5,6 +5,7 @@
 static bool may_read_as_spinning(lc_classifier *classifier, const lc_profile *profile, lc_stack_id stack) {
     for (lc_stack_id leaf = stack; stack; stack = profile->stacks.items[stack].parent) {
         lc_frame_id frame = profile->stacks.items[stack].frame;
+        if (lc_frame_function(profile, frame)->flags & LC_FUNCTION_KERNEL) leaf = profile->stacks.items[stack].parent;
         if (lc_frame_is_mine(profile, frame)) break;
         const lc_cause_rule *rule = lc_traits_of(classifier, frame)->rule;
         if (rule && rule->cause == LC_CAUSE_SPIN)

@@ -11,7 +11,8 @@ typedef struct {
     lc_map marked;             /* by stack: the result */
 } lc_sleeps;
 
-/* The stack of a blocked thread, with that frame if it would otherwise read as busy waiting. */
+/* The stack of a thread that is blocked, or on its way into or out of that, with that frame if it would otherwise read
+ * as busy waiting. */
 lc_stack_id lc_mark_sleep(lc_sleeps *sleeps, lc_profile *profile, lc_stack_id stack);
 void lc_sleeps_free(lc_sleeps *sleeps);
 

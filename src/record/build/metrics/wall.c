@@ -51,6 +51,5 @@ int64_t lc_wall_settle(lc_wall *wall, lc_image *in, lc_open_wait *wait, int64_t 
 void lc_wall_free(lc_wall *wall) {
     lc_map_free(&wall->wait_verdicts);
     LC_ARRAY_FREE(wall->idle);
-    lc_sleeps_free(&wall->sleeps);
     LC_ARRAY_FREE(wall->delays);
 }

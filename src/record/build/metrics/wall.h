@@ -5,7 +5,6 @@
 
 #include "record/build/image.h"
 #include "record/build/metrics/idle.h"
-#include "record/build/metrics/sleeps.h"
 #include "wire/session.h"
 
 /* Zeroed, apart from the first two. */
@@ -15,7 +14,6 @@ typedef struct {
     uint32_t settlements; /* raise it before each pass over the open waits */
     lc_map wait_verdicts; /* by stack */
     lc_idle_traits idle;
-    lc_sleeps sleeps;
     LC_ARRAY(int64_t) delays; /* by thread row: ns spent ready to run, which go to its next CPU sample */
 } lc_wall;
 

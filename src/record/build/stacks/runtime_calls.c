@@ -51,6 +51,15 @@ uint32_t lc_runtime_frame_flags(lc_address_space *space, uint64_t address) {
     return code.graph && !pauses(space, code) ? LC_FRAME_NEVER_SPINS : 0;
 }
 
+bool lc_is_runtime_system_call(const lc_address_space *space, const lc_charged_instruction *charged) {
+    const lc_flow_graph *graph = charged->code.graph;
+    uint64_t offset = charged->address - charged->code.start;
+    lc_machine_instruction instruction;
+    return graph && offset < graph->size && runtime_range_at(space, charged->address) &&
+           lc_decode_instruction(graph->bytes + offset, graph->size - offset, &instruction) &&
+           instruction.is_system_call;
+}
+
 /* A caller's address is the last byte of its call, and that of a tail call is the first of its jump. */
 static uint32_t offset_of_call(lc_function_code code, uint64_t address, lc_machine_instruction *call) {
     uint32_t offset = lc_call_ending_at(code.graph, address - code.start, call);

@@ -5,7 +5,7 @@
 #ifndef LC_RECORD_BUILD_STACKS_RUNTIME_CALLS_H
 #define LC_RECORD_BUILD_STACKS_RUNTIME_CALLS_H
 
-#include "record/build/stacks/address_space.h"
+#include "record/build/stacks/charged_instruction.h"
 
 /* A call or a tail call in the program's code, which may be one into a threading runtime. */
 typedef struct {
@@ -39,6 +39,9 @@ lc_stack_id lc_push_runtime_entry(lc_address_space *space, lc_stack_id stack, ui
 
 /* LC_FRAME_NEVER_SPINS or 0, for the frames at an address. */
 uint32_t lc_runtime_frame_flags(lc_address_space *space, uint64_t address);
+
+/* Whether the instruction is a system call that a threading runtime makes by itself: one that sleeps or wakes. */
+bool lc_is_runtime_system_call(const lc_address_space *space, const lc_charged_instruction *charged);
 
 void lc_forget_runtime_calls(lc_address_space *space);
 

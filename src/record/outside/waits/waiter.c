@@ -59,14 +59,17 @@ static bool has_walker(lc_waiting_process *process) {
 static void follow_exec(lc_waiting_process *process) {
     if (!lc_walker_follow_exec(process->walker)) return;
     process->execs++;
+    lc_known_futexes_free(&process->futexes);
     process->is_launcher = lc_is_launcher(process->pid);
 }
 
 static void send_wait(lc_waiter *waiter) {
     lc_stack_trace stack = {waiter->frames.items, (uint32_t)waiter->frames.count, .complete = waiter->complete};
+    uint16_t origin = waiter->complete ? waiter->locks.origin : waiter->locks.note.last_region;
     if (waiter->unsent > 0 && waiter->execs == waiter->process->execs)
-        lc_feed_sample(lc_walker_feed(waiter->process->walker),
-                       &(lc_outside_sample){waiter->tid, waiter->looked_at, waiter->unsent, waiter->flags, stack});
+        lc_feed_wait(lc_walker_feed(waiter->process->walker),
+                     &(lc_outside_sample){waiter->tid, waiter->looked_at, waiter->unsent, waiter->flags, stack},
+                     &(lc_wait_details){waiter->locks.state, origin});
     waiter->unsent = 0;
 }
 
@@ -155,6 +158,10 @@ static bool look_at_moved(lc_waiter *waiter, lc_schedule schedule, int64_t time)
     if (!read_anew(waiter->syscall_fd, text, sizeof text)) return false;
     bool is_blocked = lc_blocked_parse(text, &blocked);
     if (is_blocked && !blocked.pc) return errno = ESRCH, false;
+    lc_waiting_process *process = waiter->process;
+    lc_lock_watch locks =
+        is_blocked ? lc_watch_locks(process->session, &process->futexes, process->pid, waiter->tid, &blocked, time)
+                   : (lc_lock_watch){0};
     size_t copied = is_blocked ? lc_read_some_memory(waiter->process->pid, blocked.sp, top, sizeof top) : 0;
 
     /* After a long pause, what it did not spend running is far more likely the old wait's than the next one's. */
@@ -163,6 +170,7 @@ static bool look_at_moved(lc_waiter *waiter, lc_schedule schedule, int64_t time)
     if (waiter->waiting && paused && !is_blocked) charge_wait(waiter);
     send_wait(waiter);
     waiter->due = 0;
+    waiter->locks = locks;
     waiter->waiting =
         is_blocked && begin_wait(waiter, &blocked, &(lc_memory_window){blocked.sp, blocked.sp + copied, top});
     if (waiter->waiting) go_on_waiting(waiter);
@@ -175,6 +183,10 @@ bool lc_waiter_look(lc_waiter *waiter) {
     int64_t time = lc_now();
     if (!read_schedule(waiter, &schedule)) return false;
     if (!waiter->waiting || schedule.turns != waiter->schedule.turns) return look_at_moved(waiter, schedule, time);
+    if (!lc_watch_again(&waiter->locks, time)) {
+        send_wait(waiter);
+        lc_watch_new_owner(&waiter->locks, time);
+    }
     account(waiter, schedule, time, true);
     go_on_waiting(waiter);
     return true;
@@ -193,4 +205,5 @@ void lc_waiter_close(lc_waiter *waiter) {
 void lc_waiting_process_free(lc_waiting_process *process) {
     if (process->walker) lc_walker_close(process->walker);
     lc_map_free(&process->proven_stacks);
+    lc_known_futexes_free(&process->futexes);
 }

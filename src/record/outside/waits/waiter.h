@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "os/tasks.h"
+#include "record/outside/waits/lock_watch.h"
 #include "record/outside/walk/walker.h"
 
 /* What the threads of a process share. */
@@ -20,6 +21,7 @@ typedef struct {
     uint32_t children; /* that are watched too */
     bool is_launcher;
     lc_map proven_stacks; /* hashes of those that were read while their thread kept still */
+    lc_known_futexes futexes;
 } lc_waiting_process;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
     uint32_t execs;
     int64_t waiting_since, unsent;
     LC_ARRAY(uint64_t) frames;
+    lc_lock_watch locks;
 } lc_waiter;
 
 /* `born_at` is about when a new thread began, or 0 to count from now. On failure the cause is in errno. */

@@ -173,7 +173,7 @@ static bool announce(const lc_feed *feed, thread *which, int64_t time) {
     return true;
 }
 
-static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample *sample) {
+static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample *sample, uint16_t origin) {
     const uint64_t *frames = sample->stack.frames;
     size_t count = LC_MIN(sample->stack.count, (uint32_t)LC_MAX_FRAMES), added = count, unmatched = of->previous.count;
     while (added && unmatched && frames[added - 1] == of->previous.items[unmatched - 1]) added--, unmatched--;
@@ -184,6 +184,7 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     record->time = sample->time;
     record->values[0] = (lc_wire_value){LC_VALUE_TIME, sample->weight};
     record->task = 0;
+    record->origins[LC_ORIGIN_TASK] = origin;
     record->thread = of->serial;
     record->leaf_flags = sample->stack.leaf_flags;
     record->kept = (uint16_t)(count - added);
@@ -198,9 +199,24 @@ static bool send_stack(const lc_feed *feed, thread *of, const lc_outside_sample 
     return true;
 }
 
-void lc_feed_sample(lc_feed *feed, const lc_outside_sample *sample) {
+static void send_locks(const lc_feed *feed, const thread *of, int64_t time, const lc_lock_state *locks) {
+    lc_wire_locks *record = locks->awaited || locks->count ? reserve(feed, LC_WIRE_LOCKS, sizeof *record) : NULL;
+    if (!record) return;
+    record->thread = of->serial;
+    record->time = time;
+    record->state = *locks;
+    lc_ring_commit(record);
+}
+
+void lc_feed_wait(lc_feed *feed, const lc_outside_sample *sample, const lc_wait_details *details) {
     thread *of = thread_of(feed, sample->tid);
-    if (!announce(feed, of, sample->time) || !send_stack(feed, of, sample)) atomic_fetch_add(&feed->session->lost, 1);
+    bool is_known = announce(feed, of, sample->time);
+    if (is_known) send_locks(feed, of, sample->time, &details->locks);
+    if (!is_known || !send_stack(feed, of, sample, details->origin)) atomic_fetch_add(&feed->session->lost, 1);
+}
+
+void lc_feed_sample(lc_feed *feed, const lc_outside_sample *sample) {
+    lc_feed_wait(feed, sample, &(lc_wait_details){0});
 }
 
 void lc_feed_end_thread(lc_feed *feed, pid_t tid) {

@@ -33,8 +33,15 @@ typedef struct {
     lc_stack_trace stack;
 } lc_outside_sample;
 
+/* What the agent's note and the thread's futex add to the sample of a wait. */
+typedef struct {
+    lc_lock_state locks;
+    uint16_t origin; /* for a stack that is not complete, the last parallel region that the thread opened */
+} lc_wait_details;
+
 /* Sends it, or counts it as lost. The thread is announced when it is new or has been renamed. */
 void lc_feed_sample(lc_feed *feed, const lc_outside_sample *sample);
+void lc_feed_wait(lc_feed *feed, const lc_outside_sample *sample, const lc_wait_details *details);
 /* Frees what is kept for a thread that has ended. */
 void lc_feed_end_thread(lc_feed *feed, pid_t tid);
 
