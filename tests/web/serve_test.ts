@@ -20,7 +20,7 @@ pageTest("the box records a command, shows a failure over the last profile, and 
         const profile = join(dirname(await shown(page, `${SPLIT} 60`)), "profile.lcp");
         await assertAgreesWithTop(page, profile, "line");
         const { metrics } = ask<{ metrics: { name: string }[] }>("info", profile);
-        assert.deepEqual(new Set(metrics.map(({ name }) => name)), new Set(["cpu", "wall", "zone", "gpu"]));
+        assert.deepEqual(new Set(metrics.map(({ name }) => name)), new Set(["cpu", "wall", "blocking", "zone", "gpu"]));
         for (const tab of await page.locator("header nav a").all()) {
             await tab.click();
             await settled(page);

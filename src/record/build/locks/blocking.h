@@ -28,7 +28,7 @@ typedef struct {
     bool is_unwatched;   /* nothing says which locks it holds */
 } lc_lock_sample;
 
-void lc_blocking_add(lc_blocking *blocking, const lc_lock_sample *sample);
+void lc_blocking_add(lc_blocking *blocking, const lc_lock_sample *from);
 
 /* Charges the waits whose holders have had time to report. Call it about once a second. With `all` it charges the rest
    too, and adds the findings. */

@@ -45,7 +45,10 @@ static uint64_t recall_or_remember(lc_known_futexes *futexes, uint64_t futex, ui
     uint32_t row = lc_map_get(&futexes->rows, futex);
     if (row) return lock ? futexes->locks.items[row - 1] = lock : futexes->locks.items[row - 1];
     if (!lock) return 0;
-    if (futexes->locks.count == MOST_KNOWN_FUTEXES) lc_known_futexes_free(futexes);
+    if (futexes->locks.count == MOST_KNOWN_FUTEXES) {
+        lc_map_clear(&futexes->rows);
+        futexes->locks.count = 0;
+    }
     LC_PUSH(futexes->locks, lock);
     *lc_map_at(&futexes->rows, futex) = (uint32_t)futexes->locks.count;
     return lock;
