@@ -41,6 +41,7 @@ typedef struct {
     lc_loop row;
     bool is_written_out;     /* with a keyword, and not as an operation on whole arrays or a call */
     bool is_parallel;        /* an OpenMP directive without `simd` shares its rounds among threads */
+    bool alternates;         /* see lc_alternates_variable */
     lc_text header;          /* its line's code; or empty */
     uint32_t vector_samples; /* of the hottest machine loop that has vectors */
     uint32_t samples;        /* of the machine loop that `row.lanes` is from */

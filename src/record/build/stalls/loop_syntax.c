@@ -227,6 +227,28 @@ uint32_t lc_loop_around(const lc_stripped_source *source, uint32_t first, uint32
 }
 
 /* A directive lies in the lines without code just above a loop. With `collapse` it is also that of the loops inside. */
+/* `code` starts with a variable's name. */
+static bool alternates(lc_text code) {
+    size_t name = length_of_word(code);
+    lc_text rest = after(code, name);
+    bool multiplies = starts_with_any(rest, "*");
+    rest = after(rest, multiplies);
+    if (!starts_with_any(rest, "=")) return false;
+    rest = after(rest, 1);
+    if (multiplies) return starts_with_any(rest, "-") && starts_with_word(after(rest, 1), "1");
+    if (starts_with_word(rest, "1")) rest = after_token(rest);
+    if (!starts_with_any(rest, "-!")) return false;
+    rest = after(rest, 1);
+    return length_of_word(rest) == name && strncmp(rest.text, code.text, name) == 0;
+}
+
+bool lc_alternates_variable(const lc_stripped_source *source, uint32_t first, uint32_t last) {
+    for (uint32_t line = first; line <= last; line++)
+        for (lc_text code = code_of(source, line); code.length; code = after_token(code))
+            if (length_of_word(code) && alternates(code)) return true;
+    return false;
+}
+
 lc_loop_directive lc_directive_of_loop(const lc_stripped_source *source, uint32_t line) {
     if (source->language == LC_LANGUAGE_FORTRAN && has_word(code_of(source, line), "concurrent"))
         return LC_DIRECTIVE_CONCURRENT;

@@ -21,6 +21,10 @@ bool lc_bounds_loop(const lc_stripped_source *source, uint32_t line);
  * or 0. */
 uint32_t lc_loop_around(const lc_stripped_source *source, uint32_t first, uint32_t last, uint32_t earliest);
 
+/* Whether one of those lines makes a variable alternate, as `sign = -sign`, `odd = 1 - odd` and `sign *= -1` do. Each
+   round then depends on the last, which the machine code no longer shows once the loop is unrolled. */
+bool lc_alternates_variable(const lc_stripped_source *source, uint32_t first, uint32_t last);
+
 typedef enum { LC_DIRECTIVE_NONE, LC_DIRECTIVE_PARALLEL, LC_DIRECTIVE_SIMD, LC_DIRECTIVE_CONCURRENT } lc_loop_directive;
 
 /* The OpenMP directive that applies to the loop on this line. One that asks for threads and vectors is SIMD.

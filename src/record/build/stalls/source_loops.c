@@ -174,6 +174,7 @@ static bool find_lines(const search *in, uint32_t depth, lc_frame *header, lc_so
         lines = written;
         found->header = text.lines.items[lines.first - 1];
         found->is_parallel = directive == LC_DIRECTIVE_PARALLEL;
+        found->alternates = lc_alternates_variable(&text, lines.first, lines.last);
     } else if (!is_implicit && text.lines.count) {
         /* With no keyword, as by `goto`, it is this function's loop only if none of it is the caller's. */
         if (!code.is_within || fetches_rounds(in, in->loop)) return false;

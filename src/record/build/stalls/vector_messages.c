@@ -69,8 +69,8 @@ static bool is_remainder(const lc_finding_subject *of) {
 /* Returns whether the loop works on one number at a time, and would gain from working on several. */
 static bool find_obstacles(const lc_finding_subject *of, obstacles *found) {
     const lc_loop_evidence *loop = of->loop;
-    if (!of->source_loop || is_remainder(of) || !of->hot_loop->has_obstacles || of->hot_loop->other_exits > 1 ||
-        2 * loop->contended_samples > loop->samples)
+    if (!of->source_loop || of->source_loop->alternates || is_remainder(of) || !of->hot_loop->has_obstacles ||
+        of->hot_loop->other_exits > 1 || 2 * loop->contended_samples > loop->samples)
         return false;
     const lc_loop_body *body = lc_body_of(of->code, of->instruction->loop);
     *found = (obstacles){.body = body};

@@ -96,6 +96,17 @@ TEST(a_directive_applies_to_the_next_loop_and_to_those_that_it_collapses) {
                      LC_DIRECTIVE_PARALLEL);
 }
 
+static uint32_t alternates(const lc_stripped_source *source, uint32_t line) {
+    return lc_alternates_variable(source, 1, line);
+}
+
+TEST(a_variable_that_alternates_is_seen) {
+    static const char *const flips[] = {"s += x; sign = -sign;", "odd=1-odd;", "sign *= -1.0;", "up = !up;"};
+    static const char *const others[] = {"a[i] = -a[i];", "x = -xs;", "x *= -10;", "if (x == -x) y = -x;", "// s = -s"};
+    for (size_t i = 0; i < LC_COUNT_OF(flips); i++) assert_true(ask(alternates, LC_LANGUAGE_C, flips[i], 1));
+    for (size_t i = 0; i < LC_COUNT_OF(others); i++) assert_false(ask(alternates, LC_LANGUAGE_C, others[i], 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_with_brackets_ends_with_its_statement_however_it_is_indented),
@@ -106,6 +117,7 @@ int main(void) {
         cmocka_unit_test(a_keyword_is_not_always_a_loop),
         cmocka_unit_test(a_macro_that_has_a_body_may_be_a_loop),
         cmocka_unit_test(a_directive_applies_to_the_next_loop_and_to_those_that_it_collapses),
+        cmocka_unit_test(a_variable_that_alternates_is_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
