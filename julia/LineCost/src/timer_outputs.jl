@@ -41,7 +41,8 @@ function follow_sections()::Nothing
     (SECTIONS.since != 0 || package === nothing || !isdefined(package, :TimerOutput)) && return
     timer, before = Base.invokelatest(getglobal, package, :TimerOutput), Base.get_world_counter()
     hasmethod(push!, Tuple{timer,String}) && hasmethod(pop!, Tuple{timer}) || return
-    section = only(Base.return_types(push!, Tuple{timer,String}))
+    # A direct call would put a copy of the compiler into our cache, and double the time of `using LineCost`.
+    section = only(Base.invokelatest(Base.return_types, push!, Tuple{timer,String}))
     @eval function Base.push!(to::$timer, label::String)
         begin_section(label)
         return Base.invoke_in_world($before, push!, to, label)::$section
