@@ -16,23 +16,36 @@ static size_t slice_at(const lc_activity *activity, int64_t time) {
     return (size_t)LC_MIN(LC_MAX(place_of(activity, (double)time), 0), (double)activity->slices.count - 1);
 }
 
-/* A recorded sample of CPU or wall time stands for the time that led up to it, which may cover many slices. */
+bool lc_samples_last(const lc_selection *selection) {
+    return !selection->profile->info.origin &&
+           (selection->measure == LC_MEASURE_CPU || selection->measure == LC_MEASURE_WALL);
+}
+
+/* `left` is the part of the moment's cost that lies within the activity's times. */
+static void spread(lc_activity *activity, const lc_selection *selection, const lc_moment *moment, double left,
+                   lc_causes *causes) {
+    double end = place_of(activity, (double)LC_MIN(moment->time, activity->to));
+    double start =
+        lc_samples_last(selection) ? LC_MAX(place_of(activity, (double)moment->time - moment->value), 0) : end;
+    for (size_t slice = slice_at(activity, moment->time); left != 0; slice--) {
+        double part = start < (double)slice ? left * (end - (double)slice) / (end - start) : left;
+        activity->slices.items[slice] += part;
+        if (causes) causes[slice].of[selection->nodes[moment->node].cause] += part;
+        left = slice ? left - part : 0;
+        end = (double)slice;
+    }
+}
+
+void lc_spread_moment(lc_activity *activity, const lc_selection *selection, const lc_moment *moment,
+                      lc_causes *causes) {
+    spread(activity, selection, moment, moment->value, causes);
+}
+
 static void add_up(lc_activity *activity, const lc_selection *selection, const lc_sample_scope *scope,
                    lc_causes *causes) {
-    bool lasts = !selection->profile->info.origin &&
-                 (selection->measure == LC_MEASURE_CPU || selection->measure == LC_MEASURE_WALL);
     for (size_t i = 0; i < selection->moments.count; i++) {
         const lc_moment *moment = &selection->moments.items[i];
-        double left = moment->value * lc_share_in_time(scope, moment->row, moment->time);
-        double end = place_of(activity, (double)LC_MIN(moment->time, activity->to));
-        double start = lasts ? LC_MAX(place_of(activity, (double)moment->time - moment->value), 0) : end;
-        for (size_t slice = slice_at(activity, moment->time); left != 0; slice--) {
-            double part = start < (double)slice ? left * (end - (double)slice) / (end - start) : left;
-            activity->slices.items[slice] += part;
-            if (causes) causes[slice].of[selection->nodes[moment->node].cause] += part;
-            left = slice ? left - part : 0;
-            end = (double)slice;
-        }
+        spread(activity, selection, moment, moment->value * lc_share_in_time(scope, moment->row, moment->time), causes);
     }
 }
 
@@ -51,7 +64,14 @@ static void follow_level(lc_activity *activity, lc_moment *moment, const lc_mome
     }
 }
 
-static int64_t end_of(const lc_selection *selection) {
+bool lc_select_moments(const lc_profile *profile, lc_query query, lc_selection *selection) {
+    query.by_time = false;
+    query.keeps_moments = true;
+    lc_error ignored;
+    return !profile->samples.totals_only && lc_select(profile, &query, selection, &ignored);
+}
+
+int64_t lc_end_of_moments(const lc_selection *selection) {
     int64_t end = selection->profile->info.duration;
     for (size_t i = 0; i < selection->moments.count; i++)
         end = LC_MAX(end, LC_MIN(selection->moments.items[i].time, INT64_MAX - 1) + 1);
@@ -61,15 +81,10 @@ static int64_t end_of(const lc_selection *selection) {
 lc_activity lc_measure_activity_by_cause(const lc_profile *profile, lc_query query, size_t slice_count,
                                          lc_causes *causes) {
     lc_activity activity = {0};
-    lc_query all_times = query;
-    all_times.by_time = false;
-    all_times.keeps_moments = true;
     lc_selection selection;
-    lc_error ignored;
-    if (!slice_count || profile->samples.totals_only || !lc_select(profile, &all_times, &selection, &ignored))
-        return activity;
+    if (!slice_count || !lc_select_moments(profile, query, &selection)) return activity;
     activity.from = query.by_time ? LC_MAX(query.from, 0) : 0;
-    activity.to = end_of(&selection);
+    activity.to = lc_end_of_moments(&selection);
     if (query.by_time) activity.to = LC_MIN(activity.to, query.to);
     activity.estimated = selection.estimated;
     if (selection.moments.count && selection.measure != LC_MEASURE_PEAK && activity.from < activity.to) {

@@ -23,4 +23,12 @@ lc_activity lc_measure_activity_by_cause(const lc_profile *profile, lc_query que
 /* The size of the native heap, summed over processes. */
 lc_activity lc_measure_heap(const lc_profile *profile, lc_query query, size_t slice_count);
 
+/* The steps of the above, for a view that keeps several activities apart. */
+/* Selects the whole recording, with its moments. False if the profile lacks the metric, or has only totals. */
+bool lc_select_moments(const lc_profile *profile, lc_query query, lc_selection *selection);
+int64_t lc_end_of_moments(const lc_selection *selection);
+/* Whether a sample stands for the time that led up to it, which may cover many slices. */
+bool lc_samples_last(const lc_selection *selection);
+void lc_spread_moment(lc_activity *activity, const lc_selection *selection, const lc_moment *moment, lc_causes *causes);
+
 #endif

@@ -1,4 +1,4 @@
-foreach(name write_sketch write_flat_sketch write_julia_sketch)
+foreach(name write_sketch write_flat_sketch write_job_sketch write_julia_sketch)
   add_executable(${name} ${name}.c)
   target_include_directories(${name} PRIVATE ..)
   target_link_libraries(${name} PRIVATE core PkgConfig::CMOCKA)

@@ -66,6 +66,11 @@ export function flatSketch(): string {
     return write("flat.lcp", execFileSync(join(BUILD, "tests/cli/write_flat_sketch")));
 }
 
+/** The profile of tests/cli/write_job_sketch.c. */
+export function jobSketch(): string {
+    return write("job.lcp", execFileSync(join(BUILD, "tests/cli/write_job_sketch")));
+}
+
 let reports = 0;
 
 /** The URL of the page that `linecost html` writes with these arguments. */

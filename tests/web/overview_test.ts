@@ -8,6 +8,7 @@ import {
     BUILD,
     flatSketch,
     goBack,
+    jobSketch,
     LINECOST,
     linecost,
     pageTest,
@@ -128,6 +129,26 @@ pageTest("a drag on the chart keeps a span of time on every screen", async (page
     await goBack(page);
     await page.locator(".plot").click();
     await assertAgreesWithTop(page, profile, "line");
+});
+
+pageTest("one late rank of a thousand shows in its band, which a click opens", async (page) => {
+    await visit(page, report(jobSketch()));
+    const canvas = page.locator(".threads canvas");
+    // Of the pixels on the floor of each row, in the middle of the run.
+    const solidRows = () =>
+        canvas.evaluate((element: HTMLCanvasElement) => {
+            const pixels = element.getContext("2d")?.getImageData(element.width / 2, 0, 1, element.height).data ?? [];
+            return Array.from({ length: 63 }, (_, row) => row).filter((row) => pixels[4 * (6 * row + 4) + 3] === 255);
+        });
+    assert.deepEqual(await solidRows(), [Math.floor(617 / 16)]);
+    const position = { x: ((await canvas.boundingBox())?.width ?? 0) / 2, y: 6 * 38 + 3 };
+    await canvas.hover({ position });
+    await page.getByText(/^ranks 608-623: work 6\.[23]%, spin 94%; only rank 617 is at work$/).waitFor();
+    await canvas.click({ position });
+    await page.locator(".threads .names").getByText("rank 617", { exact: true }).waitFor();
+    assert.equal(await page.locator(".threads .names > *").count(), 16);
+    await page.getByRole("link", { name: "Show all", exact: true }).click();
+    await page.getByRole("link", { name: "ranks 0-15" }).waitFor();
 });
 
 pageTest("the command's options are the first state, and a wrong filter can be taken back", async (page) => {

@@ -19,6 +19,7 @@ static const struct {
     {"advice", lc_answer_advice},
     {"findings", lc_answer_findings},
     {"activity", lc_answer_activity},
+    {"threads", lc_answer_threads},
     {"top", lc_answer_top},
     {"flame", lc_answer_flame},
     {"flame-box", lc_answer_flame_box},

@@ -48,6 +48,7 @@ lc_answer lc_answer_summary;
 lc_answer lc_answer_advice;
 lc_answer lc_answer_findings;
 lc_answer lc_answer_activity;
+lc_answer lc_answer_threads;
 lc_answer lc_answer_top;
 lc_answer lc_answer_flame;
 lc_answer lc_answer_flame_box;

@@ -14,10 +14,10 @@
     X(LAST, "End G", "last row", KEY_END, 'G')                                                                         \
     X(ENTER, "Enter", "open; zoom; apply a range", '\r', '\n', KEY_ENTER)                                              \
     X(RESET, "Esc 0", "undo a zoom or a range", 27, '0')                                                               \
-    X(ZOOM_IN, "+", "timeline: zoom in", '+', '=')                                                                     \
-    X(ZOOM_OUT, "-", "timeline: zoom out", '-')                                                                        \
-    X(EARLIER, "<", "timeline: earlier", '<', ',')                                                                     \
-    X(LATER, ">", "timeline: later", '>', '.')                                                                         \
+    X(ZOOM_IN, "+", "zoom in; open a band", '+', '=')                                                                  \
+    X(ZOOM_OUT, "-", "zoom out; close it", '-')                                                                        \
+    X(EARLIER, "<", "earlier; the row above", '<', ',')                                                                \
+    X(LATER, ">", "later; the row below", '>', '.')                                                                    \
     X(HOTTEST, "*", "unfold the hottest path", '*')                                                                    \
     X(MARK, "Space", "start a range of time", ' ')                                                                     \
     X(SEARCH, "/", "search", '/')                                                                                      \

@@ -1,15 +1,18 @@
-/* A chart of the metric over time. A range that is chosen here filters every screen. The cursor's position is a
-   column of the chart. */
+/* A chart of the metric over time, above a row for each thread. A range that is chosen here filters every screen. The
+   cursor's position is a column of the chart. */
 #include <math.h>
 
 #include "query/activity.h"
-#include "ui/tui/screen.h"
+#include "ui/tui/thread_rows.h"
 #include "view/wording/units.h"
 
+enum { LINES_ABOUT_ROWS = 2, LEAST_BAR_LINES = 2 };
 enum { LINES_BELOW_CHART = 3, LEVELS = 8, COLUMNS_BETWEEN_TIMES = 16, STRIDE = 10, TIME_STEP = 100000 };
 
 typedef struct {
     lc_activity activity;
+    lc_thread_rows threads;
+    int height;  /* that the rows were made for */
     size_t mark; /* the column where a range starts, plus one; or 0 */
 } timeline;
 
@@ -19,13 +22,20 @@ static void prepare(lc_tui *tui, void *state) {
     timeline *self = state;
     lc_query whole = tui->model.query;
     whole.by_time = false;
-    self->activity = lc_measure_activity(tui->model.profile, whole, (size_t)LC_MAX(tui->width, 1));
+    self->height = lc_tui_body_height(tui);
+    lc_thread_rows_prepare(tui, &self->threads, self->height - LINES_BELOW_CHART - LINES_ABOUT_ROWS - LEAST_BAR_LINES);
+    const lc_thread_chart *chart = &self->threads.chart;
+    size_t columns = chart->rows.count ? chart->column_count : (size_t)LC_MAX(tui->width, 1);
+    self->activity = lc_measure_activity(tui->model.profile, whole, columns);
     lc_tui_cursor(tui)->count = self->activity.slices.count;
     self->mark = LC_MIN(self->mark, self->activity.slices.count);
 }
 
-static void release(void *state, bool for_good __attribute__((unused))) {
-    LC_ARRAY_FREE(((timeline *)state)->activity.slices);
+static void release(void *state, bool for_good) {
+    timeline *self = state;
+    LC_ARRAY_FREE(self->activity.slices);
+    lc_thread_chart_free(&self->threads.chart);
+    if (for_good) LC_ARRAY_FREE(self->threads.opened);
 }
 
 /* Of a column's left edge. Rounding keeps the flag short. */
@@ -76,11 +86,17 @@ static void draw_axis(lc_tui *tui, const timeline *self) {
 static void draw(lc_tui *tui, void *state) {
     timeline *self = state;
     lc_terminal *terminal = &tui->display.terminal;
+    if (self->height != lc_tui_body_height(tui)) {
+        lc_tui_release(tui, LC_TIME);
+        lc_tui_state(tui);
+    }
     if (!self->activity.slices.count || self->activity.to <= 1) {
         lc_put_line(terminal, LC_PLAIN, " No sample of %s has a time to draw.", tui->model.selection.metric);
         return;
     }
-    draw_bars(tui, self, LC_MAX(lc_tui_body_height(tui) - LINES_BELOW_CHART, 1));
+    int rows = (int)self->threads.chart.rows.count;
+    draw_bars(tui, self, LC_MAX(self->height - LINES_BELOW_CHART - (rows ? rows + LINES_ABOUT_ROWS : 0), 1));
+    lc_thread_rows_draw(tui, &self->threads);
     draw_axis(tui, self);
     size_t at = lc_tui_cursor(tui)->at;
     const char *unit = tui->model.selection.unit;
@@ -89,6 +105,7 @@ static void draw(lc_tui *tui, void *state) {
                 lc_value_figure((double)time_at(self, at), "ns").text,
                 lc_value_figure((double)time_at(self, at + 1), "ns").text,
                 lc_value_figure(self->activity.highest, unit).text);
+    if (rows) lc_thread_rows_explain(tui, &self->threads, at);
 }
 
 static lc_subject subject_at(lc_tui *tui __attribute__((unused)), void *state __attribute__((unused)),
@@ -129,15 +146,19 @@ static bool act(lc_tui *tui, void *state, lc_action action) {
         if (!self->mark && tui->model.query.by_time) choose(tui, self, false);
         self->mark = 0;
         return true;
-    default: return false;
+    default: return lc_thread_rows_act(tui, &self->threads, action);
     }
 }
 
-/* A drag chooses a range, and a click only moves the cursor. */
+/* A drag chooses a range, and a click moves the cursor and selects a row. */
 static void point(lc_tui *tui, void *state, lc_input mouse) {
     timeline *self = state;
     lc_list_cursor *cursor = lc_tui_cursor(tui);
     if (!cursor->count || (mouse.kind == LC_INPUT_RELEASE && !self->mark)) return;
+    size_t rows = self->threads.chart.rows.count;
+    size_t row = (size_t)(mouse.row - (self->height - LINES_BELOW_CHART - LINES_ABOUT_ROWS)) + rows;
+    if (mouse.kind == LC_INPUT_PRESS && row < rows) self->threads.selected = row;
+    if (mouse.kind == LC_INPUT_PRESS && (size_t)mouse.column >= cursor->count) return;
     cursor->at = LC_MIN((size_t)mouse.column, cursor->count - 1);
     if (mouse.kind == LC_INPUT_RELEASE && self->mark && self->mark - 1 != cursor->at) choose(tui, self, true);
     self->mark = mouse.kind == LC_INPUT_PRESS ? cursor->at + 1 : 0;

@@ -9,7 +9,7 @@ import unittest
 
 from harness import LINECOST, PROGRAMS, end_group, line_of, with_each_julia
 from package_harness import START, PackageCase
-from screen_harness import ScreenCase
+from screen_harness import WRITE_SKETCH, ScreenCase
 
 WHEEL_DOWN = 65
 
@@ -114,12 +114,31 @@ class Views(ScreenCase):
 
     def test_a_range_of_time_filters_every_view(self) -> None:
         self.open()
-        self.press("6 Down Space Down Down Down Enter")
-        self.expect("─" * 10 + "━" * 30 + "▲" + "─" * 39, "390 ms of CPU", " --time 0.125:0.5125 ")
+        self.press("6 Down Space Down Down Right Enter")
+        self.expect("─" * 10 + "━" * 21 + "▲" + "─" * 32, "340 ms of CPU", " --time 0.1563:0.5 ")
         self.press("1")
-        self.expect("390 ms  100% ████ ▸ solve.c:2", without="solve.c:3")
+        self.expect("340 ms  100% ████ ▸ solve.c:2", without="solve.c:3")
         self.press("6 Escape")
         self.expect("1.00 s of CPU", without="--time")
+
+    def test_each_thread_has_a_row_in_time(self) -> None:
+        self.open()
+        self.press("6 End Left >")
+        self.expect("▇" * 57 + " " * 8 + "solve (7)", " " * 56 + "▁▇▇▇▇▇▇▃<helper (8)",
+                    "helper (8): work 100% (mostly alloc)", "▇ work  ▇ alloc")
+
+    def test_one_late_rank_of_a_thousand_shows_and_can_be_opened(self) -> None:
+        (self.folder / "job.lcp").write_bytes(subprocess.check_output([WRITE_SKETCH.with_name("write_job_sketch")]))
+        self.open("linecost tui job.lcp")
+        self.press("6 Down Down Down")
+        self.expect("▇" * 20 + "░" * 20 + "▁" * 24 + "<ranks 0-76", "▇" * 20 + "▁" * 20 + " " * 25 + "ranks 616-692")
+        self.click(70, 12)
+        self.expect("ranks 616-692: work 1.3%, spin 99%; only rank 617 is at work")
+        self.press("+ +")
+        self.expect("▇" * 40 + " " * 25 + "rank 617", "rank 616: spin 100%")
+        self.press("- -")
+        self.resize(80, 19)
+        self.expect("ranks 875-999", "▇ work  ░ spin")
 
     def test_the_timeline_has_a_track_for_each_gpu_queue(self) -> None:
         """The figures follow from gpu/mock_launches.c."""
@@ -192,9 +211,9 @@ class Keys(ScreenCase):
         self.expect("▸step solve.c:3")
         self.click(52, 0)
         self.expect("tallest")
-        self.mouse(0, 48, 10)
-        self.mouse(0, 71, 23, pressed=False)
-        self.expect("300 ms of CPU", "--time 0.6:0.9 ")
+        self.mouse(0, 32, 10)
+        self.mouse(0, 47, 23, pressed=False)
+        self.expect("250 ms of CPU", "--time 0.5:0.75 ")
 
     def test_the_editor_opens_at_the_line(self) -> None:
         self.open("EDITOR='printf \"%s,\" >asked' linecost tui")

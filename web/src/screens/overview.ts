@@ -5,6 +5,7 @@ import { swatch } from "../parts/causes";
 import { type Child, fill, h } from "../parts/dom";
 import { baseName, fileState, link } from "../parts/links";
 import { card, costTable, empty, fieldSwitch, lintTag, showMore } from "../parts/tables";
+import { askThreads, threadChart, type Threads } from "../parts/threads";
 import { formatShare, formatValue, metricTitle } from "../parts/units";
 import { withFilter } from "../shell/controls";
 import type { ScreenKind, View } from "../shell/screen";
@@ -78,7 +79,7 @@ function legend(view: View): HTMLElement {
     );
 }
 
-function activityCard(view: View, activity: Activity): HTMLElement {
+function activityCard(view: View, activity: Activity, threads: Threads): HTMLElement {
     const title = view.summary.metric === "leaked-bytes" ? "Heap" : metricTitle(view.summary.metric);
     const hint = h(
         "span",
@@ -87,7 +88,9 @@ function activityCard(view: View, activity: Activity): HTMLElement {
     );
     // Formats without times put every sample at 0.
     if (activity.to <= 1 || !activity.slices.length) return card(title, legend(view));
-    return card(h("span", {}, title, hint), legend(view), activityChart(view, activity));
+    const rows = threads.rows.length > 0 && threadChart(view, threads);
+    const charts = h("div", { class: rows && "with-threads" }, activityChart(view, activity), rows);
+    return card(h("span", {}, title, hint), legend(view), charts);
 }
 
 export const overview: ScreenKind = {
@@ -142,8 +145,9 @@ export const overview: ScreenKind = {
                 fill(launches, await gpuCard(view));
 
                 const activity = await view.ask<Activity>("activity");
+                const threads = await askThreads(view, activity.slices.length);
                 chart.hidden = (activity.to <= 1 || !activity.slices.length) && !Object.keys(summary.causes).length;
-                fill(chart, activityCard(view, activity));
+                fill(chart, activityCard(view, activity, threads));
                 const advice = await view.ask<{ tips: string[] }>("advice");
                 const largest = findings.filter((finding) => !finding.is_about_build).slice(0, MOST_FINDINGS);
                 fill(tips, ...largest.map((each) => findingTip(view, each)), ...advice.tips.map((tip) => h("p", {}, tip)));
