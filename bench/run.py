@@ -50,6 +50,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Figure | NotMeasured]]] = {
     "memory": size.recorder_memory,
     "search": size.ever_new_stacks,
     "merge": merge.many_ranks,
+    "late-ranks": merge.late_ranks,
     "text": readers.text_formats,
     "locks": locks.cost_of_a_free_lock,
     "latency": latency.report_delay,
