@@ -15,7 +15,7 @@ static void add_task_locks(const lc_task_locks *where, lc_note_reader *read, voi
         uint64_t owner;
         if (!contended[i] || !read(context, contended[i], &owner, sizeof owner) || owner != task - where->task_offset)
             continue;
-        add_held(state, contended[i]);
+        add_held(state, lc_task_lock_name(contended[i]));
         depth--;
     }
     if (depth) add_held(state, LC_UNNAMED_LOCK);

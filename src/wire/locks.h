@@ -8,7 +8,7 @@
 
 #include "wire/records.h"
 
-enum { LC_MOST_HELD_LOCKS = 8, LC_CONTENDED_LOCKS = 32, LC_THREAD_NOTES = 1 << 14 };
+enum { LC_MOST_HELD_LOCKS = 8, LC_CONTENDED_LOCKS = 32, LC_THREAD_NOTES = 1024 };
 
 /* A lock is known by its address, whose low bits are free for these. */
 enum {
@@ -17,6 +17,11 @@ enum {
     LC_LOCK_MODES = 3,
     LC_UNNAMED_LOCK = 4, /* stands for all of a runtime's locks whose addresses are not known */
 };
+
+/* A runtime's lock is known by the low half of its address, which fits in the list of suspended tasks. */
+static inline uint32_t lc_task_lock_name(uint64_t address) {
+    return (uint32_t)address;
+}
 
 /* Addresses in the program, for a runtime whose locks belong to tasks and cannot be hooked. Zeroed on other threads. */
 typedef struct {

@@ -17,7 +17,7 @@
 /* Holds "SEGMENT:TOKEN", both in decimal. The token tells the segment from a later one with its number. */
 #define LC_SESSION_VARIABLE "LINECOST_SESSION"
 
-enum { LC_SESSION_LAYOUT = 9, LC_HOT_LINES_BYTES = 1 << 17, LC_MOST_DUE = 256, LC_MOST_LEAVING = 2 };
+enum { LC_SESSION_LAYOUT = 10, LC_HOT_LINES_BYTES = 1 << 17, LC_MOST_DUE = 256, LC_MOST_LEAVING = 2 };
 
 typedef enum { LC_SESSION_RECORDING, LC_SESSION_STOPPING, LC_SESSION_ENDED } lc_session_state;
 
@@ -40,9 +40,9 @@ typedef struct {
     _Atomic int64_t since; /* CLOCK_MONOTONIC, or 0 while the fields below mean nothing */
     uint32_t image, thread;
     uint16_t origin;       /* its stack */
-    uint64_t frame;        /* where on that stack it waits; for the agent alone */
-    uint64_t awaited;      /* a lock, or 0 */
-    _Atomic uint64_t held; /* likewise */
+    uint32_t frame;        /* the low half of where on that stack it waits; for the agent alone */
+    uint32_t awaited;      /* an lc_task_lock_name, or 0 */
+    _Atomic uint32_t held; /* likewise */
 } lc_open_wait;
 
 /* The bits of `task` that a sample has too. The image is above them. */

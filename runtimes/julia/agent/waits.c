@@ -36,7 +36,7 @@ static int64_t weigh(int64_t length, int64_t period, int64_t now) {
 /* When a wait began, and the lock that it is for, or 0. */
 typedef struct {
     int64_t start;
-    uint64_t lock;
+    uint32_t lock;
 } begun_wait;
 
 static uint64_t key_of_task(uint64_t pgcstack) {
@@ -72,9 +72,9 @@ static void open_wait(const lc_agent_thread *thread, uint16_t origin, begun_wait
         wait->image = thread->image;
         wait->thread = thread->own.serial;
         wait->origin = origin;
-        wait->frame = (uintptr_t)__builtin_frame_address(0);
+        wait->frame = (uint32_t)(uintptr_t)__builtin_frame_address(0);
         wait->awaited = begun.lock;
-        atomic_store_explicit(&wait->held, lc_own_locks(thread).held[0], memory_order_relaxed);
+        atomic_store_explicit(&wait->held, (uint32_t)lc_own_locks(thread).held[0], memory_order_relaxed);
         atomic_store_explicit(&wait->since, begun.start, memory_order_release);
         return;
     }
@@ -110,7 +110,7 @@ static uint64_t key_of_wait(uint64_t frame) {
 /* A holder that was suspended before anybody wanted its lock did not know that by name. */
 static void tell_holder(uint64_t lock) {
     lc_open_wait *wait = wait_of(lc_julia_holder_of(lock));
-    if (wait) atomic_compare_exchange_strong(&wait->held, &(uint64_t){LC_UNNAMED_LOCK}, lock);
+    if (wait) atomic_compare_exchange_strong(&wait->held, &(uint32_t){LC_UNNAMED_LOCK}, lc_task_lock_name(lock));
 }
 
 static __attribute__((noinline)) begun_wait begin_wait(const void *frame) {
@@ -122,8 +122,9 @@ static __attribute__((noinline)) begun_wait begin_wait(const void *frame) {
     if (lc_channel_session()->wall_since && !is_over) {
         uint16_t origin = lc_origin_here(thread, key_of_wait((uintptr_t)frame));
         lc_julia_describe_locks(thread);
-        begun.lock = lc_julia_awaited_lock(origin, end_of_known_stack((uintptr_t)frame));
-        if (begun.lock) tell_holder(begun.lock);
+        uint64_t lock = lc_julia_awaited_lock(origin, end_of_known_stack((uintptr_t)frame));
+        if (lock) tell_holder(lock);
+        begun.lock = lc_task_lock_name(lock);
         open_wait(thread, origin, begun);
     }
     lc_thread_leave(thread);
@@ -179,7 +180,8 @@ void lc_julia_end_waits_below(uint64_t frame) {
     lc_agent_thread *thread = lc_thread_enter(NULL);
     if (!thread) return;
     const lc_open_wait *wait = wait_of(lc_julia_pgcstack());
-    begun_wait begun = wait && wait->frame < frame ? (begun_wait){wait->since, wait->awaited} : (begun_wait){0};
+    begun_wait begun = wait && (int32_t)(wait->frame - (uint32_t)frame) < 0 ? (begun_wait){wait->since, wait->awaited}
+                                                                            : (begun_wait){0};
     lc_thread_leave(thread);
     if (begun.start) charge_wait(begun);
 }

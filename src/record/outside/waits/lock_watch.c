@@ -14,10 +14,20 @@ static bool read_process(void *context, uint64_t address, void *bytes, size_t si
     return lc_read_memory(((const lc_lock_watch *)context)->pid, address, bytes, size);
 }
 
-static void read_note(lc_lock_watch *watch, const lc_session *session, pid_t tid) {
+static bool read_note(pid_t pid, pid_t tid, uint64_t address, lc_thread_note *note) {
+    return address && lc_read_memory(pid, address, note, sizeof *note) && note->tid == (uint32_t)tid;
+}
+
+uint64_t lc_find_thread_note(const lc_session *session, pid_t pid, pid_t tid) {
     uint64_t address = session->thread_notes[(uint32_t)tid % LC_THREAD_NOTES];
-    if (!address || !read_process(watch, address, &watch->note, sizeof watch->note) || watch->note.tid != (uint32_t)tid)
+    return read_note(pid, tid, address, &(lc_thread_note){0}) ? address : 0;
+}
+
+static void follow_note(lc_lock_watch *watch, uint64_t *address, pid_t tid) {
+    if (!read_note(watch->pid, tid, *address, &watch->note)) {
         watch->note = (lc_thread_note){0};
+        *address = 0;
+    }
     if (watch->note.origin && !read_process(watch, watch->note.origin, &watch->origin, sizeof watch->origin))
         watch->origin = 0;
     lc_list_held_locks(&watch->note, read_process, watch, &watch->state);
@@ -54,10 +64,10 @@ static uint64_t recall_or_remember(lc_known_futexes *futexes, uint64_t futex, ui
     return lock;
 }
 
-lc_lock_watch lc_watch_locks(const lc_session *session, lc_known_futexes *futexes, pid_t pid, pid_t tid,
-                             const lc_blocked *blocked, int64_t time) {
+lc_lock_watch lc_watch_locks(uint64_t *note, lc_known_futexes *futexes, pid_t pid, pid_t tid, const lc_blocked *blocked,
+                             int64_t time) {
     lc_lock_watch watch = {.pid = pid};
-    read_note(&watch, session, tid);
+    follow_note(&watch, note, tid);
     uint64_t futex = blocked->arguments[0], wanted = watch.note.awaited;
     if (blocked->call != SYS_futex || !futex) return watch;
     uint64_t noted = wanted & ~(uint64_t)LC_LOCK_MODES;

@@ -26,9 +26,12 @@ typedef struct {
     uint16_t origin; /* of the work that the thread does for a pool, or 0 */
 } lc_lock_watch;
 
-/* For a thread that has just been found blocked. */
-lc_lock_watch lc_watch_locks(const lc_session *session, lc_known_futexes *futexes, pid_t pid, pid_t tid,
-                             const lc_blocked *blocked, int64_t time);
+/* The address of the thread's note, or 0. Keep it: a later thread may take its place in the session's table. */
+uint64_t lc_find_thread_note(const lc_session *session, pid_t pid, pid_t tid);
+
+/* For a thread that has just been found blocked. If `*note` no longer leads to its note, that becomes 0. */
+lc_lock_watch lc_watch_locks(uint64_t *note, lc_known_futexes *futexes, pid_t pid, pid_t tid, const lc_blocked *blocked,
+                             int64_t time);
 /* For each later look that finds it in the same wait. False, with nothing changed, if the mutex has a new owner: send
    the wait so far, and then call lc_watch_new_owner. */
 bool lc_watch_again(lc_lock_watch *watch, int64_t time);

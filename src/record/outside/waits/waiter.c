@@ -155,12 +155,13 @@ static bool look_at_moved(lc_waiter *waiter, lc_schedule schedule, int64_t time)
     char text[256];
     uint8_t top[QUICK_COPY_BYTES];
     lc_blocked blocked;
+    if (!waiter->note) waiter->note = lc_find_thread_note(waiter->process->session, waiter->process->pid, waiter->tid);
     if (!read_anew(waiter->syscall_fd, text, sizeof text)) return false;
     bool is_blocked = lc_blocked_parse(text, &blocked);
     if (is_blocked && !blocked.pc) return errno = ESRCH, false;
     lc_waiting_process *process = waiter->process;
     lc_lock_watch locks =
-        is_blocked ? lc_watch_locks(process->session, &process->futexes, process->pid, waiter->tid, &blocked, time)
+        is_blocked ? lc_watch_locks(&waiter->note, &process->futexes, process->pid, waiter->tid, &blocked, time)
                    : (lc_lock_watch){0};
     size_t copied = is_blocked ? lc_read_some_memory(waiter->process->pid, blocked.sp, top, sizeof top) : 0;
 

@@ -43,6 +43,8 @@ typedef struct {
     int64_t waiting_since, unsent;
     LC_ARRAY(uint64_t) frames;
     lc_lock_watch locks;
+
+    uint64_t note; /* the address of the agent's note on it, or 0 */
 } lc_waiter;
 
 /* `born_at` is about when a new thread began, or 0 to count from now. On failure the cause is in errno. */
