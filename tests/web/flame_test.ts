@@ -140,7 +140,7 @@ pageTest("a flame graph scrolls to the end of a very deep stack, and names stay 
     }, ROW);
     await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
     await page.waitForFunction(() =>
-        document.querySelector("canvas")?.getContext("2d")?.getImageData(9, 0, 1, 9).data.some(Boolean),
+        document.querySelector<HTMLCanvasElement>(".flame canvas")?.getContext("2d")?.getImageData(9, 0, 1, 9).data.some(Boolean),
     );
     assert.ok((await tipAt(page, 0.3, row)).startsWith(`${name} Total 7,000`));
     await click(page, 0.3, row);

@@ -257,7 +257,7 @@ static void judge_short_calls(job_sweep *job, const followed_rank *rank) {
         peer_set *set = set_of(job, calls.second);
         followed_rank *peer = least_in_calls(set);
         double waiting = peer ? calls.time * share_of_waiting(rank, peer, set->members.count) : 0;
-        if (waiting > 0) add_time(&peer->blame, calls.first, 0, waiting);
+        if (peer && waiting > 0) add_time(&peer->blame, calls.first, 0, waiting);
         lc_site_costs *costs = &job->sums->costs[calls.first];
         *(set->lacks_a_member ? &costs->unknown : &costs->brief) += calls.time - waiting;
     }

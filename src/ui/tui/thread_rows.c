@@ -29,7 +29,7 @@ static bool shows_waiting(lc_chart_cell cell) {
 /* Work and waiting differ in shape too, for a terminal that has no colours. No bar is full, so that rows stay apart. */
 static void draw_cell(lc_terminal *terminal, lc_chart_cell cell) {
     static const char *const bars[LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
-    int level = LC_MIN(LC_MAX((int)lround(cell.work * LEVELS), 1), LEVELS);
+    int level = LC_MIN(LC_MAX((int)lroundf(cell.work * LEVELS), 1), LEVELS);
     if (shows_waiting(cell))
         lc_put(terminal, ink_of(cell.wait_cause), terminal->unicode ? "░" : "~");
     else if (lc_cell_shows_work(cell))

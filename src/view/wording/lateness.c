@@ -13,6 +13,9 @@
 /* A smaller part of a call's time is not mentioned. */
 #define LEAST_PART 0.02
 
+/* In bytes. From here on, a call costs more for its size than for being made. */
+enum { LARGE_MESSAGE = 1 << 16 };
+
 typedef struct {
     lc_buffer text;
     lc_profile *profile;
@@ -51,12 +54,13 @@ static void say_bytes(sentence *out, lc_byte_range bytes) {
         lc_buffer_format(&out->text, " of %s to %s", least.text, most.text);
 }
 
-static const char *cure_for(const lc_site_costs *costs) {
+static const char *cure_for(const lc_site_costs *costs, lc_byte_range bytes) {
     double most = LC_MAX(LC_MAX(costs->late, costs->absent), LC_MAX(costs->transfer, costs->brief));
     if (costs->unknown > most) return "Merge the files of all ranks.";
     if (costs->late == most) return "Even out the ranks' work, since a faster network would not help.";
     if (costs->absent == most) return "Give each rank a processor, and find where one sleeps with --wall.";
-    if (costs->transfer == most) return "Send less, or start the transfer early and compute meanwhile.";
+    if (costs->transfer == most || bytes.least >= LARGE_MESSAGE)
+        return "Send less, or start the transfer early and compute meanwhile.";
     return "Make fewer and larger calls.";
 }
 
@@ -83,7 +87,7 @@ static void describe_call(sentence *out, uint32_t site, const lc_site_costs *cos
                          time_figure(costs->absent).text);
     if (costs->brief > least && costs->brief > costs->transfer)
         lc_buffer_add_text(text, "The calls are short, so the transfer includes brief waits that all ranks share. ");
-    lc_buffer_add_text(text, cure_for(costs));
+    lc_buffer_add_text(text, cure_for(costs, bytes));
 }
 
 static void describe_late_line(sentence *out, const lc_site_costs *costs) {

@@ -29,6 +29,7 @@ NOINLINE void request(int rank) {
     MPI_Type_free(&row);
     MPI_Comm_free(&backwards);
     MPI_Status statuses[2];
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): a null request needs no call to start it */
     MPI_Waitall(2, requests, statuses);
     REQUIRE(numbers[99] == (rank == 2 ? 2 : 0) && requests[1] == MPI_REQUEST_NULL);
 }
