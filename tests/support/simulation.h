@@ -82,7 +82,7 @@ static inline void run_openmp_rounds(simulation *run, int rounds, double alone, 
 /* Rounds in which all ranks run line 3, and then one runs line 1 while the others wait for it on line 2. */
 static inline void run_mpi_rounds(simulation *run, int rounds, double alone, double together) {
     lc_stack_id late = sketch_stack(run->profile, 0, MAIN_AT(1)), work = sketch_stack(run->profile, 0, MAIN_AT(3));
-    lc_stack_id waiting = sketch_stack(run->profile, 0, MAIN_AT(2) ";MPI_Barrier");
+    lc_stack_id waiting = sketch_stack(run->profile, 0, MAIN_AT(2) ";PMPI_Allreduce");
     for (int round = 0; round < rounds; round++) {
         run_phase(run, together, 0, work, work);
         run_phase(run, alone, random_below(&run->seed, run->threads.count), late, waiting);

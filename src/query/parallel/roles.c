@@ -5,25 +5,25 @@
 
 enum { MOST_REGIONS = 1 << 24 };
 
-static const lc_fork_join_rule *fork_join_named(const char *name) {
+static lc_parallel_call kind_of_call(const char *name) {
     LC_FOR_RUNTIMES_WITH (id, lc_rules_of, fork_joins)
         for (const lc_fork_join_rule *rule = lc_rules_of[id]->fork_joins; rule->functions; rule++)
-            if (lc_matches_any(rule->functions, name)) return rule;
-    return NULL;
+            if (lc_matches_any(rule->functions, name)) return (lc_parallel_call){.fork_join = rule};
+    return (lc_parallel_call){.is_exchange = lc_call_between_ranks(name) != NULL};
 }
 
 /* The frames of one function and file are alike in both, and most frames have such a twin. */
 static void add_frames(lc_roles *roles, const lc_profile *profile) {
     size_t first = LC_MAX(roles->marks.count, (size_t)1);
     LC_EXTEND(roles->marks, profile->frames.count);
-    LC_EXTEND(roles->rules, profile->frames.count);
+    LC_EXTEND(roles->calls, profile->frames.count);
     lc_map twins[2] = {{0}};
     for (lc_frame_id id = (lc_frame_id)first; id < profile->frames.count; id++) {
         const lc_frame *frame = &profile->frames.items[id];
         uint32_t *twin = lc_map_at(&twins[frame->line != 0], lc_pair(frame->function, frame->file));
         if (*twin) {
             roles->marks.items[id] = roles->marks.items[*twin];
-            roles->rules.items[id] = roles->rules.items[*twin];
+            roles->calls.items[id] = roles->calls.items[*twin];
             continue;
         }
         *twin = id;
@@ -31,7 +31,7 @@ static void add_frames(lc_roles *roles, const lc_profile *profile) {
         if (function->flags & (LC_FUNCTION_KERNEL | LC_FUNCTION_COMPILED)) continue;
         roles->marks.items[id].mine = lc_frame_is_mine(profile, id);
         if (!roles->marks.items[id].mine)
-            roles->rules.items[id] = fork_join_named(lc_profile_text(profile, function->name));
+            roles->calls.items[id] = kind_of_call(lc_profile_text(profile, function->name));
     }
     for (size_t i = 0; i < LC_COUNT_OF(twins); i++) lc_map_free(&twins[i]);
 }
@@ -71,6 +71,7 @@ static void enter_fork_join(lc_roles *roles, const lc_profile *profile, lc_stack
 
 static lc_activity_kind activity_of(lc_stack_role role, lc_stack_cause cause) {
     if (cause.idle) return LC_IDLES;
+    if (role.in_exchange) return LC_SPINS;
     if (cause.cause == LC_CAUSE_SPIN) return role.in_worker && !role.in_body ? LC_IDLES : LC_SPINS;
     return cause.cause == LC_CAUSE_LOCK && role.region ? LC_SPINS : LC_WORKS;
 }
@@ -85,9 +86,12 @@ static lc_stack_role role_of(lc_roles *roles, const lc_profile *profile, lc_stac
     }
     if (roles->marks.items[stack.frame].mine) {
         role.line = stack.frame;
+        role.in_exchange = false;
         role.in_body = role.region != 0;
     }
-    if (roles->rules.items[stack.frame]) enter_fork_join(roles, profile, &role, roles->rules.items[stack.frame]);
+    lc_parallel_call call = roles->calls.items[stack.frame];
+    if (call.fork_join) enter_fork_join(roles, profile, &role, call.fork_join);
+    role.in_exchange |= call.is_exchange;
     role.activity = activity_of(role, roles->causes.items[id]);
     const lc_fork_join_rule *rule = roles->regions.items[role.region].rule;
     /* A library's worker spins in the same code between jobs as within one. */
@@ -118,6 +122,6 @@ void lc_roles_free(lc_roles *roles) {
     LC_ARRAY_FREE(roles->waits);
     LC_ARRAY_FREE(roles->regions);
     LC_ARRAY_FREE(roles->marks);
-    LC_ARRAY_FREE(roles->rules);
+    LC_ARRAY_FREE(roles->calls);
     lc_map_free(&roles->regions_by_line);
 }

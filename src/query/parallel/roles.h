@@ -20,10 +20,16 @@ typedef struct {
     uint32_t activity : 2; /* an lc_activity_kind */
     uint32_t is_main : 1;  /* in a main thread or task, and in no region */
     uint32_t in_team : 1;
-    uint32_t in_worker : 1; /* in a thread or task that another gave its work */
-    uint32_t in_body : 1;   /* of its region: in the work, and not in handing that out */
-    uint32_t is_nested : 1; /* in a second fork-join call */
+    uint32_t in_worker : 1;   /* in a thread or task that another gave its work */
+    uint32_t in_body : 1;     /* of its region: in the work, and not in handing that out */
+    uint32_t is_nested : 1;   /* in a second fork-join call */
+    uint32_t in_exchange : 1; /* in a call between ranks, where waiting and moving data look alike */
 } lc_stack_role;
+
+typedef struct {
+    const lc_fork_join_rule *fork_join; /* or NULL */
+    bool is_exchange;
+} lc_parallel_call;
 
 typedef struct {
     lc_frame_id line;               /* the frame of mine that opens it, or 0 */
@@ -38,8 +44,8 @@ typedef struct {
     LC_ARRAY(lc_region) regions;
     bool has_teams;
 
-    LC_ARRAY(lc_frame_mark) marks;             /* by frame */
-    LC_ARRAY(const lc_fork_join_rule *) rules; /* likewise */
+    LC_ARRAY(lc_frame_mark) marks;    /* by frame */
+    LC_ARRAY(lc_parallel_call) calls; /* likewise */
     lc_map regions_by_line;
 } lc_roles;
 
