@@ -60,9 +60,16 @@ function read_log!(victims::Victims, log::Vector{Any})::Victims
     return victims
 end
 
-function has_valid_code(instance::Core.MethodInstance)::Bool
+"Code that a package's cache brought in place of the old has cost no compiling."
+function is_fresh(code::Core.CodeInstance)::Bool
+    IN_IMAGE = 4 # a bit of the word before an object
+    header = GC.@preserve code unsafe_load(Ptr{UInt}(pointer_from_objref(code)), 0)
+    return code.max_world == typemax(UInt) && header & IN_IMAGE == 0
+end
+
+function was_recompiled(instance::Core.MethodInstance)::Bool
     code = isdefined(instance, :cache) ? instance.cache : nothing
-    while code !== nothing && code.max_world != typemax(UInt)
+    while code !== nothing && !is_fresh(code)
         code = isdefined(code, :next) ? code.next : nothing
     end
     return code !== nothing
@@ -74,6 +81,6 @@ const Invalidation = @NamedTuple{method::Method, invalidated::Int, recompiled::I
 "The most harmful first."
 function invalidations_in(logs::Vector{Vector{Any}})::Vector{Invalidation}
     victims = foldl(read_log!, logs; init=Victims())
-    found = Invalidation[(method, length(code), count(has_valid_code, code)) |> Invalidation for (method, code) in victims]
+    found = Invalidation[(method, length(code), count(was_recompiled, code)) |> Invalidation for (method, code) in victims]
     return sort!(found; by=each -> (-each.recompiled, -each.invalidated))
 end

@@ -72,6 +72,7 @@ TEST(a_slice_is_named_only_where_the_line_takes_it) {
     SOUND("part = x[1:n]\npush!(parts, part)", SLICE, LARGE, 1000);
     SOUND("part = x[1:n]\nsort!(part)", SLICE, LARGE, 1000);
     SOUND("part = x[1:n]\n  part[1] = 0", SLICE, LARGE, 1000);
+    SLOW("u[2:n] .= u[1:n-1] .* c", SLICE, LARGE, 1000, "slice-copy", "writes in `u`, write to a second array");
     SOUND("x[i]", "getindex@array.jl:1", 0, 0);
 }
 

@@ -90,6 +90,16 @@ bool lc_indexes_by_range(const char *code) {
     return false;
 }
 
+lc_text lc_array_sliced_into_itself(const char *code) {
+    const char *sign = find_assignment(code, code), *open = strchr(code, '['), *start = open;
+    if (!sign || !open || open > sign || !holds(code, sign, ".")) return (lc_text){"", 0};
+    while (start > code && is_in_name(start[-1])) start--;
+    lc_text name = {start, (size_t)(open - start)};
+    for (const char *use = sign; name.length && (use = find_name(code, use, name)); use++)
+        if (use[name.length] == '[') return name;
+    return (lc_text){"", 0};
+}
+
 bool lc_indexes_row(const char *code) {
     for (const char *open = code; (open = strchr(open, '[')); open++) {
         const char *comma = open + strcspn(open, ",:]");

@@ -12,6 +12,8 @@ char *lc_julia_code_in(lc_text line);
 lc_text lc_updated_variable(const char *code);
 /* As in `x[2:end]` or `A[:, j]`. */
 bool lc_indexes_by_range(const char *code);
+/* The array that a broadcast both writes and takes slices of, as in `u[2:n] .= u[1:n-1]`; or an empty text. */
+lc_text lc_array_sliced_into_itself(const char *code);
 /* As in `A[i, :]`. */
 bool lc_indexes_row(const char *code);
 /* Whether a result is put into a container or a field, and so cannot share its memory with the next. */

@@ -54,6 +54,12 @@ static lc_verdict array_slice(const lc_advice_subject *of) {
     /* A copy by a mask or a list of indices is often faster to work on than a view. */
     lc_operation_cost slices =
         lc_indexes_by_range(of->code) ? COST_OF(of, LC_RANGE_SLICE, LC_ANY_SLICE) : COST_OF(of, LC_RANGE_SLICE);
+    lc_text target = lc_array_sliced_into_itself(of->code);
+    if (target.length)
+        return SAY(of, slices.cost,
+                   "A slice copies its elements%s, and that is %s of this line. Put @views before the line. If the "
+                   "slices overlap what it writes in `%.*s`, write to a second array, or Julia copies the views too.",
+                   volume_of(of, slices.blocks), share_of_line(of, slices.cost).text, (int)target.length, target.text);
     return SAY(
         of, slices.cost,
         "A slice copies its elements%s, and that is %s of this line. Put @views before the line, unless the copy "
