@@ -13,7 +13,7 @@ static const struct {
     const char *callees;
     unsigned kinds; /* of construct that it can come from */
 } construct_calls[] = {
-    {"GOMP_barrier*", LC_CONSTRUCT_LOOP | LC_CONSTRUCT_SINGLE | LC_CONSTRUCT_BARRIER},
+    {"GOMP_barrier*", LC_CONSTRUCT_LOOP | LC_CONSTRUCT_SINGLE | LC_CONSTRUCT_BLOCK | LC_CONSTRUCT_BARRIER},
     {"GOMP_loop_end* GOMP_loop_*_next", LC_CONSTRUCT_LOOP},
     {"GOMP_sections_end* GOMP_sections_next", LC_CONSTRUCT_SECTIONS},
 };

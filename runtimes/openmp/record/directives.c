@@ -34,16 +34,19 @@ static bool read_directive(const lc_stripped_source *source, uint32_t line, lc_t
 static unsigned kind_named(lc_text words) {
     if (take_word(&words, "for") || take_word(&words, "do") || take_word(&words, "loop")) return LC_CONSTRUCT_LOOP;
     if (take_word(&words, "sections")) return LC_CONSTRUCT_SECTIONS;
-    if (take_word(&words, "single") || take_word(&words, "workshare") || take_word(&words, "scope"))
-        return LC_CONSTRUCT_SINGLE;
+    if (take_word(&words, "single")) return LC_CONSTRUCT_SINGLE;
+    if (take_word(&words, "workshare") || take_word(&words, "scope")) return LC_CONSTRUCT_BLOCK;
+    bool is_master = take_word(&words, "master") || take_word(&words, "masked");
+    if (take_word(&words, "task") || take_word(&words, "taskloop")) return LC_CONSTRUCT_TASK;
+    if (is_master) return LC_CONSTRUCT_MASTER;
     return take_word(&words, "barrier") ? LC_CONSTRUCT_BARRIER : 0;
 }
 
 static bool is_end_of(const lc_stripped_source *source, uint32_t line, unsigned kind) {
     lc_text words;
     if (!read_directive(source, line, &words) || !take(&words, "end")) return false;
-    take_word(&words, "parallel");
-    return kind_named(words) == kind;
+    bool is_parallel = take_word(&words, "parallel");
+    return kind == LC_CONSTRUCT_PARALLEL ? is_parallel : kind_named(words) == kind;
 }
 
 /* The first line after this one that has code, or one past the last. */
@@ -69,11 +72,11 @@ static uint32_t last_line_of(const lc_stripped_source *source, uint32_t line, un
 }
 
 /* A directive goes on where a line ends in a backslash or an ampersand. */
-static bool says_nowait(const lc_stripped_source *source, uint32_t line) {
+static bool says(const lc_stripped_source *source, uint32_t line, const char *word) {
     for (bool goes_on = true; goes_on && line <= source->original.count; line++) {
         goes_on = false;
         for (lc_text rest = source->original.items[line - 1]; rest.length; rest.text++, rest.length--) {
-            if (take_word(&rest, "nowait")) return true;
+            if (take_word(&rest, word)) return true;
             if (!isspace((unsigned char)*rest.text)) goes_on = *rest.text == '\\' || *rest.text == '&';
         }
     }
@@ -85,11 +88,14 @@ lc_construct lc_construct_around(const lc_stripped_source *source, uint32_t line
         lc_text words;
         if (!read_directive(source, at, &words)) continue;
         bool is_combined = take_word(&words, "parallel");
-        unsigned kind = kind_named(words) & kinds;
+        unsigned kind = kind_named(words);
+        kind = (is_combined && !kind ? LC_CONSTRUCT_PARALLEL : kind) & kinds;
         uint32_t last = kind ? last_line_of(source, at, kind) : 0;
         if (last < line) continue;
-        bool skips_barrier = says_nowait(source, at) || (is_end_of(source, last, kind) && says_nowait(source, last));
-        return (lc_construct){at, !is_combined && !skips_barrier};
+        bool skips_barrier =
+            says(source, at, "nowait") || (is_end_of(source, last, kind) && says(source, last, "nowait"));
+        return (lc_construct){at, !is_combined && !skips_barrier && !(kind & (LC_CONSTRUCT_MASTER | LC_CONSTRUCT_TASK)),
+                              is_combined, says(source, at, "dynamic") || says(source, at, "guided"), kind};
     }
     return (lc_construct){0};
 }

@@ -8,13 +8,20 @@
 enum {
     LC_CONSTRUCT_LOOP = 1,
     LC_CONSTRUCT_SECTIONS = 2,
-    LC_CONSTRUCT_SINGLE = 4, /* or Fortran's `workshare`, or `scope` */
+    LC_CONSTRUCT_SINGLE = 4,
     LC_CONSTRUCT_BARRIER = 8,
+    LC_CONSTRUCT_BLOCK = 16,     /* Fortran's `workshare`, or `scope` */
+    LC_CONSTRUCT_MASTER = 32,    /* or `masked` */
+    LC_CONSTRUCT_TASK = 64,      /* or `taskloop` */
+    LC_CONSTRUCT_PARALLEL = 128, /* combined with none of the others */
 };
 
 typedef struct {
     uint32_t line;    /* of its directive; or 0 if there is none */
     bool has_barrier; /* of its own, at its end: it has no `nowait`, and is not combined with `parallel` */
+    bool is_combined;
+    bool is_dynamic; /* it has a dynamic or guided schedule */
+    unsigned kind;
 } lc_construct;
 
 /* The innermost construct of one of those kinds that holds the line. */

@@ -7,7 +7,8 @@
 #define LEAST_STAKE (30.0 * LC_MILLISECOND)
 #define LEAST_SHARE 0.05
 #define LEAST_SERIAL_SHARE 0.1
-/* Of the useful work, what must be in parallel for the rest to be called serial. */
+/* Of the useful work, what must be in parallel for the rest to be called serial. A region of several
+   threads needs less. */
 #define LEAST_PARALLEL_WORK 0.2
 /* Queueing, as a part of the CPU time, from which timing says more about the machine than about the program. */
 #define DISTURBED_FROM 0.15
@@ -21,7 +22,8 @@ typedef struct {
     const lc_parallel_tally *tally;
     lc_profile *profile;
     bool is_disturbed;
-    uint32_t widest; /* the threads of the widest region that has notable work */
+    uint32_t widest;    /* the threads of the widest region that has notable work */
+    double region_work; /* of those with several threads */
 } judge;
 
 /* The threads of one region. */
@@ -41,15 +43,19 @@ static lc_figure figure(double time) {
 }
 
 /* Takes over the message. */
-static void report(const judge *by, lc_frame_id line, const char *kind, double stake, char *message) {
+static void report_at(const judge *by, lc_string file, uint32_t line, const char *kind, double stake, char *message) {
     lc_profile *profile = by->profile;
-    const lc_frame *frame = &profile->frames.items[line];
-    lc_finding finding = {frame->file, frame->line, .stake = (uint32_t)LC_MIN(stake / LC_MILLISECOND + 1, UINT32_MAX)};
+    lc_finding finding = {file, line, .stake = (uint32_t)LC_MIN(stake / LC_MILLISECOND + 1, UINT32_MAX)};
     finding.kind = lc_profile_intern(profile, kind);
     finding.message = lc_profile_intern(profile, message);
     free(message);
     lc_profile_add_finding(profile, finding);
     profile->info.is_parallel = true;
+}
+
+static void report(const judge *by, lc_frame_id line, const char *kind, double stake, char *message) {
+    lc_frame frame = by->profile->frames.items[line];
+    report_at(by, frame.file, frame.line, kind, stake, message);
 }
 
 static bool matters(const judge *by, double stake, double share) {
@@ -63,9 +69,9 @@ static int by_region_and_time(const void *left, const void *right) {
 }
 
 /* By region. The caller frees the array. */
-static team *find_teams(const lc_parallel_tally *tally) {
-    team *teams = lc_alloc(tally->regions.count, sizeof *teams);
-    for (size_t i = 0; i < tally->regions.count; i++) teams[i].least = tally->regions.items[i].work;
+static team *find_teams(const lc_region_tallies *tally) {
+    team *teams = lc_alloc(tally->sums.count + 1, sizeof *teams);
+    for (size_t i = 0; i < tally->sums.count; i++) teams[i].least = tally->sums.items[i].work;
     LC_ARRAY(membership) changes = {0};
     for (size_t i = 0; i < tally->members.count; i++) {
         const lc_member_tally *member = &tally->members.items[i];
@@ -123,7 +129,8 @@ static bool takes_turns_at_being_late(const judge *by, const lc_region *region, 
            2 * sums->long_short_handed >= sums->elapsed - sums->full_handed;
 }
 
-static void judge_balance(const judge *by, const lc_region *region, const lc_region_tally *sums, team threads) {
+static void judge_balance(const judge *by, const lc_region_piece *piece, const lc_region_tally *sums, team threads) {
+    const lc_region *region = &by->tally->roles.regions.items[piece->region];
     double mean = sums->work / threads.width;
     if (sums->members > threads.width + 1) threads.most = 0; /* they came and went */
     if (threads.most < MOSTLY * sums->elapsed && takes_turns_at_being_late(by, region, sums, threads)) {
@@ -131,25 +138,46 @@ static void judge_balance(const judge *by, const lc_region *region, const lc_reg
         threads.least = LC_MIN(sums->full_handed, mean);
     }
     double saving = threads.most - mean;
-    const char *cure = region->rule
-                           ? region->rule->for_uneven
-                           : "Cut the work into more pieces, and let each thread take the next when it is free.";
+    /* Where other work fills the wait, the clock shows none. */
+    if (piece->sharing.may_overlap && sums->elapsed - mean < saving / 2) return;
+    const char *cure = region->rule ? region->rule->for_uneven : LC_CUT_INTO_PIECES;
+    if (piece->sharing.for_uneven) cure = piece->sharing.for_uneven;
+    uint32_t line = piece->sharing.line ? piece->sharing.line : by->profile->frames.items[region->line].line;
     if (!cure || saving < NOTABLE_PART * threads.most || !matters(by, saving, LEAST_SHARE)) return;
-    report(
-        by, region->line, "imbalance", saving,
+    report_at(
+        by, piece->file, line, "imbalance", saving,
         lc_format("Its %u threads work %s at least, %s on average and %s at most. Evening them out would save %s%s. %s",
                   threads.width, figure(threads.least).text, figure(mean).text, figure(threads.most).text,
                   figure(saving).text, threads.most < MOSTLY * sums->elapsed ? " or more" : "", cure));
 }
 
-static void judge_region(judge *by, const lc_region *region, const lc_region_tally *sums, team threads) {
-    if (threads.width < 2) return;
+/* Returns whether its balance is left to judge. */
+static bool judge_region(judge *by, const lc_region *region, const lc_region_tally *sums, team threads) {
+    if (threads.width < 2) return false;
+    by->region_work += sums->work;
     if (sums->work >= LEAST_STAKE) by->widest = LC_MAX(by->widest, threads.width);
-    if (!by->profile->frames.items[region->line].line) return;
-    if (threads.width > by->profile->info.cores)
-        judge_oversubscription(by, region, sums, threads);
-    else if (!judge_size(by, region, sums))
-        judge_balance(by, region, sums, threads);
+    if (!by->profile->frames.items[region->line].line) return false;
+    if (threads.width <= by->profile->info.cores) return !judge_size(by, region, sums);
+    judge_oversubscription(by, region, sums, threads);
+    return false;
+}
+
+static void judge_regions(judge *by, const team *teams) {
+    const lc_parallel_tally *tally = by->tally;
+    bool *is_left = lc_alloc(tally->by_region.sums.count + 1, sizeof *is_left);
+    for (size_t i = 1; i < tally->by_region.sums.count; i++)
+        is_left[i] = judge_region(by, &tally->roles.regions.items[i], &tally->by_region.sums.items[i], teams[i]);
+    team *of_piece = find_teams(&tally->by_piece);
+    for (size_t i = 1; i < tally->by_piece.sums.count; i++) {
+        const lc_region_piece *piece = &tally->pieces.all.items[i];
+        if (!is_left[piece->region] || piece->sharing.is_serial) continue;
+        /* A thread that has no sample in the piece got none of its work. */
+        team threads = {teams[piece->region].width, of_piece[i].least, of_piece[i].most};
+        if (tally->by_piece.sums.items[i].members < threads.width) threads.least = 0;
+        judge_balance(by, piece, &tally->by_piece.sums.items[i], threads);
+    }
+    free(of_piece);
+    free(is_left);
 }
 
 typedef struct {
@@ -201,14 +229,15 @@ static void judge_serial_lines(const judge *by, const team *teams) {
         totals[id] = tally->stacks.items[id];
         if (totals[id].work == 0) continue;
         /* The last thread to finish a region runs alone too, and that is imbalance. */
-        if (teams[role.region].width > 1) totals[id].alone = 0;
+        if (teams[role.region].width > 1 && !tally->pieces.all.items[tally->pieces.of.items[id]].sharing.is_serial)
+            totals[id].alone = 0;
         line_sum *line = sum_of_line(&lines, profile, role.line);
         line->work += totals[id].work;
         line->alone += totals[id].alone;
         work += totals[id].work;
         alone += totals[id].alone;
     }
-    bool is_parallel = work - alone >= LEAST_PARALLEL_WORK * work;
+    bool is_parallel = work - alone >= LEAST_PARALLEL_WORK * work || matters(by, by->region_work, LEAST_SHARE);
     for (line_sum *line = lines.sums.items; is_parallel && line < lines.sums.items + lines.sums.count; line++)
         judge_line(by, line, line->alone, line->work, work);
     for (size_t id = count - 1; is_parallel && id > 0; id--) {
@@ -230,9 +259,8 @@ void lc_add_parallel_findings(const lc_parallel_tally *tally, lc_profile *profil
     if (!tally->has_several_threads || !profile->info.cores) return;
     profile->info.is_parallel = tally->running >= LEAST_STAKE && tally->cpu_time >= LC_PARALLEL_FROM * tally->running;
     judge by = {tally, profile, .is_disturbed = lc_queueing_per_cpu_time(profile) > DISTURBED_FROM};
-    team *teams = find_teams(tally);
-    for (size_t i = 1; i < tally->regions.count; i++)
-        judge_region(&by, &tally->roles.regions.items[i], &tally->regions.items[i], teams[i]);
+    team *teams = find_teams(&tally->by_region);
+    judge_regions(&by, teams);
     /* Child processes are in no region. */
     if (profile->info.is_parallel && by.widest < 2) by.widest = profile->info.cores;
     /* On a busy machine any line may seem to run alone. Outside a team's regions it is sure to. */

@@ -10,12 +10,12 @@
 
 enum { SAMPLES_IN_A_LONG_SPELL = 4 };
 
-static lc_member_tally *member_of(lc_parallel_tally *tally, uint32_t region, lc_thread_id thread, int64_t time) {
+static lc_member_tally *member_of(lc_region_tallies *tally, uint32_t region, lc_thread_id thread, int64_t time) {
     uint32_t *row = lc_map_at(&tally->member_rows, lc_pair(region, thread));
     if (!*row) {
         LC_PUSH(tally->members, (lc_member_tally){region, .first = time});
         *row = (uint32_t)tally->members.count;
-        tally->regions.items[region].members++;
+        tally->sums.items[region].members++;
     }
     lc_member_tally *member = &tally->members.items[*row - 1];
     member->last = LC_MAX(member->last, time);
@@ -29,15 +29,12 @@ static void count_hands(lc_region_tally *region, lc_member_tally *member, double
     if (!is_short_handed) region->full_handed += elapsed;
 }
 
-static void count_in_region(lc_parallel_tally *tally, const lc_profile *profile, lc_sample sample, double cpu,
-                            double elapsed) {
+static void count_in_row(lc_parallel_tally *tally, lc_region_tallies *into, uint32_t row, const lc_profile *profile,
+                         lc_sample sample, double cpu, double elapsed) {
     lc_stack_role role = tally->roles.of.items[sample.stack];
-    /* A compiler may end a region with a jump, so that its barrier is under the region's line and not its call. */
-    uint32_t row =
-        role.region || role.activity == LC_WORKS ? role.region : lc_fork_join_at(&tally->roles, profile, role.line);
-    if (!row) return;
-    lc_region_tally *region = &tally->regions.items[row];
-    lc_member_tally *member = member_of(tally, row, profile->contexts.items[sample.context].thread, sample.time);
+    LC_EXTEND(into->sums, row + 1);
+    lc_region_tally *region = &into->sums.items[row];
+    lc_member_tally *member = member_of(into, row, profile->contexts.items[sample.context].thread, sample.time);
     if (role.is_nested) region->nested += cpu;
     if (role.in_body && tally->roles.causes.items[sample.stack].cause == LC_CAUSE_LOCK) region->locked += cpu;
     if (role.activity != LC_WORKS || !role.in_body) {
@@ -50,6 +47,19 @@ static void count_in_region(lc_parallel_tally *tally, const lc_profile *profile,
     region->elapsed += elapsed;
     member->work += cpu;
     count_hands(region, member, cpu, elapsed, profile->info.cores);
+}
+
+static void count_in_region(lc_parallel_tally *tally, const lc_profile *profile, lc_sample sample, double cpu,
+                            double elapsed) {
+    lc_stack_role role = tally->roles.of.items[sample.stack];
+    /* A compiler may end a region with a jump, so that its barrier is under the region's line and not its call. */
+    uint32_t region =
+        role.region || role.activity == LC_WORKS ? role.region : lc_fork_join_at(&tally->roles, profile, role.line);
+    if (!region) return;
+    uint32_t piece = role.region ? tally->pieces.of.items[sample.stack]
+                                 : lc_rest_of_region(&tally->pieces, &tally->roles, profile, region);
+    count_in_row(tally, &tally->by_region, region, profile, sample, cpu, elapsed);
+    count_in_row(tally, &tally->by_piece, piece, profile, sample, cpu, elapsed);
 }
 
 static void count_sample(lc_parallel_tally *tally, const lc_profile *profile, lc_sample sample, double cpu,
@@ -72,7 +82,8 @@ static void count_until(lc_parallel_tally *tally, const lc_profile *profile, int
     const lc_samples *samples = &tally->recent;
     lc_roles_update(&tally->roles, profile);
     LC_EXTEND(tally->stacks, profile->stacks.count);
-    LC_EXTEND(tally->regions, tally->roles.regions.count);
+    lc_region_pieces_update(&tally->pieces, &tally->roles, profile);
+    LC_EXTEND(tally->by_region.sums, tally->roles.regions.count);
     int64_t from = LC_MAX(tally->counted_until - MARGIN, 0);
     lc_division division = lc_divide_time(profile, &tally->roles, samples, from, now);
     lc_metric_id cpu;
@@ -137,11 +148,17 @@ void lc_tally_add_elapsed(const lc_parallel_tally *tally, lc_profile *profile) {
     lc_add_nothing_ran(profile, metric, 0, queued, 1);
 }
 
+static void free_tallies(lc_region_tallies *tallies) {
+    LC_ARRAY_FREE(tallies->sums);
+    LC_ARRAY_FREE(tallies->members);
+    lc_map_free(&tallies->member_rows);
+}
+
 void lc_tally_free(lc_parallel_tally *tally) {
     lc_roles_free(&tally->roles);
     LC_ARRAY_FREE(tally->stacks);
-    LC_ARRAY_FREE(tally->regions);
-    LC_ARRAY_FREE(tally->members);
+    lc_region_pieces_free(&tally->pieces);
+    free_tallies(&tally->by_region);
+    free_tallies(&tally->by_piece);
     lc_samples_free(&tally->recent);
-    lc_map_free(&tally->member_rows);
 }

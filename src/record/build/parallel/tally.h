@@ -4,6 +4,7 @@
 #define LC_RECORD_BUILD_PARALLEL_TALLY_H
 
 #include "query/parallel/elapsed.h"
+#include "record/build/parallel/pieces.h"
 
 /* All times are ns. Those of compilation and of garbage collection count only in `elapsed` of a stack. */
 typedef struct {
@@ -32,22 +33,27 @@ typedef struct {
     double full_handed, long_short_handed;
 } lc_region_tally;
 
+typedef struct {
+    LC_ARRAY(lc_region_tally) sums;
+    LC_ARRAY(lc_member_tally) members;
+    lc_map member_rows; /* by region and thread: a row, plus one */
+} lc_region_tallies;
+
 /* Zeroed to start with. */
 typedef struct {
     lc_roles roles;
+    lc_region_pieces pieces;
     LC_ARRAY(lc_stack_tally) stacks;
-    LC_ARRAY(lc_region_tally) regions; /* as in `roles` */
-    LC_ARRAY(lc_member_tally) members;
-    double elapsed, running; /* what stacks have got: all, and those that ran */
-    double cpu_time;         /* but that of idle threads */
-    double queued;           /* elapsed; known only where waits are recorded */
-    double discounted;       /* as in lc_division */
+    lc_region_tallies by_region, by_piece; /* as in `roles` and `pieces` */
+    double elapsed, running;               /* what stacks have got: all, and those that ran */
+    double cpu_time;                       /* but that of idle threads */
+    double queued;                         /* elapsed; known only where waits are recorded */
+    double discounted;                     /* as in lc_division */
     bool has_several_threads;
 
     lc_samples recent;
     int64_t counted_until;
     lc_thread_id first_thread;
-    lc_map member_rows; /* by region and thread: a row, plus one */
 } lc_parallel_tally;
 
 /* Takes samples of the profile that it has not had yet. `now` is in ns since the recording began. */

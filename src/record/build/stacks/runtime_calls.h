@@ -5,6 +5,7 @@
 #ifndef LC_RECORD_BUILD_STACKS_RUNTIME_CALLS_H
 #define LC_RECORD_BUILD_STACKS_RUNTIME_CALLS_H
 
+#include "query/stripped_source.h"
 #include "record/build/stacks/charged_instruction.h"
 
 /* A call or a tail call in the program's code, which may be one into a threading runtime. */
@@ -16,12 +17,23 @@ typedef struct {
     lc_arena *arena;    /* for the answer */
 } lc_runtime_call;
 
+#define LC_CUT_INTO_PIECES "Cut the work into more pieces, and let each thread take the next when it is free."
+
+/* How a line of a fork-join call, or of its body, is shared among the threads. */
+typedef struct {
+    uint32_t line;          /* of the directive that starts a piece of its own; or 0 */
+    const char *for_uneven; /* a sentence, or NULL if no directive holds the line */
+    bool is_serial;         /* one thread runs it */
+    bool may_overlap;       /* a thread that is done goes on to other work */
+} lc_sharing;
+
 typedef struct lc_threading_runtime {
     const char *binaries; /* patterns, as in runtimes/rules.h */
     const char *entries;  /* patterns for the functions that programs call */
     const char *barrier;  /* the one of those that waits for the whole team */
     /* Better frames for the call than its compiler gave it; or none. */
     lc_inline_stack (*frames_of_call)(const lc_runtime_call *call);
+    lc_sharing (*sharing_at)(const lc_stripped_source *source, uint32_t line);
 } lc_threading_runtime;
 
 /* The name of the function that a call leads to, without the `@plt` of a stub; or 0. */

@@ -80,8 +80,81 @@ TEST(a_program_that_scales_well_or_is_hardly_parallel_gets_nothing) {
     simulation good = simulate(1, 16), serial = simulate(1, 2);
     run_openmp_rounds(&good, 50, 1, 30);
     assert_findings(&good, "", 0);
-    run_openmp_rounds(&serial, 1, 2000, 50);
+    run_openmp_rounds(&serial, 1, 2000, 25);
     assert_findings(&serial, "", 0);
+}
+
+TEST(a_long_set_up_before_one_parallel_phase_is_serial) {
+    simulation run = simulate(1, 2);
+    run_openmp_rounds(&run, 1, 2000, 120);
+    assert_findings(&run, "serial:1 ", 1000);
+}
+
+static simulation simulate_long_region(void) {
+    static const char source[] = "int main(void) {\n"
+                                 "#pragma omp parallel\n"
+                                 "{\n"
+                                 "#pragma omp for\n"
+                                 "for (int i = 0; i < n; i++) even(i);\n"
+                                 "#pragma omp for\n"
+                                 "for (int i = 0; i < n; i++) uneven(i);\n"
+                                 "#pragma omp single\n"
+                                 "alone();\n"
+                                 "#pragma omp master\n"
+                                 "{ alone();\n"
+                                 "#pragma omp task\n"
+                                 "task(); }\n"
+                                 "#pragma omp sections\n"
+                                 "{ section(); }\n"
+                                 "#pragma omp for nowait\n"
+                                 "for (int i = 0; i < n; i++) rising(i);\n"
+                                 "#pragma omp for schedule(dynamic, 999) nowait\n"
+                                 "for (int i = 0; i < n; i++) falling(i);\n"
+                                 "}}\n";
+    simulation run = simulate(1, 2);
+    lc_profile_add_source(run.profile,
+                          (lc_source){lc_profile_intern(run.profile, "/home/me/a.c"), 0, source, sizeof source - 1});
+    return run;
+}
+
+/* The main thread and the worker are each on a line of the region's body, or asleep if that is 0. */
+static void run_lines(simulation *run, double milliseconds, int of_main, int of_worker) {
+    lc_profile *profile = run->profile;
+    const char *in_main = lc_arena_format(&profile->arena, REGION ";body@/home/me/a.c:%d", of_main),
+               *in_worker = lc_arena_format(&profile->arena, "body@/home/me/a.c:%d", of_worker);
+    run_phase(run, milliseconds, 0, of_main ? sketch_stack(profile, 0, in_main) : 0,
+              of_worker ? worker_stack(profile, REGION, in_worker) : 0);
+}
+
+TEST(each_construct_of_a_long_region_is_judged_by_itself) {
+    static const struct {
+        int of_main, of_worker;
+        const char *findings, *words;
+    } cases[] = {
+        {7, 0, "imbalance:6 ", "schedule(dynamic"},
+        {0, 9, "serial:9 ", "alone"},
+        {11, 0, "serial:11 ", "alone"},
+        {0, 13, "imbalance:2 ", "tasks"},
+        {15, 0, "imbalance:14 ", "section"},
+        {19, 0, "imbalance:18 ", "chunks"},
+        {17, 19, "", NULL},
+    };
+    for (size_t i = 0; i < LC_COUNT_OF(cases); i++) {
+        simulation run = simulate_long_region();
+        for (int round = 0; round < 10; round++) {
+            run_lines(&run, 40, 5, 5);
+            run_lines(&run, 60, cases[i].of_main, cases[i].of_worker);
+        }
+        lc_parallel_tally tally = {0};
+        assert_string_equal(findings_of(&run, &tally), cases[i].findings);
+        if (cases[i].words) {
+            assert_non_null(
+                strstr(lc_profile_text(run.profile, run.profile->findings.items[0].message), cases[i].words));
+            assert_float_equal(run.profile->findings.items[0].stake, 300, 30);
+        }
+        lc_tally_free(&tally);
+        simulation_free(&run);
+    }
 }
 
 TEST(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late) {
@@ -131,6 +204,8 @@ int main(void) {
         cmocka_unit_test(short_rounds_have_a_serial_line_and_no_imbalance),
         cmocka_unit_test(serial_work_on_many_lines_goes_to_their_call),
         cmocka_unit_test(a_program_that_scales_well_or_is_hardly_parallel_gets_nothing),
+        cmocka_unit_test(a_long_set_up_before_one_parallel_phase_is_serial),
+        cmocka_unit_test(each_construct_of_a_long_region_is_judged_by_itself),
         cmocka_unit_test(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late),
         cmocka_unit_test(threads_that_a_busy_machine_holds_up_in_turn_are_not_uneven),
         cmocka_unit_test(a_region_that_mostly_starts_and_ends_is_too_small),
