@@ -44,7 +44,9 @@ static bool choose_metric(lc_selection *selection, const char *name, const doubl
     selection->unit = profile->metrics.count ? lc_profile_text(profile, profile->metrics.items[id].unit) : "ns";
     selection->measure = lc_measure_named(selection->metric);
     selection->estimated = profile->metrics.count && profile->metrics.items[id].flags & LC_METRIC_ESTIMATED;
-    selection->counts_waits = selection->measure == LC_MEASURE_WALL || selection->measure == LC_MEASURE_BLOCKING;
+    selection->counts_waits =
+        selection->measure == LC_MEASURE_WALL || selection->measure == LC_MEASURE_BLOCKING ||
+        (selection->measure == LC_MEASURE_ELAPSED && lc_profile_measures(profile, LC_MEASURE_WALL));
     *weights = profile->samples.weights[id];
     return true;
 }

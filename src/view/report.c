@@ -198,7 +198,7 @@ static void add_findings(lc_report *report, const lc_selection *selection) {
 /* The part that is the answer, and that of compilation if that would drown it. */
 static void add_time(lc_report *report, const lc_selection *selection, const lc_query *query, lc_report_part whole) {
     const lc_profile *profile = selection->profile;
-    const char *running = selection->counts_waits ? "Running or waiting" : whole.title ? "Elapsed, running" : "Running";
+    const char *running = whole.title ? "Elapsed, running" : selection->counts_waits ? "Running or waiting" : "Running";
     if (lc_causes_apply(selection) && selection->cost.samples &&
         selection->causes.of[LC_CAUSE_COMPILE] >= LC_DOMINANT_COMPILATION * selection->cost.value)
         add_part(report, running, select_by_compilation(profile, *query, LC_FILTER_NOT_UNDER));

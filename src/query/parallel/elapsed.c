@@ -31,12 +31,23 @@ static const double *times_of(const lc_profile *profile, const lc_samples *sampl
     return is_time ? samples->weights[id] : NULL;
 }
 
+/* By linecost's name, or by one of those that a perf.data gets. */
+static const double *cpu_times_of(const lc_profile *profile, const lc_samples *samples) {
+    const double *times = times_of(profile, samples, "cpu");
+    for (size_t id = 0; !times && id < profile->metrics.count; id++) {
+        const char *name = lc_profile_text(profile, profile->metrics.items[id].name);
+        if (lc_starts_with(name, "cpu-clock") || lc_starts_with(name, "task-clock"))
+            times = times_of(profile, samples, name);
+    }
+    return times;
+}
+
 static double time_in(const double *column, size_t row) {
     return column && column[row] > 0 ? column[row] : 0;
 }
 
 static double cpu_time_of(const lc_profile *profile) {
-    const double *cpu = times_of(profile, &profile->samples, "cpu");
+    const double *cpu = cpu_times_of(profile, &profile->samples);
     double sum = 0;
     for (size_t row = 0; row < profile->samples.count; row++) sum += time_in(cpu, row);
     return sum;
@@ -130,8 +141,7 @@ static double discount_spinning(const source *from, const uint8_t *claims, doubl
 
 lc_division lc_divide_time(const lc_profile *profile, const lc_roles *roles, const lc_samples *samples, int64_t from,
                            int64_t to) {
-    source given = {profile, roles, samples, times_of(profile, samples, "cpu"), times_of(profile, samples, "wall"),
-                    NULL};
+    source given = {profile, roles, samples, cpu_times_of(profile, samples), times_of(profile, samples, "wall"), NULL};
     lc_time_grid grid = lc_time_grid_new((double)from, (double)to, count_steps(&given, (double)(to - from)));
     if (roles->has_teams) find_teams(&given, &grid);
     /* Each holds its sample's start until the grid is settled. */
@@ -224,7 +234,8 @@ static bool has_times(const lc_profile *profile) {
     const lc_samples *samples = &profile->samples;
     if (samples->totals_only || profile->info.duration <= 0 || profile->info.duration > LC_LATEST_SPAN) return false;
     if (!profile->info.origin) return true;
-    for (size_t row = 0; times_of(profile, samples, "cpu") && row < samples->count; row++)
+    if (!cpu_times_of(profile, samples)) return false;
+    for (size_t row = 0; row < samples->count; row++)
         if (samples->times[row]) return true;
     return false;
 }

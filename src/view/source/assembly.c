@@ -72,7 +72,8 @@ static const char *why_none_are_stored(const lc_profile *profile) {
 }
 
 static bool has_locations(const lc_selection *selection) {
-    return selection->measure == LC_MEASURE_CPU || selection->counts_waits;
+    return selection->measure == LC_MEASURE_CPU ||
+           (selection->counts_waits && selection->measure != LC_MEASURE_ELAPSED);
 }
 
 static const char *describe_lack(lc_assembly_view *view, double listed) {

@@ -54,7 +54,7 @@ static const char *headline(lc_summary *summary, const lc_selection *selection) 
     const char *phrase = lc_measure_words_for(selection->measure)->phrase;
     if (phrase) return memory_headline(summary, selection, phrase);
     if (selection->measure == LC_MEASURE_BLOCKING) return wall_headline(summary, selection, "of waiting for locks");
-    if (selection->counts_waits) return wall_headline(summary, selection, "running or waiting");
+    if (selection->measure == LC_MEASURE_WALL) return wall_headline(summary, selection, "running or waiting");
     if (selection->measure == LC_MEASURE_ZONE) return wall_headline(summary, selection, "in zones");
     if (selection->measure == LC_MEASURE_ELAPSED)
         return lc_arena_format(&summary->arena, "%s of elapsed time", cost.text);

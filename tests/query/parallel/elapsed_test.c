@@ -88,6 +88,9 @@ TEST(a_moment_in_which_nothing_ran_goes_to_the_sleep_and_not_to_the_join) {
     add_wait(&run, 0, MAIN_AT(3) ";pthread_join", 1000);
     assert_float_equal(percent_of(run.profile, 1, NULL), 25, 1);
     assert_float_equal(percent_of(run.profile, 2, NULL), 75, 1);
+    lc_selection selection = select_by(run.profile, (lc_query){.metric = "elapsed"});
+    assert_true(selection.counts_waits); /* so that the sleep is not called work in the kernel */
+    lc_selection_free(&selection);
     simulation_free(&run);
 }
 
@@ -124,6 +127,15 @@ TEST(the_rows_of_any_samples_add_up_to_the_run) {
     }
 }
 
+TEST(the_clock_of_perf_is_cpu_time) {
+    simulation run = simulate(1, 4);
+    run_openmp_rounds(&run, 1, 200, 200);
+    run.profile->info.origin = lc_profile_intern(run.profile, "perf.data");
+    run.profile->metrics.items[0].name = lc_profile_intern(run.profile, "cpu-clock-period");
+    assert_float_equal(percent_of(run.profile, 1, NULL), 50, 2);
+    simulation_free(&run);
+}
+
 TEST(a_file_without_times_is_refused) {
     lc_profile *profile = sketch_solver();
     profile->info.origin = lc_profile_intern(profile, "pprof");
@@ -145,6 +157,7 @@ int main(void) {
         cmocka_unit_test(a_moment_in_which_nothing_ran_goes_to_the_sleep_and_not_to_the_join),
         cmocka_unit_test(queueing_for_a_processor_is_no_line_s),
         cmocka_unit_test(the_rows_of_any_samples_add_up_to_the_run),
+        cmocka_unit_test(the_clock_of_perf_is_cpu_time),
         cmocka_unit_test(a_file_without_times_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
