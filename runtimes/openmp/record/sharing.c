@@ -2,8 +2,7 @@
 
 #include "runtimes/openmp/record/directives.h"
 
-lc_sharing lc_openmp_sharing_at(const lc_stripped_source *source, uint32_t line) {
-    lc_construct around = lc_construct_around(source, line, ~(unsigned)(LC_CONSTRUCT_BARRIER | LC_CONSTRUCT_BLOCK));
+static lc_sharing sharing_of(lc_construct around) {
     lc_sharing sharing = {0};
     if (!around.is_combined) sharing = (lc_sharing){around.line, .may_overlap = around.line && !around.has_barrier};
     switch (around.kind) {
@@ -20,4 +19,13 @@ lc_sharing lc_openmp_sharing_at(const lc_stripped_source *source, uint32_t line)
     case LC_CONSTRUCT_PARALLEL: return (lc_sharing){.for_uneven = LC_CUT_INTO_PIECES};
     default: return (lc_sharing){0};
     }
+}
+
+lc_sharing lc_openmp_sharing_at(const lc_stripped_source *source, uint32_t line) {
+    lc_construct around = lc_construct_around(source, line, ~(unsigned)(LC_CONSTRUCT_BARRIER | LC_CONSTRUCT_BLOCK));
+    lc_sharing sharing = sharing_of(around);
+    if (around.line)
+        sharing.opener =
+            around.is_combined ? around.line : lc_construct_around(source, line, LC_CONSTRUCT_PARALLEL).line;
+    return sharing;
 }

@@ -40,7 +40,9 @@ static void weigh_allocations(const lc_profile *profile, const double *weights, 
 /* A wait is timed, so one long wait is as sure as the many samples that would have covered it. */
 static void weigh_samples(const lc_profile *profile, const double *weights, lc_measure measure, double *variances) {
     const double *counts = column_named(profile, "samples"), *running = column_named(profile, "cpu");
-    bool times_waits = measure == LC_MEASURE_WALL && profile->info.asked_rate;
+    bool times_waits =
+        (measure == LC_MEASURE_WALL || (measure == LC_MEASURE_ELAPSED && column_named(profile, "wall"))) &&
+        profile->info.asked_rate;
     for (size_t row = 0; row < profile->samples.count; row++) {
         double seen = counts && counts[row] > 0 ? counts[row] : LC_MAX(profile->samples.counts[row], 1U);
         double step = fabs(weights[row]) / seen;

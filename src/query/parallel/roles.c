@@ -36,16 +36,16 @@ static void add_frames(lc_roles *roles, const lc_profile *profile) {
     for (size_t i = 0; i < LC_COUNT_OF(twins); i++) lc_map_free(&twins[i]);
 }
 
-static uint64_t region_key(const lc_profile *profile, lc_frame_id line, bool is_fork_join) {
-    return lc_pair(profile->frames.items[line].file, profile->frames.items[line].line << 1 | is_fork_join);
+static uint64_t region_key(lc_frame line, bool is_fork_join) {
+    return lc_pair(line.file, line.line << 1 | is_fork_join);
 }
 
-uint32_t lc_fork_join_at(const lc_roles *roles, const lc_profile *profile, lc_frame_id line) {
-    return lc_map_get(&roles->regions_by_line, region_key(profile, line, true));
+uint32_t lc_fork_join_at(const lc_roles *roles, lc_frame line) {
+    return lc_map_get(&roles->regions_by_line, region_key(line, true));
 }
 
 static uint32_t region_at(lc_roles *roles, const lc_profile *profile, lc_frame_id line, const lc_fork_join_rule *rule) {
-    uint32_t *row = lc_map_at(&roles->regions_by_line, region_key(profile, line, rule));
+    uint32_t *row = lc_map_at(&roles->regions_by_line, region_key(profile->frames.items[line], rule));
     if (!*row && roles->regions.count < MOST_REGIONS) {
         *row = (uint32_t)roles->regions.count;
         LC_PUSH(roles->regions, (lc_region){line, rule, NULL});
@@ -76,10 +76,30 @@ static lc_activity_kind activity_of(lc_stack_role role, lc_stack_cause cause) {
     return cause.cause == LC_CAUSE_LOCK && role.region ? LC_SPINS : LC_WORKS;
 }
 
+static bool is_pool_binary(const char *module) {
+    LC_FOR_RUNTIMES_WITH (id, lc_rules_of, pool_binaries)
+        for (const char *const *start = lc_rules_of[id]->pool_binaries; *start; start++)
+            if (lc_starts_with(module, *start)) return true;
+    return false;
+}
+
+/* Without the agent, as after `attach`, a thread's stack does not continue that of its starter. A stripped C library
+   has no names there either, and then only a pool's threads are known. */
+static bool starts_thread(const lc_profile *profile, lc_stack stack) {
+    const lc_stack *stacks = profile->stacks.items;
+    if (stacks[stacks[stack.parent].parent].parent) return false;
+    const lc_function *function = lc_frame_function(profile, stack.frame),
+                      *caller = lc_frame_function(profile, stacks[stack.parent].frame);
+    return lc_matches_any("clone clone3 __clone __clone3 start_thread", lc_profile_text(profile, function->name)) ||
+           (lc_starts_with(lc_profile_text(profile, caller->module), "libc.so") &&
+            is_pool_binary(lc_profile_text(profile, function->module)));
+}
+
 static lc_stack_role role_of(lc_roles *roles, const lc_profile *profile, lc_stack_id id) {
     lc_stack stack = profile->stacks.items[id];
     lc_stack_role role = roles->of.items[stack.parent];
-    if (profile->frames.items[stack.frame].flags & LC_FRAME_CONTINUES) {
+    if (profile->frames.items[stack.frame].flags & LC_FRAME_CONTINUES ||
+        (role.is_main && !role.line && starts_thread(profile, stack))) {
         if (!role.region) role.region = region_at(roles, profile, role.line, NULL);
         role.is_main = false;
         role.in_worker = true;

@@ -52,7 +52,7 @@ typedef struct {
 /* Takes in the stacks that are new. What is mine goes by the profile alone, and by no query. */
 void lc_roles_update(lc_roles *roles, const lc_profile *profile);
 /* The region of the fork-join call on a frame's line, or 0. */
-uint32_t lc_fork_join_at(const lc_roles *roles, const lc_profile *profile, lc_frame_id line);
+uint32_t lc_fork_join_at(const lc_roles *roles, lc_frame line);
 void lc_roles_free(lc_roles *roles);
 
 #endif

@@ -229,8 +229,8 @@ static void judge_serial_lines(const judge *by, const team *teams) {
         totals[id] = tally->stacks.items[id];
         if (totals[id].work == 0) continue;
         /* The last thread to finish a region runs alone too, and that is imbalance. */
-        if (teams[role.region].width > 1 && !tally->pieces.all.items[tally->pieces.of.items[id]].sharing.is_serial)
-            totals[id].alone = 0;
+        const lc_region_piece *piece = &tally->pieces.all.items[tally->pieces.of.items[id]];
+        if (teams[piece->region].width > 1 && !piece->sharing.is_serial) totals[id].alone = 0;
         line_sum *line = sum_of_line(&lines, profile, role.line);
         line->work += totals[id].work;
         line->alone += totals[id].alone;

@@ -36,16 +36,25 @@ static uint32_t piece_of(lc_region_pieces *pieces, const lc_roles *roles, const 
     lc_stack stack = profile->stacks.items[id];
     lc_stack_role role = roles->of.items[id];
     if (!role.region) return 0;
-    uint32_t outer = pieces->of.items[stack.parent];
-    if (pieces->all.items[outer].region != role.region) outer = lc_rest_of_region(pieces, roles, profile, role.region);
-    const lc_fork_join_rule *rule = roles->regions.items[role.region].rule;
-    if (role.line != stack.frame || !role.in_body || role.is_nested || !rule || rule->is_library_work) return outer;
+    uint32_t outer = roles->of.items[stack.parent].region == role.region
+                         ? pieces->of.items[stack.parent]
+                         : lc_rest_of_region(pieces, roles, profile, role.region);
+    if (role.line != stack.frame || !role.in_body || role.is_nested) return outer;
+    lc_frame frame = profile->frames.items[stack.frame];
+    uint32_t region = pieces->all.items[outer].region;
+    /* The stack does not say who gave this thread its work, but the source may. */
+    if (!roles->regions.items[region].line && !roles->regions.items[region].rule) {
+        uint32_t opener = sharing_at(pieces, profile, stack.frame).opener;
+        region = opener ? lc_fork_join_at(roles, (lc_frame){.file = frame.file, .line = opener}) : 0;
+        if (region) outer = lc_rest_of_region(pieces, roles, profile, region);
+    }
+    const lc_fork_join_rule *rule = roles->regions.items[region].rule;
+    if (!rule || rule->is_library_work) return outer;
     lc_sharing sharing = sharing_at(pieces, profile, stack.frame);
-    if (sharing.line)
-        return row_of(pieces, (lc_region_piece){role.region, profile->frames.items[stack.frame].file, sharing});
+    if (sharing.line) return row_of(pieces, (lc_region_piece){region, frame.file, sharing});
     if (!sharing.may_overlap) return outer;
     /* Tasks are even or uneven only all together, wherever they were made. */
-    uint32_t rest = lc_rest_of_region(pieces, roles, profile, role.region);
+    uint32_t rest = lc_rest_of_region(pieces, roles, profile, region);
     pieces->all.items[rest].sharing = sharing;
     return rest;
 }

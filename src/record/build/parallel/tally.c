@@ -53,12 +53,12 @@ static void count_in_region(lc_parallel_tally *tally, const lc_profile *profile,
                             double elapsed) {
     lc_stack_role role = tally->roles.of.items[sample.stack];
     /* A compiler may end a region with a jump, so that its barrier is under the region's line and not its call. */
-    uint32_t region =
-        role.region || role.activity == LC_WORKS ? role.region : lc_fork_join_at(&tally->roles, profile, role.line);
-    if (!region) return;
-    uint32_t piece = role.region ? tally->pieces.of.items[sample.stack]
-                                 : lc_rest_of_region(&tally->pieces, &tally->roles, profile, region);
-    count_in_row(tally, &tally->by_region, region, profile, sample, cpu, elapsed);
+    uint32_t ended =
+        role.region || role.activity == LC_WORKS ? 0 : lc_fork_join_at(&tally->roles, profile->frames.items[role.line]);
+    uint32_t piece =
+        ended ? lc_rest_of_region(&tally->pieces, &tally->roles, profile, ended) : tally->pieces.of.items[sample.stack];
+    if (!piece) return;
+    count_in_row(tally, &tally->by_region, tally->pieces.all.items[piece].region, profile, sample, cpu, elapsed);
     count_in_row(tally, &tally->by_piece, piece, profile, sample, cpu, elapsed);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
 /* How a line of a fork-join call, or of its body, is shared among the threads. */
 typedef struct {
     uint32_t line;          /* of the directive that starts a piece of its own; or 0 */
+    uint32_t opener;        /* the line of the directive that opens the region; or 0 */
     const char *for_uneven; /* a sentence, or NULL if no directive holds the line */
     bool is_serial;         /* one thread runs it */
     bool may_overlap;       /* a thread that is done goes on to other work */

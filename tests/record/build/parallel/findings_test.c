@@ -157,6 +157,17 @@ TEST(each_construct_of_a_long_region_is_judged_by_itself) {
     }
 }
 
+TEST(a_worker_whose_starter_was_not_seen_is_one_of_the_team) {
+    simulation run = simulate_long_region();
+    lc_stack_id even = sketch_stack(run.profile, 0, "clone3;start_thread;body@/home/me/a.c:5"),
+                uneven = sketch_stack(run.profile, 0, "clone3;start_thread;body@/home/me/a.c:7");
+    for (int round = 0; round < 10; round++) {
+        run_phase(&run, 40, 0, sketch_stack(run.profile, 0, REGION ";body@/home/me/a.c:5"), even);
+        run_phase(&run, 60, 0, 0, uneven);
+    }
+    assert_findings(&run, "imbalance:6 ", 300);
+}
+
 TEST(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late) {
     for (uint32_t threads = 2; threads <= 32; threads *= 4)
         for (size_t takes_turns = 0; takes_turns < 2; takes_turns++) {
@@ -206,6 +217,7 @@ int main(void) {
         cmocka_unit_test(a_program_that_scales_well_or_is_hardly_parallel_gets_nothing),
         cmocka_unit_test(a_long_set_up_before_one_parallel_phase_is_serial),
         cmocka_unit_test(each_construct_of_a_long_region_is_judged_by_itself),
+        cmocka_unit_test(a_worker_whose_starter_was_not_seen_is_one_of_the_team),
         cmocka_unit_test(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late),
         cmocka_unit_test(threads_that_a_busy_machine_holds_up_in_turn_are_not_uneven),
         cmocka_unit_test(a_region_that_mostly_starts_and_ends_is_too_small),
