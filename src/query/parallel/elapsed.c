@@ -91,7 +91,7 @@ static inline lc_claim claim_of(const source *from, size_t row) {
 }
 
 static double length_of(const source *from, size_t row) {
-    return time_in(from->cpu, row) > 0 ? from->cpu[row] : time_in(from->wall, row);
+    return time_in(from->cpu, row) > 0 ? time_in(from->cpu, row) : time_in(from->wall, row);
 }
 
 static size_t count_steps(const source *from, double span) {
@@ -114,7 +114,7 @@ typedef struct {
    overlap and leave gaps, if each simply ended at its own time. They are laid end to end instead, up to a step later,
    or more among the heavy samples of the kernel. Returns where this one starts. */
 static double place_sample(const source *from, size_t row, thread_cursor *thread, lc_time_grid *grid) {
-    double time = (double)from->samples->times[row], running = from->cpu[row], step = 1 / grid->steps_per_ns;
+    double time = (double)from->samples->times[row], running = time_in(from->cpu, row), step = 1 / grid->steps_per_ns;
     thread->heaviest = LC_MAX(running, thread->heaviest * HEAVIEST_FADING);
     double latest = time + step + LEAD_IN_HEAVY_SAMPLES * LC_MIN(LC_MAX(thread->heaviest - 2 * step, 0), LONGEST_TICK);
     double queued = LC_MAX(time_in(from->wall, row) - running, 0), end = LC_MAX(thread->end + queued + running, time);

@@ -17,6 +17,8 @@
 #define NOTABLE_PART 0.15
 #define LOCKED_PART 0.02
 #define OVERHEAD_PART 0.33
+/* Of the time of the slowest among threads that several lines start. */
+#define SIBLING_PART 0.1
 
 typedef struct {
     const lc_parallel_tally *tally;
@@ -30,6 +32,7 @@ typedef struct {
 typedef struct {
     uint32_t width;     /* the most that were there at once */
     double least, most; /* work of one */
+    bool are_siblings;  /* each was started by a line of its own */
 } team;
 
 typedef struct {
@@ -146,7 +149,9 @@ static void judge_balance(const judge *by, const lc_region_piece *piece, const l
     if (!cure || saving < NOTABLE_PART * threads.most || !matters(by, saving, LEAST_SHARE)) return;
     report_at(
         by, piece->file, line, "imbalance", saving,
-        lc_format("Its %u threads work %s at least, %s on average and %s at most. Evening them out would save %s%s. %s",
+        lc_format("%s %u threads work %s at least, %s on average and %s at most. Evening them out would save %s%s. %s",
+                  threads.are_siblings ? "The thread that it starts is the slowest of those started with it. The"
+                                       : "Its",
                   threads.width, figure(threads.least).text, figure(mean).text, figure(threads.most).text,
                   figure(saving).text, threads.most < MOSTLY * sums->elapsed ? " or more" : "", cure));
 }
@@ -172,12 +177,50 @@ static void judge_regions(judge *by, const team *teams) {
         const lc_region_piece *piece = &tally->pieces.all.items[i];
         if (!is_left[piece->region] || piece->sharing.is_serial) continue;
         /* A thread that has no sample in the piece got none of its work. */
-        team threads = {teams[piece->region].width, of_piece[i].least, of_piece[i].most};
+        team threads = of_piece[i];
+        threads.width = teams[piece->region].width;
         if (tally->by_piece.sums.items[i].members < threads.width) threads.least = 0;
         judge_balance(by, piece, &tally->by_piece.sums.items[i], threads);
     }
     free(of_piece);
     free(is_left);
+}
+
+/* The function in which a line started this one thread and no other; or 0. */
+static lc_function_id starter_of(const judge *by, const lc_member_tally *member) {
+    lc_region region = by->tally->roles.regions.items[member->region];
+    lc_frame line = by->profile->frames.items[region.line];
+    return !region.rule && line.line && by->tally->by_region.sums.items[member->region].members == 1 ? line.function
+                                                                                                     : 0;
+}
+
+/* A thread that does little and mostly sleeps, as a logger does, is not there to share the work. */
+static bool is_sibling(const judge *by, const lc_member_tally *member, const lc_member_tally *of) {
+    return starter_of(by, member) == starter_of(by, of) && member->last > of->first &&
+           (double)llabs(member->first - of->first) <= SIBLING_PART * (double)(of->last - of->first) &&
+           (member->work >= SIBLING_PART * of->work ||
+            (member->last > member->first && 2 * member->work >= (double)(member->last - member->first)));
+}
+
+/* Threads that one function starts together, each on a line of its own, are a team too. The slowest stands for it. */
+static void judge_siblings(judge *by, const lc_member_tally *slowest, team *teams) {
+    const lc_region_tallies *tallies = &by->tally->by_region;
+    team threads = {.least = slowest->work, .most = slowest->work, .are_siblings = true};
+    lc_region_tally sums = {0};
+    for (const lc_member_tally *each = tallies->members.items; each < tallies->members.items + tallies->members.count;
+         each++) {
+        if (!is_sibling(by, each, slowest)) continue;
+        if (each != slowest && each->thread == slowest->thread) continue; /* tasks that take turns on it */
+        if (each->work > slowest->work) return;
+        threads.width++;
+        threads.least = LC_MIN(threads.least, each->work);
+        sums.work += each->work;
+        sums.elapsed += tallies->sums.items[each->region].elapsed;
+    }
+    if (threads.width < 2 || threads.width > by->profile->info.cores) return;
+    teams[slowest->region] = threads;
+    lc_frame line = by->profile->frames.items[by->tally->roles.regions.items[slowest->region].line];
+    judge_balance(by, &(lc_region_piece){.region = slowest->region, .file = line.file}, &sums, threads);
 }
 
 typedef struct {
@@ -261,6 +304,10 @@ void lc_add_parallel_findings(const lc_parallel_tally *tally, lc_profile *profil
     judge by = {tally, profile, .is_disturbed = lc_queueing_per_cpu_time(profile) > DISTURBED_FROM};
     team *teams = find_teams(&tally->by_region);
     judge_regions(&by, teams);
+    for (size_t i = 0; i < tally->by_region.members.count; i++) {
+        const lc_member_tally *member = &tally->by_region.members.items[i];
+        if (member->work >= LEAST_STAKE && starter_of(&by, member)) judge_siblings(&by, member, teams);
+    }
     /* Child processes are in no region. */
     if (profile->info.is_parallel && by.widest < 2) by.widest = profile->info.cores;
     /* On a busy machine any line may seem to run alone. Outside a team's regions it is sure to. */

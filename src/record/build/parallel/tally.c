@@ -13,7 +13,7 @@ enum { SAMPLES_IN_A_LONG_SPELL = 4 };
 static lc_member_tally *member_of(lc_region_tallies *tally, uint32_t region, lc_thread_id thread, int64_t time) {
     uint32_t *row = lc_map_at(&tally->member_rows, lc_pair(region, thread));
     if (!*row) {
-        LC_PUSH(tally->members, (lc_member_tally){region, .first = time});
+        LC_PUSH(tally->members, (lc_member_tally){region, thread, .first = time});
         *row = (uint32_t)tally->members.count;
         tally->sums.items[region].members++;
     }

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     uint32_t region;
+    lc_thread_id thread;
     double work;
     int64_t first, last; /* of its samples in the region */
     uint32_t spell;      /* its latest samples in a row that found the region short-handed */

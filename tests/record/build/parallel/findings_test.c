@@ -168,6 +168,20 @@ TEST(a_worker_whose_starter_was_not_seen_is_one_of_the_team) {
     assert_findings(&run, "imbalance:6 ", 300);
 }
 
+TEST(threads_that_two_lines_start_are_a_team_unless_one_mostly_sleeps) {
+    for (int sleeps = 0; sleeps < 2; sleeps++) {
+        simulation run = simulate(1, 2);
+        lc_stack_id quick = worker_stack(run.profile, MAIN_AT(4), BODY),
+                    slow = worker_stack(run.profile, MAIN_AT(5), BODY);
+        for (int round = 0; round < 20; round++) {
+            run_phase(&run, 2, 0, quick, slow);
+            run_phase(&run, sleeps ? 48 : 0, 0, 0, slow);
+        }
+        run_phase(&run, 960, 0, 0, slow);
+        assert_findings(&run, sleeps ? "" : "imbalance:5 ", sleeps ? 0 : 480);
+    }
+}
+
 TEST(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late) {
     for (uint32_t threads = 2; threads <= 32; threads *= 4)
         for (size_t takes_turns = 0; takes_turns < 2; takes_turns++) {
@@ -218,6 +232,7 @@ int main(void) {
         cmocka_unit_test(a_long_set_up_before_one_parallel_phase_is_serial),
         cmocka_unit_test(each_construct_of_a_long_region_is_judged_by_itself),
         cmocka_unit_test(a_worker_whose_starter_was_not_seen_is_one_of_the_team),
+        cmocka_unit_test(threads_that_two_lines_start_are_a_team_unless_one_mostly_sleeps),
         cmocka_unit_test(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late),
         cmocka_unit_test(threads_that_a_busy_machine_holds_up_in_turn_are_not_uneven),
         cmocka_unit_test(a_region_that_mostly_starts_and_ends_is_too_small),
