@@ -54,9 +54,11 @@ static inline void run_phase(simulation *run, double milliseconds, size_t chosen
         simulated_thread *thread = &run->threads.items[i];
         lc_stack_id on = i == chosen ? stack : others;
         if (!on) continue;
-        for (; thread->until_sample < length; thread->until_sample += 500000 + random_below(&run->seed, 1000000))
+        while (thread->until_sample < length) {
             sketch_sample(run->profile,
                           (lc_sample){(int64_t)(run->time + thread->until_sample), on, thread->context, 1, 0});
+            thread->until_sample += 500000 + random_below(&run->seed, 1000000);
+        }
         thread->until_sample -= length;
     }
     run->time += length;
@@ -85,7 +87,7 @@ static inline void run_mpi_rounds(simulation *run, int rounds, double alone, dou
     lc_stack_id waiting = sketch_stack(run->profile, 0, MAIN_AT(2) ";PMPI_Allreduce");
     for (int round = 0; round < rounds; round++) {
         run_phase(run, together, 0, work, work);
-        run_phase(run, alone, random_below(&run->seed, run->threads.count), late, waiting);
+        run_phase(run, alone, random_below(&run->seed, LC_MAX(run->threads.count, (size_t)1)), late, waiting);
     }
 }
 
