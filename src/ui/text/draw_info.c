@@ -51,7 +51,8 @@ static void draw_sampling(lc_terminal *terminal, const lc_profile *profile, cons
         FACT(terminal, "CPU time", "%s by the kernel's count; no sample covers %s (%s)",
              lc_value_figure((double)info->cpu_time, "ns").text, lc_value_figure(quality->uncovered_cpu, "ns").text,
              lc_share_figure(quality->uncovered_cpu, (double)info->cpu_time).text);
-    if (info->cores)
+    if (info->cores && !info->queued) FACT(terminal, "cores", "%u", info->cores);
+    if (info->cores && info->queued)
         FACT(terminal, "cores", "%u, for which its threads queued %s", info->cores,
              lc_value_figure((double)info->queued, "ns").text);
     for (size_t i = 0; i < profile->metrics.count; i++) {

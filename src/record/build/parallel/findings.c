@@ -1,5 +1,7 @@
 #include "record/build/parallel/findings.h"
 
+#include <sched.h>
+
 #include "os/clock.h"
 #include "view/wording/units.h"
 
@@ -299,9 +301,15 @@ static void judge_serial_lines(const judge *by, const team *teams) {
 }
 
 void lc_add_parallel_findings(const lc_parallel_tally *tally, lc_profile *profile) {
-    if (!tally->has_several_threads || !profile->info.cores) return;
+    if (!tally->has_several_threads) return;
+    /* A short program may end while its first samples are being named, before its threads were looked at. It most
+       likely had the recorder's cores, and it may have queued for them. */
+    bool was_seen = profile->info.cores;
+    cpu_set_t own;
+    if (!was_seen && sched_getaffinity(0, sizeof own, &own) == 0) profile->info.cores = (uint32_t)CPU_COUNT(&own);
+    if (!profile->info.cores) return;
     profile->info.is_parallel = tally->running >= LEAST_STAKE && tally->cpu_time >= LC_PARALLEL_FROM * tally->running;
-    judge by = {tally, profile, .is_disturbed = lc_queueing_per_cpu_time(profile) > DISTURBED_FROM};
+    judge by = {tally, profile, .is_disturbed = !was_seen || lc_queueing_per_cpu_time(profile) > DISTURBED_FROM};
     team *teams = find_teams(&tally->by_region);
     judge_regions(&by, teams);
     for (size_t i = 0; i < tally->by_region.members.count; i++) {

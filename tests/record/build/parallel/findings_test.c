@@ -182,6 +182,18 @@ TEST(threads_that_two_lines_start_are_a_team_unless_one_mostly_sleeps) {
     }
 }
 
+TEST(a_program_that_ended_before_its_cores_were_read_has_the_recorder_s) {
+    simulation run = simulate(1, 2);
+    run.profile->info.cores = 0;
+    for (size_t round = 0; round < 32; round++) run_uneven_round(&run, round % 2, 10, 40);
+    lc_parallel_tally tally = {0};
+    /* Its queueing is unknown too, so the clock alone proves nothing. */
+    assert_null(strstr(findings_of(&run, &tally), "imbalance"));
+    assert_true(run.profile->info.cores > 0);
+    lc_tally_free(&tally);
+    simulation_free(&run);
+}
+
 TEST(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late) {
     for (uint32_t threads = 2; threads <= 32; threads *= 4)
         for (size_t takes_turns = 0; takes_turns < 2; takes_turns++) {
@@ -233,6 +245,7 @@ int main(void) {
         cmocka_unit_test(each_construct_of_a_long_region_is_judged_by_itself),
         cmocka_unit_test(a_worker_whose_starter_was_not_seen_is_one_of_the_team),
         cmocka_unit_test(threads_that_two_lines_start_are_a_team_unless_one_mostly_sleeps),
+        cmocka_unit_test(a_program_that_ended_before_its_cores_were_read_has_the_recorder_s),
         cmocka_unit_test(an_uneven_loop_is_named_whether_or_not_the_same_thread_is_late),
         cmocka_unit_test(threads_that_a_busy_machine_holds_up_in_turn_are_not_uneven),
         cmocka_unit_test(a_region_that_mostly_starts_and_ends_is_too_small),
