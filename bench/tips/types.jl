@@ -21,7 +21,15 @@ end
 
 const TOP_LEVEL = joinpath(@__DIR__, "top_level.jl")
 top_level() = include(TOP_LEVEL)
-top_level_mended() = sum(i -> NUMBERS[i%2000+1]^2, 1:2_000_000)
+function top_level_mended()
+    energy = 0.0
+    for _ in 1:1000
+        @simd for x in NUMBERS
+            energy += x^2
+        end
+    end
+    return energy
+end
 
 const REALS = Real[NUMBERS...]
 abstract_elements() = sum(REALS) # abstract_elements: unstable "concrete element type"
