@@ -124,19 +124,36 @@ static double place_sample(const source *from, size_t row, thread_cursor *thread
     return end - running;
 }
 
-/* A thread that spins while none works may be waiting for one that has no processor. Without recorded waits, only the
-   total of that is known, and the moments in which nothing ran have the first call on it. Returns what spinning loses.
- */
-static double discount_spinning(const source *from, const uint8_t *claims, double *elapsed, double nothing) {
-    double running = 0, spinning = 0;
+/* The fraction of `time` that is left once the budget has taken up to `most` of it. */
+static double take_from(double *budget, double time, double most) {
+    double taken = LC_MAX(LC_MIN(*budget, most), 0);
+    *budget -= taken;
+    return taken > 0 ? 1 - taken / time : 1;
+}
+
+/* While one thread has no processor, another spins for it, or does its own part of a region alone. Only the total of
+   the queueing is known, and the moments in which nothing ran have the first call on it. A region keeps what its work
+   takes on all cores, and what its busiest thread does. */
+static lc_discount find_discount(const source *from, const double *elapsed, double nothing) {
+    double running = 0, spinning = 0, in_regions = 0, work = 0, busiest = 0;
+    double *work_of = lc_alloc(from->profile->threads.count, sizeof *work_of);
     for (size_t row = 0; row < from->samples->count; row++) {
+        if (time_in(from->cpu, row) == 0) continue;
+        lc_stack_role role = from->roles->of.items[from->samples->stacks[row]];
         running += elapsed[row];
-        spinning += claims[row] == LC_CLAIM_SPINNING ? elapsed[row] : 0;
+        if (role.activity == LC_SPINS) spinning += elapsed[row];
+        if (role.activity != LC_WORKS || !role.region) continue;
+        in_regions += elapsed[row];
+        work += time_in(from->cpu, row);
+        double own = work_of[thread_of(from, row)] += time_in(from->cpu, row);
+        busiest = LC_MAX(busiest, own);
     }
-    double lost = LC_MIN(lc_queueing_per_cpu_time(from->profile) * running - nothing, spinning);
-    for (size_t row = 0; lost > 0 && row < from->samples->count; row++)
-        if (claims[row] == LC_CLAIM_SPINNING) elapsed[row] = (double)(int64_t)(elapsed[row] * (1 - lost / spinning));
-    return LC_MAX(lost, 0);
+    free(work_of);
+    double budget = lc_queueing_per_cpu_time(from->profile) * running - nothing;
+    double least = LC_MAX(work / from->profile->info.cores, busiest);
+    lc_discount discount = {.spinning = take_from(&budget, spinning, spinning)};
+    discount.in_regions = take_from(&budget, in_regions, in_regions - least);
+    return discount;
 }
 
 lc_division lc_divide_time(const lc_profile *profile, const lc_roles *roles, const lc_samples *samples, int64_t from,
@@ -165,14 +182,17 @@ lc_division lc_divide_time(const lc_profile *profile, const lc_roles *roles, con
         /* Whole nanoseconds, as other metrics have. */
         elapsed[row] = elapsed[row] >= 1 ? (double)(int64_t)elapsed[row] : 0;
     }
-    double discounted = 0;
-    if (!given.wall && profile->info.queued > 0 && grid.columns[LC_CLAIM_SPINNING])
-        discounted = discount_spinning(&given, claims, elapsed,
-                                       lc_time_grid_share(&grid, LC_CLAIM_NOTHING, (double)from, (double)to));
+    lc_discount discount = {1, 1};
+    if (profile->info.queued > 0 && profile->info.cores) {
+        double nothing = lc_time_grid_share(&grid, LC_CLAIM_NOTHING, (double)from, (double)to);
+        if (grid.columns[LC_CLAIM_QUEUEING])
+            nothing = lc_time_grid_share(&grid, LC_CLAIM_QUEUEING, (double)from, (double)to);
+        discount = find_discount(&given, elapsed, nothing);
+    }
     free(threads);
     free(claims);
     free(given.lives);
-    return (lc_division){elapsed, grid, discounted};
+    return (lc_division){elapsed, grid, discount};
 }
 
 void lc_division_free(lc_division *division) {
@@ -208,8 +228,7 @@ void lc_add_nothing_ran(lc_profile *profile, lc_metric_id metric, int64_t time, 
 }
 
 /* In many rows, so that a range of time gets its part. */
-static void add_unclaimed_time(lc_profile *profile, lc_metric_id metric, const lc_division *division) {
-    const lc_time_grid *grid = &division->grid;
+static void add_unclaimed_time(lc_profile *profile, lc_metric_id metric, const lc_time_grid *grid, double discounted) {
     double duration = (double)profile->info.duration, all = lc_time_grid_share(grid, LC_CLAIM_NOTHING, 0, duration);
     bool knows_queueing = grid->columns[LC_CLAIM_QUEUEING];
     double fraction = knows_queueing ? 0 : lc_queued_fraction(profile, all, duration - all, cpu_time_of(profile));
@@ -218,9 +237,8 @@ static void add_unclaimed_time(lc_profile *profile, lc_metric_id metric, const l
         double start = duration * (double)i / (double)rows, end = duration * (double)(i + 1) / (double)rows;
         int64_t middle = (int64_t)((start + end) / 2);
         lc_add_nothing_ran(profile, metric, middle, lc_time_grid_share(grid, LC_CLAIM_NOTHING, start, end), fraction);
-        double queued = knows_queueing ? lc_time_grid_share(grid, LC_CLAIM_QUEUEING, start, end)
-                                       : division->discounted / (double)rows;
-        lc_add_nothing_ran(profile, metric, middle, queued, 1);
+        double queued = knows_queueing ? lc_time_grid_share(grid, LC_CLAIM_QUEUEING, start, end) : 0;
+        lc_add_nothing_ran(profile, metric, middle, queued + discounted / (double)rows, 1);
     }
 }
 
@@ -240,6 +258,21 @@ static bool has_times(const lc_profile *profile) {
     return false;
 }
 
+/* Returns the time that the samples lose. */
+static double apply_discount(const lc_profile *profile, const lc_roles *roles, lc_division *division) {
+    const double *cpu = cpu_times_of(profile, &profile->samples);
+    double lost = 0;
+    if (division->discount.spinning == 1 && division->discount.in_regions == 1) return 0;
+    for (size_t row = 0; row < profile->samples.count; row++) {
+        if (time_in(cpu, row) == 0) continue;
+        double kept =
+            division->elapsed[row] * lc_part_kept(division->discount, roles->of.items[profile->samples.stacks[row]]);
+        lost += division->elapsed[row] - kept;
+        division->elapsed[row] = (double)(int64_t)kept;
+    }
+    return lost;
+}
+
 void lc_derive_elapsed(lc_profile *profile) {
     lc_metric_id metric;
     if (lc_profile_measures(profile, LC_MEASURE_ELAPSED) || !has_times(profile) ||
@@ -248,10 +281,11 @@ void lc_derive_elapsed(lc_profile *profile) {
     lc_roles roles = {0};
     lc_roles_update(&roles, profile);
     lc_division division = lc_divide_time(profile, &roles, &profile->samples, 0, profile->info.duration);
+    double discounted = apply_discount(profile, &roles, &division);
     lc_roles_free(&roles);
     profile->samples.weights[metric] = division.elapsed;
     profile->samples.metric_limit = metric + 1;
-    add_unclaimed_time(profile, metric, &division);
+    add_unclaimed_time(profile, metric, &division.grid, discounted);
     lc_time_grid_free(&division.grid);
 }
 

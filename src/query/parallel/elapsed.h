@@ -9,10 +9,19 @@
 /* The program counts as parallel where its CPU time is so many times the time in which it ran. */
 #define LC_PARALLEL_FROM 1.2
 
+/* The fractions of their elapsed time that two kinds of CPU samples keep. The rest was another thread's queueing. */
+typedef struct {
+    double spinning, in_regions;
+} lc_discount;
+
+static inline double lc_part_kept(lc_discount discount, lc_stack_role role) {
+    return role.activity == LC_SPINS ? discount.spinning : role.region ? discount.in_regions : 1;
+}
+
 typedef struct {
     double *elapsed; /* by row of the samples */
     lc_time_grid grid;
-    double discounted; /* ns that the grid gave to spinning, and that count as queueing */
+    lc_discount discount; /* is yet to be applied to `elapsed` */
 } lc_division;
 
 /* Divides the time between two moments among samples that need not be the profile's own, but use its tables. The roles

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "query/runtimes.h"
+#include "query/causes/classifier.h"
 #include "view/wording/causes.h"
 
 static int by_place(const void *left, const void *right) {
@@ -13,8 +13,14 @@ static int by_place(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
+/* The stake of these is elapsed time, and that of the others is the CPU time of all threads together. */
+static bool holds_up_clock(const lc_finding_row *finding) {
+    return lc_matches_any("serial imbalance oversubscribed small-region", finding->kind);
+}
+
 static int by_stake(const void *left, const void *right) {
     const lc_finding_row *a = left, *b = right;
+    if (holds_up_clock(a) != holds_up_clock(b)) return holds_up_clock(a) ? -1 : 1;
     return a->stake == b->stake ? by_place(a, b) : a->stake > b->stake ? -1 : 1;
 }
 

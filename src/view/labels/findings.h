@@ -31,7 +31,7 @@ bool lc_finding_applies(const lc_selection *selection, const lc_finding_row *fin
 /* Those that have a stake and apply, on lines that the selection shows with a cost, the largest first. The caller frees
    the array. */
 lc_finding_table lc_rank_findings(const lc_selection *selection);
-/* Puts the largest stakes first, and otherwise keeps the order of the lines. */
+/* Puts those on threads first, then the largest stakes, and otherwise keeps the order of the lines. */
 void lc_sort_by_stake(lc_finding_row *findings, size_t count);
 
 /* They may come from different tables of one profile. */

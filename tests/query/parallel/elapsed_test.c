@@ -105,6 +105,17 @@ TEST(queueing_for_a_processor_is_no_line_s) {
     simulation_free(&run);
 }
 
+TEST(a_region_whose_threads_had_to_take_turns_on_one_core_keeps_its_own_time) {
+    simulation run = simulate(1, 2);
+    run_phase(&run, 400, 0, sketch_stack(run.profile, 0, MAIN_AT(1)), 0);
+    lc_stack_id bodies[] = {sketch_stack(run.profile, 0, REGION ";" BODY), worker_stack(run.profile, REGION, BODY)};
+    for (size_t turn = 0; turn < 200; turn++) run_phase(&run, 4, turn % 2, bodies[turn % 2], 0);
+    run.profile->info.queued = (int64_t)MILLISECONDS(800);
+    assert_float_equal(percent_of(run.profile, 1, NULL), 33.3, 2);
+    assert_float_equal(percent_of(run.profile, 3, NULL), 33.3, 2);
+    simulation_free(&run);
+}
+
 TEST(the_rows_of_any_samples_add_up_to_the_run) {
     for (uint64_t seed = 1, round = 0; round < 40; round++) {
         simulation run = simulate(1 + random_below(&seed, 3), 1 + random_below(&seed, 4));
@@ -156,6 +167,7 @@ int main(void) {
         cmocka_unit_test(workers_that_spin_for_work_are_not_what_the_program_waits_for),
         cmocka_unit_test(a_moment_in_which_nothing_ran_goes_to_the_sleep_and_not_to_the_join),
         cmocka_unit_test(queueing_for_a_processor_is_no_line_s),
+        cmocka_unit_test(a_region_whose_threads_had_to_take_turns_on_one_core_keeps_its_own_time),
         cmocka_unit_test(the_rows_of_any_samples_add_up_to_the_run),
         cmocka_unit_test(the_clock_of_perf_is_cpu_time),
         cmocka_unit_test(a_file_without_times_is_refused),

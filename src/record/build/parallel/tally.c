@@ -63,11 +63,13 @@ static void count_in_region(lc_parallel_tally *tally, const lc_profile *profile,
 }
 
 static void count_sample(lc_parallel_tally *tally, const lc_profile *profile, lc_sample sample, double cpu,
-                         double elapsed) {
+                         double elapsed, lc_discount discount) {
     lc_stack_tally *stack = &tally->stacks.items[sample.stack];
     lc_stack_cause cause = tally->roles.causes.items[sample.stack];
-    stack->elapsed += elapsed;
-    tally->elapsed += elapsed;
+    double kept = cpu > 0 ? elapsed * lc_part_kept(discount, tally->roles.of.items[sample.stack]) : elapsed;
+    stack->elapsed += kept;
+    tally->elapsed += kept;
+    tally->discounted += elapsed - kept;
     if (cpu <= 0 || cause.idle) return;
     tally->running += elapsed;
     tally->cpu_time += cpu;
@@ -91,12 +93,10 @@ static void count_until(lc_parallel_tally *tally, const lc_profile *profile, int
     for (size_t row = 0; row < samples->count; row++)
         if (samples->times[row] >= tally->counted_until && samples->times[row] < until)
             count_sample(tally, profile, lc_samples_get(samples, row), cpu_times ? cpu_times[row] : 0,
-                         division.elapsed[row]);
+                         division.elapsed[row], division.discount);
     if (division.grid.columns[LC_CLAIM_QUEUEING])
         tally->queued +=
             lc_time_grid_share(&division.grid, LC_CLAIM_QUEUEING, (double)tally->counted_until, (double)until);
-    tally->discounted +=
-        division.discounted * (double)(LC_MIN(until, now) - tally->counted_until) / (double)(now - from);
     lc_division_free(&division);
     tally->counted_until = until;
 }
@@ -141,10 +141,10 @@ void lc_tally_add_elapsed(const lc_parallel_tally *tally, lc_profile *profile) {
         lc_sample sample = {.stack = id, .count = 1 + (uint32_t)(LC_MAX(stack->work, stack->elapsed) / period)};
         if (stack->elapsed > 0) lc_samples_add(&profile->samples, sample, &(lc_weight){metric, stack->elapsed}, 1);
     }
-    double queued = tally->queued + tally->discounted, running = tally->running + tally->discounted;
+    double queued = tally->queued + tally->discounted;
     double nothing = LC_MAX((double)profile->info.duration - tally->elapsed - queued, 0);
     lc_add_nothing_ran(profile, metric, 0, nothing,
-                       tally->queued > 0 ? 0 : lc_queued_fraction(profile, nothing, running, tally->cpu_time));
+                       tally->queued > 0 ? 0 : lc_queued_fraction(profile, nothing, tally->running, tally->cpu_time));
     lc_add_nothing_ran(profile, metric, 0, queued, 1);
 }
 

@@ -49,7 +49,7 @@ typedef struct {
     double elapsed, running;               /* what stacks have got: all, and those that ran */
     double cpu_time;                       /* but that of idle threads */
     double queued;                         /* elapsed; known only where waits are recorded */
-    double discounted;                     /* as in lc_division */
+    double discounted;                     /* see lc_discount */
     bool has_several_threads;
 
     lc_samples recent;
