@@ -159,6 +159,8 @@ static lc_discount find_discount(const source *from, const double *elapsed, doub
 lc_division lc_divide_time(const lc_profile *profile, const lc_roles *roles, const lc_samples *samples, int64_t from,
                            int64_t to) {
     source given = {profile, roles, samples, cpu_times_of(profile, samples), times_of(profile, samples, "wall"), NULL};
+    /* A recording ends when sampling stops, which may be long before its program does. */
+    to = LC_MAX(to, from + 1);
     lc_time_grid grid = lc_time_grid_new((double)from, (double)to, count_steps(&given, (double)(to - from)));
     if (roles->has_teams) find_teams(&given, &grid);
     /* Each holds its sample's start until the grid is settled. */

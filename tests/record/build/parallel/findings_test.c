@@ -57,6 +57,18 @@ TEST(a_serial_line_is_named_with_its_limit_and_a_long_run_keeps_only_its_last_se
     simulation_free(&run);
 }
 
+/* As when Julia's inference runs for seconds after sampling has stopped. */
+TEST(the_duration_may_end_before_what_has_been_counted) {
+    simulation run = simulate(1, 2);
+    run_openmp_rounds(&run, 10, 50, 50);
+    lc_parallel_tally tally = {0};
+    lc_tally_add(&tally, run.profile, &run.profile->samples, (int64_t)MILLISECONDS(9000));
+    lc_tally_finish(&tally, run.profile);
+    assert_float_equal(tally.elapsed, MILLISECONDS(1000), MILLISECONDS(50));
+    lc_tally_free(&tally);
+    simulation_free(&run);
+}
+
 TEST(short_rounds_have_a_serial_line_and_no_imbalance) {
     for (uint32_t threads = 2; threads <= 32; threads *= 4) {
         simulation run = simulate(1, threads);
@@ -238,6 +250,7 @@ TEST(more_threads_than_cores_are_named_only_where_they_waste_time) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_serial_line_is_named_with_its_limit_and_a_long_run_keeps_only_its_last_seconds),
+        cmocka_unit_test(the_duration_may_end_before_what_has_been_counted),
         cmocka_unit_test(short_rounds_have_a_serial_line_and_no_imbalance),
         cmocka_unit_test(serial_work_on_many_lines_goes_to_their_call),
         cmocka_unit_test(a_program_that_scales_well_or_is_hardly_parallel_gets_nothing),
