@@ -72,6 +72,15 @@ TEST(a_slice_is_named_only_where_the_line_takes_it) {
     SOUND("part = x[1:n]\npush!(parts, part)", SLICE, LARGE, 1000);
     SOUND("part = x[1:n]\nsort!(part)", SLICE, LARGE, 1000);
     SOUND("part = x[1:n]\n  part[1] = 0", SLICE, LARGE, 1000);
+    SOUND("s += sort!(x[i:i+n])[1]", SLICE, LARGE, 1000);
+    SOUND("push!(parts, data.x[i:i+n])", SLICE, LARGE, 1000);
+    SOUND("parts[i] = x[i:i+n]", SLICE, LARGE, 1000);
+    SOUND("[x[i:i+n] for i in 1:m]", SLICE, LARGE, 1000);
+    SLOW("push!(sums, sum(x[i:i+n]))", SLICE, LARGE, 1000, "slice-copy", "@views");
+    SLOW("sums[i] = sum(x[i:i+n])", SLICE, LARGE, 1000, "slice-copy", "@views");
+    SLOW("y[1:n] = x[i:i+n]", SLICE, LARGE, 1000, "slice-copy", "@views");
+    SLOW("append!(y, x[i:i+n])", SLICE, LARGE, 1000, "slice-copy", "@views");
+    SLOW("[sum(x[i:i+n]) for i in 1:m]", SLICE, LARGE, 1000, "slice-copy", "@views");
     SLOW("u[2:n] .= u[1:n-1] .* c", SLICE, LARGE, 1000, "slice-copy", "writes in `u`, write to a second array");
     SOUND("x[i]", "getindex@array.jl:1", 0, 0);
 }
@@ -94,6 +103,10 @@ TEST(temporaries_get_the_cure_that_fits) {
     SOUND("row = zeros(n)\nrows[i] = row", "zeros@array.jl:1" ALLOCATES, LARGE, 1000);
     SOUND("rows[i] = zeros(n)", "zeros@array.jl:1" ALLOCATES, LARGE, 1000);
     SOUND("push!(rows, copy(x))", "copy@array.jl:1" ALLOCATES, LARGE, 1000);
+    SOUND("[zeros(n) for _ in 1:m]", "collect@array.jl:1" ALLOCATES, LARGE, 1000);
+    SOUND("[x[i:i+n] for i in 1:m]", "collect@array.jl:1" ALLOCATES, LARGE, 1000);
+    SOUND("[[i * j for i in 1:n] for j in 1:m]", "collect@array.jl:1" ALLOCATES, LARGE, 1000);
+    SLOW("y = [2a for a in x]", "collect@array.jl:1" ALLOCATES, LARGE, 1000, "temporaries", "outside the loop");
     SLOW("n += m", "+@gmp.jl:1;ijl_gc_small_alloc", TINY, 1000, "temporaries", "MutableArithmetics");
 }
 

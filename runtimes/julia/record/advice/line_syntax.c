@@ -122,6 +122,54 @@ bool lc_stores_result(const char *code) {
     return end > code && end[-1] == ']' && !holds(code, end, ":");
 }
 
+/* Whether the expression from `start` to `end` is the whole element of a comprehension. */
+static bool is_element(const char *code, const char *start, const char *end) {
+    while (start > code && start[-1] == ' ') start--;
+    return start > code && start[-1] == '[' && lc_starts_with(end, " for ");
+}
+
+/* Whether that expression is itself stored, or is the argument that a function such as `sort!` changes. */
+static bool is_kept_or_changed(const char *code, const char *start, const char *end) {
+    static const char *const storers[] = {"push!", "pushfirst!", "put!"};
+    if (is_element(code, start, end)) return true;
+    while (start > code && start[-1] == ' ') start--;
+    end += strspn(end, " \r");
+    if (start - code < 2) return false;
+    if (start[-1] == '(') return start[-2] == '!' && *end && strchr(",;)", *end);
+    if (start[-1] == '=') return !*end && lc_stores_result(code);
+    for (size_t i = 0; i < LC_COUNT_OF(storers); i++) {
+        const char *open = find_call(code, code, storers[i]);
+        if (open && start[-1] == ',' && *end == ')' && end_of_brackets(open) == end) return true;
+    }
+    return false;
+}
+
+bool lc_needs_its_slices(const char *code) {
+    bool has_slice = false;
+    for (const char *open = code; (open = strchr(open, '[')); open++) {
+        const char *start = open, *close = end_of_brackets(open);
+        while (start > code && (is_in_name(start[-1]) || start[-1] == '.')) start--;
+        bool is_index = start < open || (open > code && strchr(")]", open[-1]));
+        if (!is_index || !holds(open, close, ":")) continue;
+        if (!*close || !is_kept_or_changed(code, start, close + 1)) return false;
+        has_slice = true;
+    }
+    return has_slice;
+}
+
+bool lc_collects_arrays(const char *code) {
+    static const char *const makers[] = {"zeros", "ones", "fill", "similar", "copy", "collect"};
+    for (size_t i = 0; i < LC_COUNT_OF(makers); i++) {
+        const char *open = find_call(code, code, makers[i]), *close = open ? end_of_brackets(open) : "";
+        if (*close && is_element(code, open - strlen(makers[i]), close + 1)) return true;
+    }
+    for (const char *open = code; (open = strchr(open, '[')); open++) {
+        const char *close = end_of_brackets(open);
+        if (*close && is_element(code, open, close + 1)) return true;
+    }
+    return strstr(code, " for ") && lc_needs_its_slices(code);
+}
+
 /* Empty unless the line starts with `name =`. */
 static lc_text assigned_variable(const char *code) {
     lc_text name = {code + strspn(code, " \t"), 0};

@@ -18,6 +18,10 @@ lc_text lc_array_sliced_into_itself(const char *code);
 bool lc_indexes_row(const char *code);
 /* Whether a result is put into a container or a field, and so cannot share its memory with the next. */
 bool lc_stores_result(const char *code);
+/* Whether each slice is stored or changed as it is, as in `push!(all, x[a:b])` or `sort!(x[a:b])`. */
+bool lc_needs_its_slices(const char *code);
+/* As in `[zeros(n) for _ in 1:m]`, whose arrays are all kept. */
+bool lc_collects_arrays(const char *code);
 /* For a line that assigns a variable: whether the lines `after` it put that into a container or a field, and whether
    they change its elements. */
 bool lc_result_is_kept(const char *code, const char *after);

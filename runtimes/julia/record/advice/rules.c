@@ -50,7 +50,9 @@ static bool mostly_dispatches(const lc_advice_subject *of) {
 }
 
 static lc_verdict array_slice(const lc_advice_subject *of) {
-    if (lc_result_is_kept(of->code, of->after) || lc_result_is_changed(of->code, of->after)) return silence;
+    if (lc_needs_its_slices(of->code) || lc_result_is_kept(of->code, of->after) ||
+        lc_result_is_changed(of->code, of->after))
+        return silence;
     /* A copy by a mask or a list of indices is often faster to work on than a view. */
     lc_operation_cost slices =
         lc_indexes_by_range(of->code) ? COST_OF(of, LC_RANGE_SLICE, LC_ANY_SLICE) : COST_OF(of, LC_RANGE_SLICE);
@@ -113,6 +115,10 @@ static bool is_small(lc_operation_cost arrays, double largest) {
     return arrays.blocks.count >= MANY_BLOCKS && lc_typical_block_size(arrays.blocks) <= largest;
 }
 
+static bool keeps_arrays(const lc_advice_subject *of) {
+    return lc_stores_result(of->code) || lc_collects_arrays(of->code) || lc_result_is_kept(of->code, of->after);
+}
+
 static lc_verdict small_arrays(const lc_advice_subject *of) {
     if (mostly_dispatches(of) || lc_makes_empty_array(of->code)) return silence;
     lc_operation_cost written = COST_OF(of, LC_LITERAL);
@@ -122,8 +128,8 @@ static lc_verdict small_arrays(const lc_advice_subject *of) {
                    (is_small(made, TINY_BLOCK) && !lc_updated_variable(of->code).length ? made.cost : 0);
     return SAY(of, stake,
                "Making arrays of a few elements, each on the heap, is %s of this line. If their length is fixed, use a "
-               "tuple, or an SVector or SMatrix of StaticArrays. Otherwise reuse one array.",
-               share_of_line(of, stake).text);
+               "tuple, or an SVector or SMatrix of StaticArrays.%s",
+               share_of_line(of, stake).text, keeps_arrays(of) ? "" : " Otherwise reuse one array.");
 }
 
 static lc_verdict reduced_array(const lc_advice_subject *of) {
@@ -164,9 +170,8 @@ static lc_verdict replaced_array(const lc_advice_subject *of) {
 
 static lc_verdict fresh_result(const lc_advice_subject *of) {
     lc_operation_cost results = COST_OF(of, LC_NEW_ARRAY, LC_MATRIX_PRODUCT);
-    if (results.blocks.count < MANY_BLOCKS || is_small(results, SMALL_BLOCK) || lc_stores_result(of->code) ||
-        lc_result_is_kept(of->code, of->after) || results.allocating < COSTLY_RESULTS * of->survey->running ||
-        mostly_dispatches(of))
+    if (results.blocks.count < MANY_BLOCKS || is_small(results, SMALL_BLOCK) || keeps_arrays(of) ||
+        results.allocating < COSTLY_RESULTS * of->survey->running || mostly_dispatches(of))
         return silence;
     const lc_operation_cost *plain = &of->line->of[LC_NEW_ARRAY];
     const char *cure = of->line->of[LC_MATRIX_PRODUCT].allocating > plain->allocating ? "mul!(out, A, B)"
