@@ -6,10 +6,10 @@ using Distributed
 include(ENV["ADVISED_PACKAGE"])
 
 const SPEND = quote
-    function spend(f::F) where {F}
+    function spend(f::F, microseconds=200_000) where {F}
         f()
         start = ccall(:clock, Clong, ())
-        while ccall(:clock, Clong, ()) - start < 200_000
+        while ccall(:clock, Clong, ()) - start < microseconds
             f()
         end
     end
@@ -50,13 +50,13 @@ inside_package() = keep(Installed.weigh(NUMBERS)) # finds untyped-global (Instal
 
 function from_package()
     for x in NUMBERS
-        keep(x * Installed.setting()) # finds untyped-global in `setting` (Installed.jl:3), `gravity`
+        keep(x * Installed.setting()) # finds untyped-global in `setting` (Installed.jl:3), `friction`
     end
 end
 
 function main()
     foreach(spend, (slice, small, untyped, () -> Base.invokelatest(pass_on, abs2), inside_package, from_package))
-    remotecall_fetch(Core.eval, 2, Main, :(spend(on_worker)))
+    remotecall_fetch(Core.eval, 2, Main, :(spend(on_worker, 1_000_000)))
 end
 
 addprocs(1; exeflags="--startup-file=no")

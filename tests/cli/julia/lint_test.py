@@ -10,8 +10,8 @@ TRUTH = sorted((number, *match.groups()) for number, line in enumerate(WORKLOAD.
 
 ADVISED = SOURCES / "advised.jl"
 PACKAGE = """module Installed
-gravity = 9.8
-setting() = gravity
+gravity, friction = 9.8, 0.5
+setting() = friction
 @noinline function weigh(masses)
     return sum(mass -> mass * gravity, masses)::Float64
 end

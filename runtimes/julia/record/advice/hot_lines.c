@@ -27,6 +27,11 @@ static bool dispatches_in_method(const lc_survey *survey, lc_stack_id stack) {
            (state.operation != LC_OWN_WORK || !lc_is_at_top_level(survey->profile, state.payer));
 }
 
+/* Dispatch boxes its arguments, and that garbage can cost several times as much as the search itself. */
+static bool is_cost_of_garbage(lc_cause cause) {
+    return cause == LC_CAUSE_ALLOC || cause == LC_CAUSE_GC;
+}
+
 void lc_list_dispatching_processes(const lc_survey *survey, uint32_t *pids, size_t room) {
     const lc_profile *profile = survey->profile;
     const lc_samples *samples = &profile->samples;
@@ -37,7 +42,9 @@ void lc_list_dispatching_processes(const lc_survey *survey, uint32_t *pids, size
         lc_process_id id = profile->threads.items[profile->contexts.items[samples->contexts[row]].thread].process;
         if (survey->weights[row] <= 0 || !lc_is_running(survey, samples->stacks[row])) continue;
         /* Starting Julia and loading packages take most of a short script. */
-        if (survey->stacks[samples->stacks[row]].payer) sums[id].running += survey->weights[row];
+        if (survey->stacks[samples->stacks[row]].payer &&
+            !is_cost_of_garbage(survey->causes[samples->stacks[row]].cause))
+            sums[id].running += survey->weights[row];
         if (!dispatches_in_method(survey, samples->stacks[row])) continue;
         sums[id].dispatching += survey->weights[row];
         sums[id].samples += samples->counts[row];
