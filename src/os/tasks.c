@@ -92,3 +92,12 @@ void lc_ask_for_prompt_wakeups(void) {
     attributes.runtime = SHORTEST_SLICE;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
+
+void lc_leave_processor(void) {
+    static _Thread_local cpu_set_t allowed;
+    int here = sched_getcpu();
+    if (here < 0 || (!CPU_COUNT(&allowed) && sched_getaffinity(0, sizeof allowed, &allowed) != 0)) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(here, &others);
+    (void)sched_setaffinity(0, sizeof others, &others); /* which refuses an empty set */
+}

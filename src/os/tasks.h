@@ -45,4 +45,8 @@ bool lc_read_task_status(pid_t pid, pid_t tid, lc_task_status *status);
    The second needs Linux 6.12, where a thread with a short time slice goes before those with longer ones. */
 void lc_ask_for_prompt_wakeups(void);
 
+/* Moves the calling thread to another of its processors, if there is one. It stays
+   off this one until it calls again. */
+void lc_leave_processor(void);
+
 #endif

@@ -13,10 +13,11 @@ static int percent_of_run(const lc_profile *profile, int64_t time) {
 void lc_add_pace_notes(lc_profile *profile, const lc_pace *pace) {
     int in_step = percent_of_run(profile, pace->time_in_step);
     if (in_step)
-        lc_profile_add_note(profile,
-                            "The shares are not sure: for %d%% of the time the program kept step with the kernel's "
-                            "tick, which saw it at the same points again and again, and it could not be traced.",
-                            in_step);
+        lc_profile_add_note(
+            profile,
+            "The shares are not sure: for %d%% of the time the program kept step with the kernel's "
+            "tick, and could not be sampled at random moments: tracing was refused, or every processor was busy.",
+            in_step);
     int unplaced = percent_of_run(profile, pace->unplaced_time);
     if (unplaced)
         lc_profile_add_note(profile,

@@ -10,6 +10,7 @@
 
 #define IDLE_AFTER (25 * LC_MILLISECOND) /* more than two of the longest ticks */
 #define SLEPT_LATELY (100 * LC_MILLISECOND)
+#define TIME_BETWEEN_MOVES (10 * LC_MILLISECOND)
 #define LONGEST_WORK (10 * LC_MILLISECOND)
 #define LONGEST_SETTLING LC_SECOND
 
@@ -37,7 +38,7 @@ typedef struct {
     lc_targets *targets;
     lc_tracer tracer;
     uint64_t round;
-    int64_t period, round_at, next_round_at;
+    int64_t period, round_at, next_round_at, moved_at;
     int64_t interval; /* between rounds, smoothed */
     lc_sampling_flaws flaws;
     lc_ids listing;
@@ -99,9 +100,11 @@ static int64_t weigh_sample(ptrace_sampler *sampler, thread *of, int64_t stop_de
     return of->usual_weight + correction + stop_delay;
 }
 
-/* The stop that ends a transfer was not drawn at random, so it stands only for the rounds that passed the thread by. */
-static int64_t weigh_transfer(const ptrace_sampler *sampler, thread *of, int64_t stop_delay) {
-    int64_t weight = LC_MAX(stop_delay - sampler->interval / 2, 0);
+/* The stop that ends a transfer was not drawn at random, so it stands only for the rounds that passed the thread by.
+ * None comes just after the one that stopped it. But if the thread then queued, that pause was over before it went on.
+ */
+static int64_t weigh_transfer(const ptrace_sampler *sampler, thread *of, int64_t stop_delay, int64_t queued) {
+    int64_t weight = LC_MAX(stop_delay - LC_MAX(sampler->interval / 2 - queued, 0), 0);
     of->accounted += weight;
     return weight;
 }
@@ -146,8 +149,16 @@ static void sample_and_release(ptrace_sampler *sampler, const lc_stop *stop) {
     of->turns_at_stop = of->seen.turns;
     of->sleeps++;
     if (counts)
-        sample.weight =
-            stop->ends_transfer ? weigh_transfer(sampler, of, stop_delay) : weigh_sample(sampler, of, stop_delay);
+        sample.weight = stop->ends_transfer ? weigh_transfer(sampler, of, stop_delay, of->seen.queued - before.queued)
+                                            : weigh_sample(sampler, of, stop_delay);
+    /* On a thread's own processor we run when the scheduler lets us, and that is seldom just after the thread has
+     * woken. If it seldom queues, another processor is likely to be free. */
+    bool has_room = of->seen.queued < of->seen.cpu_time / 4;
+    if (!was_running && may_go_by_clock && has_room && noticed_at - sampler->moved_at > TIME_BETWEEN_MOVES) {
+        sampler->moved_at = noticed_at;
+        lc_leave_processor();
+    }
+    if (!target->watched && !has_room) sampler->targets->session->pace.time_in_step += sample.weight;
     if (sample.weight > 0) lc_feed_sample(lc_walker_feed(target->walker), &sample);
 }
 
