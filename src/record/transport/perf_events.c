@@ -25,7 +25,7 @@
 #define PROMPT_FOR (20 * LC_MILLISECOND)
 #define LONGEST_UNSAMPLED_RUN (100 * LC_MILLISECOND)
 
-enum { SPARE_DESCRIPTORS = 256, SAMPLES_AT_ONE_INTERVAL = 64 };
+enum { SPARE_DESCRIPTORS = 256, SAMPLES_AT_ONE_INTERVAL = 64, PERIODS_AT_ONE_INTERVAL = 40 };
 
 typedef struct {
     uint32_t thread; /* 0 until its agent has announced it */
@@ -35,6 +35,7 @@ typedef struct {
     bool enabled;
     uint32_t samples; /* at this interval */
     int64_t opened_at, heard_at;
+    uint64_t count_at_interval; /* the event's first reading at this interval, or 0 */
     uint64_t count_when_silent; /* the event's reading when the thread was first found silent, or 0 */
 } event;
 
@@ -189,6 +190,7 @@ static void draw_interval(lc_perf_events *events, event *of) {
     int64_t interval = lc_random_interval(events->interval, events->random);
     if (slot && ioctl(of->fd, PERF_EVENT_IOC_PERIOD, &interval) == 0) slot->interval = interval;
     of->samples = 0;
+    of->count_at_interval = 0;
 }
 
 static void open_for(lc_perf_events *events, event *opening) {
@@ -229,6 +231,16 @@ static bool runs_unsampled(const lc_perf_events *events, event *silent) {
     return (int64_t)(count - silent->count_when_silent) > LONGEST_UNSAMPLED_RUN + 4 * events->interval;
 }
 
+/* In a loop about as long as the interval, the signals can fall in the kernel again and again, and then bring no
+ * samples. */
+static bool needs_new_interval(const lc_perf_events *events, event *of, int64_t now) {
+    uint64_t count;
+    if (of->samples >= SAMPLES_AT_ONE_INTERVAL) return true;
+    if (now - of->heard_at > LC_SECOND || read(of->fd, &count, sizeof count) != sizeof count) return false;
+    if (!of->count_at_interval) of->count_at_interval = count;
+    return (int64_t)(count - of->count_at_interval) >= PERIODS_AT_ONE_INTERVAL * events->interval;
+}
+
 static bool has_event(void *context, pid_t tid) {
     const lc_perf_events *events = context;
     uint32_t entry = lc_map_get(&events->by_tid, (uint64_t)tid);
@@ -256,7 +268,7 @@ bool lc_perf_events_tend(lc_perf_events *events) {
             /* Another process may have lowered the limit, where no agent sees it. */
             if (each->enabled && allows_few_signals((pid_t)each->tid)) close_event(events, each);
             hand_over_call_time(events, each);
-            if (each->enabled && each->samples >= SAMPLES_AT_ONE_INTERVAL) draw_interval(events, each);
+            if (each->enabled && needs_new_interval(events, each, now)) draw_interval(events, each);
             int64_t silence = now - each->heard_at;
             if (silence < TENDING_INTERVAL) continue;
             if (silence > LC_LONGEST_PERF_SILENCE || runs_unsampled(events, each)) close_event(events, each);
