@@ -8,6 +8,7 @@
 
 #include "format/settings.h"
 #include "os/clock.h"
+#include "os/heap.h"
 #include "os/process.h"
 #include "query/runtimes.h"
 #include "record/build/builder.h"
@@ -118,6 +119,7 @@ static bool open_zones(lc_recording *recording, const lc_record_options *options
 
 bool lc_recording_create(lc_recording *recording, const lc_record_options *options, lc_error *error) {
     *recording = (lc_recording){0};
+    lc_prepare_heap_for_threads();
     bool use_perf;
     if (!choose_engine(options->engine, &use_perf, error) ||
         !lc_segment_create(&recording->segment, LC_SECOND / options->rate, error))
